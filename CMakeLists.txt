@@ -1,0 +1,36 @@
+cmake_minimum_required(VERSION 3.22)
+project(tamis VERSION 0.1.0 DESCRIPTION "Fast, exact image filters for NVIDIA GPUs and CPUs" LANGUAGES C CXX)
+
+set(TAMIS_CUDA AUTO CACHE STRING "Build the CUDA back end: ON, OFF, or AUTO for when nvcc is found")
+option(TAMIS_IO "Build tamis::io and the command line" ON)
+option(TAMIS_NPP "Build the NPP drop-in" ON)
+option(TAMIS_PYTHON "Build the Python module" OFF)
+option(TAMIS_TESTS "Build the tests, examples and benchmarks" OFF)
+option(TAMIS_WERROR "Treat warnings as errors" OFF)
+set(TAMIS_SANITIZE "" CACHE STRING "Sanitizers for host code, such as address,undefined")
+
+include(GNUInstallDirs)
+include(cmake/Toolchain.cmake)
+include(cmake/Cuda.cmake)
+
+add_subdirectory(src)
+if(TAMIS_TESTS)
+  enable_testing()
+  find_package(GTest REQUIRED)
+endif()
+
+# Builds a folder if its option is on and it is part of this source tree.
+function(tamis_part folder enabled)
+  if(enabled AND EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endfunction()
+tamis_part(src/io ${TAMIS_IO})
+tamis_part(cli ${TAMIS_IO})
+tamis_part(npp ${TAMIS_NPP})
+tamis_part(python ${TAMIS_PYTHON})
+tamis_part(tests ${TAMIS_TESTS})
+tamis_part(examples ${TAMIS_TESTS})
+tamis_part(bench ${TAMIS_TESTS})
+
+include(cmake/Install.cmake)

@@ -1,0 +1,44 @@
+# Finds CUDA, if it is wanted, and sets TAMIS_WITH_CUDA.
+
+set(TAMIS_WITH_CUDA OFF)
+if(TAMIS_CUDA STREQUAL "AUTO")
+  include(CheckLanguage)
+  check_language(CUDA)
+  if(NOT CMAKE_CUDA_COMPILER)
+    message(STATUS "Tamis: nvcc was not found, so only the CPU back end is built")
+    return()
+  endif()
+elseif(NOT TAMIS_CUDA)
+  return()
+endif()
+
+# Unless told otherwise, build for this machine's first GPU, or for the H100 if it has none.
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  execute_process(COMMAND nvidia-smi --id=0 --query-gpu=compute_cap --format=csv,noheader
+                  OUTPUT_VARIABLE capability ERROR_QUIET)
+  set(architecture 90)
+  if(capability MATCHES "^([0-9]+)\\.([0-9])")
+    set(architecture ${CMAKE_MATCH_1}${CMAKE_MATCH_2})
+  endif()
+  set(CMAKE_CUDA_ARCHITECTURES ${architecture}-real CACHE STRING "CUDA architectures")
+endif()
+
+enable_language(CUDA)
+if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12.2)
+  if(TAMIS_CUDA STREQUAL "AUTO")
+    message(STATUS "Tamis: CUDA ${CMAKE_CUDA_COMPILER_VERSION} is older than 12.2, so only the CPU back end is built")
+    return()
+  endif()
+  message(FATAL_ERROR "Tamis needs CUDA 12.2 or newer; found ${CMAKE_CUDA_COMPILER_VERSION}")
+endif()
+find_package(CUDAToolkit REQUIRED)
+set(TAMIS_WITH_CUDA ON)
+
+# CMake before 3.25.2 does not know nvcc's flag for C++20.
+set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+set(CMAKE_CUDA_STANDARD 20)
+set(CMAKE_CUDA_RUNTIME_LIBRARY None)  # Targets link CUDA::cudart_static themselves.
+add_compile_options(
+  "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;-Xfatbin=-compress-all;-Xcompiler=-Wall,-ffp-contract=off>"
+  "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<BOOL:${TAMIS_WERROR}>>:-Werror=all-warnings>")

@@ -1,0 +1,41 @@
+# libtamis, shared (tamis::tamis) and static (tamis::static), from one set of objects.
+
+find_package(hwy 1.0.3 REQUIRED)
+find_package(TBB REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS core/*.cpp cpu/*.cpp filters/*/*.cpp)
+if(TAMIS_WITH_CUDA)
+  file(GLOB cuda_sources CONFIGURE_DEPENDS cuda/*.cpp cuda/*.cu filters/*/*.cu)
+  list(APPEND sources ${cuda_sources})
+endif()
+
+set(dependencies hwy::hwy TBB::tbb ${CMAKE_DL_LIBS})
+if(TAMIS_WITH_CUDA)
+  list(APPEND dependencies CUDA::cudart_static)
+endif()
+
+add_library(tamis_objects OBJECT ${sources})
+target_include_directories(tamis_objects PRIVATE ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(tamis_objects PRIVATE TAMIS_WITH_CUDA=$<BOOL:${TAMIS_WITH_CUDA}>)
+set_source_files_properties(core/device.cpp PROPERTIES COMPILE_DEFINITIONS TAMIS_VERSION="${PROJECT_VERSION}")
+target_link_libraries(tamis_objects PRIVATE ${dependencies})
+
+add_library(tamis SHARED $<TARGET_OBJECTS:tamis_objects>)
+add_library(tamis_static STATIC $<TARGET_OBJECTS:tamis_objects>)
+add_library(tamis::tamis ALIAS tamis)
+add_library(tamis::static ALIAS tamis_static)
+set_target_properties(tamis PROPERTIES VERSION ${PROJECT_VERSION}
+                                       SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+set_target_properties(tamis_static PROPERTIES OUTPUT_NAME tamis EXPORT_NAME static)
+target_link_options(tamis PRIVATE LINKER:--exclude-libs,ALL)
+
+foreach(target tamis tamis_static)
+  set_target_properties(${target} PROPERTIES LINKER_LANGUAGE CXX)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                              $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  target_link_libraries(${target} PRIVATE ${dependencies})
+endforeach()
+
+install(TARGETS tamis EXPORT tamis)
+install(TARGETS tamis_static EXPORT tamis_static)
