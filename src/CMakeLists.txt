@@ -3,7 +3,7 @@
 find_package(hwy 1.0.3 REQUIRED)
 find_package(TBB REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS core/*.cpp cpu/*.cpp filters/*/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS core/*.cpp cpu/*.cpp filters/*.cpp filters/*/*.cpp)
 if(TAMIS_WITH_CUDA)
   file(GLOB cuda_sources CONFIGURE_DEPENDS cuda/*.cpp cuda/*.cu filters/*/*.cu)
   list(APPEND sources ${cuda_sources})

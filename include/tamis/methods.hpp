@@ -1,8 +1,8 @@
 // For tests and benchmarks: which algorithm a call uses. Methods and their names change from release to release.
 #pragma once
 
-#include <span>
 #include <string_view>
+#include <vector>
 
 #include "tamis/device.hpp"
 
@@ -11,7 +11,7 @@ namespace tamis {
 enum class Family { convolve, box, morphology, median, distance };
 
 /// The names of a family's methods on a device. The last is the general one, which takes any call.
-TAMIS_API std::span<const std::string_view> methods(Family family, Device device);
+TAMIS_API std::vector<std::string_view> methods(Family family, Device device);
 
 /// While it lives, this thread's calls use the named method wherever it can do the job, however slowly.
 class TAMIS_API ForceMethod {

@@ -1,0 +1,147 @@
+#include "core/checks.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "core/portable.hpp"
+
+namespace tamis::detail {
+namespace {
+
+/// No address space is this large, and sums of a few such spans cannot overflow.
+constexpr std::int64_t max_span = std::int64_t{1} << 58;
+
+bool spans_too_much(std::int64_t count, std::ptrdiff_t stride) {
+  const Int128 span = Int128{count} * stride;
+  return span > max_span || span < -max_span;
+}
+
+}  // namespace
+
+Extent extent_of(ConstView view) {
+  if (view.empty()) return {};
+  const std::ptrdiff_t rows = (view.size.height - 1) * view.row_stride;
+  const std::ptrdiff_t items = (view.batch - 1) * view.batch_stride;
+  const auto origin = reinterpret_cast<std::uintptr_t>(view.data);
+  return {origin + std::min<std::ptrdiff_t>(rows, 0) + std::min<std::ptrdiff_t>(items, 0),
+          origin + std::max<std::ptrdiff_t>(rows, 0) + std::max<std::ptrdiff_t>(items, 0) + view.row_bytes()};
+}
+
+bool overlap(ConstView a, ConstView b) {
+  if (a.data == nullptr || b.data == nullptr) return false;
+  const Extent first = extent_of(a);
+  const Extent second = extent_of(b);
+  return first.begin < second.end && second.begin < first.end;
+}
+
+View packed_like(ConstView model, void* data) {
+  const std::ptrdiff_t row = model.row_bytes();
+  return {data, model.type, model.size, model.channels, row, model.batch, row * model.size.height, model.device};
+}
+
+void check_shape(const char* function, const char* argument, ConstView view) {
+  if (view.type > Type::f64) {
+    refuse(ErrorCode::bad_type, function, argument, "'s type is ", static_cast<int>(view.type), ", which is no Type");
+  }
+  const auto [width, height] = view.size;
+  if (width < 0 || height < 0 || width > max_image_side || height > max_image_side) {
+    refuse(ErrorCode::bad_size, function, argument, " is ", view.size, "; each side must be 0 to ", max_image_side);
+  }
+  if (view.channels < 1) {
+    refuse(ErrorCode::bad_size, function, argument, " has ", view.channels, " channels; it needs at least 1");
+  }
+  if (view.batch < 0) {
+    refuse(ErrorCode::bad_size, function, argument, " has a batch of ", view.batch, "; it must not be negative");
+  }
+  if (spans_too_much(width, view.pixel_bytes()) || spans_too_much(height, view.row_bytes()) ||
+      spans_too_much(view.batch, height * view.row_bytes())) {
+    refuse(ErrorCode::bad_size, function, argument, " is ", view.size, " with ", view.channels,
+           " channels and a batch of ", view.batch, ", which no memory can hold");
+  }
+}
+
+void check_layout(const char* function, const char* argument, ConstView view) {
+  check_shape(function, argument, view);
+  if (view.empty()) return;
+  const int sample = size_of(view.type);
+  const auto check_stride = [&](const char* kind, std::int64_t count, std::ptrdiff_t stride) {
+    if (count > 1 && stride % sample != 0) {
+      refuse(ErrorCode::bad_stride, function, argument, "'s ", kind, " stride is ", stride, " bytes; for ", view.type,
+             " it must be a multiple of ", sample);
+    }
+    if (spans_too_much(count - 1, stride)) {
+      refuse(ErrorCode::bad_stride, function, argument, "'s ", kind, " stride is ", stride,
+             " bytes, which reaches beyond any memory");
+    }
+  };
+  check_stride("row", view.size.height, view.row_stride);
+  check_stride("batch", view.batch, view.batch_stride);
+  if (view.size.height > 1 && std::abs(view.row_stride) < view.row_bytes()) {
+    const bool in_samples = std::abs(view.row_stride) >= view.size.width;
+    refuse(ErrorCode::bad_stride, function, argument, "'s row stride is ", view.row_stride, " bytes but a row is ",
+           view.row_bytes(), in_samples ? " (a stride in pixels or samples?)" : "");
+  }
+  if (reinterpret_cast<std::uintptr_t>(view.data) % sample != 0) {
+    refuse(ErrorCode::bad_stride, function, argument, "'s pointer is ", view.data, "; for ", view.type,
+           " it must be aligned to ", sample, " bytes");
+  }
+}
+
+void check_distinct_items(const char* function, const char* argument, ConstView view) {
+  if (view.empty() || view.batch == 1) return;
+  // Images may be interleaved, so compare the first with each other one that begins within its span.
+  const std::ptrdiff_t step = std::abs(view.batch_stride);
+  const std::ptrdiff_t pitch = view.size.height > 1 ? std::abs(view.row_stride) : view.row_bytes();
+  const std::ptrdiff_t span = (view.size.height - 1) * pitch + view.row_bytes();
+  for (std::int64_t item = 1; item < view.batch && item * step < span; ++item) {
+    const std::ptrdiff_t column = item * step % pitch;
+    if (column < view.row_bytes() || column > pitch - view.row_bytes()) {
+      refuse(ErrorCode::bad_stride, function, argument, "'s batch stride is ", view.batch_stride,
+             " bytes, so its images overlap each other; one image spans ", span);
+    }
+  }
+}
+
+void check_matches(const char* function, const char* argument, ConstView view, const char* model_name, Size model,
+                   std::int64_t batch) {
+  if (view.size != model) {
+    const bool swapped = (view.size.width > view.size.height && model.width < model.height) ||
+                         (view.size.width < view.size.height && model.width > model.height);
+    refuse(ErrorCode::bad_size, function, argument, " is ", view.size, " but ", model_name, " is ", model,
+           swapped ? " (width and height swapped?)" : "");
+  }
+  if (view.batch != batch) {
+    refuse(ErrorCode::bad_size, function, argument, " has a batch of ", view.batch, " but src has ", batch);
+  }
+}
+
+void check_inside(const char* function, const char* argument, Rect part, Size whole) {
+  const auto fits = [](std::int64_t start, std::int64_t length, std::int64_t size) {
+    return start >= 0 && length >= 0 && start <= size && length <= size - start;
+  };
+  if (!fits(part.x, part.width, whole.width) || !fits(part.y, part.height, whole.height)) {
+    refuse(ErrorCode::bad_size, function, argument, " is ", part, "; it must lie inside the image's ", whole);
+  }
+}
+
+void check_window(const char* function, const char* argument, Size window) {
+  const auto fits = [](std::int64_t side) { return side >= 1 && side <= max_window_side; };
+  if (!fits(window.width) || !fits(window.height) || window.area() > max_window_area) {
+    refuse(ErrorCode::bad_window, function, argument, " is ", window, "; each side must be 1 to ", max_window_side,
+           " and the area at most ", max_window_area);
+  }
+}
+
+void check_rounding(const char* function, Rounding rounding) {
+  if (rounding > Rounding::toward_zero) {
+    refuse(ErrorCode::bad_value, function, "rounding is ", static_cast<int>(rounding), ", which is no Rounding");
+  }
+}
+
+void check_crop(Rect part, Size whole) { check_inside("crop", "the part", part, whole); }
+
+void check_item(std::int64_t index, std::int64_t batch) {
+  if (index < 0 || index >= batch) refuse(ErrorCode::bad_size, "item", "index is ", index, " but the batch is ", batch);
+}
+
+}  // namespace tamis::detail

@@ -1,0 +1,52 @@
+// Checks of a view's own fields, which need neither its memory nor a GPU.
+#pragma once
+
+#include <cstdint>
+
+#include "core/message.hpp"
+
+namespace tamis::detail {
+
+/// The addresses from a view's first byte to just past its last.
+struct Extent {
+  std::uintptr_t begin = 0;
+  std::uintptr_t end = 0;
+};
+
+/// For a view that passed `check_layout`.
+Extent extent_of(ConstView view);
+bool overlap(ConstView a, ConstView b);
+
+/// The bytes of a view's samples, without padding.
+inline std::size_t sample_bytes(ConstView view) { return view.row_bytes() * view.size.height * view.batch; }
+
+/// `model`'s shape, with no padding, at `data`.
+View packed_like(ConstView model, void* data);
+
+/// Type, size, channels and batch.
+void check_shape(const char* function, const char* argument, ConstView view);
+/// The shape, the strides and the pointer's alignment.
+void check_layout(const char* function, const char* argument, ConstView view);
+/// That the images of a batch which is to be written do not lie on top of each other.
+void check_distinct_items(const char* function, const char* argument, ConstView view);
+/// That `view` has the size of `model`, which the message calls `model_name`, and `batch` images.
+void check_matches(const char* function, const char* argument, ConstView view, const char* model_name, Size model,
+                   std::int64_t batch);
+void check_inside(const char* function, const char* argument, Rect part, Size whole);
+void check_window(const char* function, const char* argument, Size window);
+void check_rounding(const char* function, Rounding rounding);
+
+/// The size of a kernel or mask written out as rows, which must be equally long.
+template <class T>
+Size size_of_rows(const char* function, std::initializer_list<std::initializer_list<T>> rows) {
+  const std::size_t width = rows.size() == 0 ? 0 : rows.begin()->size();
+  for (const auto& row : rows) {
+    if (row.size() != width) {
+      refuse(ErrorCode::bad_window, function, "row ", &row - rows.begin(), " has ", row.size(), " cells but row 0 has ",
+             width);
+    }
+  }
+  return {static_cast<std::int64_t>(width), static_cast<std::int64_t>(rows.size())};
+}
+
+}  // namespace tamis::detail

@@ -1,0 +1,60 @@
+#include <vector>
+
+#include "core/mask_cells.hpp"
+#include "core/stencil.hpp"
+
+namespace tamis {
+
+using namespace detail;
+
+template <class IsSet>
+Mask Mask::drawn(const char* function, Size size, IsSet is_set) {
+  check_window(function, "the mask", size);
+  auto cells = std::make_shared<std::vector<std::uint8_t>>(size.area());
+  for (std::int64_t y = 0; y < size.height; ++y) {
+    for (std::int64_t x = 0; x < size.width; ++x) (*cells)[y * size.width + x] = is_set(x, y) ? 1 : 0;
+  }
+  Mask mask(host_view(cells->data(), size));
+  mask.memory_ = std::move(cells);
+  return mask;
+}
+
+Mask Mask::from_rows(std::initializer_list<std::initializer_list<int>> rows) {
+  const char* function = "Mask::from_rows";
+  return drawn(function, size_of_rows(function, rows),
+               [&](std::int64_t x, std::int64_t y) { return rows.begin()[y].begin()[x] != 0; });
+}
+
+Mask Mask::cross(Size size) {
+  return drawn("Mask::cross", size,
+               [&](std::int64_t x, std::int64_t y) { return x == size.width / 2 || y == size.height / 2; });
+}
+
+Mask Mask::disk(std::int64_t radius) {
+  constexpr std::int64_t max_radius = 2047;
+  if (radius < 0 || radius > max_radius) {
+    refuse(ErrorCode::bad_window, "Mask::disk", "radius is ", radius, "; it must be 0 to ", max_radius);
+  }
+  return drawn("Mask::disk", {2 * radius + 1, 2 * radius + 1}, [&](std::int64_t x, std::int64_t y) {
+    return (x - radius) * (x - radius) + (y - radius) * (y - radius) <= radius * radius;
+  });
+}
+
+MaskCells detail::check_mask(Call& call, const Mask& mask, ConstView dst) {
+  if (!mask.cells()) {
+    check_window(call.function(), "window", mask.size());
+    return {{}, static_cast<int>(mask.size().area())};
+  }
+  const Cells cells = call.check_cells("mask", *mask.cells(), {Type::u8});
+  check_apart(call, "mask", *mask.cells(), dst);
+  if (cells.on_gpu) return {cells, -1};
+  int count = 0;
+  for (int y = 0; y < cells.height; ++y) {
+    for (int x = 0; x < cells.width; ++x) count += cells.is_set(x, y) ? 1 : 0;
+  }
+  if (count == 0)
+    call.refuse(ErrorCode::bad_window, "mask is ", mask.size(), " with no cell set; it needs at least one");
+  return {count == cells.count() ? Cells{} : cells, count};
+}
+
+}  // namespace tamis

@@ -1,0 +1,36 @@
+#include "core/message.hpp"
+
+#include <array>
+
+namespace tamis {
+namespace {
+
+template <class Enum, std::size_t Count>
+std::string_view look_up(Enum value, const std::array<std::string_view, Count>& names) {
+  const auto index = static_cast<std::size_t>(value);
+  return index < Count ? names[index] : "invalid";
+}
+
+}  // namespace
+
+std::string_view name(Type type) {
+  return look_up<Type, 9>(type, {"u8", "i8", "u16", "i16", "i32", "i64", "f16", "f32", "f64"});
+}
+
+std::string_view name(Border border) {
+  return look_up<Border, 6>(border, {"replicate", "reflect", "mirror", "wrap", "constant", "ignore"});
+}
+
+std::string_view name(Rounding rounding) { return look_up<Rounding, 2>(rounding, {"nearest_even", "toward_zero"}); }
+
+std::ostream& operator<<(std::ostream& out, Type type) { return out << name(type); }
+std::ostream& operator<<(std::ostream& out, Size size) { return out << size.width << 'x' << size.height; }
+std::ostream& operator<<(std::ostream& out, Point point) { return out << '(' << point.x << ", " << point.y << ')'; }
+std::ostream& operator<<(std::ostream& out, Rect rect) { return out << rect.size() << " at " << Point{rect.x, rect.y}; }
+
+std::ostream& operator<<(std::ostream& out, Device device) {
+  if (!device.is_cuda()) return out << "the host";
+  return device.index() < 0 ? out << "a GPU" : out << "GPU " << device.index();
+}
+
+}  // namespace tamis

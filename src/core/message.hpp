@@ -1,0 +1,29 @@
+// Error messages.
+#pragma once
+
+#include <sstream>
+
+#include "tamis/error.hpp"
+#include "tamis/view.hpp"
+
+namespace tamis {
+
+std::ostream& operator<<(std::ostream& out, Type type);
+std::ostream& operator<<(std::ostream& out, Size size);
+std::ostream& operator<<(std::ostream& out, Point point);
+std::ostream& operator<<(std::ostream& out, Rect rect);
+std::ostream& operator<<(std::ostream& out, Device device);
+
+namespace detail {
+
+/// Throws an `Error` that reads "function: parts...".
+template <class... Parts>
+[[noreturn, gnu::cold, gnu::noinline]] void refuse(ErrorCode code, const char* function, const Parts&... parts) {
+  std::ostringstream message;
+  message.precision(12);
+  ((message << function << ": ") << ... << parts);
+  throw Error(code, message.str());
+}
+
+}  // namespace detail
+}  // namespace tamis

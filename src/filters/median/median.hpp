@@ -1,0 +1,43 @@
+#pragma once
+
+#include "core/method.hpp"
+#include "core/stencil.hpp"
+
+namespace tamis::detail {
+
+/// The result is the mean of the values at these two places in ascending order, which are equal or adjacent.
+struct Ranks {
+  int low;
+  int high;
+};
+
+/// Which order statistic is wanted, before the number of cells is known.
+struct Statistic {
+  enum class Kind : std::uint8_t { median, rank, percentile };
+  Kind kind;
+  double argument;
+
+  /// Among `count` values, at least one.
+  [[nodiscard]] TAMIS_HD Ranks ranks(int count) const {
+    if (kind == Kind::median) return {(count - 1) / 2, count / 2};
+    const double wanted = kind == Kind::rank ? argument : count * argument / 100;
+    const int index = wanted < count ? static_cast<int>(wanted) : count - 1;
+    return {index, index};
+  }
+};
+
+/// An order statistic of src(p + origin + i) over the set cells i.
+struct Ranking {
+  Stencil stencil;
+  Cells mask;  ///< Absent for a full rectangle.
+  int count;   ///< The number of set cells; -1 if the mask is on the GPU.
+  Statistic statistic;
+  Rounding rounding;
+};
+
+template <>
+Methods<Ranking> cpu_methods();
+template <>
+Methods<Ranking> cuda_methods();
+
+}  // namespace tamis::detail
