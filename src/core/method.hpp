@@ -33,10 +33,9 @@ using Methods = std::span<const Method<Job>>;
 std::string_view forced_method();
 void record_method(std::string_view name);
 
-/// Runs the forced method if it is able, else the first that is preferred. A CPU query has nothing to find out.
+/// Runs the forced method if it is able, else the first that is preferred. A CPU query only names it.
 template <class Job>
 void run_best(Methods<Job> methods, const Job& job, Call& call) {
-  if (call.is_query() && !call.on_gpu()) return;
   const auto fit = [&](const Method<Job>& method) { return method.fit ? method.fit(job, call) : Fit::preferred; };
   const Method<Job>* chosen = nullptr;
   if (const std::string_view forced = forced_method(); !forced.empty()) {
@@ -48,7 +47,7 @@ void run_best(Methods<Job> methods, const Job& job, Call& call) {
     if (fit(*method) == Fit::preferred) chosen = &*method;
   }
   const Call::ScratchScope scope(call);
-  chosen->run(job, call);
+  if (call.on_gpu() || !call.is_query()) chosen->run(job, call);
   record_method(chosen->name);
 }
 
