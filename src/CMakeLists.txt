@@ -17,6 +17,9 @@ endif()
 add_library(tamis_objects OBJECT ${sources})
 target_include_directories(tamis_objects PRIVATE ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(tamis_objects PRIVATE TAMIS_WITH_CUDA=$<BOOL:${TAMIS_WITH_CUDA}>)
+# Highway's targets: SSE4, AVX2, AVX-512 and NEON. Each more is another copy of every CPU kernel to compile.
+target_compile_definitions(tamis_objects PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:HWY_DISABLED_TARGETS=\
+~(HWY_SSE4|HWY_AVX2|HWY_AVX3|HWY_NEON|HWY_EMU128|HWY_SCALAR)>")
 set_source_files_properties(core/device.cpp PROPERTIES COMPILE_DEFINITIONS TAMIS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tamis_objects PRIVATE ${dependencies})
 

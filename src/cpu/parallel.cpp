@@ -1,0 +1,87 @@
+#include "cpu/parallel.hpp"
+
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
+
+#include <algorithm>
+#include <atomic>
+#include <new>
+#include <thread>
+
+namespace tamis::detail::cpu {
+namespace {
+
+/// Waking a thread takes tens of microseconds, so each must get more than that to do.
+constexpr double cycles_per_thread = 150'000;
+constexpr std::int64_t tiles_per_thread = 8;
+
+int threads_for(const Call& call, double cycles) {
+  if (cycles < 2 * cycles_per_thread) return 1;  // Without starting oneTBB.
+  return static_cast<int>(std::min<double>(thread_limit(call), cycles / cycles_per_thread));
+}
+
+template <class Worker>
+void run_workers(int count, const Worker& worker) {
+#ifdef __SANITIZE_THREAD__
+  // ThreadSanitizer cannot see the synchronisation inside a prebuilt oneTBB.
+  std::vector<std::jthread> threads(count);
+  for (std::jthread& thread : threads) thread = std::jthread(worker);
+#else
+  // Isolated, so that while it waits this thread does not pick up one of the caller's own tasks.
+  tbb::this_task_arena::isolate(
+      [&] { tbb::parallel_for(0, count, [&](int) { worker(); }, tbb::simple_partitioner{}); });
+#endif
+}
+
+}  // namespace
+
+int thread_limit(const Call& call) {
+  const int wanted = call.execution().threads;
+  return wanted == 1 ? 1 : std::min(wanted == 0 ? INT32_MAX : wanted, tbb::this_task_arena::max_concurrency());
+}
+
+void parallel_for(const Call& call, std::int64_t count, double cycles, const std::function<void(std::int64_t)>& work) {
+  std::atomic<std::int64_t> next = 0;
+  const auto worker = [&] {
+    for (std::int64_t i = next++; i < count; i = next++) work(i);
+  };
+  try {
+    const auto threads = static_cast<int>(std::min<std::int64_t>(threads_for(call, cycles), count));
+    threads > 1 ? run_workers(threads, worker) : worker();
+  } catch (const std::bad_alloc&) {
+    call.refuse(ErrorCode::out_of_memory, "no room on the host for working memory");
+  }
+}
+
+void for_each_tile(const Call& call, const Stencil& stencil, const Tiling& tiling,
+                   const std::function<void(const Tile&)>& work) {
+  const View& dst = stencil.dst;
+  const Size size = dst.size;
+  const double cycles = tiling.cycles * static_cast<double>(size.area() * dst.channels * dst.batch);
+  const int threads = threads_for(call, cycles);
+
+  const std::int64_t width = ceil_div(size.width, ceil_div(size.width, tiling.max_width));
+  const std::int64_t columns = ceil_div(size.width, width);
+  const auto height_for = [&](std::int64_t tiles) {
+    return ceil_div(size.height, ceil_div(tiles, columns * dst.batch));
+  };
+  std::int64_t height = size.height;
+  if (threads > 1) {
+    height = std::clamp(16 * (stencil.window.height - 1), height_for(tiles_per_thread * threads), height_for(threads));
+  }
+  height = ceil_div(size.height, ceil_div(size.height, std::min(height, tiling.max_height)));
+  height = round_up(height, tiling.row_multiple);
+  const std::int64_t bands = ceil_div(size.height, height);
+
+  parallel_for(call, dst.batch * bands * columns, cycles, [&](std::int64_t index) {
+    const std::int64_t x = index % columns * width;
+    const std::int64_t y = index / columns % bands * height;
+    work({{x, y, std::min(width, size.width - x), std::min(height, size.height - y)}, index / columns / bands});
+  });
+}
+
+std::int64_t tile_width(const Stencil& stencil, std::int64_t samples) {
+  return std::max(samples / stencil.src.channels, 2 * stencil.window.width);
+}
+
+}  // namespace tamis::detail::cpu

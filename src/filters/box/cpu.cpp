@@ -1,0 +1,82 @@
+// The CPU's methods for box filters, and the general one: sums down the columns, then along the row.
+#include <algorithm>
+
+#include "core/rounding.hpp"
+#include "cpu/sink.hpp"
+#include "cpu/source.hpp"
+#include "filters/box/box.hpp"
+
+namespace tamis::detail {
+namespace cpu {
+namespace {
+
+/// Running sums, which are exact in 64 bits.
+void sum_integers(const BoxSum& job, const Tile& tile) {
+  const Stencil& stencil = job.stencil;
+  const Source source(stencil, tile);
+  const Sink sink(stencil, tile);
+  std::vector<double> row(source.samples());
+  std::vector<std::int64_t> columns(source.samples());
+  const auto add_row = [&](std::int64_t j, int sign) {
+    source.read_numbers(j, row.data());
+    for (std::size_t i = 0; i < row.size(); ++i) columns[i] += sign * static_cast<std::int64_t>(row[i]);
+  };
+  const std::int64_t channels = stencil.src.channels;
+  std::vector<Int128> before(source.samples() + channels);  // The sum of the columns to the left of each.
+
+  for (std::int64_t j = 0; j < stencil.window.height - 1; ++j) add_row(j, 1);
+  for (std::int64_t y = 0; y < tile.height; ++y) {
+    add_row(y + stencil.window.height - 1, 1);
+    for (std::size_t i = 0; i < columns.size(); ++i) before[i + channels] = before[i] + columns[i];
+    sink.for_each_sample(y, [&](std::int64_t i, void* address) {
+      const Int128 sum = before[i + stencil.window.width * channels] - before[i];
+      store_quotient(stencil.dst.type, address, sum, job.divisor, job.rounding);
+    });
+    add_row(y, -1);
+  }
+}
+
+/// Each sum afresh, since subtracting would spread a NaN or an outlier's rounding error.
+void sum_floats(const BoxSum& job, const Tile& tile) {
+  const Stencil& stencil = job.stencil;
+  const Source source(stencil, tile);
+  const Sink sink(stencil, tile);
+  std::vector<double> row(source.samples());
+  std::vector<double> columns(source.samples());
+  std::vector<double> sums(sink.samples());
+  const auto add = [](std::vector<double>& totals, const double* values) {
+    std::transform(totals.begin(), totals.end(), values, totals.begin(), std::plus{});
+  };
+
+  for (std::int64_t y = 0; y < tile.height; ++y) {
+    std::ranges::fill(columns, 0);
+    std::ranges::fill(sums, 0);
+    for (std::int64_t j = 0; j < stencil.window.height; ++j) {
+      source.read_numbers(y + j, row.data());
+      add(columns, row.data());
+    }
+    for (std::int64_t i = 0; i < stencil.window.width; ++i) add(sums, &columns[i * stencil.src.channels]);
+    sink.for_each_sample(y, [&](std::int64_t i, void* address) {
+      store_number(stencil.dst.type, address, sums[i] / static_cast<double>(job.divisor), job.rounding);
+    });
+  }
+}
+
+void general(const BoxSum& job, Call& call) {
+  const Stencil& stencil = job.stencil;
+  const bool floats = is_float(stencil.src.type);
+  const Tiling tiling{tile_width(stencil, 1024), floats ? 20.0 + stencil.window.width + stencil.window.height : 30};
+  for_each_tile(call, stencil, tiling,
+                [&](const Tile& tile) { floats ? sum_floats(job, tile) : sum_integers(job, tile); });
+}
+
+}  // namespace
+}  // namespace cpu
+
+template <>
+Methods<BoxSum> cpu_methods() {
+  static constexpr Method<BoxSum> methods[] = {{"general", nullptr, cpu::general}};
+  return methods;
+}
+
+}  // namespace tamis::detail

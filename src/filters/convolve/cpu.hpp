@@ -1,0 +1,10 @@
+#pragma once
+
+#include "filters/convolve/convolve.hpp"
+
+namespace tamis::detail::cpu {
+
+/// No sum of an exact job, partial or whole, is larger in magnitude.
+double largest_sum(const Correlation& job);
+
+}  // namespace tamis::detail::cpu

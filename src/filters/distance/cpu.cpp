@@ -1,0 +1,95 @@
+// The CPU's methods for distance, and the general one: an envelope for every row.
+#include "filters/distance/cpu.hpp"
+
+#include <algorithm>
+#include <atomic>
+
+#include "filters/distance/cpu_envelope.hpp"
+
+namespace tamis::detail {
+namespace cpu {
+namespace {
+
+template <class Number>
+void solve_band(const DistanceMap& job, const Tile& band, const Columns& sites, const Columns* others) {
+  Envelope<Number> envelope(job.src.size.width, static_cast<Number>(job.spacing.y / job.spacing.x));
+  for (std::int64_t y = band.y; y < band.y + band.height; ++y) {
+    envelope.for_each(sites, y, band.x, band.x + band.width,
+                      [&](std::int64_t x, Point site) { job.write(band.item, {x, y}, site); });
+    if (others == nullptr) continue;
+    envelope.for_each(*others, y, band.x, band.x + band.width, [&](std::int64_t x, Point other) {
+      if (other != Point{x, y}) job.write(band.item, {x, y}, other, true);
+    });
+  }
+}
+
+void general(const DistanceMap& job, Call& call) {
+  for_each_band(job, call, 50,
+                std::bind_front(job.isotropic() ? solve_band<std::int64_t> : solve_band<double>, std::cref(job)));
+}
+
+void count(const RangeCount& job, Call& call) {
+  const ConstView& src = job.src;
+  const std::int64_t rows_per_band = ceil_div(1 << 18, std::max<std::int64_t>(src.size.width * src.channels, 1));
+  const std::int64_t bands = src.empty() ? 0 : ceil_div(src.size.height, rows_per_band);
+  std::vector<std::atomic<std::int64_t>> totals(src.batch * src.channels);
+
+  parallel_for(call, src.batch * bands, 2.0 * sample_bytes(src), [&](std::int64_t index) {
+    const std::int64_t item = index / bands;
+    const std::int64_t top = index % bands * rows_per_band;
+    for (int channel = 0; channel < src.channels; ++channel) {
+      totals[item * src.channels + channel] += dispatch(src.type, [&]<class T>() {
+        std::int64_t found = 0;
+        for (std::int64_t y = top; y < std::min(top + rows_per_band, src.size.height); ++y) {
+          for (std::int64_t x = 0; x < src.size.width; ++x) {
+            const double value = value_of(src.row<T>(y, item)[x * src.channels + channel]);
+            found += int{value >= job.range.low} & int{value <= job.range.high};
+          }
+        }
+        return found;
+      });
+    }
+  });
+  for (std::int64_t i = 0; i < std::ssize(totals); ++i) {
+    std::byte* address = job.counts.row(0, i / src.channels) + i % src.channels * size_of(job.counts.type);
+    store_quotient(job.counts.type, address, totals[i].load(), 1, Rounding::toward_zero);
+  }
+}
+
+}  // namespace
+
+void for_each_band(const DistanceMap& job, Call& call, double cycles, const BandWork& work) {
+  const Rect region = job.region;
+  const std::size_t bytes = Columns::bytes_for(job.src.size);
+  void* memory = call.scratch(bytes);
+  void* inverted_memory = job.signed_distance ? call.scratch(bytes) : nullptr;
+  const std::int64_t height = std::min<std::int64_t>(ceil_div(1 << 18, job.src.size.width), 64);
+
+  for (std::int64_t item = 0; item < job.src.batch; ++item) {
+    const Columns sites(job, item, false, memory, call);
+    std::optional<Columns> others;
+    if (job.signed_distance) others.emplace(job, item, true, inverted_memory, call);
+    parallel_for(
+        call, ceil_div(region.height, height), cycles * job.src.size.width * region.height, [&](std::int64_t index) {
+          const std::int64_t top = index * height;
+          const Tile band{{region.x, region.y + top, region.width, std::min(height, region.height - top)}, item};
+          work(band, sites, others ? &*others : nullptr);
+        });
+  }
+}
+
+}  // namespace cpu
+
+template <>
+Methods<DistanceMap> cpu_methods() {
+  static constexpr Method<DistanceMap> methods[] = {{"general", nullptr, cpu::general}};
+  return methods;
+}
+
+template <>
+Methods<RangeCount> cpu_methods() {
+  static constexpr Method<RangeCount> methods[] = {{"general", nullptr, cpu::count}};
+  return methods;
+}
+
+}  // namespace tamis::detail
