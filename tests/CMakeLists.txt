@@ -1,0 +1,33 @@
+# tamis_tests: one suite for every back end and method, through the public API. See README.md.
+
+find_package(hwy REQUIRED)
+find_package(rapidcheck REQUIRED)
+find_package(Threads REQUIRED)
+
+# Each filter's plain definition. It shares no code with the library.
+file(GLOB sources CONFIGURE_DEPENDS reference/*.cpp)
+add_library(tamis_reference STATIC ${sources})
+target_include_directories(tamis_reference PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+
+file(GLOB sources CONFIGURE_DEPENDS support/*.cpp core/*.cpp cpu/*.cpp filters/*.cpp)
+add_executable(tamis_tests ${sources})
+target_compile_options(tamis_tests PRIVATE -O1)
+target_compile_definitions(tamis_tests PRIVATE TAMIS_WITH_CUDA=$<BOOL:${TAMIS_WITH_CUDA}>)
+target_link_libraries(tamis_tests PRIVATE tamis::tamis tamis_reference GTest::gtest_main rapidcheck hwy::hwy
+                                          Threads::Threads)
+if(TAMIS_WITH_CUDA)
+  file(GLOB sources CONFIGURE_DEPENDS cuda/*.cpp)
+  target_sources(tamis_tests PRIVATE ${sources})
+  target_link_libraries(tamis_tests PRIVATE CUDA::cudart_static)
+endif()
+
+foreach(shard 0 1)
+  add_test(NAME tamis_tests_${shard} COMMAND tamis_tests --gtest_brief=1)
+  set_tests_properties(tamis_tests_${shard} PROPERTIES ENVIRONMENT "GTEST_TOTAL_SHARDS=2;GTEST_SHARD_INDEX=${shard}")
+endforeach()
+
+file(GLOB parts CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(part ${parts})
+  cmake_path(GET part PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()

@@ -1,0 +1,176 @@
+#include "tamis/convolve.hpp"
+
+#include <cmath>
+#include <numeric>
+
+#include "support/property.hpp"
+
+namespace tamis::test {
+namespace {
+
+using reference::Plane;
+
+double total(const Plane& plane) { return std::accumulate(plane.values.begin(), plane.values.end(), 0.0); }
+
+Plane whole_weights(Size size) {
+  const auto [low, high] = weighted<std::pair<double, double>>({{8, {1, 15}},
+                                                                {4, {-8, 8}},
+                                                                {1, {1, 1}},
+                                                                {2, {-128, 127}},
+                                                                {2, {0, 255}},
+                                                                {2, {-32768, 32767}},
+                                                                {1, {-1e6, 1e6}},
+                                                                {1, {INT32_MIN, INT32_MAX}}});
+  Plane plane{Type::i32, size};
+  Noise noise;
+  for (double& weight : plane.values) weight = noise.whole(low, high);
+  return plane;
+}
+
+Plane real_weights(Size size) {
+  Plane plane{chance(75) ? Type::f32 : Type::f64, size};
+  const double low = one_of({0.0, 0.0, -0.5});
+  const double zeros = one_of({0.0, 0.0, 0.3});
+  Noise noise;
+  for (double& weight : plane.values) weight = noise.real() < zeros ? 0 : low + noise.real();
+  const double scale = low == 0 && total(plane) > 0 ? 1 / total(plane) : one_of({1.0 / size.area(), 1.0, 300.0, 1e-5});
+  for (double& weight : plane.values) weight = static_cast<double>(reference::to_sample(plane.type, weight * scale));
+  return plane;
+}
+
+/// Sometimes the product of a row and a column.
+Plane draw_weights(Size size, bool whole) {
+  Plane plane = whole ? whole_weights(size) : real_weights(size);
+  if (!chance(10)) return plane;
+  Noise noise;
+  for (std::int64_t j = 1; j < size.height; ++j) {
+    const double factor = whole ? noise.whole(0, 3) : std::exp2(noise.whole(-2, 0));
+    for (std::int64_t i = 0; i < size.width; ++i) {
+      plane(i, j) = static_cast<double>(reference::to_sample(plane.type, plane(i, 0) * factor));
+    }
+  }
+  return plane;
+}
+
+std::int32_t draw_divisor(const Plane& weights) {
+  if (weights.type != Type::i32) return chance(90) ? 1 : one_of({3, -2});
+  const auto sum = static_cast<std::int64_t>(reference::to_sample(Type::i32, total(weights)));
+  const auto divisor = weighted<std::int64_t>({{10, sum},
+                                               {3, 1},
+                                               {2, 1 << between(1, 12)},
+                                               {2, between(-300, 300)},
+                                               {1, between(INT32_MIN, INT32_MAX)},
+                                               {1, one_of({INT32_MIN, INT32_MAX, -1})}});
+  return divisor == 0 ? 1 : divisor;
+}
+
+Scene draw_linear_scene(Size window, double max_samples) {
+  Scene scene = draw_scene(window, max_samples);
+  scene.dst.type = draw_output_type(scene.src.type);
+  return scene;
+}
+
+auto oracle_for(const Scene& scene, reference::Weights weights, bool flipped) {
+  return [=, shared = std::make_shared<reference::Weights>(std::move(weights))](const Plane& src) -> Oracle {
+    return [=, &src](const Output& output) {
+      return reference::weighted_sum(src, output.point, scene.placed_window(flipped), *shared, scene.dst.type,
+                                     scene.rounding);
+    };
+  };
+}
+
+class Convolve : public PropertyTest {
+ protected:
+  static Case full() {
+    const Size window = draw_window();
+    const Scene scene = draw_linear_scene(window, affordable(window.area() / 2.0));
+    const Operand weights(draw_weights(window, chance(is_float(scene.src.type) ? 20 : 60)), device());
+    const std::int32_t divisor = draw_divisor(weights.plane());
+    const bool flipped = chance(50);
+    const auto run = [=](ConstView src, View dst, const Execution& execution) {
+      const Kernel kernel = Kernel(weights.beside(src)).divided_by(divisor);
+      (flipped ? convolve : correlate)(src, dst, kernel, scene.options<ConvolveOptions>(), execution);
+    };
+    const bool whole = weights.plane().type == Type::i32;
+    return {scene, text(flipped ? "convolve " : "correlate ", weights, " / ", divisor), run,
+            oracle_for(scene, {.cells = weights.plane().values, .divisor = divisor, .whole = whole}, flipped)};
+  }
+
+  static Case separable() {
+    const Size window = draw_window();
+    const Scene scene = draw_linear_scene(window, affordable(window.area() / 2.0));
+    const auto factor = [](std::int64_t taps, bool whole) {
+      return Operand(draw_weights(one_of<Size>({{taps, 1}, {1, taps}}), whole), device());
+    };
+    const bool whole_x = chance(is_float(scene.src.type) ? 20 : 50);
+    const bool whole_y = chance(90) ? whole_x : !whole_x;
+    const Operand x = factor(window.width, whole_x);
+    const Operand y = factor(window.height, whole_y);
+    const std::int32_t divisor_x = draw_divisor(x.plane());
+    const std::int32_t divisor_y = draw_divisor(y.plane());
+    const bool flipped = chance(50);
+    const auto run = [=](ConstView src, View dst, const Execution& execution) {
+      (flipped ? convolve_separable : correlate_separable)(src, dst, Kernel(x.beside(src)).divided_by(divisor_x),
+                                                           Kernel(y.beside(src)).divided_by(divisor_y),
+                                                           scene.options<ConvolveOptions>(), execution);
+    };
+    return {
+        scene,
+        text(flipped ? "convolve" : "correlate", "_separable ", x, " / ", divisor_x, " by ", y, " / ", divisor_y), run,
+        oracle_for(scene,
+                   {{}, x.plane().values, y.plane().values, std::int64_t{divisor_x} * divisor_y, whole_x && whole_y},
+                   flipped)};
+  }
+
+  static Case blur() {
+    const double sigma_x = between(3, 40) / 8.0;
+    const double sigma_y = chance(70) ? sigma_x : between(3, 40) / 8.0;
+    const Size window{2 * between(1, 16) + 1, 2 * between(1, 16) + 1};
+    Scene scene = draw_linear_scene(window, affordable(window.area() / 2.0));
+    scene.anchor = {};
+    auto options = scene.options<GaussianOptions>();
+    options.sigma = sigma_x;
+    options.sigma_y = sigma_y;
+    options.window = window;
+    const auto bell = [](double sigma, std::int64_t taps) {
+      Plane row{Type::f64, {taps, 1}};
+      for (std::int64_t i = 0; i < taps; ++i) row(i, 0) = std::exp(-0.5 * std::pow((i - (taps - 1) / 2.0) / sigma, 2));
+      const double sum = total(row);
+      for (double& weight : row.values) weight /= sum;
+      return row.values;
+    };
+    // Far out on a narrow bell a weight is 0 in f32, and which that is decides between NaN and Inf.
+    if (window.width > 16 * sigma_x || window.height > 16 * sigma_y) return blur();
+    const auto run = [=](ConstView src, View dst, const Execution& execution) {
+      gaussian(src, dst, options, execution);
+    };
+    return {scene, text("gaussian ", sigma_x, ' ', sigma_y), run,
+            oracle_for(scene, {{}, bell(sigma_x, window.width), bell(sigma_y, window.height), 1, false}, false)};
+  }
+
+  static Case derivative() {
+    const Scene scene = draw_linear_scene({3, 3}, affordable(9));
+    const auto options = scene.options<ConvolveOptions>();
+    const auto kind = between(0, 3);
+    const Axis axis = one_of({Axis::x, Axis::y});
+    const auto run = [=](ConstView src, View dst, const Execution& execution) {
+      if (kind == 3) return laplace(src, dst, options, execution);
+      std::array{sobel, scharr, prewitt}[kind](src, dst, axis, options, execution);
+    };
+    if (kind == 3) return {scene, "laplace", run, oracle_for(scene, {.cells = {0, 1, 0, 1, -4, 1, 0, 1, 0}}, false)};
+    reference::Weights weights{
+        {}, {-1, 0, 1}, std::array<std::vector<double>, 3>{{{1, 2, 1}, {3, 10, 3}, {1, 1, 1}}}[kind]};
+    if (axis == Axis::y) std::swap(weights.along_x, weights.along_y);
+    return {scene, text(std::array{"sobel", "scharr", "prewitt"}[kind], axis == Axis::x ? " x" : " y"), run,
+            oracle_for(scene, weights, false)};
+  }
+};
+
+TEST_P(Convolve, MatchesTheReference) {
+  holds_for([] { return weighted<Case (*)()>({{13, full}, {5, separable}, {1, blur}, {1, derivative}})(); });
+}
+
+TAMIS_INSTANTIATE(Convolve, testing::ValuesIn(back_ends(Family::convolve)));
+
+}  // namespace
+}  // namespace tamis::test

@@ -1,0 +1,78 @@
+#include "tamis/morphology.hpp"
+
+#include "support/property.hpp"
+
+namespace tamis::test {
+namespace {
+
+using reference::Plane;
+
+struct Operation {
+  const char* name;
+  decltype(&minimum) function;
+  reference::Morphology definition;
+  bool two_passes = false;
+};
+
+Operation draw_operation() {
+  using M = reference::Morphology;
+  return weighted<Operation>({{5, {"minimum", minimum, M::minimum}},
+                              {5, {"maximum", maximum, M::maximum}},
+                              {2, {"erode", erode, M::erode}},
+                              {3, {"dilate", dilate, M::dilate}},
+                              {1, {"open", open, M::open, true}},
+                              {1, {"close", close, M::close, true}},
+                              {1, {"top_hat", top_hat, M::top_hat, true}},
+                              {1, {"black_hat", black_hat, M::black_hat, true}},
+                              {1, {"morphological_gradient", morphological_gradient, M::gradient}}});
+}
+
+/// Every float type holds them exactly.
+Plane draw_heights(Size size, Type image) {
+  Plane heights{is_float(image) ? one_of({Type::i32, Type::f32, Type::f64}) : Type::i32, size};
+  const double reach = is_float(image) ? 100 : one_of<double>({5, 100, 70'000, INT32_MAX});
+  Noise noise;
+  for (double& height : heights.values) height = noise.whole(-reach - 1, reach) / (is_float(heights.type) ? 4 : 1);
+  return heights;
+}
+
+using Morphology = PropertyTest;
+
+TEST_P(Morphology, MatchesTheReference) {
+  holds_for([] {
+    const Operation operation = draw_operation();
+    const Size window = draw_window();
+    const std::optional<Operand> cells = draw_cells(window, device(), 60);
+    const bool grey = chance(10);
+    double max_samples = affordable(cells || grey ? window.area() / 2 + 1 : window.width + window.height);
+    if (operation.two_passes) max_samples = std::min(max_samples, 2e6 / (window.area() + 20));  // For the reference.
+    Scene scene = draw_scene(window, max_samples);
+    if (chance(30)) scene.border = Border::ignore;
+    const auto heights = grey ? std::optional(Operand(draw_heights(window, scene.src.type), device())) : std::nullopt;
+    const bool reflect = chance(80);
+
+    const auto run = [=](ConstView src, View dst, const Execution& execution) {
+      auto options = scene.options<MorphologyOptions>();
+      options.window = cells ? Mask(cells->beside(src)) : Mask(window);
+      if (heights) options.window = options.window.with_heights(heights->beside(src));
+      options.reflect_dilation = reflect;
+      operation.function(src, dst, options, execution);
+    };
+    const auto mask = std::make_shared<reference::Cells>();
+    if (cells) mask->cells = cells->plane().values;
+    if (heights) mask->heights = heights->plane().values;
+    const auto oracle = [=](const Plane& src) -> Oracle {
+      return [at = reference::MorphologyOf(src, operation.definition, scene.placed_window(reflect), *mask)](
+                 const Output& output) { return at(output.point); };
+    };
+    return Case{
+        scene,
+        text(operation.name, text_if("cells", cells), text_if("heights", heights), reflect ? "" : " unreflected"), run,
+        oracle};
+  });
+}
+
+TAMIS_INSTANTIATE(Morphology, testing::ValuesIn(back_ends(Family::morphology)));
+
+}  // namespace
+}  // namespace tamis::test

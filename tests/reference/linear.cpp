@@ -1,0 +1,70 @@
+#include <algorithm>
+#include <cmath>
+
+#include "reference/filters.hpp"
+
+namespace tamis::reference {
+namespace {
+
+using Wide = __int128;
+
+template <class Number>
+Number weight(const Weights& weights, Size size, std::int64_t i, std::int64_t j) {
+  const auto factor = [](const std::vector<double>& values, std::int64_t index) {
+    if constexpr (std::is_same_v<Number, Wide>) {
+      return static_cast<std::int64_t>(values.empty() ? 1 : values[index]);
+    } else {
+      return values.empty() ? 1 : values[index];
+    }
+  };
+  return Number{factor(weights.cells, j * size.width + i)} * factor(weights.along_x, i) * factor(weights.along_y, j);
+}
+
+Wide divide(Wide sum, Wide divisor, Rounding rounding) {
+  if (divisor < 0) return divide(-sum, -divisor, rounding);
+  if (sum < 0) return -divide(-sum, divisor, rounding);
+  const Wide quotient = sum / divisor;
+  const Wide twice_rest = 2 * (sum % divisor);
+  const bool up = twice_rest > divisor || (twice_rest == divisor && quotient % 2 == 1);
+  return quotient + (up && rounding == Rounding::nearest_even ? 1 : 0);
+}
+
+Expected exact_sum(const Plane& src, Point p, const Window& window, const Weights& weights, Type output,
+                   Rounding rounding) {
+  Wide sum = 0;
+  window.for_each(src, p, [&](std::int64_t i, std::int64_t j, double sample) {
+    sum += weight<Wide>(weights, window.size, i, j) * static_cast<std::int64_t>(sample);
+  });
+  if (!is_float(output)) {
+    return Expected::exactly(to_sample(output, static_cast<Real>(divide(sum, weights.divisor, rounding))));
+  }
+  const Real value = static_cast<Real>(sum) / weights.divisor;
+  return Expected::around(value, std::abs(value) * 0x1p-51, output, rounding);  // The division may be in double.
+}
+
+}  // namespace
+
+Expected weighted_sum(const Plane& src, Point p, const Window& window, const Weights& weights, Type output,
+                      Rounding rounding) {
+  if (weights.whole && !is_float(src.type)) return exact_sum(src, p, window, weights, output, rounding);
+
+  Real sum = 0;
+  Real magnitude = 0;
+  double special = 0;  // NaN and the infinities are kept apart because x87 arithmetic on them is very slow.
+  window.for_each(src, p, [&](std::int64_t i, std::int64_t j, double sample) {
+    if (std::isfinite(sample)) {
+      const Real term = weight<Real>(weights, window.size, i, j) * sample;
+      sum += term;
+      magnitude += std::abs(term);
+    } else {
+      special += weight<double>(weights, window.size, i, j) * sample;
+    }
+  });
+  const std::int64_t taps =
+      std::max(window.size.area(), weights.along_x.empty() ? 0 : window.size.width + window.size.height);
+  Real error = (taps + 2) * (src.type == Type::f64 ? 0x1p-53 : 0x1p-24) * magnitude / std::abs(weights.divisor);
+  if (!weights.whole && !is_float(output)) error += 1.0 / 32;
+  return Expected::around((sum + special) / weights.divisor, error, output, rounding);
+}
+
+}  // namespace tamis::reference

@@ -1,0 +1,59 @@
+#include "support/back_end.hpp"
+
+#include <hwy/targets.h>
+
+#include <cstdlib>
+
+#include "support/text.hpp"
+
+namespace tamis::test {
+namespace {
+
+/// The targets that both the machine and the library have, best first.
+std::vector<std::int64_t> simd_targets() {
+  std::vector<std::int64_t> targets;
+  for (std::int64_t rest = hwy::SupportedTargets() & ~(HWY_SCALAR | HWY_EMU128); rest != 0; rest &= rest - 1) {
+    const std::int64_t target = rest & -rest;
+    hwy::SetSupportedTargetsForTest(target);
+    if (simd_target() == hwy::TargetName(target)) targets.push_back(target);
+  }
+  hwy::SetSupportedTargetsForTest(0);
+  return targets;
+}
+
+}  // namespace
+
+std::vector<BackEnd> back_ends(Family family) {
+  std::vector<BackEnd> result{cpu, cuda};
+  std::vector<std::string_view> tuned = methods(family, Host{});
+  result.push_back({text("cpu_", tuned.back()), Host{}, 0, tuned.back()});
+  tuned.pop_back();
+  for (const std::int64_t target : simd_targets()) {
+    for (const std::string_view method : tuned) {
+      result.push_back({text("cpu_", hwy::TargetName(target), '_', method), Host{}, target, method});
+    }
+  }
+  for (const std::string_view method : methods(family, Cuda{})) {
+    result.push_back({text("cuda_", method), Cuda{}, 0, method});
+  }
+  return result;
+}
+
+std::optional<std::int64_t> setting(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr && *value != 0 ? std::optional(std::stoll(value)) : std::nullopt;
+}
+
+void BackEndTest::SetUp() {
+  hwy::SetSupportedTargetsForTest(GetParam().simd_target);
+  forced_.emplace(GetParam().method);
+  if (!device().is_cuda()) return;
+  static const GpuList found = gpus();
+  if (!found.devices.empty()) return;
+  if (setting("TAMIS_REQUIRE_GPU") == 1) FAIL() << found.why_none;
+  GTEST_SKIP() << found.why_none;
+}
+
+void BackEndTest::TearDown() { hwy::SetSupportedTargetsForTest(0); }
+
+}  // namespace tamis::test

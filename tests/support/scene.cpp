@@ -1,0 +1,212 @@
+#include "support/scene.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "reference/samples.hpp"
+#include "support/text.hpp"
+
+namespace tamis::test {
+namespace {
+
+using reference::Plane;
+using enum Type;
+
+double sample(Type type, double value) { return static_cast<double>(reference::to_sample(type, value)); }
+
+/// The range of ordinary samples.
+double least(Type type) { return is_float(type) ? -300 : static_cast<double>(reference::lowest(type)); }
+double greatest(Type type) { return is_float(type) ? 1000 : static_cast<double>(reference::highest(type)); }
+
+double any_sample(Type type, Noise& noise) {
+  if (!is_float(type)) return noise.whole(least(type), greatest(type));
+  const double value = least(type) + noise.real() * (greatest(type) - least(type));
+  return type == f32 ? static_cast<float>(value) : sample(type, value);
+}
+
+double odd_sample(Type type, Noise& noise) {
+  const double outlier = sample(type, type == f16 ? 6e4 : 1e18);
+  const double choices[] = {NAN, -NAN, INFINITY, -INFINITY, outlier, -outlier};
+  return choices[static_cast<int>(noise.whole(0, 5))];
+}
+
+template <class Value>
+Content painted(std::string name, Value value) {
+  return {std::move(name), [value](Plane& plane, Noise& noise) {
+            for (std::int64_t y = 0; y < plane.size.height; ++y) {
+              for (std::int64_t x = 0; x < plane.size.width; ++x) plane(x, y) = value(Point{x, y}, noise);
+            }
+          }};
+}
+
+Content draw_content(Type type, Size window) {
+  const double low = least(type);
+  const double high = greatest(type);
+  if (is_float(type) && chance(30)) {
+    const double share = 0.3 / window.area();  // Most windows hold none.
+    return painted("noise with NaN, Inf and outliers", [=](Point, Noise& noise) {
+      return noise.real() < share ? odd_sample(type, noise) : any_sample(type, noise);
+    });
+  }
+  if (is_float(type) && chance(10)) {
+    const double share = one_of({0.5, 0.5 / window.area(), 1 - 0.5 / window.area()});
+    return painted("signed zeros", [=](Point, Noise& noise) { return noise.real() < share ? -0.0 : 0.0; });
+  }
+  switch (between(0, 9)) {
+    case 0: {
+      const double value = one_of({low, high, high, 3.0});
+      return painted(text("flat ", value), [=](Point, Noise&) { return value; });
+    }
+    case 1: return painted("extremes", [=](Point, Noise& noise) { return noise.real() < 0.5 ? low : high; });
+    case 2: return painted("0 to 3", [](Point, Noise& noise) { return noise.whole(0, 3); });
+    case 3:
+    case 4: {
+      // A large window over noise gives the same extreme, mean or median everywhere. Over a ramp it does not.
+      const Point slope{between(-4, 4), between(-4, 4)};
+      const double grain = one_of({0, 20});
+      return painted(text("ramp ", slope), [=](Point p, Noise& noise) {
+        const double level = std::fmod(std::abs(slope.x * p.x + slope.y * p.y) / 4, high - low - grain);
+        return low + level + noise.whole(0, grain);
+      });
+    }
+    default: return painted("noise", [=](Point, Noise& noise) { return any_sample(type, noise); });
+  }
+}
+
+std::int64_t draw_side() {
+  return weighted<std::int64_t>({{1, between(0, 3)},
+                                 {1, between(1, 40)},
+                                 {2, between(40, 140)},
+                                 {2, 64 * between(1, 9) + one_of({-1, 0, 0, 0, 1})},
+                                 {4, between(140, 700)}});
+}
+
+Size draw_size(double max_pixels) {
+  Size size{draw_side(), draw_side()};
+  if (chance(4)) size = one_of<Size>({{between(2000, 9000), between(1, 20)}, {between(1, 20), between(2000, 9000)}});
+  while (size.area() > std::max(max_pixels, 1.0)) {
+    std::int64_t& side = size.height == 1 || (size.width > 1 && chance(50)) ? size.width : size.height;
+    side /= 2;
+  }
+  return size;
+}
+
+Rect draw_region(Size size) {
+  const Size part{between(1, size.width), between(1, size.height)};
+  return {between(0, size.width - part.width), between(0, size.height - part.height), part.width, part.height};
+}
+
+}  // namespace
+
+Size draw_window() {
+  const auto square = [](std::int64_t side) { return Size{side, side}; };
+  return weighted<Size>({{26, square(2 * between(1, 2) + 1)},
+                         {22, square(2 * between(3, 7) + 1)},
+                         {12, square(2 * between(8, 16) + 1)},
+                         {8, square(between(1, 12))},
+                         {8, {between(1, 9), between(1, 9)}},
+                         {8, {between(1, 40), between(1, 40)}},
+                         {3, {1, between(2, 80)}},
+                         {3, {between(2, 80), 1}},
+                         {4, {between(34, 130), between(34, 130)}},
+                         {2, {between(130, 600), between(1, 9)}},
+                         {2, {between(1, 9), between(130, 600)}},
+                         {2, {between(130, 600), between(130, 600)}}});
+}
+
+Layout draw_layout() {
+  Layout layout{.bottom_up = chance(10), .at_end = chance(50)};
+  switch (between(0, 3)) {
+    case 0: return {.row_alignment = 256, .bottom_up = layout.bottom_up};
+    case 1: return layout;
+    default:
+      layout.row_padding = between(0, 19);
+      layout.image_padding = one_of({0, 7});
+      layout.last_image_first = chance(10);
+      layout.offset = chance(50) ? 0 : between(1, 15);
+      return layout;
+  }
+}
+
+Type draw_output_type(Type input) {
+  return chance(70) ? input : one_of({u8, i8, u16, i16, i16, i32, i64, f16, f32, f32, f64});
+}
+
+Scene draw_scene(Size window, double max_samples, std::optional<int> channels) {
+  Scene scene{.src_layout = draw_layout(), .window = window};
+  Shape& src = scene.src;
+  src.type = weighted<Type>({{32, u8}, {16, u16}, {12, i16}, {24, f32}, {4, i8}, {4, i32}, {4, f16}, {4, f64}});
+  src.channels = channels.value_or(weighted<int>({{52, 1}, {22, 3}, {16, 4}, {5, 2}, {4, between(5, 9)}, {1, 70}}));
+  src.batch = chance(85) ? 1 : between(2, 4);
+  src.size = draw_size(max_samples / src.channels / src.batch);
+  scene.content = draw_content(src.type, window);
+
+  scene.dst = src;
+  scene.dst_layout = chance(50) ? scene.src_layout : draw_layout();
+  if (src.size.area() > 0 && chance(15)) scene.region = draw_region(src.size);
+  if (scene.region) scene.dst.size = scene.region->size();
+  if (chance(8)) scene.overlap = chance(50) ? Point{} : Point{between(-3, 3), between(-3, 3)};
+
+  if (chance(20)) scene.anchor = {between(0, window.width - 1), between(0, window.height - 1)};
+  if (chance(5)) scene.anchor = {between(-40, window.width + 40), between(-40, window.height + 40)};
+  using enum Border;
+  scene.border = one_of({replicate, replicate, reflect, mirror, wrap, constant});
+  if (scene.border == constant) {
+    Noise noise;
+    scene.border_value =
+        is_float(src.type) && chance(10) ? odd_sample(src.type, noise) : one_of({0.0, any_sample(src.type, noise)});
+  }
+  if (chance(30)) scene.rounding = Rounding::toward_zero;
+  scene.skip_alpha = src.channels > 1 && chance(15);
+  return scene;
+}
+
+std::ostream& operator<<(std::ostream& out, const Scene& scene) {
+  out << "src " << scene.src << ' ' << scene.src_layout << " of " << scene.content.name << ", dst " << scene.dst << ' '
+      << scene.dst_layout << text_if("overlap", scene.overlap) << text_if("region", scene.region) << ", window "
+      << scene.window << text_if("anchor", scene.anchor) << ' ' << scene.border;
+  if (scene.border == Border::constant) out << ' ' << scene.border_value;
+  return out << ' ' << scene.rounding << (scene.skip_alpha ? " skip_alpha" : "");
+}
+
+Operand::Operand(Plane plane, Device device)
+    : plane_(std::move(plane)),
+      layout_(chance(70) ? Layout{.at_end = chance(50)} : draw_layout()),
+      on_gpu_(device.is_cuda() && chance(35)) {}
+
+ConstView Operand::beside(ConstView src) const {
+  const bool gpu = on_gpu_ && src.device.is_cuda();
+  if (!copies_[gpu]) copies_[gpu] = std::make_shared<Canvas>(gpu ? src.device : Device{}, plane_, layout_);
+  return copies_[gpu]->view();
+}
+
+std::ostream& operator<<(std::ostream& out, const Operand& operand) {
+  const Plane& plane = operand.plane_;
+  const auto [low, high] = std::ranges::minmax(plane.values);
+  out << plane.type << ' ' << plane.size << (operand.on_gpu_ ? " on the GPU " : " ") << operand.layout_ << " in " << low
+      << ".." << high << " {";
+  for (std::size_t i = 0; i < std::min<std::size_t>(plane.values.size(), 9); ++i)
+    out << (i > 0 ? " " : "") << plane.values[i];
+  return out << (plane.values.size() > 9 ? " ...}" : "}");
+}
+
+std::optional<Operand> draw_cells(Size size, Device device, int percent_rectangles) {
+  if (chance(percent_rectangles)) return {};
+  const Point middle{size.width / 2, size.height / 2};
+  const double set = one_of({1, 1, 255, 128});
+  const double share = one_of({0.05, 0.5, 0.9, 1.0});
+  const auto kind = between(0, 4);
+  Plane cells{u8, size};
+  Noise noise;
+  painted("", [&](Point p, Noise&) {
+    const double x = (p.x - middle.x) / (middle.x + 1e-9);
+    const double y = (p.y - middle.y) / (middle.y + 1e-9);
+    if (kind <= 1) return x * x + y * y <= 1 ? set : 0;
+    if (kind == 2) return p.x == middle.x || p.y == middle.y ? set : 0;
+    return noise.real() < share ? set : 0;
+  }).paint(cells, noise);
+  if (kind > 2) cells(between(0, size.width - 1), between(0, size.height - 1)) = set;
+  return Operand(std::move(cells), device);
+}
+
+}  // namespace tamis::test
