@@ -145,7 +145,7 @@ TEST_P(CountInRange, MatchesTheReference) {
   });
 }
 
-TAMIS_INSTANTIATE(CountInRange, testing::Values(cpu, cuda));
+TAMIS_INSTANTIATE(CountInRange, testing::Values(on_cpu, on_cuda));
 
 }  // namespace
 }  // namespace tamis::test

@@ -24,7 +24,7 @@ std::vector<std::int64_t> simd_targets() {
 }  // namespace
 
 std::vector<BackEnd> back_ends(Family family) {
-  std::vector<BackEnd> result{cpu, cuda};
+  std::vector<BackEnd> result{on_cpu, on_cuda};
   std::vector<std::string_view> tuned = methods(family, Host{});
   result.push_back({text("cpu_", tuned.back()), Host{}, 0, tuned.back()});
   tuned.pop_back();

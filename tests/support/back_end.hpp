@@ -23,8 +23,8 @@ struct BackEnd {
 inline void PrintTo(const BackEnd& back_end, std::ostream* out) { *out << back_end.name; }
 
 /// With the automatic choice of method.
-inline const BackEnd cpu{"cpu_auto", Host{}};
-inline const BackEnd cuda{"cuda_auto", Cuda{}};
+inline const BackEnd on_cpu{"cpu_auto", Host{}};
+inline const BackEnd on_cuda{"cuda_auto", Cuda{}};
 
 /// The automatic choice and each forced method, on the GPU and on each SIMD target that this machine has.
 std::vector<BackEnd> back_ends(Family family);

@@ -1,0 +1,177 @@
+// Pointers that would kill a CUDA context, and where scratch comes from.
+#include <map>
+
+#include "cuda/runtime.hpp"
+#include "support/every_filter.hpp"
+#include "support/examples.hpp"
+#include "support/text.hpp"
+
+namespace tamis::test {
+namespace {
+
+using enum ErrorCode;
+using enum Type;
+
+constexpr Size size{256, 200};
+
+using Pointers = BackEndTest;
+
+TEST_P(Pointers, BadOnesAreRefusedAndTheContextLives) {
+  const Canvas src(device(), flat(u8, size, 8));
+  const Canvas dst(device(), Shape{u8, size});
+  std::vector<std::uint8_t> host(size.area());
+  void* small = nullptr;
+  check(cudaMalloc(&small, size.area() - 1024));
+  const auto view_of = [](void* data) { return cuda_view(static_cast<std::uint8_t*>(data), size); };
+  View upward = view_of(small);
+  upward.row_stride = -upward.row_stride;
+  const Canvas last_bytes(device(), Shape{u8, {size.width, size.height - 1}}, {.at_end = true});
+
+  const std::tuple<View, ErrorCode, const char*> mistakes[] = {
+      {view_of(host.data()), wrong_device, "is not GPU memory"},
+      {view_of(small), out_of_bounds, "of an allocation of"},
+      {upward, out_of_bounds, "of an allocation of"},
+      {view_of(last_bytes.view().data), out_of_bounds, "allocation"}};
+  for (const Filter& filter : every_filter()) {
+    for (const auto& mistake : mistakes) {
+      const auto [bad, code, words] = mistake;
+      EXPECT_TRUE(is_refused([&] { filter.run(std::get<View>(mistake), dst, {}); }, code, words))
+          << filter.name << " src";
+      EXPECT_TRUE(is_refused([&] { filter.run(src, std::get<View>(mistake), {}); }, code, words))
+          << filter.name << " dst";
+    }
+  }
+  EXPECT_TRUE(
+      is_refused([&] { median(host_view(static_cast<std::uint8_t*>(small), {8, 8}), host_view(host.data(), {8, 8})); },
+                 wrong_device, "use cuda_view"));
+  EXPECT_TRUE(dst.untouched());
+
+  EXPECT_EQ(cudaGetLastError(), cudaSuccess);
+  median(src, dst);
+  EXPECT_TRUE(dst.samples() == src.samples());
+  check(cudaFree(small));
+}
+
+TEST_P(Pointers, FreedMemoryIsRefused) {
+  const Canvas dst(device(), Shape{u8, size});
+  void* freed = nullptr;
+  check(cudaMalloc(&freed, 64 << 20));
+  const View src = cuda_view(static_cast<std::uint8_t*>(freed), size);
+  median(src, dst);
+  check(cudaFree(freed));
+  EXPECT_TRUE(is_refused([&] { median(src, dst); }, wrong_device, "freed memory?"));
+}
+
+TEST_P(Pointers, PinnedAndManagedMemoryWork) {
+  void* pinned = nullptr;
+  void* managed = nullptr;
+  check(cudaMallocHost(&pinned, size.area()));
+  check(cudaMallocManaged(&managed, size.area()));
+  auto* in = static_cast<std::uint8_t*>(pinned);
+  auto* out = static_cast<std::uint8_t*>(managed);
+  std::fill_n(in, size.area(), 8);
+  box(cuda_view(in, size), cuda_view(out, size));
+  check(cudaDeviceSynchronize());
+  EXPECT_EQ(std::count(out, out + size.area(), 8), size.area());
+  check(cudaFreeHost(pinned));
+  check(cudaFree(managed));
+}
+
+TEST_P(Pointers, MasksThatTheHostCannotSeeAreNotRefused) {
+  const Canvas src(device(), random_plane(u8, size));
+  const Canvas dst(device(), Shape{u8, size});
+  const Canvas expected(device(), Shape{u8, size});
+  const Canvas nothing(device(), flat(u8, {3, 3}, 0));
+  erode(src, dst, {.window = Mask(nothing.view())});
+  EXPECT_TRUE(dst.samples() == flat(u8, size, 255).values);
+  median(src, dst, {.window = Mask(nothing.view())});
+  EXPECT_TRUE(dst.samples() == flat(u8, size, 0).values);
+
+  const Canvas cross(device(), reference::Plane{u8, {3, 3}, {0, 1, 0, 1, 1, 1, 0, 1, 0}});
+  rank(src, dst, 7, {.window = Mask(cross.view())});
+  rank(src, expected, 4, {.window = Mask::cross({3, 3})});
+  EXPECT_TRUE(dst.samples() == expected.samples());
+}
+
+TAMIS_INSTANTIATE(Pointers, testing::Values(on_cuda));
+
+class CountingAllocator : public Allocator {
+ public:
+  void* allocate(std::size_t bytes, Stream stream) override {
+    void* data = nullptr;
+    if (exhausted) return nullptr;
+    check(cudaMallocAsync(&data, bytes, stream));
+    live[data] = bytes;
+    ++calls;
+    return data;
+  }
+
+  void deallocate(void* data, std::size_t bytes, Stream stream) noexcept override {
+    EXPECT_EQ(live[data], bytes);
+    live.erase(data);
+    cudaFreeAsync(data, stream);
+  }
+
+  bool exhausted = false;
+  int calls = 0;
+  std::map<void*, std::size_t> live;
+};
+
+using Scratch = BackEndTest;
+
+// Filtering in place makes every filter need scratch.
+TEST_P(Scratch, ComesFromTheBufferOrTheAllocator) {
+  const reference::Plane input = random_plane(u8, size);
+  for (const Filter& filter : every_filter(9)) {
+    SCOPED_TRACE(filter.name);
+    Canvas image(device(), input);
+    const Canvas expected(device(), Shape{u8, size});
+    filter.run(image, expected, {});
+
+    std::size_t bytes = 0;
+    filter.run(image, image, {.scratch_query = &bytes});
+    ASSERT_GT(bytes, 0);
+    const Canvas buffer(device(), Shape{u8, {static_cast<std::int64_t>(bytes), 1}}, {.offset = 3});
+    EXPECT_TRUE(is_refused([&] { filter.run(image, image, {.scratch = {buffer.view().data, 16}}); }, scratch_too_small,
+                           "has 16 bytes"));
+    CountingAllocator allocator;
+    allocator.exhausted = true;
+    EXPECT_TRUE(is_refused([&] { filter.run(image, image, {.allocator = &allocator}); }, out_of_memory, "no room"));
+    EXPECT_TRUE(image.untouched());
+
+    allocator.exhausted = false;
+    filter.run(image, image, {.scratch = {buffer.view().data, bytes}, .allocator = &allocator});
+    EXPECT_TRUE(image.samples() == expected.samples());
+    EXPECT_FALSE(buffer.stray_write(buffer, 1));
+    EXPECT_EQ(allocator.calls, 0);
+
+    image.write(image, {input});
+    filter.run(image, image, {.allocator = &allocator});
+    EXPECT_TRUE(image.samples() == expected.samples());
+    EXPECT_GT(allocator.calls, 0);
+    EXPECT_TRUE(allocator.live.empty());
+  }
+}
+
+TEST_P(Scratch, IsBoundedWhateverTheWindow) {
+  for (const Type type : {u8, u16, f32, f64}) {
+    for (const Size image_size :
+         {Size{1024, 1024}, Size{8192, 8192}, Size{3, 4'000'000}, Size{4'000'000, 3}, Size{8, 8}}) {
+      const View image{nullptr, type, image_size, 1, image_size.width * size_of(type), 1, 0, device()};
+      for (const std::int64_t side : {3, 31, 151, 601}) {
+        const std::size_t allowed = 4 * image_size.area() * size_of(type) + (16 << 20) + 8 * side * side;
+        for (const Filter& filter : every_filter(side)) {
+          std::size_t bytes = 0;
+          filter.run(image, image, {.scratch_query = &bytes});
+          EXPECT_LE(bytes, allowed) << text(filter.name, ' ', type, ' ', image_size, " side ", side, ' ',
+                                            last_method());
+        }
+      }
+    }
+  }
+}
+
+TAMIS_INSTANTIATE(Scratch, testing::Values(on_cuda));
+
+}  // namespace
+}  // namespace tamis::test

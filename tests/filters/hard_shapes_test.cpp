@@ -1,0 +1,177 @@
+// Sizes, strides and batches that other libraries are known to get wrong.
+#include <cmath>
+
+#include "support/every_filter.hpp"
+#include "support/examples.hpp"
+#include "support/text.hpp"
+
+namespace tamis::test {
+namespace {
+
+using reference::Plane;
+using enum Type;
+
+using HardShapes = BackEndTest;
+
+TEST_P(HardShapes, EmptyImagesAreLeftAlone) {
+  const Canvas src(device(), Shape{u8, {10, 10}});
+  const Canvas dst(device(), Shape{u8, {10, 10}});
+  for (const Filter& filter : every_filter()) {
+    for (const Rect part : {Rect{0, 0, 10, 0}, Rect{0, 0, 0, 10}, Rect{}}) {
+      filter.run(src.view().crop(part), dst.view().crop(part), {});
+    }
+    EXPECT_TRUE(dst.untouched()) << filter.name;
+  }
+}
+
+TEST_P(HardShapes, OffsetsPast32Bits) {
+  constexpr Size size{16, 4200};
+  constexpr std::ptrdiff_t stride = 1 << 20;
+  const GuardedMemory memory(device(), size.height * stride);
+  const View src{memory.begin(), u8, size, 1, stride, 1, 0, device()};
+  View dst = src;
+  dst.data = memory.begin() + 64;
+  Plane image{u8, size};
+  for (std::int64_t i = 0; i < size.area(); ++i) image.values[i] = std::floor(i / 16.0 / 20);
+  const Canvas packed(device(), image);
+  copy(packed, src);
+
+  // Once into the far rows and once out of them, since in one call src and dst would count as overlapping.
+  for (const Filter& filter : every_filter(3)) {
+    const Canvas expected(device(), Shape{u8, size});
+    const Canvas result(device(), Shape{u8, size});
+    filter.run(packed, expected, {});
+    filter.run(src, result, {});
+    EXPECT_TRUE(result.samples() == expected.samples()) << filter.name << " from far rows";
+    filter.run(packed, dst, {});
+    copy(dst, result);
+    EXPECT_TRUE(result.samples() == expected.samples()) << filter.name << " to far rows";
+    if (filter.name == std::string_view("median")) {
+      EXPECT_TRUE(result.samples() == image.values);
+    }
+  }
+}
+
+TEST_P(HardShapes, BatchBeyondAGridDimension) {
+  constexpr std::int64_t batch = 70'000;
+  const Canvas src(device(), random_plane(u8, {8, 8 * batch}));
+  const Canvas dst(device(), Shape{u8, {8, 8}, 1, batch});
+  const View images = src.view().crop({0, 0, 8, 8}).batched(batch, 64);
+  for (const Filter& filter : every_filter(3)) {
+    filter.run(images, dst, {});
+    const Image together = dst.read(dst);
+    for (const std::int64_t index : {0, 1, 65'534, 65'535, 65'536, 69'999}) {
+      const Canvas alone(device(), Shape{u8, {8, 8}});
+      filter.run(images.item(index), alone, {});
+      EXPECT_TRUE(
+          std::equal(together.view().row(0, index), together.view().row(8, index), alone.read(alone).view().row(0)))
+          << filter.name << ", image " << index;
+    }
+  }
+}
+
+TEST_P(HardShapes, LongThinImages) {
+  // On a GPU, more rows or columns of tiles than a grid's second dimension can count.
+  const std::int64_t length = device().is_cuda() ? 9'000'000 : 70'000;
+  for (const Size size : {Size{1, length}, Size{length, 1}}) {
+    const Canvas src(device(), random_plane(u8, size));
+    const Canvas dst(device(), Shape{u8, size});
+    const Rect end{std::max<std::int64_t>(size.width - 300, 0), std::max<std::int64_t>(size.height - 300, 0),
+                   std::min<std::int64_t>(size.width, 300), std::min<std::int64_t>(size.height, 300)};
+    const Canvas alone(device(), Shape{u8, end.size()});
+    for (const Filter& filter : every_filter(3)) {
+      filter.run(src, dst, {});
+      filter.run(src.view().crop(end), alone, {});
+      // Past the first 200 samples, the crop's own edge is out of every filter's reach.
+      const Image expected = alone.read(alone);
+      const Image result = dst.read(dst.view().crop(end));
+      EXPECT_TRUE(std::equal(expected.view().row(0) + 200, expected.view().row(0) + 300, result.view().row(0) + 200))
+          << filter.name << ", " << text(size);
+    }
+  }
+}
+
+TEST_P(HardShapes, HugeMedianOfAFlatImage) {
+  const Size size = device().is_cuda() ? Size{1024, 1024} : Size{200, 100};
+  const Canvas src(device(), flat(f32, size, 3));
+  const Canvas dst(device(), Shape{f32, size});
+  median(src, dst, {.window = {151, 151}});
+  EXPECT_TRUE(dst.samples() == flat(f32, size, 3).values);
+}
+
+TEST_P(HardShapes, UnalignedViews) {
+  for (const int channels : {1, 3}) {
+    const Shape shape{u8, {37 / channels, 9}, channels};
+    const Picture picture(channels, random_plane(u8, shape.size));
+    Canvas packed(device(), shape);
+    packed.write(packed, picture);
+    for (int offset = 1; offset < 16; ++offset) {
+      const Layout layout{.row_alignment = 67, .offset = offset};
+      Canvas src(device(), shape, layout);
+      src.write(src, picture);
+      const Canvas expected(device(), shape);
+      const Canvas dst(device(), shape, layout);
+      for (const Filter& filter : every_filter()) {
+        if (channels > 1 && filter.name == std::string_view("distance_transform")) continue;
+        filter.run(packed, expected, {});
+        filter.run(src, dst, {});
+        ASSERT_TRUE(dst.samples() == expected.samples() && !dst.stray_write(dst, channels))
+            << filter.name << ", " << channels << " channels at offset " << offset;
+      }
+    }
+  }
+}
+
+TEST_P(HardShapes, RegionsAgreeWithTheWholeImage) {
+  const Canvas src(device(), random_plane(u8, {128, 128}));
+  const Canvas whole(device(), Shape{u8, {128, 128}});
+  const Canvas parts(device(), Shape{u8, {128, 128}});
+  for (std::int64_t side = 3; side <= 33; side += side < 9 ? 1 : 4) {
+    const Size window{side, side};
+    const Kernel kernel = Kernel(window, random_plane(i32, window).values).divided_by(50 * window.area());
+    const std::function<void(View, std::optional<Rect>)> filters[] = {
+        [&](View dst, auto region) { convolve(src, dst, kernel, {.region = region}); },
+        [&](View dst, auto region) { box(src, dst, {.window = window, .region = region}); },
+        [&](View dst, auto region) { close(src, dst, {.window = window, .region = region}); },
+        [&](View dst, auto region) { median(src, dst, {.window = window, .region = region}); }};
+    for (const auto& filter : filters) {
+      filter(whole, {});
+      for (const Rect part : {Rect{0, 0, 70, 9}, Rect{70, 0, 58, 9}, Rect{0, 9, 3, 119}, Rect{3, 9, 125, 119}}) {
+        filter(parts.view().crop(part), part);
+      }
+      EXPECT_TRUE(parts.samples() == whole.samples()) << "filter " << &filter - filters << ", side " << side;
+    }
+  }
+}
+
+TEST_P(HardShapes, DistanceAcrossBands) {
+  for (const Size size : {Size{1023, 1200}, Size{1024, 1025}, Size{1025, 1023}, Size{1200, 1024}}) {
+    Plane image = flat(u8, size, 1);
+    Noise noise(size.width);
+    std::vector<Point> sites(20);
+    for (Point& site : sites) {
+      site = {static_cast<std::int64_t>(noise.whole(0, size.width - 1)),
+              static_cast<std::int64_t>(noise.whole(0, size.height - 1))};
+      image(site.x, site.y) = 0;
+    }
+    const Canvas src(device(), image);
+    const Canvas dst(device(), Shape{f32, size});
+    distance_transform(src, dst.view());
+    const Image result = dst.read(dst);
+    std::int64_t wrong = 0;
+    for (std::int64_t y = 0; y < size.height; ++y) {
+      for (std::int64_t x = 0; x < size.width; ++x) {
+        std::int64_t least = INT64_MAX;
+        for (const Point site : sites)
+          least = std::min(least, (x - site.x) * (x - site.x) + (y - site.y) * (y - site.y));
+        wrong += result.view().row<float>(y)[x] != std::sqrt(static_cast<float>(least)) ? 1 : 0;
+      }
+    }
+    EXPECT_EQ(wrong, 0) << text(size);
+  }
+}
+
+TAMIS_INSTANTIATE(HardShapes, testing::Values(on_cpu, on_cuda));
+
+}  // namespace
+}  // namespace tamis::test

@@ -1,0 +1,42 @@
+#include "support/every_filter.hpp"
+
+#include "tamis/tamis.hpp"
+
+namespace tamis::test {
+namespace {
+
+Kernel uneven(Size size) {
+  std::vector<double> weights(size.area());
+  for (std::size_t i = 0; i < weights.size(); ++i) weights[i] = static_cast<double>(1 + i * i % 7);
+  return Kernel(size, weights).divided_by(64);
+}
+
+}  // namespace
+
+std::vector<Filter> every_filter(std::int64_t side) {
+  using In = ConstView;
+  using How = const Execution&;
+  const Size window{side, side};
+  const std::int64_t radius = side / 2;
+  return {
+      {"convolve", [=](In src, View dst, How how) { convolve(src, dst, uneven(window), {}, how); }},
+      {"correlate_separable",
+       [=](In src, View dst, How how) {
+         correlate_separable(src, dst, uneven({side, 1}), uneven({1, side}), {}, how);
+       }},
+      {"gaussian", [=](In src, View dst, How how) { gaussian(src, dst, {.window = window}, how); }},
+      {"sobel", [=](In src, View dst, How how) { sobel(src, dst, Axis::x, {}, how); }},
+      {"box", [=](In src, View dst, How how) { box(src, dst, {.window = window}, how); }},
+      {"minimum", [=](In src, View dst, How how) { minimum(src, dst, {.window = window}, how); }},
+      {"dilate", [=](In src, View dst, How how) { dilate(src, dst, {.window = Mask::disk(radius)}, how); }},
+      {"top_hat", [=](In src, View dst, How how) { top_hat(src, dst, {.window = window}, how); }},
+      {"morphological_gradient",
+       [=](In src, View dst, How how) { morphological_gradient(src, dst, {.window = window}, how); }},
+      {"median", [=](In src, View dst, How how) { median(src, dst, {.window = window}, how); }},
+      {"rank", [=](In src, View dst, How how) { rank(src, dst, 2, {.window = Mask::disk(radius)}, how); }},
+      {"distance_transform",
+       [=](In src, View dst, How how) { distance_transform(src, dst, {.sites = {8, 8}, .max_distance = 100}, how); }},
+  };
+}
+
+}  // namespace tamis::test

@@ -1,0 +1,22 @@
+// A call of each public filter, for the promises that they all make.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "tamis/execution.hpp"
+#include "tamis/view.hpp"
+
+namespace tamis::test {
+
+struct Filter {
+  const char* name;
+  std::function<void(ConstView src, View dst, const Execution&)> run;
+};
+
+/// Windows are `side` x `side` where there is a choice. Weights and masks are on the host, are whole numbers, and die
+/// as the call returns. Distances are to the samples that are 8.
+std::vector<Filter> every_filter(std::int64_t side = 5);
+
+}  // namespace tamis::test
