@@ -15,6 +15,11 @@ namespace {
 constexpr double cycles_per_thread = 150'000;
 constexpr std::int64_t tiles_per_thread = 8;
 
+int thread_limit(const Call& call) {
+  const int wanted = call.execution().threads;
+  return wanted == 1 ? 1 : std::min(wanted == 0 ? INT32_MAX : wanted, tbb::this_task_arena::max_concurrency());
+}
+
 int threads_for(const Call& call, double cycles) {
   if (cycles < 2 * cycles_per_thread) return 1;  // Without starting oneTBB.
   return static_cast<int>(std::min<double>(thread_limit(call), cycles / cycles_per_thread));
@@ -35,9 +40,10 @@ void run_workers(int count, const Worker& worker) {
 
 }  // namespace
 
-int thread_limit(const Call& call) {
-  const int wanted = call.execution().threads;
-  return wanted == 1 ? 1 : std::min(wanted == 0 ? INT32_MAX : wanted, tbb::this_task_arena::max_concurrency());
+bool can_afford(const Call& call, std::int64_t bytes) {
+  // The caller's limit plays no part: the method, and so a float sum's last bit, must not depend on it.
+  return bytes <= 1 << 20 ||
+         static_cast<std::size_t>(bytes) <= call.scratch_left() / tbb::this_task_arena::max_concurrency();
 }
 
 void parallel_for(const Call& call, std::int64_t count, double cycles, const std::function<void(std::int64_t)>& work) {

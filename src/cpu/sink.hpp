@@ -8,28 +8,37 @@ namespace tamis::detail::cpu {
 
 class Sink {
  public:
-  Sink(const Stencil& stencil, const Tile& tile) : stencil_(stencil), tile_(tile) {}
+  /// Writes the first `channels` of each pixel.
+  Sink(const View& dst, int channels, const Tile& tile);
+  Sink(const Stencil& stencil, const Tile& tile) : Sink(stencil.dst, stencil.channels, tile) {}
+  ~Sink();
+  Sink(const Sink&) = delete;
+  Sink& operator=(const Sink&) = delete;
 
-  [[nodiscard]] std::int64_t samples() const { return tile_.width * stencil_.dst.channels; }
-  [[nodiscard]] std::int64_t bytes() const { return tile_.width * stencil_.dst.pixel_bytes(); }
+  [[nodiscard]] std::int64_t samples() const { return tile_.width * dst_.channels; }
+  [[nodiscard]] std::int64_t bytes() const { return tile_.width * dst_.pixel_bytes(); }
+
+  void write(std::int64_t row, const std::byte* samples) const;
 
   /// Calls `store(i, address)` for each sample i of a row that is to be written.
   template <class Store>
   void for_each_sample(std::int64_t row, Store store) const {
     std::byte* out = address(row);
-    const int size = size_of(stencil_.dst.type);
-    for (std::int64_t pixel = 0; pixel < samples(); pixel += stencil_.dst.channels) {
-      for (std::int64_t i = pixel; i < pixel + stencil_.channels; ++i) store(i, out + i * size);
+    const int size = size_of(dst_.type);
+    for (std::int64_t pixel = 0; pixel < samples(); pixel += dst_.channels) {
+      for (std::int64_t i = pixel; i < pixel + channels_; ++i) store(i, out + i * size);
     }
   }
 
  private:
   [[nodiscard]] std::byte* address(std::int64_t row) const {
-    return stencil_.dst.row(tile_.y + row, tile_.item) + tile_.x * stencil_.dst.pixel_bytes();
+    return dst_.row(tile_.y + row, tile_.item) + tile_.x * dst_.pixel_bytes();
   }
 
-  const Stencil& stencil_;
+  View dst_;
+  int channels_;
   Tile tile_;
+  bool streams_;
 };
 
 }  // namespace tamis::detail::cpu

@@ -13,6 +13,7 @@ class Source {
  public:
   Source(const Stencil& stencil, const Tile& tile);
 
+  [[nodiscard]] Type type() const { return stencil_.src.type; }
   /// The length of a padded row. Channels are just a longer row.
   [[nodiscard]] std::int64_t samples() const { return width_ * stencil_.src.channels; }
   [[nodiscard]] std::int64_t bytes() const { return width_ * pixel_; }

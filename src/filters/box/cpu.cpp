@@ -1,14 +1,49 @@
-// The CPU's methods for box filters, and the general one: sums down the columns, then along the row.
+// The CPU's methods for box filters. Both sum down the columns, then along the row.
 #include <algorithm>
 
 #include "core/rounding.hpp"
-#include "cpu/sink.hpp"
-#include "cpu/source.hpp"
+#include "cpu/convert.hpp"
+#include "cpu/quotient.hpp"
+#include "cpu/simd.hpp"
+#include "cpu/window.hpp"
 #include "filters/box/box.hpp"
 
 namespace tamis::detail {
 namespace cpu {
 namespace {
+
+/// With the narrowest lanes that hold the sums.
+Division division_for(const BoxSum& job) {
+  const Type input = job.stencil.src.type;
+  Division division{Type::f64, job.stencil.dst.type, job.divisor, job.rounding};
+  if (is_float(input)) {
+    if (input == Type::f32 && is_tuned(division.output)) division.sums = Type::f32;
+    return division;
+  }
+  const auto [low, high] = limits_of(input);
+  division.largest_sum = std::max(-low, high) * job.stencil.window.area();
+  if (is_tuned(input) && division.largest_sum < largest_i32_sum) division.sums = Type::i32;
+  if (input == Type::u8 && division.fits_16_bits()) division.sums = Type::u16;
+  return division;
+}
+
+Fit blocks_fit(const BoxSum& job, const Call& call) {
+  const Division division = division_for(job);
+  return fit_if(has_simd() && division.largest_sum < 0x1p53 &&
+                can_afford(call, WindowReduction(job.stencil, {}, Operation::sum, division.sums).bytes()));
+}
+
+void blocks(const BoxSum& job, Call& call) {
+  const Division division = division_for(job);
+  const WindowReduction window(job.stencil, {}, Operation::sum, division.sums);
+  for_each_tile(call, job.stencil, window.tiling(), [&](const Tile& tile) {
+    const Source source(job.stencil, tile);
+    const Sink sink(job.stencil, tile);
+    window.run(
+        tile, [&](std::int64_t j, std::byte* lanes) { read_as(division.sums, source, j, lanes); },
+        [&](std::int64_t y, std::byte* sums) { division.write(sums, sink, y); });
+  });
+}
 
 /// Running sums, which are exact in 64 bits.
 void sum_integers(const BoxSum& job, const Tile& tile) {
@@ -75,7 +110,8 @@ void general(const BoxSum& job, Call& call) {
 
 template <>
 Methods<BoxSum> cpu_methods() {
-  static constexpr Method<BoxSum> methods[] = {{"general", nullptr, cpu::general}};
+  static constexpr Method<BoxSum> methods[] = {{"blocks", cpu::blocks_fit, cpu::blocks},
+                                               {"general", nullptr, cpu::general}};
   return methods;
 }
 

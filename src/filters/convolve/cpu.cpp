@@ -82,7 +82,8 @@ double largest_sum(const Correlation& job) {
 
 template <>
 Methods<Correlation> cpu_methods() {
-  static constexpr Method<Correlation> methods[] = {{"general", nullptr, cpu::general}};
+  static constexpr Method<Correlation> methods[] = {{"taps", cpu::taps_fit, cpu::taps},
+                                                    {"general", nullptr, cpu::general}};
   return methods;
 }
 

@@ -7,4 +7,7 @@ namespace tamis::detail::cpu {
 /// No sum of an exact job, partial or whole, is larger in magnitude.
 double largest_sum(const Correlation& job);
 
+Fit taps_fit(const Correlation& job, const Call& call);
+void taps(const Correlation& job, Call& call);
+
 }  // namespace tamis::detail::cpu

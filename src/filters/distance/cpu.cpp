@@ -82,7 +82,8 @@ void for_each_band(const DistanceMap& job, Call& call, double cycles, const Band
 
 template <>
 Methods<DistanceMap> cpu_methods() {
-  static constexpr Method<DistanceMap> methods[] = {{"general", nullptr, cpu::general}};
+  static constexpr Method<DistanceMap> methods[] = {{"search", cpu::search_fit, cpu::search},
+                                                    {"general", nullptr, cpu::general}};
   return methods;
 }
 

@@ -14,4 +14,7 @@ using BandWork = std::function<void(const Tile& band, const Columns& sites, cons
 /// Finds each image's columns, then covers its region with bands. `cycles` is for one pixel, roughly.
 void for_each_band(const DistanceMap& job, Call& call, double cycles, const BandWork& work);
 
+Fit search_fit(const DistanceMap& job, const Call& call);
+void search(const DistanceMap& job, Call& call);
+
 }  // namespace tamis::detail::cpu

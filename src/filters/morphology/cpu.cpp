@@ -1,10 +1,11 @@
 // The CPU's methods for morphology, and the general one: a row of minima at a time, in double.
+#include "filters/morphology/cpu.hpp"
+
 #include <algorithm>
 
 #include "core/rounding.hpp"
 #include "cpu/sink.hpp"
 #include "cpu/source.hpp"
-#include "filters/morphology/morphology.hpp"
 
 namespace tamis::detail {
 namespace cpu {
@@ -87,7 +88,8 @@ void general(const Extremum& job, Call& call) {
 
 template <>
 Methods<Extremum> cpu_methods() {
-  static constexpr Method<Extremum> methods[] = {{"general", nullptr, cpu::general}};
+  static constexpr Method<Extremum> methods[] = {{"sliding", cpu::sliding_fit, cpu::sliding},
+                                                 {"general", nullptr, cpu::general}};
   return methods;
 }
 

@@ -1,0 +1,39 @@
+// From rows of sums to rows of dst: divide, round and saturate.
+#pragma once
+
+#include <bit>
+
+#include "cpu/sink.hpp"
+
+namespace tamis::detail::cpu {
+
+/// The most that sums in i32 lanes may reach.
+inline constexpr double largest_i32_sum = 0x1p30;
+
+struct Division {
+  Type sums;  ///< u16 (if `fits_16_bits`), i32, f32 or f64.
+  Type output;
+  std::int64_t divisor;
+  Rounding rounding;
+  double largest_sum = 0;  ///< In magnitude, if the sums are whole and the result must be exact; else 0.
+
+  /// Whether sums that are not negative could be held and divided in u16 lanes.
+  [[nodiscard]] bool fits_16_bits() const;
+
+  /// Leaves rubbish in `row`.
+  void write(std::byte* row, const Sink& sink, std::int64_t y) const;
+};
+
+/// quotient = (sum + bias) x factor >> (16 + shift).
+struct ShortDivider {
+  explicit ShortDivider(const Division& division)
+      : bias(division.rounding == Rounding::nearest_even ? division.divisor / 2 : 0),
+        shift(std::bit_width(static_cast<std::uint64_t>(division.divisor - 1)) - 1),
+        factor(ceil_div(std::int64_t{1} << (16 + shift), division.divisor)) {}
+
+  std::uint16_t bias;
+  int shift;
+  std::uint16_t factor;
+};
+
+}  // namespace tamis::detail::cpu

@@ -1,0 +1,72 @@
+#include "cpu/reduce.hpp"
+
+#include <array>
+
+#include "core/sample.hpp"
+#include "cpu/simd.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/reduce.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#if TAMIS_SIMD
+HWY_BEFORE_NAMESPACE();
+namespace tamis::detail::cpu::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+template <Operation Op, class V>
+HWY_INLINE V combine(V a, V b) {
+  if constexpr (Op == Operation::sum) {
+    return hn::Add(a, b);
+  } else {
+    return Op == Operation::minimum ? hn::Min(a, b) : hn::Max(a, b);
+  }
+}
+
+template <Operation Op, class T>
+void reduce(std::span<const std::byte* const> rows, std::byte* out, std::int64_t bytes) {
+  const hn::ScalableTag<T> d;
+  constexpr int vectors = 4;
+  constexpr std::int64_t lanes = hn::MaxLanes(d);
+  const auto sweep = [&](auto inputs) HWY_ATTR {
+    for (std::int64_t at = 0; at < bytes; at += vectors * lanes * sizeof(T)) {
+      hn::Vec<decltype(d)> results[vectors];
+      for (int v = 0; v < vectors; ++v)
+        results[v] = hn::LoadU(d, reinterpret_cast<const T*>(inputs[0] + at) + v * lanes);
+      for (std::size_t k = 1; k < inputs.size(); ++k) {
+        const auto* row = reinterpret_cast<const T*>(inputs[k] + at);
+        for (int v = 0; v < vectors; ++v) results[v] = combine<Op>(results[v], hn::LoadU(d, row + v * lanes));
+      }
+      for (int v = 0; v < vectors; ++v) hn::StoreU(results[v], d, reinterpret_cast<T*>(out + at) + v * lanes);
+    }
+  };
+  // The commonest counts keep their pointers in registers.
+  switch (rows.size()) {
+    case 2: return sweep(std::array{rows[0], rows[1]});
+    case 3: return sweep(std::array{rows[0], rows[1], rows[2]});
+    case 4: return sweep(std::array{rows[0], rows[1], rows[2], rows[3]});
+    default: return sweep(rows);
+  }
+}
+
+Reduce reducer(Operation operation, Type lanes) {
+  using enum Operation;
+  if (operation == sum) {
+    return dispatch_among<uint16_t, int32_t, float, double>(lanes, []<class T>() -> Reduce { return reduce<sum, T>; });
+  }
+  return dispatch_among<uint8_t, uint16_t, int16_t, int32_t>(
+      lanes, [&]<class T>() -> Reduce { return operation == minimum ? reduce<minimum, T> : reduce<maximum, T>; });
+}
+
+}  // namespace tamis::detail::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+#endif
+
+#if HWY_ONCE
+namespace tamis::detail::cpu {
+
+Reduce reducer(Operation operation, Type lanes) { return TAMIS_DISPATCH(reducer)(operation, lanes); }
+
+}  // namespace tamis::detail::cpu
+#endif

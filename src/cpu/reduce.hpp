@@ -1,0 +1,20 @@
+// Combines rows lane by lane: the one kernel under box filters and morphology.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "tamis/types.hpp"
+
+namespace tamis::detail::cpu {
+
+enum class Operation : std::uint8_t { sum, minimum, maximum };
+
+/// out[i] = rows[0][i] op rows[1][i] op ..., overrunning all of them. `out` may be one of the rows.
+using Reduce = void (*)(std::span<const std::byte* const> rows, std::byte* out, std::int64_t bytes);
+
+/// Sums are of u16, i32, f32 or f64; extrema of u8, u16, i16 or i32.
+Reduce reducer(Operation operation, Type lanes);
+
+}  // namespace tamis::detail::cpu

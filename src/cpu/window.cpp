@@ -1,0 +1,174 @@
+// A rectangle goes down the columns by van Herk's blocks, then along the row by spans that grow fourfold.
+// Any other mask is a set of chords, read from tables of each row's extrema by length (Urbach and Wilkinson).
+#include "cpu/window.hpp"
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "cpu/buffer.hpp"
+
+namespace tamis::detail::cpu {
+namespace {
+
+constexpr int radix = 4;
+/// Up to this many rows or taps, one pass over all of them is cheaper than sharing.
+constexpr int few = 6;
+
+/// Reduces each run of `height` rows. They are cut into blocks of that height, so that a window is the end of one
+/// block and the start of the next: three operations a row.
+class Columns {
+ public:
+  Columns(Reduce reduce, std::int64_t height, std::int64_t bytes)
+      : reduce_(reduce), height_(height), bytes_(bytes), rows_(height + 1, bytes) {}
+
+  /// Where row `j` is to be put. By then the row that it replaces is no longer needed.
+  [[nodiscard]] std::byte* slot(std::int64_t j) const { return rows_[j % height_]; }
+
+  /// The result for rows `y` onwards, the last of which has just been put in its slot.
+  void reduce(std::int64_t y, std::byte* out) const {
+    if (height_ <= few) {
+      std::array<const std::byte*, few> rows{};
+      for (int j = 0; j < height_; ++j) rows[j] = slot(y + j);
+      return reduce_({rows.data(), static_cast<std::size_t>(height_)}, out, bytes_);
+    }
+    const std::int64_t phase = y % height_;
+    if (phase == 0) {
+      for (std::int64_t j = height_ - 2; j >= 0; --j) pair(rows_[j], rows_[j + 1], j == 0 ? out : rows_[j]);
+      return;
+    }
+    std::byte* start = rows_[phase == 1 ? 0 : height_];  // Of the next block, so far.
+    if (phase > 1) pair(rows_[phase == 2 ? 0 : height_], rows_[phase - 1], start);
+    pair(rows_[phase], start, out);
+  }
+
+ private:
+  void pair(const std::byte* a, const std::byte* b, std::byte* out) const { reduce_(std::array{a, b}, out, bytes_); }
+
+  Reduce reduce_;
+  std::int64_t height_;
+  std::int64_t bytes_;
+  Rows rows_;
+};
+
+/// Taps of `span` cells from `row` that cover `length`; the last may overlap its neighbour.
+void cover(std::vector<const std::byte*>& taps, const std::byte* row, std::int64_t pixel, int span, int length) {
+  for (int x = 0; x < length; x += span) taps.push_back(row + std::min(x, length - span) * pixel);
+}
+
+}  // namespace
+
+std::vector<Chord> chords_of(const Cells& mask, Size window) {
+  std::vector<Chord> chords;
+  for (int y = 0; y < window.height; ++y) {
+    for (int x = 0; x < window.width; ++x) {
+      const int start = x;
+      while (x < window.width && mask.is_set(x, y)) ++x;
+      if (x > start) chords.push_back({start, y, x - start});
+    }
+  }
+  return chords;
+}
+
+WindowReduction::WindowReduction(const Stencil& stencil, const Cells& mask, Operation operation, Type lanes)
+    : stencil_(stencil),
+      reduce_(reducer(operation, lanes)),
+      may_overlap_(operation != Operation::sum),
+      pixel_(std::int64_t{stencil.src.channels} * size_of(lanes)),
+      lengths_{1} {
+  if (!mask) {
+    while (lengths_.back() * few < stencil.window.width) lengths_.push_back(lengths_.back() * radix);
+    return;
+  }
+  chords_ = chords_of(mask, stencil.window);
+  std::set<int> wanted;
+  for (const Chord& chord : chords_) wanted.insert(chord.length);
+  for (const int length : wanted) {
+    while (lengths_.back() < length) lengths_.push_back(std::min(lengths_.back() * radix, length));
+  }
+}
+
+std::int64_t WindowReduction::rows_kept() const {
+  return chords_.empty() ? stencil_.window.height + 2 + std::ssize(lengths_)
+                         : stencil_.window.height * std::ssize(lengths_) + 1;
+}
+
+Tiling WindowReduction::tiling() const {
+  // Long rows stream well from memory, but the rows that are kept should stay in the second-level cache.
+  const std::int64_t row_bytes = std::clamp<std::int64_t>((256 << 10) / rows_kept(), 1024, 4096);
+  const auto lane = static_cast<int>(pixel_ / stencil_.src.channels);
+  const double passes = 8.0 + 3.0 * std::ssize(lengths_) + std::ssize(chords_);
+  // A float sum depends on where the blocks of rows begin.
+  return {tile_width(stencil_, row_bytes / lane), passes * lane / 32, may_overlap_ ? 1 : stencil_.window.height};
+}
+
+std::int64_t WindowReduction::bytes() const {
+  const std::int64_t width = std::min(tiling().max_width, stencil_.dst.size.width) + stencil_.window.width;
+  return rows_kept() * Rows::stride_for(width * pixel_);
+}
+
+void WindowReduction::run(const Tile& tile, const Load& load, const Store& store) const {
+  chords_.empty() ? run_rectangle(tile, load, store) : run_chords(tile, load, store);
+}
+
+void WindowReduction::run_rectangle(const Tile& tile, const Load& load, const Store& store) const {
+  const auto width = static_cast<int>(stencil_.window.width);
+  const std::int64_t height = stencil_.window.height;
+  const std::int64_t padded = tile.width + width - 1;
+  const Columns columns(reduce_, height, padded * pixel_);
+  const std::int64_t levels = std::ssize(lengths_);
+  const Rows spans(levels + 1, padded * pixel_);  // Row k holds the results for `lengths_[k]` columns.
+
+  std::vector<std::vector<const std::byte*>> taps(levels);  // Those that make row k + 1.
+  for (int k = 0; k + 1 < levels; ++k) cover(taps[k], spans[k], pixel_, lengths_[k], lengths_[k + 1]);
+  if (may_overlap_) {
+    cover(taps.back(), spans[levels - 1], pixel_, lengths_.back(), width);
+  } else {
+    for (std::int64_t k = levels - 1, x = 0; k >= 0; --k) {
+      for (; x + lengths_[k] <= width; x += lengths_[k]) taps.back().push_back(spans[k] + x * pixel_);
+    }
+  }
+
+  for (std::int64_t j = 0; j < height - 1; ++j) load(j, columns.slot(j));
+  for (std::int64_t y = 0; y < tile.height; ++y) {
+    load(y + height - 1, columns.slot(y + height - 1));
+    columns.reduce(y, spans[0]);
+    for (int k = 0; k < levels; ++k) {
+      reduce_(taps[k], spans[k + 1], (k + 1 < levels ? padded - lengths_[k + 1] + 1 : tile.width) * pixel_);
+    }
+    store(y, spans[levels]);
+  }
+}
+
+void WindowReduction::run_chords(const Tile& tile, const Load& load, const Store& store) const {
+  const std::int64_t height = stencil_.window.height;
+  const std::int64_t padded = tile.width + stencil_.window.width - 1;
+  const std::int64_t levels = std::ssize(lengths_);
+  const Rows tables(height * levels + 1, padded * pixel_);
+  std::byte* results = tables[height * levels];
+
+  std::vector<std::int64_t> level_of(chords_.size());
+  std::ranges::transform(chords_, level_of.begin(), [&](const Chord& chord) {
+    return std::ranges::lower_bound(lengths_, chord.length) - lengths_.begin();
+  });
+  std::vector<const std::byte*> taps;
+  for (std::int64_t j = 0; j < tile.height + height - 1; ++j) {
+    const std::int64_t first = j % height * levels;
+    load(j, tables[first]);
+    for (int k = 1; k < levels; ++k) {
+      taps.clear();
+      cover(taps, tables[first + k - 1], pixel_, lengths_[k - 1], lengths_[k]);
+      reduce_(taps, tables[first + k], (padded - lengths_[k] + 1) * pixel_);
+    }
+    const std::int64_t y = j - height + 1;
+    if (y < 0) continue;
+    taps.resize(chords_.size());
+    for (std::size_t i = 0; i < chords_.size(); ++i) {
+      taps[i] = tables[(y + chords_[i].y) % height * levels + level_of[i]] + chords_[i].x * pixel_;
+    }
+    reduce_(taps, results, tile.width * pixel_);
+    store(y, results);
+  }
+}
+
+}  // namespace tamis::detail::cpu

@@ -1,0 +1,53 @@
+// Slides a sum, minimum or maximum over a tile, at a cost that barely grows with the window.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "core/cells.hpp"
+#include "cpu/parallel.hpp"
+#include "cpu/reduce.hpp"
+
+namespace tamis::detail::cpu {
+
+/// Neighbouring set cells in one row of a mask.
+struct Chord {
+  int x;
+  int y;
+  int length;
+};
+
+/// An absent mask has one chord for each row.
+std::vector<Chord> chords_of(const Cells& mask, Size window);
+
+/// Nothing is ever subtracted, so a NaN or an outlier touches only the windows that hold it.
+class WindowReduction {
+ public:
+  /// Fills a buffer with one of the tile's padded rows, as lanes. Called for each row in turn.
+  using Load = std::function<void(std::int64_t row, std::byte* lanes)>;
+  /// Takes one row of results, in a buffer that it may change.
+  using Store = std::function<void(std::int64_t row, std::byte* results)>;
+
+  /// A sum has no mask.
+  WindowReduction(const Stencil& stencil, const Cells& mask, Operation operation, Type lanes);
+
+  [[nodiscard]] Tiling tiling() const;
+  /// The working memory for one tile of `tiling`.
+  [[nodiscard]] std::int64_t bytes() const;
+
+  void run(const Tile& tile, const Load& load, const Store& store) const;
+
+ private:
+  void run_rectangle(const Tile& tile, const Load& load, const Store& store) const;
+  void run_chords(const Tile& tile, const Load& load, const Store& store) const;
+  [[nodiscard]] std::int64_t rows_kept() const;
+
+  const Stencil& stencil_;
+  Reduce reduce_;
+  bool may_overlap_;  // Whether taking a cell twice does no harm.
+  std::int64_t pixel_;
+  std::vector<Chord> chords_;  // None for a rectangle.
+  std::vector<int> lengths_;   // Ascending from 1, with every chord's among them, and each at most 4 times the last.
+};
+
+}  // namespace tamis::detail::cpu

@@ -1,0 +1,41 @@
+// The multiply-add loops of correlation.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "tamis/types.hpp"
+
+namespace tamis::detail::cpu {
+
+/// What a lane, and a weight, is.
+enum class Arithmetic : std::uint8_t {
+  pairs,  ///< Two i16: a sample and the next pixel's, or their weights. One instruction takes both taps.
+  i32,
+  f32,
+  f64,
+};
+
+/// A grid of weights in the form that a kernel reads.
+struct Taps {
+  Arithmetic arithmetic = Arithmetic::f32;
+  int across = 0;
+  int down = 0;
+  std::int64_t step = 0;  ///< The lanes from one tap to the next along a row.
+  std::int32_t bias = 0;  ///< What every sum starts from.
+  std::vector<std::byte> weights = {};
+};
+
+/// A kernel makes this many rows at once if `Taps::down` is above 1, so that each load serves them all.
+inline constexpr int rows_at_once = 2;
+
+/// Makes `count` sums in each row of `out`, of which there are 1 or `rows_at_once`. Overruns every row.
+using Correlate = void (*)(const Taps& taps, const std::byte* const* in, std::byte* const* out, std::int64_t count);
+
+Correlate correlator(Arithmetic arithmetic, int rows);
+
+/// Lane i gets samples i and i + `channels`, of u8, i16, or u16 less 32768.
+void make_pairs(Type type, const std::byte* in, std::int64_t channels, std::byte* out, std::int64_t count);
+
+}  // namespace tamis::detail::cpu

@@ -1,0 +1,147 @@
+// Direct correlation over a ring of converted rows, in the narrowest arithmetic that keeps the promised accuracy.
+// A separable kernel runs along each row as it enters the ring. Limited by multiply-adds from about 5x5.
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "core/rounding.hpp"
+#include "cpu/convert.hpp"
+#include "cpu/quotient.hpp"
+#include "cpu/simd.hpp"
+#include "filters/convolve/cpu.hpp"
+#include "filters/convolve/cpu_kernels.hpp"
+
+namespace tamis::detail::cpu {
+namespace {
+
+template <class Predicate>
+bool all_weights(const Cells& weights, Predicate holds) {
+  for (int y = 0; y < weights.height; ++y) {
+    for (int x = 0; x < weights.width; ++x) {
+      if (!holds(std::abs(weights.number(x, y)))) return false;
+    }
+  }
+  return true;
+}
+
+Arithmetic arithmetic_for(const Correlation& job) {
+  if (!is_tuned(job.stencil.src.type)) return Arithmetic::f64;
+  if (job.exact()) {
+    if (largest_sum(job) >= largest_i32_sum) return Arithmetic::f64;
+    return all_weights(job.weights, [](double weight) { return weight <= INT16_MAX; }) ? Arithmetic::pairs
+                                                                                       : Arithmetic::i32;
+  }
+  // Well inside the range of f32, even over the divisor.
+  const auto is_moderate = [](double weight) { return weight == 0 || (weight > 0x1p-60 && weight < 0x1p60); };
+  const bool floats =
+      is_tuned(job.stencil.dst.type) && all_weights(job.weights, is_moderate) && all_weights(job.along_y, is_moderate);
+  return floats ? Arithmetic::f32 : Arithmetic::f64;
+}
+
+Type lanes_of(Arithmetic arithmetic) {
+  return arithmetic == Arithmetic::f64 ? Type::f64 : arithmetic == Arithmetic::f32 ? Type::f32 : Type::i32;
+}
+
+Taps taps_of(const Cells& weights, double divisor, Arithmetic arithmetic, const ConstView& src) {
+  const int span = arithmetic == Arithmetic::pairs ? 2 : 1;
+  Taps taps{arithmetic, ceil_div(weights.width, span), weights.height, std::int64_t{span} * src.channels};
+  const Type type = span == 2 ? Type::i16 : lanes_of(arithmetic);
+  taps.weights.resize(std::size_t{1} * taps.down * taps.across * span * size_of(type));
+  for (int y = 0; y < weights.height; ++y) {
+    for (int x = 0; x < weights.width; ++x) {
+      const double weight = weights.number(x, y) / divisor;
+      store_number(type, &taps.weights[(y * taps.across * span + x) * size_of(type)], weight, Rounding::nearest_even);
+      if (span == 2 && src.type == Type::u16) taps.bias += static_cast<std::int32_t>(weight) * 0x8000;
+    }
+  }
+  return taps;
+}
+
+class Plan {
+ public:
+  explicit Plan(const Correlation& job);
+
+  /// The ring should stay in the first-level cache, or failing that in the second.
+  static std::int64_t width_for(const Stencil& stencil) {
+    return tile_width(stencil, std::clamp<std::int64_t>(7000 / (stencil.window.height + 3), 480, 960));
+  }
+
+  [[nodiscard]] double cycles() const { return 1 + (along_x_.across + ring_.across * ring_.down) / 12.0; }
+  void run(const Tile& tile) const;
+
+ private:
+  const Stencil& stencil_;
+  Arithmetic arithmetic_;
+  Taps along_x_;  // Before the ring, if the kernel is separable.
+  Taps ring_;
+  Division division_;
+};
+
+Plan::Plan(const Correlation& job)
+    : stencil_(job.stencil),
+      arithmetic_(arithmetic_for(job)),
+      division_{lanes_of(arithmetic_), stencil_.dst.type, job.divisor, job.rounding,
+                job.exact() ? largest_sum(job) : 0} {
+  const auto folded = static_cast<double>(arithmetic_ == Arithmetic::f32 ? std::exchange(division_.divisor, 1) : 1);
+  if (job.separable()) {
+    along_x_ = taps_of(job.weights, 1, arithmetic_, stencil_.src);
+    ring_ = taps_of(job.along_y.transposed(), folded, arithmetic_ == Arithmetic::pairs ? Arithmetic::i32 : arithmetic_,
+                    stencil_.src);
+  } else {
+    ring_ = taps_of(job.weights, folded, arithmetic_, stencil_.src);
+  }
+}
+
+void Plan::run(const Tile& tile) const {
+  const Source source(stencil_, tile);
+  const Sink sink(stencil_, tile);
+  const Type lanes = lanes_of(arithmetic_);
+  const bool separable = along_x_.across > 0;
+  const int rows = ring_.down > 1 ? rows_at_once : 1;
+  const int kept = ring_.down + rows - 1;
+  const Rows ring(kept, (separable ? sink.samples() : source.samples()) * size_of(lanes));
+  const Rows converted(1, source.samples() * size_of(lanes));
+  const Rows raw(1, source.bytes() + stencil_.src.pixel_bytes());  // The last pixel's partner has the weight 0.
+  const Rows sums(rows_at_once, sink.samples() * size_of(lanes));
+  const Correlate along_row = correlator(arithmetic_, 1);
+  const Correlate over_ring = correlator(ring_.arithmetic, rows);
+
+  const auto load = [&](std::int64_t j) {
+    std::byte* slot = ring.cyclic(j);
+    std::byte* row = separable ? converted[0] : slot;
+    if (arithmetic_ == Arithmetic::pairs) {
+      source.read(j, raw[0]);
+      make_pairs(source.type(), raw[0], stencil_.src.channels, row, source.samples());
+    } else {
+      read_as(lanes, source, j, row);
+    }
+    if (separable) along_row(along_x_, &row, &slot, sink.samples());
+  };
+
+  std::vector<const std::byte*> in(2 * kept);  // Twice round the ring, so that any window's rows are a run of it.
+  for (std::size_t j = 0; j < in.size(); ++j) in[j] = ring.cyclic(j);
+  const std::array out{sums[0], sums[1]};
+  for (std::int64_t y = 0, loaded = 0; y < tile.height; y += rows) {
+    while (loaded < y + kept) load(loaded++);
+    over_ring(ring_, &in[y % kept], out.data(), sink.samples());
+    for (int r = 0; r < rows && y + r < tile.height; ++r) division_.write(out[r], sink, y + r);
+  }
+}
+
+}  // namespace
+
+Fit taps_fit(const Correlation& job, const Call& call) {
+  const Stencil& stencil = job.stencil;
+  const std::int64_t width = std::min(Plan::width_for(stencil), stencil.dst.size.width) + stencil.window.width;
+  const std::int64_t row = Rows::stride_for(width * stencil.src.channels * size_of(lanes_of(arithmetic_for(job))));
+  return fit_if(has_simd() && (!job.exact() || largest_sum(job) < 0x1p52) &&
+                can_afford(call, (stencil.window.height + 5) * row));
+}
+
+void taps(const Correlation& job, Call& call) {
+  const Plan plan(job);
+  for_each_tile(call, job.stencil, {Plan::width_for(job.stencil), plan.cycles()},
+                [&](const Tile& tile) { plan.run(tile); });
+}
+
+}  // namespace tamis::detail::cpu
