@@ -14,8 +14,15 @@ if(TAMIS_WITH_CUDA)
   list(APPEND dependencies CUDA::cudart_static)
 endif()
 
-add_library(tamis_objects OBJECT ${sources})
-target_include_directories(tamis_objects PRIVATE ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
+add_executable(tamis_network_generator filters/median/generator/main.cpp)
+target_include_directories(tamis_network_generator PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+set_target_properties(tamis_network_generator PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_custom_command(OUTPUT median_networks.inc COMMAND tamis_network_generator median_networks.inc
+                   DEPENDS tamis_network_generator)
+
+add_library(tamis_objects OBJECT ${sources} median_networks.inc)
+target_include_directories(tamis_objects PRIVATE ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR}
+                                                 ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(tamis_objects PRIVATE TAMIS_WITH_CUDA=$<BOOL:${TAMIS_WITH_CUDA}>)
 # Highway's targets: SSE4, AVX2, AVX-512 and NEON. Each more is another copy of every CPU kernel to compile.
 target_compile_definitions(tamis_objects PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:HWY_DISABLED_TARGETS=\

@@ -11,7 +11,7 @@ namespace tamis::detail {
 
 /// Calls `function.operator()<T>()` for the one of `Ts` that `type` names, which must be among them.
 template <class T, class... Ts, class Function>
-TAMIS_HD decltype(auto) dispatch_among(Type type, Function&& function) {
+decltype(auto) dispatch_among(Type type, Function&& function) {
   if constexpr (sizeof...(Ts) > 0) {
     if (type != type_of<T>) return dispatch_among<Ts...>(type, function);
   }

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/portable.hpp"
+#include "tamis/types.hpp"
+
+namespace tamis::detail::gpu {
+
+/// Exact, rounded division by a constant with a multiplication and a shift (Granlund and Montgomery).
+struct Divider {
+  static constexpr std::int64_t max_divisor = 1 << 30;
+
+  std::uint32_t divisor = 1;
+  std::uint32_t magic = 0;
+  int shift = 0;
+  int bias = 0;
+  bool ties = false;  ///< Whether a quotient can lie halfway, and must then go to the even side.
+
+  Divider() = default;
+  TAMIS_HD Divider(std::uint32_t by, Rounding rounding) : divisor(by) {
+    if (by == 1) return;
+    while (std::uint64_t{2} << shift < by) ++shift;
+    magic = static_cast<std::uint32_t>(ceil_div(std::uint64_t{1} << (32 + shift), by));
+    if (rounding == Rounding::nearest_even) {
+      bias = static_cast<int>(by / 2);
+      ties = by % 2 == 0;
+    }
+  }
+
+  /// Whether sums up to `magnitude` can be divided by `by`.
+  TAMIS_HD static bool holds(double magnitude, std::int64_t by) {
+    return by <= max_divisor &&
+           magnitude + static_cast<double>(by / 2) <= INT32_MAX;  // NOLINT(bugprone-integer-division)
+  }
+};
+
+}  // namespace tamis::detail::gpu

@@ -1,0 +1,54 @@
+// The CUDA runtime as the back end uses it: checked calls, the card's limits, and launches.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <type_traits>
+
+#include "core/call.hpp"
+
+namespace tamis::detail::gpu {
+
+/// Throws unless `status` is success.
+void check(const char* function, cudaError_t status);
+
+struct Card {
+  int multiprocessors;
+  int shared_bytes;  ///< The most that one block may have.
+  int architecture;  ///< Of the code that runs on it, which is older than the card if it was compiled from PTX.
+};
+
+/// The call's GPU.
+const Card& card_of(const Call& call);
+
+/// A kernel that does nothing, by which to ask about the code that this build has for a card.
+const void* probe_kernel();
+
+struct Grid {
+  dim3 blocks;
+  dim3 threads;
+  int shared_bytes = 0;
+};
+
+/// For a kernel that strides over `count` elements.
+Grid grid_over(const Call& call, std::int64_t count, int threads = 256);
+
+void launch_untyped(const Call& call, const void* kernel, const Grid& grid, void** arguments);
+
+/// Queues a kernel on the call's stream, unless the call is a query.
+template <class... Parameters>
+void launch(const Call& call, void (*kernel)(Parameters...), const Grid& grid,
+            const std::type_identity_t<Parameters>&... arguments) {
+  void* pointers[] = {const_cast<Parameters*>(&arguments)...};
+  launch_untyped(call, reinterpret_cast<const void*>(kernel), grid, pointers);
+}
+
+/// Lets the GPU choose between queued kernels, by weights or masks that the host cannot see.
+struct Gate {
+  const int* flag = nullptr;
+  bool open_if = true;
+
+  [[nodiscard]] TAMIS_HD bool closed() const { return flag != nullptr && (*flag != 0) != open_if; }
+};
+
+}  // namespace tamis::detail::gpu

@@ -1,0 +1,68 @@
+// A block's tile. A tiled kernel calls `load`, computes planes `out` from planes `in`, and calls `store`.
+#pragma once
+
+#include "cuda/tile_store.cuh"
+
+namespace tamis::detail::gpu {
+
+class Tile {
+ public:
+  /// The tile of this block of a grid from `launch_tiles`.
+  explicit __device__ Tile(const Tiling& tiling)
+      : Tile(tiling, blockIdx.x, tiling.first_row + blockIdx.y, tiling.first_item + blockIdx.z) {}
+
+  /// `column` counts each tile's groups of channels in turn.
+  __device__ Tile(const Tiling& tiling, unsigned column, std::int64_t row, std::int64_t item)
+      : tiling_(tiling), item_(item) {
+    if (tiling.groups > 1) {
+      channel_ = static_cast<int>(column % tiling.groups);
+      column /= tiling.groups;
+    }
+    x_ = static_cast<int>(column) * tiling.width;
+    y_ = static_cast<int>(row) * tiling.height;
+  }
+
+  /// The outputs that exist: less than the tiling's at the right and bottom. A kernel may compute the rest too, from
+  /// whatever shared memory holds.
+  [[nodiscard]] __device__ int width() const { return min(tiling_.width, tiling_.total_width - x_); }
+  [[nodiscard]] __device__ int height() const { return min(tiling_.height, tiling_.total_height - y_); }
+
+  /// The outputs' place in dst.
+  [[nodiscard]] __device__ Patch outputs() const {
+    if (tiling_.transposed) return {y_, x_, item_, height(), width(), channel_, tiling_.planes};
+    return {x_, y_, item_, width(), height(), channel_, tiling_.planes};
+  }
+
+  /// All that the outputs' windows cover in src.
+  [[nodiscard]] __device__ Patch inputs() const {
+    return {x_ + tiling_.origin.x,
+            y_ + tiling_.origin.y,
+            item_,
+            width() + tiling_.window_width - 1,
+            height() + tiling_.window_height - 1,
+            channel_,
+            tiling_.planes};
+  }
+
+  template <int Bytes>
+  __device__ void load() const {
+    load_patch<Bytes>(tiling_.src, inputs(), tiling_.in);
+    __syncthreads();
+  }
+
+  /// `Bytes` is dst's sample size, if the kernel knows it.
+  template <int Bytes = 0>
+  __device__ void store() const {
+    __syncthreads();
+    store_patch<Bytes>(tiling_.dst, Bytes != 0 ? Bytes : tiling_.sample_bytes, outputs(), tiling_.out, tiling_.spare);
+  }
+
+ private:
+  const Tiling& tiling_;
+  std::int64_t item_;
+  int x_;
+  int y_;
+  int channel_ = 0;
+};
+
+}  // namespace tamis::detail::gpu

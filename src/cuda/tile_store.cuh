@@ -1,0 +1,124 @@
+// The one place where tiled kernels write an image: exactly the pixels asked for, in aligned vectors where it can.
+#pragma once
+
+#include "cuda/tile_load.cuh"
+
+namespace tamis::detail::gpu {
+
+/// Copies `rows` rows of `bytes` bytes from shared memory, whose rows are aligned and followed by a readable vector.
+inline __device__ void store_rows(std::byte* to, std::ptrdiff_t row_stride, const std::byte* from, int pitch, int bytes,
+                                  int rows) {
+  const auto head_of = [&](const std::byte* row) {
+    return static_cast<int>(-reinterpret_cast<std::uintptr_t>(row) % 16);
+  };
+  const bool aligned = (head_of(to) | row_stride) % 16 == 0;
+  for_each_column(bytes / 16, [&](int column, int first_row, int row_step) {
+    std::byte* out = to + first_row * row_stride + 16 * column;
+    const std::byte* in = from + first_row * pitch + 16 * column;
+    std::uint32_t words[8];
+    if (aligned) {
+#pragma unroll 2
+      for (int row = first_row; row < rows; row += row_step, out += row_step * row_stride, in += row_step * pitch) {
+        load_words<4>(words, in);
+        store_words<4>(out, words);
+      }
+      return;
+    }
+#pragma unroll 1
+    for (int row = first_row; row < rows; row += row_step, out += row_step * row_stride, in += row_step * pitch) {
+      const int head = head_of(out);
+      if (16 * column + head + 16 > bytes) continue;
+      load_words<4>(words, in);
+      load_words<4>(words + 4, head == 0 ? in : in + 16);
+      drop_bytes<4>(words, head);
+      store_words<4>(out + head, words);
+    }
+  });
+  if (aligned && bytes % 16 == 0) return;
+
+  // Each row has up to 15 bytes before its first aligned vector and as many after its last.
+  const int slots = bytes % 16 == 0 ? 16 : 32;
+  for_each_column(slots, [&](int slot, int first_row, int row_step) {
+    std::byte* out = to + first_row * row_stride;
+#pragma unroll 1
+    for (int row = first_row; row < rows; row += row_step, out += row_step * row_stride) {
+      const int head = head_of(out);
+      const int at = slot < head ? slot : slot + (max(bytes - head, 0) & ~15);
+      if (at < bytes) out[at] = from[row * pitch + at];
+    }
+  });
+}
+
+/// Weaves `Channels` planes into rows of pixels at `to`, which are `Channels` times as far apart as the planes' rows.
+template <int Bytes, int Channels>
+__device__ void interleave(std::byte* to, const std::byte* from, const Planes& layout, int columns, int rows) {
+  constexpr int group = 16 / Bytes;
+  for_each_column(ceil_div(columns, group), [&](int column, int first_row, int row_step) {
+#pragma unroll 1
+    for (int row = first_row; row < rows; row += row_step) {
+      const int offset = row * layout.pitch + 16 * column;
+      std::uint32_t planes[4 * Channels];
+      std::uint32_t pixels[4 * Channels];
+#pragma unroll
+      for (int plane = 0; plane < Channels; ++plane)
+        load_words<4>(planes + 4 * plane, from + plane * layout.stride + offset);
+#pragma unroll
+      for (int w = 0; w < 4 * Channels; ++w) {
+        pixels[w] = gather_word<Bytes>(planes, [&](int i) {
+          const int sample = w * 4 / Bytes + i;
+          return sample % Channels * group + sample / Channels;
+        });
+      }
+      store_words<4 * Channels>(to + offset * Channels, pixels);
+    }
+  });
+}
+
+/// Writes one plane into one channel of many.
+template <int Bytes>
+__device__ void scatter(std::byte* to, const View& dst, const std::byte* from, int pitch, int columns, int rows) {
+  using Sample = Unsigned<Bytes>;
+  for_each_column(columns, [&](int column, int first_row, int row_step) {
+    std::byte* out = to + std::int64_t{column} * dst.channels * Bytes + first_row * dst.row_stride;
+#pragma unroll 1
+    for (int row = first_row; row < rows; row += row_step, out += row_step * dst.row_stride) {
+      *reinterpret_cast<Sample*>(out) = reinterpret_cast<const Sample*>(from + row * pitch)[column];
+    }
+  });
+}
+
+/// Writes `patch` of dst from the planes `layout`. All of a block's threads call this, after synchronising.
+/// `Bytes` is dst's sample size, or 0 if only `sample_bytes` knows it.
+template <int Bytes>
+__device__ void store_patch(const View& dst, int sample_bytes, const Patch& patch, const Planes& layout, int spare) {
+  const auto with_size = [&](auto function) {
+    if constexpr (Bytes != 0)
+      function(std::integral_constant<int, Bytes>{});
+    else if (sample_bytes == 1)
+      function(std::integral_constant<int, 1>{});
+    else if (sample_bytes == 2)
+      function(std::integral_constant<int, 2>{});
+    else
+      function(std::integral_constant<int, 4>{});
+  };
+  std::byte* to = row_of<std::byte>(dst, patch.y, patch.item) + (patch.x * dst.channels + patch.channel) * sample_bytes;
+  const std::byte* from = shared_memory() + layout.offset;
+  if (patch.planes != dst.channels) {
+    return with_size([&](auto size) { scatter<size()>(to, dst, from, layout.pitch, patch.columns, patch.rows); });
+  }
+  if (patch.planes > 1) {
+    std::byte* woven = shared_memory() + spare;
+    with_size([&](auto size) {
+      if (patch.planes == 3)
+        interleave<size(), 3>(woven, from, layout, patch.columns, patch.rows);
+      else
+        interleave<size(), 4>(woven, from, layout, patch.columns, patch.rows);
+    });
+    __syncthreads();
+    from = woven;
+  }
+  store_rows(to, dst.row_stride, from, layout.pitch * patch.planes, patch.columns * patch.planes * sample_bytes,
+             patch.rows);
+}
+
+}  // namespace tamis::detail::gpu

@@ -1,0 +1,86 @@
+#include "cuda/tiling.hpp"
+
+#include "core/rounding.hpp"
+
+namespace tamis::detail::gpu {
+
+Source::Source(ConstView view, Border border, double border_value)
+    : data(static_cast<const std::byte*>(view.data)),
+      row_stride(view.size.height > 1 ? view.row_stride : 0),
+      batch_stride(view.batch_stride),
+      width(static_cast<int>(view.size.width)),
+      height(static_cast<int>(view.size.height)),
+      channels(view.channels),
+      fill(0),
+      border(border) {
+  const int size = size_of(view.type);
+  alignas(8) std::byte samples[8];
+  for (int at = 0; at < 4; at += size) store_number(view.type, samples + at, border_value, Rounding::nearest_even);
+  std::memcpy(&fill, samples, sizeof fill);
+}
+
+Planes Tiling::take(int row_bytes, int rows, std::optional<int> offset) {
+  const int pitch = pitch_for(row_bytes);
+  const Planes taken{offset.value_or(shared_bytes), pitch, pitch * rows};
+  shared_bytes = std::max(shared_bytes, taken.offset + taken.stride * planes);
+  return taken;
+}
+
+int Tiling::take_bytes(int bytes) {
+  const int offset = shared_bytes;
+  shared_bytes += round_up(bytes, 16);
+  return offset;
+}
+
+Planes Tiling::take_out(std::optional<int> offset) {
+  return transposed ? take(height * sample_bytes, width, offset) : take(width * sample_bytes, height, offset);
+}
+
+void Tiling::spare_at(int offset) {
+  spare = offset;
+  take_out(offset);
+}
+
+void Tiling::take_in_and_out(int source_sample_bytes, int extra_columns) {
+  in = take((width + window_width - 1 + extra_columns) * source_sample_bytes, height + window_height - 1);
+  spare_at(in.offset);
+  out = take_out();
+}
+
+Tiling start_tiling(const Stencil& stencil, const Card& card, TileShape shape, int planes) {
+  const auto [dst_width, dst_height] = stencil.dst.size;
+  Tiling tiling{};
+  tiling.src = Source(stencil.src, stencil.border, stencil.border_value);
+  tiling.dst = stencil.dst;
+  tiling.origin = stencil.origin;
+  tiling.window_width = static_cast<int>(stencil.window.width);
+  tiling.window_height = static_cast<int>(stencil.window.height);
+  tiling.transposed = shape.transposed;
+  tiling.total_width = static_cast<int>(shape.transposed ? dst_height : dst_width);
+  tiling.total_height = static_cast<int>(shape.transposed ? dst_width : dst_height);
+  tiling.sample_bytes = size_of(stencil.dst.type);
+  tiling.planes = planes;
+  tiling.groups = planes == 1 ? stencil.channels : 1;
+  tiling.threads = std::min(shape.threads, shape.max_threads / planes / 32 * 32);
+  tiling.width = round_up(std::min(shape.width, tiling.total_width), shape.width_step);
+  tiling.height = round_up(std::min(shape.height, tiling.total_height), shape.height_step);
+
+  // A small image is done soonest when every multiprocessor has a part of it.
+  const auto too_few = [&] {
+    return tiling.columns_of_tiles() * tiling.rows_of_tiles() * tiling.groups * stencil.dst.batch <
+           2 * card.multiprocessors;
+  };
+  while (too_few()) {
+    const bool narrower = tiling.width > shape.width_step;
+    const bool lower = tiling.height > shape.height_step;
+    if (!narrower && !lower) break;
+    if (narrower && (!lower || tiling.width >= 2 * tiling.height)) {
+      tiling.width = round_up(tiling.width / 2, shape.width_step);
+    } else {
+      tiling.height = round_up(tiling.height / 2, shape.height_step);
+    }
+  }
+  return tiling;
+}
+
+}  // namespace tamis::detail::gpu

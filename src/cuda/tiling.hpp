@@ -1,0 +1,136 @@
+// How a call is cut into tiles, one to a block, and where each lies in shared memory.
+//
+// A kernel sees a tile as planes of one channel each, whose first sample is the first cell of the first output's
+// window. So it never meets a border, an anchor, a channel or a misaligned row: tile.cuh deals with all of those.
+#pragma once
+
+#include <algorithm>
+#include <optional>
+
+#include "core/stencil.hpp"
+#include "cuda/runtime.hpp"
+
+namespace tamis::detail::gpu {
+
+/// The most threads that a tile's block has, over all its planes.
+inline constexpr int max_tile_threads = 512;
+
+/// Equally shaped planes in shared memory. All in bytes, and multiples of 16.
+struct Planes {
+  int offset = 0;
+  int pitch = 0;
+  int stride = 0;
+};
+
+/// An odd number of 16-byte vectors, so that threads on consecutive rows use different banks.
+constexpr int pitch_for(int row_bytes) { return (ceil_div(row_bytes, 16) | 1) * 16; }
+
+struct TileShape {
+  int width;  ///< In outputs.
+  int height;
+  int threads;     ///< For each plane.
+  int width_step;  ///< A small image gets smaller tiles, in multiples of these.
+  int height_step;
+  int max_threads = max_tile_threads;
+  bool transposed = false;  ///< The kernel writes dst(y, x).
+};
+
+/// An image as the loader sees it.
+struct Source {
+  Source() = default;
+  explicit Source(ConstView view, Border border = Border::replicate, double border_value = 0);
+
+  const std::byte* data;
+  std::ptrdiff_t row_stride;
+  std::ptrdiff_t batch_stride;
+  int width;
+  int height;
+  int channels;
+  std::uint32_t fill;  ///< A word of samples of the constant border.
+  Border border;
+};
+
+struct Tiling {
+  Source src;
+  View dst;
+  Point origin;
+  int window_width;
+  int window_height;
+  int width;  ///< Of a whole tile, in outputs.
+  int height;
+  int total_width;  ///< Of all tiles together: dst's size, turned back if it is transposed.
+  int total_height;
+  bool transposed;
+  int sample_bytes;  ///< Of dst.
+  int threads;
+  int planes;  ///< All of 3 or 4 channels, or else one,
+  int groups;  ///< and then this many blocks share a tile's channels.
+  Planes in;
+  Planes out;
+  int spare;  ///< Where there is room for another `out` once the kernel has computed.
+  int shared_bytes;
+  Gate gate;
+  std::int64_t first_row;  ///< Of tiles, and the first image, when one grid cannot hold them all.
+  std::int64_t first_item;
+
+  /// Planes of `rows` rows at `offset`, or after all that is taken so far.
+  Planes take(int row_bytes, int rows, std::optional<int> offset = {});
+  /// `bytes` for the whole block, after all that is taken so far.
+  int take_bytes(int bytes);
+
+  /// The usual layout: `in` with room for `extra_columns` that are read but not used, and then `out`.
+  void take_in_and_out(int source_sample_bytes, int extra_columns = 0);
+  Planes take_out(std::optional<int> offset = {});
+  /// Sets `spare` to a place whose contents are dead by then, and extends the latest region if it is too small.
+  void spare_at(int offset);
+
+  [[nodiscard]] TAMIS_HD std::int64_t columns_of_tiles() const { return ceil_div(std::int64_t{total_width}, width); }
+  [[nodiscard]] TAMIS_HD std::int64_t rows_of_tiles() const { return ceil_div(std::int64_t{total_height}, height); }
+};
+
+/// A tiling with nothing laid out yet.
+Tiling start_tiling(const Stencil& stencil, const Card& card, TileShape shape, int planes);
+
+/// Cuts `stencil` into tiles, for which `lay_out(tiling)` takes shared memory. Empty if the card has too little.
+template <class LayOut>
+std::optional<Tiling> plan_tiles(const Stencil& stencil, const Card& card, TileShape shape, LayOut lay_out) {
+  // Sizes in shared memory are ints; a window beyond this fits no card.
+  if ((stencil.window.width + shape.width) * (stencil.window.height + shape.height) > 1 << 22) return {};
+  const int channels = stencil.src.channels;
+  const bool together = (channels == 3 || channels == 4) && stencil.channels == channels;
+  for (const int planes : {together ? channels : 0, 1}) {
+    if (planes == 0) continue;
+    for (TileShape trial = shape;;) {
+      Tiling tiling = start_tiling(stencil, card, trial, planes);
+      lay_out(tiling);
+      // Smaller tiles that let two blocks share a multiprocessor beat one large one, down to half the size.
+      const bool halved = trial.width * trial.height < shape.width * shape.height;
+      const bool smallest = trial.width == shape.width_step && trial.height == shape.height_step;
+      if (tiling.shared_bytes <= card.shared_bytes / (halved || smallest ? 1 : 2)) return tiling;
+      if (smallest || (halved && planes > 1)) break;
+      if (trial.width > shape.width_step && (trial.width >= trial.height || trial.height == shape.height_step)) {
+        trial.width = round_up(trial.width / 2, shape.width_step);
+      } else {
+        trial.height = round_up(trial.height / 2, shape.height_step);
+      }
+    }
+  }
+  return {};
+}
+
+/// Queues `kernel(tiling, arguments...)` for every tile, in as many grids as that takes.
+template <class... Parameters>
+void launch_tiles(const Call& call, void (*kernel)(Tiling, Parameters...), Tiling tiling,
+                  const std::type_identity_t<Parameters>&... arguments) {
+  constexpr std::int64_t most = 65'535;
+  const std::int64_t rows = tiling.rows_of_tiles();
+  for (tiling.first_item = 0; tiling.first_item < tiling.dst.batch; tiling.first_item += most) {
+    for (tiling.first_row = 0; tiling.first_row < rows; tiling.first_row += most) {
+      const dim3 blocks(tiling.columns_of_tiles() * tiling.groups, std::min(most, rows - tiling.first_row),
+                        std::min(most, tiling.dst.batch - tiling.first_item));
+      launch(call, kernel, {blocks, dim3(tiling.threads, tiling.planes), tiling.shared_bytes}, tiling, arguments...);
+    }
+  }
+}
+
+}  // namespace tamis::detail::gpu

@@ -1,0 +1,40 @@
+// A box filter in one launch: slide.cuh's two passes on each tile.
+#include "filters/box/cuda.hpp"
+#include "filters/box/cuda_sums.cuh"
+
+namespace tamis::detail::gpu {
+namespace {
+
+/// Calls `function(slide, second_pass)`.
+template <class Function>
+auto with_slide(const BoxSum& job, const Call& call, Function function) {
+  return dispatch_tuned(job.stencil.src.type, [&]<class T>() {
+    using Sum = std::conditional_t<FloatSample<T>, float, int>;
+    using First = std::conditional_t<sizeof(T) == 1, ByteSums, WideSums<T, Sum>>;
+    using Second = FinalSums<typename First::Out, Sum>;
+    const TileShape shape = slide_tuning::fused_tile(sizeof(T), First::out_bytes, job.stencil.window);
+    return function(FusedSlide<First, Second>(job.stencil, call, shape),
+                    Second(job.stencil.dst.type, job.divisor, job.rounding));
+  });
+}
+
+Fit fit(const BoxSum& job, const Call& call) {
+  const Stencil& stencil = job.stencil;
+  const Type type = stencil.src.type;
+  if (!is_tuned(type) || !is_tuned(stencil.dst.type) || !(is_float(type) || int_holds(job)) ||
+      (type == Type::u8 && stencil.window.height > ByteSums::max_length)) {
+    return Fit::unable;
+  }
+  return fit_if(with_slide(job, call, [](const auto& slide, const auto&) { return slide.fits(); }),
+                slide_tuning::prefer_fused(size_of(type), stencil.window));
+}
+
+void run(const BoxSum& job, Call& call) {
+  with_slide(job, call, [&](auto slide, const auto& second) { slide.run(call, second); });
+}
+
+}  // namespace
+
+const Method<BoxSum> box_fused{"fused", fit, run};
+
+}  // namespace tamis::detail::gpu

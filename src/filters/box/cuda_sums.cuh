@@ -1,0 +1,106 @@
+// The box filter's operations for slide.cuh.
+#pragma once
+
+#include "cuda/finish.cuh"
+#include "cuda/slide.cuh"
+
+namespace tamis::detail::gpu {
+
+/// Adds each sample of a word in a `Sum` of its own.
+template <class T, class Sum>
+struct LaneSums {
+  using In = T;
+  static constexpr int lanes = 4 / sizeof(T);
+  struct Value {
+    Sum lane[lanes];
+  };
+
+  static __device__ Value unpack(std::uint32_t word) {
+    Value value;
+#pragma unroll
+    for (int i = 0; i < lanes; ++i) value.lane[i] = sample_at<Sum, T>(&word, i);
+    return value;
+  }
+
+  template <class... Values>
+  static __device__ Value fold(const Values&... values) {
+    Value sum;
+#pragma unroll
+    for (int i = 0; i < lanes; ++i) sum.lane[i] = (... + values.lane[i]);
+    return sum;
+  }
+
+  __device__ void finish(const Tile& /*tile*/, const Tiling& /*tiling*/) const {}
+};
+
+/// A first pass, which keeps 32-bit sums.
+template <class T, class Sum>
+struct WideSums : LaneSums<T, Sum> {
+  using Base = LaneSums<T, Sum>;
+  using Out = Sum;
+  static constexpr int out_bytes = 4;
+
+  __device__ void store(const typename Base::Value (&values)[slide_outputs], std::byte* row, int pitch,
+                        int column) const {
+#pragma unroll
+    for (int lane = 0; lane < Base::lanes; ++lane) {
+      std::uint32_t words[slide_outputs];
+#pragma unroll
+      for (int i = 0; i < slide_outputs; ++i) words[i] = bits_as<std::uint32_t>(values[i].lane[lane]);
+      store_words<slide_outputs>(row + lane * pitch + 4 * column, words);
+    }
+  }
+};
+
+/// A first pass over bytes, two sums to a register.
+struct ByteSums : LaneSums<std::uint16_t, std::uint32_t> {
+  using In = std::uint8_t;
+  using Out = std::uint16_t;
+  static constexpr int out_bytes = 2;
+  static constexpr int max_length = 0xffff / 0xff;
+
+  static __device__ Value unpack(std::uint32_t word) {
+    return {{__byte_perm(word, 0, 0x4140), __byte_perm(word, 0, 0x4342)}};
+  }
+
+  __device__ void store(const Value (&values)[slide_outputs], std::byte* row, int pitch, int column) const {
+#pragma unroll
+    for (int sample = 0; sample < 4; ++sample) {
+      std::uint32_t words[slide_outputs / 2];
+#pragma unroll
+      for (int i = 0; i < slide_outputs / 2; ++i) {
+        words[i] = __byte_perm(values[2 * i].lane[sample / 2], values[2 * i + 1].lane[sample / 2],
+                               sample % 2 == 0 ? 0x5410 : 0x7632);
+      }
+      store_words<slide_outputs / 2>(row + sample * pitch + 2 * column, words);
+    }
+  }
+};
+
+/// A second pass, which divides and writes dst's samples. Integer sums that outgrow an int are exact in a double.
+template <class T, class Sum>
+struct FinalSums : LaneSums<T, Sum> {
+  using Base = LaneSums<T, Sum>;
+  static constexpr int out_bytes = 0;
+  Finisher finisher;
+  std::conditional_t<std::is_same_v<Sum, float>, float, double> divisor;  ///< For floats, its reciprocal.
+
+  FinalSums(Type type, std::int64_t by, Rounding rounding)
+      : finisher{type, rounding, {std::is_same_v<Sum, int> ? static_cast<std::uint32_t>(by) : 1, rounding}},
+        divisor(std::is_same_v<Sum, float> ? 1 / static_cast<double>(by) : static_cast<double>(by)) {}
+
+  __device__ void store(const typename Base::Value (&values)[slide_outputs], std::byte* row, int pitch,
+                        int column) const {
+    Sum sums[Base::lanes * slide_outputs];
+#pragma unroll
+    for (int i = 0; i < Base::lanes * slide_outputs; ++i) {
+      sums[i] = values[i % slide_outputs].lane[i / slide_outputs];
+      if constexpr (std::is_same_v<Sum, float>) sums[i] *= divisor;
+      if constexpr (std::is_same_v<Sum, double>) sums[i] /= divisor;
+    }
+    finisher.store(sums,
+                   runs_at<slide_outputs>([&](int lane) { return row + lane * pitch; }, [&](int) { return column; }));
+  }
+};
+
+}  // namespace tamis::detail::gpu

@@ -1,0 +1,20 @@
+// The GPU's methods for linear filters.
+#pragma once
+
+#include "cuda/runtime.hpp"
+#include "filters/convolve/convolve.hpp"
+
+namespace tamis::detail::gpu {
+
+extern const Method<Correlation> convolve_tensor;
+extern const Method<Correlation> convolve_small;
+extern const Method<Correlation> convolve_separable;
+extern const Method<Correlation> convolve_direct;
+extern const Method<Correlation> convolve_two_pass;
+extern const Method<Correlation> convolve_general;
+
+/// The direct method if it is able, else the general one, behind a gate.
+void correlate_direct(const Correlation& job, Call& call, Gate gate);
+void correlate_general(const Correlation& job, Call& call, Gate gate);
+
+}  // namespace tamis::detail::gpu

@@ -1,0 +1,73 @@
+// 3x3 and 5x5 kernels, unrolled. A thread keeps all the weights in registers and walks down a strip 4 outputs wide, so
+// it reads and converts each row once. Floats are limited by memory, bytes by the multiply-adds.
+#include "filters/convolve/cuda.hpp"
+#include "filters/convolve/cuda_weights.cuh"
+#include "filters/convolve/tuning.hpp"
+
+namespace tamis::detail::gpu {
+namespace {
+
+constexpr int strip_width = 4;
+constexpr int strip_height = 8;
+
+template <class T, class Sum, int Side>
+__global__ __launch_bounds__(max_tile_threads, 2) void correlate_small(const __grid_constant__ Tiling tiling,
+                                                                       const __grid_constant__ TileWeights weights) {
+  const Tile tile(tiling);
+  if (!weights.load<T, Sum>(tile)) return;
+
+  for_each_task(ceil_div(tile.width(), strip_width), ceil_div(tile.height(), strip_height), [&](int column, int row) {
+    const std::byte* in = my_plane(tiling.in) + row * strip_height * tiling.in.pitch + column * strip_width * sizeof(T);
+    const Sum* weight = weights.rows<Sum>();
+    Sum sums[strip_height * strip_width] = {};
+#pragma unroll
+    for (int y = 0; y < strip_height + Side - 1; ++y, in += tiling.in.pitch) {
+      std::uint32_t words[2 * sizeof(T)];
+      load_words<sizeof(T)>(words, in);
+      load_words<sizeof(T)>(words + sizeof(T), in + strip_width * sizeof(T));
+#pragma unroll
+      for (int x = 0; x < strip_width + Side - 1; ++x) {
+        const Sum sample = sample_at<Sum, T>(words, x);
+#pragma unroll
+        for (int cell = 0; cell < Side * Side; ++cell) {
+          const int i = cell % Side;
+          const int j = cell / Side;
+          if (x < i || x - i >= strip_width || y < j || y - j >= strip_height) continue;
+          sums[(y - j) * strip_width + x - i] += weight[j * round_up(Side, 4) + i] * sample;
+        }
+      }
+    }
+    std::byte* out = my_plane(tiling.out) + row * strip_height * tiling.out.pitch;
+    weights.finisher().store(sums, runs_at<strip_width>([&](int y) { return out + y * tiling.out.pitch; },
+                                                        [&](int) { return column * strip_width; }));
+  });
+  tile.store();
+}
+
+std::optional<Tiling> plan(const Correlation& job, const Call& call) {
+  const int sample_bytes = size_of(job.stencil.src.type);
+  return plan_tiles(job.stencil, card_of(call), convolve_tuning::small_tile(sample_bytes), [&](Tiling& tiling) {
+    tiling.take_in_and_out(sample_bytes, 2);
+    tiling.take_bytes(TileWeights::bytes(job));
+  });
+}
+
+Fit fit(const Correlation& job, const Call& /*call*/) {
+  const Size window = job.stencil.window;
+  return fit_if(!job.separable() && (window == Size{3, 3} || window == Size{5, 5}) && tiled_kernels_take(job));
+}
+
+void run(const Correlation& job, Call& call) {
+  const Tiling tiling = *plan(job, call);
+  const TileWeights weights(call, job, tiling);
+  dispatch_sums(job, [&]<class T, class Sum>() {
+    launch_tiles(call, job.weights.width == 3 ? correlate_small<T, Sum, 3> : correlate_small<T, Sum, 5>, tiling,
+                 weights);
+  });
+}
+
+}  // namespace
+
+const Method<Correlation> convolve_small{"small", fit, run};
+
+}  // namespace tamis::detail::gpu

@@ -1,0 +1,135 @@
+// Weights for the tiled kernels, which add in 32 bits: int for an exact job, else float.
+//
+// Whether 32 bits will do depends on the weights. The host decides for its own; for weights on the GPU each block
+// decides as it reads them, and if they will not do it computes its tile the general way.
+#pragma once
+
+#include "cuda/cells.hpp"
+#include "cuda/finish.cuh"
+#include "cuda/tile.cuh"
+#include "filters/convolve/cuda_general.cuh"
+
+namespace tamis::detail::gpu {
+
+/// What a weight adds to a kernel's magnitude; infinite if it, or its product with another, is no normal float.
+TAMIS_HD inline double magnitude_of(double weight) {
+  const double magnitude = fabs(weight);
+  return magnitude == 0 || (magnitude > 0x1p-60 && magnitude < 0x1p40) ? magnitude : HUGE_VAL;
+}
+
+/// Whether 32 bits hold the sums for weights whose magnitudes add up to `magnitude`.
+TAMIS_HD inline bool narrow_sums_hold(const Correlation& job, double magnitude) {
+  if (!job.exact()) return magnitude < HUGE_VAL;
+  const Limits limits = limits_of(job.stencil.src.type);
+  return Divider::holds(magnitude * fmax(limits.high, -limits.low), job.divisor < 0 ? -job.divisor : job.divisor);
+}
+
+/// The types that the tiled kernels take, and weights that they can or may be able to.
+inline bool tiled_kernels_take(const Correlation& job) {
+  const auto magnitude = [](const Cells& weights) {
+    double sum = 0;
+    for (int y = 0; y < weights.height && !weights.on_gpu; ++y) {
+      for (int x = 0; x < weights.width; ++x) sum += magnitude_of(weights.number(x, y));
+    }
+    return fmax(sum, 1.0);
+  };
+  return is_tuned(job.stencil.src.type) && is_tuned(job.stencil.dst.type) &&
+         narrow_sums_hold(job, magnitude(job.weights) * magnitude(job.along_y));
+}
+
+/// Calls `function.operator()<T, Sum>()`.
+template <class Function>
+void dispatch_sums(const Correlation& job, Function function) {
+  dispatch_tuned(job.stencil.src.type, [&]<class T>() {
+    if constexpr (!FloatSample<T>) {
+      if (job.exact()) return function.template operator()<T, int>();
+    }
+    function.template operator()<T, float>();
+  });
+}
+
+/// A kernel parameter, declared `const __grid_constant__`.
+class TileWeights {
+ public:
+  TileWeights(Call& call, const Correlation& job, const Tiling& tiling)
+      : job_(job),
+        weights_(call, job.weights),
+        along_y_(call, job.along_y),
+        finisher_{job.stencil.dst.type,
+                  job.rounding,
+                  {job.exact() ? static_cast<std::uint32_t>(std::abs(job.divisor)) : 1, job.rounding}},
+        scale_(job.exact() ? (job.divisor < 0 ? -1 : 1) : 1 / static_cast<double>(job.divisor)),
+        verdict_(tiling.shared_bytes - bytes(job)),
+        on_gpu_(job.weights.on_gpu || job.along_y.on_gpu) {}
+
+  /// The shared memory that the weights take, which is the last of a tiling's.
+  static int bytes(const Correlation& job) {
+    return 16 + 4 * (pitch_of(job.weights) * job.weights.height + pitch_of(job.along_y));
+  }
+
+  /// Rows are padded to whole vectors.
+  TAMIS_HD static int pitch_of(const Cells& weights) { return round_up(weights.width, 4); }
+
+  [[nodiscard]] __device__ const Finisher& finisher() const { return finisher_; }
+  template <class Sum>
+  [[nodiscard]] __device__ Sum* rows() const {
+    return shared_at<Sum>(verdict_ + 16);
+  }
+  template <class Sum>
+  [[nodiscard]] __device__ Sum* along_y() const {
+    return rows<Sum>() + pitch_of(job_.weights);
+  }
+
+  /// Loads the weights and the tile. False if the tile had to be computed the general way, and so is done.
+  template <class T, class Sum>
+  __device__ bool load(const Tile& tile) const {
+    if (threadIdx.x < 32 && threadIdx.y == 0) {
+      double magnitude = stage(weights_.get(), scale_, rows<Sum>());
+      if (job_.separable()) magnitude = fmax(magnitude, 1.0) * fmax(stage(along_y_.get(), 1, along_y<Sum>()), 1.0);
+      if (on_gpu_ && threadIdx.x == 0) *shared_at<bool>(verdict_) = narrow_sums_hold(job_, magnitude);
+    }
+    tile.load<sizeof(T)>();
+    if (!on_gpu_ || *shared_at<bool>(verdict_)) return true;
+    compute_generally<T>(tile.outputs());
+    return false;
+  }
+
+ private:
+  /// Run by one warp. Returns the weights' magnitude, if anyone will ask.
+  template <class Sum>
+  __device__ double stage(const Cells& weights, double scale, Sum* to) const {
+    double magnitude = 0;
+#pragma unroll 1
+    for (int i = static_cast<int>(threadIdx.x); i < weights.count(); i += 32) {
+      const int y = small_quotient(i, weights.width);
+      const int x = i - y * weights.width;
+      const double weight = weights.number(x, y);
+      to[y * pitch_of(weights) + x] = static_cast<Sum>(weight * scale);
+      magnitude += magnitude_of(weight);
+    }
+    if (on_gpu_) {
+      for (int lanes = 16; lanes > 0; lanes /= 2) magnitude += __shfl_xor_sync(whole_warp, magnitude, lanes);
+    }
+    return magnitude;
+  }
+
+  template <class T>
+  __device__ __noinline__ void compute_generally(Patch patch) const {
+    Correlation job = job_;
+    job.weights = weights_.get();
+    job.along_y = along_y_.get();
+    for_each_task(patch.columns, patch.rows, [&](int x, int y) {
+      correlate_sample<T>(job, {patch.x + x, patch.y + y, patch.item, patch.channel + static_cast<int>(threadIdx.y)});
+    });
+  }
+
+  Correlation job_;
+  CellParameter weights_;
+  CellParameter along_y_;
+  Finisher finisher_;
+  double scale_;
+  int verdict_;
+  bool on_gpu_;
+};
+
+}  // namespace tamis::detail::gpu

@@ -1,0 +1,28 @@
+// Tile shapes and the points where one GPU method takes over from another. Measured on an H100 80GB HBM3.
+#pragma once
+
+#include "cuda/tiling.hpp"
+
+namespace tamis::detail::gpu::convolve_tuning {
+
+constexpr TileShape small_tile(int sample_bytes) { return {256 / sample_bytes, 32, 128, 16, 8}; }
+constexpr TileShape direct_tile(Size window) {
+  return {window.height > 9 ? 64 : 128, window.height > 9 ? 64 : 32, 256, 16, 8};
+}
+constexpr TileShape separable_tile(Size window) {
+  return window.height > 48 ? TileShape{64, 128, 256, 16, 16} : TileShape{128, 32, 256, 16, 16};
+}
+constexpr TileShape tensor_tile(int sample_bytes, Size window) {
+  return {256 / sample_bytes, window.height > 9 ? 64 : 32, 128, 128, 8};
+}
+
+/// A fused separable filter loads its halo anew for each tile; beyond this side two passes cost less.
+inline constexpr int max_fused_side = 81;
+
+/// The tensor method launches twice, which a small job does not repay.
+inline constexpr std::int64_t least_tensor_products = 100'000'000;
+inline constexpr int least_tensor_taps = 25;
+/// The tensor method does not gain from a separable kernel, so above this side it loses to those that do.
+inline constexpr int max_tensor_separable_side = 17;
+
+}  // namespace tamis::detail::gpu::convolve_tuning

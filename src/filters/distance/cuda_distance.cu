@@ -1,0 +1,224 @@
+// The exact distance transform of any image.
+//
+// Along a row, the column of the nearest site never moves left. So it is found for a few anchor pixels, then for
+// anchors eight times as close, each searched for only between its two neighbours' answers, and at last for the 32
+// pixels between two anchors. Every level looks at each column a few times, whatever the sites. Limited by integer
+// arithmetic.
+#include "filters/distance/cuda_search.cuh"
+
+namespace tamis::detail::gpu {
+namespace {
+
+constexpr int segment_width = 32;
+constexpr int fan_out = 8;
+constexpr int block_warps = 4;
+
+template <class Cost>
+struct Search {
+  Columns columns;
+  Metric<Cost> metric;
+  double reach;  ///< `max_distance` in steps along a row.
+  int first_band;
+  int bands;
+  int segments;
+  /// For pixels 0, 32, 64, ... and the last, by image, band, anchor and row: the nearest column, or -1 if neither it
+  /// nor the pixels up to the next anchors have a site within reach. Null for an image of one segment.
+  int* anchors;
+
+  [[nodiscard]] __device__ int* anchors_of(std::int64_t item, int band) const {
+    return anchors + (item * bands + band) * (segments + 1) * band_height + threadIdx.x % 32;
+  }
+};
+
+/// Calls `task(item, band, index)` with a warp for each of `count` indices in each band of the region.
+template <class Cost, class Task>
+__device__ void for_each_warp_task(const Search<Cost>& search, int count, Task task) {
+  const std::int64_t total = search.columns.batch * search.bands * count;
+#pragma unroll 1
+  for (std::int64_t i = first_index() / 32; i < total; i += index_step() / 32) {
+    const auto quotient = [&](std::int64_t a, int b) -> std::int64_t {
+      return total >> 32 == 0 ? static_cast<std::uint32_t>(a) / static_cast<std::uint32_t>(b) : a / b;
+    };
+    const std::int64_t line = quotient(i, count);
+    const std::int64_t item = quotient(line, search.bands);
+    task(item, static_cast<int>(line - item * search.bands), static_cast<int>(i - line * count));
+  }
+}
+
+/// The anchors whose index is a multiple of `stride`, and the last; but for those that an earlier level has.
+template <class Cost>
+__global__ __launch_bounds__(32 * block_warps) void find_anchors(const __grid_constant__ Search<Cost> search,
+                                                                 int stride, bool top_level) {
+  const double radius = search.reach + 2.0 * stride * segment_width;
+  const Cost limit = radius * radius + 1 < static_cast<double>(Metric<Cost>::none())
+                         ? static_cast<Cost>(radius * radius + 1)
+                         : Metric<Cost>::none();
+  for_each_warp_task(
+      search, ceil_div(search.segments, stride) + (top_level ? 1 : 0), [&](std::int64_t item, int band, int index) {
+        const int y = (search.first_band + band) * band_height + static_cast<int>(threadIdx.x % 32);
+        if (y >= search.columns.height || (!top_level && index % fan_out == 0)) return;
+        int* anchors = search.anchors_of(item, band);
+        const auto at = [&](int level_index) -> int& {
+          return anchors[min(level_index * stride, search.segments) * std::int64_t{band_height}];
+        };
+        const int last_column = search.columns.width - 1;
+        const int left = top_level ? 0 : at(index / fan_out * fan_out);
+        const int right = top_level ? last_column : at(index / fan_out * fan_out + fan_out);
+        const int x = static_cast<int>(min(std::int64_t{index} * stride * segment_width, std::int64_t{last_column}));
+        const RowSearch<Cost> row(search.columns, item, y, search.metric);
+        at(index) = min(left, right) < 0 ? -1 : row.nearest(x, min(left, right), max(left, right), limit);
+      });
+}
+
+/// A signed map is two searches, each of which writes the pixels that are not its sites.
+enum class Part { whole, outside, inside };
+
+/// The usual request, and a fraction of the work of any other: f32 distances alone, in pixels.
+__device__ void write_distances(const DistanceMap& job, Part part, const std::uint32_t (*costs)[segment_width + 1],
+                                std::int64_t item, int left, int top) {
+  const int lane = static_cast<int>(threadIdx.x % 32);
+  const std::int64_t x = left + lane - job.region.x;
+  if (x < 0 || x >= job.region.width) return;
+  const int begin = max(static_cast<int>(job.region.y) - top, 0);
+  const int end = min(static_cast<int>(job.region.y + job.region.height) - top, band_height);
+  std::byte* out = row_of<std::byte>(job.distance, top + begin - job.region.y, item) + 4 * x;
+#pragma unroll 4
+  for (int y = begin; y < end; ++y, out += job.distance.row_stride) {
+    const std::uint32_t cost = costs[y][lane];
+    if (cost == 0 && part != Part::whole) continue;
+    float distance = __fsqrt_rn(static_cast<float>(cost));
+    if (cost >= 1 << 24 || job.max_distance < HUGE_VAL) {
+      const double exact = sqrt(static_cast<double>(cost));
+      distance = cost >> 31 != 0 || exact > job.max_distance ? HUGE_VALF : static_cast<float>(exact);
+    }
+    *reinterpret_cast<float*>(out) = part == Part::inside ? -distance : distance;
+  }
+}
+
+/// `found` holds each pixel's column, or all ones for none.
+__device__ void write_outputs(const DistanceMap& job, Part part, const Columns& columns,
+                              const std::uint32_t (*found)[segment_width + 1], std::int64_t item, int left, int top) {
+  const int across = min(columns.width - left, segment_width);
+#pragma unroll 1
+  for (int i = static_cast<int>(threadIdx.x % 32); i < across * band_height; i += 32) {
+    const int dx = columns.turned ? i / band_height : across == segment_width ? i % segment_width : i % across;
+    const int dy = columns.turned ? i % band_height : across == segment_width ? i / segment_width : i / across;
+    const auto turn = [&](std::int64_t x, std::int64_t y) { return columns.turned ? Point{y, x} : Point{x, y}; };
+    const std::uint32_t y = top + dy;
+    const Point pixel = turn(left + dx, y);
+    const Rect& region = job.region;
+    if (pixel.x < region.x || pixel.y < region.y || pixel.x >= region.x + region.width ||
+        pixel.y >= region.y + region.height)
+      continue;
+    Point site{-1, -1};
+    if (const int x = static_cast<int>(found[dy][dx]); x >= 0) {
+      const BandColumn column = columns.band(item, top / band_height)[x];
+      site = turn(x, column.up(y) <= column.down(y) ? y - column.up(y) : y + column.down(y));
+    }
+    if (part == Part::whole || site != pixel) job.write(item, pixel, site, part == Part::inside);
+  }
+}
+
+/// A warp takes 32x32 pixels, a thread a row of them: every eighth pixel first, and then those between.
+template <class Cost, bool DistancesOnly>
+__global__ __launch_bounds__(32 * block_warps) void fill_segments(const __grid_constant__ Search<Cost> search,
+                                                                  const __grid_constant__ DistanceMap job, Part part,
+                                                                  int first_segment, int segments) {
+  __shared__ std::uint32_t results[block_warps][band_height][segment_width + 1];
+  auto* tile = results[threadIdx.x / 32];
+  for_each_warp_task(search, segments, [&](std::int64_t item, int band, int index) {
+    const int segment = first_segment + index;
+    const int left = segment * segment_width;
+    const int top = (search.first_band + band) * band_height;
+    const int y = top + static_cast<int>(threadIdx.x % 32);
+    const int pixels = min(search.columns.width - left, segment_width);
+    std::uint32_t* mine = tile[threadIdx.x % 32];
+    int low = y < search.columns.height ? 0 : -1;
+    int high = search.columns.width - 1;
+    if (search.anchors != nullptr && low == 0) {
+      const int* anchors = search.anchors_of(item, band) + std::int64_t{segment} * band_height;
+      low = min(anchors[0], anchors[band_height]);
+      high = max(anchors[0], anchors[band_height]);
+    }
+
+    if (low < 0) {
+      for (int x = 0; x < segment_width; ++x) mine[x] = ~0U;
+    } else {
+      const RowSearch<Cost> row(search.columns, item, y, search.metric);
+      Cost inner_costs[3];
+      int inner[3] = {high, high, high};
+      if (pixels > 8) row.template scan<3, 8>(left + 8, low, high, inner_costs, inner);
+#pragma unroll 1
+      for (int first = 0; first < pixels; first += 8) {
+        const int next = first == 0 ? inner[0] : first == 8 ? inner[1] : first == 16 ? inner[2] : high;
+        Cost costs[8];
+        int found[8];
+        row.template scan<8, 1>(left + first, min(low, next), max(low, next), costs, found);
+#pragma unroll
+        for (int i = 0; i < 8; ++i)
+          mine[first + i] = DistancesOnly ? costs[i] : costs[i] < Metric<Cost>::none() ? found[i] : -1;
+        low = next;
+      }
+    }
+    __syncwarp();
+    if constexpr (DistancesOnly)
+      write_distances(job, part, tile, item, left, top);
+    else
+      write_outputs(job, part, search.columns, tile, item, left, top);
+    __syncwarp();
+  });
+}
+
+template <class Cost>
+void run_with(const DistanceMap& job, Call& call) {
+  Search<Cost> search{};
+  const Columns& columns = search.columns = make_columns(job, call);
+  const Spacing spacing = columns.turned ? Spacing{job.spacing.y, job.spacing.x} : job.spacing;
+  const Rect region =
+      columns.turned ? Rect{job.region.y, job.region.x, job.region.height, job.region.width} : job.region;
+  search.metric = {spacing.y / spacing.x * (spacing.y / spacing.x)};
+  search.reach = job.max_distance / spacing.x;
+  search.first_band = static_cast<int>(region.y / band_height);
+  search.bands = static_cast<int>(ceil_div(region.y + region.height, band_height)) - search.first_band;
+  search.segments = static_cast<int>(ceil_div(std::int64_t{columns.width}, segment_width));
+  const std::int64_t lines = columns.batch * search.bands;
+  if (search.segments > 1) search.anchors = call.scratch<int>(lines * (search.segments + 1) * band_height);
+
+  const auto warps_for = [&](std::int64_t count) { return grid_over(call, lines * count * 32, 32 * block_warps); };
+  const int first_segment = static_cast<int>(region.x / segment_width);
+  const int segments = static_cast<int>(ceil_div(region.x + region.width, segment_width)) - first_segment;
+  auto fill = fill_segments<Cost, false>;
+  if constexpr (sizeof(Cost) == 4) {
+    const bool distances_only = job.squared.empty() && job.nearest.empty() && job.distance.type == Type::f32;
+    if (distances_only && spacing.x == 1 && !columns.turned) fill = fill_segments<Cost, true>;
+  }
+  int top_stride = 1;
+  while (search.segments > 2 * fan_out * top_stride) top_stride *= fan_out;
+
+  const auto run_part = [&](Part part) {
+    find_columns(columns, job, part == Part::inside, call);
+    for (int stride = top_stride; stride > 0 && search.segments > 1; stride /= fan_out) {
+      launch(call, find_anchors<Cost>, warps_for(ceil_div(search.segments, stride) + 1), search, stride,
+             stride == top_stride);
+    }
+    launch(call, fill, warps_for(segments), search, job, part, first_segment, segments);
+  };
+  run_part(job.signed_distance ? Part::outside : Part::whole);
+  if (job.signed_distance) run_part(Part::inside);
+}
+
+void run_distance(const DistanceMap& job, Call& call) {
+  constexpr int max_narrow_side = 32'700;  // With a segment's overhang, two squares add up to less than 2^31.
+  if (!job.isotropic()) return run_with<double>(job, call);
+  if (std::max(job.src.size.width, job.src.size.height) > max_narrow_side) return run_with<std::uint64_t>(job, call);
+  run_with<std::uint32_t>(job, call);
+}
+
+}  // namespace
+}  // namespace tamis::detail::gpu
+
+template <>
+tamis::detail::Methods<tamis::detail::DistanceMap> tamis::detail::cuda_methods() {
+  static const Method<DistanceMap> methods[] = {{"anchors", nullptr, gpu::run_distance}};
+  return methods;
+}

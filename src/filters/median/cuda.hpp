@@ -1,0 +1,12 @@
+// The GPU's methods for order statistics.
+#pragma once
+
+#include "filters/median/median.hpp"
+
+namespace tamis::detail::gpu {
+
+extern const Method<Ranking> median_network;
+extern const Method<Ranking> median_sort;
+extern const Method<Ranking> median_ranks;
+
+}  // namespace tamis::detail::gpu

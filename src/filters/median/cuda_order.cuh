@@ -1,0 +1,123 @@
+// Puts a tile's inputs in order of value, as a list of their places.
+#pragma once
+
+#include "cuda/block.cuh"
+
+namespace tamis::detail::gpu {
+
+inline constexpr int order_warps = 16;
+inline constexpr int order_threads = 32 * order_warps;
+
+/// A place in a tile: its row in the upper half of the bits, its column in the lower.
+template <class Bits>
+struct Spot {
+  static constexpr int half = 4 * sizeof(Bits);
+  Bits bits;
+
+  static __device__ Spot at(int x, int y) { return {static_cast<Bits>(y << half | x)}; }
+  [[nodiscard]] __device__ int x() const { return bits & ((1 << half) - 1); }
+  [[nodiscard]] __device__ int y() const { return bits >> half; }
+};
+
+struct OrderCounters {
+  int next[order_warps][256];
+  int warp_totals[8];
+};
+
+/// A tile of unsigned keys.
+template <int Bytes>
+struct KeyTile {
+  std::byte* keys;
+  int pitch;
+  int columns;
+  int rows;
+
+  [[nodiscard]] __device__ int count() const { return columns * rows; }
+  [[nodiscard]] __device__ std::byte* address(int x, int y) const { return keys + y * pitch + x * Bytes; }
+  template <class Bits>
+  [[nodiscard]] __device__ Unsigned<Bytes> at(Spot<Bits> spot) const {
+    return *reinterpret_cast<const Unsigned<Bytes>*>(address(spot.x(), spot.y()));
+  }
+};
+
+/// Turns the counts of each warp's digits into where its first of each goes.
+inline __device__ void offsets_from_counts(OrderCounters& counters) {
+  const int digit = static_cast<int>(threadIdx.x);
+  int total = 0;
+  int through = 0;
+  __syncthreads();
+  if (digit < 256) {
+    for (const int* counts : counters.next) total += counts[digit];
+    through = total;
+    for (int lanes = 1; lanes < 32; lanes *= 2) {
+      const int before = __shfl_up_sync(whole_warp, through, lanes);
+      if (digit % 32 >= lanes) through += before;
+    }
+    if (digit % 32 == 31) counters.warp_totals[digit / 32] = through;
+  }
+  __syncthreads();
+  if (digit < 256) {
+    int offset = through - total;
+    for (int warp = 0; warp < digit / 32; ++warp) offset += counters.warp_totals[warp];
+    for (int* counts : counters.next) {
+      const int count = counts[digit];
+      counts[digit] = offset;
+      offset += count;
+    }
+  }
+  __syncthreads();
+}
+
+/// One stable pass of a radix sort, on byte `place` of the keys. Each warp takes a stretch of the list `spot_at`.
+template <int Bytes, class Bits, class SpotAt>
+__device__ void order_by_byte(const KeyTile<Bytes>& tile, int place, SpotAt spot_at, Spot<Bits>* to,
+                              OrderCounters& counters) {
+  const int lane = static_cast<int>(threadIdx.x % 32);
+  const int warp = static_cast<int>(threadIdx.x / 32);
+  const int stretch = 32 * ceil_div(tile.count(), order_threads);
+  const int end = min((warp + 1) * stretch, tile.count());
+  const auto digit_of = [&](Spot<Bits> spot) { return static_cast<int>(tile.address(spot.x(), spot.y())[place]); };
+  int* next = counters.next[warp];
+
+  for (int digit = lane; digit < 256; digit += 32) next[digit] = 0;
+  __syncwarp();
+#pragma unroll 4
+  for (int i = warp * stretch + lane; i < end; i += 32) atomicAdd(next + digit_of(spot_at(i)), 1);
+  offsets_from_counts(counters);
+
+#pragma unroll 2
+  for (int first = warp * stretch; first < end; first += 32) {
+    const bool active = first + lane < end;
+    const Spot<Bits> spot = spot_at(active ? first + lane : first);
+    const int digit = digit_of(spot);
+    unsigned peers = __ballot_sync(whole_warp, active);
+#pragma unroll
+    for (int bit = 1; bit < 256; bit *= 2) {
+      const unsigned set = __ballot_sync(whole_warp, digit & bit);
+      peers &= digit & bit ? set : ~set;
+    }
+    const int position = next[digit] + __popc(peers & ((1U << lane) - 1));
+    __syncwarp();
+    if (active) to[position] = spot;
+    if (peers >> lane == 1) next[digit] = position + 1;
+    __syncwarp();
+  }
+  __syncthreads();
+}
+
+/// Fills `list`; `other` is as long, and is needed for keys of more than a byte.
+template <int Bytes, class Bits>
+__device__ void order_by_key(const KeyTile<Bytes>& tile, Spot<Bits>* list, Spot<Bits>* other, OrderCounters& counters) {
+  const auto in_reading_order = [&](int i) {
+    const int y = sizeof(Bits) == 2 ? small_quotient(i, tile.columns) : i / tile.columns;
+    return Spot<Bits>::at(i - y * tile.columns, y);
+  };
+  order_by_byte(tile, 0, in_reading_order, Bytes == 1 ? list : other, counters);
+#pragma unroll 1
+  for (int place = 1; place < Bytes; ++place) {
+    const Spot<Bits>* from = place % 2 == 1 ? other : list;
+    order_by_byte(tile, place, [&](int i) { return from[i]; }, place % 2 == 1 ? list : other, counters);
+  }
+}
+
+}  // namespace tamis::detail::gpu

@@ -1,0 +1,199 @@
+// Builds networks of minima and maxima that select order statistics. Plain C++: the build runs it to write
+// median_networks.inc, and the tests run it to prove the networks.
+//
+// The windows of a tile of outputs share a core. That is sorted once; the tile is then halved again and again, each
+// half merging in the strip that its windows have in common and dropping the values that can no longer be the median
+// (Adams 2021; Sugy 2025).
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <tuple>
+#include <vector>
+
+namespace tamis::detail {
+
+struct Network {
+  enum class Op { load, min, max };
+  /// A load of the input at column `a` and row `b`, or an operation on two earlier nodes.
+  struct Node {
+    Op op;
+    int a;
+    int b;
+  };
+  /// The nodes of an output's two middle values; one node twice if the window's area is odd.
+  struct Output {
+    int x;
+    int y;
+    int low;
+    int high;
+  };
+  std::vector<Node> nodes;
+  std::vector<Output> outputs;
+};
+
+struct NetworkShape {
+  int side;  ///< Of the window.
+  int tile_width;
+  int tile_height;
+};
+
+/// The networks that the build generates. Taller tiles save under a fifth of the work, and need twice the registers.
+inline constexpr std::array<NetworkShape, 9> median_network_shapes{
+    {{2, 4, 4}, {3, 4, 4}, {4, 4, 2}, {5, 4, 2}, {6, 4, 2}, {7, 4, 2}, {8, 4, 2}, {9, 4, 2}, {11, 4, 2}}};
+inline constexpr std::array<int, 3> sorting_network_sizes{8, 16, 32};
+
+class NetworkBuilder {
+ public:
+  /// Output (x, y) is the median of the inputs from (x, y) to (x + side - 1, y + side - 1).
+  static Network medians(NetworkShape shape) {
+    NetworkBuilder builder;
+    builder.side_ = shape.side;
+    builder.select({0, 0, shape.tile_width, shape.tile_height}, {}, {}, 0);
+    return builder.without_dead_nodes();
+  }
+
+  /// Output (i, 0) is the i-th least of the inputs (0, 0) to (count - 1, 0).
+  static Network sorter(int count) {
+    NetworkBuilder builder;
+    const List list = builder.sorted({0, 0, count, 1});
+    for (int i = 0; i < count; ++i) builder.network_.outputs.push_back({i, 0, list[i], list[i]});
+    return builder.without_dead_nodes();
+  }
+
+ private:
+  using List = std::vector<int>;  ///< Nodes, in ascending order of value.
+  using Op = Network::Op;
+
+  struct Area {
+    int left = 0;
+    int top = 0;
+    int right = 0;
+    int bottom = 0;
+
+    [[nodiscard]] int width() const { return std::max(right - left, 0); }
+    [[nodiscard]] int height() const { return std::max(bottom - top, 0); }
+    [[nodiscard]] int size() const { return width() * height(); }
+    /// The parts before and after a cut `at` cells in.
+    [[nodiscard]] std::array<Area, 2> cut(bool across, int at) const {
+      if (across) return {{{left, top, left + at, bottom}, {left + at, top, right, bottom}}};
+      return {{{left, top, right, top + at}, {left, top + at, right, bottom}}};
+    }
+    auto operator<=>(const Area&) const = default;
+  };
+
+  int node(Op op, int a, int b) {
+    if (op != Op::load && a > b) std::swap(a, b);
+    const auto [found, is_new] = known_.try_emplace({op, a, b}, static_cast<int>(network_.nodes.size()));
+    if (is_new) network_.nodes.push_back({op, a, b});
+    return found->second;
+  }
+
+  /// Batcher's odd-even merge, for lists of any lengths.
+  List merged(const List& a, const List& b) {
+    if (a.empty() || b.empty()) return a.empty() ? b : a;
+    if (a.size() == 1 && b.size() == 1) return {node(Op::min, a[0], b[0]), node(Op::max, a[0], b[0])};
+    const auto every_other = [](const List& list, std::size_t first) {
+      List part;
+      for (std::size_t i = first; i < list.size(); i += 2) part.push_back(list[i]);
+      return part;
+    };
+    const List evens = merged(every_other(a, 0), every_other(b, 0));
+    const List odds = merged(every_other(a, 1), every_other(b, 1));
+    List result{evens[0]};
+    for (std::size_t i = 0; i < odds.size() || i + 1 < evens.size(); ++i) {
+      if (i < odds.size() && i + 1 < evens.size()) {
+        result.push_back(node(Op::min, odds[i], evens[i + 1]));
+        result.push_back(node(Op::max, odds[i], evens[i + 1]));
+      } else {
+        result.push_back(i < odds.size() ? odds[i] : evens[i + 1]);
+      }
+    }
+    return result;
+  }
+
+  /// A strip is cut into lines, which later strips will want again; a line is cut next to its longest sorted part.
+  [[nodiscard]] std::array<Area, 2> halves(const Area& area) const {
+    if (area.width() > 1 && area.height() > 1) {
+      const bool across = area.width() <= area.height();
+      return area.cut(across, (across ? area.width() : area.height()) / 2);
+    }
+    const bool across = area.height() == 1;
+    const int length = area.size();
+    for (int part = length - 1; part >= 2; --part) {
+      for (int start = 0; start + part <= length; ++start) {
+        if (sorted_.contains(area.cut(across, start)[1].cut(across, part)[0]))
+          return area.cut(across, start > 0 ? start : part);
+      }
+    }
+    return area.cut(across, length / 2);
+  }
+
+  List sorted(const Area& area) {
+    if (area.size() == 0) return {};
+    if (area.size() == 1) return {node(Op::load, area.left, area.top)};
+    if (const auto found = sorted_.find(area); found != sorted_.end()) return found->second;
+    const auto [first, second] = halves(area);
+    const List first_list = sorted(first);
+    return sorted_[area] = merged(first_list, sorted(second));
+  }
+
+  /// `list` holds what still matters of `seen`, a part of every window of `tile`, once `dropped` lesser values are
+  /// gone.
+  void select(const Area& tile, const Area& seen, List list, int dropped) {
+    const Area core{tile.right - 1, tile.bottom - 1, tile.left + side_, tile.top + side_};
+    Area strip = core;
+    if (seen.size() > 0) {
+      if (core.left < seen.left)
+        strip.right = seen.left;
+      else if (core.right > seen.right)
+        strip.left = seen.right;
+      else if (core.top < seen.top)
+        strip.bottom = seen.top;
+      else
+        strip.top = seen.bottom;
+    }
+    list = merged(list, sorted(strip));
+
+    const int count = side_ * side_;
+    const int low = (count - 1) / 2;
+    const int high = count / 2;
+    const int too_low = std::max(low - (count - core.size()) - dropped, 0);
+    list.resize(std::min<std::size_t>(list.size(), high - dropped + 1));
+    list.erase(list.begin(), list.begin() + too_low);
+    dropped += too_low;
+
+    if (tile.size() == 1)
+      return network_.outputs.push_back({tile.left, tile.top, list[low - dropped], list[high - dropped]});
+    const bool across = tile.width() >= tile.height();
+    for (const Area& half : tile.cut(across, (across ? tile.width() : tile.height()) / 2))
+      select(half, core, list, dropped);
+  }
+
+  [[nodiscard]] Network without_dead_nodes() const {
+    const std::vector<Network::Node>& nodes = network_.nodes;
+    std::vector<bool> live(nodes.size());
+    for (const Network::Output& output : network_.outputs) live[output.low] = live[output.high] = true;
+    for (std::size_t i = nodes.size(); i-- > 0;) {
+      if (live[i] && nodes[i].op != Op::load) live[nodes[i].a] = live[nodes[i].b] = true;
+    }
+    Network result;
+    std::vector<int> renamed(nodes.size());
+    for (std::size_t i = 0; i < nodes.size(); ++i) {
+      if (!live[i]) continue;
+      const auto [op, a, b] = nodes[i];
+      renamed[i] = static_cast<int>(result.nodes.size());
+      result.nodes.push_back(op == Op::load ? nodes[i] : Network::Node{op, renamed[a], renamed[b]});
+    }
+    for (const auto [x, y, low, high] : network_.outputs) result.outputs.push_back({x, y, renamed[low], renamed[high]});
+    return result;
+  }
+
+  int side_ = 0;
+  Network network_;
+  std::map<std::tuple<Op, int, int>, int> known_;
+  std::map<Area, List> sorted_;
+};
+
+}  // namespace tamis::detail

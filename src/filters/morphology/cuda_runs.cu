@@ -1,0 +1,277 @@
+// Any flat mask, as vertical runs of set cells (Urbach and Wilkinson).
+//
+// The tile is turned, in place, into the extrema of 1, 2, 4, ... rows. A run of n cells is then two overlapping looks
+// at the level of the largest power of two in n, so a disk costs two looks for each of its columns. A thread keeps a
+// word of samples for 16 output rows. A mask too large for shared memory goes in pieces, and one of a few cells is
+// read cell by cell, which saves the launch that lists the runs. Limited by shared memory.
+#include "cuda/cells.hpp"
+#include "filters/morphology/cuda.hpp"
+#include "filters/morphology/cuda_extrema.cuh"
+
+namespace tamis::detail::gpu {
+namespace {
+
+constexpr int thread_rows = 16;
+constexpr int tile_words = 32;
+constexpr int max_piece_side = 128;
+constexpr int levels = 8;
+/// Up to this many set cells, or cells that the host cannot see, are read one by one.
+constexpr int few_cells = 13;
+
+/// A run's column (x) and first row (y), and how far below the first look the second is (z).
+using Run = uchar4;
+
+/// The runs of each piece of the mask, by level.
+struct RunLists {
+  int* unset_cells;  ///< Whether the mask has any.
+  int* level_ends;   ///< For each piece and level.
+  Run* runs;         ///< `capacity` for each piece; null if the mask is read cell by cell.
+  int width;         ///< Of a piece.
+  int height;
+  int across;
+  int pieces;
+
+  [[nodiscard]] TAMIS_HD int capacity() const { return width * ceil_div(height, 2); }
+};
+
+/// A block for each piece, a thread for each of its columns.
+__global__ void list_runs(Cells mask, RunLists lists) {
+  __shared__ int next[levels];
+  const int piece = static_cast<int>(blockIdx.x);
+  const int column = static_cast<int>(threadIdx.x);
+  const int x = piece % lists.across * lists.width + column;
+  const int top = piece / lists.across * lists.height;
+  const int rows = column < lists.width && x < mask.width ? min(lists.height, mask.height - top) : 0;
+
+  std::uint32_t bits[max_piece_side / 32] = {};
+#pragma unroll
+  for (int y = 0; y < max_piece_side; ++y)
+    bits[y / 32] |= (y < rows && mask.at<std::uint8_t>(x, top + y) != 0 ? 1U : 0U) << y % 32;
+  const auto for_each_run = [&](auto visit) {
+    __uint128_t rest = 0;
+    for (int word = max_piece_side / 32 - 1; word >= 0; --word) rest = rest << 32 | bits[word];
+    for (int y = 0, start = 0; y <= rows; ++y, rest >>= 1) {
+      if (rest & 1) continue;
+      if (y > start) visit(start, y - start, 31 - __clz(y - start));
+      start = y + 1;
+    }
+  };
+
+  if (column < levels) next[column] = 0;
+  __syncthreads();
+  for_each_run([&](int, int, int level) { atomicAdd(next + level, 1); });
+  __syncthreads();
+  if (column == 0) {
+    for (int level = 0, end = 0; level < levels; ++level) {
+      const int begin = end;
+      lists.level_ends[piece * levels + level] = end += next[level];
+      next[level] = begin;
+    }
+  }
+  __syncthreads();
+  for_each_run([&](int y, int length, int level) {
+    lists.runs[piece * lists.capacity() + atomicAdd(next + level, 1)] =
+        make_uchar4(column, y, length - (1 << level), 0);
+  });
+
+  if (piece != 0) return;
+  bool unset = false;
+  for (int i = column; i < mask.count() && !unset; i += max_piece_side)
+    unset = !mask.is_set(i % mask.width, i / mask.width);
+  const int any = __syncthreads_or(unset);
+  if (column == 0) *lists.unset_cells = any;
+}
+
+/// Makes each row the extremum of itself and the row `distance` below. Reads run ahead of writes, so it is in place.
+template <class Op>
+__device__ void double_rows(std::byte* plane, int pitch, int rows, int distance) {
+  constexpr int depth = 4;
+  const int step = 16 * static_cast<int>(blockDim.x);
+  const int end = (rows - distance) * pitch;
+#pragma unroll 1
+  for (int first = 0; first < end; first += depth * step) {
+    std::uint32_t results[depth][4];
+    const int mine = first + 16 * static_cast<int>(threadIdx.x);
+#pragma unroll
+    for (int d = 0; d < depth; ++d) {
+      if (mine + d * step >= end) break;
+      std::uint32_t below[4];
+      load_words<4>(results[d], plane + mine + d * step);
+      load_words<4>(below, plane + mine + d * step + distance * pitch);
+#pragma unroll
+      for (int i = 0; i < 4; ++i) results[d][i] = Op::pack(Op::fold(Op::unpack(results[d][i]), Op::unpack(below[i])));
+    }
+    __syncthreads();
+#pragma unroll
+    for (int d = 0; d < depth; ++d) {
+      if (mine + d * step < end) store_words<4>(plane + mine + d * step, results[d]);
+    }
+  }
+  __syncthreads();
+}
+
+template <class Op>
+__device__ void add_run(typename Op::Value (&results)[thread_rows], const std::byte* corner, int pitch, int x, int y,
+                        int overlap) {
+  const int byte = x * Op::out_bytes;
+  const std::byte* top = corner + y * pitch + byte / 4 * 4;
+  const auto each_row = [&](auto word_at) {
+    if (overlap == 0) {
+#pragma unroll
+      for (int i = 0; i < thread_rows; ++i) results[i] = Op::fold(results[i], Op::unpack(word_at(top + i * pitch)));
+    } else {
+      const std::byte* lower = top + overlap * pitch;
+#pragma unroll
+      for (int i = 0; i < thread_rows; ++i) {
+        results[i] = Op::fold(results[i], Op::unpack(word_at(top + i * pitch)), Op::unpack(word_at(lower + i * pitch)));
+      }
+    }
+  };
+  const auto word = [](const std::byte* at) { return *reinterpret_cast<const std::uint32_t*>(at); };
+  if (Op::out_bytes == 4 || byte % 4 == 0)
+    each_row(word);
+  else
+    each_row([&](const std::byte* at) { return __funnelshift_r(word(at), word(at + 4), 8 * byte); });
+}
+
+/// The tiling's window is one piece of the mask. It has a thread for each word of each 16 rows of a whole tile.
+template <class Op>
+__global__ __launch_bounds__(max_tile_threads, 2) void extremum_of_runs(const __grid_constant__ Tiling tiling,
+                                                                        const __grid_constant__ Op op, RunLists lists,
+                                                                        const __grid_constant__ CellParameter cells,
+                                                                        std::uint32_t identity) {
+  if (tiling.gate.closed()) return;
+  const Tile tile(tiling);
+  const int pitch = tiling.in.pitch;
+  const int word = static_cast<int>(threadIdx.x) % tile_words;
+  const int first_row = static_cast<int>(threadIdx.x) / tile_words * thread_rows;
+  const bool working = first_row < tile.height();
+  const std::byte* corner = my_plane(tiling.in) + first_row * pitch + 4 * word;
+  typename Op::Value results[thread_rows];
+#pragma unroll
+  for (auto& result : results) result = Op::unpack(identity);
+
+#pragma unroll 1
+  for (int piece = 0; piece < lists.pieces; ++piece) {
+    std::uint32_t set_cells = 0;
+    if (lists.runs == nullptr) {
+      const Cells mask = cells.get();
+      const int y = small_quotient(word, mask.width);
+      set_cells = __ballot_sync(whole_warp, y < mask.height && mask.at<std::uint8_t>(word - y * mask.width, y) != 0);
+    }
+    Patch patch = tile.inputs();
+    patch.x += piece % lists.across * lists.width;
+    patch.y += piece / lists.across * lists.height;
+    load_patch<Op::out_bytes>(tiling.src, patch, tiling.in);
+    __syncthreads();
+
+    const int* ends = lists.level_ends + piece * levels;
+    const int count = lists.runs == nullptr ? __popc(set_cells) : ends[levels - 1];
+#pragma unroll 1
+    for (int index = 0, level = 0; index < count; ++index) {
+      Run run;
+      if (lists.runs == nullptr) {
+        const int cell = __ffs(static_cast<int>(set_cells)) - 1;
+        set_cells &= set_cells - 1;
+        run.y = small_quotient(cell, lists.width), run.x = cell - run.y * lists.width, run.z = 0;
+      } else {
+        run = __ldg(lists.runs + piece * lists.capacity() + index);
+        for (; index >= ends[level]; ++level)
+          double_rows<Op>(my_plane(tiling.in), pitch, patch.rows - (1 << level) + 1, 1 << level);
+      }
+      if (working) add_run<Op>(results, corner, pitch, run.x, run.y, run.z);
+    }
+    __syncthreads();
+  }
+
+  if (working) {
+#pragma unroll
+    for (int i = 0; i < thread_rows; ++i) {
+      reinterpret_cast<std::uint32_t*>(my_plane(tiling.out) + (first_row + i) * tiling.out.pitch)[word] =
+          Op::pack(results[i]);
+    }
+  }
+  op.finish(tile, tiling);
+  tile.store<Op::out_bytes>();
+}
+
+bool reads_cell_by_cell(const Cells& mask) {
+  if (mask.count() > 32) return false;
+  int count = 0;
+  for (int i = 0; i < mask.count(); ++i) count += mask.on_gpu || mask.is_set(i % mask.width, i / mask.width) ? 1 : 0;
+  return count <= few_cells;
+}
+
+struct Plan {
+  Tiling tiling;
+  RunLists lists;
+};
+
+/// Cuts the mask into equal pieces, as few as the card's shared memory allows.
+Plan plan(const Extremum& job, const Call& call) {
+  const int sample_bytes = size_of(job.stencil.src.type);
+  const int width = 4 * tile_words / sample_bytes;
+  const int channels = job.stencil.src.channels;
+  const int height = job.mask.height > 9 && channels == 1 ? 128 : 64;
+  const TileShape shape{width, height, height / thread_rows * tile_words, width, thread_rows};
+  for (int widest = max_piece_side;; widest /= 2) {
+    RunLists lists{};
+    lists.across = ceil_div(job.mask.width, widest);
+    const int down = ceil_div(job.mask.height, max_piece_side);
+    lists.width = ceil_div(job.mask.width, lists.across);
+    lists.height = ceil_div(job.mask.height, down);
+    lists.pieces = lists.across * down;
+    Stencil piece = job.stencil;
+    piece.window = {lists.width, lists.height};
+    auto tiling = plan_tiles(piece, card_of(call), shape, [&](Tiling& t) {
+      t.in = t.take((t.width + t.window_width) * sample_bytes + 4, t.height + t.window_height - 1);
+      t.out = t.take_out(t.in.offset);
+      t.spare_at(t.out.offset + t.out.stride * t.planes);
+    });
+    if (!tiling) continue;
+    tiling->threads = std::max(tiling->height / thread_rows, 2) * tile_words;
+    return {*tiling, lists};
+  }
+}
+
+Fit fit(const Extremum& job, const Call& call) {
+  // At worst every other cell starts a run.
+  return fit_if(is_tuned(job.stencil.src.type) && job.mask && !job.heights &&
+                std::size_t{6} * job.mask.count() < call.scratch_left());
+}
+
+void run(const Extremum& job, Call& call) {
+  Plan planned = plan(job, call);
+  RunLists& lists = planned.lists;
+  const bool few = reads_cell_by_cell(job.mask);
+  const CellParameter cells(call, few ? job.mask : Cells{});
+  if (!few) {
+    const Cells mask = upload(call, job.mask);
+    lists.unset_cells = call.scratch<int>(1 + lists.pieces * (levels + lists.capacity()));
+    lists.level_ends = lists.unset_cells + 1;
+    lists.runs = reinterpret_cast<Run*>(lists.level_ends + lists.pieces * levels);
+    launch(call, list_runs, {static_cast<unsigned>(lists.pieces), max_piece_side}, mask, lists);
+
+    // A mask on the GPU may turn out to be a full rectangle.
+    if (job.mask.on_gpu) {
+      const Gate if_full{lists.unset_cells, false};
+      const bool fused = fit_fused_rectangle(job, call) == Fit::preferred;
+      if (fused || fit_two_pass_rectangle(job, call) == Fit::preferred) {
+        (fused ? run_fused_rectangle : run_two_pass_rectangle)(job, call, if_full);
+        planned.tiling.gate = {lists.unset_cells, true};
+      }
+    }
+  }
+  const std::uint32_t identity = Source(job.stencil.src, Border::constant, job.identity()).fill;
+  dispatch_extremum(job, [&]<class T, bool Maximum>() {
+    using Op = Extrema<T, Maximum>;
+    launch_tiles(call, extremum_of_runs<Op>, planned.tiling, Op::for_result(job.store, job.other), planned.lists, cells,
+                 identity);
+  });
+}
+
+}  // namespace
+
+const Method<Extremum> extremum_runs{"runs", fit, run};
+
+}  // namespace tamis::detail::gpu
