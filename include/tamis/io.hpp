@@ -1,0 +1,106 @@
+// Image files and tables of weights. This is the library tamis::io; the filters themselves link no codec.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tamis/image.hpp"
+#include "tamis/kernel.hpp"
+
+namespace tamis::io {
+
+/// `pnm` is PGM, PPM or PFM, as the samples require; `raw` is samples with no header; `csv` is for writing only.
+enum class Format : std::uint8_t { png, tiff, jpeg, pnm, npy, raw, csv };
+
+/// The format that a name's extension stands for, in either case.
+TAMIS_API std::optional<Format> format_of(const std::filesystem::path& path);
+
+enum class Alpha : std::uint8_t { none, straight, premultiplied };
+
+/// Pixels per inch; if not `absolute`, per some unit that the file does not name.
+struct Resolution {
+  double x = 0;
+  double y = 0;
+  bool absolute = true;
+};
+
+/// What a file says about its samples. `write` keeps as much of it as the format can hold.
+struct Metadata {
+  Alpha alpha = Alpha::none;  ///< Whether the last channel is opacity.
+  bool cmyk = false;          ///< The first four channels are inks. Otherwise one is grey and three are RGB.
+  /// The largest sample that the file could store, such as 4095 for 12 bits, or 0 if its type says it all.
+  /// Samples keep their values, except that grey of 1, 2 or 4 bits is spread over 0 to 255.
+  std::uint32_t max_value = 0;
+  std::optional<Resolution> resolution = {};
+  std::vector<std::uint8_t> icc_profile = {};
+  std::map<std::string, std::vector<std::uint8_t>> png_colour_chunks = {};  ///< gAMA, cHRM, sRGB and cICP.
+  std::string imagej_description = {};                                      ///< A TIFF stack's axes and units.
+};
+
+/// An upright image in host memory. Palettes are expanded, and pages are a batch. Integers that `i32` cannot hold
+/// (unsigned 32 bits, or 64 bits) become `f64`, exactly or not at all.
+struct Picture {
+  Image image;
+  Metadata metadata = {};
+  Format format = Format::png;
+};
+
+/// What a headerless file holds: interleaved samples in this machine's byte order, with no padding.
+struct RawLayout {
+  Type type = Type::u8;
+  Size size = {};
+  int channels = 1;
+  std::int64_t batch = 1;
+};
+
+/// The meaning of an NPY array's three axes: n counts images and c channels.
+enum class Axes : std::uint8_t { hwc, nhw };
+
+struct ReadOptions {
+  std::uint64_t max_bytes = std::uint64_t{8} << 30;  ///< A file that would decode to more is refused unread.
+  std::optional<std::int64_t> page = {};             ///< Only this image of the file, counting from 0.
+  std::optional<RawLayout> raw = {};                 ///< The file has no header.
+  std::optional<Axes> axes = {};                     ///< Needed if the last of three axes is longer than 4.
+};
+
+/// Reads PNG, TIFF, JPEG, PBM, PGM, PPM, PFM or NPY, told by content; "-" is standard input. A damaged or
+/// truncated file is an error. Messages put the names of options in `backquotes`.
+TAMIS_API Picture read_picture(const std::filesystem::path& path, const ReadOptions& options = {});
+
+inline Image read(const std::filesystem::path& path, const ReadOptions& options = {}) {
+  return read_picture(path, options).image;
+}
+
+struct WriteOptions {
+  std::optional<Format> format = {};  ///< By default, what the extension says.
+  Metadata metadata = {};
+  int quality = 95;     ///< For JPEG: 1 to 100.
+  int compression = 2;  ///< For PNG and TIFF, without loss: 0 (none) to 9 (smallest and slowest).
+};
+
+/// Writes `image`, from any device, beside `path` and then renames it, so that `path` is never half written; "-" is
+/// standard output. Nothing is converted: the error is `bad_type` for samples that the format cannot hold,
+/// `bad_value` for channels and `bad_size` for a batch or a size.
+TAMIS_API void write(const std::filesystem::path& path, ConstView image, const WriteOptions& options = {});
+
+/// Numbers, row by row, over a divisor, which keeps fractions such as 1/9 exact.
+struct Table {
+  Size size = {};
+  std::vector<double> values = {};
+  std::int32_t divisor = 1;
+
+  [[nodiscard]] Kernel kernel() const { return Kernel(size, values).divided_by(divisor); }
+};
+
+/// Reads numbers as people type them, such as "1 2 1; 2 4 2; 1 2 1". docs/cli.md lists the forms.
+TAMIS_API Table parse_table(std::string_view text);
+
+/// Reads a file of such text, a spreadsheet's CSV, or one channel in any image format.
+TAMIS_API Table read_table(const std::filesystem::path& path);
+
+}  // namespace tamis::io

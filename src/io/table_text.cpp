@@ -1,0 +1,145 @@
+#include "io/table_text.hpp"
+
+#include <iconv.h>
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <cstdint>
+
+#include "io/fail.hpp"
+
+namespace tamis::io {
+namespace {
+
+constexpr std::size_t npos = std::string_view::npos;
+constexpr std::string_view punctuation = " ,;\"[](){}";
+
+std::string from_utf16(std::string_view bytes) {
+  iconv_t converter = iconv_open("UTF-8", "UTF-16");
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) fail("this system cannot read UTF-16");
+  std::string text(bytes.size() * 2, '\0');
+  char* from = const_cast<char*>(bytes.data());
+  char* to = text.data();
+  std::size_t unread = bytes.size();
+  std::size_t room = text.size();
+  iconv(converter, &from, &unread, &to, &room);
+  iconv_close(converter);
+  if (unread > 0) fail("the text is not valid UTF-16");
+  text.resize(text.size() - room);
+  return text;
+}
+
+/// Replaces what editors and web pages put in place of plain characters.
+std::string plain(std::string_view text) {
+  static constexpr std::pair<std::string_view, char> replacements[] = {
+      {"\r\n", '\n'},  {"\r", '\n'},    {"\t", ' '},     {"|", ' '},      {"\x1a", ' '},   {"\ufeff", ' '},
+      {"\u00a0", ' '}, {"\u2212", '-'}, {"\u2013", '-'}, {"\u2044", '/'}, {"\u201c", '"'}, {"\u201d", '"'}};
+  std::string result;
+  while (!text.empty()) {
+    const auto* match =
+        std::ranges::find_if(replacements, [&](const auto& pair) { return text.starts_with(pair.first); });
+    const bool found = match != std::end(replacements);
+    result += found ? match->second : text.front();
+    text.remove_prefix(found ? match->first.size() : 1);
+  }
+  return result;
+}
+
+/// Also drops the "K =" or "np.array" before a bracket.
+std::string_view without_comments(std::string_view line) {
+  line = trim(line);
+  if (line.starts_with('%')) return {};
+  // A spreadsheet's #DIV/0! in a later cell is no comment.
+  for (std::size_t at = line.find('#'); at != npos; at = line.find('#', at + 1)) {
+    if (at == 0 || line[at - 1] == ' ') line = line.substr(0, at);
+  }
+  line = line.substr(0, line.find("//"));
+  const std::string_view before = trim(line.substr(0, line.find_first_of("[{")));
+  if (before.size() < trim(line).size() && (before.ends_with('=') || before.ends_with("array("))) {
+    line.remove_prefix(before.size() - (before.ends_with('(') ? 1 : 0));
+  }
+  return trim(line);
+}
+
+/// A title is mostly words. A row with one slip of the finger is not, and must be reported rather than dropped.
+bool is_title(std::string_view line, std::size_t row_width) {
+  const auto is_letter = [](unsigned char c) { return std::isalpha(c) != 0 || c >= 0x80; };
+  std::size_t numbers = 0;
+  std::size_t names = 0;
+  for (const std::string_view word : words(line, " ,;[](){}")) {
+    if (parse_fraction(trim(word, "\""))) {
+      ++numbers;
+    } else if (std::ranges::any_of(word, is_letter)) {
+      ++names;
+    }
+  }
+  return names > numbers || (names > 0 && names == numbers && names + numbers != row_width);
+}
+
+std::optional<double> parse_number(std::string_view word) {
+  if (word.starts_with('+') && !word.starts_with("+-")) word.remove_prefix(1);
+  if (word.ends_with('f') && has_any(word, ".")) word.remove_suffix(1);  // 0.25f
+  std::string text(word);
+  std::ranges::replace(text, ',', '.');
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc{} || end != text.data() + text.size()) return {};
+  return value;
+}
+
+}  // namespace
+
+std::vector<Line> table_lines(std::string_view bytes) {
+  const bool utf16 = bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff");
+  const std::string text = utf16 ? plain(from_utf16(bytes)) : plain(bytes);
+  if (text.find('\0') != npos) fail("this is neither text, in UTF-8 or UTF-16 with a byte-order mark, nor an image");
+
+  std::vector<Line> lines;
+  for (std::size_t start = 0, number = 1; start < text.size(); ++number) {
+    const std::size_t end = std::min(text.find('\n', start), text.size());
+    const std::string_view line = without_comments(std::string_view(text).substr(start, end - start));
+    if (!trim(line, " ,;\"").empty()) lines.push_back({number, std::string(line)});
+    start = end + 1;
+  }
+  if (lines.empty()) return lines;
+  const std::size_t width = words(lines.back().text, punctuation).size();
+  const auto first_row =
+      std::find_if_not(lines.begin(), lines.end() - 1, [&](const Line& line) { return is_title(line.text, width); });
+  lines.erase(lines.begin(), first_row);
+  return lines;
+}
+
+std::optional<Fraction> parse_fraction(std::string_view word) {
+  const std::size_t slash = word.find('/');
+  const std::optional<double> numerator = parse_number(word.substr(0, slash));
+  const std::optional<double> denominator = slash == npos ? 1 : parse_number(word.substr(slash + 1));
+  if (!numerator || !denominator) return {};
+  return Fraction{*numerator, *denominator};
+}
+
+std::string_view trim(std::string_view text, std::string_view characters) {
+  const std::size_t first = text.find_first_not_of(characters);
+  return first == npos ? std::string_view{} : text.substr(first, text.find_last_not_of(characters) + 1 - first);
+}
+
+std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
+  std::vector<std::string_view> pieces;
+  bool quoted = false;
+  std::size_t start = 0;
+  for (std::size_t at = 0; at <= text.size(); ++at) {
+    if (at < text.size() && text[at] == '"') quoted = !quoted;
+    if (at < text.size() && (quoted || separators.find(text[at]) == npos)) continue;
+    pieces.push_back(trim(text.substr(start, at - start)));
+    start = at + 1;
+  }
+  return pieces;
+}
+
+std::vector<std::string_view> words(std::string_view text, std::string_view separators) {
+  std::vector<std::string_view> pieces = split(text, separators);
+  std::erase(pieces, "");
+  return pieces;
+}
+
+}  // namespace tamis::io
