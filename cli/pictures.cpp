@@ -1,0 +1,196 @@
+#include "pictures.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <limits>
+
+namespace tamis::cli {
+namespace {
+
+using io::Alpha;
+using io::Picture;
+
+/// The sample value of white, and of full opacity.
+double white(Type type, std::uint32_t max_value = 0) {
+  if (is_float(type) && max_value == 0) return 1;
+  if (max_value != 0) return max_value;
+  return std::ldexp(1, 8 * size_of(type) - (name(type).starts_with('i') ? 1 : 0)) - 1;
+}
+
+/// Grey of a few bits is already spread over u8.
+double white(const Picture& picture) {
+  const std::uint32_t max_value = picture.metadata.max_value;
+  const bool spread = picture.image.channels() == 1 && (max_value == 1 || max_value == 3 || max_value == 15);
+  return white(picture.image.type(), spread ? 0 : max_value);
+}
+
+/// A 1x1 filter is the library's conversion: it scales, rounds and saturates, on any device.
+void recast(ConstView src, View dst, double factor, const ConvolveOptions& options, const Execution& execution) {
+  correlate(src, dst, Kernel{{factor}}, options, execution);
+}
+
+/// Calls `visit(pixels, band, index)` with each band of rows of each image, as doubles.
+template <class Visit>
+void for_each_band(ConstView image, const Execution& execution, Visit visit) {
+  const std::int64_t rows =
+      std::clamp<std::int64_t>((1 << 18) / (image.size.width * image.channels), 1, image.size.height);
+  Image doubles(Type::f64, {image.size.width, rows}, image.channels);
+  for (std::int64_t index = 0; index < image.batch; ++index) {
+    for (std::int64_t top = 0; top < image.size.height; top += rows) {
+      const Rect band{0, top, image.size.width, std::min(rows, image.size.height - top)};
+      recast(image.item(index).crop(band), doubles.view().crop({0, 0, band.width, band.height}), 1, {}, execution);
+      visit(doubles.view().row<double>(0), band, index);
+    }
+  }
+}
+
+/// Makes a pixel's colour channels from those of the input, as `--channel` or `--colour` asks.
+class Mixer {
+ public:
+  Mixer(const Picture& input, const Settings& settings)
+      : colours_(input.image.channels() - (input.metadata.alpha == Alpha::none ? 0 : 1)),
+        channel_(settings.channel),
+        colour_(settings.colour),
+        cmyk_(input.metadata.cmyk),
+        white_(white(input)) {
+    if (channel_ && colour_) throw UsageError("convert takes --channel or --colour, not both");
+    if (channel_ && *channel_ >= input.image.channels()) {
+      throw Error(ErrorCode::bad_value, "--channel is " + std::to_string(*channel_) + " but the last is " +
+                                            std::to_string(input.image.channels() - 1));
+    }
+    if (colour_ && colours_ > 4) {
+      throw Error(ErrorCode::bad_value, std::to_string(colours_) + " channels are not a colour; --channel picks one");
+    }
+  }
+
+  [[nodiscard]] int colours() const { return channel_ || colour_ == Colour::grey ? 1 : colour_ ? 3 : colours_; }
+  [[nodiscard]] bool changes_colours() const { return channel_ || colours() != colours_; }
+
+  [[nodiscard]] double operator()(const double* pixel, int colour) const {
+    if (channel_) return pixel[*channel_];
+    if (!changes_colours()) return pixel[colour];
+    if (colours_ < 3) return pixel[0];
+    const auto light = [&](int c) { return cmyk_ ? (white_ - pixel[c]) * (white_ - pixel[3]) / white_ : pixel[c]; };
+    return colour_ == Colour::rgb ? light(colour) : 0.299 * light(0) + 0.587 * light(1) + 0.114 * light(2);
+  }
+
+ private:
+  int colours_;
+  std::optional<int> channel_;
+  std::optional<Colour> colour_;
+  bool cmyk_;
+  double white_;
+};
+
+Range finite_range(ConstView image, const Mixer& mix, const Execution& execution) {
+  Range range{std::numeric_limits<double>::max(), std::numeric_limits<double>::lowest()};
+  for_each_band(image, execution, [&](const double* pixel, Rect band, std::int64_t /*index*/) {
+    for (std::int64_t i = 0; i < band.size().area(); ++i, pixel += image.channels) {
+      for (int c = 0; c < mix.colours(); ++c) {
+        if (const double value = mix(pixel, c); std::isfinite(value)) {
+          range = {std::min(range.low, value), std::max(range.high, value)};
+        }
+      }
+    }
+  });
+  return range.low < range.high ? range : Range{0, 1};
+}
+
+Picture convert_on_host(const Picture& input, const Settings& settings, const Execution& execution) {
+  const Image downloaded = input.image.device().is_cuda() ? input.image.to(Host{}) : Image{};
+  const ConstView src = input.image.device().is_cuda() ? downloaded : input.image;
+  const Type type = settings.type.value_or(src.type);
+  const Mixer mix(input, settings);
+  const bool had_alpha = input.metadata.alpha != Alpha::none;
+  const bool has_alpha = had_alpha && !settings.drop_alpha && !settings.channel;
+  const bool unmultiply = input.metadata.alpha == Alpha::premultiplied && settings.colour;
+  const int channels = mix.colours() + (has_alpha ? 1 : 0);
+
+  Picture result{Image(type, src.size, channels, Host{}, src.batch), input.metadata, input.format};
+  io::Metadata& metadata = result.metadata;
+  metadata.alpha = !has_alpha ? Alpha::none : unmultiply ? Alpha::straight : metadata.alpha;
+  if (mix.changes_colours()) metadata = {.alpha = metadata.alpha, .resolution = metadata.resolution};
+  if (type != src.type || settings.stretch || channels != src.channels) metadata.max_value = 0;
+
+  const Range range = settings.stretch ? finite_range(src, mix, execution) : Range{0, white(type)};
+  const double scale = settings.scale * (white(type) / (range.high - range.low));
+  const double opaque = white(input);
+  const double new_opaque = white(result);
+  std::vector<double> mixed;
+  for_each_band(src, execution, [&](const double* pixel, Rect band, std::int64_t index) {
+    mixed.clear();
+    for (std::int64_t i = 0; i < band.size().area(); ++i, pixel += src.channels) {
+      const double opacity = had_alpha ? pixel[src.channels - 1] / opaque : 1;
+      for (int c = 0; c < mix.colours(); ++c) {
+        const double value = unmultiply && opacity > 0 ? mix(pixel, c) / opacity : mix(pixel, c);
+        mixed.push_back((value - range.low) * scale + settings.offset);
+      }
+      if (has_alpha) mixed.push_back(opacity * new_opaque);
+    }
+    recast(host_view(mixed.data(), band.size(), 0, channels), result.image.view().item(index).crop(band), 1,
+           {.rounding = settings.rounding}, execution);
+  });
+  return result;
+}
+
+}  // namespace
+
+Picture prepare_result(const Picture& input, Type type, std::optional<Rect> region, bool keep_alpha,
+                       const Execution& execution) {
+  const ConstView src = input.image;
+  const ConstView part = region ? src.crop(*region) : src;
+  Picture result{Image::like(part, type), input.metadata, input.format};
+  if (type != src.type) result.metadata.max_value = 0;
+  if (keep_alpha) recast(part, result.image, white(result) / white(input), {}, execution);
+  return result;
+}
+
+Picture convert(const Picture& input, const Settings& settings, const Execution& execution) {
+  if (settings.colour || settings.channel || settings.drop_alpha || settings.stretch || settings.offset != 0) {
+    return convert_on_host(input, settings, execution);
+  }
+  const Type type = settings.type.value_or(input.image.type());
+  if (type == input.image.type() && settings.scale == 1) {
+    return {input.image.to(input.image.device()), input.metadata, input.format};
+  }
+  const bool alpha = input.metadata.alpha != Alpha::none;
+  Picture result = prepare_result(input, type, {}, alpha, execution);
+  recast(input.image, result.image, settings.scale, {.rounding = settings.rounding, .skip_alpha = alpha}, execution);
+  return result;
+}
+
+Picture viewable(const Picture& picture) {
+  Settings settings{.type = Type::u8, .drop_alpha = true, .stretch = picture.image.type() != Type::u8};
+  if (picture.image.channels() <= 4 || picture.metadata.cmyk) {
+    settings.colour = Colour::rgb;
+    return convert(picture, settings, {});
+  }
+  settings.channel = 0;
+  return convert(convert(picture, settings, {}), {.colour = Colour::rgb}, {});
+}
+
+Picture montage(std::span<const Picture* const> pictures, int columns) {
+  const Picture& first = *pictures.front();
+  const bool alike = std::ranges::all_of(pictures, [&](const Picture* picture) {
+    return picture->image.type() == first.image.type() && picture->image.channels() == first.image.channels();
+  });
+  Size cell;
+  for (const Picture* picture : pictures) {
+    cell = {std::max(cell.width, picture->image.size().width), std::max(cell.height, picture->image.size().height)};
+  }
+  const std::int64_t rows = (std::ssize(pictures) + columns - 1) / columns;
+  Picture result{Image(alike ? first.image.type() : Type::u8, {cell.width * columns, cell.height * rows},
+                       alike ? first.image.channels() : 3, Host{}, first.image.batch()),
+                 alike ? first.metadata : io::Metadata{}, first.format};
+  const View sheet = result.image;
+  std::memset(sheet.data, 0, sheet.row_bytes() * sheet.size.height * sheet.batch);
+  for (std::int64_t i = 0; i < std::ssize(pictures); ++i) {
+    const Size size = pictures[i]->image.size();
+    const View place = sheet.crop({i % columns * cell.width, i / columns * cell.height, size.width, size.height});
+    alike ? copy(pictures[i]->image, place) : copy(viewable(*pictures[i]).image, place);
+  }
+  return result;
+}
+
+}  // namespace tamis::cli

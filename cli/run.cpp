@@ -1,0 +1,148 @@
+// Several threads each take a file from decoding to encoding. Only one at a time filters, since a filter fills the
+// machine by itself; meanwhile the others are in their codecs.
+#include "run.hpp"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <thread>
+
+#include "pictures.hpp"
+#include "plan.hpp"
+#include "report.hpp"
+
+namespace tamis::cli {
+namespace {
+
+using io::Picture;
+
+/// The flags that would let a format hold what it refused.
+const char* remedy(ErrorCode code) {
+  switch (code) {
+    case ErrorCode::bad_type:
+      return "; write .tif or .npy, or round them with --type u8, or rescale them with 'then convert --stretch --type "
+             "u8'";
+    case ErrorCode::bad_value:
+      return "; write .tif or .npy, or add 'then convert' with --drop-alpha, --colour rgb or --channel N";
+    case ErrorCode::bad_size: return "; write .tif or .npy, or choose one with --page N";
+    default: return "";
+  }
+}
+
+class Runner {
+ public:
+  explicit Runner(const Command& command) : command_(command), execution_{.threads = command.threads} {
+    const bool filters = !std::ranges::all_of(command.steps, only_converts);
+    if (command.device == Where::cpu || (command.device == Where::automatic && !filters)) return;
+    const GpuList list = times_.measure("start CUDA", gpus);
+    if (!list.devices.empty()) {
+      device_ = Cuda{};
+    } else if (command.device == Where::cuda) {
+      throw Error(ErrorCode::no_gpu, "--device cuda: " + list.why_none);
+    }
+  }
+
+  void process(const Job& job) {
+    Picture picture = times_.measure("decode", [&] { return io::read_picture(job.input, command_.read); });
+    try {
+      Picture result = filter(picture);
+      picture = command_.compare ? montage(std::array<const Picture*, 2>{&picture, &result}, 2) : std::move(result);
+    } catch (const Error& error) {
+      throw Error(error.code(), job.input.string() + ": " + error.what());
+    }
+    times_.measure("encode", [&] { return write(job.output, picture), true; });
+  }
+
+  [[nodiscard]] const Times& times() const { return times_; }
+
+ private:
+  static bool only_converts(const Step& step) { return step.filter->apply == convert; }
+
+  Picture filter(const Picture& input) {
+    const std::scoped_lock lock(filtering_);
+    try {
+      return run_chain(input, device_);
+    } catch (const Error& error) {
+      const ErrorCode code = error.code();
+      const bool gpu_at_fault =
+          code == ErrorCode::out_of_memory || code == ErrorCode::cuda || code == ErrorCode::no_gpu;
+      if (!gpu_at_fault || !device_.is_cuda() || command_.device == Where::cuda) throw;
+    }
+    return run_chain(input, Host{});
+  }
+
+  Picture run_chain(const Picture& input, Device device) {
+    std::optional<Picture> latest;
+    const auto current = [&]() -> const Picture& { return latest ? *latest : input; };
+    const auto move_to = [&](Device target) {
+      if (current().image.device().is_cuda() == target.is_cuda()) return;
+      latest = times_.measure(target.is_cuda() ? "upload" : "download", [&] {
+        return Picture{current().image.to(target), current().metadata, current().format};
+      });
+    };
+    for (int number = 1; const Step& step : command_.steps) {
+      if (!only_converts(step)) move_to(device);
+      const char* place = current().image.device().is_cuda() ? " (cuda)" : " (cpu)";
+      latest = times_.measure(std::to_string(number++) + ". " + std::string(step.filter->name) + place, [&] {
+        Picture next = step.filter->apply(current(), step.settings, execution_);
+        if (command_.time) synchronize(next.image.device());
+        return next;
+      });
+    }
+    move_to(Host{});
+    return std::move(*latest);
+  }
+
+  void write(const std::filesystem::path& path, const Picture& picture) const {
+    io::WriteOptions options = command_.write;
+    options.metadata = picture.metadata;
+    if (!options.format) options.format = io::format_of(path).value_or(picture.format);
+    try {
+      io::write(path, picture.image, options);
+    } catch (const Error& error) {
+      throw Error(error.code(), std::string(error.what()) + remedy(error.code()));
+    }
+  }
+
+  const Command& command_;
+  Execution execution_;
+  Device device_;
+  std::mutex filtering_;
+  Times times_;
+};
+
+std::string failure_of(Runner& runner, const Job& job) {
+  try {
+    runner.process(job);
+    return {};
+  } catch (const std::bad_alloc&) {
+    return job.input.string() + ": out of memory";
+  } catch (const std::exception& error) {
+    return error.what();
+  }
+}
+
+}  // namespace
+
+bool run(const Command& command) {
+  const Plan plan = make_plan(command);
+  Runner runner(command);
+  if (!plan.folder.empty()) std::filesystem::create_directories(plan.folder);
+
+  Progress progress(plan.jobs.size());
+  std::atomic<std::size_t> next = 0;
+  const auto work = [&] {
+    for (std::size_t i = next++; i < plan.jobs.size(); i = next++) progress.done(failure_of(runner, plan.jobs[i]));
+  };
+  const std::size_t jobs = command.jobs > 0 ? command.jobs : std::clamp(std::thread::hardware_concurrency(), 3U, 16U);
+  {
+    std::vector<std::jthread> others;
+    while (others.size() + 1 < std::min(jobs, plan.jobs.size())) others.emplace_back(work);
+    work();
+  }
+  const bool all_written = progress.finish();
+  if (command.time && (all_written || plan.jobs.size() > 1)) runner.times().print();
+  return all_written;
+}
+
+}  // namespace tamis::cli

@@ -1,0 +1,39 @@
+// The spelling of flags' values. Each function throws a UsageError that shows what it expected.
+#pragma once
+
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "step.hpp"
+
+namespace tamis::cli {
+
+[[noreturn]] void expected(std::string_view what, std::string_view text);
+
+double to_number(std::string_view text);
+std::int64_t to_integer(std::string_view text, std::int64_t least, std::int64_t most);
+
+Size to_size(std::string_view text);             ///< 5 or 5x3.
+Spacing to_pair(std::string_view text);          ///< 1.5 or 1.5x2.
+Point to_point(std::string_view text);           ///< 1,2.
+Rect to_rect(std::string_view text);             ///< 640x480+10+20.
+Range to_range(std::string_view text);           ///< 7, 1:9, :9 or 1:.
+Mask to_window(std::string_view text);           ///< A size, cross:SIZE or disk:RADIUS.
+Type to_type(std::string_view text);             ///< u8.
+std::uint64_t to_bytes(std::string_view text);   ///< 4096 or 8G.
+io::RawLayout to_layout(std::string_view text);  ///< 640x480x3:u8.
+io::Table to_table(const std::string& text);     ///< The numbers themselves, or their file.
+
+template <class Value>
+Value to_choice(std::string_view text, std::initializer_list<std::pair<std::string_view, Value>> choices) {
+  std::string names;
+  for (const auto& [name, value] : choices) {
+    if (text == name) return value;
+    names.append(names.empty() ? "one of " : ", ").append(name);
+  }
+  expected(names, text);
+}
+
+}  // namespace tamis::cli

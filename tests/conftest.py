@@ -1,0 +1,80 @@
+"""Fixtures for the tests that drive built programs. TAMIS_BUILD_DIR names the build; ctest sets it."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+
+class Tamis:
+    """The command line, run in a test's own folder."""
+
+    def __init__(self, program):
+        self.program = program
+
+    def run(self, *arguments, **options):
+        return subprocess.run([self.program, *map(str, arguments)], capture_output=True, check=False, **options)
+
+    def __call__(self, *arguments, **options):
+        result = self.run(*arguments, **options)
+        assert result.returncode == 0, result.stderr.decode()
+        return result
+
+    def refuses(self, *arguments, **options):
+        """The message of a command that must fail in one line and leave the folder as it was."""
+        before = {path: path.stat().st_mtime_ns for path in Path().rglob("*")}
+        result = self.run(*arguments, **options)
+        message = result.stderr.decode()
+        assert result.returncode in (1, 2), message
+        assert message.startswith("tamis: ") and message.count("\n") == 1, message
+        assert {path: path.stat().st_mtime_ns for path in Path().rglob("*")} == before
+        return message
+
+    def decode(self, path, *flags):
+        self("convert", *flags, path, "decoded.npy")
+        return np.load("decoded.npy")
+
+    def filter(self, image, *steps):
+        np.save("in.npy", image)
+        self(*steps, "in.npy", "out.npy")
+        return np.load("out.npy")
+
+
+@pytest.fixture(scope="session")
+def build_dir():
+    return Path(os.environ["TAMIS_BUILD_DIR"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def test_data():
+    if not os.environ.get("TAMIS_TEST_DATA"):
+        pytest.skip("TAMIS_TEST_DATA is not set")
+    return Path(os.environ["TAMIS_TEST_DATA"]).resolve()
+
+
+@pytest.fixture
+def tamis(build_dir, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return Tamis(build_dir / "bin/tamis")
+
+
+@pytest.fixture
+def unsanitized(build_dir):
+    if b"__asan_init" in (build_dir / "bin/tamis").read_bytes():
+        pytest.skip("AddressSanitizer's own memory hides the program's")
+
+
+@pytest.fixture
+def noise():
+    """Makes random samples that span a type."""
+    random = np.random.default_rng(1)
+
+    def make(shape, dtype=np.uint8):
+        if np.dtype(dtype).kind == "f":
+            return random.normal(size=shape).astype(dtype)
+        limits = np.iinfo(dtype)
+        return random.integers(max(limits.min, -(2**53)), min(limits.max, 2**53), shape, endpoint=True).astype(dtype)
+
+    return make

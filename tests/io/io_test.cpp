@@ -1,0 +1,119 @@
+// What only the C++ API can show, and the table reader. The formats are tested against other readers, in Python.
+#include "tamis/io.hpp"
+
+#include <gtest/gtest.h>
+
+#include <array>
+#include <fstream>
+
+namespace tamis::io {
+namespace {
+
+using namespace std::string_view_literals;
+
+std::filesystem::path temporary(const char* name) { return testing::TempDir() + std::to_string(getpid()) + name; }
+
+Table saved(std::string_view text) {
+  const std::filesystem::path path = temporary("table.txt");
+  std::ofstream(path, std::ios::binary) << text;
+  const std::shared_ptr<void> remove(nullptr, [&](void*) { std::filesystem::remove(path); });
+  return read_table(path);
+}
+
+std::string refusal(auto action) {
+  try {
+    action();
+  } catch (const Error& error) {
+    return error.what();
+  }
+  return "accepted";
+}
+
+void expect_table(const Table& table, Size size, const std::vector<double>& values, int divisor = 1) {
+  EXPECT_EQ(table.size, size);
+  EXPECT_EQ(table.values, values);
+  EXPECT_EQ(table.divisor, divisor);
+}
+
+TEST(Table, ReadsWholeNumbersHoweverTheyAreLaidOut) {
+  for (const std::string_view text :
+       {"1 -2 3; 4 5 6"sv, "1,-2,3;4,5,6"sv, "1, -2, 3; 4, 5, 6;"sv, "[1 -2 3; 4 5 6]"sv, "[[1,-2,3],[4,5,6]]"sv,
+        "K = [1 -2 3\n     4 5 6];"sv, "array([[ 1, -2,\n  3],\n [4, 5, 6]])"sv, "((1, -2, 3), (4, 5, 6))"sv,
+        "{{1, -2, 3},\n {4, 5, 6}};"sv, "1;-2;3\r\n4;5;6\r\n"sv, "1\t-2\t3\r4\t5\t6"sv, "1 -2 3;\n4 5 6;"sv,
+        "\ufeff1,\u22122,3\n4,5,+6"sv, "# mine\n\n1 -2 3 // top\n4 5 6 # bottom\n% end"sv,
+        "Kernel 1\nx,y,z\n1,-2,3\n4,5,6"sv, "sep=;\n;;;\n;1;-2;3;\n;4;5;6;\n;;;"sv,
+        "\"1\",\"-2\",\"3\"\n\"4\",\"5\",\"6\""sv, "1e0 -2.0 3.\n4 5 6.0f"sv,
+        "\xff\xfe"
+        "1\0 \0-\0"
+        "2\0 \0"
+        "3\0\n\0"
+        "4\0 \0"
+        "5\0 \0"
+        "6\0"sv}) {
+    SCOPED_TRACE(text);
+    expect_table(saved(text), {3, 2}, {1, -2, 3, 4, 5, 6});
+  }
+}
+
+TEST(Table, ReadsDecimalCommasWhereTheyCannotBeSeparators) {
+  for (const char* text : {"0,5;1\n-1,25;2", "0,5\t1\n-1,25\t2", "0,5 1; -1,25 2", "\"0,5\",1\n\"-1,25\",2"}) {
+    SCOPED_TRACE(text);
+    expect_table(saved(text), {2, 2}, {0.5, 1, -1.25, 2});
+  }
+}
+
+TEST(Table, KeepsFractionsExact) {
+  expect_table(parse_table("1/6 1/4 1 -1/3"), {4, 1}, {2, 3, 12, -4}, 12);
+  expect_table(parse_table("1/4 0.5"), {2, 1}, {0.25, 0.5});
+}
+
+TEST(Table, OneLineOfSemicolonsIsAColumnTypedAndARowSaved) {
+  expect_table(parse_table("1;2;1"), {1, 3}, {1, 2, 1});
+  expect_table(saved("1;2;1"), {3, 1}, {1, 2, 1});
+}
+
+TEST(Table, RefusalsNameTheLineAndTheCause) {
+  for (const auto& [text, cause] : std::vector<std::pair<const char*, const char*>>{
+           {"1 2 3\n\n4 5", "line 3: this row has 2 number(s) but the first, on line 1, has 3"},
+           {"l,2,1\n2,4,2", "line 1: 'l' is not a number"},
+           {"1,2,1\n2,,2", "line 2: a cell is empty"},
+           {"1,2,1\n2,4,#DIV/0!", "line 2: '#DIV/0!' is not a number"},
+           {"0,25\n0,5", "line 1: '0,25' could be one number"},
+           {"1,2;3,4", "could be one row with decimal commas"},
+           {"1,000;2\n3;4", "decimals or thousands"},
+           {"1.000;0,5\n3;4", "other numbers have decimal points"},
+           {"0,1,2\n1,1,1\n1,1,1\n1,1,1", "the columns' numbers"},
+           {"[[1, 2], [3, 4]", "still open"},
+           {"2 * [1 2]", "stands before a bracket"},
+           {"(1),2", "could be negative"},
+           {"1 1/0", "not finite"},
+           {"1 nan", "not finite"},
+           {"50% 50%", "'50%' is not a number"},
+           {"# nothing\n", "no numbers"}}) {
+    EXPECT_PRED_FORMAT2(testing::IsSubstring, cause, refusal([text = text] { saved(text); }));
+  }
+}
+
+TEST(Write, FollowsAViewsStrides) {
+  const std::array<std::uint8_t, 6> samples{1, 2, 99, 3, 4, 99};
+  for (const char* name : {"strides.png", "strides.tif", "strides.pgm", "strides.npy"}) {
+    const std::filesystem::path path = temporary(name);
+    write(path, host_view(&samples[3], {2, 2}, -3));
+    const Image image = read(path);
+    std::filesystem::remove(path);
+    const auto* got = image.view().row<std::uint8_t>(0);
+    EXPECT_EQ(std::vector(got, got + 4), (std::vector<std::uint8_t>{3, 4, 1, 2})) << name;
+  }
+}
+
+TEST(Write, RefusesBeforeMakingAFile) {
+  const float sample = 1;
+  const std::filesystem::path path = temporary("refused.png");
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "PNG cannot hold f32",
+                      refusal([&] { write(path, host_view(&sample, {1, 1})); }));
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "no pixels", refusal([&] { write(path, Image{}); }));
+  EXPECT_FALSE(std::filesystem::exists(path));
+}
+
+}  // namespace
+}  // namespace tamis::io
