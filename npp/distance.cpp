@@ -1,0 +1,84 @@
+// The distance transforms, and the count that NPP's users run first to see whether there is a site.
+#include "tamis/distance.hpp"
+
+#include "adapters.hpp"
+#include "pixels.hpp"
+#include "tamis/image.hpp"
+
+namespace tamis::npp {
+namespace {
+
+double element(Array bounds, int index) {
+  if (bounds.type == Type::u8) return static_cast<const Npp8u*>(bounds.data)[index];
+  return static_cast<const Npp32f*>(bounds.data)[index];
+}
+
+}  // namespace
+
+void distance(Call& call, const Plane& source, double low, double high, const Outputs& outputs, NppiSize roi,
+              const void* buffer, const void* antialiasing_buffer) {
+  Operand src = operand("pSrc", source, roi);
+  Operand voronoi = operand("pDstVoronoi", outputs[0], roi, Presence::optional);
+  Operand indices = operand("pDstVoronoiIndices", outputs[1], roi, Presence::optional);
+  Operand manhattan = operand("the Manhattan output", outputs[2], roi, Presence::optional);
+  Operand transform = operand("pDstTransform", outputs[3], roi, Presence::optional);
+  if (antialiasing_buffer != nullptr) {
+    refuse(NPP_NOT_SUPPORTED_MODE_ERROR, "anti-aliasing is not supported; pass a null pAntialiasingDeviceBuffer");
+  }
+  if (src.view.empty()) return;
+  call.admit({&src, &voronoi, &indices, &manhattan, &transform});
+  const ScratchBuffer scratch = call.check_buffer(buffer, buffer != nullptr ? distance_buffer(roi) : 0);
+
+  // The library writes the nearest sites into the first output of pairs, and the others are made from that.
+  DistanceOutputs results;
+  if (transform.view.data != nullptr) results.distance = transform.view;
+  for (const Operand* pairs : {&manhattan, &indices, &voronoi}) {
+    if (pairs->view.data != nullptr) results.nearest = pairs->view;
+  }
+  if (results.nearest) {
+    if (std::max(roi.width, roi.height) > NPP_MAX_16S) {
+      refuse(NPP_SIZE_ERROR, "the ROI is ", roi, " but 16-bit pairs hold sides of up to 32767; pass null for them");
+    }
+    results.nearest->type = Type::i16;
+  } else if (!results.distance) {
+    return;
+  }
+  call.run_in(scratch, [&](const Execution& execution) {
+    distance_transform(src.view, results, {.sites = {low, high}, .rounding = Rounding::toward_zero}, execution);
+  });
+  if (voronoi.view.data != nullptr && indices.view.data != nullptr) copy(voronoi.view, indices.view, call.execution());
+  if (manhattan.view.data != nullptr) {
+    call.for_each(src.view.size, ManhattanPair{*results.nearest, manhattan.view, manhattan.view.type == Type::u16});
+  }
+}
+
+void count(Call& call, const Plane& source, NppiSize roi, int* counts, Array low, Array high, const void* buffer) {
+  const int counted = std::min(source.channels, 3);
+  Operand src = operand("pSrc", source, roi);
+  Operand dst = operand("pCounts", {counts, sizeof(int)}, {1, counted});
+  if (counted > 1) {
+    check_on_host("aLowerBound", low.data);
+    check_on_host("aUpperBound", high.data);
+  }
+  std::array<Range, 3> ranges;
+  for (int c = 0; c < counted; ++c) {
+    ranges[c] = {element(low, c), element(high, c)};
+    if (!(ranges[c].low <= ranges[c].high)) {
+      refuse(NPP_RANGE_ERROR, "the bounds are ", ranges[c].low, " and ", ranges[c].high,
+             "; the lower must not be above the upper");
+    }
+  }
+  call.admit({&src, &dst});
+  call.check_buffer(buffer, least_buffer);
+  if (counted == 1) return count_in_range(src.view, dst.view, ranges[0], call.execution());
+
+  // The library counts all channels in one range, so count in each range and keep the diagonal.
+  const View all = call.scratch(Type::i32, {1, counted}, source.channels);
+  for (int c = 0; c < counted; ++c) count_in_range(src.view, all.crop({0, c, 1, 1}), ranges[c], call.execution());
+  View diagonal = all;
+  diagonal.channels = 1;
+  diagonal.row_stride += sizeof(int);
+  copy(diagonal, dst.view, call.execution());
+}
+
+}  // namespace tamis::npp
