@@ -11,6 +11,8 @@
 
 namespace tamis::detail::cpu {
 
+inline constexpr std::int64_t cache_line = 64;
+
 /// A SIMD loop may run up to this many bytes past the end of a buffered row, so that no loop needs a remainder.
 inline constexpr std::int64_t overrun = 512;
 
@@ -21,7 +23,7 @@ class Rows {
       : count_(count), stride_(stride_for(bytes)), data_(new(alignment) std::byte[count * stride_]()) {}
 
   /// An odd number of cache lines, so that a column does not crowd into a few of the cache's sets.
-  static constexpr std::int64_t stride_for(std::int64_t bytes) { return round_up(bytes + overrun, 64) | 64; }
+  static constexpr std::int64_t stride_for(std::int64_t bytes) { return round_up(bytes + overrun, cache_line) | cache_line; }
 
   [[nodiscard]] std::byte* operator[](std::int64_t row) const { return data_.get() + row * stride_; }
   /// For use as a ring.
@@ -33,7 +35,7 @@ class Rows {
   }
 
  private:
-  static constexpr std::align_val_t alignment{64};
+  static constexpr std::align_val_t alignment{cache_line};
   struct Free {
     void operator()(std::byte* data) const { ::operator delete[](data, alignment); }
   };

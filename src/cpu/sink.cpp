@@ -34,7 +34,6 @@ namespace tamis::detail::cpu {
 
 namespace {
 
-constexpr std::int64_t line = 64;
 /// An output this large will have left the cache before anyone reads it.
 constexpr std::size_t least_to_stream = 8 << 20;
 
@@ -49,7 +48,7 @@ Sink::Sink(const View& dst, int channels, const Tile& tile)
     : dst_(dst),
       channels_(channels),
       tile_(tile),
-      streams_(sample_bytes(dst) >= least_to_stream && bytes() >= 8 * line && has_simd()) {}
+      streams_(sample_bytes(dst) >= least_to_stream && bytes() >= 8 * cache_line && has_simd()) {}
 
 Sink::~Sink() {
   if (streams_) hwy::FlushStream();
@@ -62,11 +61,15 @@ void Sink::write(std::int64_t row, const std::byte* samples) const {
       for_each_sample(row, [&](std::int64_t i, void* to) { std::memcpy(to, samples + i * sizeof(T), sizeof(T)); });
     });
   } else if (streams_) {
-    const auto head = static_cast<std::int64_t>(-reinterpret_cast<std::uintptr_t>(out) % line);
-    const std::int64_t tail = head + (bytes() - head) / line * line;
+    const auto head = static_cast<std::int64_t>(-reinterpret_cast<std::uintptr_t>(out) % cache_line);
+    const std::int64_t tail = head + (bytes() - head) / cache_line * cache_line;
     std::memcpy(out, samples, head);
     stream_lines(samples + head, out + head, tail - head);
     std::memcpy(out + tail, samples + tail, bytes() - tail);
+    // The partial lines at either end do have to be read, and would hold up the stores behind them.
+    const std::byte* later = address(std::min(row + 2, tile_.height - 1));
+    if (head > 0) __builtin_prefetch(later, 1);
+    if (tail < bytes()) __builtin_prefetch(later + bytes() - 1, 1);
   } else {
     std::memcpy(out, samples, bytes());
   }

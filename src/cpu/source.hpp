@@ -33,6 +33,8 @@ class Source {
     std::int64_t step;
   };
 
+  void prefetch(std::int64_t y) const;
+
   const Stencil& stencil_;
   std::int64_t item_;
   Point corner_;
