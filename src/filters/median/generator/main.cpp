@@ -1,8 +1,8 @@
 // Writes the networks of network.hpp as straight-line C++, to the file that its argument names.
 //
-// The file specialises `MedianNetwork<side>` and `SortingNetwork<count>`. Each has a static `run(ops)`, preceded by the
-// macro TAMIS_NETWORK_FUNCTION, that calls `ops.load(x, y)`, `ops.min` and `ops.max` of two or three values, and
-// `ops.store(x, y, low, high)`.
+// The file specialises `MedianNetwork<side>`, `ColumnNetwork<side>` and `SortingNetwork<count>`. Each has a static
+// `run(ops)`, preceded by the macro TAMIS_NETWORK_FUNCTION, that calls `ops.load(x, y)`, `ops.min` and `ops.max` of two
+// or three values, and `ops.store(x, y, low, high)`.
 #include <fstream>
 #include <utility>
 
@@ -59,12 +59,16 @@ int main(int count, char** arguments) {
   if (count != 2) return 2;
   std::ofstream out(arguments[1]);
   out << "template <int Side>\nstruct MedianNetwork;\ntemplate <int Count>\nstruct SortingNetwork;\n\n";
-  for (const NetworkShape shape : median_network_shapes) {
-    out << "template <>\nstruct MedianNetwork<" << shape.side
+  out << "template <int Side>\nstruct ColumnNetwork;\n\n";
+  const auto write_medians = [&](const char* name, NetworkShape shape) {
+    out << "template <>\nstruct " << name << '<' << shape.side
         << "> {\n  static constexpr int tile_width = " << shape.tile_width
         << ";\n  static constexpr int tile_height = " << shape.tile_height << ";\n";
     write_body(out, NetworkBuilder::medians(shape));
-  }
+  };
+  for (const NetworkShape shape : median_network_shapes) write_medians("MedianNetwork", shape);
+  // A CPU's lanes are neighbours in a row, so its outputs share work only down a column.
+  for (const int side : {3, 5}) write_medians("ColumnNetwork", {side, 1, 4});
   for (const int size : sorting_network_sizes) {
     out << "template <>\nstruct SortingNetwork<" << size << "> {\n";
     write_body(out, NetworkBuilder::sorter(size));
