@@ -40,12 +40,6 @@ void run_workers(int count, const Worker& worker) {
 
 }  // namespace
 
-bool can_afford(const Call& call, std::int64_t bytes) {
-  // The caller's limit plays no part: the method, and so a float sum's last bit, must not depend on it.
-  return bytes <= 1 << 20 ||
-         static_cast<std::size_t>(bytes) <= call.scratch_left() / tbb::this_task_arena::max_concurrency();
-}
-
 void parallel_for(const Call& call, std::int64_t count, double cycles, const std::function<void(std::int64_t)>& work) {
   std::atomic<std::int64_t> next = 0;
   const auto worker = [&] {
@@ -63,7 +57,9 @@ void for_each_tile(const Call& call, const Stencil& stencil, const Tiling& tilin
                    const std::function<void(const Tile&)>& work) {
   const View& dst = stencil.dst;
   const Size size = dst.size;
-  const double cycles = tiling.cycles * static_cast<double>(size.area() * dst.channels * dst.batch);
+  const auto affordable = static_cast<double>(call.scratch_left()) / tiling.bytes;
+  const double cycles = std::min(tiling.cycles * static_cast<double>(size.area() * dst.channels * dst.batch),
+                                 affordable * cycles_per_thread);
   const int threads = threads_for(call, cycles);
 
   const std::int64_t width = ceil_div(size.width, ceil_div(size.width, tiling.max_width));
@@ -87,7 +83,7 @@ void for_each_tile(const Call& call, const Stencil& stencil, const Tiling& tilin
 }
 
 std::int64_t tile_width(const Stencil& stencil, std::int64_t samples) {
-  return std::max(samples / stencil.src.channels, 2 * stencil.window.width);
+  return std::min(std::max(samples / stencil.src.channels, 2 * stencil.window.width), stencil.dst.size.width);
 }
 
 }  // namespace tamis::detail::cpu

@@ -8,9 +8,6 @@
 
 namespace tamis::detail::cpu {
 
-/// Whether a thread may keep this much working memory.
-bool can_afford(const Call& call, std::int64_t bytes);
-
 /// Calls `work(i)` for each i below `count`, on as many threads as `cycles`, a guess at the total, will repay.
 void parallel_for(const Call& call, std::int64_t count, double cycles, const std::function<void(std::int64_t)>& work);
 
@@ -22,15 +19,19 @@ struct Tile : Rect {
 struct Tiling {
   std::int64_t max_width;         ///< In pixels.
   double cycles;                  ///< For one sample, roughly.
+  std::int64_t bytes = 1;         ///< One tile's working memory, roughly. Fewer threads run if all would need too much.
   std::int64_t row_multiple = 1;  ///< Tiles start on multiples of this row, however many threads there are.
   std::int64_t max_height = max_image_side;
+
+  [[nodiscard]] bool fits(const Call& call) const { return static_cast<std::size_t>(bytes) <= call.scratch_left(); }
 };
 
 /// Covers dst with tiles: as tall as keeps the threads busy, since each reads its window's height in extra rows.
 void for_each_tile(const Call& call, const Stencil& stencil, const Tiling& tiling,
                    const std::function<void(const Tile&)>& work);
 
-/// The width of a tile whose padded rows have about `samples`, unless the padding would then outweigh the tile.
+/// The width of a tile whose rows have about `samples`, unless the padding would then outweigh the tile or dst is
+/// narrower.
 std::int64_t tile_width(const Stencil& stencil, std::int64_t samples);
 
 }  // namespace tamis::detail::cpu

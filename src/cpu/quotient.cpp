@@ -42,13 +42,8 @@ class Divider {
   float low_;
 };
 
-/// Saturates to `T` and rounds to nearest even, leaving the result in each lane's low bits.
-template <class T>
-HWY_INLINE Ints rounded(Floats values) {
-  constexpr Limits limits = limits_of(type_of<T>);
-  const Floats clamped = hn::Clamp(values, hn::Set(df, limits.low), hn::Set(df, limits.high));
-  return hn::BitCast(di, hn::Add(clamped, hn::Set(df, 0x1.8p23F)));
-}
+/// Rounds to nearest even, leaving the result in each lane's low bits.
+HWY_INLINE Ints rounded(Floats values) { return hn::BitCast(di, hn::Add(values, hn::Set(df, 0x1.8p23F))); }
 
 /// Fills `row` with the low bits of `results(i)`, which reads the same row from lane i.
 template <class T, class Results>
@@ -82,13 +77,41 @@ void divide_in_floats(const Division& division, std::byte* row, std::int64_t cou
   if constexpr (std::is_same_v<T, float>) {
 #pragma GCC unroll 4
     for (std::int64_t i = 0; i < count; i += lanes) hn::StoreU(quotients(i), df, reinterpret_cast<float*>(row) + i);
-  } else {
+  } else if (!division.in_range || division.rounding == Rounding::toward_zero) {
     pack<T>(row, count, [quotients, truncate = division.rounding == Rounding::toward_zero](std::int64_t i) HWY_ATTR {
+      constexpr Limits limits = limits_of(type_of<T>);
       Floats values = quotients(i);
       if constexpr (std::is_same_v<Sum, float>) values = hn::IfThenZeroElse(hn::IsNaN(values), values);
-      return rounded<T>(truncate ? hn::Trunc(values) : values);
+      values = hn::Clamp(values, hn::Set(df, limits.low), hn::Set(df, limits.high));
+      return rounded(truncate ? hn::Trunc(values) : values);
     });
+  } else if (std::is_same_v<Sum, float> && division.divisor == 1) {
+    pack<T>(row, count,
+            [row](std::int64_t i) HWY_ATTR { return rounded(hn::LoadU(df, reinterpret_cast<float*>(row) + i)); });
+  } else {
+    pack<T>(row, count, [quotients](std::int64_t i) HWY_ATTR { return rounded(quotients(i)); });
   }
+}
+
+HWY_INLINE Ints estimate(Floats quotients) { return hn::Sub(rounded(quotients), rounded(hn::Zero(df))); }
+
+/// A mask is -1 where it is set.
+HWY_INLINE Ints stepped(Ints values, hn::Mask<decltype(di)> up, hn::Mask<decltype(di)> down) {
+  return hn::Add(hn::Sub(values, hn::VecFromMask(di, up)), hn::VecFromMask(di, down));
+}
+
+HWY_INLINE Ints nearest(Ints sums, Ints divisor, Ints near) {
+  const Ints rest = hn::Sub(sums, hn::Mul(near, divisor));
+  const Ints twice = hn::Add(rest, rest);
+  const Ints odd = hn::And(near, hn::Set(di, 1));
+  return stepped(near, hn::Gt(hn::Add(odd, twice), divisor), hn::Gt(hn::Sub(odd, twice), divisor));
+}
+
+HWY_INLINE Ints toward_zero(Ints sums, Ints divisor, Ints near) {
+  const Ints rest = hn::Sub(sums, hn::Mul(near, divisor));
+  const Ints zero = hn::Zero(di);
+  return stepped(near, hn::And(hn::Lt(sums, zero), hn::Gt(rest, zero)),
+                 hn::And(hn::Gt(sums, zero), hn::Lt(rest, zero)));
 }
 
 /// A float estimate is within one of any quotient that does not saturate, and the remainder says which way.
@@ -98,22 +121,21 @@ void divide_in_integers(const Division& division, std::byte* row, std::int64_t c
   const Ints divisor = hn::Set(di, magnitude);
   const Floats reciprocal = hn::Set(df, 1.0F / static_cast<float>(magnitude));
   const Floats reach = hn::Set(df, 0x1p20F);
-  const Floats magic = hn::Set(df, 0x1.8p23F);
+
   const bool negate = division.divisor < 0;
   const bool truncate = division.rounding == Rounding::toward_zero;
+  if (division.in_range && !truncate) {
+    // A blur needs no signs and no limits.
+    return pack<T>(row, count, [=](std::int64_t i) HWY_ATTR {
+      const Ints sums = hn::LoadU(di, reinterpret_cast<int32_t*>(row) + i);
+      return nearest(sums, divisor, estimate(hn::Mul(hn::ConvertTo(df, sums), reciprocal)));
+    });
+  }
   pack<T>(row, count, [=](std::int64_t i) HWY_ATTR {
     Ints sums = hn::LoadU(di, reinterpret_cast<int32_t*>(row) + i);
     if (negate) sums = hn::Neg(sums);
-    const Floats estimate = hn::Clamp(hn::Mul(hn::ConvertTo(df, sums), reciprocal), hn::Neg(reach), reach);
-    const Ints quotient = hn::Sub(hn::BitCast(di, hn::Add(estimate, magic)), hn::BitCast(di, magic));
-    const Ints rest = hn::Sub(sums, hn::Mul(quotient, divisor));
-    const Ints zero = hn::Zero(di);
-    const Ints odd = hn::And(quotient, hn::Set(di, 1));
-    const auto up =
-        truncate ? hn::And(hn::Lt(sums, zero), hn::Gt(rest, zero)) : hn::Gt(hn::Add(hn::Add(rest, rest), odd), divisor);
-    const auto down =
-        truncate ? hn::And(hn::Gt(sums, zero), hn::Lt(rest, zero)) : hn::Gt(hn::Sub(odd, hn::Add(rest, rest)), divisor);
-    const Ints exact = hn::Add(hn::Sub(quotient, hn::VecFromMask(di, up)), hn::VecFromMask(di, down));
+    const Ints near = estimate(hn::Clamp(hn::Mul(hn::ConvertTo(df, sums), reciprocal), hn::Neg(reach), reach));
+    const Ints exact = truncate ? toward_zero(sums, divisor, near) : nearest(sums, divisor, near);
     return hn::Clamp(exact, hn::Set(di, std::numeric_limits<T>::min()), hn::Set(di, std::numeric_limits<T>::max()));
   });
 }

@@ -16,6 +16,7 @@ struct Division {
   std::int64_t divisor;
   Rounding rounding;
   double largest_sum = 0;  ///< In magnitude, if the sums are whole and the result must be exact; else 0.
+  bool in_range = false;   ///< Whether every quotient is a number that rounds to one the output holds.
 
   /// Whether sums that are not negative could be held and divided in u16 lanes.
   [[nodiscard]] bool fits_16_bits() const;

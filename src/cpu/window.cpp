@@ -88,23 +88,17 @@ WindowReduction::WindowReduction(const Stencil& stencil, const Cells& mask, Oper
   }
 }
 
-std::int64_t WindowReduction::rows_kept() const {
-  return chords_.empty() ? stencil_.window.height + 2 + std::ssize(lengths_)
-                         : stencil_.window.height * std::ssize(lengths_) + 1;
-}
-
 Tiling WindowReduction::tiling() const {
+  const std::int64_t height = stencil_.window.height;
+  const std::int64_t levels = std::ssize(lengths_);
+  const std::int64_t rows = chords_.empty() ? height + levels + 2 : height * levels + 1;
+  const std::int64_t lane = pixel_ / stencil_.src.channels;
   // Long rows stream well from memory, but the rows that are kept should stay in the second-level cache.
-  const std::int64_t row_bytes = std::clamp<std::int64_t>((256 << 10) / rows_kept(), 1024, 4096);
-  const auto lane = static_cast<int>(pixel_ / stencil_.src.channels);
-  const double passes = 8.0 + 3.0 * std::ssize(lengths_) + std::ssize(chords_);
-  // A float sum depends on where the blocks of rows begin.
-  return {tile_width(stencil_, row_bytes / lane), passes * lane / 32, may_overlap_ ? 1 : stencil_.window.height};
-}
-
-std::int64_t WindowReduction::bytes() const {
-  const std::int64_t width = std::min(tiling().max_width, stencil_.dst.size.width) + stencil_.window.width;
-  return rows_kept() * Rows::stride_for(width * pixel_);
+  const std::int64_t width = tile_width(stencil_, std::clamp<std::int64_t>((256 << 10) / rows, 2048, 4096) / lane);
+  return {.max_width = width,
+          .cycles = (8.0 + 3.0 * levels + std::ssize(chords_)) * lane / 32,
+          .bytes = rows * Rows::stride_for((width + stencil_.window.width) * pixel_),
+          .row_multiple = may_overlap_ ? 1 : height};  // A float sum depends on where the blocks begin.
 }
 
 void WindowReduction::run(const Tile& tile, const Load& load, const Store& store) const {

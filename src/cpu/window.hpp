@@ -32,15 +32,12 @@ class WindowReduction {
   WindowReduction(const Stencil& stencil, const Cells& mask, Operation operation, Type lanes);
 
   [[nodiscard]] Tiling tiling() const;
-  /// The working memory for one tile of `tiling`.
-  [[nodiscard]] std::int64_t bytes() const;
 
   void run(const Tile& tile, const Load& load, const Store& store) const;
 
  private:
   void run_rectangle(const Tile& tile, const Load& load, const Store& store) const;
   void run_chords(const Tile& tile, const Load& load, const Store& store) const;
-  [[nodiscard]] std::int64_t rows_kept() const;
 
   const Stencil& stencil_;
   Reduce reduce_;

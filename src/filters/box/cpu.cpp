@@ -22,6 +22,7 @@ Division division_for(const BoxSum& job) {
   }
   const auto [low, high] = limits_of(input);
   division.largest_sum = std::max(-low, high) * job.stencil.window.area();
+  division.in_range = division.output == input && job.divisor == job.stencil.window.area();
   if (is_tuned(input) && division.largest_sum < largest_i32_sum) division.sums = Type::i32;
   if (input == Type::u8 && division.fits_16_bits()) division.sums = Type::u16;
   return division;
@@ -30,7 +31,7 @@ Division division_for(const BoxSum& job) {
 Fit blocks_fit(const BoxSum& job, const Call& call) {
   const Division division = division_for(job);
   return fit_if(has_simd() && division.largest_sum < 0x1p53 &&
-                can_afford(call, WindowReduction(job.stencil, {}, Operation::sum, division.sums).bytes()));
+                WindowReduction(job.stencil, {}, Operation::sum, division.sums).tiling().fits(call));
 }
 
 void blocks(const BoxSum& job, Call& call) {

@@ -4,7 +4,7 @@
 
 namespace tamis::detail::cpu {
 
-/// No sum of an exact job, partial or whole, is larger in magnitude.
+/// No sum of integer samples, partial or whole, is larger in magnitude.
 double largest_sum(const Correlation& job);
 
 Fit taps_fit(const Correlation& job, const Call& call);

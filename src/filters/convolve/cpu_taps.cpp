@@ -18,7 +18,7 @@ template <class Predicate>
 bool all_weights(const Cells& weights, Predicate holds) {
   for (int y = 0; y < weights.height; ++y) {
     for (int x = 0; x < weights.width; ++x) {
-      if (!holds(std::abs(weights.number(x, y)))) return false;
+      if (!holds(weights.number(x, y))) return false;
     }
   }
   return true;
@@ -28,14 +28,27 @@ Arithmetic arithmetic_for(const Correlation& job) {
   if (!is_tuned(job.stencil.src.type)) return Arithmetic::f64;
   if (job.exact()) {
     if (largest_sum(job) >= largest_i32_sum) return Arithmetic::f64;
-    return all_weights(job.weights, [](double weight) { return weight <= INT16_MAX; }) ? Arithmetic::pairs
-                                                                                       : Arithmetic::i32;
+    return all_weights(job.weights, [](double weight) { return std::abs(weight) <= INT16_MAX; }) ? Arithmetic::pairs
+                                                                                                 : Arithmetic::i32;
   }
   // Well inside the range of f32, even over the divisor.
-  const auto is_moderate = [](double weight) { return weight == 0 || (weight > 0x1p-60 && weight < 0x1p60); };
+  const auto is_moderate = [](double weight) {
+    return weight == 0 || (std::abs(weight) > 0x1p-60 && std::abs(weight) < 0x1p60);
+  };
   const bool floats =
       is_tuned(job.stencil.dst.type) && all_weights(job.weights, is_moderate) && all_weights(job.along_y, is_moderate);
   return floats ? Arithmetic::f32 : Arithmetic::f64;
+}
+
+/// True for a blur of integers: its results, rounding errors and all, lie within the input's range.
+bool stays_in_range(const Correlation& job) {
+  const Type type = job.stencil.src.type;
+  if (is_float(type) || job.stencil.dst.type != type || job.divisor < 0) return false;
+  const auto is_positive = [](double weight) { return weight >= 0; };
+  const double error = job.exact() ? 0 : (job.weights.count() + job.along_y.count() + 4) * 0x1p-24;
+  const auto [low, high] = limits_of(type);
+  return all_weights(job.weights, is_positive) && all_weights(job.along_y, is_positive) &&
+         largest_sum(job) / job.divisor * (1 + error) < std::max(-low, high) + 0.49;
 }
 
 Type lanes_of(Arithmetic arithmetic) {
@@ -57,16 +70,18 @@ Taps taps_of(const Cells& weights, double divisor, Arithmetic arithmetic, const 
   return taps;
 }
 
+/// The ring should stay in the first-level cache, or failing that in the second.
+Tiling tiling_for(const Correlation& job) {
+  const Stencil& stencil = job.stencil;
+  const Size window = stencil.window;
+  const std::int64_t width = tile_width(stencil, std::clamp<std::int64_t>(7000 / (window.height + 3), 480, 1056));
+  const std::int64_t row = (width + window.width) * stencil.src.channels * size_of(lanes_of(arithmetic_for(job)));
+  return {width, 1 + (job.weights.count() + job.along_y.count()) / 12.0, (window.height + 5) * Rows::stride_for(row)};
+}
+
 class Plan {
  public:
   explicit Plan(const Correlation& job);
-
-  /// The ring should stay in the first-level cache, or failing that in the second.
-  static std::int64_t width_for(const Stencil& stencil) {
-    return tile_width(stencil, std::clamp<std::int64_t>(7000 / (stencil.window.height + 3), 480, 960));
-  }
-
-  [[nodiscard]] double cycles() const { return 1 + (along_x_.across + ring_.across * ring_.down) / 12.0; }
   void run(const Tile& tile) const;
 
  private:
@@ -80,8 +95,8 @@ class Plan {
 Plan::Plan(const Correlation& job)
     : stencil_(job.stencil),
       arithmetic_(arithmetic_for(job)),
-      division_{lanes_of(arithmetic_), stencil_.dst.type, job.divisor, job.rounding,
-                job.exact() ? largest_sum(job) : 0} {
+      division_{lanes_of(arithmetic_), stencil_.dst.type, job.divisor, job.rounding, job.exact() ? largest_sum(job) : 0,
+                stays_in_range(job)} {
   const auto folded = static_cast<double>(arithmetic_ == Arithmetic::f32 ? std::exchange(division_.divisor, 1) : 1);
   if (job.separable()) {
     along_x_ = taps_of(job.weights, 1, arithmetic_, stencil_.src);
@@ -131,17 +146,12 @@ void Plan::run(const Tile& tile) const {
 }  // namespace
 
 Fit taps_fit(const Correlation& job, const Call& call) {
-  const Stencil& stencil = job.stencil;
-  const std::int64_t width = std::min(Plan::width_for(stencil), stencil.dst.size.width) + stencil.window.width;
-  const std::int64_t row = Rows::stride_for(width * stencil.src.channels * size_of(lanes_of(arithmetic_for(job))));
-  return fit_if(has_simd() && (!job.exact() || largest_sum(job) < 0x1p52) &&
-                can_afford(call, (stencil.window.height + 5) * row));
+  return fit_if(has_simd() && (!job.exact() || largest_sum(job) < 0x1p52) && tiling_for(job).fits(call));
 }
 
 void taps(const Correlation& job, Call& call) {
   const Plan plan(job);
-  for_each_tile(call, job.stencil, {Plan::width_for(job.stencil), plan.cycles()},
-                [&](const Tile& tile) { plan.run(tile); });
+  for_each_tile(call, job.stencil, tiling_for(job), [&](const Tile& tile) { plan.run(tile); });
 }
 
 }  // namespace tamis::detail::cpu

@@ -1,9 +1,10 @@
 // The CPU's methods for rank filters, and the general one: gather each window and select from it.
+#include "filters/median/cpu.hpp"
+
 #include <algorithm>
 
 #include "core/rounding.hpp"
 #include "cpu/sink.hpp"
-#include "filters/median/median.hpp"
 
 namespace tamis::detail {
 namespace cpu {
@@ -60,7 +61,10 @@ void general(const Ranking& job, Call& call) {
 
 template <>
 Methods<Ranking> cpu_methods() {
-  static constexpr Method<Ranking> methods[] = {{"general", nullptr, cpu::general}};
+  static constexpr Method<Ranking> methods[] = {{"network", cpu::network_fit, cpu::network},
+                                                {"histogram", cpu::histogram_fit, cpu::histogram},
+                                                {"ranks", cpu::ranks_fit, cpu::ranks},
+                                                {"general", nullptr, cpu::general}};
   return methods;
 }
 

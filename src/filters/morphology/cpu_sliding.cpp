@@ -42,8 +42,7 @@ void subtract_other(const Extremum& job, const Tile& tile, std::int64_t y, std::
 }  // namespace
 
 Fit sliding_fit(const Extremum& job, const Call& call) {
-  return fit_if(has_simd() && is_tuned(job.stencil.src.type) && !job.heights &&
-                can_afford(call, window_for(job).bytes()));
+  return fit_if(has_simd() && is_tuned(job.stencil.src.type) && !job.heights && window_for(job).tiling().fits(call));
 }
 
 void sliding(const Extremum& job, Call& call) {
