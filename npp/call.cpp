@@ -145,7 +145,9 @@ ConstView Call::cells(const char* name, Array array, NppiSize size) {
   check_pointer(name, array.data, array.type);
   ConstView view{array.data, array.type, size_from(size), 1, std::int64_t{size.width} * size_of(array.type)};
   const Memory memory = look_up(name, array.data);
-  if (!memory.holds(extent_of(view))) {
+  const Extent extent = extent_of(view);
+  const bool on_the_page_looked_up = !memory.bounds && extent.begin / 4096 == (extent.end - 1) / 4096;
+  if (!on_the_page_looked_up && !memory.holds(extent)) {
     refuse(NPP_SIZE_ERROR, name, " is ", size, ", which takes ", view.row_bytes() * size.height,
            " bytes and runs past the end of its allocation");
   }

@@ -84,7 +84,13 @@ Memory Memory::at(const void* pointer) {
 
 bool Memory::holds(Extent extent) const {
   if (bounds) return extent.begin >= bounds->begin && extent.end <= bounds->end;
-  return kind == Kind::unreadable || (is_readable(extent.begin) && is_readable(extent.end - 1));
+  if (kind == Kind::unreadable) return true;
+  // Every page of a small image, and a sample of a large one's.
+  const std::int64_t stride = std::max<std::int64_t>(4096, (extent.end - extent.begin) / 64);
+  for (std::int64_t at = extent.begin; at < extent.end; at += stride) {
+    if (!is_readable(at)) return false;
+  }
+  return is_readable(extent.end - 1);
 }
 
 std::optional<Block> block_of(const Memory& memory) {

@@ -1,0 +1,190 @@
+// Kinds of memory, streams and graphs, and what the checks cost.
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+#include <set>
+#include <thread>
+
+#include "cuda/runtime.hpp"
+#include "tamis/convolve.hpp"
+#include "trial.hpp"
+
+namespace tamis::test {
+namespace {
+
+/// A function from each family: its first or its last.
+std::vector<Function> one_of_each_family(bool last) {
+  std::vector<Function> chosen = functions();
+  if (last) std::ranges::reverse(chosen);
+  std::set<std::string> seen;
+  std::erase_if(chosen, [&](const Function& function) { return !seen.insert(function.family()).second; });
+  return chosen;
+}
+
+class Capture {
+ public:
+  /// Any synchronisation or unordered allocation in `queue` would end the capture in an error.
+  Capture(cudaStream_t stream, const std::function<void()>& queue) {
+    check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    queue();
+    check(cudaStreamEndCapture(stream, &graph_));
+    check(cudaGraphInstantiate(&runnable_, graph_, 0));
+  }
+  ~Capture() {
+    cudaGraphExecDestroy(runnable_);
+    cudaGraphDestroy(graph_);
+  }
+  Capture(const Capture&) = delete;
+  Capture& operator=(const Capture&) = delete;
+
+  void launch(cudaStream_t stream) const { check(cudaGraphLaunch(runnable_, stream)); }
+
+ private:
+  cudaGraph_t graph_ = nullptr;
+  cudaGraphExec_t runnable_ = nullptr;
+};
+
+// First in the file, so that run alone it makes the process's first calls.
+TEST(Cuda, EveryFamilyCanBeCaptured) {
+  SKIP_WITHOUT_GPU();
+  const SideStream stream;
+  for (const Function& function : one_of_each_family(true)) {
+    SCOPED_TRACE(function.name);
+    const Trial captured(function, {}, Place::device);
+    const Trial direct(function, {}, Place::device);
+    EXPECT_NO_THROW({
+      const Capture graph(stream, [&] { EXPECT_SERVED(captured.run(stream)); });
+      EXPECT_TRUE(captured.touched_nothing());
+      graph.launch(stream);
+      EXPECT_SERVED(direct.run());
+      EXPECT_EQ(captured.difference(direct), "");
+    });
+  }
+}
+
+TEST(Cuda, AGraphMayUseItsOwnAllocationsAndPitchedWeightsButNotPageableImages) {
+  SKIP_WITHOUT_GPU();
+  const SideStream stream;
+  const Pitched<Npp32s> weights(3, 3, std::vector(9, 1));
+  const Pitched<Npp8u> dst(8, 8);
+  std::vector<Npp8u> pageable(64);
+  const Capture graph(stream, [&] {
+    void* src = nullptr;
+    check(cudaMallocAsync(&src, 100, stream));
+    check(cudaMemsetAsync(src, 2, 100, stream));
+    EXPECT_SERVED(nppiFilter_8u_C1R_Ctx(static_cast<Npp8u*>(src) + 11, 10, dst.data, dst.step, dst.size, weights.data,
+                                        {3, 3}, {1, 1}, 1, {stream}));
+    check(cudaFreeAsync(src, stream));
+    EXPECT_EQ(nppiFilterBox_8u_C1R_Ctx(pageable.data(), 8, pageable.data(), 8, {8, 8}, {1, 1}, {0, 0}, {stream}),
+              NPP_INVALID_DEVICE_POINTER_ERROR);
+    EXPECT_MESSAGE("a graph cannot capture");
+  });
+  graph.launch(stream);
+  EXPECT_EQ(dst.samples(), std::vector<Npp8u>(64, 18));
+}
+
+TEST(Cuda, OldNamesRunOnTheChosenStream) {
+  SKIP_WITHOUT_GPU();
+  const SideStream stream;
+  const Trial trial(functions().front(), {}, Place::device);
+  NppStreamContext context{};
+  ASSERT_SERVED(nppSetStream(stream));
+  EXPECT_SERVED(nppGetStreamContext(&context));
+  const Capture graph(stream, [&] { EXPECT_SERVED(trial.run_without_context()); });
+  nppSetStream(nullptr);
+  EXPECT_TRUE(trial.touched_nothing());
+  graph.launch(stream);
+  EXPECT_FALSE(trial.touched_nothing());
+
+  cudaDeviceProp properties{};
+  check(cudaGetDeviceProperties(&properties, 0));
+  EXPECT_EQ(context.hStream, cudaStream_t{stream});
+  EXPECT_EQ(context.nStreamFlags, unsigned{cudaStreamNonBlocking});
+  EXPECT_EQ(context.nMultiProcessorCount, properties.multiProcessorCount);
+  EXPECT_EQ(context.nMaxThreadsPerMultiProcessor, properties.maxThreadsPerMultiProcessor);
+  EXPECT_EQ(context.nMaxThreadsPerBlock, properties.maxThreadsPerBlock);
+  EXPECT_EQ(context.nSharedMemPerBlock, properties.sharedMemPerBlock);
+  EXPECT_EQ(context.nCudaDevAttrComputeCapabilityMajor, properties.major);
+  EXPECT_EQ(context.nCudaDevAttrComputeCapabilityMinor, properties.minor);
+}
+
+TEST(Cuda, HostImagesWaitForTheStreamAndDoNotMixWithDeviceOnes) {
+  SKIP_WITHOUT_GPU();
+  const SideStream stream;
+  Npp8u src = 0;
+  Npp8u dst = 0;
+  const auto slowly_set = [](void* sample) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    *static_cast<Npp8u*>(sample) = 7;
+  };
+  check(cudaLaunchHostFunc(stream, slowly_set, &src));
+  EXPECT_SERVED(nppiFilterMax_8u_C1R_Ctx(&src, 1, &dst, 1, {1, 1}, {1, 1}, {0, 0}, {stream}));
+  EXPECT_EQ(dst, 7);
+  const Pitched<Npp8u> on_gpu(1, 1);
+  EXPECT_EQ(nppiFilterMax_8u_C1R_Ctx(&src, 1, on_gpu.data, 1, {1, 1}, {1, 1}, {0, 0}, {stream}),
+            NPP_INVALID_DEVICE_POINTER_ERROR);
+  EXPECT_MESSAGE("pSrc is ordinary host memory but pDst is on the GPU");
+}
+
+class CudaMemory : public testing::TestWithParam<Place> {};
+
+TEST_P(CudaMemory, ServesEveryFamily) {
+  SKIP_WITHOUT_GPU();
+  for (const Function& function : one_of_each_family(false)) {
+    const Trial trial(function, {}, GetParam());
+    const Trial usual(function, {}, Place::device);
+    EXPECT_SERVED(trial.run());
+    EXPECT_SERVED(usual.run());
+    EXPECT_EQ(trial.difference(usual), "") << function.name;
+    if (HasFailure()) break;
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(, CudaMemory,
+                         testing::Values(Place::pitched, Place::managed, Place::pinned, Place::stream_ordered,
+                                         Place::virtual_memory),
+                         testing::PrintToStringParamName());
+
+/// The host's time in a call, from the best of many short bursts, which the launch queue can take without waiting.
+double microseconds(const std::function<void()>& call) {
+  constexpr int burst = 50;
+  std::chrono::duration<double, std::micro> best = std::chrono::hours(1);
+  for (int round = 0; round < 200; ++round) {
+    check(cudaDeviceSynchronize());
+    const auto start = std::chrono::steady_clock::now();
+    for (int i = 0; i < burst; ++i) call();
+    best = std::min<decltype(best)>(best, std::chrono::steady_clock::now() - start);
+  }
+  return best.count() / burst;
+}
+
+TEST(Overhead, ChecksAddAtMostTwoMicroseconds) {
+  SKIP_WITHOUT_GPU();
+  const SideStream stream;
+  const Pitched<Npp32f> src(66, 66);
+  const Pitched<Npp32f> dst(64, 64);
+  const std::vector<Npp32f> on_host{1, 2, 3, 4, 5, 6, 7, 8, 9};
+  const Pitched<Npp32f> on_gpu(9, 1, on_host);
+  for (const ConstView& weights : {host_view(on_host.data(), {3, 3}), cuda_view<const float>(on_gpu.data, {3, 3})}) {
+    const auto library = [&](std::size_t* only_check) {
+      convolve(cuda_view(src.data, {66, 66}, src.step), cuda_view(dst.data, {64, 64}, dst.step), Kernel(weights),
+               {.rounding = Rounding::toward_zero, .region = Rect{1, 1, 64, 64}},
+               {.stream = stream, .scratch_query = only_check});
+    };
+    NppStatus status = NPP_SUCCESS;
+    std::size_t unused = 0;
+    const double whole = microseconds([&] {
+      status = nppiFilter_32f_C1R_Ctx(src.at(1, 1), src.step, dst.data, dst.step, dst.size, weights.row<float>(0),
+                                      {3, 3}, {1, 1}, {stream});
+    });
+    const double own_checks = whole - microseconds([&] { library(nullptr); });
+    const double library_checks = microseconds([&] { library(&unused); });
+    std::printf("%s weights: a call takes %.2f us, of which the drop-in's checks %.2f and the library's %.2f\n",
+                weights.device.is_cuda() ? "device" : "host", whole, own_checks, library_checks);
+    EXPECT_SERVED(status);
+    EXPECT_LE(own_checks + library_checks, 2);
+  }
+}
+
+}  // namespace
+}  // namespace tamis::test
