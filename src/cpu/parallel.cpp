@@ -8,6 +8,8 @@
 #include <new>
 #include <thread>
 
+#include "cpu/buffer.hpp"
+
 namespace tamis::detail::cpu {
 namespace {
 
@@ -62,7 +64,9 @@ void for_each_tile(const Call& call, const Stencil& stencil, const Tiling& tilin
                                  affordable * cycles_per_thread);
   const int threads = threads_for(call, cycles);
 
-  const std::int64_t width = ceil_div(size.width, ceil_div(size.width, tiling.max_width));
+  // Equal widths, in whole cache lines where that is allowed.
+  const std::int64_t equal = ceil_div(size.width, ceil_div(size.width, tiling.max_width));
+  const std::int64_t width = std::min(round_up(equal, cache_line), tiling.max_width);
   const std::int64_t columns = ceil_div(size.width, width);
   const auto height_for = [&](std::int64_t tiles) {
     return ceil_div(size.height, ceil_div(tiles, columns * dst.batch));

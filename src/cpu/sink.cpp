@@ -48,7 +48,7 @@ Sink::Sink(const View& dst, int channels, const Tile& tile)
     : dst_(dst),
       channels_(channels),
       tile_(tile),
-      streams_(sample_bytes(dst) >= least_to_stream && bytes() >= 8 * cache_line && has_simd()) {}
+      streams_(sample_bytes(dst) >= least_to_stream && bytes() >= 4 * cache_line && has_simd()) {}
 
 Sink::~Sink() {
   if (streams_) hwy::FlushStream();

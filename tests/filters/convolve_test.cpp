@@ -125,7 +125,8 @@ class Convolve : public PropertyTest {
   static Case blur() {
     const double sigma_x = between(3, 40) / 8.0;
     const double sigma_y = chance(70) ? sigma_x : between(3, 40) / 8.0;
-    const Size window{2 * between(1, 16) + 1, 2 * between(1, 16) + 1};
+    const std::int64_t reach = one_of({2, 2, 16});
+    const Size window{2 * between(1, reach) + 1, 2 * between(1, reach) + 1};
     Scene scene = draw_linear_scene(window, affordable(window.area() / 2.0));
     scene.anchor = {};
     auto options = scene.options<GaussianOptions>();
@@ -167,7 +168,7 @@ class Convolve : public PropertyTest {
 };
 
 TEST_P(Convolve, MatchesTheReference) {
-  holds_for([] { return weighted<Case (*)()>({{13, full}, {5, separable}, {1, blur}, {1, derivative}})(); });
+  holds_for([] { return weighted<Case (*)()>({{12, full}, {4, separable}, {3, blur}, {1, derivative}})(); });
 }
 
 TAMIS_INSTANTIATE(Convolve, testing::ValuesIn(back_ends(Family::convolve)));

@@ -12,12 +12,11 @@ HWY_BEFORE_NAMESPACE();
 namespace tamis::detail::cpu::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
-template <Arithmetic A>
-using Lane = std::conditional_t<A == Arithmetic::f32, float, std::conditional_t<A == Arithmetic::f64, double, int32_t>>;
-
 template <Arithmetic A, class V>
 HWY_INLINE V multiply_add(V samples, V weight, V sum) {
-  if constexpr (A == Arithmetic::pairs) {
+  if constexpr (A == Arithmetic::fractions) {
+    return hn::Add(sum, hn::MulHigh(samples, weight));
+  } else if constexpr (A == Arithmetic::pairs) {
     const hn::DFromV<V> d;
     const hn::Repartition<int16_t, decltype(d)> d16;
     V upper = hn::Zero(d);
@@ -41,14 +40,13 @@ HWY_INLINE void keep_in_register([[maybe_unused]] V& vector) {
 
 /// Keeps a block of `Height` rows of sums in registers. A weight outside the window is skipped, never taken as zero,
 /// which would spread NaN.
-template <Arithmetic A, int Height>
+template <Arithmetic A, class T, int Height, bool OneColumn = false>
 void correlate(const Taps& taps, const std::byte* const* in, std::byte* const* out, std::int64_t count) {
-  using T = Lane<A>;
   const hn::ScalableTag<T> d;
   constexpr std::int64_t lanes = hn::MaxLanes(d);
-  constexpr int vectors = Height == 1 ? 8 : A == Arithmetic::f32 || A == Arithmetic::f64 ? 6 : 5;  // For 16 registers.
+  constexpr int vectors = Height == 1 ? 8 : std::is_floating_point_v<T> ? 6 : 4;  // For 16 registers.
   const auto* weights = reinterpret_cast<const T*>(taps.weights.data());
-  const std::int64_t across = taps.across;
+  const std::int64_t across = OneColumn ? 1 : taps.across;
   const std::int64_t down = taps.down;
   const std::int64_t step = taps.step;
 
@@ -77,18 +75,36 @@ void correlate(const Taps& taps, const std::byte* const* in, std::byte* const* o
       add_row.template operator()<1, 1>(down);
     }
     for (int r = 0; r < Height; ++r) {
-      for (int v = 0; v < vectors; ++v) hn::StoreU(sums[r][v], d, reinterpret_cast<T*>(out[r]) + x + v * lanes);
+      T* row = reinterpret_cast<T*>(out[r]) + x;
+      for (int v = 0; v < vectors; ++v) hn::StoreU(sums[r][v], d, row + v * lanes);
     }
   }
 }
 
-Correlate correlator(Arithmetic arithmetic, int rows) {
+template <Arithmetic A, class T>
+Correlate shaped_for(const Taps& taps) {
+  return taps.down == 1     ? correlate<A, T, 1>
+         : taps.across == 1 ? correlate<A, T, rows_at_once, true>
+                            : correlate<A, T, rows_at_once>;
+}
+
+Correlate correlator(const Taps& taps) {
   using enum Arithmetic;
-  switch (arithmetic) {
-    case pairs: return rows == 1 ? correlate<pairs, 1> : correlate<pairs, rows_at_once>;
-    case i32: return rows == 1 ? correlate<i32, 1> : correlate<i32, rows_at_once>;
-    case f32: return rows == 1 ? correlate<f32, 1> : correlate<f32, rows_at_once>;
-    default: return rows == 1 ? correlate<f64, 1> : correlate<f64, rows_at_once>;
+  switch (taps.arithmetic) {
+    case fractions: return shaped_for<fractions, uint16_t>(taps);
+    case pairs: return shaped_for<pairs, int32_t>(taps);
+    case i32: return shaped_for<i32, int32_t>(taps);
+    case f32: return shaped_for<f32, float>(taps);
+    default: return shaped_for<f64, double>(taps);
+  }
+}
+
+void make_fractions(const std::byte* in, std::byte* out, std::int64_t count) {
+  const hn::ScalableTag<uint16_t> d;
+#pragma GCC unroll 4
+  for (std::int64_t i = 0; i < count; i += hn::Lanes(d)) {
+    const auto samples = hn::LoadU(hn::Rebind<uint8_t, decltype(d)>(), reinterpret_cast<const uint8_t*>(in) + i);
+    hn::StoreU(hn::ShiftLeft<8>(hn::PromoteTo(d, samples)), d, reinterpret_cast<uint16_t*>(out) + i);
   }
 }
 
@@ -118,7 +134,11 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace tamis::detail::cpu {
 
-Correlate correlator(Arithmetic arithmetic, int rows) { return TAMIS_DISPATCH(correlator)(arithmetic, rows); }
+Correlate correlator(const Taps& taps) { return TAMIS_DISPATCH(correlator)(taps); }
+
+void make_fractions(const std::byte* in, std::byte* out, std::int64_t count) {
+  TAMIS_DISPATCH(make_fractions)(in, out, count);
+}
 
 void make_pairs(Type type, const std::byte* in, std::int64_t channels, std::byte* out, std::int64_t count) {
   TAMIS_DISPATCH(make_pairs)(type, in, channels, out, count);

@@ -11,7 +11,8 @@ namespace tamis::detail::cpu {
 
 /// What a lane, and a weight, is.
 enum class Arithmetic : std::uint8_t {
-  pairs,  ///< Two i16: a sample and the next pixel's, or their weights. One instruction takes both taps.
+  fractions,  ///< u16: a u8 sample in 256ths, and a weight in 65536ths. Each product is rounded down.
+  pairs,      ///< Two i16: a sample and the next pixel's, or their weights. One instruction takes both taps.
   i32,
   f32,
   f64,
@@ -33,7 +34,9 @@ inline constexpr int rows_at_once = 2;
 /// Makes `count` sums in each row of `out`, of which there are 1 or `rows_at_once`. Overruns every row.
 using Correlate = void (*)(const Taps& taps, const std::byte* const* in, std::byte* const* out, std::int64_t count);
 
-Correlate correlator(Arithmetic arithmetic, int rows);
+Correlate correlator(const Taps& taps);
+
+void make_fractions(const std::byte* in, std::byte* out, std::int64_t count);
 
 /// Lane i gets samples i and i + `channels`, of u8, i16, or u16 less 32768.
 void make_pairs(Type type, const std::byte* in, std::int64_t channels, std::byte* out, std::int64_t count);

@@ -16,28 +16,10 @@ namespace {
 
 template <class Predicate>
 bool all_weights(const Cells& weights, Predicate holds) {
-  for (int y = 0; y < weights.height; ++y) {
-    for (int x = 0; x < weights.width; ++x) {
-      if (!holds(weights.number(x, y))) return false;
-    }
+  for (int i = 0; i < weights.count(); ++i) {
+    if (!holds(weights.number(i % weights.width, i / weights.width))) return false;
   }
   return true;
-}
-
-Arithmetic arithmetic_for(const Correlation& job) {
-  if (!is_tuned(job.stencil.src.type)) return Arithmetic::f64;
-  if (job.exact()) {
-    if (largest_sum(job) >= largest_i32_sum) return Arithmetic::f64;
-    return all_weights(job.weights, [](double weight) { return std::abs(weight) <= INT16_MAX; }) ? Arithmetic::pairs
-                                                                                                 : Arithmetic::i32;
-  }
-  // Well inside the range of f32, even over the divisor.
-  const auto is_moderate = [](double weight) {
-    return weight == 0 || (std::abs(weight) > 0x1p-60 && std::abs(weight) < 0x1p60);
-  };
-  const bool floats =
-      is_tuned(job.stencil.dst.type) && all_weights(job.weights, is_moderate) && all_weights(job.along_y, is_moderate);
-  return floats ? Arithmetic::f32 : Arithmetic::f64;
 }
 
 /// True for a blur of integers: its results, rounding errors and all, lie within the input's range.
@@ -48,11 +30,53 @@ bool stays_in_range(const Correlation& job) {
   const double error = job.exact() ? 0 : (job.weights.count() + job.along_y.count() + 4) * 0x1p-24;
   const auto [low, high] = limits_of(type);
   return all_weights(job.weights, is_positive) && all_weights(job.along_y, is_positive) &&
-         largest_sum(job) / job.divisor * (1 + error) < std::max(-low, high) + 0.49;
+         largest_sum(job) / job.divisor * (1 + error) < std::max(-low, high) + 0.4;
+}
+
+/// The most that one pass in fractions can be out by, in 256ths of a step, if its bias centres the products' errors.
+double error_in_fractions(const Cells& weights) {
+  double errors[2] = {};  // Of the weights that are too low, and too high.
+  for (int i = 0; i < weights.count(); ++i) {
+    const double weight = weights.number(i % weights.width, i / weights.width) * 0x1p16;
+    const double error = to_sample<std::uint16_t>(weight) - weight;
+    errors[error > 0 ? 1 : 0] += std::abs(error);
+  }
+  return weights.count() / 2.0 + std::max(errors[0], errors[1]);
+}
+
+/// Float weights to an integer output may be out by 1/32 of a step, which 16 bits manage for about ten taps.
+bool fits_fractions(const Correlation& job) {
+  const int taps = job.weights.count() + job.along_y.count();
+  if (taps > 16 || job.stencil.src.type != Type::u8 || job.divisor != 1 || job.rounding != Rounding::nearest_even)
+    return false;
+  return stays_in_range(job) &&
+         error_in_fractions(job.weights) + error_in_fractions(job.along_y) + taps % 2 / 2.0 < 7.9;
+}
+
+Arithmetic arithmetic_for(const Correlation& job) {
+  if (!is_tuned(job.stencil.src.type)) return Arithmetic::f64;
+  if (job.exact()) {
+    if (largest_sum(job) >= largest_i32_sum) return Arithmetic::f64;
+    return all_weights(job.weights, [](double weight) { return std::abs(weight) <= INT16_MAX; }) ? Arithmetic::pairs
+                                                                                                 : Arithmetic::i32;
+  }
+  if (fits_fractions(job)) return Arithmetic::fractions;
+  // Well inside the range of f32, even over the divisor.
+  const auto is_moderate = [](double weight) {
+    return weight == 0 || (std::abs(weight) > 0x1p-60 && std::abs(weight) < 0x1p60);
+  };
+  const bool floats =
+      is_tuned(job.stencil.dst.type) && all_weights(job.weights, is_moderate) && all_weights(job.along_y, is_moderate);
+  return floats ? Arithmetic::f32 : Arithmetic::f64;
 }
 
 Type lanes_of(Arithmetic arithmetic) {
-  return arithmetic == Arithmetic::f64 ? Type::f64 : arithmetic == Arithmetic::f32 ? Type::f32 : Type::i32;
+  switch (arithmetic) {
+    case Arithmetic::fractions: return Type::u16;
+    case Arithmetic::f32: return Type::f32;
+    case Arithmetic::f64: return Type::f64;
+    default: return Type::i32;
+  }
 }
 
 Taps taps_of(const Cells& weights, double divisor, Arithmetic arithmetic, const ConstView& src) {
@@ -62,7 +86,7 @@ Taps taps_of(const Cells& weights, double divisor, Arithmetic arithmetic, const 
   taps.weights.resize(std::size_t{1} * taps.down * taps.across * span * size_of(type));
   for (int y = 0; y < weights.height; ++y) {
     for (int x = 0; x < weights.width; ++x) {
-      const double weight = weights.number(x, y) / divisor;
+      const double weight = weights.number(x, y) / divisor * (arithmetic == Arithmetic::fractions ? 0x1p16 : 1);
       store_number(type, &taps.weights[(y * taps.across * span + x) * size_of(type)], weight, Rounding::nearest_even);
       if (span == 2 && src.type == Type::u16) taps.bias += static_cast<std::int32_t>(weight) * 0x8000;
     }
@@ -74,8 +98,10 @@ Taps taps_of(const Cells& weights, double divisor, Arithmetic arithmetic, const 
 Tiling tiling_for(const Correlation& job) {
   const Stencil& stencil = job.stencil;
   const Size window = stencil.window;
-  const std::int64_t width = tile_width(stencil, std::clamp<std::int64_t>(7000 / (window.height + 3), 480, 1056));
-  const std::int64_t row = (width + window.width) * stencil.src.channels * size_of(lanes_of(arithmetic_for(job)));
+  const int lane = size_of(lanes_of(arithmetic_for(job)));
+  const std::int64_t width =
+      tile_width(stencil, std::clamp<std::int64_t>(33'000 / (window.height + 3), 2048, 4096) / lane);
+  const std::int64_t row = (width + window.width) * stencil.src.channels * lane;
   return {width, 1 + (job.weights.count() + job.along_y.count()) / 12.0, (window.height + 5) * Rows::stride_for(row)};
 }
 
@@ -105,6 +131,10 @@ Plan::Plan(const Correlation& job)
   } else {
     ring_ = taps_of(job.weights, folded, arithmetic_, stencil_.src);
   }
+  if (arithmetic_ == Arithmetic::fractions) {
+    ring_.bias = 128 + (job.weights.count() + job.along_y.count()) / 2;
+    division_ = {Type::u16, Type::u8, 256, Rounding::toward_zero};
+  }
 }
 
 void Plan::run(const Tile& tile) const {
@@ -118,8 +148,8 @@ void Plan::run(const Tile& tile) const {
   const Rows converted(1, source.samples() * size_of(lanes));
   const Rows raw(1, source.bytes() + stencil_.src.pixel_bytes());  // The last pixel's partner has the weight 0.
   const Rows sums(rows_at_once, sink.samples() * size_of(lanes));
-  const Correlate along_row = correlator(arithmetic_, 1);
-  const Correlate over_ring = correlator(ring_.arithmetic, rows);
+  const Correlate along_row = separable ? correlator(along_x_) : nullptr;
+  const Correlate over_ring = correlator(ring_);
 
   const auto load = [&](std::int64_t j) {
     std::byte* slot = ring.cyclic(j);
@@ -127,6 +157,8 @@ void Plan::run(const Tile& tile) const {
     if (arithmetic_ == Arithmetic::pairs) {
       source.read(j, raw[0]);
       make_pairs(source.type(), raw[0], stencil_.src.channels, row, source.samples());
+    } else if (arithmetic_ == Arithmetic::fractions) {
+      make_fractions(source.row(j), row, source.samples());
     } else {
       read_as(lanes, source, j, row);
     }

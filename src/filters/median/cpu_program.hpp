@@ -1,4 +1,4 @@
-// A selection network as data. Beyond 5x5 its values outnumber the registers anyway, and one small loop that runs any
+// A selection network as data. Beyond 7x7 few of its values fit in registers anyway, and one small loop that runs any
 // network over slots in the cache replaces megabytes of unrolled code.
 #pragma once
 
