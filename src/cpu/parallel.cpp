@@ -90,4 +90,13 @@ std::int64_t tile_width(const Stencil& stencil, std::int64_t samples) {
   return std::min(std::max(samples / stencil.src.channels, 2 * stencil.window.width), stencil.dst.size.width);
 }
 
+// Measured on a Zen 3: long rows stream so much better from memory that it pays to let the ring outgrow the
+// first-level cache, though not the second.
+Tiling ring_tiling(const Stencil& stencil, std::int64_t rows, Type lanes, double cycles) {
+  const std::int64_t width =
+      tile_width(stencil, std::clamp<std::int64_t>((384 << 10) / rows, 4 << 10, 18 << 10) / size_of(lanes));
+  return {width, cycles,
+          rows * Rows::stride_for((width + stencil.window.width) * stencil.src.channels * size_of(lanes))};
+}
+
 }  // namespace tamis::detail::cpu

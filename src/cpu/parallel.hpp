@@ -34,4 +34,7 @@ void for_each_tile(const Call& call, const Stencil& stencil, const Tiling& tilin
 /// narrower.
 std::int64_t tile_width(const Stencil& stencil, std::int64_t samples);
 
+/// The tiling for a method that keeps `rows` padded rows of `lanes`, and spends about `cycles` on a sample.
+Tiling ring_tiling(const Stencil& stencil, std::int64_t rows, Type lanes, double cycles);
+
 }  // namespace tamis::detail::cpu

@@ -67,15 +67,15 @@ void Source::read(std::int64_t row, std::byte* out) const {
     }
     out += count * pixel_;
   }
-  prefetch(y + 2);
+  prefetch(y + 1);
 }
 
-// A tile's rows are too short, and too far apart, for the processor to see them coming.
+// The processor's own prefetcher needs a run of misses to notice each row, and this gives it a start.
 void Source::prefetch(std::int64_t y) const {
   const ConstView& src = stencil_.src;
   if (y >= src.size.height) return;
   const std::int64_t begin = std::max<std::int64_t>(corner_.x, 0) * pixel_;
-  const std::int64_t end = std::min(std::min(corner_.x + width_, src.size.width) * pixel_, begin + 2048);
+  const std::int64_t end = std::min(std::min(corner_.x + width_, src.size.width) * pixel_, begin + 1024);
   if (begin >= end) return;
   const std::byte* row = src.row(y, item_);
   for (std::int64_t at = begin; at < end; at += cache_line) __builtin_prefetch(row + at, 0, 2);

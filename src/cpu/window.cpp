@@ -74,6 +74,7 @@ WindowReduction::WindowReduction(const Stencil& stencil, const Cells& mask, Oper
     : stencil_(stencil),
       reduce_(reducer(operation, lanes)),
       may_overlap_(operation != Operation::sum),
+      lanes_(lanes),
       pixel_(std::int64_t{stencil.src.channels} * size_of(lanes)),
       lengths_{1} {
   if (!mask) {
@@ -92,13 +93,10 @@ Tiling WindowReduction::tiling() const {
   const std::int64_t height = stencil_.window.height;
   const std::int64_t levels = std::ssize(lengths_);
   const std::int64_t rows = chords_.empty() ? height + levels + 2 : height * levels + 1;
-  const std::int64_t lane = pixel_ / stencil_.src.channels;
-  // Long rows stream well from memory, but the rows that are kept should stay in the second-level cache.
-  const std::int64_t width = tile_width(stencil_, std::clamp<std::int64_t>((256 << 10) / rows, 2048, 4096) / lane);
-  return {.max_width = width,
-          .cycles = (8.0 + 3.0 * levels + std::ssize(chords_)) * lane / 32,
-          .bytes = rows * Rows::stride_for((width + stencil_.window.width) * pixel_),
-          .row_multiple = may_overlap_ ? 1 : height};  // A float sum depends on where the blocks begin.
+  Tiling tiling =
+      ring_tiling(stencil_, rows, lanes_, (8.0 + 3.0 * levels + std::ssize(chords_)) * size_of(lanes_) / 32);
+  if (!may_overlap_) tiling.row_multiple = height;  // A float sum depends on where the blocks begin.
+  return tiling;
 }
 
 void WindowReduction::run(const Tile& tile, const Load& load, const Store& store) const {

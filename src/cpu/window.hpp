@@ -42,6 +42,7 @@ class WindowReduction {
   const Stencil& stencil_;
   Reduce reduce_;
   bool may_overlap_;  // Whether taking a cell twice does no harm.
+  Type lanes_;
   std::int64_t pixel_;
   std::vector<Chord> chords_;  // None for a rectangle.
   std::vector<int> lengths_;   // Ascending from 1, with every chord's among them, and each at most 4 times the last.

@@ -94,15 +94,9 @@ Taps taps_of(const Cells& weights, double divisor, Arithmetic arithmetic, const 
   return taps;
 }
 
-/// The ring should stay in the first-level cache, or failing that in the second.
 Tiling tiling_for(const Correlation& job) {
-  const Stencil& stencil = job.stencil;
-  const Size window = stencil.window;
-  const int lane = size_of(lanes_of(arithmetic_for(job)));
-  const std::int64_t width =
-      tile_width(stencil, std::clamp<std::int64_t>(33'000 / (window.height + 3), 2048, 4096) / lane);
-  const std::int64_t row = (width + window.width) * stencil.src.channels * lane;
-  return {width, 1 + (job.weights.count() + job.along_y.count()) / 12.0, (window.height + 5) * Rows::stride_for(row)};
+  return ring_tiling(job.stencil, job.stencil.window.height + 5, lanes_of(arithmetic_for(job)),
+                     1 + (job.weights.count() + job.along_y.count()) / 12.0);
 }
 
 class Plan {

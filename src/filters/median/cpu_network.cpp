@@ -15,10 +15,10 @@ namespace {
 constexpr std::int32_t nan_key = INT32_MAX;
 constexpr int max_side = 25;
 constexpr int max_sorted = 128;
-constexpr int row_bytes = 2048;
 
-std::int64_t ring_bytes(const Stencil& stencil) {
-  return 2 * stencil.window.height * Rows::stride_for(row_bytes + 3 * stencil.window.width * stencil.src.pixel_bytes());
+Tiling tiling_for(const Ranking& job, double steps) {
+  const Type type = job.stencil.src.type;
+  return ring_tiling(job.stencil, 3 * job.stencil.window.height + 4, type, (steps + 8) * size_of(type) / 32);
 }
 
 bool is_square_median(const Ranking& job) {
@@ -70,8 +70,9 @@ Plan::Plan(const Ranking& job)
 
 Tiling Plan::tiling() const {
   const double steps = program_ != nullptr ? 2.0 * std::ssize(program_->exchanges) / height_ : job_.count;
-  return {tile_width(job_.stencil, row_bytes / size_of(lanes_)), (steps + 8) * size_of(lanes_) / 32,
-          ring_bytes(job_.stencil), height_};
+  Tiling tiling = tiling_for(job_, steps);
+  tiling.row_multiple = height_;
+  return tiling;
 }
 
 void Plan::mark_nans(const std::byte* const* rows, std::byte* results, const Rows& spare, std::int64_t count) const {
@@ -132,16 +133,14 @@ void Plan::run(const Tile& tile) const {
 }  // namespace
 
 Fit network_fit(const Ranking& job, const Call& call) {
-  const Stencil& stencil = job.stencil;
-  const Type type = stencil.src.type;
+  const Type type = job.stencil.src.type;
   if (!has_simd() || !(is_tuned(type) || type == Type::i32)) return Fit::unable;
-  // A network's cost grows with the sample's size; the other methods' hardly does.
+  // A network's cost grows with the window and the sample's size, and the other methods' hardly does.
+  const std::int64_t side = job.stencil.window.width;
   if (is_square_median(job))
-    return fit_if(stencil.window.width <= max_side, stencil.window.width <= (type == Type::u8     ? 15
-                                                                             : size_of(type) == 2 ? 17
-                                                                                                  : 15));
-  return fit_if(job.count <= max_sorted && Tiling{.bytes = ring_bytes(stencil)}.fits(call),
-                job.count * size_of(type) <= 256 && (job.mask || type != Type::u8 || job.count <= 64));
+    return fit_if(side <= max_side && tiling_for(job, 0).fits(call), side <= (size_of(type) == 2 ? 17 : 15));
+  const int most_cells = type == Type::u8 && !job.mask ? 64 : 256 / size_of(type);
+  return fit_if(job.count <= max_sorted && tiling_for(job, 0).fits(call), job.count <= most_cells);
 }
 
 void network(const Ranking& job, Call& call) {
