@@ -46,13 +46,19 @@ std::string plain(std::string_view text) {
   return result;
 }
 
+/// A cell that a spreadsheet could not work out, and no comment: dropping it would drop its row.
+bool is_error_cell(std::string_view text) {
+  const std::string_view word = text.substr(0, text.find_first_of(" ,;"));
+  const bool capitals = std::ranges::none_of(word, [](unsigned char c) { return std::islower(c) != 0; });
+  return text.starts_with("#N/A") || (capitals && (word.ends_with('!') || word.ends_with('?')));
+}
+
 /// Also drops the "K =" or "np.array" before a bracket.
 std::string_view without_comments(std::string_view line) {
   line = trim(line);
-  if (line.starts_with('%')) return {};
-  // A spreadsheet's #DIV/0! in a later cell is no comment.
+  if (line.starts_with('%') || line.starts_with("```")) return {};
   for (std::size_t at = line.find('#'); at != npos; at = line.find('#', at + 1)) {
-    if (at == 0 || line[at - 1] == ' ') line = line.substr(0, at);
+    if ((at == 0 || line[at - 1] == ' ') && !is_error_cell(line.substr(at))) line = line.substr(0, at);
   }
   line = line.substr(0, line.find("//"));
   const std::string_view before = trim(line.substr(0, line.find_first_of("[{")));

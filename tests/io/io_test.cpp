@@ -78,6 +78,8 @@ TEST(Table, RefusalsNameTheLineAndTheCause) {
            {"l,2,1\n2,4,2", "line 1: 'l' is not a number"},
            {"1,2,1\n2,,2", "line 2: a cell is empty"},
            {"1,2,1\n2,4,#DIV/0!", "line 2: '#DIV/0!' is not a number"},
+           {"#N/A,2,1\n2,4,2", "line 1: '#N/A' is not a number"},
+           {"1\t2\t#REF!\n2\t4\t#NUM!", "line 1: '#REF!' is not a number"},
            {"0,25\n0,5", "line 1: '0,25' could be one number"},
            {"1,2;3,4", "could be one row with decimal commas"},
            {"1,000;2\n3;4", "decimals or thousands"},
