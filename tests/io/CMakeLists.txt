@@ -8,3 +8,8 @@ add_test(NAME io COMMAND tamis_io_tests)
 
 include(${PROJECT_SOURCE_DIR}/cmake/Pytest.cmake)
 tamis_add_pytest(io_formats)
+
+find_program(TAMIS_CLANG clang++-19)
+if(TAMIS_CLANG AND NOT TAMIS_SANITIZE)
+  add_test(NAME io_fuzz COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/fuzz ${PROJECT_BINARY_DIR})
+endif()
