@@ -21,9 +21,15 @@ inline __device__ std::byte* my_plane(const Planes& planes) {
   return shared_memory() + planes.offset + threadIdx.y * planes.stride;
 }
 
+inline __device__ float reciprocal_of(int value) {
+  float result = 0;
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(static_cast<float>(value)));
+  return result;
+}
+
 /// `a` / `b` for 0 <= a < 2^20 and b > 0, in a fifth of the instructions of an integer division.
 inline __device__ int small_quotient(int a, int b) {
-  return __float2int_rz(__fdividef(static_cast<float>(a) + 0.5F, static_cast<float>(b)));
+  return __float2int_rz((static_cast<float>(a) + 0.5F) * reciprocal_of(b));
 }
 
 /// Calls `task(column, row)` for a grid of tasks, shared among the threads of one plane with columns running fastest.
@@ -36,19 +42,22 @@ __device__ void for_each_task(int columns, int rows, Task task) {
   }
 }
 
-/// Shares a grid among all of a block's threads so that each stays in its column, and addresses need only be stepped.
-/// Calls `walk(column, first_row, row_step)`.
-template <class Walk>
-__device__ void for_each_column(int columns, Walk walk) {
-  if (columns <= 0) return;
-  const int thread = static_cast<int>(threadIdx.y * blockDim.x + threadIdx.x);
+inline __device__ Walk walk_over(int columns) {
   const int threads = static_cast<int>(blockDim.x * blockDim.y);
-  const int across = min(columns, threads);
-  const int first_row = small_quotient(thread, across);
-  const int row_step = small_quotient(threads, across);
-  if (first_row >= row_step) return;
+  const int across = max(min(columns, threads), 1);
+  return {columns, across, small_quotient(threads, across),
+          __float2int_rz(reciprocal_of(across) * (1 << Walk::bits)) + 2};
+}
+
+/// Calls `visit(column, first_row, row_step)` for this thread's columns.
+template <class Visit>
+__device__ void for_each_column(const Walk& walk, Visit visit) {
+  const int thread = static_cast<int>(threadIdx.y * blockDim.x + threadIdx.x);
+  const int first_row = thread * walk.reciprocal >> Walk::bits;
+  if (first_row >= walk.row_step) return;
 #pragma unroll 1
-  for (int column = thread - first_row * across; column < columns; column += across) walk(column, first_row, row_step);
+  for (int column = thread - first_row * walk.across; column < walk.columns; column += walk.across)
+    visit(column, first_row, walk.row_step);
 }
 
 }  // namespace tamis::detail::gpu

@@ -234,14 +234,15 @@ class SlidePass {
 namespace slide_tuning {
 
 /// `between_bytes` is the sample size after the first pass: a tile's height makes a warp's worth of words of those.
-constexpr TileShape fused_tile(int sample_bytes, int between_bytes, Size window) {
-  const bool wide_halo = std::max(window.width, window.height) > 16;
-  const int height = between_bytes == 1 ? 128 : between_bytes == 2 || wide_halo ? 64 : 32;
-  return {sample_bytes == 4 ? 64 : 128, height, 256, 16, 16};
+constexpr TileShape fused_tile(int between_bytes, Size window) {
+  const std::int64_t side = std::max(window.width, window.height);
+  const int height = between_bytes == 1 ? 128 : between_bytes == 2 || side > 16 ? 64 : 32;
+  return {128, height, side > 64 ? 512 : side > 16 || between_bytes == 1 ? 256 : 128, 16, 16};
 }
 
 constexpr TileShape pass_tile(int sample_bytes, std::int64_t length) {
-  return {64 / sample_bytes, length > 200 ? 512 : 256, 256, 16 / sample_bytes, 16};
+  return {(sample_bytes == 4 && length <= 200 ? 128 : 64) / sample_bytes, length > 200 ? 512 : 256, 256,
+          16 / sample_bytes, 16};
 }
 
 /// Whether one launch, which loads each tile's whole halo, beats two that go through memory.

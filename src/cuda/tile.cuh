@@ -44,9 +44,17 @@ class Tile {
             tiling_.planes};
   }
 
+  /// The walk over `inputs()` if those are all inside the image, else one of no columns.
+  [[nodiscard]] __device__ Walk whole_walk() const {
+    const bool inner = static_cast<unsigned>(x_ - tiling_.inner_left) < tiling_.inner_width &&
+                       static_cast<unsigned>(y_ - tiling_.inner_top) < tiling_.inner_height;
+    return inner ? tiling_.load_walk : Walk{};
+  }
+
+  /// Into `memory`, which is shared unless a tile is too large for that.
   template <int Bytes>
-  __device__ void load() const {
-    load_patch<Bytes>(tiling_.src, inputs(), tiling_.in);
+  __device__ void load(std::byte* memory = shared_memory()) const {
+    load_patch<Bytes>(tiling_.src, inputs(), tiling_.in, memory, whole_walk());
     __syncthreads();
   }
 
@@ -54,7 +62,8 @@ class Tile {
   template <int Bytes = 0>
   __device__ void store() const {
     __syncthreads();
-    store_patch<Bytes>(tiling_.dst, Bytes != 0 ? Bytes : tiling_.sample_bytes, outputs(), tiling_.out, tiling_.spare);
+    store_patch<Bytes>(tiling_.dst, Bytes != 0 ? Bytes : tiling_.sample_bytes, outputs(), tiling_.out, tiling_.spare,
+                       tiling_.store_walk);
   }
 
  private:

@@ -1,7 +1,7 @@
 // The one place where tiled kernels read an image. It owns the border, alignment, bounds and channels.
 //
 // Inside the image, rows move as aligned 16-byte vectors that are shifted into place in registers, so an odd address
-// costs what an even one does. The few columns at the image's sides move sample by sample.
+// costs what an even one does. The frame around that, which most tiles do not have, moves sample by sample.
 #pragma once
 
 #include "cuda/block.cuh"
@@ -27,70 +27,99 @@ class PatchLoader {
   __device__ PatchLoader(const Source& src, const Patch& patch, std::byte* to, const Planes& layout)
       : src_(src), patch_(patch), image_(src.data + patch.item * src.batch_stride), to_(to), layout_(layout) {}
 
-  __device__ void load() const {
-    int first = 0;
-    int last = 0;
-    if (patch_.planes == src_.channels) {
-      // An aligned vector may begin up to 15 bytes before the samples wanted, or end as many after. Only in the top and
-      // bottom rows could that leave the view: rows that hold a whole vector are at least 16 bytes apart.
-      const bool outer_rows = patch_.y <= 0 || patch_.y + patch_.rows >= src_.height;
-      const int margin = outer_rows ? group - 1 : 0;
-      const std::int64_t groups = ceil_div(patch_.columns, group);
-      first = static_cast<int>(min(max(margin - patch_.x + group - 1, std::int64_t{0}) / group, groups));
-      last = max(first, static_cast<int>(min(max(src_.width - margin - patch_.x, std::int64_t{0}) / group, groups)));
-      if (patch_.planes == 1)
-        load_vectors<1, 4>(first, last);
-      else if (patch_.planes == 3)
-        load_vectors<3, 2>(first, last);
-      else
-        load_vectors<4, 1>(first, last);
+  /// `whole` is the walk over the patch's vectors if the caller knows that it has no frame, and else has no columns.
+  __device__ void load(const Walk& whole) const {
+    const Core core = whole.columns != 0 ? Core{0, 0, patch_.rows, whole} : find_core();
+    if (patch_.planes == 1)
+      load_vectors<1, 4>(core);
+    else if (patch_.planes == 3)
+      load_vectors<3, 2>(core);
+    else
+      load_vectors<4, 1>(core);
+    if (whole.columns != 0) return;
+
+    const Gap columns{min(core.first * group, patch_.columns),
+                      min((core.first + core.walk.columns) * group, patch_.columns)};
+#pragma unroll 1
+    for (int part = 0; part < 2; ++part) {
+      const bool sides = part == 0;
+      load_samples(sides ? 0 : columns.begin, sides ? patch_.columns : columns.end, sides ? columns : Gap{},
+                   sides ? Gap{} : Gap{core.top, core.bottom});
     }
-    load_samples(min(first * group, patch_.columns), min(last * group, patch_.columns));
   }
 
  private:
   static constexpr int group = 16 / Bytes;  ///< The pixels that make a vector in each plane.
 
-  /// The image's row for a row of the patch, or -1 for the constant border or past the patch's end.
-  [[nodiscard]] __device__ int image_row(int row) const {
-    return row < patch_.rows ? static_cast<int>(map_index(patch_.y + row, src_.height, src_.border)) : -1;
+  /// What moves as vectors: `walk.columns` groups from `first` on, in the rows [top, bottom).
+  struct Core {
+    int first;
+    int top;
+    int bottom;
+    Walk walk;
+  };
+
+  /// Indices to step over.
+  struct Gap {
+    int begin = 0;
+    int end = 0;
+
+    [[nodiscard]] __device__ int size() const { return end - begin; }
+    [[nodiscard]] __device__ int skip(int index) const { return index < begin ? index : index + size(); }
+  };
+
+  /// An aligned vector may begin up to 15 bytes before the samples wanted, or end as many after. Rows that hold a whole
+  /// group are at least 16 bytes apart, so only in the first and last could that leave the view.
+  [[nodiscard]] __device__ Core find_core() const {
+    const auto clamped = [](std::int64_t value, int most) {
+      return static_cast<int>(min(max(value, std::int64_t{0}), std::int64_t{most}));
+    };
+    const int columns = patch_.planes == src_.channels ? round_up(patch_.columns, group) : 0;
+    const int first = ceil_div(clamped(-patch_.x, columns), group);
+    const int last = max(clamped(src_.width - patch_.x, columns) / group, first);
+    const int top = clamped(1 - patch_.y, patch_.rows);
+    return {first, top, max(clamped(src_.height - 1 - patch_.y, patch_.rows), top), walk_over(last - first)};
   }
 
-  /// Groups [first, last) of every row, with the loads of `Depth` rows in flight at once.
+  /// With the loads of `Depth` rows in flight at once.
   template <int Channels, int Depth>
-  __device__ void load_vectors(int first, int last) const {
+  __device__ void load_vectors(const Core& core) const {
     constexpr int count = 4 * Channels;
-    for_each_column(last - first, [&](int column, int first_row, int row_step) {
-      column += first;
-      const std::byte* top = image_ + (patch_.x + column * group) * (Bytes * Channels);
+    for_each_column(core.walk, [&](int column, int row, int row_step) {
+      column += core.first;
+      row += core.top;
+      const std::byte* from =
+          image_ + (patch_.y + row) * src_.row_stride + (patch_.x + column * group) * (Bytes * Channels);
+      std::byte* to = to_ + row * layout_.pitch + 16 * column;
+      const std::ptrdiff_t step = row_step * src_.row_stride;
 #pragma unroll 1
-      for (int row = first_row; row < patch_.rows; row += Depth * row_step) {
-        int y[Depth];
+      for (int left = core.bottom - row; left > 0; left -= Depth * row_step) {
         unsigned skew[Depth];
         std::uint32_t words[Depth][count + 4];
 #pragma unroll
-        for (int d = 0; d < Depth; ++d) y[d] = image_row(row + d * row_step);
-#pragma unroll
-        for (int d = 0; d < Depth; ++d) {
-          const std::byte* from = top + y[d] * src_.row_stride;
+        for (int d = 0; d < Depth; ++d, from += step) {
           skew[d] = reinterpret_cast<std::uintptr_t>(from) % 16;
+          const auto* vectors =
+              reinterpret_cast<const uint4*>(reinterpret_cast<std::uintptr_t>(from) & ~std::uintptr_t{15});
 #pragma unroll
-          for (int v = 0; v <= Channels; ++v) {
-            uint4 vector{src_.fill, src_.fill, src_.fill, src_.fill};
-            if (y[d] >= 0 && (v < Channels || skew[d] != 0))
-              vector = __ldg(reinterpret_cast<const uint4*>(from - skew[d]) + v);
-            std::uint32_t* to = words[d] + 4 * v;
-            to[0] = vector.x, to[1] = vector.y, to[2] = vector.z, to[3] = vector.w;
-          }
+          for (int v = 0; v <= Channels; ++v)
+            load_if(d * row_step < left && (v < Channels || skew[d] != 0), words[d] + 4 * v, vectors + v);
         }
 #pragma unroll
-        for (int d = 0; d < Depth; ++d) {
-          if (row + d * row_step >= patch_.rows) break;
+        for (int d = 0; d < Depth; ++d, to += row_step * layout_.pitch) {
+          if (d * row_step >= left) break;
           drop_bytes<count>(words[d], skew[d]);
-          store_planes<Channels>(to_ + (row + d * row_step) * layout_.pitch + 16 * column, words[d]);
+          store_planes<Channels>(to, words[d]);
         }
       }
     });
+  }
+
+  /// If not `wanted`, the words are whatever their registers held, which saves clearing them.
+  static __device__ void load_if(bool wanted, std::uint32_t* words, const uint4* from) {
+    asm("{ .reg .pred p; setp.ne.u32 p, %4, 0; @p ld.global.nc.v4.u32 {%0, %1, %2, %3}, [%5]; }"
+        : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
+        : "r"(static_cast<unsigned>(wanted)), "l"(from));
   }
 
   template <int Channels>
@@ -108,37 +137,37 @@ class PatchLoader {
     }
   }
 
-  /// The columns before `gap_begin` and from `gap_end` on.
-  __device__ void load_samples(int gap_begin, int gap_end) const {
+  /// The columns [begin, end) of every row, but for the gaps.
+  __device__ void load_samples(int begin, int end, Gap column_gap, Gap row_gap) const {
     using Sample = Unsigned<Bytes>;
     constexpr int depth = 4;
-    for_each_column((patch_.columns - (gap_end - gap_begin)) * patch_.planes,
-                    [&](int index, int first_row, int row_step) {
-                      int column = small_quotient(index, patch_.planes);
-                      const int plane = index - column * patch_.planes;
-                      if (column >= gap_begin) column += gap_end - gap_begin;
-                      const std::int64_t x = map_index(patch_.x + column, src_.width, src_.border);
-                      const std::byte* top = image_ + (x * src_.channels + patch_.channel + plane) * Bytes;
-                      std::byte* to = to_ + plane * layout_.stride + column * Bytes;
+    const int rows = patch_.rows - row_gap.size();
+    if (rows == 0) return;
+    for_each_column(walk_over((end - begin - column_gap.size()) * patch_.planes), [&](int index, int first_row,
+                                                                                      int row_step) {
+      const int pixel = small_quotient(index, patch_.planes);
+      const int plane = index - pixel * patch_.planes;
+      const int column = column_gap.skip(begin + pixel);
+      const std::int64_t x = map_index(patch_.x + column, src_.width, src_.border);
+      const std::byte* top = image_ + (x * src_.channels + patch_.channel + plane) * Bytes;
+      std::byte* to = to_ + plane * layout_.stride + column * Bytes;
 #pragma unroll 1
-                      for (int row = first_row; row < patch_.rows; row += depth * row_step) {
-                        int y[depth];
-                        Sample samples[depth];
+      for (int next = first_row; next < rows; next += depth * row_step) {
+        // Past the end, a row is done again.
+        const auto row = [&](int d) { return row_gap.skip(next + d * row_step < rows ? next + d * row_step : next); };
+        int y[depth];
+        Sample samples[depth];
 #pragma unroll
-                        for (int d = 0; d < depth; ++d) y[d] = image_row(row + d * row_step);
+        for (int d = 0; d < depth; ++d) y[d] = static_cast<int>(map_index(patch_.y + row(d), src_.height, src_.border));
 #pragma unroll
-                        for (int d = 0; d < depth; ++d) {
-                          samples[d] = static_cast<Sample>(src_.fill);
-                          if (x >= 0 && y[d] >= 0)
-                            samples[d] = __ldg(reinterpret_cast<const Sample*>(top + y[d] * src_.row_stride));
-                        }
+        for (int d = 0; d < depth; ++d) {
+          samples[d] = static_cast<Sample>(src_.fill);
+          if (x >= 0 && y[d] >= 0) samples[d] = __ldg(reinterpret_cast<const Sample*>(top + y[d] * src_.row_stride));
+        }
 #pragma unroll
-                        for (int d = 0; d < depth; ++d) {
-                          if (row + d * row_step < patch_.rows)
-                            *reinterpret_cast<Sample*>(to + (row + d * row_step) * layout_.pitch) = samples[d];
-                        }
-                      }
-                    });
+        for (int d = 0; d < depth; ++d) *reinterpret_cast<Sample*>(to + row(d) * layout_.pitch) = samples[d];
+      }
+    });
   }
 
   const Source& src_;
@@ -150,9 +179,9 @@ class PatchLoader {
 
 /// All of a block's threads call this. The caller synchronises them afterwards.
 template <int Bytes>
-__device__ void load_patch(const Source& src, const Patch& patch, const Planes& to,
-                           std::byte* memory = shared_memory()) {
-  PatchLoader<Bytes>(src, patch, memory + to.offset, to).load();
+__device__ void load_patch(const Source& src, const Patch& patch, const Planes& to, std::byte* memory = shared_memory(),
+                           const Walk& whole = {}) {
+  PatchLoader<Bytes>(src, patch, memory + to.offset, to).load(whole);
 }
 
 }  // namespace tamis::detail::gpu

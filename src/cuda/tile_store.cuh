@@ -7,12 +7,12 @@ namespace tamis::detail::gpu {
 
 /// Copies `rows` rows of `bytes` bytes from shared memory, whose rows are aligned and followed by a readable vector.
 inline __device__ void store_rows(std::byte* to, std::ptrdiff_t row_stride, const std::byte* from, int pitch, int bytes,
-                                  int rows) {
+                                  int rows, const Walk& walk) {
   const auto head_of = [&](const std::byte* row) {
     return static_cast<int>(-reinterpret_cast<std::uintptr_t>(row) % 16);
   };
   const bool aligned = (head_of(to) | row_stride) % 16 == 0;
-  for_each_column(bytes / 16, [&](int column, int first_row, int row_step) {
+  for_each_column(walk, [&](int column, int first_row, int row_step) {
     std::byte* out = to + first_row * row_stride + 16 * column;
     const std::byte* in = from + first_row * pitch + 16 * column;
     std::uint32_t words[8];
@@ -38,7 +38,7 @@ inline __device__ void store_rows(std::byte* to, std::ptrdiff_t row_stride, cons
 
   // Each row has up to 15 bytes before its first aligned vector and as many after its last.
   const int slots = bytes % 16 == 0 ? 16 : 32;
-  for_each_column(slots, [&](int slot, int first_row, int row_step) {
+  for_each_column(walk_over(slots), [&](int slot, int first_row, int row_step) {
     std::byte* out = to + first_row * row_stride;
 #pragma unroll 1
     for (int row = first_row; row < rows; row += row_step, out += row_step * row_stride) {
@@ -53,7 +53,7 @@ inline __device__ void store_rows(std::byte* to, std::ptrdiff_t row_stride, cons
 template <int Bytes, int Channels>
 __device__ void interleave(std::byte* to, const std::byte* from, const Planes& layout, int columns, int rows) {
   constexpr int group = 16 / Bytes;
-  for_each_column(ceil_div(columns, group), [&](int column, int first_row, int row_step) {
+  for_each_column(walk_over(ceil_div(columns, group)), [&](int column, int first_row, int row_step) {
 #pragma unroll 1
     for (int row = first_row; row < rows; row += row_step) {
       const int offset = row * layout.pitch + 16 * column;
@@ -78,7 +78,7 @@ __device__ void interleave(std::byte* to, const std::byte* from, const Planes& l
 template <int Bytes>
 __device__ void scatter(std::byte* to, const View& dst, const std::byte* from, int pitch, int columns, int rows) {
   using Sample = Unsigned<Bytes>;
-  for_each_column(columns, [&](int column, int first_row, int row_step) {
+  for_each_column(walk_over(columns), [&](int column, int first_row, int row_step) {
     std::byte* out = to + std::int64_t{column} * dst.channels * Bytes + first_row * dst.row_stride;
 #pragma unroll 1
     for (int row = first_row; row < rows; row += row_step, out += row_step * dst.row_stride) {
@@ -90,7 +90,8 @@ __device__ void scatter(std::byte* to, const View& dst, const std::byte* from, i
 /// Writes `patch` of dst from the planes `layout`. All of a block's threads call this, after synchronising.
 /// `Bytes` is dst's sample size, or 0 if only `sample_bytes` knows it.
 template <int Bytes>
-__device__ void store_patch(const View& dst, int sample_bytes, const Patch& patch, const Planes& layout, int spare) {
+__device__ void store_patch(const View& dst, int sample_bytes, const Patch& patch, const Planes& layout, int spare,
+                            const Walk& usual_walk) {
   const auto with_size = [&](auto function) {
     if constexpr (Bytes != 0)
       function(std::integral_constant<int, Bytes>{});
@@ -117,8 +118,9 @@ __device__ void store_patch(const View& dst, int sample_bytes, const Patch& patc
     __syncthreads();
     from = woven;
   }
-  store_rows(to, dst.row_stride, from, layout.pitch * patch.planes, patch.columns * patch.planes * sample_bytes,
-             patch.rows);
+  const int bytes = patch.columns * patch.planes * sample_bytes;
+  store_rows(to, dst.row_stride, from, layout.pitch * patch.planes, bytes, patch.rows,
+             bytes == 16 * usual_walk.columns ? usual_walk : walk_over(bytes / 16));
 }
 
 }  // namespace tamis::detail::gpu

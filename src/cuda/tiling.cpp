@@ -4,6 +4,33 @@
 
 namespace tamis::detail::gpu {
 
+namespace {
+
+Walk walk_over(int columns, int threads) {
+  const int across = std::clamp(columns, 1, threads);
+  return {columns, across, threads / across, (1 << Walk::bits) / across + 1};
+}
+
+void prepare_inner_tiles(Tiling& t, int source_sample_bytes) {
+  const int group = 16 / source_sample_bytes;
+  const int columns = round_up(t.width + t.window_width - 1, group);
+  t.load_walk = walk_over(columns / group, t.threads * t.planes);
+  t.store_walk = walk_over((t.transposed ? t.height : t.width) * t.planes * t.sample_bytes / 16, t.threads * t.planes);
+
+  const std::int64_t left = std::max<std::int64_t>(-t.origin.x, 0);
+  const std::int64_t top = std::max<std::int64_t>(1 - t.origin.y, 0);
+  const std::int64_t right = std::min<std::int64_t>(t.src.width - t.origin.x - columns, t.total_width - t.width);
+  const std::int64_t bottom =
+      std::min<std::int64_t>(t.src.height - t.origin.y - t.height - t.window_height, t.total_height - t.height);
+  if (right < left || bottom < top || t.planes != t.src.channels) return;
+  t.inner_left = static_cast<int>(left);
+  t.inner_top = static_cast<int>(top);
+  t.inner_width = static_cast<unsigned>(right - left + 1);
+  t.inner_height = static_cast<unsigned>(bottom - top + 1);
+}
+
+}  // namespace
+
 Source::Source(ConstView view, Border border, double border_value)
     : data(static_cast<const std::byte*>(view.data)),
       row_stride(view.size.height > 1 ? view.row_stride : 0),
@@ -80,6 +107,8 @@ Tiling start_tiling(const Stencil& stencil, const Card& card, TileShape shape, i
       tiling.height = round_up(tiling.height / 2, shape.height_step);
     }
   }
+  if (shape.rows_per_warp != 0) tiling.threads = 32 * std::max(tiling.height / shape.rows_per_warp, 2);
+  prepare_inner_tiles(tiling, size_of(stencil.src.type));
   return tiling;
 }
 

@@ -25,6 +25,15 @@ struct Planes {
 /// An odd number of 16-byte vectors, so that threads on consecutive rows use different banks.
 constexpr int pitch_for(int row_bytes) { return (ceil_div(row_bytes, 16) | 1) * 16; }
 
+/// Shares a grid among a block's threads so that each stays in its column, and addresses need only be stepped.
+struct Walk {
+  static constexpr int bits = 20;
+  int columns;
+  int across;      ///< The threads on a row.
+  int row_step;    ///< The rows that the block covers at once.
+  int reciprocal;  ///< Of `across`, in fixed point and rounded up.
+};
+
 struct TileShape {
   int width;  ///< In outputs.
   int height;
@@ -33,6 +42,7 @@ struct TileShape {
   int height_step;
   int max_threads = max_tile_threads;
   bool transposed = false;  ///< The kernel writes dst(y, x).
+  int rows_per_warp = 0;    ///< For a kernel that needs a warp for every so many rows, and no more.
 };
 
 /// An image as the loader sees it.
@@ -70,6 +80,13 @@ struct Tiling {
   int spare;  ///< Where there is room for another `out` once the kernel has computed.
   int shared_bytes;
   Gate gate;
+  // Most tiles are whole and inside the image. What they would all work out is worked out here, once.
+  Walk load_walk;
+  Walk store_walk;
+  int inner_left;  ///< The tiles whose first output is in this rectangle have no frame to load.
+  int inner_top;
+  unsigned inner_width;
+  unsigned inner_height;
   std::int64_t first_row;  ///< Of tiles, and the first image, when one grid cannot hold them all.
   std::int64_t first_item;
 

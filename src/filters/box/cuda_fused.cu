@@ -8,13 +8,20 @@ namespace {
 /// Calls `function(slide, second_pass)`.
 template <class Function>
 auto with_slide(const BoxSum& job, const Call& call, Function function) {
-  return dispatch_tuned(job.stencil.src.type, [&]<class T>() {
+  const Stencil& stencil = job.stencil;
+  const auto with = [&]<class First, class Second>() {
+    const TileShape shape = slide_tuning::fused_tile(First::out_bytes, stencil.window);
+    return function(FusedSlide<First, Second>(stencil, call, shape),
+                    Second(stencil.dst.type, job.divisor, job.rounding));
+  };
+  if (stencil.src.type == Type::u8 && stencil.dst.type == Type::u8 && job.divisor == stencil.window.area() &&
+      ByteMeans::takes(job.divisor, job.rounding)) {
+    return with.template operator()<ByteSums, ByteMeans>();
+  }
+  return dispatch_tuned(stencil.src.type, [&]<class T>() {
     using Sum = std::conditional_t<FloatSample<T>, float, int>;
     using First = std::conditional_t<sizeof(T) == 1, ByteSums, WideSums<T, Sum>>;
-    using Second = FinalSums<typename First::Out, Sum>;
-    const TileShape shape = slide_tuning::fused_tile(sizeof(T), First::out_bytes, job.stencil.window);
-    return function(FusedSlide<First, Second>(job.stencil, call, shape),
-                    Second(job.stencil.dst.type, job.divisor, job.rounding));
+    return with.template operator()<First, FinalSums<typename First::Out, Sum>>();
   });
 }
 

@@ -103,4 +103,35 @@ struct FinalSums : LaneSums<T, Sum> {
   }
 };
 
+/// A second pass for the mean of a few bytes, two sums to a register. One multiplication leaves the quotient in the top
+/// byte of its product, but cannot send a tie to the even side.
+struct ByteMeans : LaneSums<std::uint32_t, std::uint32_t> {
+  using In = std::uint16_t;
+  static constexpr int out_bytes = 1;
+  std::uint32_t factor;
+  std::uint32_t bias;
+
+  static bool takes(std::int64_t area, Rounding rounding) {
+    return area <= 225 && (area % 2 == 1 || rounding == Rounding::toward_zero);
+  }
+
+  ByteMeans(Type /*type*/, std::int64_t area, Rounding rounding)
+      : factor(ceil_div(1 << 24, area)), bias(rounding == Rounding::nearest_even ? area / 2 * factor : 0) {}
+
+  __device__ void store(const Value (&values)[slide_outputs], std::byte* row, int pitch, int column) const {
+#pragma unroll
+    for (int half = 0; half < 2; ++half) {
+      std::uint32_t products[slide_outputs];
+      std::uint32_t words[slide_outputs / 4];
+#pragma unroll
+      for (int i = 0; i < slide_outputs; ++i)
+        products[i] = sample_at<std::uint32_t, In>(values[i].lane, half) * factor + bias;
+#pragma unroll
+      for (int w = 0; w < slide_outputs / 4; ++w)
+        words[w] = gather_word<1>(products, [&](int i) { return 4 * (4 * w + i) + 3; });
+      store_words<slide_outputs / 4>(row + half * pitch + column, words);
+    }
+  }
+};
+
 }  // namespace tamis::detail::gpu

@@ -13,16 +13,18 @@ __global__ __launch_bounds__(max_tile_threads, 2) void correlate_rows(const __gr
                                                                       const __grid_constant__ TileWeights weights) {
   if (tiling.gate.closed()) return;
   const Tile tile(tiling);
-  if (!weights.load<T, Sum>(tile)) return;
+  if (!weights.load<T, Sum>(tile, tiling)) return;
 
   for_each_task(tile.height(), ceil_div(tile.width(), fir_outputs), [&](int y, int run) {
-    const std::byte* in = my_plane(tiling.in) + y * tiling.in.pitch + run * fir_outputs * sizeof(T);
-    const Sum* row = weights.rows<Sum>();
     Sum sums[fir_outputs] = {};
+    for_each_stretch(tiling.window_width, [&](int first, auto taps) {
+      const std::byte* in = my_plane(tiling.in) + y * tiling.in.pitch + (run * fir_outputs + first) * sizeof(T);
+      const Sum* row = weights.rows<Sum>() + first;
 #pragma unroll 1
-    for (int j = 0; j < tiling.window_height; ++j, in += tiling.in.pitch, row += round_up(tiling.window_width, 4)) {
-      fir(sums, row, tiling.window_width, along_row<Sum, T>(in));
-    }
+      for (int j = 0; j < tiling.window_height; ++j, in += tiling.in.pitch, row += round_up(tiling.window_width, 4)) {
+        add_taps<taps()>(sums, row, along_row<Sum, T>(in));
+      }
+    });
     weights.finisher().store(sums, run_at<fir_outputs>(my_plane(tiling.out) + y * tiling.out.pitch, run * fir_outputs));
   });
   tile.store();
@@ -31,7 +33,7 @@ __global__ __launch_bounds__(max_tile_threads, 2) void correlate_rows(const __gr
 std::optional<Tiling> plan(const Correlation& job, const Call& call) {
   if (job.separable() || !tiled_kernels_take(job)) return {};
   return plan_tiles(job.stencil, card_of(call), convolve_tuning::direct_tile(job.stencil.window), [&](Tiling& tiling) {
-    tiling.take_in_and_out(size_of(job.stencil.src.type), 4);
+    tiling.take_in_and_out(size_of(job.stencil.src.type), 3);
     tiling.take_bytes(TileWeights::bytes(job));
   });
 }

@@ -1,4 +1,7 @@
-// One line of a correlation with any number of taps, out of registers.
+// Lines of a correlation with any number of taps, out of registers.
+//
+// A line is cut into stretches of at most 16 taps, and each length of stretch has its own unrolled code. Padding to one
+// length would waste work, and 0 x NaN would spread the NaN.
 #pragma once
 
 #include "core/sample.hpp"
@@ -9,42 +12,44 @@ namespace tamis::detail::gpu {
 /// The outputs that a thread computes at once.
 inline constexpr int fir_outputs = 16;
 
-/// sums[i] += weights[k] x line[i + k] for every k below `taps`, where `read(at, four)` fetches line[at, at + 4).
-///
-/// The samples in use live in a ring of registers, which comes full circle in the five steps that are unrolled. It
-/// reads up to 4 samples too many, but never multiplies by a padding weight: 0 x NaN would spread the NaN.
-template <class Sum, class Read>
-__device__ void fir(Sum (&sums)[fir_outputs], const Sum* weights, int taps, Read read) {
-  constexpr int ring_size = fir_outputs + 4;
-  Sum ring[ring_size];
+/// sums[i] += weights[k] x line[i + k] for each k below `Taps`, where `read(at, four)` fetches line[at, at + 4).
+template <int Taps, class Sum, class Read>
+__device__ void add_taps(Sum (&sums)[fir_outputs], const Sum* weights, Read read) {
+  Sum line[round_up(fir_outputs + Taps - 1, 4)];
+  std::uint32_t four[4];
 #pragma unroll
-  for (int i = 0; i < fir_outputs; i += 4) read(i, ring + i);
-
-#pragma unroll 1
-  for (int lap = 0;; lap += ring_size) {
+  for (int i = 0; i < fir_outputs; i += 4) read(i, line + i);
 #pragma unroll
-    for (int step = 0; step < ring_size; step += 4) {
-      read(lap + step + fir_outputs, ring + (step + fir_outputs) % ring_size);
-      std::uint32_t four[4];
-      load_words<4>(four, weights + lap + step);
-      const auto add_tap = [&](int k) {
+  for (int k = 0; k < Taps; ++k) {
+    if (k % 4 == 0) load_words<4>(four, weights + k);
+    if (k % 4 == 1) read(fir_outputs + k - 1, line + fir_outputs + k - 1);
 #pragma unroll
-        for (int i = 0; i < fir_outputs; ++i) sums[i] += bits_as<Sum>(four[k]) * ring[(step + k + i) % ring_size];
-      };
-      const int left = taps - lap - step;
-      add_tap(0);
-      if (left == 1) return;
-      add_tap(1);
-      if (left == 2) return;
-      add_tap(2);
-      if (left == 3) return;
-      add_tap(3);
-      if (left == 4) return;
-    }
+    for (int i = 0; i < fir_outputs; ++i) sums[i] += bits_as<Sum>(four[k % 4]) * line[k + i];
   }
 }
 
-/// Reads along a row of `T`s, from a multiple of 4 samples into it.
+template <int Least, int Most, class Function>
+__device__ void with_constant(int value, Function function) {
+  constexpr int middle = (Least + Most) / 2;
+  if constexpr (Least == Most)
+    function(std::integral_constant<int, Least>{});
+  else if (value <= middle)
+    with_constant<Least, middle>(value, function);
+  else
+    with_constant<middle + 1, Most>(value, function);
+}
+
+/// Calls `stretch(first, length)`, with the length as a constant.
+template <class Stretch>
+__device__ void for_each_stretch(int taps, Stretch stretch) {
+  constexpr int longest = 16;
+#pragma unroll 1
+  for (int first = 0; first < taps; first += longest) {
+    with_constant<1, longest>(taps - first, [&](auto length) { stretch(first, length); });
+  }
+}
+
+/// Reads along a row of `T`s, from a multiple of 4 samples into it. The last read may go 3 samples too far.
 template <class Sum, class T>
 __device__ auto along_row(const std::byte* row) {
   return [row](int at, Sum* four) {
@@ -60,8 +65,13 @@ __device__ auto down_column(const std::byte* top, int pitch) {
   return [top, pitch](int at, Sum* four) {
 #pragma unroll
     for (int i = 0; i < 4; ++i) {
-      const std::uint32_t word = *reinterpret_cast<const Unsigned<sizeof(T)>*>(top + (at + i) * pitch);
-      four[i] = sample_at<Sum, T>(&word, 0);
+      if constexpr (FloatSample<T>) {
+        four[i] = *reinterpret_cast<const T*>(top + (at + i) * pitch);
+      } else {
+        int sample = *reinterpret_cast<const T*>(top + (at + i) * pitch);
+        asm("" : "+r"(sample));  // Hides its width: converting a whole int is the fast instruction.
+        four[i] = static_cast<Sum>(sample);
+      }
     }
   };
 }

@@ -16,13 +16,15 @@ __global__ __launch_bounds__(max_tile_threads, 2) void correlate_twice(const __g
                                                                        const __grid_constant__ TileWeights weights,
                                                                        Planes between) {
   const Tile tile(tiling);
-  if (!weights.load<T, Sum>(tile)) return;
+  if (!weights.load<T, Sum>(tile, tiling)) return;
 
   for_each_task(tile.inputs().columns, ceil_div(tile.height(), fir_outputs), [&](int x, int run) {
     const int y = run * fir_outputs;
     Sum sums[fir_outputs] = {};
-    fir(sums, weights.along_y<Sum>(), tiling.window_height,
-        down_column<Sum, T>(my_plane(tiling.in) + y * tiling.in.pitch + x * sizeof(T), tiling.in.pitch));
+    for_each_stretch(tiling.window_height, [&](int first, auto taps) {
+      const std::byte* top = my_plane(tiling.in) + (y + first) * tiling.in.pitch + x * sizeof(T);
+      add_taps<taps()>(sums, weights.along_y<Sum>() + first, down_column<Sum, T>(top, tiling.in.pitch));
+    });
 #pragma unroll
     for (int i = 0; i < fir_outputs; ++i)
       reinterpret_cast<Sum*>(my_plane(between) + (y + i) * between.pitch)[x] = sums[i];
@@ -31,8 +33,10 @@ __global__ __launch_bounds__(max_tile_threads, 2) void correlate_twice(const __g
 
   for_each_task(tile.height(), ceil_div(tile.width(), fir_outputs), [&](int y, int run) {
     Sum sums[fir_outputs] = {};
-    fir(sums, weights.rows<Sum>(), tiling.window_width,
-        along_row<Sum, Sum>(my_plane(between) + y * between.pitch + run * fir_outputs * sizeof(Sum)));
+    for_each_stretch(tiling.window_width, [&](int first, auto taps) {
+      const std::byte* left = my_plane(between) + y * between.pitch + (run * fir_outputs + first) * sizeof(Sum);
+      add_taps<taps()>(sums, weights.rows<Sum>() + first, along_row<Sum, Sum>(left));
+    });
     weights.finisher().store(sums, run_at<fir_outputs>(my_plane(tiling.out) + y * tiling.out.pitch, run * fir_outputs));
   });
   tile.store();
@@ -93,8 +97,6 @@ Fit fit_two_pass(const Correlation& job, const Call& call) {
   Stencil columns = job.stencil;
   columns.window.width = 1;
   columns.dst.type = Type::f32;
-  columns.dst.size = {max_image_side, max_image_side};  // No band has larger tiles than this one.
-  columns.dst.batch = 1;
   return fit_if(plan(down_columns(job, columns), call).has_value());
 }
 

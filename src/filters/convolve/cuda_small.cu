@@ -11,32 +11,75 @@ constexpr int strip_width = 4;
 constexpr int strip_height = 8;
 
 template <class T, class Sum, int Side>
-__global__ __launch_bounds__(max_tile_threads, 2) void correlate_small(const __grid_constant__ Tiling tiling,
-                                                                       const __grid_constant__ TileWeights weights) {
+__device__ void add_strip(Sum (&sums)[strip_height * strip_width], const std::byte* in, int pitch, const Sum* weights) {
+#pragma unroll
+  for (int y = 0; y < strip_height + Side - 1; ++y, in += pitch) {
+    std::uint32_t words[2 * sizeof(T)];
+    load_words<sizeof(T)>(words, in);
+    load_words<sizeof(T)>(words + sizeof(T), in + strip_width * sizeof(T));
+#pragma unroll
+    for (int x = 0; x < strip_width + Side - 1; ++x) {
+      const Sum sample = sample_at<Sum, T>(words, x);
+#pragma unroll
+      for (int cell = 0; cell < Side * Side; ++cell) {
+        const int i = cell % Side;
+        const int j = cell / Side;
+        if (x < i || x - i >= strip_width || y < j || y - j >= strip_height) continue;
+        sums[(y - j) * strip_width + x - i] += weights[j * round_up(Side, 4) + i] * sample;
+      }
+    }
+  }
+}
+
+/// Bytes times weights that fit a signed byte, four to an instruction. Odd outputs shift the weights, and outputs 2
+/// and 3 the samples.
+template <int Side>
+__device__ void add_byte_strip(int (&sums)[strip_height * strip_width], const std::byte* in, int pitch,
+                               const int* weights) {
+  std::uint64_t rows[Side] = {};
+#pragma unroll
+  for (int cell = 0; cell < Side * Side; ++cell) {
+    rows[cell / Side] |= static_cast<std::uint64_t>(weights[cell / Side * round_up(Side, 4) + cell % Side] & 0xff)
+                         << 8 * (cell % Side);
+  }
+#pragma unroll
+  for (int y = 0; y < strip_height + Side - 1; ++y, in += pitch) {
+    const auto* words = reinterpret_cast<const std::uint32_t*>(in);
+    const std::uint64_t line = words[0] | std::uint64_t{words[1]} << 32;
+#pragma unroll
+    for (int j = 0; j < Side; ++j) {
+      if (y < j || y - j >= strip_height) continue;
+#pragma unroll
+      for (int part = 0; part < strip_width * ceil_div(Side + 1, 4); ++part) {
+        const int x = part % strip_width;
+        const int high = part / strip_width * 32;
+        asm("dp4a.u32.s32 %0, %1, %2, %0;"
+            : "+r"(sums[(y - j) * strip_width + x])
+            : "r"(static_cast<std::uint32_t>(line >> (x / 2 * 16 + high))),
+              "r"(static_cast<std::uint32_t>(rows[j] << x % 2 * 8 >> high)));
+      }
+    }
+  }
+}
+
+template <class T, class Sum, int Side>
+__global__ __launch_bounds__(convolve_tuning::roomy_threads,
+                             2) void correlate_small(const __grid_constant__ Tiling tiling,
+                                                     const __grid_constant__ TileWeights weights) {
   const Tile tile(tiling);
-  if (!weights.load<T, Sum>(tile)) return;
+  if (!weights.load<T, Sum>(tile, tiling)) return;
+  constexpr bool on_bytes = sizeof(T) == 1 && std::is_same_v<Sum, int>;
+  const int cell = min(static_cast<int>(threadIdx.x % 32), Side * Side - 1);
+  const Sum weight = weights.rows<Sum>()[cell / Side * round_up(Side, 4) + cell % Side];
+  const bool byte_weights = on_bytes && __all_sync(whole_warp, weight >= INT8_MIN && weight <= INT8_MAX);
 
   for_each_task(ceil_div(tile.width(), strip_width), ceil_div(tile.height(), strip_height), [&](int column, int row) {
     const std::byte* in = my_plane(tiling.in) + row * strip_height * tiling.in.pitch + column * strip_width * sizeof(T);
-    const Sum* weight = weights.rows<Sum>();
     Sum sums[strip_height * strip_width] = {};
-#pragma unroll
-    for (int y = 0; y < strip_height + Side - 1; ++y, in += tiling.in.pitch) {
-      std::uint32_t words[2 * sizeof(T)];
-      load_words<sizeof(T)>(words, in);
-      load_words<sizeof(T)>(words + sizeof(T), in + strip_width * sizeof(T));
-#pragma unroll
-      for (int x = 0; x < strip_width + Side - 1; ++x) {
-        const Sum sample = sample_at<Sum, T>(words, x);
-#pragma unroll
-        for (int cell = 0; cell < Side * Side; ++cell) {
-          const int i = cell % Side;
-          const int j = cell / Side;
-          if (x < i || x - i >= strip_width || y < j || y - j >= strip_height) continue;
-          sums[(y - j) * strip_width + x - i] += weight[j * round_up(Side, 4) + i] * sample;
-        }
-      }
+    if constexpr (on_bytes) {
+      if (byte_weights) add_byte_strip<Side>(sums, in, tiling.in.pitch, weights.rows<Sum>());
     }
+    if (!byte_weights) add_strip<T, Sum, Side>(sums, in, tiling.in.pitch, weights.rows<Sum>());
     std::byte* out = my_plane(tiling.out) + row * strip_height * tiling.out.pitch;
     weights.finisher().store(sums, runs_at<strip_width>([&](int y) { return out + y * tiling.out.pitch; },
                                                         [&](int) { return column * strip_width; }));

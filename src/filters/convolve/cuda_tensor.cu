@@ -4,6 +4,8 @@
 // applies it to 8 such stretches of an image row: 128 outputs. A warp works on 8 output rows, so each image row that
 // it reads serves 8 mma. Wider kernels, 16-bit samples and large or fractional weights take one such pass for each
 // 32 columns, byte and digit. Limited by memory to about 15x15, then by the tensor cores.
+#include <cuda_pipeline.h>
+
 #include "cuda/cells.hpp"
 #include "cuda/finish.cuh"
 #include "cuda/tile.cuh"
@@ -21,10 +23,16 @@ constexpr int prepare_threads = 128;
 /// The matrices that cover a kernel row.
 constexpr int spans_of(int window_width) { return ceil_div(window_width + 15, 32); }
 
-/// Each lane's part of every matrix, by digit, span and kernel row; and one more, which is only prefetched.
+/// A matrix's rows are shifts of each other, so it is kept as the 4 digits that start at each offset into the kernel
+/// row, zero-padded, two offsets to a pair. A lane's part of a matrix is then two pairs.
+constexpr int pairs_before = 7;
+constexpr int pairs_per_row(int window_width) { return 16 * spans_of(window_width) + 8; }
+
 struct Matrices {
   FixedPoint* format;
-  uint4* lanes;
+  uint2* pairs;     ///< By digit, kernel row and offset.
+  int most_digits;  ///< That there is room for.
+  int shared;       ///< Where a block keeps its copy.
 };
 
 /// Block j writes the matrices of kernel row j.
@@ -49,29 +57,27 @@ __global__ void prepare(Correlation job, const __grid_constant__ CellParameter w
   __syncthreads();
   totals = {};
   for (const double* part : partial) totals = totals + WeightTotals{part[0], part[1], part[2]};
-  const FixedPoint format(job, totals);
+  FixedPoint format(job, totals);
+  if (format.digits > matrices.most_digits) format.digits = 0;
   if (blockIdx.x == 0 && thread == 0) *matrices.format = format;
 
-  // Lane 4g + t holds rows g and g + 8, at columns 4t and 16 + 4t. Those rows are made to stand for outputs 2g and
-  // 2g + 1, so that a lane's results are neighbours.
-  const int lane = thread / 4;
-  const int output = lane / 4 * 2 + thread % 2;
-  const int column = lane % 4 * 4 + thread % 4 / 2 * 16;
-  for (int span = 0; span < spans_of(width); ++span) {
+  for (int word = thread; word < 2 * pairs_per_row(width); word += prepare_threads) {
     double four[4];
     for (int k = 0; k < 4; ++k) {
-      const int x = 32 * span + column + k - output;
+      const int x = 2 * (word / 2 - pairs_before) - word % 2 + k;
       four[k] = x >= 0 && x < width ? weight_at(job, x, static_cast<int>(blockIdx.x)) : 0;
     }
     for (int place = 0; place < format.digits; ++place) {
-      std::uint32_t word = 0;
-      for (int k = 0; k < 4; ++k) word |= format.digit(four[k], place) << 8 * k;
-      uint4* matrix = matrices.lanes + ((place * spans_of(width) + span) * height + blockIdx.x) * 32;
-      reinterpret_cast<std::uint32_t*>(matrix)[thread] = word;
+      std::uint32_t digits = 0;
+      for (int k = 0; k < 4; ++k) digits |= format.digit(four[k], place) << 8 * k;
+      reinterpret_cast<std::uint32_t*>(matrices.pairs + (place * height + blockIdx.x) * pairs_per_row(width))[word] =
+          digits;
     }
   }
 }
 
+/// Lane 4g + t holds rows g and g + 8 of the matrix, at columns 4t and 16 + 4t. Those rows are made to stand for
+/// outputs 2g and 2g + 1, so that a lane's results are neighbours.
 __device__ void multiply_add([[maybe_unused]] int* sums, [[maybe_unused]] uint4 weights,
                              [[maybe_unused]] uint2 samples) {
 #if __CUDA_ARCH__ >= 800
@@ -83,8 +89,8 @@ __device__ void multiply_add([[maybe_unused]] int* sums, [[maybe_unused]] uint4 
 
 /// One pass: byte `byte` of the samples from `in` on, times one matrix for each of `height` kernel rows.
 template <class T>
-__device__ void add_pass(int (&sums)[4 * warp_height], const std::byte* in, int pitch, int byte, const uint4* matrix,
-                         int height) {
+__device__ void add_pass(int (&sums)[4 * warp_height], const std::byte* in, int pitch, int byte, const uint2* pairs,
+                         int row_pairs, int height) {
   const auto four_at = [&](int column) {
     std::uint32_t words[sizeof(T)];
     load_words<sizeof(T)>(words, in + column * sizeof(T));
@@ -102,13 +108,13 @@ __device__ void add_pass(int (&sums)[4 * warp_height], const std::byte* in, int 
   uint2 ring[warp_height];
 #pragma unroll
   for (int y = 0; y < warp_height - 1; ++y) ring[y] = next_row();
-  uint4 coming = __ldg(matrix);
+
 #pragma unroll 1
   for (;;) {
 #pragma unroll
     for (int step = 0; step < warp_height; ++step) {
-      const uint4 weights = coming;
-      coming = __ldg(matrix += 32);
+      const uint4 weights{pairs[0].x, pairs[0].y, pairs[8].x, pairs[8].y};
+      pairs += row_pairs;
       ring[(step + warp_height - 1) % warp_height] = next_row();
 #pragma unroll
       for (int y = 0; y < warp_height; ++y) multiply_add(sums + 4 * y, weights, ring[(step + y) % warp_height]);
@@ -118,16 +124,28 @@ __device__ void add_pass(int (&sums)[4 * warp_height], const std::byte* in, int 
 }
 
 template <class T>
-__global__ __launch_bounds__(max_tile_threads) void correlate_tensor(const __grid_constant__ Tiling tiling,
-                                                                     Matrices matrices, Rounding rounding) {
-  const FixedPoint format = *matrices.format;
+__global__ __launch_bounds__(convolve_tuning::roomy_threads,
+                             2) void correlate_tensor(const __grid_constant__ Tiling tiling, Matrices matrices,
+                                                      Rounding rounding) {
+  const FixedPoint& format = *matrices.format;
+  const int digits = format.digits;
+  const int row_pairs = pairs_per_row(tiling.window_width);
+  const int threads = static_cast<int>(blockDim.x * blockDim.y);
+  const int vectors = matrices.most_digits * tiling.window_height * row_pairs / 2;
+  for (int i = static_cast<int>(threadIdx.y * blockDim.x + threadIdx.x); i < vectors; i += threads) {
+    __pipeline_memcpy_async(shared_at<uint4>(matrices.shared) + i, reinterpret_cast<const uint4*>(matrices.pairs) + i,
+                            sizeof(uint4));
+  }
+  __pipeline_commit();
   const Tile tile(tiling);
   tile.load<sizeof(T)>();
-  if (format.digits == 0) return;
+  __pipeline_wait_prior(0);
+  if (digits == 0) return;
+  __syncthreads();
 
   const int lane = static_cast<int>(threadIdx.x % 32);
   const int spans = spans_of(tiling.window_width);
-  const Finisher finisher{tiling.dst.type, rounding, format.divider};
+  const uint2* my_pairs = shared_at<uint2>(matrices.shared) + pairs_before + lane % 4 * 2 - lane / 4;
   for_each_task(ceil_div(tile.width(), warp_width) * 32, ceil_div(tile.height(), warp_height), [&](int task, int row) {
     const int x = task / 32 * warp_width;
     const std::byte* in = my_plane(tiling.in) + row * warp_height * tiling.in.pitch + (x + 4 * lane) * sizeof(T);
@@ -135,13 +153,13 @@ __global__ __launch_bounds__(max_tile_threads) void correlate_tensor(const __gri
     // Horner's rule over the products of bytes and digits. It may wrap on the way, since the result fits.
     int sums[4 * warp_height] = {};
 #pragma unroll 1
-    for (int power = format.digits + static_cast<int>(sizeof(T)) - 2;; --power) {
+    for (int power = digits + static_cast<int>(sizeof(T)) - 2;; --power) {
 #pragma unroll 1
-      for (int byte = max(power - format.digits + 1, 0); byte <= min(power, static_cast<int>(sizeof(T)) - 1); ++byte) {
+      for (int byte = max(power - digits + 1, 0); byte <= min(power, static_cast<int>(sizeof(T)) - 1); ++byte) {
 #pragma unroll 1
         for (int span = 0; span < spans; ++span) {
-          const uint4* matrix = matrices.lanes + ((power - byte) * spans + span) * tiling.window_height * 32 + lane;
-          add_pass<T>(sums, in + 32 * span * sizeof(T), tiling.in.pitch, byte, matrix, tiling.window_height);
+          const uint2* pairs = my_pairs + (power - byte) * tiling.window_height * row_pairs + 16 * span;
+          add_pass<T>(sums, in + 32 * span * sizeof(T), tiling.in.pitch, byte, pairs, row_pairs, tiling.window_height);
         }
       }
       if (power == 0) break;
@@ -154,33 +172,46 @@ __global__ __launch_bounds__(max_tile_threads) void correlate_tensor(const __gri
     }
 
     std::byte* out = my_plane(tiling.out) + row * warp_height * tiling.out.pitch;
+    const Finisher finisher{tiling.dst.type, rounding, format.divider};
     finisher.store(sums, runs_at<2>([&](int run) { return out + run / 2 * tiling.out.pitch; },
                                     [&](int run) { return x + lane % 4 * 32 + run % 2 * 16 + lane / 4 * 2; }));
   });
   tile.store();
 }
 
-std::optional<Tiling> plan(const Correlation& job, const Call& call) {
+bool weights_on_gpu(const Correlation& job) { return job.weights.on_gpu || job.along_y.on_gpu; }
+
+/// The digits to make room for: those that host weights need, or that nearly all others do. 0 if sums would overflow.
+int most_digits(const Correlation& job) {
+  if (weights_on_gpu(job)) return job.exact() || job.weights.count() > 256 ? 2 : 3;
+  WeightTotals totals;
+  for (int y = 0; y < job.stencil.window.height; ++y) {
+    for (int x = 0; x < job.stencil.window.width; ++x) totals = totals + WeightTotals::of(weight_at(job, x, y));
+  }
+  totals.magnitude *= job.exact() ? 1 : 1 + 1e-9;  // The GPU adds in another order, and must not find it too large.
+  return FixedPoint(job, totals).digits;
+}
+
+int matrix_bytes(Size window, int digits) {
+  return digits * static_cast<int>(window.height * sizeof(uint2)) * pairs_per_row(static_cast<int>(window.width));
+}
+
+/// The matrices are the last of its shared memory.
+std::optional<Tiling> plan(const Correlation& job, const Call& call, int digits) {
   const int sample_bytes = size_of(job.stencil.src.type);
   return plan_tiles(
       job.stencil, card_of(call), convolve_tuning::tensor_tile(sample_bytes, job.stencil.window), [&](Tiling& tiling) {
         tiling.take_in_and_out(sample_bytes, 32 * spans_of(tiling.window_width) - 15 - tiling.window_width);
+        tiling.take_bytes(matrix_bytes(job.stencil.window, digits));
       });
 }
-
-std::size_t matrix_count(Size window) {
-  return FixedPoint::max_digits * spans_of(static_cast<int>(window.width)) * window.height + 1;
-}
-
-bool weights_on_gpu(const Correlation& job) { return job.weights.on_gpu || job.along_y.on_gpu; }
 
 Fit fit(const Correlation& job, const Call& call) {
   const Stencil& stencil = job.stencil;
   const auto [width, height] = stencil.window;
   const bool rounded_bytes = stencil.src.type == Type::u8 && !is_float(stencil.dst.type);
   if (card_of(call).architecture < 80 || !is_tuned(stencil.src.type) || !is_tuned(stencil.dst.type) ||
-      !(job.exact() || rounded_bytes) || (job.separable() && weights_on_gpu(job)) || width * height > 1 << 16 ||
-      matrix_count(stencil.window) * 512 > call.scratch_left() / 2) {
+      !(job.exact() || rounded_bytes) || (job.separable() && weights_on_gpu(job)) || width * height > 1 << 16) {
     return Fit::unable;
   }
   using namespace convolve_tuning;
@@ -188,29 +219,28 @@ Fit fit(const Correlation& job, const Call& call) {
                          output_count(stencil) >= least_tensor_products / (width * height) &&
                          stencil.dst.size.width >= warp_width / 4 &&
                          (!job.separable() || (job.exact() && std::max(width, height) <= max_tensor_separable_side));
-  if ((!preferred && forced_method().empty()) || !plan(job, call)) return Fit::unable;
-  if (weights_on_gpu(job)) return fit_if(true, preferred);
-  WeightTotals totals;
-  for (int y = 0; y < height; ++y) {
-    for (int x = 0; x < width; ++x) totals = totals + WeightTotals::of(weight_at(job, x, y));
-  }
-  totals.magnitude *= job.exact() ? 1 : 1 + 1e-9;  // The GPU adds in another order, and must not find it too large.
-  return fit_if(FixedPoint(job, totals).digits != 0, preferred);
+  if (!preferred && forced_method().empty()) return Fit::unable;  // Spares a small call the look at its weights.
+  const int digits = most_digits(job);
+  return fit_if(digits != 0 && plan(job, call, digits), preferred);
 }
 
 void run(const Correlation& job, Call& call) {
   const CellParameter weights(call, job.weights);
   const CellParameter along_y(call, job.along_y);
-  constexpr int header = 8;  // In vectors, so that the matrices start on a cache line.
-  static_assert(sizeof(FixedPoint) <= header * sizeof(uint4) && offsetof(FixedPoint, digits) == 0);
-  auto* scratch = call.scratch<uint4>(header + 32 * matrix_count(job.stencil.window));
-  const Matrices matrices{reinterpret_cast<FixedPoint*>(scratch), scratch + header};
+  const int digits = most_digits(job);
+  const int bytes = matrix_bytes(job.stencil.window, digits);
+  const Tiling tiling = *plan(job, call, digits);
+  constexpr int header = 128;
+  static_assert(sizeof(FixedPoint) <= header && offsetof(FixedPoint, digits) == 0);
+  auto* scratch = call.scratch<std::byte>(header + bytes);
+  const Matrices matrices{reinterpret_cast<FixedPoint*>(scratch), reinterpret_cast<uint2*>(scratch + header), digits,
+                          tiling.shared_bytes - bytes};
 
   launch(call, prepare, {static_cast<unsigned>(job.stencil.window.height), prepare_threads}, job, weights, along_y,
          matrices);
   const auto kernel = dispatch_among<std::uint8_t, std::uint16_t, std::int16_t>(
       job.stencil.src.type, [&]<class T>() { return correlate_tensor<T>; });
-  launch_tiles(call, kernel, *plan(job, call), matrices, job.rounding);
+  launch_tiles(call, kernel, tiling, matrices, job.rounding);
   if (weights_on_gpu(job)) correlate_direct(job, call, {reinterpret_cast<const int*>(scratch), false});
 }
 

@@ -82,7 +82,7 @@ class TileWeights {
 
   /// Loads the weights and the tile. False if the tile had to be computed the general way, and so is done.
   template <class T, class Sum>
-  __device__ bool load(const Tile& tile) const {
+  __device__ bool load(const Tile& tile, const Tiling& tiling) const {
     if (threadIdx.x < 32 && threadIdx.y == 0) {
       double magnitude = stage(weights_.get(), scale_, rows<Sum>());
       if (job_.separable()) magnitude = fmax(magnitude, 1.0) * fmax(stage(along_y_.get(), 1, along_y<Sum>()), 1.0);
@@ -90,7 +90,7 @@ class TileWeights {
     }
     tile.load<sizeof(T)>();
     if (!on_gpu_ || *shared_at<bool>(verdict_)) return true;
-    compute_generally<T>(tile.outputs());
+    compute_generally<T>(tiling);
     return false;
   }
 
@@ -114,7 +114,8 @@ class TileWeights {
   }
 
   template <class T>
-  __device__ __noinline__ void compute_generally(Patch patch) const {
+  __device__ __noinline__ void compute_generally(const Tiling& tiling) const {
+    const Patch patch = Tile(tiling).outputs();
     Correlation job = job_;
     job.weights = weights_.get();
     job.along_y = along_y_.get();

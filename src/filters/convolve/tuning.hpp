@@ -5,7 +5,12 @@
 
 namespace tamis::detail::gpu::convolve_tuning {
 
-constexpr TileShape small_tile(int sample_bytes) { return {256 / sample_bytes, 32, 128, 16, 8}; }
+/// The most threads in a block of a kernel that needs 80 registers for each.
+inline constexpr int roomy_threads = 384;
+
+constexpr TileShape small_tile(int sample_bytes) {
+  return {sample_bytes == 1 ? 256 : 128, 32, 128, 16, 8, roomy_threads};
+}
 constexpr TileShape direct_tile(Size window) {
   return {window.height > 9 ? 64 : 128, window.height > 9 ? 64 : 32, 256, 16, 8};
 }
@@ -13,7 +18,7 @@ constexpr TileShape separable_tile(Size window) {
   return window.height > 48 ? TileShape{64, 128, 256, 16, 16} : TileShape{128, 32, 256, 16, 16};
 }
 constexpr TileShape tensor_tile(int sample_bytes, Size window) {
-  return {256 / sample_bytes, window.height > 9 ? 64 : 32, 128, 128, 8};
+  return {256 / sample_bytes, window.height > 9 ? 64 : 32, 128, 128, 8, roomy_threads};
 }
 
 /// A fused separable filter loads its halo anew for each tile; beyond this side two passes cost less.
@@ -21,7 +26,7 @@ inline constexpr int max_fused_side = 81;
 
 /// The tensor method launches twice, which a small job does not repay.
 inline constexpr std::int64_t least_tensor_products = 100'000'000;
-inline constexpr int least_tensor_taps = 25;
+inline constexpr int least_tensor_taps = 26;
 /// The tensor method does not gain from a separable kernel, so above this side it loses to those that do.
 inline constexpr int max_tensor_separable_side = 17;
 

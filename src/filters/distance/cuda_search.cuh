@@ -93,9 +93,7 @@ class RowSearch {
     for (int group = first; group <= last; ++group) {
       const Cost least = height_of(groups_ + group) + near_side(group);
       if (least > bound || least >= best) continue;
-      const int end = min(group * group_width + (group_width - 1), high);
-#pragma unroll 4
-      for (int column = max(group * group_width, low); column <= end; ++column) consider(column);
+      for_each_column(group, low, high, consider);
     }
     return found;
   }
@@ -103,43 +101,61 @@ class RowSearch {
   /// The least costs, and their columns, of `Count` pixels `Step` apart from `x` on, among the columns [low, high].
   template <int Count, int Step>
   __device__ void scan(int x, int low, int high, Cost (&best)[Count], int (&found)[Count]) const {
+    // Pixel i costs height + (offset + i Step)^2. Its own (i Step)^2 is the same for every column, and is left out
+    // until the end; `lift` keeps the rest from going below zero meanwhile.
+    constexpr int lift = std::is_integral_v<Cost> ? Count * Step * Count * Step : 0;
+    const auto cost_of = [&](Cost height, int offset, int i) -> Cost {
+      if constexpr (lift == 0)
+        return height + Metric<Cost>::across(offset + i * Step);
+      else
+        return height + lift + Metric<Cost>::across(offset) + static_cast<Cost>(offset) * (2 * i * Step);
+    };
     const auto consider = [&](int column) {
       const Cost height = height_of(columns_ + column);
 #pragma unroll
       for (int i = 0; i < Count; ++i) {
-        const Cost cost = height + Metric<Cost>::across(x - column + i * Step);
+        const Cost cost = cost_of(height, x - column, i);
         if (cost < best[i]) found[i] = column;
         best[i] = min(best[i], cost);
       }
     };
 #pragma unroll
-    for (int i = 0; i < Count; ++i) best[i] = Metric<Cost>::none(), found[i] = low;
+    for (int i = 0; i < Count; ++i) best[i] = cost_of(Metric<Cost>::none(), -i * Step, i), found[i] = low;
+
     if (high - low < 2 * group_width) {
-#pragma unroll 2
-      for (int column = low; column <= high; ++column) consider(column);
-      return;
-    }
-    // A long range is mostly the gap between two distant sites.
-    consider(low);
-    consider(high);
-    for (int group = low / group_width; group <= high / group_width; ++group) {
-      const int left = group * group_width;
-      const Cost height = height_of(groups_ + group);
-      bool promising = false;
-#pragma unroll
-      for (int i = 0; i < Count; ++i) {
-        promising |=
-            height + Metric<Cost>::across(max(max(left - x - i * Step, x - left + i * Step - (group_width - 1)), 0)) <
-            best[i];
-      }
-      if (!promising) continue;
 #pragma unroll 1
-      for (int column = max(left, low); column <= min(left + (group_width - 1), high); ++column) consider(column);
+      for (int column = low; column <= high; column += 2) consider(column), consider(min(column + 1, high));
+    } else {
+      // A long range is mostly the gap between two distant sites.
+      consider(low);
+      consider(high);
+      for (int group = low / group_width; group <= high / group_width; ++group) {
+        const int left = group * group_width;
+        const Cost height = height_of(groups_ + group);
+        bool promising = false;
+#pragma unroll
+        for (int i = 0; i < Count; ++i)
+          promising |= cost_of(height, x - min(max(x + i * Step, left), left + (group_width - 1)), i) < best[i];
+        if (promising) for_each_column(group, low, high, consider);
+      }
     }
+#pragma unroll
+    for (int i = 0; i < Count; ++i) best[i] -= lift == 0 ? 0 : lift - i * Step * i * Step;
   }
 
  private:
   static constexpr int glance = 16;
+
+  /// The group's columns within [low, high], eight at a time so that their loads overlap. Some may come twice.
+  template <class Visit>
+  static __device__ void for_each_column(int group, int low, int high, Visit visit) {
+    const int last = min(group * group_width + (group_width - 1), high);
+#pragma unroll 1
+    for (int left = last - max(group * group_width, low); left >= 0; left -= 8) {
+#pragma unroll
+      for (int i = 0; i < 8; ++i) visit(last - max(left - i, 0));
+    }
+  }
 
   [[nodiscard]] __device__ Cost height_of(const BandColumn* address) const {
     const auto column = bits_as<BandColumn>(__ldg(reinterpret_cast<const uint4*>(address)));

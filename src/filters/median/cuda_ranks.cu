@@ -56,10 +56,9 @@ __device__ void rank_tile(const Tile& tile, const Tiling& tiling, const Workspac
   const Patch inputs = tile.inputs();
   const KeyTile<Bytes> keys{memory + tiling.in.offset, tiling.in.pitch, inputs.columns, inputs.rows};
   const KeyCode<Bytes> code{tiling.dst.type};
-  load_patch<Bytes>(tiling.src, inputs, tiling.in, memory);
-  __syncthreads();
+  tile.load<Bytes>(memory);
   if (!code.is_identity()) {
-    for_each_column(keys.columns, [&](int x, int first_row, int row_step) {
+    for_each_column(walk_over(keys.columns), [&](int x, int first_row, int row_step) {
       for (int y = first_row; y < keys.rows; y += row_step) {
         Word& sample = *reinterpret_cast<Word*>(keys.address(x, y));
         sample = code.key(sample);

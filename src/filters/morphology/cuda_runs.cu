@@ -136,10 +136,10 @@ __device__ void add_run(typename Op::Value (&results)[thread_rows], const std::b
 
 /// The tiling's window is one piece of the mask. It has a thread for each word of each 16 rows of a whole tile.
 template <class Op>
-__global__ __launch_bounds__(max_tile_threads, 2) void extremum_of_runs(const __grid_constant__ Tiling tiling,
-                                                                        const __grid_constant__ Op op, RunLists lists,
-                                                                        const __grid_constant__ CellParameter cells,
-                                                                        std::uint32_t identity) {
+__global__ __launch_bounds__(max_tile_threads) void extremum_of_runs(const __grid_constant__ Tiling tiling,
+                                                                     const __grid_constant__ Op op, RunLists lists,
+                                                                     const __grid_constant__ CellParameter cells,
+                                                                     std::uint32_t identity) {
   if (tiling.gate.closed()) return;
   const Tile tile(tiling);
   const int pitch = tiling.in.pitch;
@@ -147,9 +147,10 @@ __global__ __launch_bounds__(max_tile_threads, 2) void extremum_of_runs(const __
   const int first_row = static_cast<int>(threadIdx.x) / tile_words * thread_rows;
   const bool working = first_row < tile.height();
   const std::byte* corner = my_plane(tiling.in) + first_row * pitch + 4 * word;
-  typename Op::Value results[thread_rows];
-#pragma unroll
-  for (auto& result : results) result = Op::unpack(identity);
+  std::byte* out = my_plane(tiling.out) + first_row * tiling.out.pitch + 4 * word;
+  const auto output = [&](int row) -> std::uint32_t& {
+    return *reinterpret_cast<std::uint32_t*>(out + row * tiling.out.pitch);
+  };
 
 #pragma unroll 1
   for (int piece = 0; piece < lists.pieces; ++piece) {
@@ -162,8 +163,14 @@ __global__ __launch_bounds__(max_tile_threads, 2) void extremum_of_runs(const __
     Patch patch = tile.inputs();
     patch.x += piece % lists.across * lists.width;
     patch.y += piece / lists.across * lists.height;
-    load_patch<Op::out_bytes>(tiling.src, patch, tiling.in);
+    load_patch<Op::out_bytes>(tiling.src, patch, tiling.in, shared_memory(),
+                              lists.pieces == 1 ? tile.whole_walk() : Walk{});
     __syncthreads();
+
+    // Between pieces the results wait in the output tile, which leaves the loader its registers.
+    typename Op::Value results[thread_rows];
+#pragma unroll
+    for (int i = 0; i < thread_rows; ++i) results[i] = Op::unpack(piece > 0 && working ? output(i) : identity);
 
     const int* ends = lists.level_ends + piece * levels;
     const int count = lists.runs == nullptr ? __popc(set_cells) : ends[levels - 1];
@@ -182,13 +189,9 @@ __global__ __launch_bounds__(max_tile_threads, 2) void extremum_of_runs(const __
       if (working) add_run<Op>(results, corner, pitch, run.x, run.y, run.z);
     }
     __syncthreads();
-  }
-
-  if (working) {
+    if (working) {
 #pragma unroll
-    for (int i = 0; i < thread_rows; ++i) {
-      reinterpret_cast<std::uint32_t*>(my_plane(tiling.out) + (first_row + i) * tiling.out.pitch)[word] =
-          Op::pack(results[i]);
+      for (int i = 0; i < thread_rows; ++i) output(i) = Op::pack(results[i]);
     }
   }
   op.finish(tile, tiling);
@@ -213,7 +216,8 @@ Plan plan(const Extremum& job, const Call& call) {
   const int width = 4 * tile_words / sample_bytes;
   const int channels = job.stencil.src.channels;
   const int height = job.mask.height > 9 && channels == 1 ? 128 : 64;
-  const TileShape shape{width, height, height / thread_rows * tile_words, width, thread_rows};
+  const TileShape shape{width, height,     height / thread_rows * tile_words, width, thread_rows, max_tile_threads,
+                        false, thread_rows};
   for (int widest = max_piece_side;; widest /= 2) {
     RunLists lists{};
     lists.across = ceil_div(job.mask.width, widest);
@@ -225,12 +229,10 @@ Plan plan(const Extremum& job, const Call& call) {
     piece.window = {lists.width, lists.height};
     auto tiling = plan_tiles(piece, card_of(call), shape, [&](Tiling& t) {
       t.in = t.take((t.width + t.window_width) * sample_bytes + 4, t.height + t.window_height - 1);
-      t.out = t.take_out(t.in.offset);
+      t.out = t.take_out(lists.pieces == 1 ? t.in.offset : t.shared_bytes);
       t.spare_at(t.out.offset + t.out.stride * t.planes);
     });
-    if (!tiling) continue;
-    tiling->threads = std::max(tiling->height / thread_rows, 2) * tile_words;
-    return {*tiling, lists};
+    if (tiling) return {*tiling, lists};
   }
 }
 

@@ -1,0 +1,6 @@
+if(TAMIS_WITH_CUDA AND TARGET tamis::io)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_executable(tamis_bench ${sources})
+  target_compile_options(tamis_bench PRIVATE -O1)
+  target_link_libraries(tamis_bench PRIVATE tamis::tamis tamis::io tamis_reference CUDA::cudart_static ${CMAKE_DL_LIBS})
+endif()
