@@ -88,10 +88,15 @@ Columns::Columns(const DistanceMap& job, std::int64_t item, bool inverted, void*
 void Columns::nearest_rows(std::int64_t y, std::int32_t* rows) const {
   const Band own = band(y / band_height);
   const auto row = static_cast<int>(y % band_height);
-  for (std::int64_t x = 0; x < size_.width; ++x) {
-    const std::uint32_t up = gap_up(own, x, row);
-    const std::uint32_t down = gap_down(own, x, row);
-    rows[x] = static_cast<std::int32_t>(std::min(up, down) >= none ? -1 : up <= down ? y - up : y + down);
+  const auto nearer = [from = static_cast<std::uint32_t>(y)](std::uint32_t up, std::uint32_t down) {
+    return std::min(up, down) >= none ? -1 : static_cast<std::int32_t>(up <= down ? from - up : from + down);
+  };
+  // First as if the band had no sites, which vectorises.
+  std::transform(own.above, own.above + size_.width, own.below, rows, [&](std::uint32_t above, std::uint32_t below) {
+    return nearer(above + row, below + (band_height - 1 - row));
+  });
+  for (std::int64_t x = 0, width = size_.width; x < width; ++x) {
+    if (own.bits[x] != 0) rows[x] = nearer(gap_up(own, x, row), gap_down(own, x, row));
   }
 }
 

@@ -2,6 +2,7 @@
 // distances, and their lower envelope names the nearest of all (Meijster; Felzenszwalb and Huttenlocher).
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "filters/distance/cpu_columns.hpp"
@@ -18,18 +19,14 @@ class Envelope {
   /// Calls `visit(x, site)` for each x from `begin` up to `end` in row `y`. With no site, its x is -1.
   template <class Visit>
   void for_each(const Columns& columns, std::int64_t y, std::int64_t begin, std::int64_t end, Visit visit) {
-    const Parabola* const last = build(columns, y);
-    const Parabola* least = parabolas_.data();
-    for (std::int64_t x = begin; x < end; ++x) {
-      if (last == nullptr) {
-        visit(x, Point{-1, -1});
-        continue;
-      }
-      while (least != last &&
-             least[1].at_zero - least[0].at_zero < static_cast<Number>(2 * x * (least[1].x - least[0].x)))
-        ++least;
-      visit(x, Point{least->x, least->y});
+    const std::span<const Parabola> envelope = build(columns, y);
+    std::int64_t x = begin;
+    for (std::size_t i = 0; i < envelope.size(); ++i) {
+      const Point site{envelope[i].x, envelope[i].y};
+      const std::int64_t stop = i + 1 < envelope.size() ? takeover(envelope[i], envelope[i + 1], end) : end;
+      for (; x < stop; ++x) visit(x, site);
     }
+    for (; x < end; ++x) visit(x, Point{-1, -1});
   }
 
  private:
@@ -46,8 +43,14 @@ class Envelope {
     return Product{c.at_zero - b.at_zero} * (b.x - a.x) <= Product{b.at_zero - a.at_zero} * (c.x - b.x);
   }
 
-  /// Returns the envelope's last parabola, or null.
-  const Parabola* build(const Columns& columns, std::int64_t y) {
+  /// The first x, from 0 to `end`, at which `b` is below `a`.
+  static std::int64_t takeover(const Parabola& a, const Parabola& b, std::int64_t end) {
+    if (b.at_zero < a.at_zero) return 0;
+    const Number crossing = (b.at_zero - a.at_zero) / (Number{2} * (b.x - a.x));
+    return crossing < static_cast<Number>(end) ? static_cast<std::int64_t>(crossing) + 1 : end;
+  }
+
+  std::span<const Parabola> build(const Columns& columns, std::int64_t y) {
     columns.nearest_rows(y, rows_.data());
     Parabola* const first = parabolas_.data();
     Parabola* end = first;
@@ -58,7 +61,7 @@ class Envelope {
       while (end - first >= 2 && is_hidden(end[-2], end[-1], next)) --end;
       *end++ = next;
     }
-    return end == first ? nullptr : end - 1;
+    return {first, end};
   }
 
   Number aspect_;

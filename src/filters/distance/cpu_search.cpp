@@ -45,10 +45,12 @@ class RowSolver {
       next_search_ = y + 16;  // The next rows would fail too.
     }
     if (!envelope_) envelope_.emplace(width_, 1);
-    envelope_->for_each(
-        sites_, y, region_.x, region_.x + region_.width, [&, left = region_.x](std::int64_t x, Point site) {
-          squares[x - left] = site.x < 0 ? no_square : (x - site.x) * (x - site.x) + (y - site.y) * (y - site.y);
-        });
+    envelope_->for_each(sites_, y, region_.x, region_.x + region_.width,
+                        [&, left = region_.x](std::int64_t x, Point site) {
+                          const auto dx = static_cast<std::int32_t>(x - site.x);
+                          const auto dy = static_cast<std::int32_t>(y - site.y);
+                          squares[x - left] = site.x < 0 ? no_square : dx * dx + dy * dy;
+                        });
     return squares;
   }
 
