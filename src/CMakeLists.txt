@@ -27,6 +27,11 @@ target_compile_definitions(tamis_objects PRIVATE TAMIS_WITH_CUDA=$<BOOL:${TAMIS_
 # Highway's targets: SSE4, AVX2, AVX-512 and NEON. Each more is another copy of every CPU kernel to compile.
 target_compile_definitions(tamis_objects PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:HWY_DISABLED_TARGETS=\
 ~(HWY_SSE4|HWY_AVX2|HWY_AVX3|HWY_NEON|HWY_EMU128|HWY_SCALAR)>")
+if(TAMIS_SANITIZE MATCHES "address")
+  # Its thousands of unrolled minima would take minutes to compile. Their loads and stores are still checked.
+  set_source_files_properties(filters/median/cpu_network_kernels.cpp PROPERTIES COMPILE_OPTIONS
+                              "-fno-sanitize=undefined;-fno-sanitize-address-use-after-scope")
+endif()
 set_source_files_properties(core/device.cpp PROPERTIES COMPILE_DEFINITIONS TAMIS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tamis_objects PRIVATE ${dependencies})
 

@@ -21,6 +21,11 @@ if(TAMIS_WITH_CUDA)
   target_link_libraries(tamis_tests PRIVATE CUDA::cudart_static)
 endif()
 
+# Just the tests of threads, so that a ThreadSanitizer build need not compile the rest.
+add_executable(tamis_thread_tests EXCLUDE_FROM_ALL cpu/threads_test.cpp support/back_end.cpp support/canvas.cpp
+                                  support/every_filter.cpp support/guarded_memory.cpp)
+target_link_libraries(tamis_thread_tests PRIVATE tamis::tamis tamis_reference GTest::gtest_main hwy::hwy)
+
 foreach(shard 0 1)
   add_test(NAME tamis_tests_${shard} COMMAND tamis_tests --gtest_brief=1)
   set_tests_properties(tamis_tests_${shard} PROPERTIES ENVIRONMENT "GTEST_TOTAL_SHARDS=2;GTEST_SHARD_INDEX=${shard}")

@@ -17,7 +17,7 @@ std::ptrdiff_t live_threads() { return std::distance(std::filesystem::directory_
 using Threads = BackEndTest;
 
 TEST_P(Threads, EveryCountGivesTheSameBits) {
-  constexpr Size size{500, 403};
+  constexpr Size size{400, 303};
   for (const Type type : {u8, f32}) {
     reference::Plane input = random_plane(type, size);
     for (double& value : input.values) value = type == f32 && value != 8 ? static_cast<float>(value / 7) : value;

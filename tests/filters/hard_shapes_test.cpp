@@ -53,14 +53,19 @@ TEST_P(HardShapes, OffsetsPast32Bits) {
 }
 
 TEST_P(HardShapes, BatchBeyondAGridDimension) {
-  constexpr std::int64_t batch = 70'000;
+#ifdef __SANITIZE_ADDRESS__
+  const std::int64_t batch = device().is_cuda() ? 70'000 : 700;  // Each image costs a few slow allocations.
+#else
+  const std::int64_t batch = 70'000;
+#endif
   const Canvas src(device(), random_plane(u8, {8, 8 * batch}));
   const Canvas dst(device(), Shape{u8, {8, 8}, 1, batch});
   const View images = src.view().crop({0, 0, 8, 8}).batched(batch, 64);
   for (const Filter& filter : every_filter(3)) {
     filter.run(images, dst, {});
     const Image together = dst.read(dst);
-    for (const std::int64_t index : {0, 1, 65'534, 65'535, 65'536, 69'999}) {
+    for (const std::int64_t index : {0, 1, 699, 65'534, 65'535, 65'536, 69'999}) {
+      if (index >= batch) break;
       const Canvas alone(device(), Shape{u8, {8, 8}});
       filter.run(images.item(index), alone, {});
       EXPECT_TRUE(
@@ -88,6 +93,25 @@ TEST_P(HardShapes, LongThinImages) {
       EXPECT_TRUE(std::equal(expected.view().row(0) + 200, expected.view().row(0) + 300, result.view().row(0) + 200))
           << filter.name << ", " << text(size);
     }
+  }
+}
+
+// A CPU writes an output of this size past its caches, by whole lines.
+TEST_P(HardShapes, LargeOutputsAgreeWithSmallOnes) {
+  constexpr Size size{5003, 430};
+  const Canvas src(device(), random_plane(f32, size));
+  const Canvas dst(device(), Shape{f32, size}, {.row_padding = 2, .at_end = true});
+  const Canvas alone(device(), Shape{f32, {size.width, 130}});
+  for (const Filter& filter : every_filter(3)) {
+    filter.run(src, dst, {});
+    filter.run(src.view().crop({0, 0, size.width, 130}), alone, {});
+    const Image expected = alone.read(alone);
+    const Image result = dst.read(dst.view().crop({0, 0, size.width, 30}));  // Out of reach of the crop's edge.
+    const auto* first = result.view().row<float>(0);
+    EXPECT_TRUE(std::equal(first, first + result.size().area(), expected.view().row<float>(0), [](float a, float b) {
+      return a == b || std::abs(a - b) < 1e-3;
+    })) << filter.name;
+    EXPECT_FALSE(dst.stray_write(dst, 1)) << filter.name;
   }
 }
 
