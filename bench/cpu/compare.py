@@ -1,0 +1,88 @@
+"""Times the CPU back end and writes TSV. docs/cpu.md describes each report."""
+
+import argparse
+import math
+import re
+import statistics
+import sys
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from cases import Case, Tamis, table
+from scipy import ndimage
+
+
+def fastest(calls: Sequence[Callable[[], object]], seconds: float) -> list[float]:
+    """Each call's best time in ms. They take turns, so that a busy spell falls on all of them."""
+    best = [math.inf] * len(calls)
+    deadline = time.perf_counter() + seconds
+    rounds = 0
+    while rounds < 2 or time.perf_counter() < deadline:
+        for index, call in enumerate(calls):
+            start = time.perf_counter()
+            call()
+            best[index] = min(best[index], 1000 * (time.perf_counter() - start))
+        rounds += 1
+    return best
+
+
+def beside_opencv(tamis: Tamis, cases: list[Case], seconds: float) -> None:
+    print("op\ttype\tchannels\twindow\ttamis_ms\topencv_ms\tmethod")
+    ratios = []
+    for case in cases:
+        ours, theirs = case.output(), case.output()
+        call, peer = tamis.call(case, ours), case.opencv(theirs)
+        times = fastest([call, peer] if peer else [call], seconds)
+        if peer:
+            if (gap := np.abs(np.subtract(ours, theirs, dtype=np.float32)).max()) > case.tolerance:
+                sys.exit(f"{case}: Tamis and OpenCV differ by {gap}")
+            ratios.append(times[1] / times[0])
+        print(case, f"{times[0]:.2f}", f"{times[1]:.2f}" if peer else "", tamis.last_method, sep="\t", flush=True)
+    if ratios:
+        mean = statistics.geometric_mean(ratios)
+        print(f"OpenCV / Tamis: geometric mean {mean:.2f}, least {min(ratios):.2f}", file=sys.stderr)
+
+
+def beside_scipy(tamis: Tamis, cases: list[Case], seconds: float) -> None:
+    """The medians that OpenCV refuses, on a strip of 256 rows, since SciPy would take minutes on the image."""
+    print("op\ttype\tchannels\twindow\ttamis_ms\tscipy_ms")
+    for case in (replace(case, height=256) for case in cases if case.window in {7, 15}):
+        ours, theirs = case.output(), case.output()
+        if case.opencv(theirs):
+            continue
+        peer = partial(ndimage.median_filter, case.src, int(case.window), output=theirs, mode="nearest")
+        times = fastest([tamis.call(case, ours), peer], seconds)
+        if not np.array_equal(ours, theirs):
+            sys.exit(f"{case}: Tamis and SciPy differ")
+        print(case, *(f"{ms:.2f}" for ms in times), sep="\t", flush=True)
+
+
+def scaling(tamis: Tamis, cases: list[Case], seconds: float) -> None:
+    print("op\ttype\tchannels\twindow\tone_thread_ms\tall_threads_ms\tten_times_ms\t64x64_one_ms\t64x64_all_ms")
+    for case in cases:
+        large, small = (replace(case, width=12952, height=12952), replace(case, width=64, height=64))
+        runs = ((case, 1), (case, 0), (large, 0))
+        times = fastest([tamis.call(sized, sized.output(), threads) for sized, threads in runs], seconds)
+        times += fastest([tamis.call(small, small.output(), threads) for threads in (1, 0)], seconds / 10)
+        print(case, *(f"{ms:.4g}" for ms in times), sep="\t", flush=True)
+
+
+def main() -> None:
+    reports = {"opencv": beside_opencv, "scipy": beside_scipy, "scaling": scaling}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=Path, help="a build folder that was configured with -DTAMIS_TESTS=ON")
+    parser.add_argument("--report", choices=reports, default="opencv")
+    parser.add_argument("--rows", default="", help="a pattern to find in 'op type channels window'")
+    parser.add_argument("--seconds", type=float, default=0.5, help="the least time to spend on a row")
+    parser.add_argument("--method", default="", help="a method to force wherever it can do the job")
+    arguments = parser.parse_args()
+    cases = [case for case in table() if re.search(arguments.rows, str(case).replace("\t", " "))]
+    reports[arguments.report](Tamis(arguments.build, arguments.method), cases, arguments.seconds)
+
+
+if __name__ == "__main__":
+    main()
