@@ -51,11 +51,13 @@ extern "C" {
   DEFINE(name, parameters, __VA_ARGS__)    \
   NppStatus name##_Ctx TAMIS_NPP_WITH_CTX parameters { return serve(#name "_Ctx", nppStreamCtx.hStream, __VA_ARGS__); }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): a definition cannot go in parentheses.
 #define DEFINE_ALLOCATOR(t, channels)                                                              \
   Npp##t* nppiMalloc_##t##_C##channels(int nWidthPixels, int nHeightPixels, int* pStepBytes) {     \
     return static_cast<Npp##t*>(                                                                   \
         allocate(__func__, nWidthPixels, nHeightPixels, (channels) * sizeof(Npp##t), pStepBytes)); \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 
 TAMIS_NPP_FUNCTIONS(DEFINE_BOTH)
 TAMIS_NPP_STREAMLESS_FUNCTIONS(DEFINE)
