@@ -32,6 +32,18 @@ inline __device__ int small_quotient(int a, int b) {
   return __float2int_rz((static_cast<float>(a) + 0.5F) * reciprocal_of(b));
 }
 
+/// Calls `function` with `value`, clamped to [`Least`, `Most`], as a constant: a way into unrolled code.
+template <int Least, int Most, class Function>
+__device__ void with_constant(int value, Function function) {
+  constexpr int middle = (Least + Most) / 2;
+  if constexpr (Least == Most)
+    function(std::integral_constant<int, Least>{});
+  else if (value <= middle)
+    with_constant<Least, middle>(value, function);
+  else
+    with_constant<middle + 1, Most>(value, function);
+}
+
 /// Calls `task(column, row)` for a grid of tasks, shared among the threads of one plane with columns running fastest.
 template <class Task>
 __device__ void for_each_task(int columns, int rows, Task task) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 
 #include "core/portable.hpp"
@@ -11,6 +12,7 @@ namespace tamis::detail::gpu {
 struct Divider {
   static constexpr std::int64_t max_divisor = 1 << 30;
 
+  double reciprocal = 1;
   std::uint32_t divisor = 1;
   std::uint32_t magic = 0;
   int shift = 0;
@@ -18,7 +20,7 @@ struct Divider {
   bool ties = false;  ///< Whether a quotient can lie halfway, and must then go to the even side.
 
   Divider() = default;
-  TAMIS_HD Divider(std::uint32_t by, Rounding rounding) : divisor(by) {
+  TAMIS_HD Divider(std::uint32_t by, Rounding rounding) : reciprocal(1.0 / by), divisor(by) {
     if (by == 1) return;
     while (std::uint64_t{2} << shift < by) ++shift;
     magic = static_cast<std::uint32_t>(ceil_div(std::uint64_t{1} << (32 + shift), by));
@@ -26,6 +28,12 @@ struct Divider {
       bias = static_cast<int>(by / 2);
       ties = by % 2 == 0;
     }
+  }
+
+  /// The quotient of an integer, rounded once to a double (Markstein).
+  [[nodiscard]] TAMIS_HD double quotient(double sum) const {
+    const double estimate = sum * reciprocal;
+    return fma(fma(-estimate, static_cast<double>(divisor), sum), reciprocal, estimate);
   }
 
   /// Whether sums up to `magnitude` can be divided by `by`.

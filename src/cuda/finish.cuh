@@ -61,7 +61,7 @@ struct Finisher {
         for (int i = 0; i < Count; ++i) values[i] = static_cast<float>(sums[i]);
       } else {
 #pragma unroll
-        for (int i = 0; i < Count; ++i) values[i] = quotient(sums[i], divider.divisor);
+        for (int i = 0; i < Count; ++i) values[i] = static_cast<float>(divider.quotient(sums[i]));
       }
       return store_floats(values, where);
     }
@@ -83,23 +83,21 @@ struct Finisher {
     store_integers(values, where);
   }
 
+  /// For integer sums that outgrow an int.
   template <int Count, class Where>
-  __device__ void store(const double (&results)[Count], const Where& where) const {
+  __device__ void store(const double (&sums)[Count], const Where& where) const {
     float floats[Count];
     int integers[Count];
 #pragma unroll
     for (int i = 0; i < Count; ++i) {
-      floats[i] = static_cast<float>(results[i]);
-      integers[i] = rounding == Rounding::nearest_even ? __double2int_rn(results[i]) : __double2int_rz(results[i]);
+      const double result = divider.quotient(sums[i]);
+      floats[i] = static_cast<float>(result);
+      integers[i] = rounding == Rounding::nearest_even ? __double2int_rn(result) : __double2int_rz(result);
     }
     type == Type::f32 ? store_floats(floats, where) : store_integers(integers, where);
   }
 
  private:
-  static __device__ __noinline__ float quotient(int sum, std::uint32_t divisor) {
-    return static_cast<float>(static_cast<double>(sum) / divisor);
-  }
-
   /// Unless `Signed`, a negative sum gives 0, as saturation would.
   template <bool Signed, int Count>
   __device__ void divide(int (&sums)[Count]) const {

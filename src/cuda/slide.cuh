@@ -155,8 +155,8 @@ __global__ __launch_bounds__(max_tile_threads, 2) void slide_twice(const __grid_
 
 /// One pass, for windows whose halo would outweigh a tile.
 template <class Op>
-__global__ __launch_bounds__(max_tile_threads) void slide_once(const __grid_constant__ Tiling tiling, Planes totals,
-                                                               const __grid_constant__ Op op) {
+__global__ __launch_bounds__(max_tile_threads, sizeof(typename Op::Value) > 8 ? 1 : 2) void slide_once(
+    const __grid_constant__ Tiling tiling, Planes totals, const __grid_constant__ Op op) {
   if (tiling.gate.closed()) return;
   const Tile tile(tiling);
   tile.load<sizeof(typename Op::In)>();
@@ -237,11 +237,11 @@ namespace slide_tuning {
 constexpr TileShape fused_tile(int between_bytes, Size window) {
   const std::int64_t side = std::max(window.width, window.height);
   const int height = between_bytes == 1 ? 128 : between_bytes == 2 || side > 16 ? 64 : 32;
-  return {128, height, side > 64 ? 512 : side > 16 || between_bytes == 1 ? 256 : 128, 16, 16};
+  return {128, height, side > 64 ? 512 : side > 8 || between_bytes == 1 ? 256 : 128, 16, 16};
 }
 
 constexpr TileShape pass_tile(int sample_bytes, std::int64_t length) {
-  return {(sample_bytes == 4 && length <= 200 ? 128 : 64) / sample_bytes, length > 200 ? 512 : 256, 256,
+  return {(sample_bytes > 1 && length <= 200 ? 128 : 64) / sample_bytes, length > 200 ? 512 : 256, 256,
           16 / sample_bytes, 16};
 }
 

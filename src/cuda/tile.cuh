@@ -14,11 +14,10 @@ class Tile {
   /// `column` counts each tile's groups of channels in turn.
   __device__ Tile(const Tiling& tiling, unsigned column, std::int64_t row, std::int64_t item)
       : tiling_(tiling), item_(item) {
-    if (tiling.groups > 1) {
-      channel_ = static_cast<int>(column % tiling.groups);
-      column /= tiling.groups;
-    }
-    x_ = static_cast<int>(column) * tiling.width;
+    const unsigned across =
+        tiling.groups == 1 ? column : __umulhi(column, tiling.by_groups.magic) >> tiling.by_groups.shift;
+    channel_ = static_cast<int>(column - across * tiling.groups);
+    x_ = static_cast<int>(across) * tiling.width;
     y_ = static_cast<int>(row) * tiling.height;
   }
 
@@ -51,9 +50,24 @@ class Tile {
     return inner ? tiling_.load_walk : Walk{};
   }
 
+  /// See `ReadAhead`. `load` does this itself.
+  __device__ void read_ahead() const {
+#if __CUDA_ARCH__ >= 900
+    const ReadAhead& ahead = tiling_.ahead;
+    if (ahead.share == 0 || threadIdx.x != blockDim.x - 1 || threadIdx.y != 0) return;
+    const std::uintptr_t from = (ahead.first + item_ * tiling_.src.batch_stride + y_ * tiling_.src.row_stride +
+                                 std::uintptr_t{blockIdx.x} * ahead.share) /
+                                16 * 16;
+    if (from >= ahead.begin && from + ahead.share <= ahead.end && from < ahead.end) {
+      asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(from), "r"(ahead.share));
+    }
+#endif
+  }
+
   /// Into `memory`, which is shared unless a tile is too large for that.
   template <int Bytes>
   __device__ void load(std::byte* memory = shared_memory()) const {
+    read_ahead();
     load_patch<Bytes>(tiling_.src, inputs(), tiling_.in, memory, whole_walk());
     __syncthreads();
   }
@@ -71,7 +85,7 @@ class Tile {
   std::int64_t item_;
   int x_;
   int y_;
-  int channel_ = 0;
+  int channel_;
 };
 
 }  // namespace tamis::detail::gpu

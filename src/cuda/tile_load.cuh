@@ -31,9 +31,9 @@ class PatchLoader {
   __device__ void load(const Walk& whole) const {
     const Core core = whole.columns != 0 ? Core{0, 0, patch_.rows, whole} : find_core();
     if (patch_.planes == 1)
-      load_vectors<1, 4>(core);
+      load_vectors<1, 3>(core);
     else if (patch_.planes == 3)
-      load_vectors<3, 2>(core);
+      load_vectors<3, 1>(core);
     else
       load_vectors<4, 1>(core);
     if (whole.columns != 0) return;
@@ -102,8 +102,10 @@ class PatchLoader {
           const auto* vectors =
               reinterpret_cast<const uint4*>(reinterpret_cast<std::uintptr_t>(from) & ~std::uintptr_t{15});
 #pragma unroll
-          for (int v = 0; v <= Channels; ++v)
-            load_if(d * row_step < left && (v < Channels || skew[d] != 0), words[d] + 4 * v, vectors + v);
+          for (int v = 0; v <= Channels; ++v) {
+            const uint4 vector = d * row_step < left && (v < Channels || skew[d] != 0) ? __ldg(vectors + v) : uint4{};
+            load_words<4>(words[d] + 4 * v, &vector);
+          }
         }
 #pragma unroll
         for (int d = 0; d < Depth; ++d, to += row_step * layout_.pitch) {
@@ -113,13 +115,6 @@ class PatchLoader {
         }
       }
     });
-  }
-
-  /// If not `wanted`, the words are whatever their registers held, which saves clearing them.
-  static __device__ void load_if(bool wanted, std::uint32_t* words, const uint4* from) {
-    asm("{ .reg .pred p; setp.ne.u32 p, %4, 0; @p ld.global.nc.v4.u32 {%0, %1, %2, %3}, [%5]; }"
-        : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
-        : "r"(static_cast<unsigned>(wanted)), "l"(from));
   }
 
   template <int Channels>
@@ -148,21 +143,19 @@ class PatchLoader {
       const int pixel = small_quotient(index, patch_.planes);
       const int plane = index - pixel * patch_.planes;
       const int column = column_gap.skip(begin + pixel);
-      const std::int64_t x = map_index(patch_.x + column, src_.width, src_.border);
+      const std::int64_t x = border_index(patch_.x + column, src_.width, src_.border);
       const std::byte* top = image_ + (x * src_.channels + patch_.channel + plane) * Bytes;
       std::byte* to = to_ + plane * layout_.stride + column * Bytes;
 #pragma unroll 1
       for (int next = first_row; next < rows; next += depth * row_step) {
         // Past the end, a row is done again.
         const auto row = [&](int d) { return row_gap.skip(next + d * row_step < rows ? next + d * row_step : next); };
-        int y[depth];
         Sample samples[depth];
 #pragma unroll
-        for (int d = 0; d < depth; ++d) y[d] = static_cast<int>(map_index(patch_.y + row(d), src_.height, src_.border));
-#pragma unroll
         for (int d = 0; d < depth; ++d) {
+          const std::int64_t y = border_index(patch_.y + row(d), src_.height, src_.border);
           samples[d] = static_cast<Sample>(src_.fill);
-          if (x >= 0 && y[d] >= 0) samples[d] = __ldg(reinterpret_cast<const Sample*>(top + y[d] * src_.row_stride));
+          if (x >= 0 && y >= 0) samples[d] = __ldg(reinterpret_cast<const Sample*>(top + y * src_.row_stride));
         }
 #pragma unroll
         for (int d = 0; d < depth; ++d) *reinterpret_cast<Sample*>(to + row(d) * layout_.pitch) = samples[d];

@@ -29,7 +29,31 @@ void prepare_inner_tiles(Tiling& t, int source_sample_bytes) {
   t.inner_height = static_cast<unsigned>(bottom - top + 1);
 }
 
+ReadAhead read_ahead_for(const Tiling& t, ConstView src) {
+  constexpr std::int64_t distance = 4 << 20;  // A few microseconds of reading.
+  const std::int64_t stride = src.row_stride;
+  const std::int64_t share =
+      round_up(ceil_div(t.height * std::max<std::int64_t>(stride, 0), t.columns_of_tiles() * t.groups), 16);
+  const auto [begin, end] = extent_of(src);
+  const bool reads_most_of_it =
+      4 * src.pixel_bytes() * t.total_width >= 3 * stride && end - begin <= 2 * sample_bytes(src);
+  if (!reads_most_of_it || end - begin < 4 * distance || share > 1 << 18) return {};
+  const std::int64_t rows = t.origin.y + t.window_height - 1 + t.height + distance / std::max<std::int64_t>(stride, 1);
+  return {reinterpret_cast<std::uintptr_t>(src.data) + static_cast<std::uintptr_t>(rows) * stride, begin, end,
+          static_cast<unsigned>(share)};
+}
+
 }  // namespace
+
+TileShape halved(TileShape shape) {
+  if (shape.width > shape.width_step && (shape.width > 4 * shape.height || shape.height == shape.height_step)) {
+    shape.width = round_up(shape.width / 2, shape.width_step);
+  } else {
+    shape.height = round_up(shape.height / 2, shape.height_step);
+  }
+  shape.threads = std::max(shape.threads / 2, 32);
+  return shape;
+}
 
 Source::Source(ConstView view, Border border, double border_value)
     : data(static_cast<const std::byte*>(view.data)),
@@ -88,6 +112,7 @@ Tiling start_tiling(const Stencil& stencil, const Card& card, TileShape shape, i
   tiling.sample_bytes = size_of(stencil.dst.type);
   tiling.planes = planes;
   tiling.groups = planes == 1 ? stencil.channels : 1;
+  tiling.by_groups = Divider(tiling.groups, Rounding::toward_zero);
   tiling.threads = std::min(shape.threads, shape.max_threads / planes / 32 * 32);
   tiling.width = round_up(std::min(shape.width, tiling.total_width), shape.width_step);
   tiling.height = round_up(std::min(shape.height, tiling.total_height), shape.height_step);
@@ -109,6 +134,7 @@ Tiling start_tiling(const Stencil& stencil, const Card& card, TileShape shape, i
   }
   if (shape.rows_per_warp != 0) tiling.threads = 32 * std::max(tiling.height / shape.rows_per_warp, 2);
   prepare_inner_tiles(tiling, size_of(stencil.src.type));
+  tiling.ahead = read_ahead_for(tiling, stencil.src);
   return tiling;
 }
 

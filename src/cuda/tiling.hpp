@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "core/stencil.hpp"
+#include "cuda/divider.hpp"
 #include "cuda/runtime.hpp"
 
 namespace tamis::detail::gpu {
@@ -60,6 +61,15 @@ struct Source {
   Border border;
 };
 
+/// Blocks start in reading order. Each asks the L2 cache for its share of rows that later blocks will read, which keeps
+/// memory busy while blocks compute, and shortens their wait for a tile.
+struct ReadAhead {
+  std::uintptr_t first;  ///< Where the first tile's share begins.
+  std::uintptr_t begin;  ///< The part of src that may be asked for.
+  std::uintptr_t end;
+  unsigned share;  ///< In bytes; 0 for none.
+};
+
 struct Tiling {
   Source src;
   View dst;
@@ -75,12 +85,14 @@ struct Tiling {
   int threads;
   int planes;  ///< All of 3 or 4 channels, or else one,
   int groups;  ///< and then this many blocks share a tile's channels.
+  Divider by_groups;
   Planes in;
   Planes out;
   int spare;  ///< Where there is room for another `out` once the kernel has computed.
   int shared_bytes;
   Gate gate;
   // Most tiles are whole and inside the image. What they would all work out is worked out here, once.
+  ReadAhead ahead;
   Walk load_walk;
   Walk store_walk;
   int inner_left;  ///< The tiles whose first output is in this rectangle have no frame to load.
@@ -108,6 +120,9 @@ struct Tiling {
 /// A tiling with nothing laid out yet.
 Tiling start_tiling(const Stencil& stencil, const Card& card, TileShape shape, int planes);
 
+/// Half the tile, across its longer side if that can be halved, with half the threads.
+TileShape halved(TileShape shape);
+
 /// Cuts `stencil` into tiles, for which `lay_out(tiling)` takes shared memory. Empty if the card has too little.
 template <class LayOut>
 std::optional<Tiling> plan_tiles(const Stencil& stencil, const Card& card, TileShape shape, LayOut lay_out) {
@@ -115,24 +130,24 @@ std::optional<Tiling> plan_tiles(const Stencil& stencil, const Card& card, TileS
   if ((stencil.window.width + shape.width) * (stencil.window.height + shape.height) > 1 << 22) return {};
   const int channels = stencil.src.channels;
   const bool together = (channels == 3 || channels == 4) && stencil.channels == channels;
-  for (const int planes : {together ? channels : 0, 1}) {
-    if (planes == 0) continue;
-    for (TileShape trial = shape;;) {
-      Tiling tiling = start_tiling(stencil, card, trial, planes);
-      lay_out(tiling);
-      // Smaller tiles that let two blocks share a multiprocessor beat one large one, down to half the size.
-      const bool halved = trial.width * trial.height < shape.width * shape.height;
-      const bool smallest = trial.width == shape.width_step && trial.height == shape.height_step;
-      if (tiling.shared_bytes <= card.shared_bytes / (halved || smallest ? 1 : 2)) return tiling;
-      if (smallest || (halved && planes > 1)) break;
-      if (trial.width > shape.width_step && (trial.width >= trial.height || trial.height == shape.height_step)) {
-        trial.width = round_up(trial.width / 2, shape.width_step);
-      } else {
-        trial.height = round_up(trial.height / 2, shape.height_step);
-      }
-    }
+  const auto attempt = [&](TileShape trial, int planes, int shared_bytes) -> std::optional<Tiling> {
+    Tiling tiling = start_tiling(stencil, card, trial, planes);
+    lay_out(tiling);
+    if (tiling.shared_bytes > shared_bytes) return {};
+    return tiling;
+  };
+  if (together) {
+    if (auto tiling = attempt(halved(shape), channels, card.shared_bytes)) return tiling;
   }
-  return {};
+  // Two blocks on a multiprocessor, of which one loads while the other computes, are worth a smaller tile.
+  if (auto tiling = attempt(shape, 1, card.shared_bytes / 2)) return tiling;
+  while (shape.width > shape.width_step || shape.height > shape.height_step) {
+    const int threads = shape.threads;
+    shape = halved(shape);
+    shape.threads = threads;
+    if (auto tiling = attempt(shape, 1, card.shared_bytes)) return tiling;
+  }
+  return attempt(shape, 1, card.shared_bytes);
 }
 
 /// Queues `kernel(tiling, arguments...)` for every tile, in as many grids as that takes.

@@ -83,11 +83,11 @@ struct FinalSums : LaneSums<T, Sum> {
   using Base = LaneSums<T, Sum>;
   static constexpr int out_bytes = 0;
   Finisher finisher;
-  std::conditional_t<std::is_same_v<Sum, float>, float, double> divisor;  ///< For floats, its reciprocal.
+  float scale;
 
-  FinalSums(Type type, std::int64_t by, Rounding rounding)
-      : finisher{type, rounding, {std::is_same_v<Sum, int> ? static_cast<std::uint32_t>(by) : 1, rounding}},
-        divisor(std::is_same_v<Sum, float> ? 1 / static_cast<double>(by) : static_cast<double>(by)) {}
+  FinalSums(Type type, std::int64_t divisor, Rounding rounding)
+      : finisher{type, rounding, {static_cast<std::uint32_t>(divisor), rounding}},
+        scale(static_cast<float>(finisher.divider.reciprocal)) {}
 
   __device__ void store(const typename Base::Value (&values)[slide_outputs], std::byte* row, int pitch,
                         int column) const {
@@ -95,8 +95,7 @@ struct FinalSums : LaneSums<T, Sum> {
 #pragma unroll
     for (int i = 0; i < Base::lanes * slide_outputs; ++i) {
       sums[i] = values[i % slide_outputs].lane[i / slide_outputs];
-      if constexpr (std::is_same_v<Sum, float>) sums[i] *= divisor;
-      if constexpr (std::is_same_v<Sum, double>) sums[i] /= divisor;
+      if constexpr (std::is_same_v<Sum, float>) sums[i] *= scale;
     }
     finisher.store(sums,
                    runs_at<slide_outputs>([&](int lane) { return row + lane * pitch; }, [&](int) { return column; }));

@@ -9,8 +9,9 @@ namespace tamis::detail::gpu {
 namespace {
 
 template <class T, class Sum>
-__global__ __launch_bounds__(max_tile_threads, 2) void correlate_rows(const __grid_constant__ Tiling tiling,
-                                                                      const __grid_constant__ TileWeights weights) {
+__global__ __launch_bounds__(convolve_tuning::roomy_threads,
+                             2) void correlate_rows(const __grid_constant__ Tiling tiling,
+                                                    const __grid_constant__ TileWeights weights) {
   if (tiling.gate.closed()) return;
   const Tile tile(tiling);
   if (!weights.load<T, Sum>(tile, tiling)) return;

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "core/sample.hpp"
-#include "cuda/lanes.cuh"
+#include "cuda/block.cuh"
 
 namespace tamis::detail::gpu {
 
@@ -26,17 +26,6 @@ __device__ void add_taps(Sum (&sums)[fir_outputs], const Sum* weights, Read read
 #pragma unroll
     for (int i = 0; i < fir_outputs; ++i) sums[i] += bits_as<Sum>(four[k % 4]) * line[k + i];
   }
-}
-
-template <int Least, int Most, class Function>
-__device__ void with_constant(int value, Function function) {
-  constexpr int middle = (Least + Most) / 2;
-  if constexpr (Least == Most)
-    function(std::integral_constant<int, Least>{});
-  else if (value <= middle)
-    with_constant<Least, middle>(value, function);
-  else
-    with_constant<middle + 1, Most>(value, function);
 }
 
 /// Calls `stretch(first, length)`, with the length as a constant.

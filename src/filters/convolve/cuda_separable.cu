@@ -12,9 +12,9 @@ namespace tamis::detail::gpu {
 namespace {
 
 template <class T, class Sum>
-__global__ __launch_bounds__(max_tile_threads, 2) void correlate_twice(const __grid_constant__ Tiling tiling,
-                                                                       const __grid_constant__ TileWeights weights,
-                                                                       Planes between) {
+__global__ __launch_bounds__(convolve_tuning::roomy_threads,
+                             2) void correlate_twice(const __grid_constant__ Tiling tiling,
+                                                     const __grid_constant__ TileWeights weights, Planes between) {
   const Tile tile(tiling);
   if (!weights.load<T, Sum>(tile, tiling)) return;
 
@@ -50,14 +50,15 @@ struct Plan {
 std::optional<Plan> plan(const Correlation& job, const Call& call) {
   Planes between;
   const auto tiling =
-      plan_tiles(job.stencil, card_of(call), convolve_tuning::separable_tile(job.stencil.window), [&](Tiling& t) {
-        const int columns = t.width + t.window_width - 1;
-        t.in = t.take(columns * size_of(job.stencil.src.type), t.height + t.window_height + 3);
-        t.out = t.take_out(t.in.offset);
-        between = t.take((columns + 4) * 4, t.height);
-        t.spare_at(between.offset);
-        t.take_bytes(TileWeights::bytes(job));
-      });
+      plan_tiles(job.stencil, card_of(call),
+                 convolve_tuning::separable_tile(size_of(job.stencil.src.type), job.stencil.window), [&](Tiling& t) {
+                   const int columns = t.width + t.window_width - 1;
+                   t.in = t.take(columns * size_of(job.stencil.src.type), t.height + t.window_height + 3);
+                   t.out = t.take_out(t.in.offset);
+                   between = t.take((columns + 4) * 4, t.height);
+                   t.spare_at(between.offset);
+                   t.take_bytes(TileWeights::bytes(job));
+                 });
   return tiling ? std::optional<Plan>({*tiling, between}) : std::nullopt;
 }
 

@@ -109,18 +109,18 @@ __device__ void add_pass(int (&sums)[4 * warp_height], const std::byte* in, int 
 #pragma unroll
   for (int y = 0; y < warp_height - 1; ++y) ring[y] = next_row();
 
-#pragma unroll 1
-  for (;;) {
+  const auto steps = [&](auto count) {
 #pragma unroll
-    for (int step = 0; step < warp_height; ++step) {
+    for (int step = 0; step < count(); ++step, pairs += row_pairs) {
       const uint4 weights{pairs[0].x, pairs[0].y, pairs[8].x, pairs[8].y};
-      pairs += row_pairs;
       ring[(step + warp_height - 1) % warp_height] = next_row();
 #pragma unroll
       for (int y = 0; y < warp_height; ++y) multiply_add(sums + 4 * y, weights, ring[(step + y) % warp_height]);
-      if (--height == 0) return;
     }
-  }
+  };
+#pragma unroll 1
+  for (; height >= warp_height; height -= warp_height) steps(std::integral_constant<int, warp_height>{});
+  with_constant<0, warp_height - 1>(height, steps);
 }
 
 template <class T>

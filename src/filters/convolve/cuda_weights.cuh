@@ -53,14 +53,30 @@ class TileWeights {
  public:
   TileWeights(Call& call, const Correlation& job, const Tiling& tiling)
       : job_(job),
-        weights_(call, job.weights),
-        along_y_(call, job.along_y),
         finisher_{job.stencil.dst.type,
                   job.rounding,
                   {job.exact() ? static_cast<std::uint32_t>(std::abs(job.divisor)) : 1, job.rounding}},
         scale_(job.exact() ? (job.divisor < 0 ? -1 : 1) : 1 / static_cast<double>(job.divisor)),
-        verdict_(tiling.shared_bytes - bytes(job)),
-        on_gpu_(job.weights.on_gpu || job.along_y.on_gpu) {}
+        verdict_(tiling.shared_bytes - bytes(job)) {
+    const int words = (bytes(job) - 16) / 4;
+    if (job.weights.on_gpu || job.along_y.on_gpu || words > max_ready) {
+      job_.weights = upload(call, job.weights);
+      job_.along_y = upload(call, job.along_y);
+      return;
+    }
+    ready_words_ = words;
+    const auto make_ready = [&](const Cells& weights, double scale, std::uint32_t* to) {
+      for (int y = 0; y < weights.height; ++y) {
+        for (int x = 0; x < weights.width; ++x) {
+          const double weight = weights.number(x, y) * scale;
+          to[y * pitch_of(weights) + x] =
+              job.exact() ? static_cast<int>(weight) : bits_as<int>(static_cast<float>(weight));
+        }
+      }
+    };
+    make_ready(job.weights, scale_, ready_);
+    make_ready(job.along_y, 1, ready_ + pitch_of(job.weights));
+  }
 
   /// The shared memory that the weights take, which is the last of a tiling's.
   static int bytes(const Correlation& job) {
@@ -83,54 +99,57 @@ class TileWeights {
   /// Loads the weights and the tile. False if the tile had to be computed the general way, and so is done.
   template <class T, class Sum>
   __device__ bool load(const Tile& tile, const Tiling& tiling) const {
-    if (threadIdx.x < 32 && threadIdx.y == 0) {
-      double magnitude = stage(weights_.get(), scale_, rows<Sum>());
-      if (job_.separable()) magnitude = fmax(magnitude, 1.0) * fmax(stage(along_y_.get(), 1, along_y<Sum>()), 1.0);
-      if (on_gpu_ && threadIdx.x == 0) *shared_at<bool>(verdict_) = narrow_sums_hold(job_, magnitude);
+    // The last warp has the least of the tile to load.
+    if (threadIdx.x >= blockDim.x - 32 && threadIdx.y == blockDim.y - 1) {
+      if (ready_words_ != 0) {
+#pragma unroll 1
+        for (int i = 4 * static_cast<int>(threadIdx.x % 32); i < ready_words_; i += 128)
+          store_words<4>(rows<Sum>() + i, ready_ + i);
+      } else {
+        double magnitude = stage(job_.weights, scale_, rows<Sum>());
+        if (job_.separable()) magnitude = fmax(magnitude, 1.0) * fmax(stage(job_.along_y, 1, along_y<Sum>()), 1.0);
+        if (threadIdx.x % 32 == 0) *shared_at<bool>(verdict_) = narrow_sums_hold(job_, magnitude);
+      }
     }
     tile.load<sizeof(T)>();
-    if (!on_gpu_ || *shared_at<bool>(verdict_)) return true;
+    if (ready_words_ != 0 || *shared_at<bool>(verdict_)) return true;
     compute_generally<T>(tiling);
     return false;
   }
 
  private:
-  /// Run by one warp. Returns the weights' magnitude, if anyone will ask.
+  /// Run by one warp. Returns the weights' magnitude.
   template <class Sum>
   __device__ double stage(const Cells& weights, double scale, Sum* to) const {
     double magnitude = 0;
-#pragma unroll 1
-    for (int i = static_cast<int>(threadIdx.x); i < weights.count(); i += 32) {
+#pragma unroll 2
+    for (int i = static_cast<int>(threadIdx.x % 32); i < weights.count(); i += 32) {
       const int y = small_quotient(i, weights.width);
       const int x = i - y * weights.width;
       const double weight = weights.number(x, y);
       to[y * pitch_of(weights) + x] = static_cast<Sum>(weight * scale);
       magnitude += magnitude_of(weight);
     }
-    if (on_gpu_) {
-      for (int lanes = 16; lanes > 0; lanes /= 2) magnitude += __shfl_xor_sync(whole_warp, magnitude, lanes);
-    }
+    for (int lanes = 16; lanes > 0; lanes /= 2) magnitude += __shfl_xor_sync(whole_warp, magnitude, lanes);
     return magnitude;
   }
 
   template <class T>
   __device__ __noinline__ void compute_generally(const Tiling& tiling) const {
     const Patch patch = Tile(tiling).outputs();
-    Correlation job = job_;
-    job.weights = weights_.get();
-    job.along_y = along_y_.get();
     for_each_task(patch.columns, patch.rows, [&](int x, int y) {
-      correlate_sample<T>(job, {patch.x + x, patch.y + y, patch.item, patch.channel + static_cast<int>(threadIdx.y)});
+      correlate_sample<T>(job_, {patch.x + x, patch.y + y, patch.item, patch.channel + static_cast<int>(threadIdx.y)});
     });
   }
 
+  static constexpr int max_ready = 256;
+
   Correlation job_;
-  CellParameter weights_;
-  CellParameter along_y_;
   Finisher finisher_;
   double scale_;
   int verdict_;
-  bool on_gpu_;
+  int ready_words_ = 0;  ///< If not 0, `ready_` has a few host weights, just as shared memory wants them.
+  alignas(16) std::uint32_t ready_[max_ready] = {};
 };
 
 }  // namespace tamis::detail::gpu

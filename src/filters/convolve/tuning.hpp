@@ -9,16 +9,17 @@ namespace tamis::detail::gpu::convolve_tuning {
 inline constexpr int roomy_threads = 384;
 
 constexpr TileShape small_tile(int sample_bytes) {
-  return {sample_bytes == 1 ? 256 : 128, 32, 128, 16, 8, roomy_threads};
+  return {sample_bytes == 4 ? 128 : 256, 32, 128, 16, 8, roomy_threads};
 }
-constexpr TileShape direct_tile(Size window) {
-  return {window.height > 9 ? 64 : 128, window.height > 9 ? 64 : 32, 256, 16, 8};
-}
-constexpr TileShape separable_tile(Size window) {
-  return window.height > 48 ? TileShape{64, 128, 256, 16, 16} : TileShape{128, 32, 256, 16, 16};
+constexpr TileShape direct_tile(Size window) { return {64, window.height > 9 ? 64 : 32, 128, 16, 8, roomy_threads}; }
+constexpr TileShape separable_tile(int sample_bytes, Size window) {
+  if (window.height > 48) return {64, 128, 256, 16, 16, roomy_threads};
+  if (window.height > (sample_bytes == 4 ? 16 : 9)) return {128, 64, 256, 16, 16, roomy_threads};
+  return {128, 32, 128, 16, 16, roomy_threads};
 }
 constexpr TileShape tensor_tile(int sample_bytes, Size window) {
-  return {256 / sample_bytes, window.height > 9 ? 64 : 32, 128, 128, 8, roomy_threads};
+  const bool tall = window.height > 16;
+  return {tall && sample_bytes == 1 ? 256 : 128, 64, tall ? 256 : 128, 128, 8, roomy_threads};
 }
 
 /// A fused separable filter loads its halo anew for each tile; beyond this side two passes cost less.
@@ -26,7 +27,7 @@ inline constexpr int max_fused_side = 81;
 
 /// The tensor method launches twice, which a small job does not repay.
 inline constexpr std::int64_t least_tensor_products = 100'000'000;
-inline constexpr int least_tensor_taps = 26;
+inline constexpr int least_tensor_taps = 25;
 /// The tensor method does not gain from a separable kernel, so above this side it loses to those that do.
 inline constexpr int max_tensor_separable_side = 17;
 

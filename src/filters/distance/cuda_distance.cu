@@ -12,6 +12,7 @@ namespace {
 constexpr int segment_width = 32;
 constexpr int fan_out = 8;
 constexpr int block_warps = 4;
+constexpr int top_warps = 8;
 
 template <class Cost>
 struct Search {
@@ -25,8 +26,15 @@ struct Search {
   /// nor the pixels up to the next anchors have a site within reach. Null for an image of one segment.
   int* anchors;
 
-  [[nodiscard]] __device__ int* anchors_of(std::int64_t item, int band) const {
-    return anchors + (item * bands + band) * (segments + 1) * band_height + threadIdx.x % 32;
+  /// This thread's row of a band.
+  [[nodiscard]] __device__ int row_of(int band) const {
+    return (first_band + band) * band_height + static_cast<int>(threadIdx.x % 32);
+  }
+  [[nodiscard]] __device__ int x_of(int anchor) const {
+    return anchor < segments ? anchor * segment_width : columns.width - 1;
+  }
+  [[nodiscard]] __device__ int& anchor(std::int64_t item, int band, int index) const {
+    return anchors[((item * bands + band) * (segments + 1) + min(index, segments)) * band_height + threadIdx.x % 32];
   }
 };
 
@@ -45,29 +53,62 @@ __device__ void for_each_warp_task(const Search<Cost>& search, int count, Task t
   }
 }
 
-/// The anchors whose index is a multiple of `stride`, and the last; but for those that an earlier level has.
+/// Anchors `stride` segments apart need not look farther than this.
+template <class Cost>
+__device__ Cost limit_for(const Search<Cost>& search, int stride) {
+  const double radius = search.reach + 2.0 * stride * segment_width;
+  return radius * radius + 1 < static_cast<double>(Metric<Cost>::none()) ? static_cast<Cost>(radius * radius + 1)
+                                                                         : Metric<Cost>::none();
+}
+
+/// The anchors whose index is a multiple of `stride`, and the last. Each may have to look at a whole row, so the warps
+/// of a block share one, and each takes a part of the row.
+template <class Cost>
+__global__ __launch_bounds__(32 * top_warps) void find_top_anchors(const __grid_constant__ Search<Cost> search,
+                                                                   int stride) {
+  __shared__ Cost costs[top_warps][32];
+  __shared__ int columns[top_warps][32];
+  const int lane = static_cast<int>(threadIdx.x % 32);
+  const std::int64_t part = ceil_div(search.columns.group_count, top_warps) * std::int64_t{group_width};
+  for_each_warp_task(
+      search, (ceil_div(search.segments, stride) + 1) * top_warps, [&](std::int64_t item, int band, int task) {
+        const int warp = task % top_warps;
+        const int anchor = task / top_warps * stride;
+        const int y = search.row_of(band);
+        Cost best = limit_for(search, stride);
+        int found = -1;
+        if (y < search.columns.height && warp * part < search.columns.width) {
+          const auto high = min((warp + 1) * part, std::int64_t{search.columns.width}) - 1;
+          found = RowSearch<Cost>(search.columns, item, y, search.metric)
+                      .nearest(search.x_of(anchor), static_cast<int>(warp * part), static_cast<int>(high), best);
+        }
+        costs[warp][lane] = best, columns[warp][lane] = found;
+        __syncthreads();
+        if (warp == 0) {
+          for (int other = 1; other < top_warps; ++other) {
+            if (costs[other][lane] < best) best = costs[other][lane], found = columns[other][lane];
+          }
+          search.anchor(item, band, anchor) = found;
+        }
+        __syncthreads();
+      });
+}
+
+/// The anchors whose index is a multiple of `stride`, between those of the level before.
 template <class Cost>
 __global__ __launch_bounds__(32 * block_warps) void find_anchors(const __grid_constant__ Search<Cost> search,
-                                                                 int stride, bool top_level) {
-  const double radius = search.reach + 2.0 * stride * segment_width;
-  const Cost limit = radius * radius + 1 < static_cast<double>(Metric<Cost>::none())
-                         ? static_cast<Cost>(radius * radius + 1)
-                         : Metric<Cost>::none();
-  for_each_warp_task(
-      search, ceil_div(search.segments, stride) + (top_level ? 1 : 0), [&](std::int64_t item, int band, int index) {
-        const int y = (search.first_band + band) * band_height + static_cast<int>(threadIdx.x % 32);
-        if (y >= search.columns.height || (!top_level && index % fan_out == 0)) return;
-        int* anchors = search.anchors_of(item, band);
-        const auto at = [&](int level_index) -> int& {
-          return anchors[min(level_index * stride, search.segments) * std::int64_t{band_height}];
-        };
-        const int last_column = search.columns.width - 1;
-        const int left = top_level ? 0 : at(index / fan_out * fan_out);
-        const int right = top_level ? last_column : at(index / fan_out * fan_out + fan_out);
-        const int x = static_cast<int>(min(std::int64_t{index} * stride * segment_width, std::int64_t{last_column}));
-        const RowSearch<Cost> row(search.columns, item, y, search.metric);
-        at(index) = min(left, right) < 0 ? -1 : row.nearest(x, min(left, right), max(left, right), limit);
-      });
+                                                                 int stride) {
+  for_each_warp_task(search, ceil_div(search.segments, stride), [&](std::int64_t item, int band, int index) {
+    const int y = search.row_of(band);
+    if (y >= search.columns.height || index % fan_out == 0) return;
+    const int before = index / fan_out * fan_out * stride;
+    const int left = search.anchor(item, band, before);
+    const int right = search.anchor(item, band, before + fan_out * stride);
+    const RowSearch<Cost> row(search.columns, item, y, search.metric);
+    Cost best = limit_for(search, stride);
+    search.anchor(item, band, index * stride) =
+        min(left, right) < 0 ? -1 : row.nearest(search.x_of(index * stride), min(left, right), max(left, right), best);
+  });
 }
 
 /// A signed map is two searches, each of which writes the pixels that are not its sites.
@@ -121,9 +162,10 @@ __device__ void write_outputs(const DistanceMap& job, Part part, const Columns& 
 
 /// A warp takes 32x32 pixels, a thread a row of them: every eighth pixel first, and then those between.
 template <class Cost, bool DistancesOnly>
-__global__ __launch_bounds__(32 * block_warps) void fill_segments(const __grid_constant__ Search<Cost> search,
-                                                                  const __grid_constant__ DistanceMap job, Part part,
-                                                                  int first_segment, int segments) {
+__global__ __launch_bounds__(32 * block_warps,
+                             DistancesOnly ? 10 : 6) void fill_segments(const __grid_constant__ Search<Cost> search,
+                                                                        const __grid_constant__ DistanceMap job,
+                                                                        Part part, int first_segment, int segments) {
   __shared__ std::uint32_t results[block_warps][band_height][segment_width + 1];
   auto* tile = results[threadIdx.x / 32];
   for_each_warp_task(search, segments, [&](std::int64_t item, int band, int index) {
@@ -136,9 +178,9 @@ __global__ __launch_bounds__(32 * block_warps) void fill_segments(const __grid_c
     int low = y < search.columns.height ? 0 : -1;
     int high = search.columns.width - 1;
     if (search.anchors != nullptr && low == 0) {
-      const int* anchors = search.anchors_of(item, band) + std::int64_t{segment} * band_height;
-      low = min(anchors[0], anchors[band_height]);
-      high = max(anchors[0], anchors[band_height]);
+      const int before = search.anchor(item, band, segment);
+      const int after = search.anchor(item, band, segment + 1);
+      low = min(before, after), high = max(before, after);
     }
 
     if (low < 0) {
@@ -197,9 +239,13 @@ void run_with(const DistanceMap& job, Call& call) {
 
   const auto run_part = [&](Part part) {
     find_columns(columns, job, part == Part::inside, call);
-    for (int stride = top_stride; stride > 0 && search.segments > 1; stride /= fan_out) {
-      launch(call, find_anchors<Cost>, warps_for(ceil_div(search.segments, stride) + 1), search, stride,
-             stride == top_stride);
+    if (search.segments > 1) {
+      const std::int64_t blocks = lines * (ceil_div(search.segments, top_stride) + 1);
+      launch(call, find_top_anchors<Cost>, grid_over(call, blocks * 32 * top_warps, 32 * top_warps), search,
+             top_stride);
+    }
+    for (int stride = top_stride / fan_out; stride > 0; stride /= fan_out) {
+      launch(call, find_anchors<Cost>, warps_for(ceil_div(search.segments, stride)), search, stride);
     }
     launch(call, fill, warps_for(segments), search, job, part, first_segment, segments);
   };

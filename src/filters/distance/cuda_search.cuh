@@ -50,10 +50,9 @@ class RowSearch {
         y_(y),
         metric_(metric) {}
 
-  /// The column in [low, high] nearest to `x` if it costs less than `limit`, else -1. Some nearest of all must be
-  /// there.
-  [[nodiscard]] __device__ int nearest(int x, int low, int high, Cost limit) const {
-    Cost best = limit;
+  /// The column in [low, high] nearest to `x` if it costs less than `best`, which it then lowers; else -1. The range
+  /// is whole groups, or is known to hold a nearest of all.
+  [[nodiscard]] __device__ int nearest(int x, int low, int high, Cost& best) const {
     int found = -1;
     const auto consider = [&](int column) {
       const Cost cost = height_of(columns_ + column) + Metric<Cost>::across(column - x);

@@ -55,8 +55,7 @@ __global__ __launch_bounds__(max_tile_threads,
 template <int Side>
 void run_side(const Ranking& job, Call& call) {
   const Type type = job.stencil.src.type;
-  const int height = type == Type::u8 && job.stencil.src.channels == 1 ? 64 : 32;
-  const TileShape shape{network_tile_width, height, Side <= 3 && type != Type::f32 ? 128 : 256, 16, 8};
+  const TileShape shape{network_tile_width, type == Type::f32 ? 32 : 64, 128, 16, 8};
   Planes staged;
   const Tiling tiling =
       *plan_tiles(job.stencil, card_of(call), shape, [&](Tiling& t) { staged = take_words(t, network_row_words); });

@@ -85,7 +85,7 @@ __global__ void list_runs(Cells mask, RunLists lists) {
 /// Makes each row the extremum of itself and the row `distance` below. Reads run ahead of writes, so it is in place.
 template <class Op>
 __device__ void double_rows(std::byte* plane, int pitch, int rows, int distance) {
-  constexpr int depth = 4;
+  constexpr int depth = 3;
   const int step = 16 * static_cast<int>(blockDim.x);
   const int end = (rows - distance) * pitch;
 #pragma unroll 1
@@ -136,12 +136,13 @@ __device__ void add_run(typename Op::Value (&results)[thread_rows], const std::b
 
 /// The tiling's window is one piece of the mask. It has a thread for each word of each 16 rows of a whole tile.
 template <class Op>
-__global__ __launch_bounds__(max_tile_threads) void extremum_of_runs(const __grid_constant__ Tiling tiling,
-                                                                     const __grid_constant__ Op op, RunLists lists,
-                                                                     const __grid_constant__ CellParameter cells,
-                                                                     std::uint32_t identity) {
+__global__ __launch_bounds__(384, 2) void extremum_of_runs(const __grid_constant__ Tiling tiling,
+                                                           const __grid_constant__ Op op, RunLists lists,
+                                                           const __grid_constant__ CellParameter cells,
+                                                           std::uint32_t identity) {
   if (tiling.gate.closed()) return;
   const Tile tile(tiling);
+  tile.read_ahead();
   const int pitch = tiling.in.pitch;
   const int word = static_cast<int>(threadIdx.x) % tile_words;
   const int first_row = static_cast<int>(threadIdx.x) / tile_words * thread_rows;
@@ -215,7 +216,7 @@ Plan plan(const Extremum& job, const Call& call) {
   const int sample_bytes = size_of(job.stencil.src.type);
   const int width = 4 * tile_words / sample_bytes;
   const int channels = job.stencil.src.channels;
-  const int height = job.mask.height > 9 && channels == 1 ? 128 : 64;
+  const int height = job.mask.height > 32 && channels != 4 ? 128 : 64;
   const TileShape shape{width, height,     height / thread_rows * tile_words, width, thread_rows, max_tile_threads,
                         false, thread_rows};
   for (int widest = max_piece_side;; widest /= 2) {
