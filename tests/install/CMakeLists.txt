@@ -1,0 +1,3 @@
+if(NOT TAMIS_SANITIZE)
+  add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check ${PROJECT_BINARY_DIR})
+endif()
