@@ -50,6 +50,18 @@ void reduce(std::span<const std::byte* const> rows, std::byte* out, std::int64_t
   }
 }
 
+template <class T>
+void slide(const std::byte* sums, const std::byte* more, const std::byte* fewer, std::byte* out, std::int64_t bytes) {
+  const hn::ScalableTag<T> d;
+  const auto load = [d](const std::byte* from) HWY_ATTR { return hn::LoadU(d, reinterpret_cast<const T*>(from)); };
+#pragma GCC unroll 4
+  for (std::int64_t at = 0; at < bytes; at += HWY_LANES(uint8_t)) {
+    hn::StoreU(hn::Add(load(sums + at), hn::Sub(load(more + at), load(fewer + at))), d, reinterpret_cast<T*>(out + at));
+  }
+}
+
+Slide slider(Type lanes) { return lanes == Type::u16 ? slide<uint16_t> : slide<int32_t>; }
+
 Reduce reducer(Operation operation, Type lanes) {
   using enum Operation;
   if (operation == sum) {
@@ -67,6 +79,8 @@ HWY_AFTER_NAMESPACE();
 namespace tamis::detail::cpu {
 
 Reduce reducer(Operation operation, Type lanes) { return TAMIS_DISPATCH(reducer)(operation, lanes); }
+
+Slide slider(Type lanes) { return TAMIS_DISPATCH(slider)(lanes); }
 
 }  // namespace tamis::detail::cpu
 #endif

@@ -17,4 +17,12 @@ using Reduce = void (*)(std::span<const std::byte* const> rows, std::byte* out, 
 /// Sums are of u16, i32, f32 or f64; extrema of u8, u16, i16 or i32.
 Reduce reducer(Operation operation, Type lanes);
 
+/// out[i] = sums[i] + more[i] - fewer[i], in order and overrunning. `sums` may be `out`, or trail it by 64 bytes or
+/// more.
+using Slide = void (*)(const std::byte* sums, const std::byte* more, const std::byte* fewer, std::byte* out,
+                       std::int64_t bytes);
+
+/// For u16 or i32.
+Slide slider(Type lanes);
+
 }  // namespace tamis::detail::cpu

@@ -1,4 +1,5 @@
-// A rectangle goes down the columns by van Herk's blocks, then along the row by spans that grow fourfold.
+// A rectangle goes down the columns by van Herk's blocks, then along the row by spans that grow fourfold;
+// sums of integers can run instead, adding what enters and subtracting what leaves.
 // Any other mask is a set of chords, read from tables of each row's extrema by length (Urbach and Wilkinson).
 #include "cpu/window.hpp"
 
@@ -14,19 +15,31 @@ namespace {
 constexpr int radix = 4;
 /// Up to this many rows or taps, one pass over all of them is cheaper than sharing.
 constexpr int few = 6;
+/// A sum runs along a row in strides of this many pixels, which in i32 fill the widest vector.
+constexpr int stride = radix * radix;
 
 /// Reduces each run of `height` rows. They are cut into blocks of that height, so that a window is the end of one
 /// block and the start of the next: three operations a row.
 class Columns {
  public:
-  Columns(Reduce reduce, std::int64_t height, std::int64_t bytes)
-      : reduce_(reduce), height_(height), bytes_(bytes), rows_(height + 1, bytes) {}
+  Columns(Reduce reduce, Slide slide, std::int64_t height, std::int64_t bytes)
+      : reduce_(reduce),
+        slide_(height > 3 ? slide : nullptr),
+        height_(height),
+        bytes_(bytes),
+        rows_(height + 1, bytes) {}
 
   /// Where row `j` is to be put. By then the row that it replaces is no longer needed.
-  [[nodiscard]] std::byte* slot(std::int64_t j) const { return rows_[j % height_]; }
+  [[nodiscard]] std::byte* slot(std::int64_t j) const { return rows_[j % (slide_ != nullptr ? height_ + 1 : height_)]; }
 
-  /// The result for rows `y` onwards, the last of which has just been put in its slot.
+  /// The result for rows `y` onwards, the last of which has just been put in its slot. `out` holds the
+  /// previous result.
   void reduce(std::int64_t y, std::byte* out) const {
+    if (slide_ != nullptr) {
+      if (y > 0) return slide_(out, slot(y + height_ - 1), slot(y - 1), out, bytes_);
+      for (std::int64_t j = 1; j < height_; ++j) pair(j == 1 ? slot(0) : out, slot(j), out);
+      return;
+    }
     if (height_ <= few) {
       std::array<const std::byte*, few> rows{};
       for (int j = 0; j < height_; ++j) rows[j] = slot(y + j);
@@ -46,6 +59,7 @@ class Columns {
   void pair(const std::byte* a, const std::byte* b, std::byte* out) const { reduce_(std::array{a, b}, out, bytes_); }
 
   Reduce reduce_;
+  Slide slide_;
   std::int64_t height_;
   std::int64_t bytes_;
   Rows rows_;
@@ -73,12 +87,15 @@ std::vector<Chord> chords_of(const Cells& mask, Size window) {
 WindowReduction::WindowReduction(const Stencil& stencil, const Cells& mask, Operation operation, Type lanes)
     : stencil_(stencil),
       reduce_(reducer(operation, lanes)),
+      slide_(operation == Operation::sum && !is_float(lanes) ? slider(lanes) : nullptr),
       may_overlap_(operation != Operation::sum),
       lanes_(lanes),
       pixel_(std::int64_t{stencil.src.channels} * size_of(lanes)),
       lengths_{1} {
   if (!mask) {
-    while (lengths_.back() * few < stencil.window.width) lengths_.push_back(lengths_.back() * radix);
+    const int longest = runs_along_rows() ? stride : INT32_MAX;
+    while (lengths_.back() * few < stencil.window.width && lengths_.back() < longest)
+      lengths_.push_back(lengths_.back() * radix);
     return;
   }
   chords_ = chords_of(mask, stencil.window);
@@ -89,13 +106,17 @@ WindowReduction::WindowReduction(const Stencil& stencil, const Cells& mask, Oper
   }
 }
 
+bool WindowReduction::runs_along_rows() const {
+  return slide_ != nullptr && lanes_ == Type::i32 && stencil_.window.width > 2 * stride;
+}
+
 Tiling WindowReduction::tiling() const {
   const std::int64_t height = stencil_.window.height;
   const std::int64_t levels = std::ssize(lengths_);
   const std::int64_t rows = chords_.empty() ? height + levels + 2 : height * levels + 1;
   Tiling tiling =
       ring_tiling(stencil_, rows, lanes_, (8.0 + 3.0 * levels + std::ssize(chords_)) * size_of(lanes_) / 32);
-  if (!may_overlap_) tiling.row_multiple = height;  // A float sum depends on where the blocks begin.
+  if (is_float(lanes_)) tiling.row_multiple = height;  // A float sum depends on where the blocks begin.
   return tiling;
 }
 
@@ -107,7 +128,7 @@ void WindowReduction::run_rectangle(const Tile& tile, const Load& load, const St
   const auto width = static_cast<int>(stencil_.window.width);
   const std::int64_t height = stencil_.window.height;
   const std::int64_t padded = tile.width + width - 1;
-  const Columns columns(reduce_, height, padded * pixel_);
+  const Columns columns(reduce_, slide_, height, padded * pixel_);
   const std::int64_t levels = std::ssize(lengths_);
   const Rows spans(levels + 1, padded * pixel_);  // Row k holds the results for `lengths_[k]` columns.
 
@@ -121,12 +142,18 @@ void WindowReduction::run_rectangle(const Tile& tile, const Load& load, const St
     }
   }
 
+  const std::int64_t direct = runs_along_rows() ? std::min<std::int64_t>(stride, tile.width) : tile.width;
+
   for (std::int64_t j = 0; j < height - 1; ++j) load(j, columns.slot(j));
   for (std::int64_t y = 0; y < tile.height; ++y) {
     load(y + height - 1, columns.slot(y + height - 1));
     columns.reduce(y, spans[0]);
-    for (int k = 0; k < levels; ++k) {
-      reduce_(taps[k], spans[k + 1], (k + 1 < levels ? padded - lengths_[k + 1] + 1 : tile.width) * pixel_);
+    for (int k = 1; k < levels; ++k) reduce_(taps[k - 1], spans[k], (padded - lengths_[k] + 1) * pixel_);
+    reduce_(taps.back(), spans[levels], direct * pixel_);
+    if (direct < tile.width) {
+      const std::byte* strides = spans[levels - 1];
+      slide_(spans[levels], strides + width * pixel_, strides, spans[levels] + stride * pixel_,
+             (tile.width - stride) * pixel_);
     }
     store(y, spans[levels]);
   }

@@ -20,7 +20,7 @@ struct Chord {
 /// An absent mask has one chord for each row.
 std::vector<Chord> chords_of(const Cells& mask, Size window);
 
-/// Nothing is ever subtracted, so a NaN or an outlier touches only the windows that hold it.
+/// Only integers are ever subtracted, so a NaN or an outlier touches only the windows that hold it.
 class WindowReduction {
  public:
   /// Fills a buffer with one of the tile's padded rows, as lanes. Called for each row in turn.
@@ -39,8 +39,11 @@ class WindowReduction {
   void run_rectangle(const Tile& tile, const Load& load, const Store& store) const;
   void run_chords(const Tile& tile, const Load& load, const Store& store) const;
 
+  [[nodiscard]] bool runs_along_rows() const;
+
   const Stencil& stencil_;
   Reduce reduce_;
+  Slide slide_;       // Null unless the sums are exact.
   bool may_overlap_;  // Whether taking a cell twice does no harm.
   Type lanes_;
   std::int64_t pixel_;

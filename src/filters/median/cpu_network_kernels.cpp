@@ -56,7 +56,6 @@ void interpret(const Program& program, const std::byte* const* in, std::byte* sl
   const hn::ScalableTag<T> d;
   constexpr int lanes = hn::MaxLanes(d);
   constexpr int slot_lanes = Program::slot_bytes / sizeof(T);
-  constexpr int vectors = slot_lanes / lanes;
   const auto slot = [slots](std::size_t index) { return reinterpret_cast<T*>(slots) + index * slot_lanes; };
   const auto copy = [d](const void* from, void* to) HWY_ATTR {
     for (int i = 0; i < slot_lanes; i += lanes)
@@ -71,14 +70,12 @@ void interpret(const Program& program, const std::byte* const* in, std::byte* sl
       for (const auto* end = load + loads; load != end; ++load) copy(*row++ + at, slot(load->slot));
       for (const auto* end = exchange + exchanges; exchange != end; ++exchange) {
         const auto [a, b, min, max] = *exchange;
-        hn::Vec<decltype(d)> first[vectors];
-        hn::Vec<decltype(d)> second[vectors];
-        for (int v = 0; v < vectors; ++v) {
-          first[v] = hn::Load(d, slot(a) + v * lanes);
-          second[v] = hn::Load(d, slot(b) + v * lanes);
+        for (int i = 0; i < slot_lanes; i += lanes) {
+          const auto first = hn::Load(d, slot(a) + i);
+          const auto second = hn::Load(d, slot(b) + i);
+          hn::Store(hn::Min(first, second), d, slot(min) + i);
+          hn::Store(hn::Max(first, second), d, slot(max) + i);
         }
-        for (int v = 0; v < vectors; ++v) hn::Store(hn::Min(first[v], second[v]), d, slot(min) + v * lanes);
-        for (int v = 0; v < vectors; ++v) hn::Store(hn::Max(first[v], second[v]), d, slot(max) + v * lanes);
       }
     }
     for (std::size_t y = 0; y < program.outputs.size(); ++y) {
