@@ -1,10 +1,6 @@
 #include "memory.hpp"
 
-#include <sys/syscall.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <cerrno>
 #include <climits>
 #include <cstdlib>
 #include <cstring>
@@ -13,20 +9,11 @@
 #include <shared_mutex>
 
 #include "gpu.hpp"
+#include "readable.hpp"
 #include "status.hpp"
 
 namespace tamis::npp {
 namespace {
-
-/// The kernel copies a signal set in before it looks at the (invalid) request, and answers EFAULT if it cannot.
-/// No other system call tells this so cheaply, or is as sure to be allowed in a sandbox.
-bool is_readable(std::int64_t address) {
-  const std::int64_t word = address & ~std::int64_t{7};
-  const int saved = errno;
-  const bool faults = word == 0 || (syscall(SYS_rt_sigprocmask, -1, word, nullptr, 8) == -1 && errno == EFAULT);
-  errno = saved;
-  return !faults;
-}
 
 class Blocks {
  public:
