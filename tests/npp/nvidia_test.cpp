@@ -26,12 +26,13 @@ bool avoid_faults(const Function& function, Geometry& g) {
   if (function.is({"Morph", "BoxBorderAdvanced"})) g.offset = g.beyond = {0, 0};
   if (function.is({"Median"})) g.mask = {std::min(g.mask.width, 6), std::min(g.mask.height, 6)};
   if (function.is({"Distance"})) g.padding = 0;
+  if (function.is({"Median"}) && g.mask.width * g.mask.height == 6) g.mask = {4, 3};
   if (plain && function.has("pKernel") && function.is({"_32f_C1R"}) && (g.mask.width == 3 || g.mask.width == 5))
     ++g.mask.width;
   g.anchor = {g.anchor.x % g.mask.width, g.anchor.y % g.mask.height};
   if (line && g.mask.width == 5) g.anchor.x = 2;
   if (plain && function.has("pMask")) {
-    g.mask = {g.mask.width | 1, g.mask.height | 1};
+    g.mask = {g.mask.width | 1, g.mask.width | 1};
     g.anchor = {g.mask.width / 2, g.mask.height / 2};
   }
   return true;
@@ -59,9 +60,12 @@ TEST_P(Nvidia, GivesTheSameResults) {
     SCOPED_TRACE(testing::Message() << function.name << ' ' << geometry);
     std::string difference;
     try {
-      const Trial trial(function, geometry, Place::device);
+      Trial trial(function, geometry, Place::device);
+      Trial theirs(function, geometry, Place::device, nvidia);
+      // From a float source, NPP's distances are not those to the sites that it reports.
+      if (function.is({"PBA_32f", "PBA_64f"}))
+        trial.arguments["pDstTransform"] = theirs.arguments["pDstTransform"] = nullptr;
       ASSERT_SERVED(trial.run());
-      const Trial theirs(function, geometry, Place::device, nvidia);
       const NppStatus status = theirs.run();
       difference = status == NPP_SUCCESS ? trial.difference(theirs) : "NPP's status is " + std::to_string(status);
     } catch (const std::exception& error) {
