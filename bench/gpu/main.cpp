@@ -142,6 +142,8 @@ class Benchmark {
     const Rect strip{
         0, 0, size_.width,
         row.op == "median" && row.window.area() > 200 ? std::min<std::int64_t>(size_.height, 512) : size_.height};
+    // NPP reads out of bounds when there is no site.
+    if (row.is_distance() && row.window_name == "none") return 0;
     double best = 0;
     for (const auto& call : npp_.calls(row, src.crop(strip), dst.crop(strip))) {
       int status = 0;

@@ -6,8 +6,9 @@
 // transposed, so the same code then runs along the rows. Limited by shared memory.
 //
 // An `Op` has: `In`, its sample type; `Value`, a word of them unpacked; static `unpack(word)` and `fold(a, b[, c])`;
-// `store(values, row, pitch, column)`, which writes lane i of 16 values along row i; `out_bytes`, their size if it is
-// known, else 0; and `finish(tile, tiling)`, which may alter the output tile.
+// `store(values, row, pitch, column, twist)`, which writes lane i of 16 values along row i; `out_bytes`, their size if
+// it is known, else 0; and `finish(tile, tiling)`, which may alter the output tile. Neighbouring threads write rows 2
+// or 4 apart, which share banks, so those with a `twist` of 1 write their lanes in another order if they can.
 #pragma once
 
 #include "cuda/passes.hpp"
@@ -127,7 +128,7 @@ __device__ void slide(const Op& op, const Planes& in, int columns, int outputs, 
     } else {
       column.template directly<1>(values);
     }
-    op.store(values, my_plane(out) + word * lanes * out.pitch, out.pitch, group * slide_outputs);
+    op.store(values, my_plane(out) + word * lanes * out.pitch, out.pitch, group * slide_outputs, word * lanes / 8 % 2);
   });
 }
 

@@ -4,6 +4,8 @@
 // costs what an even one does. The frame around that, which most tiles do not have, moves sample by sample.
 #pragma once
 
+#include <cuda_pipeline.h>
+
 #include "cuda/block.cuh"
 #include "cuda/samples.cuh"
 
@@ -30,8 +32,10 @@ class PatchLoader {
   /// `whole` is the walk over the patch's vectors if the caller knows that it has no frame, and else has no columns.
   __device__ void load(const Walk& whole) const {
     const Core core = whole.columns != 0 ? Core{0, 0, patch_.rows, whole} : find_core();
-    if (patch_.planes == 1)
-      load_vectors<1, 3>(core);
+    if (Bytes == 4 && patch_.planes == 1 && __isShared(to_))
+      copy_words(core);
+    else if (patch_.planes == 1)
+      load_vectors<1, Bytes == 4 ? 1 : 3>(core);
     else if (patch_.planes == 3)
       load_vectors<3, 1>(core);
     else
@@ -79,6 +83,23 @@ class PatchLoader {
     const int last = max(clamped(src_.width - patch_.x, columns) / group, first);
     const int top = clamped(1 - patch_.y, patch_.rows);
     return {first, top, max(clamped(src_.height - 1 - patch_.y, patch_.rows), top), walk_over(last - first)};
+  }
+
+  /// Whole words need no shifting, so they go straight to shared memory, and all are in flight at once.
+  __device__ void copy_words(const Core& core) const {
+    const int quarter = 4 * core.walk.columns;
+    for_each_column(core.walk, [&](int column, int row, int row_step) {
+      row += core.top;
+      const std::byte* from = image_ + (patch_.y + row) * src_.row_stride + 4 * (patch_.x + 4 * core.first + column);
+      std::byte* to = to_ + row * layout_.pitch + 4 * (4 * core.first + column);
+#pragma unroll 2
+      for (; row < core.bottom; row += row_step, from += row_step * src_.row_stride, to += row_step * layout_.pitch) {
+#pragma unroll
+        for (int i = 0; i < 4; ++i) __pipeline_memcpy_async(to + i * quarter, from + i * quarter, 4);
+      }
+    });
+    __pipeline_commit();
+    __pipeline_wait_prior(0);
   }
 
   /// With the loads of `Depth` rows in flight at once.

@@ -30,15 +30,16 @@ void prepare_inner_tiles(Tiling& t, int source_sample_bytes) {
 }
 
 ReadAhead read_ahead_for(const Tiling& t, ConstView src) {
-  constexpr std::int64_t distance = 4 << 20;  // A few microseconds of reading.
+  // Lines asked for much sooner than this are evicted before they are read, which also rules out very tall tiles.
+  constexpr std::int64_t distance = 1 << 20;
   const std::int64_t stride = src.row_stride;
   const std::int64_t share =
       round_up(ceil_div(t.height * std::max<std::int64_t>(stride, 0), t.columns_of_tiles() * t.groups), 16);
   const auto [begin, end] = extent_of(src);
   const bool reads_most_of_it =
       4 * src.pixel_bytes() * t.total_width >= 3 * stride && end - begin <= 2 * sample_bytes(src);
-  if (!reads_most_of_it || end - begin < 4 * distance || share > 1 << 18) return {};
-  const std::int64_t rows = t.origin.y + t.window_height - 1 + t.height + distance / std::max<std::int64_t>(stride, 1);
+  if (!reads_most_of_it || end - begin < 16 * distance || t.height * stride > 3 * distance) return {};
+  const std::int64_t rows = t.origin.y + t.window_height - 1 + distance / std::max<std::int64_t>(stride, 1);
   return {reinterpret_cast<std::uintptr_t>(src.data) + static_cast<std::uintptr_t>(rows) * stride, begin, end,
           static_cast<unsigned>(share)};
 }

@@ -40,8 +40,8 @@ struct WideSums : LaneSums<T, Sum> {
   using Out = Sum;
   static constexpr int out_bytes = 4;
 
-  __device__ void store(const typename Base::Value (&values)[slide_outputs], std::byte* row, int pitch,
-                        int column) const {
+  __device__ void store(const typename Base::Value (&values)[slide_outputs], std::byte* row, int pitch, int column,
+                        int /*twist*/) const {
 #pragma unroll
     for (int lane = 0; lane < Base::lanes; ++lane) {
       std::uint32_t words[slide_outputs];
@@ -63,16 +63,16 @@ struct ByteSums : LaneSums<std::uint16_t, std::uint32_t> {
     return {{__byte_perm(word, 0, 0x4140), __byte_perm(word, 0, 0x4342)}};
   }
 
-  __device__ void store(const Value (&values)[slide_outputs], std::byte* row, int pitch, int column) const {
+  __device__ void store(const Value (&values)[slide_outputs], std::byte* row, int pitch, int column, int twist) const {
 #pragma unroll
     for (int sample = 0; sample < 4; ++sample) {
       std::uint32_t words[slide_outputs / 2];
 #pragma unroll
       for (int i = 0; i < slide_outputs / 2; ++i) {
         words[i] = __byte_perm(values[2 * i].lane[sample / 2], values[2 * i + 1].lane[sample / 2],
-                               sample % 2 == 0 ? 0x5410 : 0x7632);
+                               sample % 2 == twist ? 0x5410 : 0x7632);
       }
-      store_words<slide_outputs / 2>(row + sample * pitch + 2 * column, words);
+      store_words<slide_outputs / 2>(row + (sample ^ twist) * pitch + 2 * column, words);
     }
   }
 };
@@ -89,8 +89,8 @@ struct FinalSums : LaneSums<T, Sum> {
       : finisher{type, rounding, {static_cast<std::uint32_t>(divisor), rounding}},
         scale(static_cast<float>(finisher.divider.reciprocal)) {}
 
-  __device__ void store(const typename Base::Value (&values)[slide_outputs], std::byte* row, int pitch,
-                        int column) const {
+  __device__ void store(const typename Base::Value (&values)[slide_outputs], std::byte* row, int pitch, int column,
+                        int /*twist*/) const {
     Sum sums[Base::lanes * slide_outputs];
 #pragma unroll
     for (int i = 0; i < Base::lanes * slide_outputs; ++i) {
@@ -117,18 +117,18 @@ struct ByteMeans : LaneSums<std::uint32_t, std::uint32_t> {
   ByteMeans(Type /*type*/, std::int64_t area, Rounding rounding)
       : factor(ceil_div(1 << 24, area)), bias(rounding == Rounding::nearest_even ? area / 2 * factor : 0) {}
 
-  __device__ void store(const Value (&values)[slide_outputs], std::byte* row, int pitch, int column) const {
+  __device__ void store(const Value (&values)[slide_outputs], std::byte* row, int pitch, int column, int twist) const {
 #pragma unroll
     for (int half = 0; half < 2; ++half) {
       std::uint32_t products[slide_outputs];
       std::uint32_t words[slide_outputs / 4];
 #pragma unroll
       for (int i = 0; i < slide_outputs; ++i)
-        products[i] = sample_at<std::uint32_t, In>(values[i].lane, half) * factor + bias;
+        products[i] = __byte_perm(values[i].lane[0], 0, half == twist ? 0x4410 : 0x4432) * factor + bias;
 #pragma unroll
       for (int w = 0; w < slide_outputs / 4; ++w)
         words[w] = gather_word<1>(products, [&](int i) { return 4 * (4 * w + i) + 3; });
-      store_words<slide_outputs / 4>(row + half * pitch + column, words);
+      store_words<slide_outputs / 4>(row + (half ^ twist) * pitch + column, words);
     }
   }
 };

@@ -63,7 +63,7 @@ __device__ void add_byte_strip(int (&sums)[strip_height * strip_width], const st
 }
 
 template <class T, class Sum, int Side>
-__global__ __launch_bounds__(Side == 3 ? max_tile_threads : convolve_tuning::roomy_threads,
+__global__ __launch_bounds__(convolve_tuning::roomy_threads,
                              2) void correlate_small(const __grid_constant__ Tiling tiling,
                                                      const __grid_constant__ TileWeights weights) {
   const Tile tile(tiling);

@@ -15,7 +15,7 @@ constexpr TileShape direct_tile(Size window) { return {64, window.height > 9 ? 6
 constexpr TileShape separable_tile(int sample_bytes, Size window) {
   if (window.height > 48) return {64, 128, 256, 16, 16, roomy_threads};
   if (window.height > (sample_bytes == 4 ? 16 : 9)) return {128, 64, 256, 16, 16, roomy_threads};
-  return {128, 32, 128, 16, 16, roomy_threads};
+  return {128, sample_bytes == 4 ? 16 : 32, 128, 16, 16, roomy_threads};
 }
 constexpr TileShape tensor_tile(int sample_bytes, Size window) {
   const bool tall = window.height > 16;
@@ -27,7 +27,7 @@ inline constexpr int max_fused_side = 81;
 
 /// The tensor method launches twice, which a small job does not repay.
 inline constexpr std::int64_t least_tensor_products = 100'000'000;
-inline constexpr int least_tensor_taps = 25;
+inline constexpr int least_tensor_taps = 26;
 /// The tensor method does not gain from a separable kernel, so above this side it loses to those that do.
 inline constexpr int max_tensor_separable_side = 17;
 

@@ -51,11 +51,10 @@ __device__ void list_cells(CellList& list, const Cells& mask, const Tiling& tili
 }
 
 template <class Lane, int Count>
-__global__ __launch_bounds__(max_tile_threads) void rank_by_sorting(const __grid_constant__ Tiling tiling,
-                                                                    Planes staged, int list_offset,
-                                                                    WordOps<Lane> word_ops,
-                                                                    const __grid_constant__ CellParameter mask,
-                                                                    Statistic statistic) {
+__global__ __launch_bounds__(max_tile_threads,
+                             1) void rank_by_sorting(const __grid_constant__ Tiling tiling, Planes staged,
+                                                     int list_offset, WordOps<Lane> word_ops,
+                                                     const __grid_constant__ CellParameter mask, Statistic statistic) {
   const Tile tile(tiling);
   CellList& list = *shared_at<CellList>(list_offset);
   if (threadIdx.x < 32 && threadIdx.y == 0) list_cells(list, mask.get(), tiling, staged.pitch / 4, statistic);

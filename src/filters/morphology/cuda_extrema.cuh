@@ -47,7 +47,7 @@ struct Extrema {
     return result;
   }
 
-  __device__ void store(const Value (&values)[slide_outputs], std::byte* row, int pitch, int column) const {
+  __device__ void store(const Value (&values)[slide_outputs], std::byte* row, int pitch, int column, int twist) const {
     constexpr int lanes = 4 / sizeof(T);
     std::uint32_t words[lanes][slide_outputs / lanes];
 #pragma unroll
@@ -64,14 +64,14 @@ struct Extrema {
             first = __byte_perm(first, second, 0x7351);
             second = __byte_perm(next[2].part[r], next[3].part[r], 0x7351);
           }
-          words[r][w] = __byte_perm(first, second, 0x5410);
-          words[r + registers][w] = __byte_perm(first, second, 0x7632);
+          words[r][w] = __byte_perm(first, second, twist == 0 ? 0x5410 : 0x7632);
+          words[r + registers][w] = __byte_perm(first, second, twist == 0 ? 0x7632 : 0x5410);
         }
       }
     }
 #pragma unroll
     for (int lane = 0; lane < lanes; ++lane)
-      store_words<slide_outputs / lanes>(row + lane * pitch + column * sizeof(T), words[lane]);
+      store_words<slide_outputs / lanes>(row + (lane ^ twist * lanes / 2) * pitch + column * sizeof(T), words[lane]);
   }
 
   /// Subtracts the output tile and the other image's, if the job asks for that.
