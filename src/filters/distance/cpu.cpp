@@ -1,6 +1,8 @@
 // The CPU's methods for distance, and the general one: an envelope for every row.
 #include "filters/distance/cpu.hpp"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <atomic>
 
@@ -9,6 +11,17 @@
 namespace tamis::detail {
 namespace cpu {
 namespace {
+
+/// A large block comes fresh from the kernel on every call, and faulting it in by small pages is slow.
+void* scratch_in_huge_pages(Call& call, std::size_t bytes) {
+  auto* data = call.scratch<std::byte>(bytes);
+#ifdef MADV_HUGEPAGE
+  constexpr std::size_t page = 2 << 20;
+  const std::size_t skip = -reinterpret_cast<std::uintptr_t>(data) % page;
+  if (bytes >= 16 * page) madvise(data + skip, (bytes - skip) / page * page, MADV_HUGEPAGE);
+#endif
+  return data;
+}
 
 template <class Number>
 void solve_band(const DistanceMap& job, const Tile& band, const Columns& sites, const Columns* others) {
@@ -61,8 +74,8 @@ void count(const RangeCount& job, Call& call) {
 void for_each_band(const DistanceMap& job, Call& call, double cycles, const BandWork& work) {
   const Rect region = job.region;
   const std::size_t bytes = Columns::bytes_for(job.src.size);
-  void* memory = call.scratch(bytes);
-  void* inverted_memory = job.signed_distance ? call.scratch(bytes) : nullptr;
+  void* memory = scratch_in_huge_pages(call, bytes);
+  void* inverted_memory = job.signed_distance ? scratch_in_huge_pages(call, bytes) : nullptr;
   const std::int64_t height = std::min<std::int64_t>(ceil_div(1 << 18, job.src.size.width), 64);
 
   for (std::int64_t item = 0; item < job.src.batch; ++item) {

@@ -48,7 +48,8 @@ Program compile(const Network& network) {
                       nodes[i + 1].a == a && nodes[i + 1].b == b;
     Program::Exchange exchange{slot_of[a], slot_of[b], 0, 0};
     for (const int operand : {a, b}) {
-      if ((uses[operand] -= both ? 2 : 1) == 0) free_slots.push_back(slot_of[operand]);
+      uses[operand] -= both ? 2 : 1;
+      if (uses[operand] == 0) free_slots.push_back(slot_of[operand]);
     }
     (op == Op::min ? exchange.min : exchange.max) = place(i);
     if (both) exchange.max = place(++i);
