@@ -23,7 +23,9 @@ class Rows {
       : count_(count), stride_(stride_for(bytes)), data_(new(alignment) std::byte[count * stride_]()) {}
 
   /// An odd number of cache lines, so that a column does not crowd into a few of the cache's sets.
-  static constexpr std::int64_t stride_for(std::int64_t bytes) { return round_up(bytes + overrun, cache_line) | cache_line; }
+  static constexpr std::int64_t stride_for(std::int64_t bytes) {
+    return round_up(bytes + overrun, cache_line) | cache_line;
+  }
 
   [[nodiscard]] std::byte* operator[](std::int64_t row) const { return data_.get() + row * stride_; }
   /// For use as a ring.
