@@ -62,7 +62,7 @@ TEST_P(Nvidia, GivesTheSameResults) {
     try {
       Trial trial(function, geometry, Place::device);
       Trial theirs(function, geometry, Place::device, nvidia);
-      // From a float source, NPP's distances are not those to the sites that it reports.
+      // From a float source, NPP shifts each distance by the sample's fractional part.
       if (function.is({"PBA_32f", "PBA_64f"}))
         trial.arguments["pDstTransform"] = theirs.arguments["pDstTransform"] = nullptr;
       ASSERT_SERVED(trial.run());
