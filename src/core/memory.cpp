@@ -30,8 +30,9 @@ void check_fits(const char* function, const char* argument, ConstView view, cons
   }
   // For a virtual-memory mapping the range is the whole reservation, which need not all be mapped.
   const auto is_mapped = [&](std::uintptr_t address) {
-    const auto* pointer = reinterpret_cast<const void*>(address);
-    return pointer == view.data || locate(pointer).kind != Kind::unknown;
+    constexpr std::uintptr_t page = 1 << 16;  // No GPU maps less.
+    return address / page == reinterpret_cast<std::uintptr_t>(view.data) / page ||
+           locate(reinterpret_cast<const void*>(address)).kind != Kind::unknown;
   };
   if (end - begin != allocation.size && !(is_mapped(begin) && is_mapped(end - 1))) {
     refuse(ErrorCode::out_of_bounds, function, argument, " is ", view.size, " with a row stride of ", view.row_stride,

@@ -114,6 +114,14 @@ __global__ __launch_bounds__(32 * block_warps) void find_anchors(const __grid_co
 /// A signed map is two searches, each of which writes the pixels that are not its sites.
 enum class Part { whole, outside, inside };
 
+/// The correctly rounded root of a whole number, without the general routine's tests, whose slow path 0 would take.
+__device__ float root_of(float whole) {
+  float inverse = 0;
+  asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(fmaxf(whole, 1)));
+  const float estimate = __fmul_rn(whole, inverse);
+  return fmaf(fmaf(-estimate, estimate, whole), inverse / 2, estimate);
+}
+
 /// The usual request, and a fraction of the work of any other: f32 distances alone, in pixels.
 __device__ void write_distances(const DistanceMap& job, Part part, const std::uint32_t (*costs)[segment_width + 1],
                                 std::int64_t item, int left, int top) {
@@ -123,12 +131,13 @@ __device__ void write_distances(const DistanceMap& job, Part part, const std::ui
   const int begin = max(static_cast<int>(job.region.y) - top, 0);
   const int end = min(static_cast<int>(job.region.y + job.region.height) - top, band_height);
   std::byte* out = row_of<std::byte>(job.distance, top + begin - job.region.y, item) + 4 * x;
+  const std::uint32_t float_limit = job.max_distance < HUGE_VAL ? 0 : 1 << 24;  // Below it, floats do for the root.
 #pragma unroll 4
   for (int y = begin; y < end; ++y, out += job.distance.row_stride) {
     const std::uint32_t cost = costs[y][lane];
     if (cost == 0 && part != Part::whole) continue;
-    float distance = __fsqrt_rn(static_cast<float>(cost));
-    if (cost >= 1 << 24 || job.max_distance < HUGE_VAL) {
+    float distance = root_of(static_cast<float>(cost));
+    if (cost >= float_limit) {
       const double exact = sqrt(static_cast<double>(cost));
       distance = cost >> 31 != 0 || exact > job.max_distance ? HUGE_VALF : static_cast<float>(exact);
     }
@@ -160,6 +169,22 @@ __device__ void write_outputs(const DistanceMap& job, Part part, const Columns& 
   }
 }
 
+/// Where sites are dense, trying every column in 16 bits is quickest. False if they are not, for some row of the warp.
+__device__ bool fill_dense(const RowSearch<std::uint32_t>& row, int left, int low, int high, std::uint32_t* costs) {
+  if (!__all_sync(whole_warp, low >= 0 && high - low < 96 && low > left - 128 && high < left + 160)) return false;
+  if (!__any_sync(whole_warp, high - low > 16)) return false;  // So few columns are quick anyway, and may be far.
+  std::uint32_t pairs[segment_width / 2];
+  row.scan_short(left, low, high, pairs);
+  std::uint32_t largest = 0;
+#pragma unroll
+  for (int i = 0; i < segment_width / 2; ++i) {
+    largest = lane_extremum<std::uint16_t, true>(largest, pairs[i]);
+    costs[2 * i] = pairs[i] & 0xffff;
+    costs[2 * i + 1] = pairs[i] >> 16;
+  }
+  return __all_sync(whole_warp, max(largest & 0xffff, largest >> 16) < row.short_limit);
+}
+
 /// A warp takes 32x32 pixels, a thread a row of them: every eighth pixel first, and then those between.
 template <class Cost, bool DistancesOnly>
 __global__ __launch_bounds__(32 * block_warps,
@@ -183,10 +208,12 @@ __global__ __launch_bounds__(32 * block_warps,
       low = min(before, after), high = max(before, after);
     }
 
+    const RowSearch<Cost> row(search.columns, item, y, search.metric);
+    bool done = false;
+    if constexpr (DistancesOnly) done = fill_dense(row, left, low, high, mine);
     if (low < 0) {
       for (int x = 0; x < segment_width; ++x) mine[x] = ~0U;
-    } else {
-      const RowSearch<Cost> row(search.columns, item, y, search.metric);
+    } else if (!done) {
       Cost inner_costs[3];
       int inner[3] = {high, high, high};
       if (pixels > 8) row.template scan<3, 8>(left + 8, low, high, inner_costs, inner);

@@ -11,17 +11,13 @@ namespace tamis::detail::gpu {
 class MaskSelector {
  public:
   static int shared_bytes(Size window) {
-    return 4 * (select_side * hits_pitch + 4 +
-                table_words(static_cast<int>(window.width), static_cast<int>(window.height)));
+    return 4 * (table_offset + table_words(static_cast<int>(window.width), static_cast<int>(window.height)));
   }
 
   /// Builds a table of the mask's rows, reversed and with a tile's side of zeros all round, stored word by word so that
   /// consecutive rows are in different banks.
   __device__ MaskSelector(std::uint32_t* memory, const Tiling& /*tiling*/, const Cells& mask)
-      : hits_(memory),
-        table_(memory + select_side * hits_pitch + 4),
-        width_(mask.width),
-        table_rows_(mask.height + 2 * margin) {
+      : hits_(memory), table_(memory + table_offset), width_(mask.width), table_rows_(mask.height + 2 * margin) {
     std::uint32_t* total = table_ - 1;
     for (int i = static_cast<int>(threadIdx.x); i <= table_words(mask.width, mask.height); i += order_threads)
       total[i] = 0;
@@ -45,7 +41,7 @@ class MaskSelector {
   template <class Bits, class Found>
   __device__ void select(const Spot<Bits>* list, int count, int outputs_across, int outputs_down, int rank,
                          Found found) const {
-    if (threadIdx.x < 128) count_down(list, count, outputs_across, outputs_down, rank);
+    if (threadIdx.x < counting_threads) count_down(list, count, outputs_across, outputs_down, rank);
     __syncthreads();
     for_each_task(outputs_across, outputs_down, [&](int x, int y) {
       const std::uint32_t hit = hits_[y * hits_pitch + x];
@@ -63,6 +59,10 @@ class MaskSelector {
  private:
   static constexpr int margin = select_side - 1;
   static constexpr int hits_pitch = select_side + 1;
+  static constexpr int counting_threads = 128;
+  /// Memory holds the hits, a queue entry for each counting thread, the number of cells and the table.
+  static constexpr int queue_offset = select_side * hits_pitch;
+  static constexpr int table_offset = queue_offset + counting_threads + 1;
 
   TAMIS_HD static int table_words(int width, int height) {
     return ((width + 2 * margin) / 32 + 2) * (height + 2 * margin);
@@ -99,6 +99,7 @@ class MaskSelector {
 #pragma unroll
     for (int d = 0; d < digit_count; ++d) digits[d] = rank >> d & 1 ? 0 : ~0U;
 
+    std::uint32_t* queue = hits_ + queue_offset + threadIdx.x / 32 * 32;
     const std::uint32_t* my_rows = table_ + margin - y;
 #pragma unroll 1
     for (int first = 0; __any_sync(whole_warp, searching != 0); first += 32) {
@@ -107,18 +108,35 @@ class MaskSelector {
       const unsigned mine = (bit / 32 * table_rows_ + spot.y()) * 32 + bit % 32;
       const bool near = spot.x() >= left && spot.x() < left + 31 + width_ && spot.y() >= top &&
                         spot.y() < top + 31 + table_rows_ - 2 * margin;
-      const unsigned relevant = __ballot_sync(whole_warp, near && first + lane < count);
-      int input = 0;
-      auto next = [&] {
-        const unsigned entry = __shfl_sync(whole_warp, mine, input);
-        const std::uint32_t* words = my_rows + entry / 32;
-        return relevant >> input++ & 1 ? __funnelshift_r(words[0], words[table_rows_], entry) : 0;
-      };
+      const bool relevant = near && first + lane < count;
+      const unsigned all_relevant = __ballot_sync(whole_warp, relevant);
+
+      // The inputs that can reach this warp's outputs go to the front of its queue; the rest point at zeros.
+      const int ahead = __popc(all_relevant & ((1U << lane) - 1));
+      __syncwarp();
+      queue[relevant ? ahead : 31 - (lane - ahead)] = relevant ? mine : 32 * margin;
+      __syncwarp();
 
       std::uint32_t before[5];
 #pragma unroll
       for (int d = 0; d < 5; ++d) before[d] = digits[d];
-      std::uint32_t carry = add_words<5>(digits, next);
+      std::uint32_t carry = 0;
+#pragma unroll 1
+      for (int done = 0; done < __popc(all_relevant); done += 8) {
+        std::uint32_t entries[8];
+        load_words<8>(entries, queue + done);
+        const std::uint32_t* entry = entries;
+        auto next = [&] {
+          const std::uint32_t* words = my_rows + *entry / 32;
+          const std::uint32_t shift = *entry++;
+          return __funnelshift_r(words[0], words[table_rows_], shift);
+        };
+        const std::uint32_t eights = add_words<3>(digits, next);
+        const std::uint32_t sixteens = digits[3] & eights;
+        carry |= digits[4] & sixteens;
+        digits[3] ^= eights;
+        digits[4] ^= sixteens;
+      }
 #pragma unroll
       for (int d = 5; d < digit_count; ++d) {
         digits[d] ^= carry;
