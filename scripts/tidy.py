@@ -66,7 +66,9 @@ def passes(source: Path, flags: list[str], inputs: list[Path]) -> bool:
 def main(build: Path) -> int:
     PASSED.mkdir(parents=True, exist_ok=True)
     inputs = inputs_by_source(build)
-    commands = {Path(entry["file"]): entry["command"] for entry in json.loads((build / "compile_commands.json").read_text())}
+    commands = {
+        Path(entry["file"]): entry["command"] for entry in json.loads((build / "compile_commands.json").read_text())
+    }
     sources = [source for source in commands if ROOT in source.parents and build not in source.parents]
 
     def check(source: Path) -> bool:

@@ -1,0 +1,112 @@
+#include "array.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <numeric>
+
+namespace tamis::python {
+namespace {
+
+namespace nb = nanobind;
+
+/// By `Type`.
+constexpr std::array<nb::dlpack::dtype, 9> dlpack_types{
+    {{1, 8, 1}, {0, 8, 1}, {1, 16, 1}, {0, 16, 1}, {0, 32, 1}, {0, 64, 1}, {2, 16, 1}, {2, 32, 1}, {2, 64, 1}}};
+
+Device device_of(int gpu) { return gpu < 0 ? Device(Host{}) : Device(Cuda{gpu}); }
+
+}  // namespace
+
+Array::Array(std::uintptr_t data, Extents shape, Extents strides, int stride_bytes, int type, int gpu)
+    : data(reinterpret_cast<std::byte*>(data)),
+      shape(std::move(shape)),
+      strides(std::move(strides)),
+      type(static_cast<Type>(type)),
+      gpu(gpu) {
+  for (std::int64_t& stride : this->strides) stride *= stride_bytes;
+}
+
+Array::Array(const nb::ndarray<nb::ro>& array)
+    : data(static_cast<std::byte*>(const_cast<void*>(array.data()))),
+      shape(array.shape_ptr(), array.shape_ptr() + array.ndim()),
+      strides(array.stride_ptr(), array.stride_ptr() + array.ndim()),
+      type(Type::u8),
+      gpu(array.device_type() == nb::device::cpu::value ? -1 : array.device_id()),
+      owner(array) {
+  if (array.dtype() != nb::dtype<bool>()) {
+    const auto* found = std::ranges::find(dlpack_types, array.dtype());
+    if (found == dlpack_types.end()) throw nb::type_error("the array's dtype is none of Tamis's sample types");
+    type = static_cast<Type>(found - dlpack_types.begin());
+  }
+  for (std::int64_t& stride : strides) stride *= size_of(type);
+}
+
+bool Array::fits(bool interleaved) const {
+  if (std::ranges::count(shape, 0) != 0) return true;
+  std::size_t axis = shape.size();
+  std::int64_t dense = size_of(type);
+  if (reinterpret_cast<std::uintptr_t>(data) % dense != 0) return false;
+  for (int inner = interleaved ? 2 : 1; inner > 0; --inner) {
+    --axis;
+    if (shape[axis] > 1 && strides[axis] != dense) return false;
+    dense *= shape[axis];
+  }
+  const auto is_whole = [&](std::int64_t stride) { return stride % size_of(type) == 0; };
+  return std::ranges::all_of(strides, is_whole) &&
+         (axis == 0 || shape[axis - 1] == 1 || std::abs(strides[axis - 1]) >= dense);
+}
+
+View Array::image(bool interleaved, std::ptrdiff_t offset) const {
+  const std::size_t x = shape.size() - (interleaved ? 2 : 1);
+  const int channels = interleaved ? static_cast<int>(std::min<std::int64_t>(shape.back(), INT32_MAX)) : 1;
+  return {data + offset, type, {shape[x], x == 0 ? 1 : shape[x - 1]}, channels, x == 0 ? 0 : strides[x - 1], 1, 0,
+          device_of(gpu)};
+}
+
+std::vector<std::vector<View>> batches(const std::vector<Operand>& operands, std::size_t batch_axes) {
+  // The last batch axes become one for as long as every operand steps evenly through them; the others are looped over.
+  const Extents& shape = operands.front().array->shape;
+  std::size_t outer = batch_axes;
+  std::size_t innermost = 0;
+  std::int64_t count = 1;
+  for (; outer > 0; count *= shape[--outer]) {
+    const auto continues = [&](const Operand& operand) {
+      return operand.array == nullptr || operand.array->strides[outer - 1] == operand.array->strides[innermost] * count;
+    };
+    if (count == 1) innermost = outer - 1;
+    if (shape[outer - 1] != 1 && !std::ranges::all_of(operands, continues)) break;
+  }
+
+  std::vector<std::vector<View>> calls(std::accumulate(
+      shape.begin(), shape.begin() + static_cast<std::ptrdiff_t>(outer), std::int64_t{1}, std::multiplies()));
+  for (std::int64_t call = 0; call < std::ssize(calls); ++call) {
+    for (const auto& [array, interleaved] : operands) {
+      View& view = calls[call].emplace_back();
+      if (array == nullptr) continue;
+      std::ptrdiff_t offset = 0;
+      std::int64_t rest = call;
+      for (std::size_t axis = 0; axis < outer; rest /= shape[axis++])
+        offset += rest % shape[axis] * array->strides[axis];
+      view = array->image(interleaved, offset).batched(count, array->strides[innermost]);
+    }
+  }
+  return calls;
+}
+
+nb::ndarray<nb::array_api> new_array(const std::vector<std::size_t>& shape, int type, int gpu) {
+  const auto count = std::accumulate(shape.begin(), shape.end(), std::int64_t{1}, std::multiplies());
+  auto image = std::make_unique<Image>(static_cast<Type>(type), Size{1, 1}, 1, device_of(gpu), count);
+  void* data = image->view().data;
+  const nb::capsule owner(image.release(), [](void* kept) noexcept { delete static_cast<Image*>(kept); });
+  return {data,
+          shape.size(),
+          shape.data(),
+          owner,
+          nullptr,
+          dlpack_types.at(type),
+          gpu < 0 ? nb::device::cpu::value : nb::device::cuda::value,
+          std::max(gpu, 0)};
+}
+
+}  // namespace tamis::python

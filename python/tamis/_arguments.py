@@ -1,0 +1,155 @@
+"""Axes, windows and weights, from what a caller may write to what the library takes."""
+
+import operator
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple, TypedDict
+
+import numpy as np
+
+from . import _core
+from ._libraries import NUMPY, dtype_name, library_of
+
+Pair = tuple[int, int]
+Border = Literal["replicate", "reflect", "mirror", "wrap", "constant", "ignore"]
+Rounding = Literal["nearest_even", "toward_zero"]
+
+
+class Layout(TypedDict, total=False):
+    """Options of every function.
+
+    axes: the two axes to filter along, of an array that has more. The others are a batch.
+    channel_axis: instead or as well, the axis of channels. The last two of the others are filtered.
+    threads: the most CPU threads to use; 0 for all.
+    """
+
+    axes: Pair | None
+    channel_axis: int | None
+    threads: int
+
+
+class Options(Layout, total=False):
+    """Options of every filter that has a window, beside those of `Layout`.
+
+    out: the array to write, which may be the image.
+    border: "replicate" (the default), "reflect", "mirror", "wrap", or "constant" with `border_value`. Morphology adds
+        "ignore", its default.
+    anchor: the window's (row, column) that lies on the output pixel; by default its shape // 2.
+    rounding: "nearest_even" (the default) or "toward_zero", for integer results.
+    region: two slices; only that part is filtered and returned, with its real neighbours.
+    skip_alpha: leave the last channel as it is in `out`, or without `out` as it is in the image.
+    """
+
+    out: Any
+    border: Border
+    border_value: float
+    anchor: Pair | None
+    rounding: Rounding
+    region: tuple[slice, slice] | None
+    skip_alpha: bool
+
+
+def image_axes(ndim: int, axes: Pair | None, channel_axis: int | None) -> tuple[int, int, int | None]:
+    """The axes of rows, columns and channels, from 0."""
+    if axes is None and channel_axis is None:
+        if ndim == 2:
+            return 0, 1, None
+        hint = "; say what they are with channel_axis= or axes=" if ndim > 2 else ", not 2"
+        raise ValueError(f"the image has {ndim} axes{hint}")
+    named = [*(axes or ()), *(() if channel_axis is None else (channel_axis,))]
+    found = [axis % ndim for axis in named if -ndim <= axis < ndim]
+    channel = None if channel_axis is None else channel_axis % max(ndim, 1)
+    spatial = found[:2] if axes is not None else [axis for axis in range(ndim) if axis != channel][-2:]
+    if len(set(found)) != len(named) or len(spatial) != 2 or (axes is not None and len(axes) != 2):
+        raise ValueError(
+            f"axes={axes} and channel_axis={channel_axis} do not pick 2 of {ndim} axes, apart from the channels"
+        )
+    return spatial[0], spatial[1], channel
+
+
+def pair(name: str, value: Any, convert: Any = operator.index) -> tuple[Any, Any]:
+    """One number for both axes, or one for each."""
+    try:
+        first, second = (value, value) if isinstance(value, int | float) or np.ndim(value) == 0 else value
+        return convert(first), convert(second)
+    except (TypeError, ValueError):
+        kind = "whole number" if convert is operator.index else "number"
+        raise TypeError(f"{name} is {value!r}; it must be a {kind}, or one for rows and one for columns") from None
+
+
+def rectangle(region: tuple[slice, slice], height: int, width: int) -> tuple[int, int, int, int]:
+    """Top, left, height and width."""
+    if (
+        not isinstance(region, tuple)
+        or len(region) != 2
+        or any(not isinstance(s, slice) or s.step not in (None, 1) for s in region)
+    ):
+        raise TypeError(f"region is {region!r}; it must be two slices with no step, such as np.s_[10:20, 5:50]")
+    rows, columns = range(height)[region[0]], range(width)[region[1]]
+    return rows.start, columns.start, len(rows), len(columns)
+
+
+class Cells(NamedTuple):
+    """Weights or a mask, ready for the library."""
+
+    array: Any
+    shape: Sequence[int]
+
+    def __call__(self) -> _core.Array:
+        return library_of(self.array).describe(self.array)
+
+
+def cells(name: str, values: Any, ndim: int = 2, mask: bool = False) -> Cells:
+    """They stay where they are, on the host or a GPU."""
+    library = library_of(values)
+    array = library.adopt(values)
+    if array.ndim != ndim:
+        raise ValueError(f"{name} has {array.ndim} axes; it must have {ndim}")
+    dtype = dtype_name(array.dtype)
+    if mask:
+        array, wanted = (array, dtype) if dtype in ("bool", "uint8") else (array != 0, "bool")
+    elif dtype.startswith(("int", "uint", "bool")):
+        fits = (
+            dtype not in ("int64", "uint32", "uint64")
+            or library is not NUMPY
+            or np.array_equal(array, array.astype(np.int32))
+        )
+        wanted = "int32" if fits else "float64"
+    elif "float" in dtype:
+        wanted = "float64" if dtype == "float64" else "float32"
+    else:
+        raise TypeError(f"{name} is {dtype}; it must be real numbers")
+    if dtype_name(array.dtype) != wanted or not library.describe(array).fits(False):
+        array = library.dense(array, wanted)
+    return Cells(array, tuple(array.shape))
+
+
+def window_of(window: Any) -> tuple[Pair, Cells | None]:
+    """A window's shape, and its mask unless it is given as a size."""
+    if isinstance(window, int) or (window.ndim if hasattr(window, "ndim") else np.ndim(window)) < 2:
+        return pair("window", window), None
+    mask = cells("window", window, mask=True)
+    return (mask.shape[0], mask.shape[1]), mask
+
+
+def disk(radius: int) -> np.ndarray[Any, np.dtype[np.bool_]]:
+    """A mask of the cells within `radius` of its centre.
+
+    >>> int(disk(2).sum())
+    13
+    """
+    if radius < 0:
+        raise ValueError(f"radius is {radius}; it must not be negative")
+    squares = np.arange(-operator.index(radius), radius + 1) ** 2
+    return np.asarray(squares[:, None] + squares <= radius**2)
+
+
+def cross(size: int | Pair) -> np.ndarray[Any, np.dtype[np.bool_]]:
+    """A mask of the middle row and the middle column.
+
+    >>> cross(3).astype(int).tolist()
+    [[0, 1, 0], [1, 1, 1], [0, 1, 0]]
+    """
+    height, width = pair("size", size)
+    mask = np.zeros((height, width), bool)
+    mask[height // 2, :] = mask[:, width // 2] = True
+    return mask

@@ -1,0 +1,189 @@
+"""The little that Tamis needs of each array library. None but NumPy is imported here."""
+
+import functools
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from . import _core
+
+# The library's sample types, by dtype name. A bool is a byte.
+TYPES = {"bool": 0} | {
+    name: index
+    for index, name in enumerate(
+        ["uint8", "int8", "uint16", "int16", "int32", "int64", "float16", "float32", "float64"]
+    )
+}
+
+
+@functools.cache
+def dtype_name(dtype: Any) -> str:
+    """From a dtype of any library, a scalar type or a name."""
+    text = str(dtype)
+    return text.removeprefix("torch.") if text.startswith("torch.") else np.dtype(dtype).name
+
+
+def type_code(dtype: Any) -> int:
+    name = dtype_name(dtype)
+    if name not in TYPES:
+        raise TypeError(f"the dtype is {name}; it must be one of {', '.join(TYPES)}")
+    return TYPES[name]
+
+
+class NumPy:
+    """Also for anything on the host that NumPy can read."""
+
+    def adopt(self, array: Any) -> Any:
+        """The array in a form that the other methods take."""
+        if isinstance(array, np.ma.MaskedArray):
+            raise TypeError("a masked array's mask would be ignored; pass array.filled(value)")
+        array = (
+            np.from_dlpack(array)
+            if not isinstance(array, np.ndarray) and hasattr(array, "__dlpack__")
+            else np.asarray(array)
+        )
+        return array if array.dtype.isnative else array.astype(array.dtype.newbyteorder("="))
+
+    def give_back(self, result: Any, original: Any) -> Any:
+        """The result as the kind of array that `original` is."""
+        if isinstance(original, np.ndarray) or not hasattr(original, "__array_namespace__"):
+            return result
+        return original.__array_namespace__().from_dlpack(result)
+
+    def describe(self, array: Any) -> _core.Array:
+        return _core.Array(array.ctypes.data, array.shape, array.strides, 1, type_code(array.dtype), -1)
+
+    def is_writable(self, array: Any) -> bool:
+        return bool(array.flags.writeable)
+
+    def stream(self, gpu: int) -> int:
+        return 0
+
+    def empty(self, shape: Sequence[int], dtype: str, like: Any) -> Any:
+        return np.empty(shape, dtype)
+
+    def permute(self, array: Any, order: Sequence[int]) -> Any:
+        return array.transpose(order)
+
+    def dense(self, array: Any, dtype: str) -> Any:
+        return array.astype(dtype, order="C")
+
+    def reverse_last(self, array: Any) -> Any:
+        return array[..., ::-1]
+
+
+class CuPy(NumPy):
+    def __init__(self) -> None:
+        self.cupy = sys.modules["cupy"]
+
+    def adopt(self, array: Any) -> Any:
+        return array
+
+    def give_back(self, result: Any, original: Any) -> Any:
+        return result
+
+    def describe(self, array: Any) -> _core.Array:
+        memory = array.data
+        return _core.Array(memory.ptr, array.shape, array.strides, 1, type_code(array.dtype), memory.device_id)
+
+    def is_writable(self, array: Any) -> bool:
+        return True
+
+    def stream(self, gpu: int) -> int:
+        return int(self.cupy.cuda.get_current_stream(gpu).ptr)
+
+    def empty(self, shape: Sequence[int], dtype: str, like: Any) -> Any:
+        return self.cupy.empty(shape, dtype)
+
+
+class Torch(CuPy):
+    def __init__(self) -> None:
+        self.torch = sys.modules["torch"]
+        # The public call builds a Stream object, which takes longer than the rest of a filter's overhead.
+        self.raw_stream = getattr(
+            self.torch._C, "_cuda_getCurrentRawStream", lambda gpu: self.torch.cuda.current_stream(gpu).cuda_stream
+        )
+
+    def adopt(self, array: Any) -> Any:
+        if array.requires_grad and self.torch.is_grad_enabled():
+            raise ValueError("the tensor requires a gradient, which Tamis does not compute; pass tensor.detach()")
+        if not (array.is_cuda or array.is_cpu):
+            raise ValueError(f"the tensor is on {array.device}; it must be on the CPU or a CUDA GPU")
+        return array.resolve_neg() if array.is_neg() else array
+
+    def describe(self, array: Any) -> _core.Array:
+        return _core.Array(
+            array.data_ptr(), array.shape, array.stride(), array.itemsize, type_code(array.dtype), array.get_device()
+        )
+
+    def stream(self, gpu: int) -> int:
+        return 0 if gpu < 0 else int(self.raw_stream(gpu))
+
+    def empty(self, shape: Sequence[int], dtype: str, like: Any) -> Any:
+        return like.new_empty(shape, dtype=getattr(self.torch, dtype))
+
+    def permute(self, array: Any, order: Sequence[int]) -> Any:
+        return array.permute(order)
+
+    def dense(self, array: Any, dtype: str) -> Any:
+        return self.empty(array.shape, dtype, array).copy_(array)
+
+    def reverse_last(self, array: Any) -> Any:
+        return array.flip(-1)
+
+
+class ArrayApi(CuPy):
+    """Any other GPU array with DLPack and the array API, such as JAX's. Its stream is unknown, so a call waits."""
+
+    LEGACY_STREAM = 1
+
+    def __init__(self, namespace: Any) -> None:
+        self.namespace = namespace
+
+    def give_back(self, result: Any, original: Any) -> Any:
+        _core.synchronize(original.__dlpack_device__()[1])
+        return result
+
+    def describe(self, array: Any) -> _core.Array:
+        return _core.Array(array.__dlpack__(stream=self.LEGACY_STREAM))
+
+    def is_writable(self, array: Any) -> bool:
+        return False
+
+    def empty(self, shape: Sequence[int], dtype: str, like: Any) -> Any:
+        return self.namespace.from_dlpack(_core.new_array(shape, TYPES[dtype], like.__dlpack_device__()[1]))
+
+    def stream(self, gpu: int) -> int:
+        return 0
+
+    def permute(self, array: Any, order: Sequence[int]) -> Any:
+        _core.synchronize(array.__dlpack_device__()[1])
+        return self.namespace.permute_dims(array, tuple(order))
+
+    def dense(self, array: Any, dtype: str) -> Any:
+        flat = self.namespace.reshape(self.namespace.astype(array, getattr(self.namespace, dtype)), (-1,))
+        return self.namespace.reshape(flat, array.shape)
+
+    def reverse_last(self, array: Any) -> Any:
+        _core.synchronize(array.__dlpack_device__()[1])
+        return self.namespace.flip(array, axis=-1)
+
+
+NUMPY = NumPy()
+_known: dict[type, NumPy] = {np.ndarray: NUMPY}
+
+
+def library_of(array: Any) -> NumPy:
+    if library := _known.get(type(array)):
+        return library
+    for module, name, make in (("torch", "Tensor", Torch), ("cupy", "ndarray", CuPy)):
+        if module in sys.modules and isinstance(array, getattr(sys.modules[module], name)):
+            return _known.setdefault(type(array), make())
+    cuda_kinds = (2, 13)  # DLPack's device and managed memory.
+    if not hasattr(array, "__dlpack_device__") or array.__dlpack_device__()[0] not in cuda_kinds:
+        return NUMPY
+    if not hasattr(array, "__array_namespace__"):
+        raise TypeError(f"no GPU array can be made like a {type(array).__name__}; pass cupy.from_dlpack(array)")
+    return ArrayApi(array.__array_namespace__())

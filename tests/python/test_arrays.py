@@ -1,0 +1,144 @@
+"""Axes, strides, outputs and refusals."""
+
+import itertools
+import multiprocessing
+import threading
+import time
+import tracemalloc
+
+import numpy as np
+import pytest
+import tamis
+
+
+def plane_by_plane(function, image, axes):
+    moved = np.moveaxis(image, axes, (-2, -1))
+    planes = [function(np.ascontiguousarray(plane)) for plane in moved.reshape(-1, *moved.shape[-2:])]
+    return np.moveaxis(np.reshape(planes, moved.shape), (-2, -1), axes)
+
+
+@pytest.mark.parametrize("axes", list(itertools.permutations(range(4), 2)))
+@pytest.mark.parametrize("memory_order", [(0, 1, 2, 3), (0, 2, 3, 1), (3, 2, 1, 0)])
+def test_any_two_axes(noise, axes, memory_order):
+    image = noise((5, 6, 7, 8), np.uint16).transpose(memory_order)[1:, ::-1]
+    for function in (
+        lambda a, **o: tamis.median(a, (3, 2), **o),
+        lambda a, **o: tamis.distance_transform(a, sites=(0, 9000), **o),
+    ):
+        np.testing.assert_array_equal(function(image, axes=axes), plane_by_plane(function, image, axes))
+    np.testing.assert_array_equal(tamis.count_in_range(image, 0, 9000, axes=axes), (image <= 9000).sum(axis=axes))
+
+
+@pytest.mark.parametrize(("channel_axis", "memory_order"), [(1, (0, 1, 2, 3)), (1, (0, 2, 3, 1)), (3, (0, 1, 2, 3))])
+def test_usual_layouts_are_not_copied(noise, channel_axis, memory_order):
+    shape = (2, 3, 200, 300) if channel_axis == 1 else (2, 200, 300, 3)
+    image, out = (noise([shape[axis] for axis in memory_order]).transpose(np.argsort(memory_order)) for _ in range(2))
+    tracemalloc.start()
+    assert tamis.box(image, 3, channel_axis=channel_axis, out=out) is out
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < image.nbytes / 10
+    np.testing.assert_array_equal(out, plane_by_plane(tamis.box, image, (2, 3) if channel_axis == 1 else (1, 2)))
+
+
+def test_awkward_memory_is_not_misread(noise):
+    image = noise((20, 30), np.int16)
+    want = tamis.median(image)
+    misaligned = np.zeros(image.nbytes + 1, np.uint8)[1:].view(np.int16).reshape(image.shape)
+    misaligned[...] = image
+    in_records = np.zeros(image.shape, [("pad", np.uint8), ("value", np.int16)])["value"]
+    in_records[...] = image
+    for same in (image.astype(">i2"), np.asfortranarray(image), image.repeat(2, 1)[:, ::2], misaligned, in_records):
+        np.testing.assert_array_equal(tamis.median(same), want)
+        assert tamis.median(same, out=same) is same
+        np.testing.assert_array_equal(same, want)
+    np.testing.assert_array_equal(tamis.median(memoryview(image)), want)
+    np.testing.assert_array_equal(tamis.maximum(np.broadcast_to(image[0], image.shape), (3, 1))[5], image[0])
+    weights = np.arange(6).reshape(2, 3)
+    np.testing.assert_array_equal(
+        tamis.correlate(image, weights[::-1, ::-1].astype(">i4"), anchor=(0, 1)), tamis.convolve(image, weights)
+    )
+
+
+def test_a_dlpack_array_comes_back_as_its_own_kind(noise):
+    class Foreign:
+        def __init__(self, array):
+            self.array = array
+            self.__dlpack__, self.__dlpack_device__ = array.__dlpack__, array.__dlpack_device__
+
+        def __array_namespace__(self):
+            return self
+
+        def from_dlpack(self, array):
+            return Foreign(np.from_dlpack(array))
+
+    image = noise((9, 9))
+    np.testing.assert_array_equal(tamis.median(Foreign(image)).array, tamis.median(image))
+
+
+def test_bool_masks(noise):
+    mask = noise((20, 20)) > 60
+    eroded = tamis.erode(mask, 3)
+    assert eroded.dtype == bool and np.array_equal(eroded, tamis.erode(mask.astype(np.uint8), 3))
+    assert tamis.erode(mask, 3, anchor=(90, 90)).view(np.uint8).max() == 1
+    assert tamis.box(mask).dtype == np.float32
+
+
+def test_region_alpha_and_empty_images(noise):
+    image = noise((30, 40, 4))
+    whole = tamis.median(image, 5, channel_axis=2)
+    part = tamis.median(image, 5, channel_axis=2, region=np.s_[3:-4, 10:], skip_alpha=True)
+    np.testing.assert_array_equal(part, np.dstack([whole[..., :3], image[..., 3]])[3:-4, 10:])
+    out = np.full((4, 30, 40), 9, np.uint8)
+    tamis.median(image.transpose(2, 0, 1), 5, channel_axis=0, skip_alpha=True, out=out)
+    assert np.array_equal(out[:3], whole.transpose(2, 0, 1)[:3]) and (out[3] == 9).all()
+    for shape in [(0, 5, 3), (5, 0, 3), (5, 5, 0)]:
+        assert tamis.gaussian(np.zeros(shape, np.float32), 1, channel_axis=2).shape == shape
+
+
+IMAGE = np.zeros((4, 6), np.uint8)
+
+
+@pytest.mark.parametrize(
+    ("call", "error", "words"),
+    [
+        (lambda: tamis.median(np.zeros((4, 4, 3))), ValueError, "channel_axis"),
+        (lambda: tamis.median(np.zeros((4, 4, 3)), axes=(1, -2)), ValueError, "do not pick"),
+        (lambda: tamis.median(IMAGE.astype(complex)), TypeError, "complex128"),
+        (lambda: tamis.median(IMAGE.astype(np.int64)), TypeError, "int64"),
+        (lambda: tamis.median(np.ma.array(IMAGE)), TypeError, "masked"),
+        (lambda: tamis.median(IMAGE, 0), ValueError, "median: window is 0x0"),
+        (lambda: tamis.median(IMAGE, 2.5), TypeError, "window is 2.5"),
+        (lambda: tamis.median(IMAGE, np.zeros((3, 3))), ValueError, "no cell set"),
+        (lambda: tamis.median(IMAGE, border="nearest"), ValueError, "one of replicate"),
+        (lambda: tamis.median(IMAGE, mode="reflect"), TypeError, "mode"),
+        (lambda: tamis.median(IMAGE, out=IMAGE.T.copy()), ValueError, r"\(6, 4\)"),
+        (lambda: tamis.median(IMAGE, out=np.zeros((4, 6))), TypeError, "median: dst is f64"),
+        (lambda: tamis.median(IMAGE + 0.5, out=IMAGE > 0), TypeError, "median: dst is u8"),
+        (lambda: tamis.median(IMAGE, out=np.broadcast_to(IMAGE, (4, 6))), TypeError, "writable"),
+        (lambda: tamis.convolve(IMAGE, [1, 2, 1]), ValueError, "weights has 1 axes"),
+        (lambda: tamis.convolve(IMAGE, [[1]], divisor=0), ValueError, "divisor is 0"),
+        (lambda: tamis.sobel(np.zeros((4, 4, 3)), 2, channel_axis=2), ValueError, "axis is 2"),
+        (lambda: tamis.distance_transform(IMAGE, spacing=0), ValueError, "spacing"),
+    ],
+)
+def test_refusals(call, error, words):
+    with pytest.raises(error, match=words):
+        call()
+
+
+def test_other_threads_run_meanwhile(noise):
+    worker = threading.Thread(target=tamis.median, args=(noise((700, 700), np.float32), 31), kwargs={"threads": 1})
+    start = last = time.perf_counter()
+    longest = 0
+    worker.start()
+    while worker.is_alive() or longest == 0:
+        longest, last = max(longest, time.perf_counter() - last), time.perf_counter()
+    assert longest < (last - start) / 2
+
+
+def test_a_forked_worker(noise):
+    image = noise((600, 600))
+    want = tamis.median(image, 9)  # Starts this process's threads.
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        np.testing.assert_array_equal(pool.apply_async(tamis.median, (image, 9)).get(timeout=60), want)

@@ -1,0 +1,90 @@
+"""A Dask array's result is the whole image's, however it is chunked."""
+
+import dask
+import dask.array as da
+import numpy as np
+import pytest
+import tamis
+import zarr
+from distributed import Client, LocalCluster
+
+MASK = np.array([[1, 0, 0, 1], [1, 1, 0, 0], [0, 1, 0, 1]], bool)
+
+
+@pytest.fixture(autouse=True)
+def one_thread():
+    with dask.config.set(scheduler="synchronous"):
+        yield
+
+
+@pytest.mark.parametrize("border", ["replicate", "reflect", "mirror", "wrap", "constant"])
+@pytest.mark.parametrize("chunks", [(16, 20), (-1, 7), ((1, 28, 2), (3, 3, 37))])
+@pytest.mark.parametrize("anchor", [None, (0, 3), (-2, 5)])
+def test_filters(noise, border, chunks, anchor):
+    image = noise((31, 43))
+    for function, argument in [
+        (tamis.convolve, MASK * 3 - 1),
+        (tamis.median, MASK),
+        (tamis.top_hat, MASK),
+        (tamis.box, (40, 4)),
+    ]:
+        lazy = function(da.from_array(image, chunks), argument, border=border, anchor=anchor)
+        assert isinstance(lazy, da.Array)
+        np.testing.assert_array_equal(
+            lazy.compute(), function(image, argument, border=border, anchor=anchor), strict=True
+        )
+
+
+def test_wrap_across_chunks():
+    row = da.arange(1, 9, dtype=np.int32, chunks=4)[None]
+    assert tamis.box_sum(row, (1, 3), border="wrap").compute().tolist() == [[11, 6, 9, 12, 15, 18, 21, 16]]
+
+
+def test_channels_regions_and_counts(noise):
+    image = noise((2, 40, 50, 4))
+    lazy = da.from_array(image, (1, 15, 20, 2))
+    options = {"channel_axis": -1, "region": np.s_[5:30, 8:], "skip_alpha": True, "dtype": np.float32}
+    np.testing.assert_allclose(tamis.gaussian(lazy, 2, **options), tamis.gaussian(image, 2, **options), rtol=1e-5)
+    np.testing.assert_array_equal(
+        tamis.count_in_range(lazy, 3, 90, channel_axis=3), tamis.count_in_range(image, 3, 90, channel_axis=3)
+    )
+    with pytest.raises(ValueError, match="window is 0x0"):
+        tamis.median(lazy, 0, channel_axis=3)
+
+
+def test_distance(noise):
+    mask = noise((80, 90)) > 0
+    lazy, options = da.from_array(mask, 25), {"max_distance": 9, "spacing": (1.5, 1), "return_nearest": True}
+    got, nearest = dask.compute(*tamis.distance_transform(lazy, **options))
+    np.testing.assert_array_equal(got, tamis.distance_transform(mask, **options)[0])
+    found = np.isfinite(got)
+    assert (nearest[~found] == -1).all() and not mask[tuple(nearest[found].T)].any()
+    np.testing.assert_allclose(np.hypot(*((nearest[found] - np.argwhere(found)) * (1.5, 1)).T), got[found], rtol=1e-6)
+    with pytest.raises(ValueError, match="give max_distance"):
+        tamis.distance_transform(lazy)
+
+
+def test_an_image_larger_than_the_workers_memory(tmp_path, noise):
+    side, chunk, limit = 15 * 1024, 1024, 400 * 2**20
+    tile = noise((chunk, chunk)) // 64
+    source = zarr.create_array(tmp_path / "in.zarr", shape=(side, side), chunks=(chunk, chunk), dtype=np.float32)
+    assert source.nbytes > 2 * limit
+    for row in range(side // chunk):
+        source[row * chunk : (row + 1) * chunk] = np.tile(tile.astype(np.float32) + row, side // chunk)
+
+    cluster = LocalCluster(
+        n_workers=2,
+        threads_per_worker=1,
+        memory_limit=limit,
+        host="127.0.0.1",
+        dashboard_address=None,
+        local_directory=str(tmp_path),
+    )
+    with cluster, Client(cluster) as client, dask.config.set(scheduler=client):
+        tamis.maximum(da.from_zarr(source), 5, threads=1).to_zarr(str(tmp_path / "out.zarr"))
+
+    result = zarr.open_array(tmp_path / "out.zarr")
+    for corner in (0, 7 * chunk - 100, side - 200):
+        around = slice(max(corner - 2, 0), corner + 202)
+        want = tamis.maximum(source[around, around], 5)[min(corner, 2) :, min(corner, 2) :][:200, :200]
+        np.testing.assert_array_equal(result[corner : corner + 200, corner : corner + 200], want)

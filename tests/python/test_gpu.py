@@ -1,0 +1,127 @@
+"""CuPy, PyTorch and JAX. These skip without a GPU, unless TAMIS_REQUIRE_GPU is set."""
+
+import importlib
+import os
+
+import numpy as np
+import pytest
+import tamis
+
+
+def needs(module):
+    if os.environ.get("TAMIS_REQUIRE_GPU"):
+        return importlib.import_module(module)
+    if not tamis.gpus():
+        pytest.skip("there is no GPU")
+    return pytest.importorskip(module)
+
+
+FILTERS = [
+    lambda a, **o: tamis.median(a, 5, **o),
+    lambda a, **o: tamis.top_hat(a, tamis.disk(4), **o),
+    lambda a, **o: tamis.convolve(a, [[1, 2, 3], [4, 5, -6]], divisor=9, dtype="int16", **o),
+    lambda a, **o: tamis.erode(a > 20, 3, **o),
+    lambda a, **o: tamis.distance_transform(a, sites=(0, 3), **o),
+    lambda a, **o: tamis.count_in_range(a, 0, 99, **o),
+]
+
+
+@pytest.mark.parametrize("function", FILTERS)
+def test_each_library_gets_its_own_kind(noise, function):
+    cupy, torch = needs("cupy"), needs("torch")
+    image = noise((2, 3, 70, 90))
+    want = function(image, channel_axis=1)
+    for array in (cupy.asarray(image), cupy.asfortranarray(cupy.asarray(image))):
+        got = function(array, channel_axis=1)
+        assert isinstance(got, cupy.ndarray)
+        np.testing.assert_array_equal(got.get(), want, strict=True)
+    tensor = torch.from_numpy(image)
+    for array in (tensor, tensor.cuda(), tensor.cuda().contiguous(memory_format=torch.channels_last)):
+        got = function(array, channel_axis=1)
+        assert got.device == array.device
+        np.testing.assert_array_equal(got.cpu().numpy(), want, strict=True)
+
+
+def test_jax(noise):
+    os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
+    jax = needs("jax")
+    image = noise((30, 3, 40))
+    for axes in ((1, 2), (2, 0)):
+        got = tamis.median(jax.numpy.asarray(image), 3, axes=axes)
+        assert isinstance(got, jax.Array)
+        np.testing.assert_array_equal(got, tamis.median(image, 3, axes=axes))
+
+
+def test_layouts_outputs_and_weights_on_the_gpu(noise):
+    torch = needs("torch")
+    image, weights = noise((2, 3, 40, 50)), np.arange(49).reshape(7, 7) % 5
+    tensor = torch.from_numpy(image).cuda().contiguous(memory_format=torch.channels_last)
+    got = tamis.correlate(tensor, torch.from_numpy(weights).cuda(), divisor=100, channel_axis=1)
+    assert got.is_contiguous(memory_format=torch.channels_last)
+    np.testing.assert_array_equal(got.cpu(), tamis.correlate(image, weights, divisor=100, channel_axis=1))
+
+    before = torch.cuda.memory_allocated()
+    assert tamis.median(tensor, 3, channel_axis=1, out=got) is got and torch.cuda.memory_allocated() == before
+    nearest = tamis.distance_transform(tensor[0, 0], sites=(0, 9), return_nearest=True)[1]
+    assert torch.cuda.memory_allocated() > before
+    assert (tensor[0, 0][nearest[..., 0], nearest[..., 1]] <= 9).all()
+    with pytest.raises(ValueError, match="device"):
+        tamis.median(tensor, 3, channel_axis=1, out=got.cpu())
+    with pytest.raises(ValueError, match="detach"):
+        tamis.median(torch.ones(4, 4, requires_grad=True))
+
+
+def test_the_current_stream_is_used():
+    cupy, torch = needs("cupy"), needs("torch")
+    tensor = torch.zeros(512, 512, device="cuda")
+    torch.cuda.synchronize()
+    side = torch.cuda.Stream()
+    with torch.cuda.stream(side):
+        torch.cuda._sleep(200_000_000)
+        assert (tamis.median(tensor.fill_(5)) == 5).all()
+
+    array = cupy.zeros((512, 512), np.float32)
+    cupy.cuda.Device().synchronize()
+    with cupy.cuda.Stream(non_blocking=True) as stream, torch.cuda.stream(torch.cuda.ExternalStream(stream.ptr)):
+        torch.cuda._sleep(200_000_000)
+        array.fill(5)
+        assert (tamis.median(array) == 5).all()
+
+
+def test_graph_capture():
+    cupy, torch = needs("cupy"), needs("torch")
+
+    def work(image):
+        return tamis.distance_transform(tamis.open(tamis.median(image, 15), tamis.disk(5)), sites=8)
+
+    tensor = torch.full((64, 64), 3.0, device="cuda")
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        result = work(tensor)
+    tensor.fill_(8)
+    graph.replay()
+    assert (result == 0).all()
+
+    array = cupy.full((64, 64), 3, np.float32)
+    with cupy.cuda.Stream(non_blocking=True) as stream:
+        assert cupy.isinf(work(array)).all()
+        stream.begin_capture()
+        result = work(array)
+        graph = stream.end_capture()
+        array.fill(8)
+        graph.launch()
+        assert (result == 0).all()
+
+
+def test_a_forked_data_loader_after_cuda_has_started(noise):
+    torch = needs("torch")
+    images = torch.from_numpy(noise((4, 300, 300)))
+    want = tamis.median(images.cuda(), 5, axes=(1, 2)).cpu()
+    loader = torch.utils.data.DataLoader(
+        images,
+        num_workers=2,
+        collate_fn=lambda batch: tamis.median(batch[0], 5),
+        multiprocessing_context="fork",
+        timeout=60,
+    )
+    assert torch.equal(torch.stack(list(loader)), want)
