@@ -1,7 +1,7 @@
 """Axes, windows and weights, from what a caller may write to what the library takes."""
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Literal, NamedTuple, TypedDict
 
 import numpy as np
@@ -55,25 +55,60 @@ def image_axes(ndim: int, axes: Pair | None, channel_axis: int | None) -> tuple[
             return 0, 1, None
         hint = "; say what they are with channel_axis= or axes=" if ndim > 2 else ", not 2"
         raise ValueError(f"the image has {ndim} axes{hint}")
-    named = [*(axes or ()), *(() if channel_axis is None else (channel_axis,))]
+    if axes is not None and np.shape(axes) != (2,):
+        raise ValueError(f"axes is {axes!r}; it must be the two axes to filter along")
+    named = [] if axes is None else [whole("an axis", axis) for axis in axes]
+    if channel_axis is not None:
+        named.append(channel_axis := whole("channel_axis", channel_axis))
     found = [axis % ndim for axis in named if -ndim <= axis < ndim]
     channel = None if channel_axis is None else channel_axis % max(ndim, 1)
     spatial = found[:2] if axes is not None else [axis for axis in range(ndim) if axis != channel][-2:]
-    if len(set(found)) != len(named) or len(spatial) != 2 or (axes is not None and len(axes) != 2):
+    if len(set(found)) != len(named) or len(spatial) != 2:
         raise ValueError(
             f"axes={axes} and channel_axis={channel_axis} do not pick 2 of {ndim} axes, apart from the channels"
         )
     return spatial[0], spatial[1], channel
 
 
-def pair(name: str, value: Any, convert: Any = operator.index) -> tuple[Any, Any]:
+def ndim_of(image: Any) -> int:
+    return int(image.ndim if hasattr(image, "ndim") else library_of(image).adopt(image).ndim)
+
+
+def whole(name: str, value: Any, bits: int = 64) -> int:
+    try:
+        number = operator.index(value)
+    except TypeError:
+        raise TypeError(f"{name} is {value!r}; it must be a whole number") from None
+    if number >> bits - 1 not in (0, -1):
+        raise ValueError(f"{name} is {number}; it must fit {bits} bits")
+    return number
+
+
+def real(name: str, value: Any) -> float:
+    try:
+        return float(value)
+    except (TypeError, ValueError):
+        raise TypeError(f"{name} is {value!r}; it must be a number") from None
+    except OverflowError:
+        raise ValueError(f"{name} is {value}; it must fit a float") from None
+
+
+def pair(
+    name: str,
+    value: Any,
+    convert: Callable[[str, Any], Any] = whole,
+    both: str = "one for rows and one for columns",
+) -> tuple[Any, Any]:
     """One number for both axes, or one for each."""
     try:
-        first, second = (value, value) if isinstance(value, int | float) or np.ndim(value) == 0 else value
-        return convert(first), convert(second)
-    except (TypeError, ValueError):
-        kind = "whole number" if convert is operator.index else "number"
-        raise TypeError(f"{name} is {value!r}; it must be a {kind}, or one for rows and one for columns") from None
+        if isinstance(value, (int, float)) or (not isinstance(value, tuple | list) and np.ndim(value) == 0):
+            number = convert(name, value)
+            return number, number
+        if len(value) == 2:
+            return convert(name, value[0]), convert(name, value[1])
+    except TypeError:
+        pass
+    raise TypeError(f"{name} is {value!r}; it must be a {'whole number' if convert is whole else 'number'}, or {both}")
 
 
 def rectangle(region: tuple[slice, slice], height: int, width: int) -> tuple[int, int, int, int]:
@@ -105,6 +140,8 @@ def cells(name: str, values: Any, ndim: int = 2, mask: bool = False) -> Cells:
     if array.ndim != ndim:
         raise ValueError(f"{name} has {array.ndim} axes; it must have {ndim}")
     dtype = dtype_name(array.dtype)
+    if not dtype.startswith(("int", "uint", "bool", "float", "bfloat")):
+        raise TypeError(f"{name} is {dtype}; it must be real numbers")
     if mask:
         array, wanted = (array, dtype) if dtype in ("bool", "uint8") else (array != 0, "bool")
     elif dtype.startswith(("int", "uint", "bool")):
@@ -114,10 +151,8 @@ def cells(name: str, values: Any, ndim: int = 2, mask: bool = False) -> Cells:
             or np.array_equal(array, array.astype(np.int32))
         )
         wanted = "int32" if fits else "float64"
-    elif "float" in dtype:
-        wanted = "float64" if dtype == "float64" else "float32"
     else:
-        raise TypeError(f"{name} is {dtype}; it must be real numbers")
+        wanted = "float64" if dtype in ("float64", "float96", "float128") else "float32"
     if dtype_name(array.dtype) != wanted or not library.describe(array).fits(False):
         array = library.dense(array, wanted)
     return Cells(array, tuple(array.shape))
@@ -125,7 +160,9 @@ def cells(name: str, values: Any, ndim: int = 2, mask: bool = False) -> Cells:
 
 def window_of(window: Any) -> tuple[Pair, Cells | None]:
     """A window's shape, and its mask unless it is given as a size."""
-    if isinstance(window, int) or (window.ndim if hasattr(window, "ndim") else np.ndim(window)) < 2:
+    if isinstance(window, int) or (isinstance(window, tuple) and window and isinstance(window[0], int)):
+        return pair("window", window), None
+    if ndim_of(window) < 2:
         return pair("window", window), None
     mask = cells("window", window, mask=True)
     return (mask.shape[0], mask.shape[1]), mask
@@ -137,9 +174,10 @@ def disk(radius: int) -> np.ndarray[Any, np.dtype[np.bool_]]:
     >>> int(disk(2).sum())
     13
     """
-    if radius < 0:
-        raise ValueError(f"radius is {radius}; it must not be negative")
-    squares = np.arange(-operator.index(radius), radius + 1) ** 2
+    radius = whole("radius", radius)
+    if not 0 <= radius < 2**11:
+        raise ValueError(f"radius is {radius}; it must be 0 to 2047, for a window of at most 2^24 cells")
+    squares = np.arange(-radius, radius + 1) ** 2
     return np.asarray(squares[:, None] + squares <= radius**2)
 
 
@@ -150,6 +188,8 @@ def cross(size: int | Pair) -> np.ndarray[Any, np.dtype[np.bool_]]:
     [[0, 1, 0], [1, 1, 1], [0, 1, 0]]
     """
     height, width = pair("size", size)
+    if min(height, width) < 1:
+        raise ValueError(f"size is {size}; each side must be at least 1")
     mask = np.zeros((height, width), bool)
     mask[height // 2, :] = mask[:, width // 2] = True
     return mask

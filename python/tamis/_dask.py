@@ -14,6 +14,11 @@ def is_lazy(image: Any) -> bool:
     return module is not None and isinstance(image, getattr(module, "Array", ()))
 
 
+def empty_block(image: Any, y: int, x: int) -> Any:
+    """Filtering it checks the arguments at once, and gives the result's dtype and kind."""
+    return np.empty_like(image._meta, shape=[0 if axis in (y, x) else 1 for axis in range(image.ndim)])
+
+
 def overlapped(
     image: Any,
     filter_block: Callable[[Any], Any],
@@ -29,8 +34,9 @@ def overlapped(
     if out is not None:
         raise TypeError("a Dask array's result is lazy, so it takes no out; use its store or to_zarr")
     y, x, channel = image_axes(image.ndim, axes, channel_axis)
-    # Filtering an empty block checks the arguments now, and gives the result's dtype and kind.
-    meta = filter_block(np.empty_like(image._meta, shape=[0 if axis in (y, x) else 1 for axis in range(image.ndim)]))
+    if np.isnan(image.shape).any():
+        raise ValueError(f"the image's shape is {image.shape}; call its compute_chunk_sizes() first")
+    meta = filter_block(empty_block(image, y, x))
 
     depth = {axis: halo for axis, halo in zip((y, x), reach, strict=True) if image.numblocks[axis] > 1}
     whole = [axis for axis, halo in depth.items() if 2 * halo >= image.shape[axis]] + [channel] * whole_channels

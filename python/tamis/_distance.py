@@ -6,9 +6,21 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from . import _core, _dask
-from ._arguments import Layout, Pair, Rounding, image_axes, pair
-from ._run import Source, Target, output_dtype
+from . import _dask
+from ._arguments import Layout, Pair, Rounding, image_axes, ndim_of, pair, real
+from ._run import Source, Target, new_call, output_dtype
+
+
+def _end(value: Any, dtype: str) -> float:
+    """One end of a range. As in NumPy, a Python float takes the image's precision, so that 0.1 finds a float32 0.1."""
+    rounds = type(value) is float and dtype in ("float16", "float32") and abs(value) <= float(np.finfo(dtype).max)
+    return float(np.dtype(dtype).type(value) if rounds else value)
+
+
+def _kept(name: str, value: Any) -> Any:
+    """A number, as the type that it is."""
+    real(name, value)
+    return value
 
 
 def distance_transform(
@@ -39,10 +51,9 @@ def distance_transform(
     >>> distance_transform(np.uint8([[0, 7, 0]]), sites=7, return_nearest=True)[1].tolist()
     [[[0, 1], [0, 1], [0, 1]]]
     """
-    values, steps = pair("sites", sites, float), pair("spacing", spacing, float)
+    (low, high), steps = pair("sites", sites, _kept, "a (low, high) range"), pair("spacing", spacing, real)
+    limit = math.inf if max_distance is None else real("max_distance", max_distance)
     name = output_dtype("float32", dtype, out)
-    if name == "bool":
-        raise TypeError("a distance cannot be a bool")
 
     def compute(array: Any, with_nearest: bool, region: tuple[slice, slice] | None = None, out: Any = None) -> Any:
         source = Source(array, axes, channel_axis, interleave=False)
@@ -50,19 +61,17 @@ def distance_transform(
         shape, part = source.output_shape(region)
         target = Target(source, shape, name, out)
         nearest = library.empty((*shape, 2), "int32", source.array) if with_nearest else None
-        call = _core.Call(
-            source.core, None, False, library.stream(source.core.gpu), threads, None, "ignore", 0, rounding, part, False
-        )
+        call = new_call(source, None, threads, rounding, part)
+        values = _end(low, source.dtype), _end(high, source.dtype)
         lengths, squares = (None, target.core) if squared else (target.core, None)
         places = library.describe(nearest) if with_nearest else None
-        call.distance(lengths, squares, places, values, steps, max_distance, bool(signed))
+        call.distance(lengths, squares, places, values, steps, limit, bool(signed))
         return (target.result(), source.restored(library.reverse_last(nearest), 1)) if with_nearest else target.result()
 
     if not _dask.is_lazy(image):
         return compute(image, return_nearest, region, out)
 
     y, x, _ = image_axes(image.ndim, axes, channel_axis)
-    limit = math.inf if max_distance is None else max_distance
     if limit == math.inf and image.numblocks[y] * image.numblocks[x] > 1:
         raise ValueError("a site may be any number of chunks away; give max_distance, or rechunk to whole images")
     reach = [int(min(limit / step + 1, 2**31)) if step > 0 and limit >= 0 else 0 for step in steps]
@@ -100,9 +109,10 @@ def count_in_range(image: Any, low: float, high: float, **layout: Unpack[Layout]
     """
     if unknown := layout.keys() - Layout.__annotations__.keys():
         raise TypeError(f"count_in_range takes no {', '.join(unknown)}")
-    ndim = image.ndim if hasattr(image, "ndim") else 2
-    y, x, _ = image_axes(ndim, layout.get("axes"), layout.get("channel_axis"))
+    low, high = _kept("low", low), _kept("high", high)
+    y, x, _ = image_axes(ndim_of(image), layout.get("axes"), layout.get("channel_axis"))
     if _dask.is_lazy(image):
+        count_in_range(_dask.empty_block(image, y, x), low, high, **layout)
         ones = [(1,) * len(chunks) if axis in (y, x) else chunks for axis, chunks in enumerate(image.chunks)]
         counts = image.map_blocks(
             lambda block: np.expand_dims(count_in_range(block, low, high, **layout), (y, x)),
@@ -114,18 +124,5 @@ def count_in_range(image: Any, low: float, high: float, **layout: Unpack[Layout]
     source = Source(image, layout.get("axes"), layout.get("channel_axis"))
     shape = [1 if axis in (y, x) else size for axis, size in zip(source.order, source.array.shape, strict=True)]
     target = Target(source, shape, "int64")
-    stream = source.library.stream(source.core.gpu)
-    _core.Call(
-        source.core,
-        target.core,
-        source.interleaved,
-        stream,
-        layout.get("threads", 0),
-        None,
-        "ignore",
-        0,
-        "nearest_even",
-        None,
-        False,
-    ).count(low, high)
+    new_call(source, target.core, layout.get("threads", 0)).count(_end(low, source.dtype), _end(high, source.dtype))
     return target.result().squeeze((y, x))

@@ -25,6 +25,7 @@ def dtype_name(dtype: Any) -> str:
     return text.removeprefix("torch.") if text.startswith("torch.") else np.dtype(dtype).name
 
 
+@functools.cache
 def type_code(dtype: Any) -> int:
     name = dtype_name(dtype)
     if name not in TYPES:
@@ -37,13 +38,11 @@ class NumPy:
 
     def adopt(self, array: Any) -> Any:
         """The array in a form that the other methods take."""
-        if isinstance(array, np.ma.MaskedArray):
-            raise TypeError("a masked array's mask would be ignored; pass array.filled(value)")
-        array = (
-            np.from_dlpack(array)
-            if not isinstance(array, np.ndarray) and hasattr(array, "__dlpack__")
-            else np.asarray(array)
-        )
+        if type(array) is not np.ndarray:
+            if isinstance(array, np.ma.MaskedArray):
+                raise TypeError("a masked array's mask would be ignored; pass array.filled(value)")
+            foreign = not isinstance(array, np.ndarray) and hasattr(array, "__dlpack__")
+            array = np.from_dlpack(array) if foreign else np.asarray(array)
         return array if array.dtype.isnative else array.astype(array.dtype.newbyteorder("="))
 
     def give_back(self, result: Any, original: Any) -> Any:
@@ -56,7 +55,19 @@ class NumPy:
         return _core.Array(array.ctypes.data, array.shape, array.strides, 1, type_code(array.dtype), -1)
 
     def is_writable(self, array: Any) -> bool:
-        return bool(array.flags.writeable)
+        return isinstance(array, np.ndarray) and array.flags.writeable
+
+    def may_overlap(self, first: Any, second: Any) -> bool:
+        return np.may_share_memory(first, second)
+
+    def as_bits(self, bools: Any) -> Any:
+        """With bytes of 0 and 1 only. Pillow's True, for one, is 255."""
+        return bools if bools.view(np.uint8).max(initial=0) <= 1 else bools.view(np.uint8) != 0
+
+    def lowest_bits(self, array: Any) -> Any:
+        """Of bytes, which it may overwrite, as bools."""
+        array &= 1
+        return array.view(bool)
 
     def stream(self, gpu: int) -> int:
         return 0
@@ -91,6 +102,12 @@ class CuPy(NumPy):
     def is_writable(self, array: Any) -> bool:
         return True
 
+    def may_overlap(self, first: Any, second: Any) -> bool:
+        return bool(self.cupy.may_share_memory(first, second))
+
+    def as_bits(self, bools: Any) -> Any:
+        return bools
+
     def stream(self, gpu: int) -> int:
         return int(self.cupy.cuda.get_current_stream(gpu).ptr)
 
@@ -117,6 +134,15 @@ class Torch(CuPy):
         return _core.Array(
             array.data_ptr(), array.shape, array.stride(), array.itemsize, type_code(array.dtype), array.get_device()
         )
+
+    def is_writable(self, array: Any) -> bool:
+        return self.adopt(array) is array
+
+    def may_overlap(self, first: Any, second: Any) -> bool:
+        return bool(first.untyped_storage().data_ptr() == second.untyped_storage().data_ptr())
+
+    def lowest_bits(self, array: Any) -> Any:
+        return array.bitwise_and_(1).view(self.torch.bool)
 
     def stream(self, gpu: int) -> int:
         return 0 if gpu < 0 else int(self.raw_stream(gpu))
@@ -151,6 +177,10 @@ class ArrayApi(CuPy):
 
     def is_writable(self, array: Any) -> bool:
         return False
+
+    def lowest_bits(self, array: Any) -> Any:
+        _core.synchronize(array.__dlpack_device__()[1])
+        return (array & 1) != 0
 
     def empty(self, shape: Sequence[int], dtype: str, like: Any) -> Any:
         return self.namespace.from_dlpack(_core.new_array(shape, TYPES[dtype], like.__dlpack_device__()[1]))

@@ -1,9 +1,8 @@
 """Linear filters. `dtype` is the result's; `Options` describes the rest."""
 
-import operator
 from typing import Any, Unpack
 
-from ._arguments import Options, Pair, cells, image_axes, pair
+from ._arguments import Options, Pair, cells, image_axes, ndim_of, pair, real, whole
 from ._run import run
 
 
@@ -19,14 +18,8 @@ def _summed(dtype: str) -> str:
     return "int32" if dtype in ("bool", "uint8", "int8") else "int64" if "int" in dtype else dtype
 
 
-def _divisor(divisor: int) -> int:
-    if not -(2**31) <= operator.index(divisor) < 2**31:
-        raise ValueError(f"divisor is {divisor}; it must fit 32 bits")
-    return divisor
-
-
 def _full(flip: bool, image: Any, weights: Any, divisor: int, dtype: Any, options: Options) -> Any:
-    kernel, by = cells("weights", weights), _divisor(divisor)
+    kernel, by = cells("weights", weights), whole("divisor", divisor, 32)
     return run(
         image,
         lambda call: call.convolve(flip, kernel(), by),
@@ -38,7 +31,7 @@ def _full(flip: bool, image: Any, weights: Any, divisor: int, dtype: Any, option
 
 
 def _separable(flip: bool, image: Any, first: Any, second: Any, divisor: int, dtype: Any, options: Options) -> Any:
-    y, x, by = cells("first", first, 1), cells("second", second, 1), _divisor(divisor)
+    y, x, by = cells("first", first, 1), cells("second", second, 1), whole("divisor", divisor, 32)
     return run(
         image, lambda call: call.separable(flip, y(), x(), by), (y.shape[0], x.shape[0]), _averaged, dtype, **options
     )
@@ -95,14 +88,14 @@ def gaussian(
     """
     if options.get("anchor") is not None:
         raise TypeError("gaussian takes no anchor")
-    sigmas = pair("sigma", sigma, float)
+    sigmas = pair("sigma", sigma, real)
     size = None if window is None else pair("window", window)
     rows, columns = (2 * int(4 * s + 0.5) + 1 if 0 <= s < 1e9 else 1 for s in sigmas)
     return run(image, lambda call: call.gaussian(sigmas, size), size or (rows, columns), _averaged, dtype, **options)
 
 
 def _derivative(name: str, image: Any, axis: int | None, dtype: Any, options: Options) -> Any:
-    ndim = image.ndim if hasattr(image, "ndim") else 2
+    ndim = ndim_of(image)
     y, x, _ = image_axes(ndim, options.get("axes"), options.get("channel_axis"))
     if axis is not None and axis not in (y, x, y - ndim, x - ndim):
         raise ValueError(f"axis is {axis}; it must be one of the filtered axes, {y} or {x}")

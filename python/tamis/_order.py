@@ -1,10 +1,15 @@
 """Morphology and order statistics. `window` is a size, a (rows, columns) pair or a 2-D mask; see also `Options`."""
 
-import operator
 from typing import Any, Unpack
 
-from ._arguments import Options, cells, window_of
+from ._arguments import Options, cells, real, whole, window_of
 from ._run import run
+
+
+def _grey(dtype: str) -> str:
+    if dtype == "bool":
+        raise TypeError("heights cannot be added to a bool image; give a mask as the window")
+    return dtype
 
 
 def _morphology(name: str, passes: int, image: Any, window: Any, heights: Any, options: Options) -> Any:
@@ -15,7 +20,7 @@ def _morphology(name: str, passes: int, image: Any, window: Any, heights: Any, o
         image,
         lambda call: call.morphology(name, size, mask() if mask else None, grey() if grey else None),
         size,
-        str,
+        _grey if grey else str,
         None,
         passes,
         **options,
@@ -42,12 +47,12 @@ def rank(image: Any, rank: int, window: Any = 3, **options: Unpack[Options]) -> 
     >>> rank(np.uint8([[1, 9, 2, 3]]), 0, (1, 3)).tolist()
     [[1, 1, 2, 2]]
     """
-    return _order(image, window, operator.index(rank), None, options)
+    return _order(image, window, whole("rank", rank), None, options)
 
 
 def percentile(image: Any, percent: float, window: Any = 3, **options: Unpack[Options]) -> Any:
     """The value of rank floor(cells x `percent` / 100), or the greatest."""
-    return _order(image, window, None, float(percent), options)
+    return _order(image, window, None, real("percent", percent), options)
 
 
 def minimum(image: Any, window: Any = None, *, heights: Any = None, **options: Unpack[Options]) -> Any:

@@ -4,8 +4,19 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from . import _core, _dask
-from ._arguments import Pair, image_axes, pair, rectangle
+from ._arguments import Pair, image_axes, pair, real, rectangle, whole
 from ._libraries import dtype_name, library_of, type_code
+
+_PLAIN = [0, 1]
+_SCIPY_NAMES = {
+    "size": "window",
+    "footprint": "window",
+    "structure": "window or heights",
+    "mode": "border",
+    "cval": "border_value",
+    "origin": "anchor",
+    "output": "out",
+}
 
 
 class Source:
@@ -21,7 +32,13 @@ class Source:
         self.dtype = dtype_name(array.dtype)
         if self.dtype == "int64":
             raise TypeError("the image is int64, which is for outputs only; convert it to int32 or float64")
+        if self.dtype == "bool":
+            array = library.as_bits(array)
         y, x, channel = image_axes(array.ndim, axes, channel_axis)
+        if array.ndim == 2 and y == 0:  # The usual case, in half the time.
+            self.order, self.interleaved, self.array, self.core = _PLAIN, False, array, library.describe(array)
+            if self.core.fits(False):
+                return
         others = [axis for axis in range(array.ndim) if axis != y and axis != x]
         if channel is None and others and others[-1] > x:
             channel = others[-1]  # Filtering treats channels and a batch alike.
@@ -47,7 +64,7 @@ class Source:
 
     def restored(self, result: Any, extra_axes: int = 0) -> Any:
         """An output with the caller's order of axes, as the caller's kind of array."""
-        if self.order != sorted(self.order):
+        if self.order is not _PLAIN and self.order != sorted(self.order):
             count = len(self.order)
             result = self.library.permute(
                 result, [*map(self.order.index, range(count)), *range(count, count + extra_axes)]
@@ -80,7 +97,13 @@ class Target:
             core = library.describe(self.destination)
             if core.gpu != source.core.gpu:
                 raise ValueError("out is not on the image's device")
-            if core.fits(source.interleaved) and not to_bool and getattr(out.dtype, "isnative", True):
+            # Several batch axes may take several calls, and one must not overwrite what the next reads.
+            clobbers = (
+                len(shape) - source.interleaved > 3
+                and out is not source.original
+                and library.may_overlap(source.array, out)
+            )
+            if core.fits(source.interleaved) and not (to_bool or clobbers) and getattr(out.dtype, "isnative", True):
                 self.array, self.core, self.destination = self.destination, core, None
                 return
         self.array = library.empty(shape, "uint8" if to_bool else dtype, source.array)
@@ -100,7 +123,8 @@ class Target:
         return source.arranged(out)
 
     def result(self) -> Any:
-        array = self.array != 0 if self.to_bool else self.array
+        # An erosion of no pixels is 255, which stands for True, and so 255 - True for False.
+        array = self.source.library.lowest_bits(self.array) if self.to_bool else self.array
         if self.destination is not None:
             self.destination[...] = array
         return self.source.restored(array) if self.out is None else self.out
@@ -113,7 +137,35 @@ def output_dtype(default: str, dtype: Any, out: Any) -> str:
         raise TypeError(f"dtype is {dtype_name(dtype)} but out is {dtype_name(out.dtype)}")
     name = names.pop() if names else default
     type_code(name)
+    if name != default and "bool" in (name, default):
+        raise TypeError(f"{'out' if dtype is None else 'dtype'} is {name}, but this result is {default}")
     return name
+
+
+def new_call(
+    source: Source,
+    dst: _core.Array | None,
+    threads: int,
+    rounding: str = "nearest_even",
+    part: tuple[int, int, int, int] | None = None,
+    border: str = "replicate",
+    border_value: float = 0,
+    anchor: Pair | None = None,
+    skip_alpha: bool = False,
+) -> _core.Call:
+    src, stream = source.core, source.library.stream(source.core.gpu)
+    try:
+        return _core.Call(
+            src, dst, source.interleaved, stream, threads, anchor, border, border_value, rounding, part, skip_alpha
+        )
+    except TypeError:
+        pass  # The binding does not say which argument it cannot take.
+    whole("threads", threads, 32)
+    real("border_value", border_value)
+    for name, value in (("border", border), ("rounding", rounding)):
+        if not isinstance(value, str):
+            raise TypeError(f"{name} is {value!r}; it must be a name that tamis.Options lists")
+    raise TypeError(f"border_value is {border_value!r}; it must be a number")
 
 
 def run(
@@ -135,8 +187,12 @@ def run(
     rounding: str = "nearest_even",
     region: tuple[slice, slice] | None = None,
     skip_alpha: bool = False,
+    **unknown: Any,
 ) -> Any:
     """Has `work` filter the image. `window` and `passes` say how far it reaches, for an image in chunks."""
+    for name in unknown:
+        hint = f"; use {_SCIPY_NAMES[name]}" if name in _SCIPY_NAMES else "; see help(tamis.Options)"
+        raise TypeError(f"this filter has no option {name}{hint}")
     if anchor is not None:
         anchor = pair("anchor", anchor)
     if skip_alpha and channel_axis is None:
@@ -174,23 +230,16 @@ def run(
         else output_dtype(default_dtype(source.dtype), dtype, out)
     )
     target = Target(source, shape, name, out, name == "bool")
-    if skip_alpha and (out is None or target.destination is not None):
-        rows, columns = region or (slice(None), slice(None))
-        target.array[..., -1] = source.array[..., rows, columns, -1] if out is None else source.arranged(out)[..., -1]
-    stream = source.library.stream(source.core.gpu)
-    work(
-        _core.Call(
-            source.core,
-            target.core,
-            source.interleaved,
-            stream,
-            threads,
-            anchor,
-            border,
-            border_value,
-            rounding,
-            part,
-            bool(skip_alpha),
-        )
-    )
+    if name == "bool" and border == "constant" and real("border_value", border_value) not in (0, 1):
+        raise ValueError(f"border_value is {border_value}; for bool it must be 0 or 1")
+    call = new_call(source, target.core, threads, rounding, part, border, border_value, anchor, bool(skip_alpha))
+    if skip_alpha and source.interleaved:
+        if target.destination is not None:
+            target.array[..., -1] = target.destination[..., -1]
+        elif out is None and name == source.dtype:
+            rows, columns = region or (slice(None), slice(None))
+            target.array[..., -1] = source.array[..., rows, columns, -1]
+        elif out is None:  # A mean of one pixel rounds and saturates, where an assignment would wrap around.
+            new_call(source, target.core, threads, rounding, part).box(True, (1, 1))
+    work(call)
     return target.result()

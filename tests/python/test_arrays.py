@@ -84,6 +84,37 @@ def test_bool_masks(noise):
     assert tamis.box(mask).dtype == np.float32
 
 
+def test_any_byte_but_zero_is_true(noise):
+    mask = noise((9, 9)) > 60
+    as_pillow_has_it = (mask * np.uint8(255)).view(bool)
+    for function in (tamis.box, lambda a: tamis.median(a, 2), lambda a: tamis.distance_transform(a, sites=True)):
+        np.testing.assert_array_equal(function(as_pillow_has_it), function(mask))
+
+
+def test_a_black_hat_of_bools_is_false_on_true_pixels():
+    assert tamis.black_hat(np.array([[True, True], [False, True]]), [[1, 0, 0]]).tolist() == [[0, 0], [1, 0]]
+
+
+def test_out_may_overlap_other_images_of_a_batch(noise):
+    image = noise((4, 3, 8, 9))
+    want = tamis.median(image, axes=(2, 3))
+    np.testing.assert_array_equal(tamis.median(image, axes=(2, 3), out=image[::-1]), want)
+
+
+def test_skipped_alpha_saturates():
+    image = np.float32([[[1, 300], [1, -5], [1, 2.7]]])
+    assert tamis.box(image, channel_axis=2, skip_alpha=True, dtype=np.uint8)[0, :, 1].tolist() == [255, 0, 3]
+
+
+def test_numbers_of_any_type():
+    np.testing.assert_array_equal(tamis.disk(np.int8(20)), tamis.disk(20))
+    assert tamis.convolve(np.ones((1, 1)), np.ones((1, 1), np.longdouble) / 3) == 1 / 3
+    tenth = np.float32([[0.1, 0]])
+    assert tamis.count_in_range(tenth, 0.1, 0.1) == 1 and tamis.count_in_range(tenth, 0.0, 1e300) == 2
+    assert tamis.distance_transform(tenth, sites=0.1).tolist() == [[0, 1]]
+    assert tamis.sobel(np.zeros((4, 5, 3)).tolist(), axes=np.array([0, 1])).shape == (4, 5, 3)
+
+
 def test_region_alpha_and_empty_images(noise):
     image = noise((30, 40, 4))
     whole = tamis.median(image, 5, channel_axis=2)
@@ -111,10 +142,21 @@ IMAGE = np.zeros((4, 6), np.uint8)
         (lambda: tamis.median(IMAGE, 2.5), TypeError, "window is 2.5"),
         (lambda: tamis.median(IMAGE, np.zeros((3, 3))), ValueError, "no cell set"),
         (lambda: tamis.median(IMAGE, border="nearest"), ValueError, "one of replicate"),
-        (lambda: tamis.median(IMAGE, mode="reflect"), TypeError, "mode"),
+        (lambda: tamis.median(IMAGE, mode="reflect"), TypeError, "no option mode; use border"),
+        (lambda: tamis.median(IMAGE, 2**70), ValueError, "window is 1180591620717411303424"),
+        (lambda: tamis.median(IMAGE, [["a"]]), TypeError, "real numbers"),
+        (lambda: tamis.median(IMAGE, threads=None), TypeError, "threads is None"),
+        (lambda: tamis.median(IMAGE, border=None), TypeError, "border is None"),
+        (lambda: tamis.median(IMAGE, border_value=(1, 2, 3)), TypeError, "border_value is"),
+        (lambda: tamis.median(IMAGE > 0, border="constant", border_value=2), ValueError, "0 or 1"),
+        (lambda: tamis.erode(IMAGE > 0, out=IMAGE.copy()), TypeError, "out is uint8, but this result is bool"),
+        (lambda: tamis.erode(IMAGE > 0, heights=[[1]]), TypeError, "heights"),
+        (lambda: tamis.sobel(IMAGE, dtype=bool), TypeError, "dtype is bool"),
+        (lambda: tamis.count_in_range(IMAGE, None, 3), TypeError, "low is None"),
+        (lambda: tamis.cross(0), ValueError, "size is 0"),
         (lambda: tamis.median(IMAGE, out=IMAGE.T.copy()), ValueError, r"\(6, 4\)"),
         (lambda: tamis.median(IMAGE, out=np.zeros((4, 6))), TypeError, "median: dst is f64"),
-        (lambda: tamis.median(IMAGE + 0.5, out=IMAGE > 0), TypeError, "median: dst is u8"),
+        (lambda: tamis.median(IMAGE + 0.5, out=IMAGE > 0), TypeError, "out is bool"),
         (lambda: tamis.median(IMAGE, out=np.broadcast_to(IMAGE, (4, 6))), TypeError, "writable"),
         (lambda: tamis.convolve(IMAGE, [1, 2, 1]), ValueError, "weights has 1 axes"),
         (lambda: tamis.convolve(IMAGE, [[1]], divisor=0), ValueError, "divisor is 0"),

@@ -50,6 +50,10 @@ def test_channels_regions_and_counts(noise):
     )
     with pytest.raises(ValueError, match="window is 0x0"):
         tamis.median(lazy, 0, channel_axis=3)
+    with pytest.raises(ValueError, match="NaN"):
+        tamis.count_in_range(lazy, np.nan, 3, channel_axis=3)
+    with pytest.raises(ValueError, match="compute_chunk_sizes"):
+        tamis.median(lazy[:, lazy[0, :, 0, 0] > 9], channel_axis=3)
 
 
 def test_distance(noise):
