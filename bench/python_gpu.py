@@ -3,10 +3,12 @@
 import statistics
 import timeit
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import cupy
 import tamis
+import numpy
 import torch
 from cupyx.profiler import benchmark
 from cupyx.scipy import ndimage
@@ -42,12 +44,11 @@ def main() -> None:
         print(f"{name}\t{gpu_milliseconds(ours):.3g}\t{gpu_milliseconds(theirs):.3g}")
 
     array, tensor = image[:8, :8].copy(), torch.zeros(8, 8, dtype=torch.uint8, device="cuda")
-    on_host = array.get()
-    print(
-        f"host time of a whole 8x8 median, in microseconds: CuPy {host_microseconds(lambda: tamis.median(array)):.1f},",
-        f"PyTorch {host_microseconds(lambda: tamis.median(tensor)):.1f},",
-        f"NumPy {host_microseconds(lambda: tamis.median(on_host)):.1f}",
-    )
+    weights = numpy.ones((3, 3), numpy.int32)
+    print("library\tmedian_us\tconvolve_us")
+    for name, small in (("CuPy", array), ("PyTorch", tensor), ("NumPy", array.get())):
+        calls = partial(tamis.median, small), partial(tamis.convolve, small, weights)
+        print(name, *(f"{host_microseconds(call):.1f}" for call in calls), sep="\t")
 
 
 if __name__ == "__main__":

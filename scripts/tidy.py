@@ -69,7 +69,9 @@ def main(build: Path) -> int:
     commands = {
         Path(entry["file"]): entry["command"] for entry in json.loads((build / "compile_commands.json").read_text())
     }
-    sources = [source for source in commands if ROOT in source.parents and build not in source.parents]
+    sources = [
+        source for source in commands if ROOT in source.parents and not {build, ROOT / "build"} & set(source.parents)
+    ]
 
     def check(source: Path) -> bool:
         if source not in inputs:

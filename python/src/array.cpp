@@ -59,7 +59,8 @@ bool Array::fits(bool interleaved) const {
 
 View Array::image(bool interleaved, std::ptrdiff_t offset) const {
   const std::size_t x = shape.size() - (interleaved ? 2 : 1);
-  const int channels = interleaved ? static_cast<int>(std::min<std::int64_t>(shape.back(), INT32_MAX)) : 1;
+  if (interleaved && shape.back() > INT32_MAX) throw Error(ErrorCode::bad_size, "the image has over 2^31 channels");
+  const int channels = interleaved ? static_cast<int>(shape.back()) : 1;
   return {data + offset, type, {shape[x], x == 0 ? 1 : shape[x - 1]}, channels, x == 0 ? 0 : strides[x - 1], 1, 0,
           device_of(gpu)};
 }

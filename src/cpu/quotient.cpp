@@ -67,13 +67,14 @@ HWY_INLINE void pack(std::byte* row, std::int64_t count, Results results) {
 /// For whole sums this is exact below 2^23: a quotient that is not a tie is then too far from one to round to it.
 template <class Sum, class T>
 void divide_in_floats(const Division& division, std::byte* row, std::int64_t count) {
-  const auto quotients = [row, divide = Divider(division.divisor)](std::int64_t i) HWY_ATTR {
-    if constexpr (std::is_same_v<Sum, float>) {
-      return divide(hn::LoadU(df, reinterpret_cast<float*>(row) + i));
-    } else {
-      return divide(hn::ConvertTo(df, hn::LoadU(di, reinterpret_cast<int32_t*>(row) + i)));
-    }
-  };
+  const auto quotients = [row, divide = Divider(static_cast<double>(division.divisor) * division.scale)](std::int64_t i)
+                             HWY_ATTR {
+                               if constexpr (std::is_same_v<Sum, float>) {
+                                 return divide(hn::LoadU(df, reinterpret_cast<float*>(row) + i));
+                               } else {
+                                 return divide(hn::ConvertTo(df, hn::LoadU(di, reinterpret_cast<int32_t*>(row) + i)));
+                               }
+                             };
   if constexpr (std::is_same_v<T, float>) {
 #pragma GCC unroll 4
     for (std::int64_t i = 0; i < count; i += lanes) hn::StoreU(quotients(i), df, reinterpret_cast<float*>(row) + i);
@@ -195,7 +196,7 @@ void Division::write(std::byte* row, const Sink& sink, std::int64_t y) const {
   sink.for_each_sample(y, [&](std::int64_t i, void* address) {
     const double sum = load_number(sums, row + i * size_of(sums));
     if (largest_sum > 0) return store_quotient(output, address, static_cast<std::int64_t>(sum), divisor, rounding);
-    store_number(output, address, sum / static_cast<double>(divisor), rounding);
+    store_number(output, address, sum / (static_cast<double>(divisor) * scale), rounding);
   });
 }
 

@@ -17,6 +17,7 @@ struct Division {
   Rounding rounding;
   double largest_sum = 0;  ///< In magnitude, if the sums are whole and the result must be exact; else 0.
   bool in_range = false;   ///< Whether every quotient is a number that rounds to one the output holds.
+  double scale = 1;        ///< The power of two that float samples were multiplied by.
 
   /// Whether sums that are not negative could be held and divided in u16 lanes.
   [[nodiscard]] bool fits_16_bits() const;

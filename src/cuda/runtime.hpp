@@ -39,7 +39,7 @@ void launch_untyped(const Call& call, const void* kernel, const Grid& grid, void
 template <class... Parameters>
 void launch(const Call& call, void (*kernel)(Parameters...), const Grid& grid,
             const std::type_identity_t<Parameters>&... arguments) {
-  void* pointers[] = {const_cast<Parameters*>(&arguments)...};
+  void* pointers[] = {const_cast<void*>(static_cast<const void*>(&arguments))...};
   launch_untyped(call, reinterpret_cast<const void*>(kernel), grid, pointers);
 }
 

@@ -5,7 +5,7 @@
 // a NaN or an outlier stays in its own windows. A long middle is read from totals of 16 rows. The results are written
 // transposed, so the same code then runs along the rows. Limited by shared memory.
 //
-// An `Op` has: `In`, its sample type; `Value`, a word of them unpacked; static `unpack(word)` and `fold(a, b[, c])`;
+// An `Op` has: `In`, its sample type; `Value`, a word of them unpacked; `unpack(word)`; static `fold(a, b[, c])`;
 // `store(values, row, pitch, column, twist)`, which writes lane i of 16 values along row i; `out_bytes`, their size if
 // it is known, else 0; and `finish(tile, tiling)`, which may alter the output tile. Neighbouring threads write rows 2
 // or 4 apart, which share banks, so those with a `twist` of 1 write their lanes in another order if they can.
@@ -24,11 +24,12 @@ inline constexpr int long_slide = 64;
 template <class Op>
 struct SlideColumn {
   using Value = typename Op::Value;
+  const Op& op;
   const std::byte* top;
   int pitch;
 
   __device__ Value operator[](int row) const {
-    return Op::unpack(*reinterpret_cast<const std::uint32_t*>(top + row * pitch));
+    return op.unpack(*reinterpret_cast<const std::uint32_t*>(top + row * pitch));
   }
 
   /// `value` folded with rows [begin, end).
@@ -44,7 +45,7 @@ struct SlideColumn {
     out[Count - 1] = middle;
 #pragma unroll
     for (int i = Count - 2; i >= 0; --i) out[i] = Op::fold(out[i + 1], (*this)[i]);
-    const SlideColumn below{top + length * pitch, pitch};
+    const SlideColumn below{op, top + length * pitch, pitch};
     Value prefix = below[0];
 #pragma unroll
     for (int i = 1; i < Count; i += 2) {
@@ -60,7 +61,7 @@ struct SlideColumn {
   __device__ void in_groups(int length, Value (&out)[slide_outputs]) const {
 #pragma unroll
     for (int first = 0; first < slide_outputs; first += Count) {
-      const SlideColumn group{top + first * pitch, pitch};
+      const SlideColumn group{op, top + first * pitch, pitch};
       group.template around<Count>(group.fold(group[Count - 1], Count, length), length, out + first);
     }
   }
@@ -88,7 +89,7 @@ __device__ void slide(const Op& op, const Planes& in, int columns, int outputs, 
   const int words = ceil_div(columns, lanes);
   const int groups = ceil_div(outputs, slide_outputs);
   const auto column_at = [&](int word, int group) {
-    return SlideColumn<Op>{my_plane(in) + group * slide_outputs * in.pitch + 4 * word, in.pitch};
+    return SlideColumn<Op>{op, my_plane(in) + group * slide_outputs * in.pitch + 4 * word, in.pitch};
   };
   const auto total_at = [&](int word, int group) -> Value& {
     return reinterpret_cast<Value*>(my_plane(totals) + group * totals.pitch)[word];
@@ -142,11 +143,12 @@ struct SlideLayout {
 template <class First, class Second>
 __global__ __launch_bounds__(max_tile_threads, 2) void slide_twice(const __grid_constant__ Tiling tiling,
                                                                    const __grid_constant__ SlideLayout layout,
+                                                                   const __grid_constant__ First first,
                                                                    const __grid_constant__ Second second) {
   if (tiling.gate.closed()) return;
   const Tile tile(tiling);
   tile.load<sizeof(typename First::In)>();
-  slide(First{}, tiling.in, tile.inputs().columns, tile.height(), tiling.window_height, layout.first_totals,
+  slide(first, tiling.in, tile.inputs().columns, tile.height(), tiling.window_height, layout.first_totals,
         layout.between);
   __syncthreads();
   slide(second, layout.between, tile.height(), tile.width(), tiling.window_width, layout.second_totals, tiling.out);
@@ -192,9 +194,9 @@ class FusedSlide {
 
   [[nodiscard]] bool fits() const { return tiling_.has_value(); }
 
-  void run(const Call& call, const Second& second, Gate gate = {}) {
+  void run(const Call& call, const First& first, const Second& second, Gate gate = {}) {
     tiling_->gate = gate;
-    launch_tiles(call, slide_twice<First, Second>, *tiling_, layout_, second);
+    launch_tiles(call, slide_twice<First, Second>, *tiling_, layout_, first, second);
   }
 
  private:
@@ -242,13 +244,15 @@ constexpr TileShape fused_tile(int between_bytes, Size window) {
 }
 
 constexpr TileShape pass_tile(int sample_bytes, std::int64_t length) {
-  return {(sample_bytes > 1 && length <= 200 ? 128 : 64) / sample_bytes, length > 200 ? 512 : 256, 256,
-          16 / sample_bytes, 16};
+  const int step = 16 / sample_bytes;
+  if (length <= 200) return {sample_bytes == 4 ? 32 : 64, 256, 256, step, 16};
+  if (sample_bytes == 1) return {64, 512, 256, step, 16};
+  return {32, 128 * sample_bytes, 512, step, 16};
 }
 
 /// Whether one launch, which loads each tile's whole halo, beats two that go through memory.
-constexpr bool prefer_fused(int sample_bytes, Size window) {
-  return std::max(window.width, window.height) <= (sample_bytes == 1 ? 104 : sample_bytes == 2 ? 64 : 48);
+constexpr bool prefer_fused(int between_bytes, Size window) {
+  return std::max(window.width, window.height) <= (between_bytes == 1 ? 104 : between_bytes == 2 ? 64 : 48);
 }
 
 }  // namespace slide_tuning

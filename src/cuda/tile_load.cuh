@@ -78,7 +78,9 @@ class PatchLoader {
     const auto clamped = [](std::int64_t value, int most) {
       return static_cast<int>(min(max(value, std::int64_t{0}), std::int64_t{most}));
     };
-    const int columns = patch_.planes == src_.channels ? round_up(patch_.columns, group) : 0;
+    // A patch so small that one round of samples covers it is done soonest that way.
+    const bool small = patch_.columns * patch_.rows <= 3 * static_cast<int>(blockDim.x);
+    const int columns = patch_.planes == src_.channels && !small ? round_up(patch_.columns, group) : 0;
     const int first = ceil_div(clamped(-patch_.x, columns), group);
     const int last = max(clamped(src_.width - patch_.x, columns) / group, first);
     const int top = clamped(1 - patch_.y, patch_.rows);

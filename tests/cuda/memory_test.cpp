@@ -153,6 +153,23 @@ TEST_P(Scratch, ComesFromTheBufferOrTheAllocator) {
   }
 }
 
+TEST_P(Scratch, RunsOutBeforeAnythingIsWritten) {
+  // Large enough for the methods with two passes to need several bands.
+  const Shape shape{u8, {6000, 3000}};
+  const Canvas src(device(), shape);
+  const Canvas dst(device(), shape);
+  for (const Filter& filter : every_filter(131)) {
+    std::size_t bytes = 0;
+    filter.run(src, dst, {.scratch_query = &bytes});
+    if (bytes == 0) continue;
+    const Image buffer(u8, {static_cast<std::int64_t>(bytes), 1}, 1, device());
+    const ScratchBuffer too_small{const_cast<void*>(buffer.view().data), bytes - 257};
+    EXPECT_TRUE(is_refused([&] { filter.run(src, dst, {.scratch = too_small}); }, scratch_too_small, "are needed"))
+        << filter.name;
+    EXPECT_TRUE(dst.untouched()) << filter.name;
+  }
+}
+
 TEST_P(Scratch, IsBoundedWhateverTheWindow) {
   for (const Type type : {u8, u16, f32, f64}) {
     for (const Size image_size :

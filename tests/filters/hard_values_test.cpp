@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "support/examples.hpp"
+#include "tamis/methods.hpp"
 
 namespace tamis::test {
 namespace {
@@ -86,6 +87,17 @@ TEST_P(HardValues, NanStaysInItsWindows) {
   Plane image = flat(f32, {12, 1}, 1);
   image(3, 0) = NAN;
   EXPECT_EQ(apply(box, image, BoxOptions{{3, 1}}), (Values{1, 1, nan_mark, nan_mark, nan_mark, 1, 1, 1, 1, 1, 1, 1}));
+}
+
+TEST_P(HardValues, MeanOfHugeValuesIsFinite) {
+  for (const std::string_view method : methods(Family::box, device())) {
+    const ForceMethod forced(method);
+    for (const auto& [type, huge] : {std::pair{f32, -0x1p127}, std::pair{f64, 0x1p1023}}) {
+      for (const Size window : {Size{2, 2}, Size{32, 16}}) {
+        EXPECT_EQ(apply(box, flat(type, {40, 20}, huge), BoxOptions{window}), Values(800, huge)) << method;
+      }
+    }
+  }
 }
 
 TEST_P(HardValues, NanWinsFromEitherSide) {

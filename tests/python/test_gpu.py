@@ -42,6 +42,15 @@ def test_each_library_gets_its_own_kind(noise, function):
         np.testing.assert_array_equal(got.cpu().numpy(), want, strict=True)
 
 
+def test_out_may_overlap_other_images_of_the_batch(noise):
+    cupy, torch = needs("cupy"), needs("torch")
+    image = noise((4, 3, 30, 40))
+    want = tamis.median(image, channel_axis=1)
+    array, tensor = cupy.asarray(image), torch.from_numpy(image).cuda()
+    np.testing.assert_array_equal(tamis.median(array, channel_axis=1, out=array[::-1]).get(), want)
+    np.testing.assert_array_equal(tamis.median(tensor[:3, :2], channel_axis=1, out=tensor[1:, :2]).cpu(), want[:3, :2])
+
+
 def test_jax(noise):
     os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
     jax = needs("jax")

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <bit>
+
 #include "core/method.hpp"
 #include "core/stencil.hpp"
 
@@ -10,6 +12,11 @@ struct BoxSum {
   Stencil stencil;
   std::int64_t divisor;
   Rounding rounding;
+
+  /// Floats are multiplied by this power of two before they are added, so that a finite mean has a finite sum.
+  [[nodiscard]] double float_scale() const {
+    return 1 / static_cast<double>(std::bit_ceil(static_cast<std::uint64_t>(divisor)));
+  }
 };
 
 template <>

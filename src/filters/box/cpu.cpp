@@ -18,6 +18,7 @@ Division division_for(const BoxSum& job) {
   Division division{Type::f64, job.stencil.dst.type, job.divisor, job.rounding};
   if (is_float(input)) {
     if (input == Type::f32 && is_tuned(division.output)) division.sums = Type::f32;
+    division.scale = job.float_scale();
     return division;
   }
   const auto [low, high] = limits_of(input);
@@ -34,6 +35,19 @@ Fit blocks_fit(const BoxSum& job, const Call& call) {
                 WindowReduction(job.stencil, {}, Operation::sum, division.sums).tiling().fits(call));
 }
 
+template <class T>
+void scale_row(const std::byte* in, std::byte* out, std::int64_t count, T scale) {
+  const auto* samples = reinterpret_cast<const T*>(in);
+  std::transform(samples, samples + count, reinterpret_cast<T*>(out), [scale](T sample) { return sample * scale; });
+}
+
+void read_lanes(const Division& division, const Source& source, std::int64_t row, std::byte* lanes) {
+  if (division.sums == Type::f32)
+    return scale_row(source.row(row), lanes, source.samples(), static_cast<float>(division.scale));
+  read_as(division.sums, source, row, lanes);
+  if (division.scale != 1) scale_row(lanes, lanes, source.samples(), division.scale);
+}
+
 void blocks(const BoxSum& job, Call& call) {
   const Division division = division_for(job);
   const WindowReduction window(job.stencil, {}, Operation::sum, division.sums);
@@ -41,7 +55,7 @@ void blocks(const BoxSum& job, Call& call) {
     const Source source(job.stencil, tile);
     const Sink sink(job.stencil, tile);
     window.run(
-        tile, [&](std::int64_t j, std::byte* lanes) { read_as(division.sums, source, j, lanes); },
+        tile, [&](std::int64_t j, std::byte* lanes) { read_lanes(division, source, j, lanes); },
         [&](std::int64_t y, std::byte* sums) { division.write(sums, sink, y); });
   });
 }
@@ -80,6 +94,7 @@ void sum_floats(const BoxSum& job, const Tile& tile) {
   std::vector<double> row(source.samples());
   std::vector<double> columns(source.samples());
   std::vector<double> sums(sink.samples());
+  const double scale = job.float_scale();
   const auto add = [](std::vector<double>& totals, const double* values) {
     std::transform(totals.begin(), totals.end(), values, totals.begin(), std::plus{});
   };
@@ -89,11 +104,12 @@ void sum_floats(const BoxSum& job, const Tile& tile) {
     std::ranges::fill(sums, 0);
     for (std::int64_t j = 0; j < stencil.window.height; ++j) {
       source.read_numbers(y + j, row.data());
+      for (double& sample : row) sample *= scale;
       add(columns, row.data());
     }
     for (std::int64_t i = 0; i < stencil.window.width; ++i) add(sums, &columns[i * stencil.src.channels]);
     sink.for_each_sample(y, [&](std::int64_t i, void* address) {
-      store_number(stencil.dst.type, address, sums[i] / static_cast<double>(job.divisor), job.rounding);
+      store_number(stencil.dst.type, address, sums[i] / (static_cast<double>(job.divisor) * scale), job.rounding);
     });
   }
 }

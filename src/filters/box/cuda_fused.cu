@@ -5,14 +5,13 @@
 namespace tamis::detail::gpu {
 namespace {
 
-/// Calls `function(slide, second_pass)`.
+/// Calls `function(slide, first_pass, second_pass)`.
 template <class Function>
 auto with_slide(const BoxSum& job, const Call& call, Function function) {
   const Stencil& stencil = job.stencil;
   const auto with = [&]<class First, class Second>() {
     const TileShape shape = slide_tuning::fused_tile(First::out_bytes, stencil.window);
-    return function(FusedSlide<First, Second>(stencil, call, shape),
-                    Second(stencil.dst.type, job.divisor, job.rounding));
+    return function(FusedSlide<First, Second>(stencil, call, shape), First(job), Second(job));
   };
   if (stencil.src.type == Type::u8 && stencil.dst.type == Type::u8 && job.divisor == stencil.window.area() &&
       ByteMeans::takes(job.divisor, job.rounding)) {
@@ -32,12 +31,12 @@ Fit fit(const BoxSum& job, const Call& call) {
       (type == Type::u8 && stencil.window.height > ByteSums::max_length)) {
     return Fit::unable;
   }
-  return fit_if(with_slide(job, call, [](const auto& slide, const auto&) { return slide.fits(); }),
-                slide_tuning::prefer_fused(size_of(type), stencil.window));
+  return fit_if(with_slide(job, call, [](const auto& slide, const auto&, const auto&) { return slide.fits(); }),
+                slide_tuning::prefer_fused(type == Type::u8 ? 2 : 4, stencil.window));
 }
 
 void run(const BoxSum& job, Call& call) {
-  with_slide(job, call, [&](auto slide, const auto& second) { slide.run(call, second); });
+  with_slide(job, call, [&](auto slide, const auto& first, const auto& second) { slide.run(call, first, second); });
 }
 
 }  // namespace

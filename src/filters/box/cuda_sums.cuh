@@ -3,6 +3,7 @@
 
 #include "cuda/finish.cuh"
 #include "cuda/slide.cuh"
+#include "filters/box/box.hpp"
 
 namespace tamis::detail::gpu {
 
@@ -39,6 +40,15 @@ struct WideSums : LaneSums<T, Sum> {
   using Base = LaneSums<T, Sum>;
   using Out = Sum;
   static constexpr int out_bytes = 4;
+  float scale;
+
+  explicit WideSums(const BoxSum& job) : scale(static_cast<float>(job.float_scale())) {}
+
+  [[nodiscard]] __device__ typename Base::Value unpack(std::uint32_t word) const {
+    typename Base::Value value = Base::unpack(word);
+    if constexpr (FloatSample<T>) value.lane[0] *= scale;
+    return value;
+  }
 
   __device__ void store(const typename Base::Value (&values)[slide_outputs], std::byte* row, int pitch, int column,
                         int /*twist*/) const {
@@ -58,6 +68,8 @@ struct ByteSums : LaneSums<std::uint16_t, std::uint32_t> {
   using Out = std::uint16_t;
   static constexpr int out_bytes = 2;
   static constexpr int max_length = 0xffff / 0xff;
+
+  explicit ByteSums(const BoxSum& /*job*/) {}
 
   static __device__ Value unpack(std::uint32_t word) {
     return {{__byte_perm(word, 0, 0x4140), __byte_perm(word, 0, 0x4342)}};
@@ -85,9 +97,9 @@ struct FinalSums : LaneSums<T, Sum> {
   Finisher finisher;
   float scale;
 
-  FinalSums(Type type, std::int64_t divisor, Rounding rounding)
-      : finisher{type, rounding, {static_cast<std::uint32_t>(divisor), rounding}},
-        scale(static_cast<float>(finisher.divider.reciprocal)) {}
+  explicit FinalSums(const BoxSum& job)
+      : finisher{job.stencil.dst.type, job.rounding, {static_cast<std::uint32_t>(job.divisor), job.rounding}},
+        scale(static_cast<float>(finisher.divider.reciprocal / job.float_scale())) {}
 
   __device__ void store(const typename Base::Value (&values)[slide_outputs], std::byte* row, int pitch, int column,
                         int /*twist*/) const {
@@ -114,8 +126,9 @@ struct ByteMeans : LaneSums<std::uint32_t, std::uint32_t> {
     return area <= 225 && (area % 2 == 1 || rounding == Rounding::toward_zero);
   }
 
-  ByteMeans(Type /*type*/, std::int64_t area, Rounding rounding)
-      : factor(ceil_div(1 << 24, area)), bias(rounding == Rounding::nearest_even ? area / 2 * factor : 0) {}
+  explicit ByteMeans(const BoxSum& job)
+      : factor(ceil_div(1 << 24, job.divisor)),
+        bias(job.rounding == Rounding::nearest_even ? job.divisor / 2 * factor : 0) {}
 
   __device__ void store(const Value (&values)[slide_outputs], std::byte* row, int pitch, int column, int twist) const {
 #pragma unroll

@@ -39,10 +39,9 @@ Fit fit(const BoxSum& job, const Call& call) {
 void run(const BoxSum& job, Call& call) {
   const Size window = job.stencil.window;
   dispatch_passes(job, [&]<class First, class Second>() {
-    const Second second(job.stencil.dst.type, job.divisor, job.rounding);
     for_each_band(call, job.stencil, type_of<typename First::Out>, Between::transposed, [&](const Passes& passes) {
-      SlidePass<First>(passes.columns, call, shape_for<First>(window.height)).run(call, {});
-      SlidePass<Second>(passes.rows, call, shape_for<Second>(window.width)).run(call, second);
+      SlidePass<First>(passes.columns, call, shape_for<First>(window.height)).run(call, First(job));
+      SlidePass<Second>(passes.rows, call, shape_for<Second>(window.width)).run(call, Second(job));
     });
   });
 }

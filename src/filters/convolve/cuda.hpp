@@ -6,8 +6,8 @@
 
 namespace tamis::detail::gpu {
 
-extern const Method<Correlation> convolve_tensor;
 extern const Method<Correlation> convolve_small;
+extern const Method<Correlation> convolve_tensor;
 extern const Method<Correlation> convolve_separable;
 extern const Method<Correlation> convolve_direct;
 extern const Method<Correlation> convolve_two_pass;

@@ -31,9 +31,10 @@ __global__ __launch_bounds__(convolve_tuning::roomy_threads,
   tile.store();
 }
 
-std::optional<Tiling> plan(const Correlation& job, const Call& call) {
+std::optional<Tiling> plan(const Correlation& job, const Call& call, bool gated = false) {
   if (job.separable() || !tiled_kernels_take(job)) return {};
-  return plan_tiles(job.stencil, card_of(call), convolve_tuning::direct_tile(job.stencil.window), [&](Tiling& tiling) {
+  const TileShape shape = gated ? convolve_tuning::gated_direct_tile : convolve_tuning::direct_tile(job.stencil.window);
+  return plan_tiles(job.stencil, card_of(call), shape, [&](Tiling& tiling) {
     tiling.take_in_and_out(size_of(job.stencil.src.type), 3);
     tiling.take_bytes(TileWeights::bytes(job));
   });
@@ -42,7 +43,7 @@ std::optional<Tiling> plan(const Correlation& job, const Call& call) {
 }  // namespace
 
 void correlate_direct(const Correlation& job, Call& call, Gate gate) {
-  std::optional<Tiling> tiling = plan(job, call);
+  std::optional<Tiling> tiling = plan(job, call, gate.flag != nullptr);
   if (!tiling) return correlate_general(job, call, gate);
   tiling->gate = gate;
   const TileWeights weights(call, job, *tiling);

@@ -46,7 +46,7 @@ const Method<Correlation> convolve_general{
 template <>
 tamis::detail::Methods<tamis::detail::Correlation> tamis::detail::cuda_methods() {
   using namespace gpu;
-  static const Method<Correlation> methods[] = {convolve_tensor, convolve_small,    convolve_separable,
+  static const Method<Correlation> methods[] = {convolve_small,  convolve_tensor,   convolve_separable,
                                                 convolve_direct, convolve_two_pass, convolve_general};
   return methods;
 }

@@ -104,9 +104,12 @@ Fit fit_two_pass(const Correlation& job, const Call& call) {
 void run_two_pass(const Correlation& host_job, Call& call) {
   Correlation job = host_job;
   job.weights = upload(call, job.weights);
-  job.along_y = upload(call, job.along_y);
+  Correlation first = down_columns(job, job.stencil);
+  first.weights = upload(call, first.weights);
+  first.along_y = upload(call, first.along_y);
   for_each_band(call, job.stencil, Type::f32, Between::upright, [&](const Passes& passes) {
-    run_fused(down_columns(job, passes.columns), call);
+    first.stencil = passes.columns;
+    run_fused(first, call);
     correlate_direct({passes.rows, job.weights, {}, job.divisor, job.rounding}, call, {});
   });
 }

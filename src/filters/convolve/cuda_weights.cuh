@@ -106,9 +106,7 @@ class TileWeights {
         for (int i = 4 * static_cast<int>(threadIdx.x % 32); i < ready_words_; i += 128)
           store_words<4>(rows<Sum>() + i, ready_ + i);
       } else {
-        double magnitude = stage(job_.weights, scale_, rows<Sum>());
-        if (job_.separable()) magnitude = fmax(magnitude, 1.0) * fmax(stage(job_.along_y, 1, along_y<Sum>()), 1.0);
-        if (threadIdx.x % 32 == 0) *shared_at<bool>(verdict_) = narrow_sums_hold(job_, magnitude);
+        stage<Sum>();
       }
     }
     tile.load<sizeof(T)>();
@@ -118,20 +116,30 @@ class TileWeights {
   }
 
  private:
-  /// Run by one warp. Returns the weights' magnitude.
+  /// Run by one warp: converts the weights on the GPU, and gives the verdict.
   template <class Sum>
-  __device__ double stage(const Cells& weights, double scale, Sum* to) const {
-    double magnitude = 0;
+  __device__ void stage() const {
+    const Cells& first = job_.weights;
+    double magnitudes[2] = {};
 #pragma unroll 2
-    for (int i = static_cast<int>(threadIdx.x % 32); i < weights.count(); i += 32) {
-      const int y = small_quotient(i, weights.width);
-      const int x = i - y * weights.width;
-      const double weight = weights.number(x, y);
-      to[y * pitch_of(weights) + x] = static_cast<Sum>(weight * scale);
-      magnitude += magnitude_of(weight);
+    for (int i = static_cast<int>(threadIdx.x % 32); i < first.count() + job_.along_y.width; i += 32) {
+      const bool second = i >= first.count();
+      const int y = second ? 0 : small_quotient(i, first.width);
+      const int x = i - (second ? first.count() : y * first.width);
+      const double weight = (second ? job_.along_y : first).number(x, y);
+      rows<Sum>()[(second ? 1 : y) * pitch_of(first) + x] = static_cast<Sum>(second ? weight : weight * scale_);
+      magnitudes[0] += second ? 0 : magnitude_of(weight);
+      magnitudes[1] += second ? magnitude_of(weight) : 0;
     }
-    for (int lanes = 16; lanes > 0; lanes /= 2) magnitude += __shfl_xor_sync(whole_warp, magnitude, lanes);
-    return magnitude;
+    // Floats hold any finite magnitude, so only ints need the total.
+    if constexpr (std::is_same_v<Sum, int>) {
+      for (int lanes = 16; lanes > 0; lanes /= 2) {
+        for (double& magnitude : magnitudes) magnitude += __shfl_xor_sync(whole_warp, magnitude, lanes);
+      }
+    }
+    const bool holds =
+        __all_sync(whole_warp, narrow_sums_hold(job_, fmax(magnitudes[0], 1.0) * fmax(magnitudes[1], 1.0)));
+    if (threadIdx.x % 32 == 0) *shared_at<bool>(verdict_) = holds;
   }
 
   template <class T>

@@ -12,10 +12,12 @@ constexpr TileShape small_tile(int sample_bytes) {
   return {sample_bytes == 4 ? 128 : 256, 32, 128, 16, 8, roomy_threads};
 }
 constexpr TileShape direct_tile(Size window) { return {64, window.height > 9 ? 64 : 32, 128, 16, 8, roomy_threads}; }
+/// Behind a gate that is nearly always closed, what counts is how few blocks start.
+inline constexpr TileShape gated_direct_tile{256, 128, roomy_threads, 16, 8, roomy_threads};
 constexpr TileShape separable_tile(int sample_bytes, Size window) {
   if (window.height > 48) return {64, 128, 256, 16, 16, roomy_threads};
   if (window.height > (sample_bytes == 4 ? 16 : 9)) return {128, 64, 256, 16, 16, roomy_threads};
-  return {128, sample_bytes == 4 ? 16 : 32, 128, 16, 16, roomy_threads};
+  return {sample_bytes == 1 ? 256 : 128, 32, sample_bytes == 4 ? 256 : 128, 16, 16, roomy_threads};
 }
 constexpr TileShape tensor_tile(int sample_bytes, Size window) {
   const bool tall = window.height > 16;
@@ -26,8 +28,8 @@ constexpr TileShape tensor_tile(int sample_bytes, Size window) {
 inline constexpr int max_fused_side = 81;
 
 /// The tensor method launches twice, which a small job does not repay.
-inline constexpr std::int64_t least_tensor_products = 100'000'000;
-inline constexpr int least_tensor_taps = 26;
+inline constexpr std::int64_t least_tensor_products = 30'000'000;
+inline constexpr int least_tensor_taps = 12;
 /// The tensor method does not gain from a separable kernel, so above this side it loses to those that do.
 inline constexpr int max_tensor_separable_side = 17;
 

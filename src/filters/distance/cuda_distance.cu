@@ -69,11 +69,12 @@ __global__ __launch_bounds__(32 * top_warps) void find_top_anchors(const __grid_
   __shared__ Cost costs[top_warps][32];
   __shared__ int columns[top_warps][32];
   const int lane = static_cast<int>(threadIdx.x % 32);
-  const std::int64_t part = ceil_div(search.columns.group_count, top_warps) * std::int64_t{group_width};
+  const int warps = static_cast<int>(blockDim.x / 32);
+  const std::int64_t part = ceil_div(search.columns.group_count, warps) * std::int64_t{group_width};
   for_each_warp_task(
-      search, (ceil_div(search.segments, stride) + 1) * top_warps, [&](std::int64_t item, int band, int task) {
-        const int warp = task % top_warps;
-        const int anchor = task / top_warps * stride;
+      search, (ceil_div(search.segments, stride) + 1) * warps, [&](std::int64_t item, int band, int task) {
+        const int warp = task % warps;
+        const int anchor = task / warps * stride;
         const int y = search.row_of(band);
         Cost best = limit_for(search, stride);
         int found = -1;
@@ -85,7 +86,7 @@ __global__ __launch_bounds__(32 * top_warps) void find_top_anchors(const __grid_
         costs[warp][lane] = best, columns[warp][lane] = found;
         __syncthreads();
         if (warp == 0) {
-          for (int other = 1; other < top_warps; ++other) {
+          for (int other = 1; other < warps; ++other) {
             if (costs[other][lane] < best) best = costs[other][lane], found = columns[other][lane];
           }
           search.anchor(item, band, anchor) = found;
@@ -188,9 +189,9 @@ __device__ bool fill_dense(const RowSearch<std::uint32_t>& row, int left, int lo
 /// A warp takes 32x32 pixels, a thread a row of them: every eighth pixel first, and then those between.
 template <class Cost, bool DistancesOnly>
 __global__ __launch_bounds__(32 * block_warps,
-                             DistancesOnly ? 10 : 6) void fill_segments(const __grid_constant__ Search<Cost> search,
-                                                                        const __grid_constant__ DistanceMap job,
-                                                                        Part part, int first_segment, int segments) {
+                             DistancesOnly ? 8 : 6) void fill_segments(const __grid_constant__ Search<Cost> search,
+                                                                       const __grid_constant__ DistanceMap job,
+                                                                       Part part, int first_segment, int segments) {
   __shared__ std::uint32_t results[block_warps][band_height][segment_width + 1];
   auto* tile = results[threadIdx.x / 32];
   for_each_warp_task(search, segments, [&](std::int64_t item, int band, int index) {
@@ -267,9 +268,9 @@ void run_with(const DistanceMap& job, Call& call) {
   const auto run_part = [&](Part part) {
     find_columns(columns, job, part == Part::inside, call);
     if (search.segments > 1) {
+      const int threads = 32 * std::min(ceil_div(search.segments, 32), top_warps);
       const std::int64_t blocks = lines * (ceil_div(search.segments, top_stride) + 1);
-      launch(call, find_top_anchors<Cost>, grid_over(call, blocks * 32 * top_warps, 32 * top_warps), search,
-             top_stride);
+      launch(call, find_top_anchors<Cost>, grid_over(call, blocks * threads, threads), search, top_stride);
     }
     for (int stride = top_stride / fan_out; stride > 0; stride /= fan_out) {
       launch(call, find_anchors<Cost>, warps_for(ceil_div(search.segments, stride)), search, stride);

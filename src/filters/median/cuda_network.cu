@@ -55,7 +55,9 @@ __global__ __launch_bounds__(max_tile_threads,
 template <int Side>
 void run_side(const Ranking& job, Call& call) {
   const Type type = job.stencil.src.type;
-  const TileShape shape{network_tile_width, type == Type::f32 ? 32 : 64, 128, 16, 8};
+  // Channels halve a tile, which a large network cannot afford.
+  const int factor = Side >= 7 && job.stencil.src.channels == 3 ? 2 : 1;
+  const TileShape shape{network_tile_width, (type == Type::f32 ? 32 : 64) * factor, 128 * factor, 16, 8};
   Planes staged;
   const Tiling tiling =
       *plan_tiles(job.stencil, card_of(call), shape, [&](Tiling& t) { staged = take_words(t, network_row_words); });

@@ -22,7 +22,7 @@ Fit fit_fused_rectangle(const Extremum& job, const Call& call) {
 
 void run_fused_rectangle(const Extremum& job, Call& call, Gate gate) {
   dispatch_extremum(job, [&]<class T, bool Maximum>() {
-    plan<T, Maximum>(job, call).run(call, Extrema<T, Maximum>::for_result(job.store, job.other), gate);
+    plan<T, Maximum>(job, call).run(call, {}, Extrema<T, Maximum>::for_result(job.store, job.other), gate);
   });
 }
 

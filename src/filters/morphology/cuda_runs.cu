@@ -23,7 +23,7 @@ using Run = uchar4;
 
 /// The runs of each piece of the mask, by level.
 struct RunLists {
-  int* unset_cells;  ///< Whether the mask has any.
+  int* unset_cells;  ///< Whether the mask has any; null if the host knows.
   int* level_ends;   ///< For each piece and level.
   Run* runs;         ///< `capacity` for each piece; null if the mask is read cell by cell.
   int width;         ///< Of a piece.
@@ -35,7 +35,8 @@ struct RunLists {
 };
 
 /// A block for each piece, a thread for each of its columns.
-__global__ void list_runs(Cells mask, RunLists lists) {
+__global__ void list_runs(const __grid_constant__ CellParameter cells, RunLists lists) {
+  const Cells mask = cells.get();
   __shared__ int next[levels];
   const int piece = static_cast<int>(blockIdx.x);
   const int column = static_cast<int>(threadIdx.x);
@@ -43,17 +44,18 @@ __global__ void list_runs(Cells mask, RunLists lists) {
   const int top = piece / lists.across * lists.height;
   const int rows = column < lists.width && x < mask.width ? min(lists.height, mask.height - top) : 0;
 
-  std::uint32_t bits[max_piece_side / 32] = {};
-#pragma unroll
-  for (int y = 0; y < max_piece_side; ++y)
-    bits[y / 32] |= (y < rows && mask.at<std::uint8_t>(x, top + y) != 0 ? 1U : 0U) << y % 32;
+  __uint128_t bits = 0;
+#pragma unroll 8
+  for (int y = rows - 1; y >= 0; --y) bits = bits << 1 | (mask.at<std::uint8_t>(x, top + y) != 0 ? 1 : 0);
+  const auto lowest = [](__uint128_t set) {
+    const auto low = static_cast<long long>(set);
+    return (low != 0 ? __ffsll(low) : 64 + __ffsll(static_cast<long long>(set >> 64))) - 1;
+  };
   const auto for_each_run = [&](auto visit) {
-    __uint128_t rest = 0;
-    for (int word = max_piece_side / 32 - 1; word >= 0; --word) rest = rest << 32 | bits[word];
-    for (int y = 0, start = 0; y <= rows; ++y, rest >>= 1) {
-      if (rest & 1) continue;
-      if (y > start) visit(start, y - start, 31 - __clz(y - start));
-      start = y + 1;
+    for (__uint128_t firsts = bits & ~(bits << 1), lasts = bits & ~(bits >> 1); firsts != 0;
+         firsts &= firsts - 1, lasts &= lasts - 1) {
+      const int length = lowest(lasts) - lowest(firsts) + 1;
+      visit(lowest(firsts), length, 31 - __clz(length));
     }
   };
 
@@ -74,7 +76,7 @@ __global__ void list_runs(Cells mask, RunLists lists) {
         make_uchar4(column, y, length - (1 << level), 0);
   });
 
-  if (piece != 0) return;
+  if (piece != 0 || lists.unset_cells == nullptr) return;
   bool unset = false;
   for (int i = column; i < mask.count() && !unset; i += max_piece_side)
     unset = !mask.is_set(i % mask.width, i / mask.width);
@@ -247,13 +249,13 @@ void run(const Extremum& job, Call& call) {
   Plan planned = plan(job, call);
   RunLists& lists = planned.lists;
   const bool few = reads_cell_by_cell(job.mask);
-  const CellParameter cells(call, few ? job.mask : Cells{});
+  const CellParameter cells(call, job.mask);
   if (!few) {
-    const Cells mask = upload(call, job.mask);
-    lists.unset_cells = call.scratch<int>(1 + lists.pieces * (levels + lists.capacity()));
-    lists.level_ends = lists.unset_cells + 1;
+    int* scratch = call.scratch<int>(1 + lists.pieces * (levels + lists.capacity()));
+    lists.unset_cells = job.mask.on_gpu ? scratch : nullptr;
+    lists.level_ends = scratch + 1;
     lists.runs = reinterpret_cast<Run*>(lists.level_ends + lists.pieces * levels);
-    launch(call, list_runs, {static_cast<unsigned>(lists.pieces), max_piece_side}, mask, lists);
+    launch(call, list_runs, {static_cast<unsigned>(lists.pieces), max_piece_side}, cells, lists);
 
     // A mask on the GPU may turn out to be a full rectangle.
     if (job.mask.on_gpu) {
