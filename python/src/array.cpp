@@ -27,6 +27,15 @@ Array::Array(std::uintptr_t data, Extents shape, Extents strides, int stride_byt
   for (std::int64_t& stride : this->strides) stride *= stride_bytes;
 }
 
+Array::Array(nb::handle buffer, int type) : data(nullptr), type(static_cast<Type>(type)), gpu(-1) {
+  Py_buffer view;
+  if (PyObject_GetBuffer(buffer.ptr(), &view, PyBUF_STRIDES) != 0) throw nb::python_error();
+  data = static_cast<std::byte*>(view.buf);
+  shape.assign(view.shape, view.shape + view.ndim);
+  strides.assign(view.strides, view.strides + view.ndim);
+  PyBuffer_Release(&view);
+}
+
 Array::Array(const nb::ndarray<nb::ro>& array)
     : data(static_cast<std::byte*>(const_cast<void*>(array.data()))),
       shape(array.shape_ptr(), array.shape_ptr() + array.ndim()),

@@ -15,7 +15,9 @@ using Extents = std::vector<std::int64_t>;
 struct Array {
   /// `strides` are in units of `stride_bytes`. `gpu` is -1 for the host.
   Array(std::uintptr_t data, Extents shape, Extents strides, int stride_bytes, int type, int gpu);
-  /// From the buffer protocol or a DLPack capsule, which it keeps alive.
+  /// From a NumPy array, which the caller keeps alive.
+  Array(nanobind::handle buffer, int type);
+  /// From a DLPack capsule, which it keeps alive.
   explicit Array(const nanobind::ndarray<nanobind::ro>& array);
 
   /// Whether views can describe it as it lies in memory.

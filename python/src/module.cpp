@@ -160,6 +160,7 @@ void define(nb::module_& module) {
   module.def("synchronize", [](int gpu) { synchronize(Cuda{gpu}); }, no_gil);
 
   nb::class_<Array>(module, "Array")
+      .def(nb::init<nb::handle, int>())
       .def(nb::init<std::uintptr_t, Extents, Extents, int, int, int>())
       .def(nb::init<const nb::ndarray<nb::ro>&>(), nb::arg().noconvert())
       .def("fits", &Array::fits)

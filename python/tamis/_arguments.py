@@ -1,12 +1,12 @@
 """Axes, windows and weights, from what a caller may write to what the library takes."""
 
+import functools
 import operator
-from collections.abc import Callable, Sequence
-from typing import Any, Literal, NamedTuple, TypedDict
+from collections.abc import Callable
+from typing import Any, Literal, TypedDict
 
 import numpy as np
 
-from . import _core
 from ._libraries import NUMPY, dtype_name, library_of
 
 Pair = tuple[int, int]
@@ -123,14 +123,29 @@ def rectangle(region: tuple[slice, slice], height: int, width: int) -> tuple[int
     return rows.start, columns.start, len(rows), len(columns)
 
 
-class Cells(NamedTuple):
+class Cells:
     """Weights or a mask, ready for the library."""
 
-    array: Any
-    shape: Sequence[int]
+    def __init__(self, array: Any) -> None:
+        self.array = array
+        self.shape = tuple(array.shape)
+        self.core = library_of(array).describe(array)
 
-    def __call__(self) -> _core.Array:
-        return library_of(self.array).describe(self.array)
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Cells, (self.array,)
+
+
+@functools.cache
+def _cell_dtype(name: str, given: Any, mask: bool) -> tuple[str, str]:
+    """The name of the dtype given, and of the one that the library needs."""
+    dtype = dtype_name(given)
+    if not dtype.startswith(("int", "uint", "bool", "float", "bfloat")):
+        raise TypeError(f"{name} is {dtype}; it must be real numbers")
+    if mask:
+        return dtype, "uint8" if dtype == "uint8" else "bool"
+    if "float" not in dtype:
+        return dtype, "int32"
+    return dtype, "float64" if dtype in ("float64", "float96", "float128") else "float32"
 
 
 def cells(name: str, values: Any, ndim: int = 2, mask: bool = False) -> Cells:
@@ -139,23 +154,13 @@ def cells(name: str, values: Any, ndim: int = 2, mask: bool = False) -> Cells:
     array = library.adopt(values)
     if array.ndim != ndim:
         raise ValueError(f"{name} has {array.ndim} axes; it must have {ndim}")
-    dtype = dtype_name(array.dtype)
-    if not dtype.startswith(("int", "uint", "bool", "float", "bfloat")):
-        raise TypeError(f"{name} is {dtype}; it must be real numbers")
-    if mask:
-        array, wanted = (array, dtype) if dtype in ("bool", "uint8") else (array != 0, "bool")
-    elif dtype.startswith(("int", "uint", "bool")):
-        fits = (
-            dtype not in ("int64", "uint32", "uint64")
-            or library is not NUMPY
-            or np.array_equal(array, array.astype(np.int32))
-        )
-        wanted = "int32" if fits else "float64"
-    else:
-        wanted = "float64" if dtype in ("float64", "float96", "float128") else "float32"
-    if dtype_name(array.dtype) != wanted or not library.describe(array).fits(False):
-        array = library.dense(array, wanted)
-    return Cells(array, tuple(array.shape))
+    dtype, wanted = _cell_dtype(name, array.dtype, mask)
+    if dtype == wanted and (ready := Cells(array)).core.fits(False):
+        return ready
+    converted = library.dense(array, wanted)
+    if wanted == "int32" and library is NUMPY and converted.tolist() != array.tolist():
+        converted = library.dense(array, "float64")
+    return Cells(converted)
 
 
 def window_of(window: Any) -> tuple[Pair, Cells | None]:

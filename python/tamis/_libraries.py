@@ -52,7 +52,7 @@ class NumPy:
         return original.__array_namespace__().from_dlpack(result)
 
     def describe(self, array: Any) -> _core.Array:
-        return _core.Array(array.ctypes.data, array.shape, array.strides, 1, type_code(array.dtype), -1)
+        return _core.Array(array, type_code(array.dtype))
 
     def is_writable(self, array: Any) -> bool:
         return isinstance(array, np.ndarray) and array.flags.writeable

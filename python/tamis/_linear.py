@@ -22,7 +22,7 @@ def _full(flip: bool, image: Any, weights: Any, divisor: int, dtype: Any, option
     kernel, by = cells("weights", weights), whole("divisor", divisor, 32)
     return run(
         image,
-        lambda call: call.convolve(flip, kernel(), by),
+        lambda call: call.convolve(flip, kernel.core, by),
         (kernel.shape[0], kernel.shape[1]),
         _averaged,
         dtype,
@@ -33,7 +33,12 @@ def _full(flip: bool, image: Any, weights: Any, divisor: int, dtype: Any, option
 def _separable(flip: bool, image: Any, first: Any, second: Any, divisor: int, dtype: Any, options: Options) -> Any:
     y, x, by = cells("first", first, 1), cells("second", second, 1), whole("divisor", divisor, 32)
     return run(
-        image, lambda call: call.separable(flip, y(), x(), by), (y.shape[0], x.shape[0]), _averaged, dtype, **options
+        image,
+        lambda call: call.separable(flip, y.core, x.core, by),
+        (y.shape[0], x.shape[0]),
+        _averaged,
+        dtype,
+        **options,
     )
 
 

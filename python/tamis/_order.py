@@ -18,7 +18,7 @@ def _morphology(name: str, passes: int, image: Any, window: Any, heights: Any, o
     options.setdefault("border", "ignore")
     return run(
         image,
-        lambda call: call.morphology(name, size, mask() if mask else None, grey() if grey else None),
+        lambda call: call.morphology(name, size, mask.core if mask else None, grey.core if grey else None),
         size,
         _grey if grey else str,
         None,
@@ -29,7 +29,7 @@ def _morphology(name: str, passes: int, image: Any, window: Any, heights: Any, o
 
 def _order(image: Any, window: Any, index: int | None, percent: float | None, options: Options) -> Any:
     size, mask = window_of(window)
-    return run(image, lambda call: call.order(size, mask() if mask else None, index, percent), size, **options)
+    return run(image, lambda call: call.order(size, mask.core if mask else None, index, percent), size, **options)
 
 
 def median(image: Any, window: Any = 3, **options: Unpack[Options]) -> Any:
