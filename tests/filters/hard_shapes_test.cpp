@@ -168,6 +168,18 @@ TEST_P(HardShapes, RegionsAgreeWithTheWholeImage) {
   }
 }
 
+TEST_P(HardShapes, NoSiteAtAnySizeOrSpacing) {
+  for (const Size size : {Size{1, 1}, Size{30, 67}, Size{86, 1}, Size{70, 70}, Size{40'000, 2}, Size{33, 33'000}}) {
+    for (const Spacing spacing : {Spacing{1, 1}, Spacing{2, 2}, Spacing{1, 3}}) {
+      const Canvas src(device(), flat(u8, size, 1));
+      const Canvas dst(device(), Shape{f32, size});
+      distance_transform(src, dst.view(), {.spacing = spacing});
+      EXPECT_TRUE(dst.samples() == Values(size.area(), HUGE_VAL))
+          << text(size, ", spacing ", spacing.x, ", ", spacing.y);
+    }
+  }
+}
+
 TEST_P(HardShapes, DistanceAcrossBands) {
   for (const Size size : {Size{1023, 1200}, Size{1024, 1025}, Size{1025, 1023}, Size{1200, 1024}}) {
     Plane image = flat(u8, size, 1);

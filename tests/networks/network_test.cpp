@@ -51,7 +51,9 @@ void expect_selects(const Network& network, int root, int rank, int left, int to
   const auto result = [&] {
     for (const int i : cone) {
       const auto [op, a, b] = network.nodes[i];
-      values[i] = op == Op::load ? inputs[(b - top) * width + a - left] : op == Op::min ? values[a] & values[b] : values[a] | values[b];
+      values[i] = op == Op::load  ? inputs[(b - top) * width + a - left]
+                  : op == Op::min ? values[a] & values[b]
+                                  : values[a] | values[b];
     }
     return values[root];
   };
@@ -62,7 +64,8 @@ void expect_selects(const Network& network, int root, int rank, int left, int to
     std::vector<Lanes> expected(count + 1);  // By the number of ones among the other inputs.
     for (unsigned lane = 0; lane < Lanes().size(); ++lane) {
       for (int i = 0; i < low_bits; ++i) inputs[i][lane] = (lane >> i & 1) != 0;
-      for (int ones = 0; ones <= count; ++ones) expected[ones][lane] = std::popcount(lane % (1U << low_bits)) + ones >= ones_needed;
+      for (int ones = 0; ones <= count; ++ones)
+        expected[ones][lane] = std::popcount(lane % (1U << low_bits)) + ones >= ones_needed;
     }
     for (unsigned high = 0; high < 1U << (count - low_bits); ++high) {
       for (int i = low_bits; i < count; ++i) inputs[i] = (high >> (i - low_bits) & 1) != 0 ? ~Lanes() : Lanes();

@@ -225,8 +225,12 @@ __global__ __launch_bounds__(32 * block_warps,
         int found[8];
         row.template scan<8, 1>(left + first, min(low, next), max(low, next), costs, found);
 #pragma unroll
-        for (int i = 0; i < 8; ++i)
-          mine[first + i] = DistancesOnly ? costs[i] : costs[i] < Metric<Cost>::none() ? found[i] : -1;
+        for (int i = 0; i < 8; ++i) {
+          if constexpr (DistancesOnly)
+            mine[first + i] = costs[i];
+          else
+            mine[first + i] = costs[i] < Metric<Cost>::none() ? found[i] : -1;
+        }
         low = next;
       }
     }
