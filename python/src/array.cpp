@@ -51,6 +51,12 @@ Array::Array(const nb::ndarray<nb::ro>& array)
   for (std::int64_t& stride : strides) stride *= size_of(type);
 }
 
+Array Array::dense_like(std::uintptr_t address, int sample_type) const {
+  Extents steps(shape.size());
+  std::exclusive_scan(shape.rbegin(), shape.rend(), steps.rbegin(), std::int64_t{1}, std::multiplies());
+  return {address, shape, std::move(steps), size_of(static_cast<Type>(sample_type)), sample_type, gpu};
+}
+
 bool Array::fits(bool interleaved) const {
   if (std::ranges::count(shape, 0) != 0) return true;
   std::size_t axis = shape.size();

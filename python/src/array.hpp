@@ -20,6 +20,9 @@ struct Array {
   /// From a DLPack capsule, which it keeps alive.
   explicit Array(const nanobind::ndarray<nanobind::ro>& array);
 
+  /// A dense array of the same shape and device.
+  [[nodiscard]] Array dense_like(std::uintptr_t address, int sample_type) const;
+
   /// Whether views can describe it as it lies in memory.
   [[nodiscard]] bool fits(bool interleaved) const;
   /// One image, or for weights one row or a grid. `offset` is in bytes.

@@ -7,7 +7,7 @@ from typing import Any, Literal, TypedDict
 
 import numpy as np
 
-from ._libraries import NUMPY, dtype_name, library_of
+from ._libraries import NUMPY, NumPy, dtype_name, library_of
 
 Pair = tuple[int, int]
 Border = Literal["replicate", "reflect", "mirror", "wrap", "constant", "ignore"]
@@ -126,10 +126,12 @@ def rectangle(region: tuple[slice, slice], height: int, width: int) -> tuple[int
 class Cells:
     """Weights or a mask, ready for the library."""
 
-    def __init__(self, array: Any) -> None:
+    __slots__ = ("array", "core", "shape")
+
+    def __init__(self, array: Any, library: NumPy | None = None) -> None:
         self.array = array
-        self.shape = tuple(array.shape)
-        self.core = library_of(array).describe(array)
+        self.shape = array.shape
+        self.core = (library or library_of(array)).describe(array)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Cells, (self.array,)
@@ -155,12 +157,12 @@ def cells(name: str, values: Any, ndim: int = 2, mask: bool = False) -> Cells:
     if array.ndim != ndim:
         raise ValueError(f"{name} has {array.ndim} axes; it must have {ndim}")
     dtype, wanted = _cell_dtype(name, array.dtype, mask)
-    if dtype == wanted and (ready := Cells(array)).core.fits(False):
+    if dtype == wanted and (ready := Cells(array, library)).core.fits(False):
         return ready
     converted = library.dense(array, wanted)
     if wanted == "int32" and library is NUMPY and converted.tolist() != array.tolist():
         converted = library.dense(array, "float64")
-    return Cells(converted)
+    return Cells(converted, library)
 
 
 def window_of(window: Any) -> tuple[Pair, Cells | None]:

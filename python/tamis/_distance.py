@@ -61,7 +61,7 @@ def distance_transform(
         shape, part = source.output_shape(region)
         target = Target(source, shape, name, out)
         nearest = library.empty((*shape, 2), "int32", source.array) if with_nearest else None
-        call = new_call(source, None, threads, rounding, part)
+        call = new_call(*source.operands, None, threads, rounding, part)
         values = _end(low, source.dtype), _end(high, source.dtype)
         lengths, squares = (None, target.core) if squared else (target.core, None)
         places = library.describe(nearest) if with_nearest else None
@@ -124,5 +124,7 @@ def count_in_range(image: Any, low: float, high: float, **layout: Unpack[Layout]
     source = Source(image, layout.get("axes"), layout.get("channel_axis"))
     shape = [1 if axis in (y, x) else size for axis, size in zip(source.order, source.array.shape, strict=True)]
     target = Target(source, shape, "int64")
-    new_call(source, target.core, layout.get("threads", 0)).count(_end(low, source.dtype), _end(high, source.dtype))
+    new_call(*source.operands, target.core, layout.get("threads", 0)).count(
+        _end(low, source.dtype), _end(high, source.dtype)
+    )
     return target.result().squeeze((y, x))

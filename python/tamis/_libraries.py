@@ -75,6 +75,11 @@ class NumPy:
     def empty(self, shape: Sequence[int], dtype: str, like: Any) -> Any:
         return np.empty(shape, dtype)
 
+    def new_like(self, like: Any, core: _core.Array, dtype: str) -> tuple[Any, _core.Array]:
+        """`empty` and `describe` for the shape of `like`, which `core` describes. Some libraries have a quicker way."""
+        array = self.empty(like.shape, dtype, like)
+        return array, self.describe(array)
+
     def permute(self, array: Any, order: Sequence[int]) -> Any:
         return array.transpose(order)
 
@@ -118,6 +123,7 @@ class CuPy(NumPy):
 class Torch(CuPy):
     def __init__(self) -> None:
         self.torch = sys.modules["torch"]
+        self.dtypes = {name: getattr(self.torch, name, None) for name in TYPES}
         # The public call builds a Stream object, which takes longer than the rest of a filter's overhead.
         self.raw_stream = getattr(
             self.torch._C, "_cuda_getCurrentRawStream", lambda gpu: self.torch.cuda.current_stream(gpu).cuda_stream
@@ -148,7 +154,14 @@ class Torch(CuPy):
         return 0 if gpu < 0 else int(self.raw_stream(gpu))
 
     def empty(self, shape: Sequence[int], dtype: str, like: Any) -> Any:
-        return like.new_empty(shape, dtype=getattr(self.torch, dtype))
+        return like.new_empty(shape, dtype=self.dtypes[dtype])
+
+    def new_like(self, like: Any, core: _core.Array, dtype: str) -> tuple[Any, _core.Array]:
+        if like.dtype is self.dtypes[dtype] and like.is_contiguous():
+            array = self.torch.empty_like(like)
+        else:
+            array = self.empty(like.shape, dtype, like)
+        return array, core.dense_like(array.data_ptr(), TYPES[dtype])
 
     def permute(self, array: Any, order: Sequence[int]) -> Any:
         return array.permute(order)

@@ -5,7 +5,7 @@ from typing import Any
 
 from . import _core, _dask
 from ._arguments import Pair, image_axes, pair, real, rectangle, whole
-from ._libraries import dtype_name, library_of, type_code
+from ._libraries import NumPy, dtype_name, library_of, type_code
 
 _PLAIN = [0, 1]
 _SCIPY_NAMES = {
@@ -70,6 +70,11 @@ class Source:
                 result, [*map(self.order.index, range(count)), *range(count, count + extra_axes)]
             )
         return self.library.give_back(result, self.original)
+
+    @property
+    def operands(self) -> tuple[NumPy, _core.Array, bool]:
+        """The first arguments of `new_call`."""
+        return self.library, self.core, self.interleaved
 
     def output_shape(
         self, region: tuple[slice, slice] | None
@@ -143,7 +148,9 @@ def output_dtype(default: str, dtype: Any, out: Any) -> str:
 
 
 def new_call(
-    source: Source,
+    library: NumPy,
+    src: _core.Array,
+    interleaved: bool,
     dst: _core.Array | None,
     threads: int,
     rounding: str = "nearest_even",
@@ -153,10 +160,10 @@ def new_call(
     anchor: Pair | None = None,
     skip_alpha: bool = False,
 ) -> _core.Call:
-    src, stream = source.core, source.library.stream(source.core.gpu)
+    stream = library.stream(src.gpu)
     try:
         return _core.Call(
-            src, dst, source.interleaved, stream, threads, anchor, border, border_value, rounding, part, skip_alpha
+            src, dst, interleaved, stream, threads, anchor, border, border_value, rounding, part, skip_alpha
         )
     except TypeError:
         pass  # The binding does not say which argument it cannot take.
@@ -222,6 +229,16 @@ def run(
             skip_alpha,
         )
 
+    # One image in and a new one out, which is most calls, needs none of what follows and saves microseconds without it.
+    if out is None and region is None and dtype is None and axes is None and channel_axis is None:
+        library = library_of(image)
+        array = library.adopt(image)
+        name = dtype_name(array.dtype)
+        if array.ndim == 2 and name not in ("bool", "int64") and (src := library.describe(array)).fits(False):
+            result, dst = library.new_like(array, src, default_dtype(name))
+            work(new_call(library, src, False, dst, threads, rounding, None, border, border_value, anchor))
+            return library.give_back(result, image)
+
     source = Source(image, axes, channel_axis, skip_alpha or None)
     shape, part = source.output_shape(region)
     name = (
@@ -232,7 +249,9 @@ def run(
     target = Target(source, shape, name, out, name == "bool")
     if name == "bool" and border == "constant" and real("border_value", border_value) not in (0, 1):
         raise ValueError(f"border_value is {border_value}; for bool it must be 0 or 1")
-    call = new_call(source, target.core, threads, rounding, part, border, border_value, anchor, bool(skip_alpha))
+    call = new_call(
+        *source.operands, target.core, threads, rounding, part, border, border_value, anchor, bool(skip_alpha)
+    )
     if skip_alpha and source.interleaved:
         if target.destination is not None:
             target.array[..., -1] = target.destination[..., -1]
@@ -240,6 +259,6 @@ def run(
             rows, columns = region or (slice(None), slice(None))
             target.array[..., -1] = source.array[..., rows, columns, -1]
         elif out is None:  # A mean of one pixel rounds and saturates, where an assignment would wrap around.
-            new_call(source, target.core, threads, rounding, part).box(True, (1, 1))
+            new_call(*source.operands, target.core, threads, rounding, part).box(True, (1, 1))
     work(call)
     return target.result()
