@@ -7,8 +7,8 @@ from functools import partial
 from typing import Any
 
 import cupy
-import tamis
 import numpy
+import tamis
 import torch
 from cupyx.profiler import benchmark
 from cupyx.scipy import ndimage

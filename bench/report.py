@@ -49,9 +49,8 @@ def table(op: str, rows: list[Row]) -> str:
             row["window"]: f"{float(row['tamis_ms']):.3g} ({speed_up(row):.{int(speed_up(row) < 10)}f}x)"
             for row in series
         }
-        lines.append(
-            f"| {image} | {float(series[0]['copy_ms']):.2g} | {' | '.join(cells.get(window, '') for window in windows)} |"
-        )
+        times = [f"{float(series[0]['copy_ms']):.2g}", *(cells.get(window, "") for window in windows)]
+        lines.append(f"| {image} | {' | '.join(times)} |")
     return "\n".join(lines)
 
 
