@@ -18,7 +18,8 @@ template <class Cost>
 struct Search {
   Columns columns;
   Metric<Cost> metric;
-  double reach;  ///< `max_distance` in steps along a row.
+  double reach;            ///< `max_distance` in steps along a row.
+  std::uint32_t max_cost;  ///< The largest 32-bit cost within reach.
   int first_band;
   int bands;
   int segments;
@@ -124,24 +125,23 @@ __device__ float root_of(float whole) {
 }
 
 /// The usual request, and a fraction of the work of any other: f32 distances alone, in pixels.
-__device__ void write_distances(const DistanceMap& job, Part part, const std::uint32_t (*costs)[segment_width + 1],
-                                std::int64_t item, int left, int top) {
+__device__ void write_distances(const DistanceMap& job, Part part, std::uint32_t max_cost,
+                                const std::uint32_t (*costs)[segment_width + 1], std::int64_t item, int left, int top) {
   const int lane = static_cast<int>(threadIdx.x % 32);
   const std::int64_t x = left + lane - job.region.x;
   if (x < 0 || x >= job.region.width) return;
   const int begin = max(static_cast<int>(job.region.y) - top, 0);
   const int end = min(static_cast<int>(job.region.y + job.region.height) - top, band_height);
   std::byte* out = row_of<std::byte>(job.distance, top + begin - job.region.y, item) + 4 * x;
-  const std::uint32_t float_limit = job.max_distance < HUGE_VAL ? 0 : 1 << 24;  // Below it, floats do for the root.
 #pragma unroll 4
   for (int y = begin; y < end; ++y, out += job.distance.row_stride) {
     const std::uint32_t cost = costs[y][lane];
     if (cost == 0 && part != Part::whole) continue;
     float distance = root_of(static_cast<float>(cost));
-    if (cost >= float_limit) {
-      const double exact = sqrt(static_cast<double>(cost));
-      distance = cost >> 31 != 0 || exact > job.max_distance ? HUGE_VALF : static_cast<float>(exact);
-    }
+    if (cost > max_cost)
+      distance = HUGE_VALF;
+    else if (cost >= 1 << 24)
+      distance = static_cast<float>(sqrt(static_cast<double>(cost)));
     *reinterpret_cast<float*>(out) = part == Part::inside ? -distance : distance;
   }
 }
@@ -236,7 +236,7 @@ __global__ __launch_bounds__(32 * block_warps,
     }
     __syncwarp();
     if constexpr (DistancesOnly)
-      write_distances(job, part, tile, item, left, top);
+      write_distances(job, part, search.max_cost, tile, item, left, top);
     else
       write_outputs(job, part, search.columns, tile, item, left, top);
     __syncwarp();
@@ -252,6 +252,8 @@ void run_with(const DistanceMap& job, Call& call) {
       columns.turned ? Rect{job.region.y, job.region.x, job.region.height, job.region.width} : job.region;
   search.metric = {spacing.y / spacing.x * (spacing.y / spacing.x)};
   search.reach = job.max_distance / spacing.x;
+  search.max_cost = static_cast<std::uint32_t>(std::min(search.reach * search.reach + 1, 0x1p31 - 1));
+  while (std::sqrt(search.max_cost) > search.reach) --search.max_cost;
   search.first_band = static_cast<int>(region.y / band_height);
   search.bands = static_cast<int>(ceil_div(region.y + region.height, band_height)) - search.first_band;
   search.segments = static_cast<int>(ceil_div(std::int64_t{columns.width}, segment_width));
