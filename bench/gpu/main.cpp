@@ -2,7 +2,7 @@
 #include <cuda_runtime_api.h>
 
 #include <CLI/CLI.hpp>
-#include <chrono>
+
 #include <cstdio>
 #include <map>
 #include <regex>
@@ -11,6 +11,7 @@
 #include "npp.hpp"
 #include "tamis/io.hpp"
 #include "tamis/methods.hpp"
+#include "timing.hpp"
 
 namespace bench {
 namespace {
@@ -29,38 +30,6 @@ struct Settings {
   bool no_npp = false;
   bool latency = false;
 };
-
-/// The median of several runs, in milliseconds: between CUDA events, or for `latency` from the call to its completion.
-double time_of(const std::function<void()>& work, bool latency) {
-  const auto on_the_clock = [&] {
-    const auto start = std::chrono::steady_clock::now();
-    work();
-    synchronize(Cuda{});
-    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
-  };
-  synchronize(Cuda{});
-  const double warm_up = on_the_clock();
-  std::vector<double> times(latency ? 101 : warm_up > 100 ? 1 : warm_up > 20 ? 3 : 9);
-  if (latency) {
-    std::ranges::generate(times, on_the_clock);
-  } else {
-    std::vector<cudaEvent_t> events(times.size() + 1);
-    for (cudaEvent_t& event : events) cudaEventCreate(&event);
-    for (cudaEvent_t event : events) {
-      if (event != events.front()) work();
-      cudaEventRecord(event);
-    }
-    synchronize(Cuda{});
-    for (std::size_t i = 0; i < times.size(); ++i) {
-      float elapsed = 0;
-      cudaEventElapsedTime(&elapsed, events[i], events[i + 1]);
-      times[i] = elapsed;
-    }
-    for (cudaEvent_t event : events) cudaEventDestroy(event);
-  }
-  std::ranges::sort(times);
-  return times[times.size() / 2];
-}
 
 /// An image on the GPU with spare rows above and below, for NPP's plain forms to read.
 class Padded {
@@ -93,30 +62,35 @@ class Benchmark {
     const std::vector<Image>& inputs = inputs_for(row);
     Padded src(inputs[0], row.type, row.window.height + 4, settings_.offset);
     Padded dst(inputs[0], row.output_type(), 1, settings_.offset);
-    double tamis_ms = 0;
-    double drop_in_ms = 0;
-    double npp_ms = 0;
-    std::string_view method;
     const auto through_drop_in = drop_in_.calls(row, src.view, dst.view);
-    for (const Image& input : inputs) {
-      copy(input, src.view);
-      const auto checked_time = [&](const std::function<void()>& work, Rounding rounding) {
-        dst.spoil();
-        const double time = time_of(work, settings_.latency);
-        check(row, input, dst.view, rounding);
-        return time;
-      };
-      tamis_ms = std::max(tamis_ms, checked_time([&] { row.run(src.view, dst.view, {}); }, Rounding::nearest_even));
-      method = last_method();
-      if (!through_drop_in.empty())
-        drop_in_ms = std::max(drop_in_ms, checked_time(through_drop_in[0], Rounding::toward_zero));
-      if (&input == inputs.data() && !settings_.no_npp) npp_ms = time_npp(row, src.view, dst.view);
-    }
     // A copy of half the bytes that the filter reads and writes moves as many in all.
     const std::size_t bytes = (src.view.row_bytes() + dst.view.row_bytes()) / 2 * size_.height * settings_.batch;
     const Image other = Image::like(dst.view);
-    const double copy_ms = time_of(
-        [&] { cudaMemcpyAsync(dst.view.data, other.view().data, bytes, cudaMemcpyDeviceToDevice); }, settings_.latency);
+    double tamis_ms = 0;
+    double drop_in_ms = 0;
+    double npp_ms = 0;
+    double copy_ms = 0;
+    std::string_view method;
+    for (const Image& input : inputs) {
+      copy(input, src.view);
+      std::vector<Contender> contenders;
+      const auto enter_checked = [&](const Work& work, Rounding rounding, double& slowest) {
+        dst.spoil();
+        work();
+        check(row, input, dst.view, rounding);
+        contenders.push_back({work, [&slowest](double ms) { slowest = std::max(slowest, ms); }});
+      };
+      enter_checked([&] { row.run(src.view, dst.view, {}); }, Rounding::nearest_even, tamis_ms);
+      method = last_method();
+      if (!through_drop_in.empty()) enter_checked(through_drop_in[0], Rounding::toward_zero, drop_in_ms);
+      if (&input == inputs.data()) {
+        if (!settings_.no_npp) enter_npp(contenders, row, src.view, dst.view, npp_ms);
+        contenders.push_back(
+            {[&] { cudaMemcpyAsync(dst.view.data, other.view().data, bytes, cudaMemcpyDeviceToDevice); },
+             [&](double ms) { copy_ms = ms; }});
+      }
+      (settings_.latency ? time_on_the_host : time_on_the_gpu)(contenders);
+    }
 
     std::printf("%s\t%s\t%d\t%s", row.op.c_str(), row.type_name.c_str(), row.channels, row.window_name.c_str());
     for (const double time : {tamis_ms, npp_ms, copy_ms, drop_in_ms})
@@ -137,20 +111,20 @@ class Benchmark {
     return inputs;
   }
 
-  /// The fastest entry point's time, or 0. Large medians take NPP seconds, so they are timed on a strip and scaled.
-  [[nodiscard]] double time_npp(const Row& row, ConstView src, View dst) const {
+  /// Each entry point that takes the row. Large medians take NPP seconds, so they are timed on a strip and scaled.
+  void enter_npp(std::vector<Contender>& contenders, const Row& row, ConstView src, View dst, double& fastest) const {
     const Rect strip{
         0, 0, size_.width,
         row.op == "median" && row.window.area() > 200 ? std::min<std::int64_t>(size_.height, 512) : size_.height};
     // NPP reads out of bounds when there is no site.
-    if (row.is_distance() && row.window_name == "none") return 0;
-    double best = 0;
+    if (row.is_distance() && row.window_name == "none") return;
+    const double scale = static_cast<double>(size_.height) / static_cast<double>(strip.height);
     for (const auto& call : npp_.calls(row, src.crop(strip), dst.crop(strip))) {
-      int status = 0;
-      const double time = time_of([&] { status = call(); }, settings_.latency);
-      if (status == 0 && (best == 0 || time < best)) best = time;
+      if (call() != 0) continue;
+      contenders.push_back({call, [&fastest, scale](double ms) {
+                              fastest = fastest == 0 ? ms * scale : std::min(fastest, ms * scale);
+                            }});
     }
-    return best * static_cast<double>(size_.height) / static_cast<double>(strip.height);
   }
 
   const Settings& settings_;

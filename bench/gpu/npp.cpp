@@ -132,7 +132,7 @@ std::vector<std::function<int()>> Npp::calls(const Row& row, ConstView src, View
 
   if (row.op.starts_with("convolve") && row.has_float_weights()) {
     calls.both("Filter", row.type == Type::f32 ? "" : "32f", floats(), window, anchor);
-  } else if (row.op == "convolve") {
+  } else if (row.op.starts_with("convolve")) {
     calls.both("Filter", "", calls.on_gpu(host_view(row.whole_weights.data(), row.window)), window, anchor,
                row.divisor);
   } else if (row.op == "gaussian") {
@@ -146,8 +146,10 @@ std::vector<std::function<int()>> Npp::calls(const Row& row, ConstView src, View
     calls.bordered("FilterBoxBorderAdvanced", window, anchor, replicate, buffer);
   } else if (row.op == "min" || row.op == "max") {
     calls.both(row.op == "min" ? "FilterMin" : "FilterMax", "", window, anchor);
-  } else if (row.op == "erode_disk") {
-    calls.both("Erode", "", calls.on_gpu(*row.mask.cells()), window, anchor);
+  } else if (row.op.starts_with("erode")) {
+    const std::vector<std::uint8_t> full(row.window.area(), 1);
+    calls.both("Erode", "", calls.on_gpu(row.mask.cells().value_or(host_view(full.data(), row.window))), window,
+               anchor);
   } else if (row.op == "median") {
     void* buffer = calls.buffer(
         [&](void* bytes) { calls.bind("FilterMedianGetBufferSize" + calls.suffix(), size, window, bytes)(); });

@@ -25,7 +25,11 @@ Row::Row(const std::string& text) : type(Type::u8), channels(0) {
 
   if (op.starts_with("convolve")) {
     std::minstd_rand random(window.area());
-    for (std::int64_t i = 0; i < window.area(); ++i) divisor += whole_weights.emplace_back(1 + random() % 15);
+    for (std::int64_t i = 0; i < window.area(); ++i) {
+      const std::int64_t weight =
+          op == "convolve_product" ? (1 + i % window.width % 5) * (1 + i / window.width % 3) : 1 + random() % 15;
+      divisor += whole_weights.emplace_back(weight);
+    }
     for (const std::int32_t weight : whole_weights)
       float_weights.push_back(static_cast<float>(weight) / static_cast<float>(divisor));
   } else if (op == "gaussian") {
@@ -44,7 +48,7 @@ void Row::run(ConstView src, View dst, const Execution& execution) const {
     gaussian(src, dst, {.sigma = sigma(), .window = window}, execution);
   } else if (op == "box") {
     box(src, dst, {.window = window}, execution);
-  } else if (op == "min" || op == "erode_disk") {
+  } else if (op == "min" || op.starts_with("erode")) {
     minimum(src, dst, morphology, execution);
   } else if (op == "max") {
     maximum(src, dst, morphology, execution);

@@ -29,7 +29,7 @@ struct Row {
   int channels;
   std::string window_name;  ///< For distance, the sites: a percentage, one, none, diagonal, circle or picture.
   tamis::Size window = {};
-  std::vector<std::int32_t> whole_weights;  ///< 1 to 15, at random.
+  std::vector<std::int32_t> whole_weights;  ///< 1 to 15, at random; for convolve_product, a row times a column.
   std::int32_t divisor = 0;                 ///< Their sum.
   std::vector<float> float_weights;         ///< Those over the divisor; for gaussian, one row of taps.
   tamis::Mask mask = {1, 1};

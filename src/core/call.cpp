@@ -19,7 +19,7 @@ Call::Call(const char* function, const Execution& execution) : function_(functio
 
 Call::~Call() { release_to(0); }
 
-Device Call::check_memory(const char* argument, ConstView view) const {
+Device Call::check_memory(const char* argument, const ConstView& view) const {
   if (is_query() && view.data == nullptr) return view.device;
   return detail::check_memory(function_, argument, view, execution_.stream);
 }
@@ -32,14 +32,14 @@ void Call::run_on(Device device) {
   }
 }
 
-void Call::check_source(ConstView src) {
+void Call::check_source(const ConstView& src) {
   check_layout(function_, "src", src);
   if (src.type == Type::i64) refuse(ErrorCode::bad_type, "src is i64, which is a type for outputs only");
   allowed_ += 2 * sample_bytes(src);
   run_on(check_memory("src", src));
 }
 
-void Call::check_output(const char* argument, ConstView view) {
+void Call::check_output(const char* argument, const ConstView& view) {
   check_layout(function_, argument, view);
   check_distinct_items(function_, argument, view);
   const Device device = view.device.is_cuda() == on_gpu() ? check_memory(argument, view) : view.device;
@@ -49,7 +49,7 @@ void Call::check_output(const char* argument, ConstView view) {
   allowed_ += 2 * sample_bytes(view);
 }
 
-Cells Call::check_cells(const char* argument, ConstView view, std::initializer_list<Type> types) {
+Cells Call::check_cells(const char* argument, const ConstView& view, std::initializer_list<Type> types) {
   check_window(function_, argument, view.size);
   check_layout(function_, argument, view);
   if (std::ranges::find(types, view.type) == types.end()) {
@@ -70,19 +70,12 @@ Cells Call::check_cells(const char* argument, ConstView view, std::initializer_l
     View fetched = packed_like(view, scratch(sample_bytes(view)));
     fetched.device = Host{};
     copy_samples(function_, view, fetched, execution_.stream);
-    view = fetched;
+    return Cells::of(fetched);
   }
-  const auto [width, height] = view.size;
-  return {static_cast<const std::byte*>(view.data),
-          view.type,
-          view.device.is_cuda(),
-          static_cast<int>(width),
-          static_cast<int>(height),
-          size_of(view.type),
-          view.row_stride};
+  return Cells::of(view);
 }
 
-ConstView Call::apart_from(ConstView src, ConstView output) {
+ConstView Call::apart_from(const ConstView& src, const ConstView& output) {
   if (!overlap(src, output)) return src;
   const View copy = scratch_like(src);
   if (!is_query()) copy_samples(function_, src, copy, execution_.stream);
@@ -117,7 +110,7 @@ void* Call::scratch(std::size_t bytes) {
   return data;
 }
 
-View Call::scratch_like(ConstView model) { return packed_like(model, scratch(sample_bytes(model))); }
+View Call::scratch_like(const ConstView& model) { return packed_like(model, scratch(sample_bytes(model))); }
 
 void Call::release_to(std::size_t blocks) noexcept {
   for (; blocks_.size() > blocks; blocks_.pop_back()) {

@@ -35,14 +35,14 @@ class Call {
   /// Makes `device` the call's, and current.
   void run_on(Device device);
   /// Checks src, and runs on its device. Comes before the other checks.
-  void check_source(ConstView src);
+  void check_source(const ConstView& src);
   /// Checks an output's layout and memory, and that it is on src's device.
-  void check_output(const char* argument, ConstView view);
+  void check_output(const char* argument, const ConstView& view);
   /// Checks weights or a mask. A CPU call gets a host copy of cells that are on a GPU.
-  Cells check_cells(const char* argument, ConstView view, std::initializer_list<Type> types);
+  Cells check_cells(const char* argument, const ConstView& view, std::initializer_list<Type> types);
 
   /// `src`, or a copy of it in scratch if it overlaps `output`.
-  ConstView apart_from(ConstView src, ConstView output);
+  ConstView apart_from(const ConstView& src, const ConstView& output);
 
   /// Memory on the call's device, aligned to 256 bytes, until the call or the enclosing `ScratchScope` ends.
   /// Null in a query.
@@ -52,7 +52,7 @@ class Call {
     return static_cast<T*>(scratch(count * sizeof(T)));
   }
   /// An image in scratch, shaped like `model`.
-  View scratch_like(ConstView model);
+  View scratch_like(const ConstView& model);
   /// How much more scratch the call may take and keep its promise: twice its images, plus 16 MiB.
   [[nodiscard]] std::size_t scratch_left() const { return allowed_ > used_ ? allowed_ - used_ : 0; }
 
@@ -75,7 +75,7 @@ class Call {
     std::size_t bytes;
   };
 
-  Device check_memory(const char* argument, ConstView view) const;
+  Device check_memory(const char* argument, const ConstView& view) const;
   void* allocate(std::size_t bytes) const;
   void release_to(std::size_t blocks) noexcept;
 

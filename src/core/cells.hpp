@@ -3,6 +3,7 @@
 #include <cstddef>
 
 #include "core/sample.hpp"
+#include "tamis/view.hpp"
 
 namespace tamis::detail {
 
@@ -33,6 +34,16 @@ struct Cells {
     return type == Type::i32 ? at<std::int32_t>(x, y) : type == Type::f32 ? double{at<float>(x, y)} : at<double>(x, y);
   }
 
+  /// Calls `visit(number)` for each cell of `i32`, `f32` or `f64`, row by row. On the host.
+  template <class Visit>
+  void for_each_number(Visit visit) const {
+    dispatch_among<std::int32_t, float, double>(type, [&]<class T>() {
+      for (int y = 0; y < height; ++y) {
+        for (int x = 0; x < width; ++x) visit(at<T>(x, y));
+      }
+    });
+  }
+
   /// For a mask. An absent one has every cell set.
   [[nodiscard]] TAMIS_HD bool is_set(int x, int y) const { return !*this || at<std::uint8_t>(x, y) != 0; }
 
@@ -41,6 +52,16 @@ struct Cells {
     return {address(width - 1, height - 1), type, on_gpu, width, height, -x_step, -y_step};
   }
   [[nodiscard]] Cells transposed() const { return {data, type, on_gpu, height, width, y_step, x_step}; }
+
+  static Cells of(const ConstView& view) {
+    return {static_cast<const std::byte*>(view.data),
+            view.type,
+            view.device.is_cuda(),
+            static_cast<int>(view.size.width),
+            static_cast<int>(view.size.height),
+            size_of(view.type),
+            view.row_stride};
+  }
 
   /// Rows with no padding.
   static Cells dense(const void* data, Type type, int width, int height, bool on_gpu = false) {

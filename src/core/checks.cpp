@@ -18,28 +18,12 @@ bool spans_too_much(std::int64_t count, std::ptrdiff_t stride) {
 
 }  // namespace
 
-Extent extent_of(ConstView view) {
-  if (view.empty()) return {};
-  const std::ptrdiff_t rows = (view.size.height - 1) * view.row_stride;
-  const std::ptrdiff_t items = (view.batch - 1) * view.batch_stride;
-  const auto origin = reinterpret_cast<std::uintptr_t>(view.data);
-  return {origin + std::min<std::ptrdiff_t>(rows, 0) + std::min<std::ptrdiff_t>(items, 0),
-          origin + std::max<std::ptrdiff_t>(rows, 0) + std::max<std::ptrdiff_t>(items, 0) + view.row_bytes()};
-}
-
-bool overlap(ConstView a, ConstView b) {
-  if (a.data == nullptr || b.data == nullptr) return false;
-  const Extent first = extent_of(a);
-  const Extent second = extent_of(b);
-  return first.begin < second.end && second.begin < first.end;
-}
-
-View packed_like(ConstView model, void* data) {
+View packed_like(const ConstView& model, void* data) {
   const std::ptrdiff_t row = model.row_bytes();
   return {data, model.type, model.size, model.channels, row, model.batch, row * model.size.height, model.device};
 }
 
-void check_shape(const char* function, const char* argument, ConstView view) {
+void check_shape(const char* function, const char* argument, const ConstView& view) {
   if (view.type > Type::f64) {
     refuse(ErrorCode::bad_type, function, argument, "'s type is ", static_cast<int>(view.type), ", which is no Type");
   }
@@ -60,7 +44,7 @@ void check_shape(const char* function, const char* argument, ConstView view) {
   }
 }
 
-void check_layout(const char* function, const char* argument, ConstView view) {
+void check_layout(const char* function, const char* argument, const ConstView& view) {
   check_shape(function, argument, view);
   if (view.empty()) return;
   const int sample = size_of(view.type);
@@ -87,7 +71,7 @@ void check_layout(const char* function, const char* argument, ConstView view) {
   }
 }
 
-void check_distinct_items(const char* function, const char* argument, ConstView view) {
+void check_distinct_items(const char* function, const char* argument, const ConstView& view) {
   if (view.empty() || view.batch == 1) return;
   // Images may be interleaved, so compare the first with each other one that begins within its span.
   const std::ptrdiff_t step = std::abs(view.batch_stride);
@@ -102,8 +86,8 @@ void check_distinct_items(const char* function, const char* argument, ConstView 
   }
 }
 
-void check_matches(const char* function, const char* argument, ConstView view, const char* model_name, Size model,
-                   std::int64_t batch) {
+void check_matches(const char* function, const char* argument, const ConstView& view, const char* model_name,
+                   Size model, std::int64_t batch) {
   if (view.size != model) {
     const bool swapped = (view.size.width > view.size.height && model.width < model.height) ||
                          (view.size.width < view.size.height && model.width > model.height);

@@ -1,6 +1,7 @@
 // Checks of a view's own fields, which need neither its memory nor a GPU.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "core/message.hpp"
@@ -14,24 +15,38 @@ struct Extent {
 };
 
 /// For a view that passed `check_layout`.
-Extent extent_of(ConstView view);
-bool overlap(ConstView a, ConstView b);
+template <class Void>
+Extent extent_of(const BasicView<Void>& view) {
+  if (view.empty()) return {};
+  const std::ptrdiff_t rows = (view.size.height - 1) * view.row_stride;
+  const std::ptrdiff_t items = (view.batch - 1) * view.batch_stride;
+  const auto origin = reinterpret_cast<std::uintptr_t>(view.data);
+  return {origin + std::min<std::ptrdiff_t>(rows, 0) + std::min<std::ptrdiff_t>(items, 0),
+          origin + std::max<std::ptrdiff_t>(rows, 0) + std::max<std::ptrdiff_t>(items, 0) + view.row_bytes()};
+}
+
+inline bool overlap(const ConstView& a, const ConstView& b) {
+  if (a.data == nullptr || b.data == nullptr) return false;
+  const Extent first = extent_of(a);
+  const Extent second = extent_of(b);
+  return first.begin < second.end && second.begin < first.end;
+}
 
 /// The bytes of a view's samples, without padding.
-inline std::size_t sample_bytes(ConstView view) { return view.row_bytes() * view.size.height * view.batch; }
+inline std::size_t sample_bytes(const ConstView& view) { return view.row_bytes() * view.size.height * view.batch; }
 
 /// `model`'s shape, with no padding, at `data`.
-View packed_like(ConstView model, void* data);
+View packed_like(const ConstView& model, void* data);
 
 /// Type, size, channels and batch.
-void check_shape(const char* function, const char* argument, ConstView view);
+void check_shape(const char* function, const char* argument, const ConstView& view);
 /// The shape, the strides and the pointer's alignment.
-void check_layout(const char* function, const char* argument, ConstView view);
+void check_layout(const char* function, const char* argument, const ConstView& view);
 /// That the images of a batch which is to be written do not lie on top of each other.
-void check_distinct_items(const char* function, const char* argument, ConstView view);
+void check_distinct_items(const char* function, const char* argument, const ConstView& view);
 /// That `view` has the size of `model`, which the message calls `model_name`, and `batch` images.
-void check_matches(const char* function, const char* argument, ConstView view, const char* model_name, Size model,
-                   std::int64_t batch);
+void check_matches(const char* function, const char* argument, const ConstView& view, const char* model_name,
+                   Size model, std::int64_t batch);
 void check_inside(const char* function, const char* argument, Rect part, Size whole);
 void check_window(const char* function, const char* argument, Size window);
 void check_rounding(const char* function, Rounding rounding);

@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+
 #include <vector>
 
 #include "core/checks.hpp"
+#include "core/gaussian.hpp"
 
 namespace tamis {
 namespace {
@@ -44,24 +45,9 @@ Kernel::Kernel(Size size, std::span<const double> weights) {
 }
 
 Kernel Kernel::gaussian(double sigma, std::int64_t taps) {
-  const char* function = "gaussian";
-  constexpr double max_sigma = 8191;  // Whose default window is just allowed.
-  if (!(sigma >= 0 && std::isfinite(sigma)) || (taps == 0 && sigma > max_sigma)) {
-    refuse(ErrorCode::bad_value, function, "sigma is ", sigma, "; it must be 0 to ", max_sigma);
-  }
-  if (taps == 0) taps = 2 * std::llround(4 * sigma) + 1;
-  check_window(function, "window", {taps, 1});
-
-  // Measured from the tap nearest the centre, so that the largest weight is 1 however small sigma is.
-  const double nearest = taps % 2 == 0 ? 0.25 : 0;
-  std::vector<double> weights(taps);
-  for (std::int64_t i = 0; i < taps; ++i) {
-    const double x = static_cast<double>(2 * i - (taps - 1)) / 2;
-    weights[i] = x * x == nearest ? 1 : std::exp((nearest - x * x) / (2 * sigma * sigma));
-  }
-  const double sum = std::accumulate(weights.begin(), weights.end(), 0.0);
-  for (double& weight : weights) weight /= sum;
-  return {{taps, 1}, weights};
+  std::vector<double> weights(gaussian_taps(sigma, taps));
+  fill_gaussian(weights, sigma);
+  return {{std::ssize(weights), 1}, weights};
 }
 
 }  // namespace tamis

@@ -40,7 +40,7 @@ Mask Mask::disk(std::int64_t radius) {
   });
 }
 
-MaskCells detail::check_mask(Call& call, const Mask& mask, ConstView dst) {
+MaskCells detail::check_mask(Call& call, const Mask& mask, const ConstView& dst) {
   if (!mask.cells()) {
     check_window(call.function(), "window", mask.size());
     return {{}, static_cast<int>(mask.size().area())};
@@ -50,7 +50,7 @@ MaskCells detail::check_mask(Call& call, const Mask& mask, ConstView dst) {
   if (cells.on_gpu) return {cells, -1};
   int count = 0;
   for (int y = 0; y < cells.height; ++y) {
-    for (int x = 0; x < cells.width; ++x) count += cells.is_set(x, y) ? 1 : 0;
+    for (int x = 0; x < cells.width; ++x) count += cells.at<std::uint8_t>(x, y) != 0 ? 1 : 0;
   }
   if (count == 0)
     call.refuse(ErrorCode::bad_window, "mask is ", mask.size(), " with no cell set; it needs at least one");

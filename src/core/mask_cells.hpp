@@ -12,6 +12,6 @@ struct MaskCells {
 };
 
 /// Refuses a host mask with no cell set.
-MaskCells check_mask(Call& call, const Mask& mask, ConstView dst);
+MaskCells check_mask(Call& call, const Mask& mask, const ConstView& dst);
 
 }  // namespace tamis::detail

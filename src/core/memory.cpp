@@ -11,7 +11,7 @@ namespace {
 using Kind = Allocation::Kind;
 
 /// Names the slip if the view would have fitted without it.
-const char* likely_slip(ConstView view, std::size_t room) {
+const char* likely_slip(const ConstView& view, std::size_t room) {
   if (view.batch != 1 || view.row_stride <= 0) return "";
   const auto stride = static_cast<std::size_t>(view.row_stride);
   if (view.size.height > view.size.width && (view.size.width - 1) * stride < room)
@@ -19,7 +19,8 @@ const char* likely_slip(ConstView view, std::size_t room) {
   return "";
 }
 
-void check_fits(const char* function, const char* argument, ConstView view, const Allocation& allocation) {
+void check_fits(const char* function, const char* argument, const ConstView& view, const Located& located) {
+  const Allocation& allocation = located.allocation;
   const auto [begin, end] = extent_of(view);
   const auto base = reinterpret_cast<std::uintptr_t>(allocation.base);
   if (begin < base || end > base + allocation.size) {
@@ -30,8 +31,7 @@ void check_fits(const char* function, const char* argument, ConstView view, cons
   }
   // For a virtual-memory mapping the range is the whole reservation, which need not all be mapped.
   const auto is_mapped = [&](std::uintptr_t address) {
-    constexpr std::uintptr_t page = 1 << 16;  // No GPU maps less.
-    return address / page == reinterpret_cast<std::uintptr_t>(view.data) / page ||
+    return (located.mapping.begin <= address && address < located.mapping.end) ||
            locate(reinterpret_cast<const void*>(address)).kind != Kind::unknown;
   };
   if (end - begin != allocation.size && !(is_mapped(begin) && is_mapped(end - 1))) {
@@ -42,11 +42,12 @@ void check_fits(const char* function, const char* argument, ConstView view, cons
 
 }  // namespace
 
-Device check_memory(const char* function, const char* argument, ConstView view, Stream stream) {
+Device check_memory(const char* function, const char* argument, const ConstView& view, Stream stream) {
   if (view.empty()) return view.device;
   if (view.data == nullptr)
     refuse(ErrorCode::null_pointer, function, argument, " is ", view.size, " but its data is null");
-  const Allocation allocation = locate(view.data);
+  const Located located = locate_mapping(view.data);
+  const Allocation& allocation = located.allocation;
 
   if (!view.device.is_cuda()) {
     if (allocation.kind == Kind::device) {
@@ -63,7 +64,7 @@ Device check_memory(const char* function, const char* argument, ConstView view, 
     refuse(ErrorCode::wrong_device, function, argument, " is a GPU view but ", view.data,
            " is not GPU memory (a host pointer, or freed memory?)");
   }
-  check_fits(function, argument, view, allocation);
+  check_fits(function, argument, view, located);
   if (allocation.kind != Kind::device) return view.device;
   if (view.device.index() >= 0 && view.device.index() != allocation.device) {
     refuse(ErrorCode::wrong_device, function, argument, " is a view on ", view.device, " but its memory is on GPU ",
@@ -72,7 +73,7 @@ Device check_memory(const char* function, const char* argument, ConstView view, 
   return Cuda{allocation.device};
 }
 
-void copy_samples(const char* function, ConstView src, View dst, Stream stream) {
+void copy_samples(const char* function, const ConstView& src, const View& dst, Stream stream) {
   if (src.empty()) return;
   if (src.device.is_cuda() || dst.device.is_cuda()) return gpu::copy(function, src, dst, stream);
   for (std::int64_t item = 0; item < src.batch; ++item) {

@@ -33,6 +33,9 @@ using Methods = std::span<const Method<Job>>;
 std::string_view forced_method();
 void record_method(std::string_view name);
 
+/// Spares a `fit` its costly tests when the method would not be chosen whatever they say.
+inline bool worth_a_look(bool preferred) { return preferred || !forced_method().empty(); }
+
 /// Runs the forced method if it is able, else the first that is preferred. A CPU query only names it.
 template <class Job>
 void run_best(Methods<Job> methods, const Job& job, Call& call) {

@@ -13,7 +13,8 @@ double as_sample(Type type, double value) {
 
 }  // namespace
 
-void check_images(Call& call, ConstView src, View dst, const StencilOptions& options, StencilRules rules) {
+void check_images(Call& call, const ConstView& src, const View& dst, const StencilOptions& options,
+                  StencilRules rules) {
   const char* function = call.function();
   call.check_source(src);
   check_shape(function, "dst", dst);
@@ -40,8 +41,8 @@ void check_images(Call& call, ConstView src, View dst, const StencilOptions& opt
   }
 }
 
-Stencil make_stencil(const Call& call, ConstView src, View dst, Size window, const StencilOptions& options,
-                     bool flipped) {
+Stencil make_stencil(const Call& call, const ConstView& src, const View& dst, Size window,
+                     const StencilOptions& options, bool flipped) {
   check_window(call.function(), "window", window);
   Point anchor = options.anchor.value_or(Point{window.width / 2, window.height / 2});
   if (anchor.x < -max_anchor || anchor.x > max_anchor || anchor.y < -max_anchor || anchor.y > max_anchor) {
@@ -58,7 +59,7 @@ Stencil make_stencil(const Call& call, ConstView src, View dst, Size window, con
           .channels = src.channels - (options.skip_alpha ? 1 : 0)};
 }
 
-void check_apart(const Call& call, const char* argument, ConstView cells, ConstView dst) {
+void check_apart(const Call& call, const char* argument, const ConstView& cells, const ConstView& dst) {
   if (!overlap(cells, dst)) return;
   // The ranges of addresses meet, but the cells may yet lie in dst's padding.
   const auto [begin, end] = extent_of(cells);

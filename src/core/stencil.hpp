@@ -22,6 +22,10 @@ struct Stencil {
   [[nodiscard]] bool empty() const { return dst.empty() || channels == 0; }
 };
 
+TAMIS_HD inline std::int64_t output_count(const Stencil& stencil) {
+  return stencil.dst.size.area() * stencil.channels * stencil.dst.batch;
+}
+
 /// The options that every windowed filter has.
 struct StencilOptions {
   std::optional<Point> anchor;
@@ -43,13 +47,13 @@ struct StencilRules {
 };
 
 /// Checks src and dst, and settles the call's device.
-void check_images(Call& call, ConstView src, View dst, const StencilOptions& options, StencilRules rules);
+void check_images(Call& call, const ConstView& src, const View& dst, const StencilOptions& options, StencilRules rules);
 
 /// Checks the window and the anchor, after `check_images`. A `flipped` window is turned about its anchor.
-Stencil make_stencil(const Call& call, ConstView src, View dst, Size window, const StencilOptions& options,
-                     bool flipped = false);
+Stencil make_stencil(const Call& call, const ConstView& src, const View& dst, Size window,
+                     const StencilOptions& options, bool flipped = false);
 
 /// Refuses cells that the call would overwrite while it reads them.
-void check_apart(const Call& call, const char* argument, ConstView cells, ConstView dst);
+void check_apart(const Call& call, const char* argument, const ConstView& cells, const ConstView& dst);
 
 }  // namespace tamis::detail

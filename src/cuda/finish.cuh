@@ -23,6 +23,11 @@ __device__ std::uint32_t pack_saturated(int low, int high, std::uint32_t above =
   return word;
 }
 
+template <class T>
+__device__ T saturated(int value) {
+  return static_cast<T>(pack_saturated<T>(value, 0));
+}
+
 /// Where a thread's results go: runs of `Run` neighbours, run `i` at `column(i)` of the aligned row `row(i)`.
 template <int Run, class Row, class Column>
 struct Runs {
@@ -140,7 +145,9 @@ struct Finisher {
 #pragma unroll
     for (int run = 0; run < Count / Where::length; ++run) {
       const int* next = values + run * Where::length;
-      if constexpr (Where::length < lanes) {
+      if constexpr (Where::length == 1) {
+        *where.template at<T>(run) = saturated<T>(next[0]);
+      } else if constexpr (Where::length < lanes) {
         *reinterpret_cast<std::uint16_t*>(where.template at<T>(run)) = pack_saturated<T>(next[0], next[1]);
       } else {
         std::uint32_t words[Where::length / lanes];

@@ -86,6 +86,18 @@ __device__ Value sample_at(const std::uint32_t* words, int index) {
   }
 }
 
+/// A sample that is alone in a register, as an int or a float.
+template <class Value, class T>
+__device__ Value converted(T sample) {
+  if constexpr (std::is_same_v<Value, float> && !std::is_same_v<T, float>) {
+    int whole = sample;
+    asm("" : "+r"(whole));  // Hides its width: converting a whole int is the fast instruction.
+    return static_cast<float>(whole);
+  } else {
+    return sample;
+  }
+}
+
 /// The lesser or greater in each lane of two words of `T`s. For floats, NaN wins and -0 is below +0.
 template <class T, bool Maximum>
 __device__ std::uint32_t lane_extremum(std::uint32_t a, std::uint32_t b) {
@@ -119,6 +131,17 @@ __device__ std::uint32_t lane_extremum(std::uint32_t a, std::uint32_t b, std::ui
     return Maximum ? __vimax3_s16x2(a, b, c) : __vimin3_s16x2(a, b, c);
   else
     return lane_extremum<T, Maximum>(lane_extremum<T, Maximum>(a, b), c);
+}
+
+/// The lesser or greater of two or three ints or floats, as above.
+template <bool Maximum, class Value, class... Others>
+__device__ Value value_extremum(Value a, Others... others) {
+  if constexpr (std::is_same_v<Value, float>)
+    return __uint_as_float(lane_extremum<float, Maximum>(__float_as_uint(a), __float_as_uint(others)...));
+  else if constexpr (sizeof...(Others) == 1)
+    return Maximum ? max(a, others...) : min(a, others...);
+  else
+    return Maximum ? __vimax3_s32(a, others...) : __vimin3_s32(a, others...);
 }
 
 }  // namespace tamis::detail::gpu

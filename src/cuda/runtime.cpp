@@ -1,8 +1,9 @@
 #include "cuda/runtime.hpp"
 
 #include <algorithm>
-#include <deque>
+#include <atomic>
 #include <mutex>
+#include <vector>
 
 namespace tamis {
 namespace detail::gpu {
@@ -25,20 +26,23 @@ template <class Value, class Make>
 const Value& once_for(const char* function, int device, Make make) {
   struct Slot {
     std::mutex mutex;
-    std::optional<Value> value;
+    Value value{};
+    std::atomic<bool> made;
   };
-  static std::deque<Slot> slots = [&] {
+  static std::vector<Slot> slots = [&] {
     int count = 0;
     check(function, cudaGetDeviceCount(&count));
-    return std::deque<Slot>(count);
+    return std::vector<Slot>(count);
   }();
   Slot& slot = slots.at(device);
+  if (slot.made) return slot.value;
   const std::lock_guard lock(slot.mutex);
-  if (!slot.value) {
+  if (!slot.made) {
     const RelaxedCapture relaxed;
     slot.value = make();
+    slot.made = true;
   }
-  return *slot.value;
+  return slot.value;
 }
 
 cudaMemPool_t pool_of(const char* function, int device) {

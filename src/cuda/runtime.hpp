@@ -47,6 +47,7 @@ void launch(const Call& call, void (*kernel)(Parameters...), const Grid& grid,
 struct Gate {
   const int* flag = nullptr;
   bool open_if = true;
+  bool rarely_open = false;
 
   [[nodiscard]] TAMIS_HD bool closed() const { return flag != nullptr && (*flag != 0) != open_if; }
 };

@@ -31,10 +31,6 @@ __device__ auto address_of(const BasicView<Void>& view, const Place& place) {
                             (place.x * view.channels + place.channel) * size_of(view.type));
 }
 
-TAMIS_HD inline std::int64_t output_count(const Stencil& stencil) {
-  return stencil.dst.size.area() * stencil.channels * stencil.dst.batch;
-}
-
 /// Calls `function(place)` for this thread's share of the outputs, in a grid from `grid_over(output_count(stencil))`.
 template <class Function>
 __device__ void for_each_output(const Stencil& stencil, Function function) {

@@ -41,7 +41,7 @@ Plane real_weights(Size size) {
 /// Sometimes the product of a row and a column.
 Plane draw_weights(Size size, bool whole) {
   Plane plane = whole ? whole_weights(size) : real_weights(size);
-  if (!chance(10)) return plane;
+  if (!chance(size.area() < 49 ? 10 : 30)) return plane;
   Noise noise;
   for (std::int64_t j = 1; j < size.height; ++j) {
     const double factor = whole ? noise.whole(0, 3) : std::exp2(noise.whole(-2, 0));
@@ -49,6 +49,7 @@ Plane draw_weights(Size size, bool whole) {
       plane(i, j) = static_cast<double>(reference::to_sample(plane.type, plane(i, 0) * factor));
     }
   }
+  if (chance(20)) plane(between(0, size.width - 1), between(0, size.height - 1)) = 1;  // Or nearly.
   return plane;
 }
 

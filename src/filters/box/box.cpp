@@ -7,7 +7,7 @@ namespace {
 
 using namespace detail;
 
-void sum(const char* function, bool mean, ConstView src, View dst, const BoxOptions& options,
+void sum(const char* function, bool mean, const ConstView& src, const View& dst, const BoxOptions& options,
          const Execution& execution) {
   Call call(function, execution);
   check_images(call, src, dst, StencilOptions::of(options), {.any_output_type = true});

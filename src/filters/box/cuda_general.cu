@@ -50,6 +50,7 @@ void run(const BoxSum& job, Call& call) {
 
 template <>
 tamis::detail::Methods<tamis::detail::BoxSum> tamis::detail::cuda_methods() {
-  static const Method<BoxSum> methods[] = {gpu::box_fused, gpu::box_two_pass, {"general", nullptr, gpu::run}};
+  static const Method<BoxSum> methods[] = {gpu::box_strips,  gpu::box_light,    gpu::box_fused,
+                                           gpu::box_running, gpu::box_two_pass, {"general", nullptr, gpu::run}};
   return methods;
 }

@@ -3,7 +3,7 @@
 
 #include "cuda/finish.cuh"
 #include "cuda/slide.cuh"
-#include "filters/box/box.hpp"
+#include "filters/box/cuda.hpp"
 
 namespace tamis::detail::gpu {
 
@@ -97,9 +97,7 @@ struct FinalSums : LaneSums<T, Sum> {
   Finisher finisher;
   float scale;
 
-  explicit FinalSums(const BoxSum& job)
-      : finisher{job.stencil.dst.type, job.rounding, {static_cast<std::uint32_t>(job.divisor), job.rounding}},
-        scale(static_cast<float>(finisher.divider.reciprocal / job.float_scale())) {}
+  explicit FinalSums(const BoxSum& job) : finisher(finisher_for(job)), scale(final_scale(job)) {}
 
   __device__ void store(const typename Base::Value (&values)[slide_outputs], std::byte* row, int pitch, int column,
                         int /*twist*/) const {

@@ -1,6 +1,7 @@
 // Checks the linear filters' arguments and turns each into a `Correlation`.
 #include "filters/convolve/convolve.hpp"
 
+#include "core/gaussian.hpp"
 #include "filters/convolve/factor.hpp"
 #include "tamis/convolve.hpp"
 
@@ -9,19 +10,16 @@ namespace {
 
 using namespace detail;
 
-/// Below this, two passes save too little to look for them, and the error bound leaves little room for their rounding.
-constexpr int least_area_to_factor = 49;
-
 enum class Flip : bool { no, yes };
 
-Cells check_kernel(Call& call, const char* argument, const Kernel& kernel, View dst, Flip flip) {
+Cells check_kernel(Call& call, const char* argument, const Kernel& kernel, const View& dst, Flip flip) {
   const Cells weights = call.check_cells(argument, kernel.weights(), {Type::i32, Type::f32, Type::f64});
   check_apart(call, argument, kernel.weights(), dst);
   if (kernel.divisor() == 0) call.refuse(ErrorCode::bad_value, argument, "'s divisor is 0; it may be anything else");
   return flip == Flip::yes && weights.data != nullptr ? weights.flipped() : weights;
 }
 
-Cells check_factor(Call& call, const char* argument, const Kernel& kernel, View dst, Flip flip) {
+Cells check_factor(Call& call, const char* argument, const Kernel& kernel, const View& dst, Flip flip) {
   const Cells weights = check_kernel(call, argument, kernel, dst, flip);
   if (weights.width != 1 && weights.height != 1) {
     call.refuse(ErrorCode::bad_window, argument, " is ", kernel.size(), "; it must be one row or one column");
@@ -29,7 +27,7 @@ Cells check_factor(Call& call, const char* argument, const Kernel& kernel, View 
   return weights.height == 1 ? weights : weights.transposed();
 }
 
-void check_common(Call& call, ConstView src, View dst, const ConvolveOptions& options) {
+void check_common(Call& call, const ConstView& src, const View& dst, const ConvolveOptions& options) {
   check_images(call, src, dst, StencilOptions::of(options), {.any_output_type = true});
   check_rounding(call.function(), options.rounding);
 }
@@ -40,29 +38,27 @@ void start(Correlation job, Call& call) {
   run(job, call);
 }
 
-void full(const char* function, Flip flip, ConstView src, View dst, const Kernel& kernel,
+void full(const char* function, Flip flip, const ConstView& src, const View& dst, const Kernel& kernel,
           const ConvolveOptions& options, const Execution& execution) {
   Call call(function, execution);
   check_common(call, src, dst, options);
   const Cells weights = check_kernel(call, "kernel", kernel, dst, flip);
   const Stencil stencil = make_stencil(call, src, dst, kernel.size(), StencilOptions::of(options), flip == Flip::yes);
 
-  const bool worth_factoring = weights.count() >= least_area_to_factor && weights.width > 2 && weights.height > 2;
-  if (worth_factoring && !weights.on_gpu) {
-    const bool doubles = src.type == Type::f64 || dst.type == Type::f64;
-    if (const auto factors = factor(weights, doubles ? 8 * 0x1p-53 : 8 * 0x1p-24)) {
+  if (!weights.on_gpu && worth_factoring(weights)) {
+    if (const auto factors = factor(weights, factor_tolerance(stencil))) {
       const Kernel along_x({weights.width, 1}, factors->along_x);
       const Kernel along_y({weights.height, 1}, factors->along_y);
-      return start({stencil, check_factor(call, "kernel", along_x, dst, Flip::no),
-                    check_factor(call, "kernel", along_y, dst, Flip::no), kernel.divisor(), options.rounding},
-                   call);
+      return start(
+          {stencil, Cells::of(along_x.weights()), Cells::of(along_y.weights()), kernel.divisor(), options.rounding},
+          call);
     }
   }
   start({stencil, weights, {}, kernel.divisor(), options.rounding}, call);
 }
 
-void separable(const char* function, Flip flip, ConstView src, View dst, const Kernel& along_x, const Kernel& along_y,
-               const ConvolveOptions& options, const Execution& execution) {
+void separable(const char* function, Flip flip, const ConstView& src, const View& dst, const Kernel& along_x,
+               const Kernel& along_y, const ConvolveOptions& options, const Execution& execution) {
   Call call(function, execution);
   check_common(call, src, dst, options);
   const Cells x = check_factor(call, "along_x", along_x, dst, flip);
@@ -105,12 +101,28 @@ void correlate_separable(ConstView src, View dst, const Kernel& along_x, const K
 }
 
 void gaussian(ConstView src, View dst, const GaussianOptions& options, const Execution& execution) {
-  if (options.window) check_window("gaussian", "window", *options.window);
-  const Size taps = options.window.value_or(Size{});
-  separable("gaussian", Flip::no, src, dst, Kernel::gaussian(options.sigma, taps.width),
-            Kernel::gaussian(options.sigma_y.value_or(options.sigma), taps.height),
-            {{}, options.border, options.border_value, options.rounding, options.region, options.skip_alpha},
-            execution);
+  const char* function = "gaussian";
+  if (options.window) check_window(function, "window", *options.window);
+  const double sigma_y = options.sigma_y.value_or(options.sigma);
+  const Size wanted = options.window.value_or(Size{});
+  const Size window{gaussian_taps(options.sigma, wanted.width), gaussian_taps(sigma_y, wanted.height)};
+  const ConvolveOptions common{
+      {}, options.border, options.border_value, options.rounding, options.region, options.skip_alpha};
+  Call call(function, execution);
+  check_common(call, src, dst, common);
+
+  const bool round = sigma_y == options.sigma && window.width == window.height;
+  std::vector<double> weights(window.width + (round ? 0 : window.height));
+  const std::span along_x = std::span(weights).first(window.width);
+  const std::span along_y = std::span(weights).last(window.height);
+  fill_gaussian(along_x, options.sigma);
+  if (!round) fill_gaussian(along_y, sigma_y);
+  const auto cells = [](std::span<const double> row) {
+    return Cells::dense(row.data(), Type::f64, static_cast<int>(row.size()), 1);
+  };
+  start({make_stencil(call, src, dst, window, StencilOptions::of(common)), cells(along_x), cells(along_y), 1,
+         options.rounding},
+        call);
 }
 
 void sobel(ConstView src, View dst, Axis axis, const ConvolveOptions& options, const Execution& execution) {

@@ -43,7 +43,7 @@ std::optional<Tiling> plan(const Correlation& job, const Call& call, bool gated 
 }  // namespace
 
 void correlate_direct(const Correlation& job, Call& call, Gate gate) {
-  std::optional<Tiling> tiling = plan(job, call, gate.flag != nullptr);
+  std::optional<Tiling> tiling = plan(job, call, gate.rarely_open);
   if (!tiling) return correlate_general(job, call, gate);
   tiling->gate = gate;
   const TileWeights weights(call, job, *tiling);

@@ -53,15 +53,7 @@ template <class Sum, class T>
 __device__ auto down_column(const std::byte* top, int pitch) {
   return [top, pitch](int at, Sum* four) {
 #pragma unroll
-    for (int i = 0; i < 4; ++i) {
-      if constexpr (FloatSample<T>) {
-        four[i] = *reinterpret_cast<const T*>(top + (at + i) * pitch);
-      } else {
-        int sample = *reinterpret_cast<const T*>(top + (at + i) * pitch);
-        asm("" : "+r"(sample));  // Hides its width: converting a whole int is the fast instruction.
-        four[i] = static_cast<Sum>(sample);
-      }
-    }
+    for (int i = 0; i < 4; ++i) four[i] = converted<Sum>(*reinterpret_cast<const T*>(top + (at + i) * pitch));
   };
 }
 

@@ -46,7 +46,8 @@ const Method<Correlation> convolve_general{
 template <>
 tamis::detail::Methods<tamis::detail::Correlation> tamis::detail::cuda_methods() {
   using namespace gpu;
-  static const Method<Correlation> methods[] = {convolve_small,  convolve_tensor,   convolve_separable,
-                                                convolve_direct, convolve_two_pass, convolve_general};
+  static const Method<Correlation> methods[] = {convolve_strips,   convolve_light,    convolve_small,
+                                                convolve_factored, convolve_tensor,   convolve_separable,
+                                                convolve_direct,   convolve_two_pass, convolve_general};
   return methods;
 }

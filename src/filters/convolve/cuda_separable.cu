@@ -15,6 +15,7 @@ template <class T, class Sum>
 __global__ __launch_bounds__(convolve_tuning::roomy_threads,
                              2) void correlate_twice(const __grid_constant__ Tiling tiling,
                                                      const __grid_constant__ TileWeights weights, Planes between) {
+  if (tiling.gate.closed()) return;
   const Tile tile(tiling);
   if (!weights.load<T, Sum>(tile, tiling)) return;
 
@@ -62,14 +63,6 @@ std::optional<Plan> plan(const Correlation& job, const Call& call) {
   return tiling ? std::optional<Plan>({*tiling, between}) : std::nullopt;
 }
 
-void run_fused(const Correlation& job, Call& call) {
-  const Plan planned = *plan(job, call);
-  const TileWeights weights(call, job, planned.tiling);
-  dispatch_sums(job, [&]<class T, class Sum>() {
-    launch_tiles(call, correlate_twice<T, Sum>, planned.tiling, weights, planned.between);
-  });
-}
-
 /// A kernel of one column is separable as it stands, and runs faster so.
 Correlation as_separable(Correlation job) {
   if (!job.separable() && job.weights.width == 1) {
@@ -109,15 +102,24 @@ void run_two_pass(const Correlation& host_job, Call& call) {
   first.along_y = upload(call, first.along_y);
   for_each_band(call, job.stencil, Type::f32, Between::upright, [&](const Passes& passes) {
     first.stencil = passes.columns;
-    run_fused(first, call);
+    correlate_fused(first, call, {});
     correlate_direct({passes.rows, job.weights, {}, job.divisor, job.rounding}, call, {});
   });
 }
 
 }  // namespace
 
+void correlate_fused(const Correlation& job, Call& call, Gate gate) {
+  Plan planned = *plan(job, call);
+  planned.tiling.gate = gate;
+  const TileWeights weights(call, job, planned.tiling);
+  dispatch_sums(job, [&]<class T, class Sum>() {
+    launch_tiles(call, correlate_twice<T, Sum>, planned.tiling, weights, planned.between);
+  });
+}
+
 const Method<Correlation> convolve_separable{
-    "separable", fit_fused, [](const Correlation& job, Call& call) { run_fused(as_separable(job), call); }};
+    "separable", fit_fused, [](const Correlation& job, Call& call) { correlate_fused(as_separable(job), call, {}); }};
 const Method<Correlation> convolve_two_pass{"two_pass", fit_two_pass, run_two_pass};
 
 }  // namespace tamis::detail::gpu

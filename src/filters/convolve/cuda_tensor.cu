@@ -37,7 +37,11 @@ struct Matrices {
 
 /// Block j writes the matrices of kernel row j.
 __global__ void prepare(Correlation job, const __grid_constant__ CellParameter weights,
-                        const __grid_constant__ CellParameter along_y, Matrices matrices) {
+                        const __grid_constant__ CellParameter along_y, Matrices matrices, Gate gate) {
+  if (gate.closed()) {
+    matrices.format->digits = 1;  // With none, the direct method would step in.
+    return;
+  }
   job.weights = weights.get();
   job.along_y = along_y.get();
   const int width = static_cast<int>(job.stencil.window.width);
@@ -127,6 +131,7 @@ template <class T>
 __global__ __launch_bounds__(convolve_tuning::roomy_threads,
                              2) void correlate_tensor(const __grid_constant__ Tiling tiling, Matrices matrices,
                                                       Rounding rounding) {
+  if (tiling.gate.closed()) return;
   const FixedPoint& format = *matrices.format;
   const int digits = format.digits;
   const int row_pairs = pairs_per_row(tiling.window_width);
@@ -219,17 +224,20 @@ Fit fit(const Correlation& job, const Call& call) {
                          output_count(stencil) >= least_tensor_products / (width * height) &&
                          stencil.dst.size.width >= warp_width / 4 &&
                          (!job.separable() || (job.exact() && std::max(width, height) <= max_tensor_separable_side));
-  if (!preferred && forced_method().empty()) return Fit::unable;  // Spares a small call the look at its weights.
+  if (!worth_a_look(preferred)) return Fit::unable;
   const int digits = most_digits(job);
   return fit_if(digits != 0 && plan(job, call, digits), preferred);
 }
 
-void run(const Correlation& job, Call& call) {
+}  // namespace
+
+void correlate_on_tensor_cores(const Correlation& job, Call& call, Gate gate) {
   const CellParameter weights(call, job.weights);
   const CellParameter along_y(call, job.along_y);
   const int digits = most_digits(job);
   const int bytes = matrix_bytes(job.stencil.window, digits);
-  const Tiling tiling = *plan(job, call, digits);
+  Tiling tiling = *plan(job, call, digits);
+  tiling.gate = gate;
   constexpr int header = 128;
   static_assert(sizeof(FixedPoint) <= header && offsetof(FixedPoint, digits) == 0);
   auto* scratch = call.scratch<std::byte>(header + bytes);
@@ -237,15 +245,14 @@ void run(const Correlation& job, Call& call) {
                           tiling.shared_bytes - bytes};
 
   launch(call, prepare, {static_cast<unsigned>(job.stencil.window.height), prepare_threads}, job, weights, along_y,
-         matrices);
+         matrices, gate);
   const auto kernel = dispatch_among<std::uint8_t, std::uint16_t, std::int16_t>(
       job.stencil.src.type, [&]<class T>() { return correlate_tensor<T>; });
   launch_tiles(call, kernel, tiling, matrices, job.rounding);
-  if (weights_on_gpu(job)) correlate_direct(job, call, {reinterpret_cast<const int*>(scratch), false});
+  if (weights_on_gpu(job)) correlate_direct(job, call, {reinterpret_cast<const int*>(scratch), false, true});
 }
 
-}  // namespace
-
-const Method<Correlation> convolve_tensor{"tensor", fit, run};
+const Method<Correlation> convolve_tensor{
+    "tensor", fit, [](const Correlation& job, Call& call) { correlate_on_tensor_cores(job, call, {}); }};
 
 }  // namespace tamis::detail::gpu

@@ -27,14 +27,30 @@ TAMIS_HD inline bool narrow_sums_hold(const Correlation& job, double magnitude) 
 /// The types that the tiled kernels take, and weights that they can or may be able to.
 inline bool tiled_kernels_take(const Correlation& job) {
   const auto magnitude = [](const Cells& weights) {
-    double sum = 0;
-    for (int y = 0; y < weights.height && !weights.on_gpu; ++y) {
-      for (int x = 0; x < weights.width; ++x) sum += magnitude_of(weights.number(x, y));
+    std::int64_t whole = 0;
+    bool tame = true;
+    if (!weights.on_gpu) {
+      weights.for_each_number([&](auto weight) {
+        if constexpr (std::is_integral_v<decltype(weight)>)
+          whole += std::abs(std::int64_t{weight});
+        else
+          tame &= magnitude_of(weight) < HUGE_VAL;
+      });
     }
-    return fmax(sum, 1.0);
+    return tame ? static_cast<double>(std::max<std::int64_t>(whole, 1)) : HUGE_VAL;
   };
   return is_tuned(job.stencil.src.type) && is_tuned(job.stencil.dst.type) &&
          narrow_sums_hold(job, magnitude(job.weights) * magnitude(job.along_y));
+}
+
+/// An exact sum is divided by the divisor's magnitude. The weights take its sign, or for a float sum all of it.
+inline Finisher finisher_for(const Correlation& job) {
+  return {job.stencil.dst.type,
+          job.rounding,
+          {job.exact() ? static_cast<std::uint32_t>(std::abs(job.divisor)) : 1, job.rounding}};
+}
+inline double scale_for(const Correlation& job) {
+  return job.exact() ? (job.divisor < 0 ? -1 : 1) : 1 / static_cast<double>(job.divisor);
 }
 
 /// Calls `function.operator()<T, Sum>()`.
@@ -52,12 +68,7 @@ void dispatch_sums(const Correlation& job, Function function) {
 class TileWeights {
  public:
   TileWeights(Call& call, const Correlation& job, const Tiling& tiling)
-      : job_(job),
-        finisher_{job.stencil.dst.type,
-                  job.rounding,
-                  {job.exact() ? static_cast<std::uint32_t>(std::abs(job.divisor)) : 1, job.rounding}},
-        scale_(job.exact() ? (job.divisor < 0 ? -1 : 1) : 1 / static_cast<double>(job.divisor)),
-        verdict_(tiling.shared_bytes - bytes(job)) {
+      : job_(job), finisher_(finisher_for(job)), scale_(scale_for(job)), verdict_(tiling.shared_bytes - bytes(job)) {
     const int words = (bytes(job) - 16) / 4;
     if (job.weights.on_gpu || job.along_y.on_gpu || words > max_ready) {
       job_.weights = upload(call, job.weights);

@@ -24,6 +24,10 @@ constexpr TileShape tensor_tile(int sample_bytes, Size window) {
   return {tall && sample_bytes == 1 ? 256 : 128, 64, tall ? 256 : 128, 128, 8, roomy_threads};
 }
 
+/// The largest image for light tiles, in samples for each multiprocessor.
+
+constexpr std::int64_t most_for_light(int weights) { return 1'600'000 / (weights + 50); }
+
 /// A fused separable filter loads its halo anew for each tile; beyond this side two passes cost less.
 inline constexpr int max_fused_side = 81;
 
@@ -32,5 +36,9 @@ inline constexpr std::int64_t least_tensor_products = 30'000'000;
 inline constexpr int least_tensor_taps = 12;
 /// The tensor method does not gain from a separable kernel, so above this side it loses to those that do.
 inline constexpr int max_tensor_separable_side = 17;
+
+/// To ask whether weights on the GPU are separable takes two more launches. This is the least that a yes must save.
+inline constexpr int least_taps_saved = 90;
+inline constexpr std::int64_t least_products_saved = 2'000'000'000;
 
 }  // namespace tamis::detail::gpu::convolve_tuning

@@ -5,7 +5,9 @@
 
 namespace tamis::detail::gpu {
 
+extern const Method<Ranking> median_strips;
 extern const Method<Ranking> median_network;
+extern const Method<Ranking> median_bits;
 extern const Method<Ranking> median_sort;
 extern const Method<Ranking> median_ranks;
 

@@ -67,7 +67,7 @@ void run_general(const Ranking& host_job, Call& call) {
 template <>
 tamis::detail::Methods<tamis::detail::Ranking> tamis::detail::cuda_methods() {
   using namespace gpu;
-  static const Method<Ranking> methods[] = {
-      median_network, median_sort, median_ranks, {"general", nullptr, run_general}};
+  static const Method<Ranking> methods[] = {median_strips, median_network, median_sort,
+                                            median_bits,   median_ranks,   {"general", nullptr, run_general}};
   return methods;
 }

@@ -79,9 +79,7 @@ Run run_for(Size window) {
 }
 
 Fit fit(const Ranking& job, const Call& /*call*/) {
-  if (!is_tuned(job.stencil.src.type) || job.mask || run_for(job.stencil.window) == nullptr) return Fit::unable;
-  const auto [low, high] = job.statistic.ranks(job.count);
-  return fit_if(low + high == job.count - 1);
+  return fit_if(is_tuned(job.stencil.src.type) && job.is_plain_median() && run_for(job.stencil.window) != nullptr);
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 // Large windows, any rank and any mask. A block sorts the inputs of a 64x64 tile once; each output's answer is then
 // the n-th entry of that list that lies in its window, which the selectors count off for many outputs at a time.
-// The time depends on the tile's area with its halo, and hardly on the picture. Limited by shared memory.
+// The time depends on the tile's area with its halo, and hardly on the picture. Limited by integer instructions.
 //
 // When the tile and its lists outgrow shared memory they move to scratch, and as many blocks run as that has room for.
 #include <utility>
@@ -8,37 +8,11 @@
 #include "cuda/cells.hpp"
 #include "cuda/tile.cuh"
 #include "filters/median/cuda.hpp"
+#include "filters/median/cuda_keys.cuh"
 #include "filters/median/cuda_select_mask.cuh"
 
 namespace tamis::detail::gpu {
 namespace {
-
-/// Between samples of a run-time type and keys in which every NaN is 0.
-template <int Bytes>
-struct KeyCode {
-  using Word = Unsigned<Bytes>;
-  static constexpr Word top = top_bit<Word>;
-  static constexpr Word infinity = Bytes == 4 ? 0x7f80'0000 : Bytes == 2 ? 0x7c00 : 0;
-  Type type;
-
-  [[nodiscard]] __device__ bool is_identity() const { return type == Type::u8 || type == Type::u16; }
-  [[nodiscard]] __device__ Word key(Word sample) const {
-    if (!is_float(type)) return sample ^ top;
-    return (sample & ~top) > infinity ? 0 : sample & top ? ~sample : sample | top;
-  }
-  [[nodiscard]] __device__ Word sample(Word key) const {
-    return is_identity() ? key : !is_float(type) || key & top ? key ^ top : ~key;
-  }
-};
-
-__device__ __noinline__ std::uint32_t mean_of_samples(Type type, std::uint32_t a, std::uint32_t b, Rounding rounding) {
-  alignas(8) std::byte slots[2][8];
-  memcpy(slots[0], &a, 4);
-  memcpy(slots[1], &b, 4);
-  store_number(type, slots[0], (load_number(type, slots[0]) + load_number(type, slots[1])) / 2, rounding);
-  memcpy(&a, slots[0], 4);
-  return a;
-}
 
 struct Workspace {
   std::byte* scratch;       ///< If set, `tiling.in` and the lists are here, for each block in turn,
@@ -76,22 +50,11 @@ __device__ void rank_tile(const Tile& tile, const Tiling& tiling, const Workspac
   };
   if (selector.cells() == 0) return for_each_task(tile.width(), tile.height(), [&](int x, int y) { output(x, y) = 0; });
 
-  // NaNs sort first, so if the tile has any, a window's least value tells whether it does.
-  enum Round { low, high, least };
-  const Ranks ranks = job.statistic.ranks(selector.cells());
-  const bool has_nan = is_float(code.type) && keys.at(list[0]) == 0;
-#pragma unroll 1
-  for (int round = low; round <= least; ++round) {
-    if ((round == high && ranks.high == ranks.low) || (round == least && !has_nan)) continue;
-    const int rank = round == low ? ranks.low : round == high ? ranks.high : 0;
-    selector.select(list, keys.count(), tile.width(), tile.height(), rank, [&](int x, int y, Spot<Bits> spot) {
-      const Word key = keys.at(spot);
-      Word sample = code.sample(key);
-      if (round == high && sample != output(x, y))
-        sample = mean_of_samples(code.type, output(x, y), sample, job.rounding);
-      if (round != least || key == 0) output(x, y) = sample;
-    });
-  }
+  const bool has_nan = code.is_for_floats() && keys.at(list[0]) == 0;
+  select_in_rounds(code, job.statistic.ranks(selector.cells()), has_nan, job.rounding, [&](int rank, auto found) {
+    selector.select(list, keys.count(), tile.width(), tile.height(), rank,
+                    [&](int x, int y, Spot<Bits> spot) { found(output(x, y), keys.at(spot)); });
+  });
 }
 
 template <int Bytes, class Selector>

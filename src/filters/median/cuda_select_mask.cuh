@@ -5,6 +5,7 @@
 #pragma once
 
 #include "filters/median/cuda_select_rectangle.cuh"
+#include "filters/median/cuda_sliced.cuh"
 
 namespace tamis::detail::gpu {
 
@@ -71,20 +72,6 @@ class MaskSelector {
   /// Where a mask column is in a row of the table.
   [[nodiscard]] __device__ unsigned bit_for(int column) const { return margin + width_ - 1 - column; }
 
-  /// Adds 2^`Level` words from `next()` into `digits` below `Level`, and returns the carry out of those.
-  template <int Level, class Next>
-  static __device__ std::uint32_t add_words(std::uint32_t* digits, Next& next) {
-    if constexpr (Level == 0) {
-      return next();
-    } else {
-      const std::uint32_t a = add_words<Level - 1>(digits, next);
-      const std::uint32_t b = add_words<Level - 1>(digits, next);
-      const std::uint32_t carry = (a & b) | (digits[Level - 1] & (a | b));
-      digits[Level - 1] ^= a ^ b;
-      return carry;
-    }
-  }
-
   /// Four warps, each with 32x32 outputs. Notes for each output the 32 inputs that hold its answer, and how many of its
   /// window's come before the answer among those.
   template <class Bits>
@@ -137,11 +124,7 @@ class MaskSelector {
         digits[3] ^= eights;
         digits[4] ^= sixteens;
       }
-#pragma unroll
-      for (int d = 5; d < digit_count; ++d) {
-        digits[d] ^= carry;
-        carry &= ~digits[d];
-      }
+      carry = add_carry<5>(digits, carry);
       for (carry &= searching, searching ^= carry; carry != 0; carry &= carry - 1) {
         const int x = __ffs(static_cast<int>(carry)) - 1;
         std::uint32_t hit = first;

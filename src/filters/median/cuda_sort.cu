@@ -1,4 +1,4 @@
-// Any rank of any mask of up to 32 cells: each output's cells go through a whole sorting network.
+// Any rank of any mask of up to 16 cells: each output's cells go through a whole sorting network.
 // Limited by the rate of minimum and maximum instructions.
 #include "cuda/cells.hpp"
 #include "filters/median/cuda.hpp"
@@ -7,7 +7,7 @@
 namespace tamis::detail::gpu {
 namespace {
 
-constexpr int max_cells = 32;
+constexpr int max_cells = 16;
 constexpr int max_side = 32;
 
 /// The set cells, as offsets in the tile of words.
@@ -77,12 +77,11 @@ __global__ __launch_bounds__(max_tile_threads,
   tile.store<sizeof(Lane) == 4 ? 4 : 0>();
 }
 
-int most_cells(const Ranking& job) { return job.count < 0 ? job.mask.count() : job.count; }
-
 Fit fit(const Ranking& job, const Call& /*call*/) {
   const auto [width, height] = job.stencil.window;
-  return fit_if(is_tuned(job.stencil.src.type) && width <= max_side && height <= max_side &&
-                most_cells(job) <= max_cells);
+  return fit_if(
+      is_tuned(job.stencil.src.type) && width <= max_side && height <= max_side && job.most_cells() <= max_cells,
+      job.stencil.src.type != Type::u8);
 }
 
 template <class Lane>
@@ -93,10 +92,7 @@ void run_on(const Ranking& job, Call& call) {
     staged = take_words(t, t.width + t.window_width + 2);
     list_offset = t.take_bytes(sizeof(CellList));
   });
-  const int cells = most_cells(job);
-  const auto kernel = cells <= 8    ? rank_by_sorting<Lane, 8>
-                      : cells <= 16 ? rank_by_sorting<Lane, 16>
-                                    : rank_by_sorting<Lane, 32>;
+  const auto kernel = job.most_cells() <= 8 ? rank_by_sorting<Lane, 8> : rank_by_sorting<Lane, max_cells>;
   launch_tiles(call, kernel, tiling, staged, list_offset, {job.stencil.src.type, job.rounding}, {call, job.mask},
                job.statistic);
 }

@@ -9,8 +9,8 @@ namespace {
 using namespace detail;
 using Kind = Statistic::Kind;
 
-void select(const char* function, Statistic statistic, ConstView src, View dst, const RankOptions& options,
-            const Execution& execution) {
+void select(const char* function, Statistic statistic, const ConstView& src, const View& dst,
+            const RankOptions& options, const Execution& execution) {
   Call call(function, execution);
   check_images(call, src, dst, StencilOptions::of(options), {});
   check_rounding(function, options.rounding);

@@ -33,6 +33,14 @@ struct Ranking {
   int count;   ///< The number of set cells; -1 if the mask is on the GPU.
   Statistic statistic;
   Rounding rounding;
+
+  [[nodiscard]] int most_cells() const { return count < 0 ? mask.count() : count; }
+
+  /// The middle of a full rectangle, under whatever name it was asked for.
+  [[nodiscard]] bool is_plain_median() const {
+    const auto [low, high] = statistic.ranks(count);
+    return !mask && low + high == count - 1;
+  }
 };
 
 template <>

@@ -6,6 +6,8 @@
 
 namespace tamis::detail::gpu {
 
+extern const Method<Extremum> extremum_strips;
+extern const Method<Extremum> extremum_light;
 extern const Method<Extremum> extremum_runs;
 
 /// Flat, full rectangles. The job's mask is not looked at, so that a gate can stand for its being full.

@@ -53,7 +53,9 @@ Method<Extremum> for_rectangles(std::string_view name) {
 template <>
 tamis::detail::Methods<tamis::detail::Extremum> tamis::detail::cuda_methods() {
   using namespace gpu;
-  static const Method<Extremum> methods[] = {for_rectangles<fit_fused_rectangle, run_fused_rectangle>("fused"),
+  static const Method<Extremum> methods[] = {extremum_strips,
+                                             extremum_light,
+                                             for_rectangles<fit_fused_rectangle, run_fused_rectangle>("fused"),
                                              for_rectangles<fit_two_pass_rectangle, run_two_pass_rectangle>("two_pass"),
                                              extremum_runs,
                                              {"general", nullptr, run_general}};

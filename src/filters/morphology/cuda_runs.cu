@@ -4,6 +4,8 @@
 // at the level of the largest power of two in n, so a disk costs two looks for each of its columns. A thread keeps a
 // word of samples for 16 output rows. A mask too large for shared memory goes in pieces, and one of a few cells is
 // read cell by cell, which saves the launch that lists the runs. Limited by shared memory.
+#include <bit>
+
 #include "cuda/cells.hpp"
 #include "filters/morphology/cuda.hpp"
 #include "filters/morphology/cuda_extrema.cuh"
@@ -15,7 +17,7 @@ constexpr int thread_rows = 16;
 constexpr int tile_words = 32;
 constexpr int max_piece_side = 128;
 constexpr int levels = 8;
-/// Up to this many set cells, or cells that the host cannot see, are read one by one.
+/// Up to this many set cells of a host mask are read one by one.
 constexpr int few_cells = 13;
 
 /// A run's column (x) and first row (y), and how far below the first look the second is (z).
@@ -23,10 +25,11 @@ using Run = uchar4;
 
 /// The runs of each piece of the mask, by level.
 struct RunLists {
-  int* unset_cells;  ///< Whether the mask has any; null if the host knows.
-  int* level_ends;   ///< For each piece and level.
-  Run* runs;         ///< `capacity` for each piece; null if the mask is read cell by cell.
-  int width;         ///< Of a piece.
+  int* unset_cells;   ///< Whether the mask has any; null if the host knows.
+  int* level_ends;    ///< For each piece and level.
+  Run* runs;          ///< `capacity` for each piece.
+  std::uint32_t few;  ///< If not 0, there are no lists, and this has a bit for each set cell.
+  int width;          ///< Of a piece.
   int height;
   int across;
   int pieces;
@@ -140,7 +143,6 @@ __device__ void add_run(typename Op::Value (&results)[thread_rows], const std::b
 template <class Op>
 __global__ __launch_bounds__(384, 2) void extremum_of_runs(const __grid_constant__ Tiling tiling,
                                                            const __grid_constant__ Op op, RunLists lists,
-                                                           const __grid_constant__ CellParameter cells,
                                                            std::uint32_t identity) {
   if (tiling.gate.closed()) return;
   const Tile tile(tiling);
@@ -157,12 +159,6 @@ __global__ __launch_bounds__(384, 2) void extremum_of_runs(const __grid_constant
 
 #pragma unroll 1
   for (int piece = 0; piece < lists.pieces; ++piece) {
-    std::uint32_t set_cells = 0;
-    if (lists.runs == nullptr) {
-      const Cells mask = cells.get();
-      const int y = small_quotient(word, mask.width);
-      set_cells = __ballot_sync(whole_warp, y < mask.height && mask.at<std::uint8_t>(word - y * mask.width, y) != 0);
-    }
     Patch patch = tile.inputs();
     patch.x += piece % lists.across * lists.width;
     patch.y += piece / lists.across * lists.height;
@@ -176,11 +172,12 @@ __global__ __launch_bounds__(384, 2) void extremum_of_runs(const __grid_constant
     for (int i = 0; i < thread_rows; ++i) results[i] = Op::unpack(piece > 0 && working ? output(i) : identity);
 
     const int* ends = lists.level_ends + piece * levels;
-    const int count = lists.runs == nullptr ? __popc(set_cells) : ends[levels - 1];
+    std::uint32_t set_cells = lists.few;
+    const int count = lists.few != 0 ? __popc(set_cells) : ends[levels - 1];
 #pragma unroll 1
     for (int index = 0, level = 0; index < count; ++index) {
       Run run;
-      if (lists.runs == nullptr) {
+      if (lists.few != 0) {
         const int cell = __ffs(static_cast<int>(set_cells)) - 1;
         set_cells &= set_cells - 1;
         run.y = small_quotient(cell, lists.width), run.x = cell - run.y * lists.width, run.z = 0;
@@ -201,11 +198,12 @@ __global__ __launch_bounds__(384, 2) void extremum_of_runs(const __grid_constant
   tile.store<Op::out_bytes>();
 }
 
-bool reads_cell_by_cell(const Cells& mask) {
-  if (mask.count() > 32) return false;
-  int count = 0;
-  for (int i = 0; i < mask.count(); ++i) count += mask.on_gpu || mask.is_set(i % mask.width, i / mask.width) ? 1 : 0;
-  return count <= few_cells;
+/// See `RunLists::few`.
+std::uint32_t few_cells_of(const Cells& mask) {
+  if (mask.on_gpu || mask.count() > 32) return 0;
+  std::uint32_t bits = 0;
+  for (int i = 0; i < mask.count(); ++i) bits |= (mask.is_set(i % mask.width, i / mask.width) ? 1U : 0U) << i;
+  return std::popcount(bits) <= few_cells ? bits : 0;
 }
 
 struct Plan {
@@ -248,14 +246,13 @@ Fit fit(const Extremum& job, const Call& call) {
 void run(const Extremum& job, Call& call) {
   Plan planned = plan(job, call);
   RunLists& lists = planned.lists;
-  const bool few = reads_cell_by_cell(job.mask);
-  const CellParameter cells(call, job.mask);
-  if (!few) {
+  lists.few = few_cells_of(job.mask);
+  if (lists.few == 0) {
     int* scratch = call.scratch<int>(1 + lists.pieces * (levels + lists.capacity()));
     lists.unset_cells = job.mask.on_gpu ? scratch : nullptr;
     lists.level_ends = scratch + 1;
     lists.runs = reinterpret_cast<Run*>(lists.level_ends + lists.pieces * levels);
-    launch(call, list_runs, {static_cast<unsigned>(lists.pieces), max_piece_side}, cells, lists);
+    launch(call, list_runs, {static_cast<unsigned>(lists.pieces), max_piece_side}, {call, job.mask}, lists);
 
     // A mask on the GPU may turn out to be a full rectangle.
     if (job.mask.on_gpu) {
@@ -270,8 +267,7 @@ void run(const Extremum& job, Call& call) {
   const std::uint32_t identity = Source(job.stencil.src, Border::constant, job.identity()).fill;
   dispatch_extremum(job, [&]<class T, bool Maximum>() {
     using Op = Extrema<T, Maximum>;
-    launch_tiles(call, extremum_of_runs<Op>, planned.tiling, Op::for_result(job.store, job.other), planned.lists, cells,
-                 identity);
+    launch_tiles(call, extremum_of_runs<Op>, planned.tiling, Op::for_result(job.store, job.other), lists, identity);
   });
 }
 

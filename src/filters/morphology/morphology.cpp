@@ -32,7 +32,7 @@ Interval source_of(Interval reach, std::int64_t size, Border border) {
 
 class Morphology {
  public:
-  Morphology(const char* function, ConstView src, View dst, const MorphologyOptions& options,
+  Morphology(const char* function, const ConstView& src, const View& dst, const MorphologyOptions& options,
              const Execution& execution)
       : call_(function, execution), src_(src), dst_(dst), options_(options) {
     check_images(call_, src, dst, StencilOptions::of(options), {.ignore_border = true});
@@ -105,8 +105,8 @@ class Morphology {
   }
 
   Call call_;
-  ConstView src_;
-  View dst_;
+  const ConstView& src_;
+  const View& dst_;
   const MorphologyOptions& options_;
   Cells mask_;
   Cells heights_;

@@ -1,0 +1,114 @@
+// A light tile: see strip.hpp. Shared memory holds it column by column, so that one read gives a thread four rows.
+//
+// A kernel puts a word for each cell of the window in `cell`, calls `load`, and then one of the folds, which gives each
+// thread that `has_outputs` its four. A `fold(result, value, cell)` takes in one more value.
+#pragma once
+
+#include "cuda/strip.cuh"
+
+namespace tamis::detail::gpu {
+
+template <class Value>
+class LightTile {
+ public:
+  static constexpr int rows = 4;
+
+  explicit __device__ LightTile(const Strips& strips) : strips_(strips) {
+    const int across = small_quotient(static_cast<int>(blockIdx.x), strips.written);
+    channel_ = static_cast<int>(blockIdx.x) - across * strips.written;
+    x_ = across * light::width;
+    y_ = min(static_cast<int>(blockIdx.y) * light::height, strips.height - light::height);
+  }
+
+  static __device__ int lane() { return static_cast<int>(threadIdx.x % 32); }
+  static __device__ int warp() { return static_cast<int>(2 * threadIdx.y + threadIdx.x / 32); }
+  static __device__ int warps() { return static_cast<int>(2 * blockDim.y); }
+
+  /// Loads the tile, and `cell_at(column, row)` for `columns` columns of cells. Rows run to `light::max_side`.
+  template <class T, class CellAt>
+  __device__ void load(int columns, CellAt cell_at) const {
+    const int column = static_cast<int>(threadIdx.x);
+    const int top = static_cast<int>(threadIdx.y) * light::strip_rows;
+    Value values[light::strip_rows][1];
+    Strip<light::strip_rows>(strips_, x_ + column, y_ + top, channel_).template load<T>(values);
+#pragma unroll 1
+    for (int i = warp(); i < columns; i += warps()) memory().cells[i][lane()] = cell_at(i, lane());
+#pragma unroll
+    for (int j = 0; j < light::strip_rows; j += rows)
+      memory().in[column][(top + j) / rows] = {{values[j][0], values[j + 1][0], values[j + 2][0], values[j + 3][0]}};
+  }
+
+  [[nodiscard]] __device__ bool has_outputs() const {
+    return warp() < light::height / rows && x_ + lane() < strips_.width;
+  }
+  [[nodiscard]] __device__ Strip<rows> strip() const { return {strips_, x_ + lane(), y_ + rows * warp(), channel_}; }
+
+  /// Over the whole window.
+  template <class Fold>
+  __device__ void fold(Value (&results)[rows], Value start, Fold fold) const {
+    for (Value& result : results) result = start;
+    if (!has_outputs()) return;
+#pragma unroll 1
+    for (int i = 0; i < strips_.window_width; ++i)
+      fold_down(results, memory().in[lane() + i] + warp(), memory().cells[i], fold);
+  }
+
+  /// Along the rows with the cells of column 1, and then down with those of column 0.
+  template <class Along, class Down>
+  __device__ void fold_both_ways(Value (&results)[rows], Value start, Along along, Down down) const {
+    Four between{{start, start, start, start}};
+#pragma unroll 4
+    for (int i = 0; i < strips_.window_width; ++i) {
+      const Four next = memory().in[lane() + i][warp()];
+#pragma unroll
+      for (int j = 0; j < rows; ++j) between.at[j] = along(between.at[j], next.at[j], memory().cells[1][i]);
+    }
+    __shared__ Four columns[light::width][pitch];
+    columns[lane()][warp()] = between;
+    __syncthreads();
+    for (Value& result : results) result = start;
+    if (has_outputs()) fold_down(results, columns[lane()] + warp(), memory().cells[0], down);
+  }
+
+ private:
+  struct alignas(16) Four {
+    Value at[rows];
+  };
+  /// Odd, so that a warp's columns are in different banks.
+  static constexpr int pitch = (light::height + light::max_side) / rows | 1;
+
+  struct Memory {
+    Four in[light::width + light::max_side][pitch];
+    Value cells[light::max_side][light::max_side];
+  };
+
+  static __device__ Memory& memory() {
+    __shared__ Memory shared;
+    return shared;
+  }
+
+  template <class Fold>
+  __device__ void fold_down(Value (&results)[rows], const Four* column, const Value* cells, Fold fold) const {
+    Four upper = *column;
+#pragma unroll 2
+    for (int left = strips_.window_height; left > 0; left -= rows, cells += rows) {
+      const Four lower = *++column;
+      const Four four = *reinterpret_cast<const Four*>(cells);
+#pragma unroll
+      for (int k = 0; k < rows; ++k) {
+#pragma unroll
+        for (int j = 0; j < rows; ++j) {
+          if (k < left) results[j] = fold(results[j], (j + k < rows ? upper : lower).at[(j + k) % rows], four.at[k]);
+        }
+      }
+      upper = lower;
+    }
+  }
+
+  const Strips& strips_;
+  int x_;
+  int y_;
+  int channel_;
+};
+
+}  // namespace tamis::detail::gpu

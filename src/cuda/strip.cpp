@@ -1,0 +1,103 @@
+#include "cuda/strip.hpp"
+
+#include <algorithm>
+
+namespace tamis::detail::gpu {
+namespace {
+
+constexpr std::int64_t max_row_samples = 1 << 19;
+constexpr std::int64_t max_blocks = 65'535;  ///< Down a grid, and deep.
+
+bool strides_fit(const auto& view) {
+  return view.row_bytes() <= INT32_MAX && view.row_stride == static_cast<int>(view.row_stride);
+}
+
+bool crosses_once(std::int64_t origin, std::int64_t outputs, std::int64_t window, std::int64_t size) {
+  return size <= 1 << 28 && origin > -size && origin + outputs + window <= 2 * size;
+}
+
+unsigned blocks_for(std::int64_t count, int each) { return ceil_div(static_cast<unsigned>(count), each); }
+
+}  // namespace
+
+BorderLine::BorderLine(std::int64_t first, std::int64_t length, Border border)
+    : origin(static_cast<int>(first)), size(static_cast<int>(length)) {
+  const auto at = [&](int index) { return static_cast<int>(border_index(index, length, border)); };
+  slope = at(-1) - at(-2);
+  before = at(-1) + slope;
+  after = at(size) - slope * size;
+}
+
+bool Strips::take(const Stencil& stencil, int rows) {
+  const auto& [src, dst, window, origin, border, border_value, channels] = stencil;
+  return is_tuned(src.type) && is_tuned(dst.type) && dst.size.width * dst.channels <= max_row_samples &&
+         dst.size.height >= rows && dst.size.height <= rows * max_blocks && dst.batch <= max_blocks &&
+         crosses_once(origin.x, dst.size.width, window.width, src.size.width) &&
+         crosses_once(origin.y, dst.size.height, window.height, src.size.height) && strides_fit(src) &&
+         strides_fit(dst);
+}
+
+Strips::Strips(const Stencil& stencil)
+    : src(static_cast<const std::byte*>(stencil.src.data)),
+      dst(static_cast<std::byte*>(stencil.dst.data)),
+
+      src_batch_stride(stencil.src.batch_stride),
+      dst_batch_stride(stencil.dst.batch_stride),
+      src_row_stride(static_cast<int>(stencil.src.row_stride)),
+      dst_row_stride(static_cast<int>(stencil.dst.row_stride)),
+      along_x(stencil.origin.x, stencil.src.size.width, stencil.border),
+      along_y(stencil.origin.y, stencil.src.size.height, stencil.border),
+      width(static_cast<int>(stencil.dst.size.width)),
+      height(static_cast<int>(stencil.dst.size.height)),
+      channels(stencil.src.channels),
+      written(stencil.channels),
+      window_width(static_cast<int>(stencil.window.width)),
+      window_height(static_cast<int>(stencil.window.height)),
+      fill(static_cast<float>(stencil.border_value)),
+      filled(stencil.border == Border::constant) {}
+
+bool strips::take(const Stencil& stencil, int rows) {
+  return (stencil.window == Size{3, 3} || stencil.window == Size{5, 5}) && Strips::take(stencil, rows);
+}
+
+bool strips::go_wide(const Stencil& stencil, const Call& call) {
+  const View& dst = stencil.dst;
+  const int columns = wide_columns(size_of(stencil.src.type));
+  const std::uintptr_t places = reinterpret_cast<std::uintptr_t>(dst.data) | dst.row_stride | dst.row_bytes() |
+                                (dst.batch > 1 ? dst.batch_stride : 0);
+  const bool channels_fit =
+      dst.channels == 1 || (stencil.channels == 3 && dst.channels == 3 && stencil.src.type == Type::u8);
+  return channels_fit && (places & (columns * size_of(dst.type) - 1)) == 0 && dst.size.height >= wide_rows &&
+         !has_at_most(stencil, call, 2'000);
+}
+
+bool strips::are_sooner(const Stencil& stencil, const Call& call) {
+  return has_at_most(stencil, call, 5'000) || (has_at_most(stencil, call, 50'000) && go_wide(stencil, call));
+}
+
+Grid strips::grid(const Stencil& stencil, const Call& call, int rows, int columns) {
+  // Starting a block takes time too, so they are as large as still gives each multiprocessor one.
+  const std::int64_t across = stencil.dst.size.width * stencil.channels / columns;
+  const std::int64_t share = output_count(stencil) / (rows * columns * card_of(call).multiprocessors);
+  int threads = max_threads;
+  while (threads > 32 && threads >= 2 * std::min(across, share)) threads /= 2;
+  return {{blocks_for(across, threads), blocks_for(stencil.dst.size.height, rows),
+           static_cast<unsigned>(stencil.dst.batch)},
+          static_cast<unsigned>(threads)};
+}
+
+bool light::take(const Stencil& stencil) {
+  return std::max(stencil.window.width, stencil.window.height) <= max_side && Strips::take(stencil, height);
+}
+
+Grid light::grid(const Stencil& stencil) {
+  return {{blocks_for(stencil.dst.size.width, width) * stencil.channels, blocks_for(stencil.dst.size.height, height),
+           static_cast<unsigned>(stencil.dst.batch)},
+          {width + max_side, blocks_for(height + stencil.window.height - 1, strip_rows)}};
+}
+
+bool has_at_most(const Stencil& stencil, const Call& call, std::int64_t samples) {
+  return output_count(stencil) <= samples * card_of(call).multiprocessors;
+}
+
+}  // namespace tamis::detail::gpu

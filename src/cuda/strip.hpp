@@ -1,0 +1,100 @@
+// Small jobs, whose time is latency rather than throughput.
+//
+// A launch takes about 10 microseconds from call to completion, and a tile's set-up, its separate path for the frame
+// and its long parameters add 3 more. So here a thread reads a short column of one channel straight from the image, in
+// 32-bit arithmetic and in one round of loads that is the same at the edge as inside.
+#pragma once
+
+#include <algorithm>
+
+#include "core/stencil.hpp"
+#include "cuda/runtime.hpp"
+#ifndef TAMIS_STRIP_ROWS
+#define TAMIS_STRIP_ROWS 2
+#define TAMIS_WIDE_ROWS 8
+#endif
+
+namespace tamis::detail::gpu {
+
+/// One axis of the border. Within an image's side of the edge, every border is a straight line.
+struct BorderLine {
+  BorderLine(std::int64_t origin, std::int64_t size, Border border);
+
+  int origin;
+  int size;
+  int slope;
+  int before;
+  int after;
+
+  [[nodiscard]] TAMIS_HD bool outside(int place) const {
+    return static_cast<unsigned>(origin + place) >= static_cast<unsigned>(size);
+  }
+  /// The index in src for `place`, which counts from the first cell of the first window. Always inside the image.
+  [[nodiscard]] TAMIS_HD int index(int place) const {
+    const int at = origin + place;
+    const int beyond = slope * at + (at < 0 ? before : after);
+    const int mapped = outside(place) ? beyond : at;
+    return std::max(std::min(mapped, size - 1), 0);
+  }
+};
+
+/// A `Stencil` as the strip kernels see it.
+struct Strips {
+  /// Whether the stencil has tuned types, `rows` rows, 32-bit strides, and windows that cross an edge at most once.
+  static bool take(const Stencil& stencil, int rows);
+
+  explicit Strips(const Stencil& stencil);
+
+  const std::byte* src;
+  std::byte* dst;
+  std::ptrdiff_t src_batch_stride;
+  std::ptrdiff_t dst_batch_stride;
+  int src_row_stride;
+  int dst_row_stride;
+  BorderLine along_x;
+  BorderLine along_y;
+  int width;  ///< Of dst.
+  int height;
+  int channels;  ///< That a pixel has,
+  int written;   ///< and that are filtered.
+  int window_width;
+  int window_height;
+  float fill;
+  bool filled;  ///< The border is the constant `fill`.
+};
+
+/// Strips for 3x3 and 5x5 windows, with no shared memory. Measured on an H100 80GB HBM3.
+namespace strips {
+
+inline constexpr int max_threads = 128;
+inline constexpr int rows = TAMIS_STRIP_ROWS;
+inline constexpr int wide_rows = TAMIS_WIDE_ROWS;
+constexpr int wide_columns(int sample_bytes) { return sample_bytes == 4 ? 2 : 4; }
+
+bool take(const Stencil& stencil, int rows = strips::rows);
+/// Whether the image is large enough for wide strips, and has channels and aligned rows that they can write.
+bool go_wide(const Stencil& stencil, const Call& call);
+/// Whether strips finish before tiles would.
+bool are_sooner(const Stencil& stencil, const Call& call);
+Grid grid(const Stencil& stencil, const Call& call, int rows, int columns);
+
+}  // namespace strips
+
+/// Light tiles, for any window up to `max_side`: strips fill a small tile in shared memory.
+namespace light {
+
+inline constexpr int width = 32;
+inline constexpr int height = 16;
+inline constexpr int max_side = 32;
+inline constexpr int strip_rows = 8;
+inline constexpr int max_threads = (width + max_side) * (height + max_side) / strip_rows;
+
+bool take(const Stencil& stencil);
+Grid grid(const Stencil& stencil);
+
+}  // namespace light
+
+/// Whether there are at most `samples` outputs for each of the card's multiprocessors.
+bool has_at_most(const Stencil& stencil, const Call& call, std::int64_t samples);
+
+}  // namespace tamis::detail::gpu

@@ -1,0 +1,84 @@
+// Weights on the GPU that may be separable. One block finds out, and either their factors or they themselves are
+// applied, behind a gate.
+#include <cub/block/block_reduce.cuh>
+
+#include "filters/convolve/cuda.hpp"
+#include "filters/convolve/factor.hpp"
+#include "filters/convolve/tuning.hpp"
+
+namespace tamis::detail::gpu {
+namespace {
+
+constexpr int threads = 256;
+
+/// `factors` takes those along x and then those along y, as doubles, or as ints if the weights are.
+__global__ void factor_weights(Cells weights, double tolerance, void* factors, int* separable) {
+  using Largest = cub::KeyValuePair<int, double>;
+  using Reduce = cub::BlockReduce<Largest, threads>;
+  __shared__ Reduce::TempStorage reduce;
+  __shared__ int pivot;
+  const int thread = static_cast<int>(threadIdx.x);
+  Largest largest{0, 0};
+  for (int i = thread; i < weights.count(); i += threads)
+    largest = cub::ArgMax()(largest, {i, fabs(weights.number(i % weights.width, i / weights.width))});
+  largest = Reduce(reduce).Reduce(largest, cub::ArgMax());
+  if (thread == 0) pivot = largest.key;
+  __syncthreads();
+
+  const Factoring factoring(weights, pivot % weights.width, pivot / weights.width, tolerance);
+  bool holds = true;
+  for (int i = thread; i < weights.count() && holds; i += threads) {
+    const int x = i % weights.width;
+    const int y = i / weights.width;
+    holds = factoring.explains(weights.number(x, y), factoring.along_x(x), factoring.along_y(y));
+  }
+  holds = __syncthreads_and(holds);
+  if (thread == 0) *separable = holds;
+  for (int i = thread; i < weights.width + weights.height && holds; i += threads) {
+    const double factor = i < weights.width ? factoring.along_x(i) : factoring.along_y(i - weights.width);
+    if (weights.type == Type::i32)
+      static_cast<std::int32_t*>(factors)[i] = static_cast<std::int32_t>(factor);
+    else
+      static_cast<double*>(factors)[i] = factor;
+  }
+}
+
+Correlation with_factors(Correlation job, const std::byte* factors) {
+  const Cells weights = job.weights;
+  const Type type = weights.type == Type::i32 ? Type::i32 : Type::f64;
+  job.weights = Cells::dense(factors, type, weights.width, 1, true);
+  job.along_y =
+      Cells::dense(factors == nullptr ? nullptr : job.weights.address(weights.width, 0), type, weights.height, 1, true);
+  return job;
+}
+
+bool tensor_is_next(const Correlation& job, const Call& call) {
+  return convolve_tensor.fit(job, call) == Fit::preferred;
+}
+
+Fit fit(const Correlation& job, const Call& call) {
+  if (job.separable() || !job.weights.on_gpu || !worth_factoring(job.weights) ||
+      convolve_separable.fit(with_factors(job, nullptr), call) == Fit::unable) {
+    return Fit::unable;
+  }
+  using namespace convolve_tuning;
+  const auto [width, height] = job.stencil.window;
+  const std::int64_t saved = width * height - (width + height);
+  return fit_if(true, saved >= least_taps_saved && output_count(job.stencil) >= least_products_saved / saved &&
+                          (std::min(width, height) > max_tensor_separable_side || !tensor_is_next(job, call)));
+}
+
+void run(const Correlation& job, Call& call) {
+  auto* factors = call.scratch<std::byte>(sizeof(double) * (job.weights.width + job.weights.height));
+  int* separable = call.scratch<int>(1);
+  launch(call, factor_weights, {1, threads}, job.weights, factor_tolerance(job.stencil), factors, separable);
+  // This one may take scratch, so it comes before anything can be written.
+  (tensor_is_next(job, call) ? correlate_on_tensor_cores : correlate_direct)(job, call, {separable, false});
+  correlate_fused(with_factors(job, factors), call, {separable, true});
+}
+
+}  // namespace
+
+const Method<Correlation> convolve_factored{"factored", fit, run};
+
+}  // namespace tamis::detail::gpu

@@ -1,0 +1,94 @@
+// Weights for the kernels for small images, as columns. A separable kernel has two: along y, and along x.
+//
+// As in cuda_weights.cuh, the GPU finds out for itself whether 32 bits will do for weights that the host cannot see.
+#pragma once
+
+#include "cuda/strip.cuh"
+#include "filters/convolve/cuda_weights.cuh"
+
+namespace tamis::detail::gpu {
+
+/// Each 256 bytes of parameters add a tenth of a microsecond to a launch, so most kernels have room for only this many.
+inline constexpr int few_weights = sizeof(Correlation) / 4;
+
+inline int weight_count(const Correlation& job) { return job.weights.count() + job.along_y.count(); }
+
+inline bool light_kernels_take(const Correlation& job) {
+  const bool alike = !job.separable() || job.weights.on_gpu == job.along_y.on_gpu;
+  const bool one_total_tells = !(job.separable() && job.exact() && job.weights.on_gpu);
+  return alike && one_total_tells && tiled_kernels_take(job);
+}
+
+template <class T>
+__device__ __noinline__ void correlate_generally(const Correlation& job, Place place) {
+  correlate_sample<T>(job, place);
+}
+
+/// A kernel parameter, declared `const __grid_constant__`.
+template <class Sum, int Capacity>
+class LightWeights {
+ public:
+  explicit LightWeights(const Correlation& job) : finisher_(finisher_for(job)), on_gpu_(job.weights.on_gpu) {
+    if (on_gpu_) {
+      unseen_ = job;
+      scale_ = scale_for(job);
+      return;
+    }
+    const Cells columns[] = {job.separable() ? job.along_y.transposed() : job.weights, job.weights.transposed()};
+    Sum* next = ready_;
+    for (int part = 0; part < (job.separable() ? 2 : 1); ++part) {
+      const double scale = part == 0 ? scale_for(job) : 1;
+      columns[part].transposed().for_each_number([&](double weight) { *next++ = static_cast<Sum>(weight * scale); });
+    }
+  }
+
+  [[nodiscard]] __device__ const Finisher& finisher() const { return finisher_; }
+  [[nodiscard]] __device__ bool on_gpu() const { return on_gpu_; }
+
+  /// A host weight, by its place in the columns laid end to end.
+  [[nodiscard]] __device__ Sum ready(int index) const { return ready_[index]; }
+
+  /// As `ready`, where a warp's lanes want different ones, which the constant cache would serve one by one.
+  [[nodiscard]] __device__ Sum ready_in_lanes(int index) const {
+    const Sum* address = ready_;
+    asm("" : "+l"(address));
+    return address[index];
+  }
+
+  /// Reads a weight on the GPU, and adds to `magnitude`.
+  __device__ Sum fetch(int column, int row, float& magnitude) const {
+    const bool separable = unseen_.separable();
+    const double weight = !separable    ? unseen_.weights.number(column, row)
+                          : column == 0 ? unseen_.along_y.number(row)
+                                        : unseen_.weights.number(row);
+    magnitude += static_cast<float>(magnitude_of(weight));
+    return static_cast<Sum>(separable && column != 0 ? weight : weight * scale_);
+  }
+
+  /// Whether 32 bits do for weights of this total magnitude. If not, computes the strip the general way.
+  template <class T, class Shape>
+  __device__ bool suffice(float magnitude, const Shape& strip, bool has_outputs = true) const {
+    if (narrow_sums_hold(unseen_, fmax(magnitude * 1.001, 1.0))) return true;
+
+#pragma unroll 1
+    for (int i = 0; i < Shape::rows * Shape::columns && has_outputs; ++i)
+      correlate_generally<T>(unseen_, strip.place(i));
+    return false;
+  }
+
+ private:
+  Finisher finisher_;
+  bool on_gpu_;
+  double scale_ = 1;
+  union {
+    Correlation unseen_;
+    Sum ready_[Capacity] = {};
+  };
+};
+
+inline __device__ float warp_total(float value) {
+  for (int lanes = 16; lanes > 0; lanes /= 2) value += __shfl_xor_sync(whole_warp, value, lanes);
+  return value;
+}
+
+}  // namespace tamis::detail::gpu

@@ -1,0 +1,60 @@
+// A 3x3 or 5x5 kernel on a small image; see strip.hpp.
+#include "cuda/wide_strip.cuh"
+#include "filters/convolve/cuda.hpp"
+#include "filters/convolve/cuda_light_weights.cuh"
+
+namespace tamis::detail::gpu {
+namespace {
+
+template <class T, class Sum, class Shape, int Side, bool Separable>
+__global__ __launch_bounds__(strips::max_threads,
+                             4) void correlate_strips(const __grid_constant__ Strips frame,
+                                                      const __grid_constant__ LightWeights<Sum, few_weights> weights) {
+  constexpr int count = Separable ? 2 * Side : Side * Side;
+  const Shape strip(frame);
+  Sum cells[count];
+  if (weights.on_gpu()) {
+    const int lane = static_cast<int>(threadIdx.x % 32);
+    float magnitude = 0;
+    const Sum mine = lane < count ? weights.fetch(lane / Side, lane % Side, magnitude) : 0;
+    if (!weights.template suffice<T>(warp_total(magnitude), strip)) return;
+#pragma unroll
+    for (int i = 0; i < count; ++i) cells[i] = __shfl_sync(whole_warp, mine, i);
+  } else {
+#pragma unroll
+    for (int i = 0; i < count; ++i) cells[i] = weights.ready(i);
+  }
+
+  Sum sums[Shape::rows * Shape::columns] = {};
+  if constexpr (Separable) {
+    fold_both_ways<T, Side>(
+        strip, sums, [&](Sum sum, Sum sample, int i) { return sum + cells[Side + i] * sample; },
+        [&](Sum sum, Sum row, int j) { return sum + cells[j] * row; });
+  } else {
+    fold_windows<T, Side>(strip, sums,
+                          [&](Sum sum, Sum sample, int i, int j) { return sum + cells[i * Side + j] * sample; });
+  }
+  weights.finisher().store(sums, strip.outputs());
+}
+
+Fit fit(const Correlation& job, const Call& call) {
+  const bool preferred = strips::are_sooner(job.stencil, call);
+  return fit_if(worth_a_look(preferred) && strips::take(job.stencil) && light_kernels_take(job), preferred);
+}
+
+void run(const Correlation& job, Call& call) {
+  dispatch_sums(job, [&]<class T, class Sum>() {
+    dispatch_strips<T>(job.stencil, call, [&]<class Shape, int Side>(const Grid& grid) {
+      launch(
+          call,
+          job.separable() ? correlate_strips<T, Sum, Shape, Side, true> : correlate_strips<T, Sum, Shape, Side, false>,
+          grid, Strips(job.stencil), LightWeights<Sum, few_weights>(job));
+    });
+  });
+}
+
+}  // namespace
+
+const Method<Correlation> convolve_strips{"strips", fit, run};
+
+}  // namespace tamis::detail::gpu
