@@ -17,8 +17,6 @@ Call::Call(const char* function, const Execution& execution) : function_(functio
   if (is_query()) *execution.scratch_query = 0;
 }
 
-Call::~Call() { release_to(0); }
-
 Device Call::check_memory(const char* argument, const ConstView& view) const {
   if (is_query() && view.data == nullptr) return view.device;
   return detail::check_memory(function_, argument, view, execution_.stream);
@@ -75,8 +73,7 @@ Cells Call::check_cells(const char* argument, const ConstView& view, std::initia
   return Cells::of(view);
 }
 
-ConstView Call::apart_from(const ConstView& src, const ConstView& output) {
-  if (!overlap(src, output)) return src;
+ConstView Call::copy_of(const ConstView& src) {
   const View copy = scratch_like(src);
   if (!is_query()) copy_samples(function_, src, copy, execution_.stream);
   return copy;

@@ -16,7 +16,7 @@ class Call {
  public:
   Call(const char* function, const Execution& execution);
   /// Gives back the scratch and restores the current GPU.
-  ~Call();
+  ~Call() { release_to(0); }
   Call(const Call&) = delete;
   Call& operator=(const Call&) = delete;
 
@@ -28,8 +28,14 @@ class Call {
   [[nodiscard]] bool is_query() const { return execution_.scratch_query != nullptr; }
 
   template <class... Parts>
-  [[noreturn]] void refuse(ErrorCode code, const Parts&... parts) const {
-    detail::refuse(code, function_, parts...);
+  [[noreturn]] void refuse(ErrorCode code, Parts... parts) const {
+    detail::refuse(code, function_, std::move(parts)...);
+  }
+
+  /// The call's GPU.
+  [[nodiscard]] const gpu::Card& card() const {
+    if (card_ == nullptr) card_ = &gpu::card_of(function_, device_.index());
+    return *card_;
   }
 
   /// Makes `device` the call's, and current.
@@ -42,7 +48,7 @@ class Call {
   Cells check_cells(const char* argument, const ConstView& view, std::initializer_list<Type> types);
 
   /// `src`, or a copy of it in scratch if it overlaps `output`.
-  ConstView apart_from(const ConstView& src, const ConstView& output);
+  ConstView apart_from(const ConstView& src, const View& output) { return overlap(src, output) ? copy_of(src) : src; }
 
   /// Memory on the call's device, aligned to 256 bytes, until the call or the enclosing `ScratchScope` ends.
   /// Null in a query.
@@ -76,6 +82,7 @@ class Call {
   };
 
   Device check_memory(const char* argument, const ConstView& view) const;
+  ConstView copy_of(const ConstView& src);
   void* allocate(std::size_t bytes) const;
   void release_to(std::size_t blocks) noexcept;
 
@@ -83,6 +90,7 @@ class Call {
   const Execution& execution_;
   Device device_;
   std::optional<DeviceScope> scope_;
+  mutable const gpu::Card* card_ = nullptr;
   std::size_t allowed_ = std::size_t{16} << 20;
   std::size_t used_ = 0;
   std::vector<Block> blocks_;

@@ -18,6 +18,8 @@ struct Cells {
   std::ptrdiff_t x_step = 0;
   std::ptrdiff_t y_step = 0;
 
+  bool operator==(const Cells&) const = default;
+
   /// False for cells that a job does without.
   TAMIS_HD explicit operator bool() const { return width != 0; }
   [[nodiscard]] TAMIS_HD int count() const { return width * height; }

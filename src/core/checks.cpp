@@ -16,6 +16,15 @@ bool spans_too_much(std::int64_t count, std::ptrdiff_t stride) {
   return span > max_span || span < -max_span;
 }
 
+/// The usual single image, in a third of the instructions that it takes to say what is wrong with another.
+bool is_plainly_valid(const ConstView& view) {
+  const auto below = [](std::int64_t value, int bits) { return static_cast<std::uint64_t>(value) >> bits == 0; };
+  const std::uintptr_t places = reinterpret_cast<std::uintptr_t>(view.data) | view.row_stride;
+  return view.batch == 1 && view.type <= Type::f64 && below(view.size.width | view.size.height | view.row_stride, 28) &&
+         view.channels > 0 && below(view.channels, 28) && view.row_stride >= view.row_bytes() &&
+         (places & (size_of(view.type) - 1)) == 0;
+}
+
 }  // namespace
 
 View packed_like(const ConstView& model, void* data) {
@@ -45,11 +54,13 @@ void check_shape(const char* function, const char* argument, const ConstView& vi
 }
 
 void check_layout(const char* function, const char* argument, const ConstView& view) {
+  if (is_plainly_valid(view)) return;
+
   check_shape(function, argument, view);
   if (view.empty()) return;
   const int sample = size_of(view.type);
   const auto check_stride = [&](const char* kind, std::int64_t count, std::ptrdiff_t stride) {
-    if (count > 1 && stride % sample != 0) {
+    if (count > 1 && (stride & (sample - 1)) != 0) {
       refuse(ErrorCode::bad_stride, function, argument, "'s ", kind, " stride is ", stride, " bytes; for ", view.type,
              " it must be a multiple of ", sample);
     }
@@ -65,7 +76,7 @@ void check_layout(const char* function, const char* argument, const ConstView& v
     refuse(ErrorCode::bad_stride, function, argument, "'s row stride is ", view.row_stride, " bytes but a row is ",
            view.row_bytes(), in_samples ? " (a stride in pixels or samples?)" : "");
   }
-  if (reinterpret_cast<std::uintptr_t>(view.data) % sample != 0) {
+  if ((reinterpret_cast<std::uintptr_t>(view.data) & (sample - 1)) != 0) {
     refuse(ErrorCode::bad_stride, function, argument, "'s pointer is ", view.data, "; for ", view.type,
            " it must be aligned to ", sample, " bytes");
   }

@@ -25,7 +25,8 @@ Extent extent_of(const BasicView<Void>& view) {
           origin + std::max<std::ptrdiff_t>(rows, 0) + std::max<std::ptrdiff_t>(items, 0) + view.row_bytes()};
 }
 
-inline bool overlap(const ConstView& a, const ConstView& b) {
+template <class A, class B>
+bool overlap(const BasicView<A>& a, const BasicView<B>& b) {
   if (a.data == nullptr || b.data == nullptr) return false;
   const Extent first = extent_of(a);
   const Extent second = extent_of(b);

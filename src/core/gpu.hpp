@@ -6,6 +6,15 @@
 
 namespace tamis::detail::gpu {
 
+struct Card {
+  int multiprocessors;
+  int shared_bytes;  ///< The most that one block may have.
+  int architecture;  ///< Of the code that runs on it, which is older than the card if it was compiled from PTX.
+};
+
+/// Of the current GPU, which is `device`.
+const Card& card_of(const char* function, int device);
+
 /// Refuses with `no_gpu` if there is none.
 int current_device(const char* function);
 void set_device(const char* function, int device);

@@ -16,9 +16,11 @@ std::ostream& operator<<(std::ostream& out, Device device);
 
 namespace detail {
 
-/// Throws an `Error` that reads "function: parts...".
+/// Throws an `Error` that reads "function: parts...". They come by value, so that a check that passes need not store
+/// them.
 template <class... Parts>
-[[noreturn, gnu::cold, gnu::noinline]] void refuse(ErrorCode code, const char* function, const Parts&... parts) {
+[[noreturn, gnu::cold, gnu::noinline]] void refuse(ErrorCode code, const char* function,
+                                                   Parts... parts) {  // NOLINT(performance-unnecessary-value-param)
   std::ostringstream message;
   message.precision(12);
   ((message << function << ": ") << ... << parts);

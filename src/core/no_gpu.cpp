@@ -17,6 +17,7 @@ GpuList gpus() { return {{}, why}; }
 
 namespace detail::gpu {
 
+const Card& card_of(const char* function, int /*device*/) { no_gpu(function); }
 int current_device(const char* function) { no_gpu(function); }
 void set_device(const char* function, int) { no_gpu(function); }
 void restore_device(int) noexcept {}

@@ -38,9 +38,7 @@ class LightTile {
       memory().in[column][(top + j) / rows] = {{values[j][0], values[j + 1][0], values[j + 2][0], values[j + 3][0]}};
   }
 
-  [[nodiscard]] __device__ bool has_outputs() const {
-    return warp() < light::height / rows && x_ + lane() < strips_.width;
-  }
+  [[nodiscard]] __device__ bool has_outputs() const { return warp() < light::height / rows && strip().is_in_dst(); }
   [[nodiscard]] __device__ Strip<rows> strip() const { return {strips_, x_ + lane(), y_ + rows * warp(), channel_}; }
 
   /// Over the whole window.
@@ -57,11 +55,17 @@ class LightTile {
   template <class Along, class Down>
   __device__ void fold_both_ways(Value (&results)[rows], Value start, Along along, Down down) const {
     Four between{{start, start, start, start}};
-#pragma unroll 4
-    for (int i = 0; i < strips_.window_width; ++i) {
-      const Four next = memory().in[lane() + i][warp()];
+#pragma unroll 2
+    for (int first = 0; first < strips_.window_width; first += rows) {
+      const Four cells = *reinterpret_cast<const Four*>(memory().cells[1] + first);
 #pragma unroll
-      for (int j = 0; j < rows; ++j) between.at[j] = along(between.at[j], next.at[j], memory().cells[1][i]);
+      for (int k = 0; k < rows; ++k) {
+        const Four next = memory().in[lane() + first + k][warp()];
+#pragma unroll
+        for (int j = 0; j < rows; ++j) {
+          if (first + k < strips_.window_width) between.at[j] = along(between.at[j], next.at[j], cells.at[k]);
+        }
+      }
     }
     __shared__ Four columns[light::width][pitch];
     columns[lane()][warp()] = between;

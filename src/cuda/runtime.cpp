@@ -1,6 +1,9 @@
 #include "cuda/runtime.hpp"
 
+#include <cuda.h>
+
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <mutex>
 #include <vector>
@@ -80,6 +83,32 @@ void* unless_full(const char* function, cudaError_t status, void* data) {
   return nullptr;
 }
 
+/// Straight to the driver, which saves a seventh of a microsecond. On false nothing was launched, perhaps only because
+/// this thread has no context yet.
+bool launch_directly(const void* kernel, const Grid& grid, void** arguments, Stream stream) {
+  static const auto launch_kernel = [] {
+    void* function = nullptr;
+#if CUDART_VERSION >= 12050
+    cudaGetDriverEntryPointByVersion("cuLaunchKernel", &function, 12000, cudaEnableLegacyStream, nullptr);
+#endif
+    return reinterpret_cast<decltype(&cuLaunchKernel)>(function);
+  }();
+  struct Known {
+    const void* kernel;
+    cudaKernel_t handle;
+  };
+  thread_local std::array<Known, 61> recent{};
+  Known& known = recent[reinterpret_cast<std::uintptr_t>(kernel) % recent.size()];
+  if (launch_kernel == nullptr) return false;
+  if (known.kernel != kernel) {
+    if (cudaGetKernel(&known.handle, kernel) != cudaSuccess) return false;
+    known.kernel = kernel;
+  }
+  const auto& [blocks, threads, shared_bytes] = grid;
+  return launch_kernel(reinterpret_cast<CUfunction>(known.handle), blocks.x, blocks.y, blocks.z, threads.x, threads.y,
+                       threads.z, shared_bytes, stream, arguments, nullptr) == CUDA_SUCCESS;
+}
+
 }  // namespace
 
 void check(const char* function, cudaError_t status) {
@@ -121,9 +150,7 @@ void* allocate_pooled(const char* function, int device, std::size_t bytes, Strea
 void free(void* data) noexcept { cudaFree(data); }
 void free_pooled(void* data, Stream stream) noexcept { cudaFreeAsync(data, stream); }
 
-const Card& card_of(const Call& call) {
-  const char* function = call.function();
-  const int device = call.device().index();
+const Card& card_of(const char* function, int device) {
   return once_for<Card>(function, device, [&] {
     Card card{};
     check(function, cudaDeviceGetAttribute(&card.multiprocessors, cudaDevAttrMultiProcessorCount, device));
@@ -136,7 +163,7 @@ const Card& card_of(const Call& call) {
 }
 
 Grid grid_over(const Call& call, std::int64_t count, int threads) {
-  const std::int64_t most = std::int64_t{256} * card_of(call).multiprocessors;
+  const std::int64_t most = std::int64_t{256} * call.card().multiprocessors;
   return {static_cast<unsigned>(std::clamp<std::int64_t>(ceil_div(count, threads), 1, most)),
           static_cast<unsigned>(threads)};
 }
@@ -146,7 +173,9 @@ void launch_untyped(const Call& call, const void* kernel, const Grid& grid, void
   if (grid.shared_bytes > 48 << 10) {
     // Always the card's limit, so that threads which launch the same kernel do not undo each other's setting.
     check(call.function(),
-          cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, card_of(call).shared_bytes));
+          cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, call.card().shared_bytes));
+  } else if (launch_directly(kernel, grid, arguments, call.execution().stream)) {
+    return;
   }
   check(call.function(),
         cudaLaunchKernel(kernel, grid.blocks, grid.threads, arguments, grid.shared_bytes, call.execution().stream));

@@ -12,15 +12,6 @@ namespace tamis::detail::gpu {
 /// Throws unless `status` is success.
 void check(const char* function, cudaError_t status);
 
-struct Card {
-  int multiprocessors;
-  int shared_bytes;  ///< The most that one block may have.
-  int architecture;  ///< Of the code that runs on it, which is older than the card if it was compiled from PTX.
-};
-
-/// The call's GPU.
-const Card& card_of(const Call& call);
-
 /// A kernel that does nothing, by which to ask about the code that this build has for a card.
 const void* probe_kernel();
 

@@ -180,7 +180,7 @@ template <class First, class Second>
 class FusedSlide {
  public:
   FusedSlide(const Stencil& stencil, const Call& call, TileShape shape) {
-    tiling_ = plan_tiles(stencil, card_of(call), shape, [&](Tiling& t) {
+    tiling_ = plan_tiles(stencil, call.card(), shape, [&](Tiling& t) {
       const int columns = round_up(t.width + t.window_width - 1, 4);
       t.in = t.take(columns * sizeof(typename First::In), t.height + t.window_height - 1);
       t.out = t.take_out(t.in.offset);
@@ -210,7 +210,7 @@ class SlidePass {
  public:
   SlidePass(const Stencil& stencil, const Call& call, TileShape shape) {
     shape.transposed = true;
-    tiling_ = plan_tiles(stencil, card_of(call), shape, [&](Tiling& t) {
+    tiling_ = plan_tiles(stencil, call.card(), shape, [&](Tiling& t) {
       t.take_in_and_out(sizeof(typename Op::In));
       totals_ = take_totals<Op>(t, t.width, t.height, t.window_height);
     });

@@ -18,6 +18,15 @@ bool crosses_once(std::int64_t origin, std::int64_t outputs, std::int64_t window
 
 unsigned blocks_for(std::int64_t count, int each) { return ceil_div(static_cast<unsigned>(count), each); }
 
+/// Starting a block takes time too, so they are as large as still gives each multiprocessor one.
+Grid strip_grid(const Stencil& stencil, const Call& call, unsigned warps_across) {
+  const unsigned down = blocks_for(stencil.dst.size.height, strips::rows);
+  const auto batch = static_cast<unsigned>(stencil.dst.batch);
+  const std::uint64_t share = std::uint64_t{warps_across} * down * batch / call.card().multiprocessors + 1;
+  const unsigned across = ceil_div(warps_across, std::min<std::uint64_t>(share, strips::max_threads / 32));
+  return {{across, down, batch}, 32 * ceil_div(warps_across, across)};
+}
+
 }  // namespace
 
 BorderLine::BorderLine(std::int64_t first, std::int64_t length, Border border)
@@ -56,48 +65,50 @@ Strips::Strips(const Stencil& stencil)
       fill(static_cast<float>(stencil.border_value)),
       filled(stencil.border == Border::constant) {}
 
-bool strips::take(const Stencil& stencil, int rows) {
+bool strips::take(const Stencil& stencil) {
   return (stencil.window == Size{3, 3} || stencil.window == Size{5, 5}) && Strips::take(stencil, rows);
 }
 
-bool strips::go_wide(const Stencil& stencil, const Call& call) {
+bool strips::go_wide(const Stencil& stencil, const Call& call, bool separable) {
+  if (has_at_most(stencil, call, 2'000)) return false;
   const View& dst = stencil.dst;
   const int columns = wide_columns(size_of(stencil.src.type));
   const std::uintptr_t places = reinterpret_cast<std::uintptr_t>(dst.data) | dst.row_stride | dst.row_bytes() |
                                 (dst.batch > 1 ? dst.batch_stride : 0);
   const bool channels_fit =
-      dst.channels == 1 || (stencil.channels == 3 && dst.channels == 3 && stencil.src.type == Type::u8);
-  return channels_fit && (places & (columns * size_of(dst.type) - 1)) == 0 && dst.size.height >= wide_rows &&
-         !has_at_most(stencil, call, 2'000);
+      dst.channels == 1 || (separable && stencil.channels == 3 && dst.channels == 3 && stencil.src.type == Type::u8);
+  const std::int64_t centre = stencil.origin.x + stencil.window.width / 2;
+  return channels_fit && centre >= 0 && centre + dst.size.width <= stencil.src.size.width &&
+         (places & (columns * size_of(dst.type) - 1)) == 0;
 }
 
-bool strips::are_sooner(const Stencil& stencil, const Call& call) {
-  return has_at_most(stencil, call, 5'000) || (has_at_most(stencil, call, 50'000) && go_wide(stencil, call));
+bool strips::are_sooner(const Stencil& stencil, const Call& call, bool separable) {
+  return has_at_most(stencil, call, 5'000) || (has_at_most(stencil, call, 50'000) && go_wide(stencil, call, separable));
 }
 
-Grid strips::grid(const Stencil& stencil, const Call& call, int rows, int columns) {
-  // Starting a block takes time too, so they are as large as still gives each multiprocessor one.
-  const std::int64_t across = stencil.dst.size.width * stencil.channels / columns;
-  const std::int64_t share = output_count(stencil) / (rows * columns * card_of(call).multiprocessors);
-  int threads = max_threads;
-  while (threads > 32 && threads >= 2 * std::min(across, share)) threads /= 2;
-  return {{blocks_for(across, threads), blocks_for(stencil.dst.size.height, rows),
-           static_cast<unsigned>(stencil.dst.batch)},
-          static_cast<unsigned>(threads)};
+Grid strips::narrow_grid(const Stencil& stencil, const Call& call) {
+  const unsigned warps = blocks_for(stencil.dst.size.width, narrow_width(static_cast<int>(stencil.window.width)));
+  return strip_grid(stencil, call, warps * stencil.channels);
+}
+
+Grid strips::wide_grid(const Stencil& stencil, const Call& call) {
+  return strip_grid(
+      stencil, call,
+      blocks_for(stencil.dst.size.width * stencil.channels, 32 * wide_columns(size_of(stencil.src.type))));
 }
 
 bool light::take(const Stencil& stencil) {
   return std::max(stencil.window.width, stencil.window.height) <= max_side && Strips::take(stencil, height);
 }
 
+bool light::is_sooner_for_rectangle(const Stencil& stencil, const Call& call) {
+  return has_at_most(stencil, call, std::max(stencil.window.width, stencil.window.height) <= 16 ? 7'000 : 2'500);
+}
+
 Grid light::grid(const Stencil& stencil) {
   return {{blocks_for(stencil.dst.size.width, width) * stencil.channels, blocks_for(stencil.dst.size.height, height),
            static_cast<unsigned>(stencil.dst.batch)},
           {width + max_side, blocks_for(height + stencil.window.height - 1, strip_rows)}};
-}
-
-bool has_at_most(const Stencil& stencil, const Call& call, std::int64_t samples) {
-  return output_count(stencil) <= samples * card_of(call).multiprocessors;
 }
 
 }  // namespace tamis::detail::gpu

@@ -17,6 +17,13 @@ __device__ const T* moved(const T* pointer, std::ptrdiff_t bytes) {
   return reinterpret_cast<const T*>(reinterpret_cast<const std::byte*>(pointer) + bytes);
 }
 
+/// Keeps the compiler from taking a pointer apart, to add its pieces up again for every load.
+template <class T>
+__device__ T* whole(T* pointer) {
+  asm("" : "+l"(pointer));
+  return pointer;
+}
+
 /// This block's image of the batch.
 template <class T>
 __device__ const T* source_image(const Strips& strips) {
@@ -37,8 +44,8 @@ class RowMap {
  public:
   __device__ RowMap(const Strips& strips, int y) : strips_(strips), mine_(y + static_cast<int>(threadIdx.x % 32)) {}
 
-  [[nodiscard]] __device__ std::ptrdiff_t offset(int row) const {
-    return std::ptrdiff_t{__shfl_sync(whole_warp, strips_.along_y.index(mine_), row)} * strips_.src_row_stride;
+  [[nodiscard]] __device__ int index(int row) const {
+    return __shfl_sync(whole_warp, strips_.along_y.index(mine_), row);
   }
   /// A bit for each row that is all constant border.
   [[nodiscard]] __device__ unsigned filled() const {
@@ -55,16 +62,6 @@ class Strip {
  public:
   static constexpr int rows = Rows;
   static constexpr int columns = 1;
-  static constexpr int tap_stride = 1;
-
-  /// This thread's strip in a grid from `strips::grid`. The last strips of a column overlap, and threads beyond a row
-  /// repeat its last strip; those write the same values twice, which costs less than to tell them apart.
-  explicit __device__ Strip(const Strips& strips) : strips_(strips) {
-    const int sample = min(static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x), strips.width * strips.written - 1);
-    x_ = small_quotient(sample, strips.written);
-    y_ = min(static_cast<int>(blockIdx.y) * Rows, strips.height - Rows);
-    channel_ = sample - x_ * strips.written;
-  }
 
   /// `y` is the same throughout a warp.
   __device__ Strip(const Strips& strips, int x, int y, int channel)
@@ -79,10 +76,10 @@ class Strip {
     const T* tops[Width];
 #pragma unroll
     for (int i = 0; i < Width; ++i)
-      tops[i] = source_image<T>(strips_) + (along_x.index(x_ + i * spacing) * strips_.channels + channel_);
+      tops[i] = whole(source_image<T>(strips_) + (along_x.index(x_ + i * spacing) * strips_.channels + channel_));
 #pragma unroll
     for (int j = 0; j < Height; ++j) {
-      const std::ptrdiff_t row = row_map.offset(j);
+      const std::ptrdiff_t row = std::ptrdiff_t{row_map.index(j)} * strips_.src_row_stride;
 #pragma unroll
       for (int i = 0; i < Width; ++i) values[j][i] = converted<Value>(__ldg(moved(tops[i], row)));
     }
@@ -97,15 +94,7 @@ class Strip {
     }
   }
 
-  /// Calls `use(row, line)` for each row that the outputs' square windows cover.
-  template <class T, class Value, int Side, class Use>
-  __device__ void scan(Use use) const {
-    Value lines[Rows + Side - 1][Side];
-    load<T>(lines);
-#pragma unroll
-    for (int row = 0; row < Rows + Side - 1; ++row) use(row, lines[row]);
-  }
-
+  [[nodiscard]] __device__ bool is_in_dst() const { return x_ < strips_.width; }
   [[nodiscard]] __device__ auto outputs() const {
     return output_runs<1>(strips_, x_ * strips_.channels + channel_, y_);
   }
@@ -116,6 +105,44 @@ class Strip {
   int x_;
   int y_;
   int channel_;
+};
+
+/// A thread's strip in a grid from `strips::narrow_grid`. It reads one column, and its neighbours in the warp lend it
+/// the rest of its windows. The last strips of a column overlap: to write values twice costs less than to test each
+/// row.
+template <int Side>
+class NarrowStrip : public Strip<strips::rows> {
+ public:
+  static constexpr int side = Side;
+  static constexpr int tap_stride = 1;
+
+  explicit __device__ NarrowStrip(const Strips& frame)
+      : NarrowStrip(frame, static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x) / 32) {}
+
+  /// Calls `use(row, line)` for each row that the outputs' windows cover.
+  template <class T, class Value, class Use>
+  __device__ void scan(Use use) const {
+    Value mine[rows + Side - 1][1];
+    load<T>(mine);
+#pragma unroll
+    for (int row = 0; row < rows + Side - 1; ++row) {
+      Value line[Side] = {mine[row][0]};
+#pragma unroll
+      for (int i = 1; i < Side; ++i) line[i] = __shfl_down_sync(whole_warp, line[0], i);
+      use(row, line);
+    }
+  }
+
+  [[nodiscard]] __device__ bool has_outputs() const { return lane() < strips::narrow_width(Side) && is_in_dst(); }
+
+ private:
+  static __device__ int lane() { return static_cast<int>(threadIdx.x % 32); }
+
+  __device__ NarrowStrip(const Strips& frame, int warp)
+      : NarrowStrip(frame, warp, small_quotient(warp, frame.written)) {}
+  __device__ NarrowStrip(const Strips& frame, int warp, int across)
+      : Strip(frame, across * strips::narrow_width(Side) + lane(),
+              min(static_cast<int>(blockIdx.y) * rows, frame.height - rows), warp - across * frame.written) {}
 };
 
 /// Writes a strip's outputs, saturated.

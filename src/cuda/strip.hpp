@@ -9,10 +9,6 @@
 
 #include "core/stencil.hpp"
 #include "cuda/runtime.hpp"
-#ifndef TAMIS_STRIP_ROWS
-#define TAMIS_STRIP_ROWS 2
-#define TAMIS_WIDE_ROWS 8
-#endif
 
 namespace tamis::detail::gpu {
 
@@ -66,17 +62,20 @@ struct Strips {
 /// Strips for 3x3 and 5x5 windows, with no shared memory. Measured on an H100 80GB HBM3.
 namespace strips {
 
-inline constexpr int max_threads = 128;
-inline constexpr int rows = TAMIS_STRIP_ROWS;
-inline constexpr int wide_rows = TAMIS_WIDE_ROWS;
+inline constexpr int max_threads = 256;
+inline constexpr int rows = 4;
+/// The outputs across a warp of narrow strips, and across one wide strip.
+constexpr int narrow_width(int side) { return 33 - side; }
 constexpr int wide_columns(int sample_bytes) { return sample_bytes == 4 ? 2 : 4; }
 
-bool take(const Stencil& stencil, int rows = strips::rows);
-/// Whether the image is large enough for wide strips, and has channels and aligned rows that they can write.
-bool go_wide(const Stencil& stencil, const Call& call);
+bool take(const Stencil& stencil);
+/// Whether the image is large enough for wide strips, and has the channels, anchor and aligned rows that they need.
+/// Three channels only pay for bytes, and for a filter that is `separable`.
+bool go_wide(const Stencil& stencil, const Call& call, bool separable);
 /// Whether strips finish before tiles would.
-bool are_sooner(const Stencil& stencil, const Call& call);
-Grid grid(const Stencil& stencil, const Call& call, int rows, int columns);
+bool are_sooner(const Stencil& stencil, const Call& call, bool separable = true);
+Grid narrow_grid(const Stencil& stencil, const Call& call);
+Grid wide_grid(const Stencil& stencil, const Call& call);
 
 }  // namespace strips
 
@@ -90,11 +89,15 @@ inline constexpr int strip_rows = 8;
 inline constexpr int max_threads = (width + max_side) * (height + max_side) / strip_rows;
 
 bool take(const Stencil& stencil);
+/// Whether light tiles finish a box or an extremum before ordinary ones would.
+bool is_sooner_for_rectangle(const Stencil& stencil, const Call& call);
 Grid grid(const Stencil& stencil);
 
 }  // namespace light
 
 /// Whether there are at most `samples` outputs for each of the card's multiprocessors.
-bool has_at_most(const Stencil& stencil, const Call& call, std::int64_t samples);
+inline bool has_at_most(const Stencil& stencil, const Call& call, std::int64_t samples) {
+  return output_count(stencil) <= samples * call.card().multiprocessors;
+}
 
 }  // namespace tamis::detail::gpu

@@ -1,56 +1,70 @@
 // A strip several samples wide, for images of a few megapixels, where instructions count as well as latency.
-// Channels are a longer row with a tap stride. Away from the edge every load's offset is then a constant.
+// Channels are a longer row with a tap stride. The centres of the windows are inside the image, so only the
+// samples to either side of them need the border; the rest are at constant offsets.
 #pragma once
 
 #include "cuda/strip.cuh"
 
 namespace tamis::detail::gpu {
 
-template <int Columns, int Channels>
+template <int Side, int Columns, int Channels>
 class WideStrip {
  public:
-  static constexpr int rows = strips::wide_rows;
+  static constexpr int side = Side;
+  static constexpr int rows = strips::rows;
   static constexpr int columns = Columns;
   static constexpr int tap_stride = Channels;
 
-  /// As a `Strip`'s.
+  /// In a grid from `strips::wide_grid`. Threads beyond the end of a row repeat its last strip.
   explicit __device__ WideStrip(const Strips& strips)
       : strips_(strips),
         sample_(
             min(static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x) * Columns, strips.width * Channels - Columns)),
         y_(min(static_cast<int>(blockIdx.y) * rows, strips.height - rows)) {}
 
-  /// As a `Strip`'s.
-  template <class T, class Value, int Side, class Use>
+  /// As a `NarrowStrip`'s.
+  template <class T, class Value, class Use>
   __device__ void scan(Use use) const {
-    constexpr int span = Columns + (Side - 1) * Channels;
+    constexpr int halo = Side / 2 * Channels;
+    constexpr int span = Columns + 2 * halo;
     const BorderLine& along_x = strips_.along_x;
+    const T* centre = whole(source_image<T>(strips_) + (along_x.origin * Channels + sample_ + halo));
+    const T* tops[span];
+    int strides[span];  // Their being different makes each address one multiply-add, not a shared product and two adds.
+    unsigned filled_columns = 0;
+#pragma unroll
+    for (int i = 0; i < span; ++i) {
+      const int x = (sample_ + i) / Channels;
+      const bool beside = i < halo || i >= halo + Columns;
+      const bool filled = beside && strips_.filled && along_x.outside(x);
+      tops[i] = whole(source_image<T>(strips_) + (along_x.index(x) * Channels + (sample_ + i) % Channels));
+      strides[i] = filled ? 0 : strips_.src_row_stride;
+      filled_columns |= (filled ? 1U : 0U) << i;
+    }
+
     const RowMap<rows + Side - 1> row_map(strips_, y_);
-    const auto each_row = [&](auto sample_at) {
+    const auto fill = static_cast<Value>(strips_.fill);
+    const auto each_row = [&](auto is_filled) {
 #pragma unroll
       for (int j = 0; j < rows + Side - 1; ++j) {
-        const std::ptrdiff_t row = row_map.offset(j);
+        const std::ptrdiff_t row = row_map.index(j);
+        const T* middle = whole(moved(centre, row * strips_.src_row_stride));
         Value line[span];
 #pragma unroll
-        for (int i = 0; i < span; ++i) line[i] = sample_at(row, j, i);
+        for (int i = 0; i < span; ++i) {
+          const T* address = i < halo || i >= halo + Columns ? moved(tops[i], row * strides[i]) : middle + (i - halo);
+          line[i] = converted<Value>(__ldg(address));
+          if (is_filled(i, j)) line[i] = fill;
+        }
         use(j, line);
       }
     };
-
-    const int first = along_x.origin * Channels + sample_;
     const unsigned filled_rows = row_map.filled();
-    if (__all_sync(whole_warp, first >= 0 && first + span <= along_x.size * Channels && filled_rows == 0)) {
-      const T* start = source_image<T>(strips_) + first;
-      return each_row([&](std::ptrdiff_t row, int, int i) { return converted<Value>(__ldg(moved(start, row) + i)); });
-    }
-    each_row([&](std::ptrdiff_t row, int j, int i) {
-      const int x = (sample_ + i) / Channels;
-      const T* top = source_image<T>(strips_) + (along_x.index(x) * Channels + (sample_ + i) % Channels);
-      const auto value = converted<Value>(__ldg(moved(top, row)));
-      return (filled_rows >> j & 1) | (strips_.filled & along_x.outside(x)) ? static_cast<Value>(strips_.fill) : value;
-    });
+    if (__all_sync(whole_warp, (filled_rows | filled_columns) == 0)) return each_row([](int, int) { return false; });
+    each_row([&](int i, int j) { return ((filled_columns >> i | filled_rows >> j) & 1) != 0; });
   }
 
+  static __device__ bool has_outputs() { return true; }
   [[nodiscard]] __device__ auto outputs() const { return output_runs<Columns>(strips_, sample_, y_); }
 
   [[nodiscard]] __device__ Place place(int output) const {
@@ -64,32 +78,32 @@ class WideStrip {
   int y_;
 };
 
-/// Calls `function.operator()<Shape, Side>(grid)` with the strip that suits a stencil which `strips::take`s.
-template <class T, class Function>
+/// Calls `function.operator()<Shape>(grid)` with the strip that suits a stencil which `strips::take`s.
+template <class T, bool Separable = true, class Function>
 void dispatch_strips(const Stencil& stencil, const Call& call, Function function) {
-  const auto with = [&]<class Shape>() {
-    const Grid grid = strips::grid(stencil, call, Shape::rows, Shape::columns);
-    stencil.window.width == 3 ? function.template operator()<Shape, 3>(grid)
-                              : function.template operator()<Shape, 5>(grid);
+  const auto with_side = [&]<int Side>() {
+    if (!strips::go_wide(stencil, call, Separable))
+      return function.template operator()<NarrowStrip<Side>>(strips::narrow_grid(stencil, call));
+    constexpr int columns = strips::wide_columns(sizeof(T));
+    const Grid grid = strips::wide_grid(stencil, call);
+    if constexpr (sizeof(T) == 1 && Separable) {
+      if (stencil.channels == 3) return function.template operator()<WideStrip<Side, columns, 3>>(grid);
+    }
+    function.template operator()<WideStrip<Side, columns, 1>>(grid);
   };
-  constexpr int columns = strips::wide_columns(sizeof(T));
-  if (!strips::go_wide(stencil, call)) return with.template operator()<Strip<strips::rows>>();
-  if constexpr (sizeof(T) == 1) {
-    if (stencil.channels == 3) return with.template operator()<WideStrip<columns, 3>>();
-  }
-  with.template operator()<WideStrip<columns, 1>>();
+  stencil.window.width == 3 ? with_side.template operator()<3>() : with_side.template operator()<5>();
 }
 
 /// Folds each output's window. `fold(result, value, i, j)` meets cell (i, j), in reading order.
-template <class T, int Side, class Shape, class Value, class Fold>
+template <class T, class Shape, class Value, class Fold>
 __device__ void fold_windows(const Shape& strip, Value (&results)[Shape::rows * Shape::columns], Fold fold) {
-  strip.template scan<T, Value, Side>([&](int row, const Value* line) {
+  strip.template scan<T, Value>([&](int row, const Value* line) {
 #pragma unroll
     for (int output = 0; output < Shape::rows * Shape::columns; ++output) {
       const int j = row - output / Shape::columns;
 #pragma unroll
-      for (int i = 0; i < Side; ++i) {
-        if (j >= 0 && j < Side)
+      for (int i = 0; i < Shape::side; ++i) {
+        if (j >= 0 && j < Shape::side)
           results[output] = fold(results[output], line[output % Shape::columns + i * Shape::tap_stride], i, j);
       }
     }
@@ -97,17 +111,17 @@ __device__ void fold_windows(const Shape& strip, Value (&results)[Shape::rows * 
 }
 
 /// Folds each row of a window with `along(result, value, i)`, and then those with `down(result, value, j)`.
-template <class T, int Side, class Shape, class Value, class Along, class Down>
+template <class T, class Shape, class Value, class Along, class Down>
 __device__ void fold_both_ways(const Shape& strip, Value (&results)[Shape::rows * Shape::columns], Along along,
                                Down down) {
-  strip.template scan<T, Value, Side>([&](int row, const Value* line) {
+  strip.template scan<T, Value>([&](int row, const Value* line) {
 #pragma unroll
     for (int column = 0; column < Shape::columns; ++column) {
       Value folded{};
 #pragma unroll
-      for (int i = 0; i < Side; ++i) folded = along(folded, line[column + i * Shape::tap_stride], i);
+      for (int i = 0; i < Shape::side; ++i) folded = along(folded, line[column + i * Shape::tap_stride], i);
 #pragma unroll
-      for (int j = 0; j < Side; ++j) {
+      for (int j = 0; j < Shape::side; ++j) {
         const int output = (row - j) * Shape::columns + column;
         if (row >= j && row - j < Shape::rows) results[output] = down(results[output], folded, j);
       }

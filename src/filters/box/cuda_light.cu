@@ -6,10 +6,6 @@
 namespace tamis::detail::gpu {
 namespace {
 
-/// Measured on an H100 80GB HBM3, in samples for each multiprocessor.
-
-constexpr std::int64_t most_for_light = 6'000;
-
 struct Mean {
   Finisher finisher;
   float before;  ///< Floats are multiplied by this before they are added,
@@ -30,16 +26,16 @@ struct Mean {
   }
 };
 
-template <class T, class Shape, int Side>
+template <class T, class Shape>
 __global__ __launch_bounds__(strips::max_threads) void sum_strips(const __grid_constant__ Strips frame,
                                                                   const __grid_constant__ Mean mean) {
   using Sum = Widened<T>;
   const Shape strip(frame);
   Sum sums[Shape::rows * Shape::columns] = {};
-  fold_both_ways<T, Side>(
+  fold_both_ways<T>(
       strip, sums, [&](Sum sum, Sum sample, int) { return mean.add(sum, sample); },
       [](Sum sum, Sum row, int) { return sum + row; });
-  mean.store(sums, strip);
+  if (strip.has_outputs()) mean.store(sums, strip);
 }
 
 template <class T>
@@ -62,14 +58,14 @@ Fit fit_strips(const BoxSum& job, const Call& call) {
 
 void run_strips(const BoxSum& job, Call& call) {
   dispatch_tuned(job.stencil.src.type, [&]<class T>() {
-    dispatch_strips<T>(job.stencil, call, [&]<class Shape, int Side>(const Grid& grid) {
-      launch(call, sum_strips<T, Shape, Side>, grid, Strips(job.stencil), Mean(job));
+    dispatch_strips<T>(job.stencil, call, [&]<class Shape>(const Grid& grid) {
+      launch(call, sum_strips<T, Shape>, grid, Strips(job.stencil), Mean(job));
     });
   });
 }
 
 Fit fit_light(const BoxSum& job, const Call& call) {
-  return fit_if(light::take(job.stencil), has_at_most(job.stencil, call, most_for_light));
+  return fit_if(light::take(job.stencil), light::is_sooner_for_rectangle(job.stencil, call));
 }
 
 void run_light(const BoxSum& job, Call& call) {

@@ -109,7 +109,7 @@ void run(const BoxSum& job, Call& call) {
   const std::int64_t band_width = round_up(ceil_div(width, across), 32);
   // Each band has a window's height to sum before it starts, so there are no more than the card runs at once.
   const std::int64_t down = std::max<std::int64_t>(
-      resident_blocks * card_of(call).multiprocessors / (across * stencil.channels * stencil.dst.batch), 1);
+      resident_blocks * call.card().multiprocessors / (across * stencil.channels * stencil.dst.batch), 1);
   const std::int64_t band_height = std::min(round_up(ceil_div(height, down), rows), height / rows * rows);
   const dim3 blocks(across * stencil.channels, ceil_div(height, band_height), stencil.dst.batch);
 

@@ -1,6 +1,8 @@
 // Checks the linear filters' arguments and turns each into a `Correlation`.
 #include "filters/convolve/convolve.hpp"
 
+#include <array>
+
 #include "core/gaussian.hpp"
 #include "filters/convolve/factor.hpp"
 #include "tamis/convolve.hpp"
@@ -32,7 +34,7 @@ void check_common(Call& call, const ConstView& src, const View& dst, const Convo
   check_rounding(call.function(), options.rounding);
 }
 
-void start(Correlation job, Call& call) {
+void start(Correlation&& job, Call& call) {
   if (job.stencil.empty()) return;
   job.stencil.src = call.apart_from(job.stencil.src, job.stencil.dst);
   run(job, call);
@@ -112,9 +114,12 @@ void gaussian(ConstView src, View dst, const GaussianOptions& options, const Exe
   check_common(call, src, dst, common);
 
   const bool round = sigma_y == options.sigma && window.width == window.height;
-  std::vector<double> weights(window.width + (round ? 0 : window.height));
-  const std::span along_x = std::span(weights).first(window.width);
-  const std::span along_y = std::span(weights).last(window.height);
+  std::array<double, 64> few;  // Spares a small call the heap.
+  const std::size_t count = window.width + (round ? 0 : window.height);
+  std::vector<double> many(count > few.size() ? count : 0);
+  const std::span weights(many.empty() ? few.data() : many.data(), count);
+  const std::span along_x = weights.first(window.width);
+  const std::span along_y = weights.last(window.height);
   fill_gaussian(along_x, options.sigma);
   if (!round) fill_gaussian(along_y, sigma_y);
   const auto cells = [](std::span<const double> row) {

@@ -34,7 +34,7 @@ __global__ __launch_bounds__(convolve_tuning::roomy_threads,
 std::optional<Tiling> plan(const Correlation& job, const Call& call, bool gated = false) {
   if (job.separable() || !tiled_kernels_take(job)) return {};
   const TileShape shape = gated ? convolve_tuning::gated_direct_tile : convolve_tuning::direct_tile(job.stencil.window);
-  return plan_tiles(job.stencil, card_of(call), shape, [&](Tiling& tiling) {
+  return plan_tiles(job.stencil, call.card(), shape, [&](Tiling& tiling) {
     tiling.take_in_and_out(size_of(job.stencil.src.type), 3);
     tiling.take_bytes(TileWeights::bytes(job));
   });

@@ -3,6 +3,8 @@
 // As in cuda_weights.cuh, the GPU finds out for itself whether 32 bits will do for weights that the host cannot see.
 #pragma once
 
+#include <new>
+
 #include "cuda/strip.cuh"
 #include "filters/convolve/cuda_weights.cuh"
 
@@ -30,16 +32,16 @@ class LightWeights {
  public:
   explicit LightWeights(const Correlation& job) : finisher_(finisher_for(job)), on_gpu_(job.weights.on_gpu) {
     if (on_gpu_) {
-      unseen_ = job;
+      new (&unseen_) Correlation(job);
       scale_ = scale_for(job);
       return;
     }
-    const Cells columns[] = {job.separable() ? job.along_y.transposed() : job.weights, job.weights.transposed()};
     Sum* next = ready_;
-    for (int part = 0; part < (job.separable() ? 2 : 1); ++part) {
-      const double scale = part == 0 ? scale_for(job) : 1;
-      columns[part].transposed().for_each_number([&](double weight) { *next++ = static_cast<Sum>(weight * scale); });
-    }
+    const auto append = [&](const Cells& weights, double scale) {
+      weights.for_each_number([&](auto weight) { *next++ = static_cast<Sum>(weight * scale); });
+    };
+    append(job.separable() ? job.along_y : job.weights.transposed(), scale_for(job));
+    if (job.separable()) append(job.weights, 1);
   }
 
   [[nodiscard]] __device__ const Finisher& finisher() const { return finisher_; }
@@ -67,7 +69,7 @@ class LightWeights {
 
   /// Whether 32 bits do for weights of this total magnitude. If not, computes the strip the general way.
   template <class T, class Shape>
-  __device__ bool suffice(float magnitude, const Shape& strip, bool has_outputs = true) const {
+  __device__ bool suffice(float magnitude, const Shape& strip, bool has_outputs) const {
     if (narrow_sums_hold(unseen_, fmax(magnitude * 1.001, 1.0))) return true;
 
 #pragma unroll 1
@@ -82,7 +84,7 @@ class LightWeights {
   double scale_ = 1;
   union {
     Correlation unseen_;
-    Sum ready_[Capacity] = {};
+    Sum ready_[Capacity];
   };
 };
 

@@ -51,7 +51,7 @@ struct Plan {
 std::optional<Plan> plan(const Correlation& job, const Call& call) {
   Planes between;
   const auto tiling =
-      plan_tiles(job.stencil, card_of(call),
+      plan_tiles(job.stencil, call.card(),
                  convolve_tuning::separable_tile(size_of(job.stencil.src.type), job.stencil.window), [&](Tiling& t) {
                    const int columns = t.width + t.window_width - 1;
                    t.in = t.take(columns * size_of(job.stencil.src.type), t.height + t.window_height + 3);

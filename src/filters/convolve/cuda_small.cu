@@ -89,7 +89,7 @@ __global__ __launch_bounds__(convolve_tuning::roomy_threads,
 
 std::optional<Tiling> plan(const Correlation& job, const Call& call) {
   const int sample_bytes = size_of(job.stencil.src.type);
-  return plan_tiles(job.stencil, card_of(call), convolve_tuning::small_tile(sample_bytes), [&](Tiling& tiling) {
+  return plan_tiles(job.stencil, call.card(), convolve_tuning::small_tile(sample_bytes), [&](Tiling& tiling) {
     tiling.take_in_and_out(sample_bytes, 2);
     tiling.take_bytes(TileWeights::bytes(job));
   });

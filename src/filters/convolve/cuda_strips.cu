@@ -6,18 +6,19 @@
 namespace tamis::detail::gpu {
 namespace {
 
-template <class T, class Sum, class Shape, int Side, bool Separable>
+template <class T, class Sum, class Shape, bool Separable>
 __global__ __launch_bounds__(strips::max_threads,
-                             4) void correlate_strips(const __grid_constant__ Strips frame,
+                             2) void correlate_strips(const __grid_constant__ Strips frame,
                                                       const __grid_constant__ LightWeights<Sum, few_weights> weights) {
-  constexpr int count = Separable ? 2 * Side : Side * Side;
+  constexpr int side = Shape::side;
+  constexpr int count = Separable ? 2 * side : side * side;
   const Shape strip(frame);
   Sum cells[count];
   if (weights.on_gpu()) {
     const int lane = static_cast<int>(threadIdx.x % 32);
     float magnitude = 0;
-    const Sum mine = lane < count ? weights.fetch(lane / Side, lane % Side, magnitude) : 0;
-    if (!weights.template suffice<T>(warp_total(magnitude), strip)) return;
+    const Sum mine = lane < count ? weights.fetch(lane / side, lane % side, magnitude) : 0;
+    if (!weights.template suffice<T>(warp_total(magnitude), strip, strip.has_outputs())) return;
 #pragma unroll
     for (int i = 0; i < count; ++i) cells[i] = __shfl_sync(whole_warp, mine, i);
   } else {
@@ -27,31 +28,31 @@ __global__ __launch_bounds__(strips::max_threads,
 
   Sum sums[Shape::rows * Shape::columns] = {};
   if constexpr (Separable) {
-    fold_both_ways<T, Side>(
-        strip, sums, [&](Sum sum, Sum sample, int i) { return sum + cells[Side + i] * sample; },
+    fold_both_ways<T>(
+        strip, sums, [&](Sum sum, Sum sample, int i) { return sum + cells[side + i] * sample; },
         [&](Sum sum, Sum row, int j) { return sum + cells[j] * row; });
   } else {
-    fold_windows<T, Side>(strip, sums,
-                          [&](Sum sum, Sum sample, int i, int j) { return sum + cells[i * Side + j] * sample; });
+    fold_windows<T>(strip, sums, [&](Sum sum, Sum sample, int i, int j) { return sum + cells[i * side + j] * sample; });
   }
-  weights.finisher().store(sums, strip.outputs());
+  if (strip.has_outputs()) weights.finisher().store(sums, strip.outputs());
 }
 
 Fit fit(const Correlation& job, const Call& call) {
-  const bool preferred = strips::are_sooner(job.stencil, call);
+  const bool preferred = strips::are_sooner(job.stencil, call, job.separable());
   return fit_if(worth_a_look(preferred) && strips::take(job.stencil) && light_kernels_take(job), preferred);
 }
 
-void run(const Correlation& job, Call& call) {
+template <bool Separable>
+void start(const Correlation& job, const Call& call) {
   dispatch_sums(job, [&]<class T, class Sum>() {
-    dispatch_strips<T>(job.stencil, call, [&]<class Shape, int Side>(const Grid& grid) {
-      launch(
-          call,
-          job.separable() ? correlate_strips<T, Sum, Shape, Side, true> : correlate_strips<T, Sum, Shape, Side, false>,
-          grid, Strips(job.stencil), LightWeights<Sum, few_weights>(job));
+    dispatch_strips<T, Separable>(job.stencil, call, [&]<class Shape>(const Grid& grid) {
+      launch(call, correlate_strips<T, Sum, Shape, Separable>, grid, Strips(job.stencil),
+             LightWeights<Sum, few_weights>(job));
     });
   });
 }
+
+void run(const Correlation& job, Call& call) { (job.separable() ? start<true> : start<false>)(job, call); }
 
 }  // namespace
 

@@ -205,7 +205,7 @@ int matrix_bytes(Size window, int digits) {
 std::optional<Tiling> plan(const Correlation& job, const Call& call, int digits) {
   const int sample_bytes = size_of(job.stencil.src.type);
   return plan_tiles(
-      job.stencil, card_of(call), convolve_tuning::tensor_tile(sample_bytes, job.stencil.window), [&](Tiling& tiling) {
+      job.stencil, call.card(), convolve_tuning::tensor_tile(sample_bytes, job.stencil.window), [&](Tiling& tiling) {
         tiling.take_in_and_out(sample_bytes, 32 * spans_of(tiling.window_width) - 15 - tiling.window_width);
         tiling.take_bytes(matrix_bytes(job.stencil.window, digits));
       });
@@ -215,7 +215,7 @@ Fit fit(const Correlation& job, const Call& call) {
   const Stencil& stencil = job.stencil;
   const auto [width, height] = stencil.window;
   const bool rounded_bytes = stencil.src.type == Type::u8 && !is_float(stencil.dst.type);
-  if (card_of(call).architecture < 80 || !is_tuned(stencil.src.type) || !is_tuned(stencil.dst.type) ||
+  if (call.card().architecture < 80 || !is_tuned(stencil.src.type) || !is_tuned(stencil.dst.type) ||
       !(job.exact() || rounded_bytes) || (job.separable() && weights_on_gpu(job)) || width * height > 1 << 16) {
     return Fit::unable;
   }

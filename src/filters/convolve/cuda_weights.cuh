@@ -39,8 +39,11 @@ inline bool tiled_kernels_take(const Correlation& job) {
     }
     return tame ? static_cast<double>(std::max<std::int64_t>(whole, 1)) : HUGE_VAL;
   };
-  return is_tuned(job.stencil.src.type) && is_tuned(job.stencil.dst.type) &&
-         narrow_sums_hold(job, magnitude(job.weights) * magnitude(job.along_y));
+  if (!is_tuned(job.stencil.src.type) || !is_tuned(job.stencil.dst.type)) return false;
+  const double first = magnitude(job.weights);
+  return narrow_sums_hold(job, first * (!job.separable()             ? 1
+                                        : job.along_y == job.weights ? first
+                                                                     : magnitude(job.along_y)));
 }
 
 /// An exact sum is divided by the divisor's magnitude. The weights take its sign, or for a float sum all of it.

@@ -26,7 +26,7 @@ constexpr TileShape tensor_tile(int sample_bytes, Size window) {
 
 /// The largest image for light tiles, in samples for each multiprocessor.
 
-constexpr std::int64_t most_for_light(int weights) { return 1'600'000 / (weights + 50); }
+constexpr std::int64_t most_for_light(int weights) { return weights <= 32 ? 6'000 : weights <= 64 ? 4'000 : 2'000; }
 
 /// A fused separable filter loads its halo anew for each tile; beyond this side two passes cost less.
 inline constexpr int max_fused_side = 81;

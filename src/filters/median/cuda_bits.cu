@@ -175,7 +175,7 @@ std::optional<Plan> plan(const Ranking& job, const Call& call) {
   if (bytes > 4 || job.most_cells() > max_cells || job.stencil.window.height > 32) return {};
   Layout layout{};
   const TileShape shape{tile_width, tile_height, tile_width, 32, tile_height, max_threads};
-  const auto tiling = plan_tiles(job.stencil, card_of(call), shape, [&](Tiling& t) {
+  const auto tiling = plan_tiles(job.stencil, call.card(), shape, [&](Tiling& t) {
     const int columns = t.width + t.window_width - 1;
     t.in = t.take(columns * bytes, t.height + t.window_height - 1);
     layout.shifted = t.take(columns * static_cast<int>(sizeof(uint2)), t.window_height, t.in.offset);

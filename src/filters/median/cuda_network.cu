@@ -60,7 +60,7 @@ void run_side(const Ranking& job, Call& call) {
   const TileShape shape{network_tile_width, (type == Type::f32 ? 32 : 64) * factor, 128 * factor, 16, 8};
   Planes staged;
   const Tiling tiling =
-      *plan_tiles(job.stencil, card_of(call), shape, [&](Tiling& t) { staged = take_words(t, network_row_words); });
+      *plan_tiles(job.stencil, call.card(), shape, [&](Tiling& t) { staged = take_words(t, network_row_words); });
   if (type == Type::f32) {
     launch_tiles(call, median_by_network<float, Side>, tiling, staged, {type, job.rounding});
   } else {

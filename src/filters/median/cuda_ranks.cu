@@ -95,7 +95,7 @@ std::optional<Plan> plan(const Ranking& job, const Call& call) {
 
   // A smaller tile has nearly as much to sort, so it is only cut down to the image.
   Tiling t =
-      start_tiling(job.stencil, card_of(call), {select_side, select_side, order_threads, select_side, select_side}, 1);
+      start_tiling(job.stencil, call.card(), {select_side, select_side, order_threads, select_side, select_side}, 1);
   const int columns = std::min(t.width, t.total_width) + t.window_width - 1;
   const int rows = std::min(t.height, t.total_height) + t.window_height - 1;
   const int selector_bytes = round_up(
@@ -115,7 +115,7 @@ std::optional<Plan> plan(const Ranking& job, const Call& call) {
     }
     workspace.counters = t.take_bytes(sizeof(OrderCounters));
     t.out = t.take_out(workspace.selector + selector_bytes);
-    if (t.shared_bytes <= card_of(call).shared_bytes &&
+    if (t.shared_bytes <= call.card().shared_bytes &&
         workspace.block_bytes + job.mask.count() <= call.scratch_left() / 8 * 7)
       return Plan{t, workspace};
   }
@@ -132,7 +132,7 @@ void start(const Ranking& job, Call& call) {
 
   const std::size_t tiles = tiling.columns_of_tiles() * tiling.groups * tiling.rows_of_tiles() * tiling.dst.batch;
   const std::size_t blocks = std::min(
-      {tiles, std::size_t{2} * card_of(call).multiprocessors, (call.scratch_left() - 512) / workspace.block_bytes});
+      {tiles, std::size_t{2} * call.card().multiprocessors, (call.scratch_left() - 512) / workspace.block_bytes});
   workspace.scratch = call.scratch<std::byte>(blocks * workspace.block_bytes);
   launch(call, rank_in_scratch<Bytes, Selector>, {static_cast<unsigned>(blocks), order_threads, tiling.shared_bytes},
          tiling, workspace, uploaded);

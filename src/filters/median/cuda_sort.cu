@@ -88,7 +88,7 @@ template <class Lane>
 void run_on(const Ranking& job, Call& call) {
   Planes staged;
   int list_offset = 0;
-  const Tiling tiling = *plan_tiles(job.stencil, card_of(call), {128, 32, 256, 32, 2}, [&](Tiling& t) {
+  const Tiling tiling = *plan_tiles(job.stencil, call.card(), {128, 32, 256, 32, 2}, [&](Tiling& t) {
     staged = take_words(t, t.width + t.window_width + 2);
     list_offset = t.take_bytes(sizeof(CellList));
   });

@@ -6,7 +6,7 @@
 namespace tamis::detail::gpu {
 namespace {
 
-constexpr int rows = ColumnNetwork<3>::tile_height;
+using strips::rows;
 
 /// Measured on an H100 80GB HBM3, in samples for each multiprocessor.
 constexpr std::int64_t most_for_strips(std::int64_t side) { return side == 3 ? 9'000 : 3'500; }
@@ -32,15 +32,18 @@ struct StripOps {
 template <class T, int Side>
 __global__ __launch_bounds__(strips::max_threads) void median_of_strips(const __grid_constant__ Strips frame) {
   static_assert(ColumnNetwork<Side>::tile_height == rows);
-  const Strip<rows> strip(frame);
+  const NarrowStrip<Side> strip(frame);
   StripOps<Widened<T>, Side> ops;
-  strip.load<T>(ops.samples);
+  strip.template scan<T, Widened<T>>([&](int y, const Widened<T>* line) {
+#pragma unroll
+    for (int x = 0; x < Side; ++x) ops.samples[y][x] = line[x];
+  });
   ColumnNetwork<Side>::run(ops);
-  store_strip<T>(strip, ops.results);
+  if (strip.has_outputs()) store_strip<T>(strip, ops.results);
 }
 
 Fit fit(const Ranking& job, const Call& call) {
-  return fit_if(job.is_plain_median() && strips::take(job.stencil, rows),
+  return fit_if(job.is_plain_median() && strips::take(job.stencil),
                 has_at_most(job.stencil, call, most_for_strips(job.stencil.window.width)));
 }
 
@@ -48,7 +51,7 @@ void run(const Ranking& job, Call& call) {
   const auto kernel = dispatch_tuned(job.stencil.src.type, [&]<class T>() {
     return job.stencil.window.width == 3 ? median_of_strips<T, 3> : median_of_strips<T, 5>;
   });
-  launch(call, kernel, strips::grid(job.stencil, call, rows, 1), Strips(job.stencil));
+  launch(call, kernel, strips::narrow_grid(job.stencil, call), Strips(job.stencil));
 }
 
 }  // namespace

@@ -6,10 +6,11 @@
 namespace tamis::detail::gpu {
 namespace {
 
-/// Measured on an H100 80GB HBM3, in samples for each multiprocessor; with a mask, times its area.
-
-constexpr std::int64_t most_for_light = 6'000;
-constexpr std::int64_t most_for_light_mask = 1'500'000;
+/// Measured on an H100 80GB HBM3, in samples for each multiprocessor. Other methods list a mask's runs first, and queue
+/// two kernels for one on the GPU.
+constexpr std::int64_t most_for_mask(const Cells& mask) {
+  return (mask.on_gpu ? 1'200'000 : 700'000) / (mask.width * mask.height + 60);
+}
 
 /// A mask as a kernel parameter: one on the host travels as bits.
 class LightMask {
@@ -53,15 +54,15 @@ struct Result {
 template <class T, bool Maximum>
 constexpr auto identity = static_cast<Widened<T>>(Maximum ? limits_of(type_of<T>).low : limits_of(type_of<T>).high);
 
-template <class T, bool Maximum, class Shape, int Side>
+template <class T, bool Maximum, class Shape>
 __global__ __launch_bounds__(strips::max_threads) void extremum_of_strips(const __grid_constant__ Strips frame,
                                                                           const __grid_constant__ Result result) {
   using Value = Widened<T>;
   const Shape strip(frame);
   Value extrema[Shape::rows * Shape::columns] = {};
   const auto fold = [](Value a, Value b, int i) { return i == 0 ? b : value_extremum<Maximum>(a, b); };
-  fold_both_ways<T, Side>(strip, extrema, fold, fold);
-  result.store<T>(extrema, strip);
+  fold_both_ways<T>(strip, extrema, fold, fold);
+  if (strip.has_outputs()) result.store<T>(extrema, strip);
 }
 
 template <class T, bool Maximum>
@@ -93,15 +94,16 @@ Fit fit_strips(const Extremum& job, const Call& call) {
 
 void run_strips(const Extremum& job, Call& call) {
   dispatch_extremum(job, [&]<class T, bool Maximum>() {
-    dispatch_strips<T>(job.stencil, call, [&]<class Shape, int Side>(const Grid& grid) {
-      launch(call, extremum_of_strips<T, Maximum, Shape, Side>, grid, Strips(job.stencil), {job.store, job.other});
+    dispatch_strips<T>(job.stencil, call, [&]<class Shape>(const Grid& grid) {
+      launch(call, extremum_of_strips<T, Maximum, Shape>, grid, Strips(job.stencil), {job.store, job.other});
     });
   });
 }
 
 Fit fit_light(const Extremum& job, const Call& call) {
-  const std::int64_t most = job.mask ? most_for_light_mask / (job.mask.count() + 50) : most_for_light;
-  return fit_if(!job.heights && light::take(job.stencil), has_at_most(job.stencil, call, most));
+  return fit_if(!job.heights && light::take(job.stencil), job.mask
+                                                              ? has_at_most(job.stencil, call, most_for_mask(job.mask))
+                                                              : light::is_sooner_for_rectangle(job.stencil, call));
 }
 
 void run_light(const Extremum& job, Call& call) {

@@ -228,7 +228,7 @@ Plan plan(const Extremum& job, const Call& call) {
     lists.pieces = lists.across * down;
     Stencil piece = job.stencil;
     piece.window = {lists.width, lists.height};
-    auto tiling = plan_tiles(piece, card_of(call), shape, [&](Tiling& t) {
+    auto tiling = plan_tiles(piece, call.card(), shape, [&](Tiling& t) {
       t.in = t.take((t.width + t.window_width) * sample_bytes + 4, t.height + t.window_height - 1);
       t.out = t.take_out(lists.pieces == 1 ? t.in.offset : t.shared_bytes);
       t.spare_at(t.out.offset + t.out.stride * t.planes);
