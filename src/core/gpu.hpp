@@ -8,8 +8,9 @@ namespace tamis::detail::gpu {
 
 struct Card {
   int multiprocessors;
-  int shared_bytes;  ///< The most that one block may have.
-  int architecture;  ///< Of the code that runs on it, which is older than the card if it was compiled from PTX.
+  int shared_bytes;   ///< The most that one block may have.
+  int architecture;   ///< Of the code that runs on it, which is older than the card if it was compiled from PTX.
+  bool starts_early;  ///< See `Grid::waits_itself`.
 };
 
 /// Of the current GPU, which is `device`.

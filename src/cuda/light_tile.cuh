@@ -18,6 +18,7 @@ class LightTile {
     channel_ = static_cast<int>(blockIdx.x) - across * strips.written;
     x_ = across * light::width;
     y_ = min(static_cast<int>(blockIdx.y) * light::height, strips.height - light::height);
+    wait_for_stream();
   }
 
   static __device__ int lane() { return static_cast<int>(threadIdx.x % 32); }
@@ -29,10 +30,13 @@ class LightTile {
   __device__ void load(int columns, CellAt cell_at) const {
     const int column = static_cast<int>(threadIdx.x);
     const int top = static_cast<int>(threadIdx.y) * light::strip_rows;
+    // The first cells are on their way while the samples load.
+    const Value first = warp() < columns ? cell_at(warp(), lane()) : Value{};
     Value values[light::strip_rows][1];
     Strip<light::strip_rows>(strips_, x_ + column, y_ + top, channel_).template load<T>(values);
+    memory().cells[warp()][lane()] = first;
 #pragma unroll 1
-    for (int i = warp(); i < columns; i += warps()) memory().cells[i][lane()] = cell_at(i, lane());
+    for (int i = warp() + warps(); i < columns; i += warps()) memory().cells[i][lane()] = cell_at(i, lane());
 #pragma unroll
     for (int j = 0; j < light::strip_rows; j += rows)
       memory().in[column][(top + j) / rows] = {{values[j][0], values[j + 1][0], values[j + 2][0], values[j + 3][0]}};

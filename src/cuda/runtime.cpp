@@ -85,13 +85,13 @@ void* unless_full(const char* function, cudaError_t status, void* data) {
 
 /// Straight to the driver, which saves a seventh of a microsecond. On false nothing was launched, perhaps only because
 /// this thread has no context yet.
-bool launch_directly(const void* kernel, const Grid& grid, void** arguments, Stream stream) {
+bool launch_directly(const Call& call, const void* kernel, const Grid& grid, void** arguments) {
   static const auto launch_kernel = [] {
     void* function = nullptr;
 #if CUDART_VERSION >= 12050
-    cudaGetDriverEntryPointByVersion("cuLaunchKernel", &function, 12000, cudaEnableLegacyStream, nullptr);
+    cudaGetDriverEntryPointByVersion("cuLaunchKernelEx", &function, 12000, cudaEnableLegacyStream, nullptr);
 #endif
-    return reinterpret_cast<decltype(&cuLaunchKernel)>(function);
+    return reinterpret_cast<decltype(&cuLaunchKernelEx)>(function);
   }();
   struct Known {
     const void* kernel;
@@ -104,9 +104,20 @@ bool launch_directly(const void* kernel, const Grid& grid, void** arguments, Str
     if (cudaGetKernel(&known.handle, kernel) != cudaSuccess) return false;
     known.kernel = kernel;
   }
-  const auto& [blocks, threads, shared_bytes] = grid;
-  return launch_kernel(reinterpret_cast<CUfunction>(known.handle), blocks.x, blocks.y, blocks.z, threads.x, threads.y,
-                       threads.z, shared_bytes, stream, arguments, nullptr) == CUDA_SUCCESS;
+  CUlaunchAttribute early{.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION};
+  early.value.programmaticStreamSerializationAllowed = 1;
+  const auto& [blocks, threads, shared_bytes, waits_itself] = grid;
+  const CUlaunchConfig config{blocks.x,
+                              blocks.y,
+                              blocks.z,
+                              threads.x,
+                              threads.y,
+                              threads.z,
+                              static_cast<unsigned>(shared_bytes),
+                              call.execution().stream,
+                              &early,
+                              waits_itself && call.card().starts_early ? 1U : 0U};
+  return launch_kernel(&config, reinterpret_cast<CUfunction>(known.handle), arguments, nullptr) == CUDA_SUCCESS;
 }
 
 }  // namespace
@@ -158,6 +169,9 @@ const Card& card_of(const char* function, int device) {
     cudaFuncAttributes probe{};
     check(function, cudaFuncGetAttributes(&probe, probe_kernel()));
     card.architecture = probe.ptxVersion;
+    int driver = 0;
+    check(function, cudaDriverGetVersion(&driver));
+    card.starts_early = card.architecture >= 90 && driver >= 12030;  // Older ones cannot capture it in a graph.
     return card;
   });
 }
@@ -174,7 +188,7 @@ void launch_untyped(const Call& call, const void* kernel, const Grid& grid, void
     // Always the card's limit, so that threads which launch the same kernel do not undo each other's setting.
     check(call.function(),
           cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, call.card().shared_bytes));
-  } else if (launch_directly(kernel, grid, arguments, call.execution().stream)) {
+  } else if (launch_directly(call, kernel, grid, arguments)) {
     return;
   }
   check(call.function(),

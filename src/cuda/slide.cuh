@@ -237,10 +237,14 @@ class SlidePass {
 namespace slide_tuning {
 
 /// `between_bytes` is the sample size after the first pass: a tile's height makes a warp's worth of words of those.
-constexpr TileShape fused_tile(int between_bytes, Size window) {
-  const std::int64_t side = std::max(window.width, window.height);
+inline TileShape fused_tile(int between_bytes, const Stencil& stencil) {
+  const std::int64_t side = std::max(stencil.window.width, stencil.window.height);
   const int height = between_bytes == 1 ? 128 : between_bytes == 2 || side > 16 ? 64 : 32;
-  return {128, height, side > 64 ? 512 : side > 8 || between_bytes == 1 ? 256 : 128, 16, 16};
+  const int threads = side > 64 ? 512 : side > 8 || between_bytes == 1 ? 256 : 128;
+  // The ends of a tile's rows are written byte by byte if they are not aligned, so then it has fewer.
+  const bool aligned = (reinterpret_cast<std::uintptr_t>(stencil.dst.data) | stencil.dst.row_stride) % 16 == 0;
+  const int factor = !aligned && side <= 8 && stencil.dst.pixel_bytes() <= 2 ? 2 : 1;
+  return {128 * factor, height, threads * factor, 16, 16};
 }
 
 constexpr TileShape pass_tile(int sample_bytes, std::int64_t length) {

@@ -24,7 +24,7 @@ Grid strip_grid(const Stencil& stencil, const Call& call, unsigned warps_across)
   const auto batch = static_cast<unsigned>(stencil.dst.batch);
   const std::uint64_t share = std::uint64_t{warps_across} * down * batch / call.card().multiprocessors + 1;
   const unsigned across = ceil_div(warps_across, std::min<std::uint64_t>(share, strips::max_threads / 32));
-  return {{across, down, batch}, 32 * ceil_div(warps_across, across)};
+  return {{across, down, batch}, 32 * ceil_div(warps_across, across), 0, true};
 }
 
 }  // namespace
@@ -75,15 +75,17 @@ bool strips::go_wide(const Stencil& stencil, const Call& call, bool separable) {
   const int columns = wide_columns(size_of(stencil.src.type));
   const std::uintptr_t places = reinterpret_cast<std::uintptr_t>(dst.data) | dst.row_stride | dst.row_bytes() |
                                 (dst.batch > 1 ? dst.batch_stride : 0);
-  const bool channels_fit =
-      dst.channels == 1 || (separable && stencil.channels == 3 && dst.channels == 3 && stencil.src.type == Type::u8);
+  const bool channels_fit = dst.channels == 1 || ((separable || stencil.window.width == 3) && stencil.channels == 3 &&
+                                                  dst.channels == 3 && stencil.src.type == Type::u8);
   const std::int64_t centre = stencil.origin.x + stencil.window.width / 2;
   return channels_fit && centre >= 0 && centre + dst.size.width <= stencil.src.size.width &&
          (places & (columns * size_of(dst.type) - 1)) == 0;
 }
 
-bool strips::are_sooner(const Stencil& stencil, const Call& call, bool separable) {
-  return has_at_most(stencil, call, 5'000) || (has_at_most(stencil, call, 50'000) && go_wide(stencil, call, separable));
+bool strips::are_sooner(const Stencil& stencil, const Call& call, Work work) {
+  const std::int64_t most_wide = stencil.window.width == 3 ? 64'000 : work == Work::separable ? 48'000 : 28'000;
+  return has_at_most(stencil, call, 5'000) ||
+         (has_at_most(stencil, call, most_wide) && go_wide(stencil, call, work != Work::full));
 }
 
 Grid strips::narrow_grid(const Stencil& stencil, const Call& call) {
@@ -108,7 +110,9 @@ bool light::is_sooner_for_rectangle(const Stencil& stencil, const Call& call) {
 Grid light::grid(const Stencil& stencil) {
   return {{blocks_for(stencil.dst.size.width, width) * stencil.channels, blocks_for(stencil.dst.size.height, height),
            static_cast<unsigned>(stencil.dst.batch)},
-          {width + max_side, blocks_for(height + stencil.window.height - 1, strip_rows)}};
+          {width + max_side, blocks_for(height + stencil.window.height - 1, strip_rows)},
+          0,
+          true};
 }
 
 }  // namespace tamis::detail::gpu

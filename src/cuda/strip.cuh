@@ -12,6 +12,13 @@ namespace tamis::detail::gpu {
 template <class T>
 using Widened = std::conditional_t<FloatSample<T>, float, int>;
 
+/// See `Grid::waits_itself`. Such a kernel must not use `__ldg`, which the compiler may move ahead of this.
+inline __device__ void wait_for_stream() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
 template <class T>
 __device__ const T* moved(const T* pointer, std::ptrdiff_t bytes) {
   return reinterpret_cast<const T*>(reinterpret_cast<const std::byte*>(pointer) + bytes);
@@ -81,7 +88,7 @@ class Strip {
     for (int j = 0; j < Height; ++j) {
       const std::ptrdiff_t row = std::ptrdiff_t{row_map.index(j)} * strips_.src_row_stride;
 #pragma unroll
-      for (int i = 0; i < Width; ++i) values[j][i] = converted<Value>(__ldg(moved(tops[i], row)));
+      for (int i = 0; i < Width; ++i) values[j][i] = converted<Value>(__ldca(moved(tops[i], row)));
     }
 
     if (!strips_.filled) return;
@@ -115,6 +122,7 @@ class NarrowStrip : public Strip<strips::rows> {
  public:
   static constexpr int side = Side;
   static constexpr int tap_stride = 1;
+  static constexpr int resident_blocks = 3;
 
   explicit __device__ NarrowStrip(const Strips& frame)
       : NarrowStrip(frame, static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x) / 32) {}
@@ -142,7 +150,9 @@ class NarrowStrip : public Strip<strips::rows> {
       : NarrowStrip(frame, warp, small_quotient(warp, frame.written)) {}
   __device__ NarrowStrip(const Strips& frame, int warp, int across)
       : Strip(frame, across * strips::narrow_width(Side) + lane(),
-              min(static_cast<int>(blockIdx.y) * rows, frame.height - rows), warp - across * frame.written) {}
+              min(static_cast<int>(blockIdx.y) * rows, frame.height - rows), warp - across * frame.written) {
+    wait_for_stream();
+  }
 };
 
 /// Writes a strip's outputs, saturated.

@@ -70,10 +70,11 @@ constexpr int wide_columns(int sample_bytes) { return sample_bytes == 4 ? 2 : 4;
 
 bool take(const Stencil& stencil);
 /// Whether the image is large enough for wide strips, and has the channels, anchor and aligned rows that they need.
-/// Three channels only pay for bytes, and for a filter that is `separable`.
+/// Three channels only pay for bytes, and at 5x5 only for a filter that is `separable`.
 bool go_wide(const Stencil& stencil, const Call& call, bool separable);
+enum class Work { rectangle, separable, full };
 /// Whether strips finish before tiles would.
-bool are_sooner(const Stencil& stencil, const Call& call, bool separable = true);
+bool are_sooner(const Stencil& stencil, const Call& call, Work work);
 Grid narrow_grid(const Stencil& stencil, const Call& call);
 Grid wide_grid(const Stencil& stencil, const Call& call);
 

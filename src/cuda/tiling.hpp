@@ -120,7 +120,7 @@ struct Tiling {
 /// A tiling with nothing laid out yet.
 Tiling start_tiling(const Stencil& stencil, const Card& card, TileShape shape, int planes);
 
-/// Half the tile, across its longer side if that can be halved, with half the threads.
+/// Half the tile, with half the threads. It gets lower, unless it is flatter than 4:1 already or cannot.
 TileShape halved(TileShape shape);
 
 /// Cuts `stencil` into tiles, for which `lay_out(tiling)` takes shared memory. Empty if the card has too little.

@@ -1,6 +1,6 @@
 // A strip several samples wide, for images of a few megapixels, where instructions count as well as latency.
-// Channels are a longer row with a tap stride. The centres of the windows are inside the image, so only the
-// samples to either side of them need the border; the rest are at constant offsets.
+// Channels are a longer row with a tap stride. Away from the edge, aligned rows are read a strip's width at a time.
+// Other warps read samples, and map only those beside the windows' centres, which are inside the image.
 #pragma once
 
 #include "cuda/strip.cuh"
@@ -14,13 +14,17 @@ class WideStrip {
   static constexpr int rows = strips::rows;
   static constexpr int columns = Columns;
   static constexpr int tap_stride = Channels;
+  /// For launch bounds. The path for the edge would take more registers, and leave too few loads in flight.
+  static constexpr int resident_blocks = Side == 3 ? 4 : Channels == 1 ? 3 : 2;
 
   /// In a grid from `strips::wide_grid`. Threads beyond the end of a row repeat its last strip.
   explicit __device__ WideStrip(const Strips& strips)
       : strips_(strips),
         sample_(
             min(static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x) * Columns, strips.width * Channels - Columns)),
-        y_(min(static_cast<int>(blockIdx.y) * rows, strips.height - rows)) {}
+        y_(min(static_cast<int>(blockIdx.y) * rows, strips.height - rows)) {
+    wait_for_stream();
+  }
 
   /// As a `NarrowStrip`'s.
   template <class T, class Value, class Use>
@@ -28,40 +32,56 @@ class WideStrip {
     constexpr int halo = Side / 2 * Channels;
     constexpr int span = Columns + 2 * halo;
     const BorderLine& along_x = strips_.along_x;
-    const T* centre = whole(source_image<T>(strips_) + (along_x.origin * Channels + sample_ + halo));
+    const int first = along_x.origin * Channels + sample_ + halo;
+    const T* centre = whole(source_image<T>(strips_) + first);
+    const RowMap<rows + Side - 1> row_map(strips_, y_);
+    const auto each_row = [&](auto read) {
+#pragma unroll
+      for (int j = 0; j < rows + Side - 1; ++j) {
+        const std::ptrdiff_t row = row_map.index(j);
+        Value line[span];
+        read(line, whole(moved(centre, row * strips_.src_row_stride)), row, j);
+        use(j, line);
+      }
+    };
+
+    using Vector = std::conditional_t<Columns * sizeof(T) == 4, std::uint32_t, uint2>;
+    constexpr int reach = round_up(halo, Columns);
+    const unsigned filled_rows = row_map.filled();
+    const bool aligned = (reinterpret_cast<std::uintptr_t>(centre) | strips_.src_row_stride) % sizeof(Vector) == 0;
+    if (__all_sync(whole_warp, aligned && first >= reach && first + Columns + reach <= along_x.size * Channels &&
+                                   filled_rows == 0)) {
+      return each_row([](Value* line, const T* middle, std::ptrdiff_t, int) {
+        Vector vectors[1 + 2 * reach / Columns];
+#pragma unroll
+        for (int i = 0; i <= 2 * reach / Columns; ++i)
+          vectors[i] = __ldca(reinterpret_cast<const Vector*>(middle - reach) + i);
+#pragma unroll
+        for (int i = 0; i < span; ++i)
+          line[i] = sample_at<Value, T>(reinterpret_cast<const std::uint32_t*>(vectors), reach - halo + i);
+      });
+    }
+
+    const auto is_beside = [](int i) { return i < halo || i >= halo + Columns; };
     const T* tops[span];
     int strides[span];  // Their being different makes each address one multiply-add, not a shared product and two adds.
     unsigned filled_columns = 0;
 #pragma unroll
     for (int i = 0; i < span; ++i) {
       const int x = (sample_ + i) / Channels;
-      const bool beside = i < halo || i >= halo + Columns;
-      const bool filled = beside && strips_.filled && along_x.outside(x);
+      const bool filled = is_beside(i) && strips_.filled && along_x.outside(x);
       tops[i] = whole(source_image<T>(strips_) + (along_x.index(x) * Channels + (sample_ + i) % Channels));
       strides[i] = filled ? 0 : strips_.src_row_stride;
       filled_columns |= (filled ? 1U : 0U) << i;
     }
-
-    const RowMap<rows + Side - 1> row_map(strips_, y_);
     const auto fill = static_cast<Value>(strips_.fill);
-    const auto each_row = [&](auto is_filled) {
+    each_row([&](Value* line, const T* middle, std::ptrdiff_t row, int j) {
 #pragma unroll
-      for (int j = 0; j < rows + Side - 1; ++j) {
-        const std::ptrdiff_t row = row_map.index(j);
-        const T* middle = whole(moved(centre, row * strips_.src_row_stride));
-        Value line[span];
-#pragma unroll
-        for (int i = 0; i < span; ++i) {
-          const T* address = i < halo || i >= halo + Columns ? moved(tops[i], row * strides[i]) : middle + (i - halo);
-          line[i] = converted<Value>(__ldg(address));
-          if (is_filled(i, j)) line[i] = fill;
-        }
-        use(j, line);
+      for (int i = 0; i < span; ++i) {
+        line[i] = converted<Value>(__ldca(is_beside(i) ? moved(tops[i], row * strides[i]) : middle + (i - halo)));
+        if ((filled_columns >> i | filled_rows >> j) & 1) line[i] = fill;
       }
-    };
-    const unsigned filled_rows = row_map.filled();
-    if (__all_sync(whole_warp, (filled_rows | filled_columns) == 0)) return each_row([](int, int) { return false; });
-    each_row([&](int i, int j) { return ((filled_columns >> i | filled_rows >> j) & 1) != 0; });
+    });
   }
 
   static __device__ bool has_outputs() { return true; }
@@ -86,7 +106,7 @@ void dispatch_strips(const Stencil& stencil, const Call& call, Function function
       return function.template operator()<NarrowStrip<Side>>(strips::narrow_grid(stencil, call));
     constexpr int columns = strips::wide_columns(sizeof(T));
     const Grid grid = strips::wide_grid(stencil, call);
-    if constexpr (sizeof(T) == 1 && Separable) {
+    if constexpr (sizeof(T) == 1 && (Separable || Side == 3)) {
       if (stencil.channels == 3) return function.template operator()<WideStrip<Side, columns, 3>>(grid);
     }
     function.template operator()<WideStrip<Side, columns, 1>>(grid);

@@ -7,6 +7,7 @@
 #include "cuda/runtime.hpp"
 #include "support/every_filter.hpp"
 #include "support/examples.hpp"
+#include "support/text.hpp"
 
 namespace tamis::test {
 namespace {
@@ -88,6 +89,33 @@ TEST_P(Streams, CallsWaitTheirTurnAndDoNotSynchronise) {
       filter.run(src, dst, {.stream = stream});
       ASSERT_TRUE(gate.open()) << filter.name << ' ' << side << " waited for its stream";
       EXPECT_TRUE(dst.samples() == expected.samples()) << filter.name << ' ' << side;
+    }
+  }
+}
+
+// The kernels for small images start before the one ahead of them has ended.
+TEST_P(Streams, EachCallSeesWhatTheLastOneWrote) {
+  for (const Size size : {Size{200, 120}, Size{1024, 600}}) {
+    const reference::Plane input = random_plane(u8, size);
+    for (const std::int64_t side : {3, 7}) {
+      // Each call moves the picture along, so a stale read never heals.
+      const auto after_many_calls = [&](Device where) {
+        const Canvas even(where, input);
+        const Canvas odd(where, Shape{u8, size});
+        std::vector<double> weights(side * side);
+        weights[0] = 1;
+        const Kernel shift({side, side}, weights);
+        for (int round = 0; round < 100; ++round) {
+          convolve(even, odd, shift, {.border = Border::wrap});
+          if (round % 20 == 0) {
+            median(odd, even, {.window = {side, side}, .border = Border::wrap});
+          } else {
+            convolve(odd, even, shift, {.border = Border::wrap});
+          }
+        }
+        return even.samples();
+      };
+      EXPECT_TRUE(after_many_calls(device()) == after_many_calls(Host{})) << text(size, " side ", side);
     }
   }
 }

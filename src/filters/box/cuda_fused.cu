@@ -10,7 +10,7 @@ template <class Function>
 auto with_slide(const BoxSum& job, const Call& call, Function function) {
   const Stencil& stencil = job.stencil;
   const auto with = [&]<class First, class Second>() {
-    const TileShape shape = slide_tuning::fused_tile(First::out_bytes, stencil.window);
+    const TileShape shape = slide_tuning::fused_tile(First::out_bytes, stencil);
     return function(FusedSlide<First, Second>(stencil, call, shape), First(job), Second(job));
   };
   if (stencil.src.type == Type::u8 && stencil.dst.type == Type::u8 && job.divisor == stencil.window.area() &&

@@ -27,8 +27,9 @@ struct Mean {
 };
 
 template <class T, class Shape>
-__global__ __launch_bounds__(strips::max_threads) void sum_strips(const __grid_constant__ Strips frame,
-                                                                  const __grid_constant__ Mean mean) {
+__global__ __launch_bounds__(strips::max_threads,
+                             Shape::resident_blocks) void sum_strips(const __grid_constant__ Strips frame,
+                                                                     const __grid_constant__ Mean mean) {
   using Sum = Widened<T>;
   const Shape strip(frame);
   Sum sums[Shape::rows * Shape::columns] = {};
@@ -53,7 +54,7 @@ __global__ __launch_bounds__(light::max_threads) void sum_light(const __grid_con
 }
 
 Fit fit_strips(const BoxSum& job, const Call& call) {
-  return fit_if(strips::take(job.stencil), strips::are_sooner(job.stencil, call));
+  return fit_if(strips::take(job.stencil), strips::are_sooner(job.stencil, call, strips::Work::rectangle));
 }
 
 void run_strips(const BoxSum& job, Call& call) {

@@ -7,9 +7,8 @@ namespace tamis::detail::gpu {
 namespace {
 
 template <class T, class Sum, class Shape, bool Separable>
-__global__ __launch_bounds__(strips::max_threads,
-                             2) void correlate_strips(const __grid_constant__ Strips frame,
-                                                      const __grid_constant__ LightWeights<Sum, few_weights> weights) {
+__global__ __launch_bounds__(strips::max_threads, Shape::resident_blocks) void correlate_strips(
+    const __grid_constant__ Strips frame, const __grid_constant__ LightWeights<Sum, few_weights> weights) {
   constexpr int side = Shape::side;
   constexpr int count = Separable ? 2 * side : side * side;
   const Shape strip(frame);
@@ -38,7 +37,8 @@ __global__ __launch_bounds__(strips::max_threads,
 }
 
 Fit fit(const Correlation& job, const Call& call) {
-  const bool preferred = strips::are_sooner(job.stencil, call, job.separable());
+  const bool preferred =
+      strips::are_sooner(job.stencil, call, job.separable() ? strips::Work::separable : strips::Work::full);
   return fit_if(worth_a_look(preferred) && strips::take(job.stencil) && light_kernels_take(job), preferred);
 }
 

@@ -62,6 +62,7 @@ void general(const Ranking& job, Call& call) {
 template <>
 Methods<Ranking> cpu_methods() {
   static constexpr Method<Ranking> methods[] = {{"network", cpu::network_fit, cpu::network},
+                                                {"bits", cpu::bits_fit, cpu::bits},
                                                 {"histogram", cpu::histogram_fit, cpu::histogram},
                                                 {"ranks", cpu::ranks_fit, cpu::ranks},
                                                 {"general", nullptr, cpu::general}};

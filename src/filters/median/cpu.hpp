@@ -22,6 +22,11 @@ void take_means(T* low, const T* high, std::int64_t count, Rounding rounding) {
 Fit network_fit(const Ranking& job, const Call& call);
 void network(const Ranking& job, Call& call);
 
+inline constexpr int bit_rows = 8;  ///< In a byte.
+inline constexpr int count_digits = 10;
+Fit bits_fit(const Ranking& job, const Call& call);
+void bits(const Ranking& job, Call& call);
+
 Fit histogram_fit(const Ranking& job, const Call& call);
 void histogram(const Ranking& job, Call& call);
 

@@ -80,8 +80,8 @@ void interpret(const Program& program, const std::byte* const* in, std::byte* sl
     }
     for (std::size_t y = 0; y < program.outputs.size(); ++y) {
       const auto [low, high] = program.outputs[y];
-      copy(slot(low), out[2 * y] + at);
-      if (high != low) copy(slot(high), out[2 * y + 1] + at);
+      copy(slot(low), out[y] + at);
+      if (high != low) copy(slot(high), out[program.outputs.size() + y] + at);
     }
   }
 }

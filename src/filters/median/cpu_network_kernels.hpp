@@ -13,8 +13,7 @@ using Unrolled = void (*)(const std::byte* const* in, std::int64_t pixel, std::b
 /// Null if no network is compiled for this side.
 Unrolled unrolled_median(Type lanes, int side);
 
-/// `in` has a row for each of the program's loads. `out` has two for each output, the second unused if the ranks are
-/// equal.
+/// `in` has a row for each of the program's loads. `out` is as for a `SelectBand`.
 using Interpreter = void (*)(const Program& program, const std::byte* const* in, std::byte* slots,
                              std::byte* const* out, std::int64_t bytes);
 

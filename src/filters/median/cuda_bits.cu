@@ -2,7 +2,7 @@
 //
 // A thread has a column of 32 outputs, one to a bit. For each cell it keeps a word that says for which of them that
 // cell still agrees with the result so far. Counting those whose next bit is 0 decides the result's. That is four
-// logic instructions and a read for each cell and bit; limited by shared memory.
+// logic instructions and a read for each cell and bit; limited by those instructions and their latency.
 #include "cuda/cells.hpp"
 #include "cuda/tile.cuh"
 #include "filters/median/cuda.hpp"
@@ -201,9 +201,12 @@ void run(const Ranking& job, Call& call) {
 }
 
 Fit fit(const Ranking& job, const Call& call) {
-  // Where the ranks method catches up, on an H100 80GB HBM3. With a mask it never does.
+  // Where the ranks method catches up, on an H100 80GB HBM3. It is slower with a mask, and pays less for a mean.
   const int bytes = size_of(job.stencil.src.type);
-  return fit_if(plan(job, call).has_value(), job.mask || job.count <= (bytes == 1 ? 176 : bytes == 2 ? 112 : 48));
+  const auto [low, high] = job.statistic.ranks(job.most_cells());
+  const int most = job.mask ? 640 / bytes : (bytes == 1 ? 144 : bytes == 2 ? 96 : 32) / (low == high ? 1 : 2);
+  const bool preferred = job.most_cells() <= most;
+  return fit_if(worth_a_look(preferred) && plan(job, call), preferred);
 }
 
 }  // namespace

@@ -8,7 +8,7 @@ namespace {
 template <class T, bool Maximum>
 auto plan(const Extremum& job, const Call& call) {
   using Op = Extrema<T, Maximum>;
-  return FusedSlide<Op, Op>(job.stencil, call, slide_tuning::fused_tile(sizeof(T), job.stencil.window));
+  return FusedSlide<Op, Op>(job.stencil, call, slide_tuning::fused_tile(sizeof(T), job.stencil));
 }
 
 }  // namespace

@@ -43,7 +43,7 @@ struct Result {
     if (mode != Store::extremum) {
 #pragma unroll
       for (int i = 0; i < Count; ++i) {
-        const T sample = __ldg(static_cast<const T*>(address_of(other, strip.place(i))));
+        const T sample = __ldca(static_cast<const T*>(address_of(other, strip.place(i))));
         values[i] = mode == Store::other_minus_extremum ? sample - values[i] : values[i] - sample;
       }
     }
@@ -55,8 +55,9 @@ template <class T, bool Maximum>
 constexpr auto identity = static_cast<Widened<T>>(Maximum ? limits_of(type_of<T>).low : limits_of(type_of<T>).high);
 
 template <class T, bool Maximum, class Shape>
-__global__ __launch_bounds__(strips::max_threads) void extremum_of_strips(const __grid_constant__ Strips frame,
-                                                                          const __grid_constant__ Result result) {
+__global__ __launch_bounds__(strips::max_threads,
+                             Shape::resident_blocks) void extremum_of_strips(const __grid_constant__ Strips frame,
+                                                                             const __grid_constant__ Result result) {
   using Value = Widened<T>;
   const Shape strip(frame);
   Value extrema[Shape::rows * Shape::columns] = {};
@@ -89,7 +90,8 @@ __global__ __launch_bounds__(light::max_threads) void extremum_of_light(const __
 }
 
 Fit fit_strips(const Extremum& job, const Call& call) {
-  return fit_if(!job.mask && !job.heights && strips::take(job.stencil), strips::are_sooner(job.stencil, call));
+  return fit_if(!job.mask && !job.heights && strips::take(job.stencil),
+                strips::are_sooner(job.stencil, call, strips::Work::rectangle));
 }
 
 void run_strips(const Extremum& job, Call& call) {
