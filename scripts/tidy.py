@@ -36,9 +36,11 @@ def cuda_flags(build: Path) -> list[str]:
     stubs = build / "tidy"
     stubs.mkdir(exist_ok=True)
     (stubs / "texture_fetch_functions.h").touch()
+    (stubs / "intrinsics.h").write_text("template <class T> __device__ T __ldca(const T*);\n")
     return [
         *("-xcuda", "--cuda-host-only", "--cuda-gpu-arch=sm_90", "-Wno-unknown-cuda-version"),
         *(f"--cuda-path={toolkit}", f"-isystem{toolkit}/include/cccl", f"-isystem{stubs}"),
+        *("-include", str(stubs / "intrinsics.h")),
     ]
 
 

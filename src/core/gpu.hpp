@@ -10,6 +10,7 @@ struct Card {
   int multiprocessors;
   int shared_bytes;   ///< The most that one block may have.
   int architecture;   ///< Of the code that runs on it, which is older than the card if it was compiled from PTX.
+  bool is_alone;      ///< The process sees no other GPU.
   bool starts_early;  ///< See `Grid::waits_itself`.
 };
 

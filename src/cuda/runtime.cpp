@@ -85,7 +85,7 @@ void* unless_full(const char* function, cudaError_t status, void* data) {
 
 /// Straight to the driver, which saves a seventh of a microsecond. On false nothing was launched, perhaps only because
 /// this thread has no context yet.
-bool launch_directly(const Call& call, const void* kernel, const Grid& grid, void** arguments) {
+bool launch_directly(const cudaLaunchConfig_t& wanted, const void* kernel, void** arguments) {
   static const auto launch_kernel = [] {
     void* function = nullptr;
 #if CUDART_VERSION >= 12050
@@ -101,22 +101,20 @@ bool launch_directly(const Call& call, const void* kernel, const Grid& grid, voi
   Known& known = recent[reinterpret_cast<std::uintptr_t>(kernel) % recent.size()];
   if (launch_kernel == nullptr) return false;
   if (known.kernel != kernel) {
-    if (cudaGetKernel(&known.handle, kernel) != cudaSuccess) return false;
-    known.kernel = kernel;
+    cudaKernel_t handle = nullptr;
+    if (cudaGetKernel(&handle, kernel) != cudaSuccess) {
+      cudaGetLastError();
+      return false;
+    }
+    known = {kernel, handle};
   }
   CUlaunchAttribute early{.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION};
   early.value.programmaticStreamSerializationAllowed = 1;
-  const auto& [blocks, threads, shared_bytes, waits_itself] = grid;
-  const CUlaunchConfig config{blocks.x,
-                              blocks.y,
-                              blocks.z,
-                              threads.x,
-                              threads.y,
-                              threads.z,
-                              static_cast<unsigned>(shared_bytes),
-                              call.execution().stream,
-                              &early,
-                              waits_itself && call.card().starts_early ? 1U : 0U};
+  const auto [across, down, deep] = wanted.gridDim;
+  const auto [x, y, z] = wanted.blockDim;
+  const CUlaunchConfig config{
+      across,        down,   deep,           x, y, z, static_cast<unsigned>(wanted.dynamicSmemBytes),
+      wanted.stream, &early, wanted.numAttrs};
   return launch_kernel(&config, reinterpret_cast<CUfunction>(known.handle), arguments, nullptr) == CUDA_SUCCESS;
 }
 
@@ -169,6 +167,9 @@ const Card& card_of(const char* function, int device) {
     cudaFuncAttributes probe{};
     check(function, cudaFuncGetAttributes(&probe, probe_kernel()));
     card.architecture = probe.ptxVersion;
+    int count = 0;
+    check(function, cudaGetDeviceCount(&count));
+    card.is_alone = count == 1;
     int driver = 0;
     check(function, cudaDriverGetVersion(&driver));
     card.starts_early = card.architecture >= 90 && driver >= 12030;  // Older ones cannot capture it in a graph.
@@ -184,15 +185,23 @@ Grid grid_over(const Call& call, std::int64_t count, int threads) {
 
 void launch_untyped(const Call& call, const void* kernel, const Grid& grid, void** arguments) {
   if (call.is_query()) return;
+  cudaLaunchAttribute early{.id = cudaLaunchAttributeProgrammaticStreamSerialization};
+  early.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t config{grid.blocks,
+                                  grid.threads,
+                                  static_cast<std::size_t>(grid.shared_bytes),
+                                  call.execution().stream,
+                                  &early,
+                                  grid.waits_itself && call.card().starts_early ? 1U : 0U};
   if (grid.shared_bytes > 48 << 10) {
     // Always the card's limit, so that threads which launch the same kernel do not undo each other's setting.
     check(call.function(),
           cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, call.card().shared_bytes));
-  } else if (launch_directly(call, kernel, grid, arguments)) {
-    return;
+  } else if (config.stream == nullptr || call.card().is_alone) {
+    // The driver would follow another GPU's stream to that GPU, where the runtime refuses it.
+    if (launch_directly(config, kernel, arguments)) return;
   }
-  check(call.function(),
-        cudaLaunchKernel(kernel, grid.blocks, grid.threads, arguments, grid.shared_bytes, call.execution().stream));
+  check(call.function(), cudaLaunchKernelExC(&config, kernel, arguments));
 }
 
 }  // namespace detail::gpu

@@ -49,7 +49,6 @@ bool Strips::take(const Stencil& stencil, int rows) {
 Strips::Strips(const Stencil& stencil)
     : src(static_cast<const std::byte*>(stencil.src.data)),
       dst(static_cast<std::byte*>(stencil.dst.data)),
-
       src_batch_stride(stencil.src.batch_stride),
       dst_batch_stride(stencil.dst.batch_stride),
       src_row_stride(static_cast<int>(stencil.src.row_stride)),

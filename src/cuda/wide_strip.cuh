@@ -51,7 +51,7 @@ class WideStrip {
     const bool aligned = (reinterpret_cast<std::uintptr_t>(centre) | strips_.src_row_stride) % sizeof(Vector) == 0;
     if (__all_sync(whole_warp, aligned && first >= reach && first + Columns + reach <= along_x.size * Channels &&
                                    filled_rows == 0)) {
-      return each_row([](Value* line, const T* middle, std::ptrdiff_t, int) {
+      return each_row([&](Value* line, const T* middle, std::ptrdiff_t, int) {
         Vector vectors[1 + 2 * reach / Columns];
 #pragma unroll
         for (int i = 0; i <= 2 * reach / Columns; ++i)

@@ -170,6 +170,24 @@ TEST_P(Scratch, RunsOutBeforeAnythingIsWritten) {
   }
 }
 
+TEST_P(Scratch, QueryWithoutPointersHoldsForAnyAlignment) {
+  for (const Size size : {Size{512, 512}, Size{1920, 1080}, Size{3840, 2160}}) {
+    const Canvas src(device(), Shape{u8, size});
+    const Canvas odd(device(), Shape{u8, size}, {.offset = 1});
+    View shape = src;
+    shape.data = nullptr;
+    for (const std::int64_t side : {3, 5, 7}) {
+      for (const Filter& filter : every_filter(side)) {
+        std::size_t promised = 0;
+        std::size_t needed = 0;
+        filter.run(shape, shape, {.scratch_query = &promised});
+        filter.run(src, odd, {.scratch_query = &needed});
+        EXPECT_EQ(promised, needed) << text(filter.name, ' ', size, " side ", side);
+      }
+    }
+  }
+}
+
 TEST_P(Scratch, IsBoundedWhateverTheWindow) {
   for (const Type type : {u8, u16, f32, f64}) {
     for (const Size image_size :

@@ -100,6 +100,21 @@ TEST_P(HardValues, MeanOfHugeValuesIsFinite) {
   }
 }
 
+TEST_P(HardValues, FactoringDoesNotOverflow) {
+  constexpr double huge = -0x1p127;
+  for (const Type type : {i32, f32}) {
+    const Canvas weights(device(), flat(type, {16, 16}, 1));
+    for (const Kernel& kernel : {ones({16, 16}), Kernel(weights.view())}) {
+      for (const std::string_view method : methods(Family::convolve, device())) {
+        const ForceMethod forced(method);
+        EXPECT_EQ(apply(convolve, flat(f32, {40, 20}, huge), kernel.divided_by(256), ConvolveOptions{}),
+                  Values(800, huge))
+            << method;
+      }
+    }
+  }
+}
+
 TEST_P(HardValues, NanWinsFromEitherSide) {
   const MorphologyOptions options{{3, 1}};
   EXPECT_EQ(apply(minimum, row(f32, {5, NAN, 1, 4, 2}), options), (Values{nan_mark, nan_mark, nan_mark, 1, 2}));

@@ -139,11 +139,20 @@ Scene draw_scene(Size window, double max_samples, std::optional<int> channels) {
   src.channels = channels.value_or(weighted<int>({{52, 1}, {22, 3}, {16, 4}, {5, 2}, {4, between(5, 9)}, {1, 70}}));
   src.batch = chance(85) ? 1 : between(2, 4);
   src.size = draw_size(max_samples / src.channels / src.batch);
+  // The GPU has kernels of their own for small windows on large images of whole vectors.
+  const bool large = window.width == window.height && window.width <= 5 && max_samples >= 5e5 && chance(20);
+  if (large) {
+    src.size.width = 4 * between(20, 300);
+    src.size.height =
+        static_cast<std::int64_t>(max_samples) / (src.size.width * src.channels * src.batch) + between(0, 3);
+    scene.src_layout = {.row_alignment = one_of({1, 4}), .bottom_up = chance(10), .at_end = chance(50)};
+  }
   scene.content = draw_content(src.type, window);
 
   scene.dst = src;
   scene.dst_layout = chance(50) ? scene.src_layout : draw_layout();
   if (src.size.area() > 0 && chance(15)) scene.region = draw_region(src.size);
+  if (scene.region && large) scene.region->width -= scene.region->width % 4;
   if (scene.region) scene.dst.size = scene.region->size();
   if (chance(8)) scene.overlap = chance(50) ? Point{} : Point{between(-3, 3), between(-3, 3)};
 

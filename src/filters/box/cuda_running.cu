@@ -24,7 +24,7 @@ using Rows = int[rows][columns];
 __device__ void sum_along_rows(Rows& values, int width) {
   using Scan = cub::BlockScan<std::uint32_t, threads, cub::BLOCK_SCAN_WARP_SCANS>;
   __shared__ Scan::TempStorage scan;
-  __shared__ alignas(16) std::uint32_t prefixes[rows * span + max_window_width];
+  alignas(16) __shared__ std::uint32_t prefixes[rows * span + max_window_width];
   std::uint32_t* mine = prefixes + threadIdx.x;
   const auto for_each_value = [&](auto visit) {
     __syncthreads();
@@ -70,7 +70,9 @@ __global__ __launch_bounds__(threads, resident_blocks) void sum_running(const __
     }
     sum_along_rows(piles, frame.window_width);
 #pragma unroll
-    for (int i = 0; i < rows * columns; ++i) sums[i % columns] += piles[i / columns][i % columns];
+    for (int i = 0; i < columns; ++i) {
+      for (const int* pile : piles) sums[i] += pile[i];
+    }
   }
 
 #pragma unroll 1

@@ -34,7 +34,7 @@ void check_common(Call& call, const ConstView& src, const View& dst, const Convo
   check_rounding(call.function(), options.rounding);
 }
 
-void start(Correlation&& job, Call& call) {
+void start(Correlation job, Call& call) {
   if (job.stencil.empty()) return;
   job.stencil.src = call.apart_from(job.stencil.src, job.stencil.dst);
   run(job, call);
@@ -45,18 +45,20 @@ void full(const char* function, Flip flip, const ConstView& src, const View& dst
   Call call(function, execution);
   check_common(call, src, dst, options);
   const Cells weights = check_kernel(call, "kernel", kernel, dst, flip);
-  const Stencil stencil = make_stencil(call, src, dst, kernel.size(), StencilOptions::of(options), flip == Flip::yes);
+  Correlation job{make_stencil(call, src, dst, kernel.size(), StencilOptions::of(options), flip == Flip::yes),
+                  weights,
+                  {},
+                  kernel.divisor(),
+                  options.rounding};
 
   if (!weights.on_gpu && worth_factoring(weights)) {
-    if (const auto factors = factor(weights, factor_tolerance(stencil))) {
+    if (const auto factors = factor(job)) {
       const Kernel along_x({weights.width, 1}, factors->along_x);
       const Kernel along_y({weights.height, 1}, factors->along_y);
-      return start(
-          {stencil, Cells::of(along_x.weights()), Cells::of(along_y.weights()), kernel.divisor(), options.rounding},
-          call);
+      return start(with_factors(job, Cells::of(along_x.weights()), Cells::of(along_y.weights())), call);
     }
   }
-  start({stencil, weights, {}, kernel.divisor(), options.rounding}, call);
+  start(job, call);
 }
 
 void separable(const char* function, Flip flip, const ConstView& src, const View& dst, const Kernel& along_x,

@@ -11,8 +11,9 @@ namespace {
 
 constexpr int threads = 256;
 
-/// `factors` takes those along x and then those along y, as doubles, or as ints if the weights are.
-__global__ void factor_weights(Cells weights, double tolerance, void* factors, int* separable) {
+/// `factors` takes those along x and then those along y, as doubles, or for an exact job as ints.
+__global__ void factor_weights(const __grid_constant__ Correlation job, void* factors, int* separable) {
+  const Cells& weights = job.weights;
   using Largest = cub::KeyValuePair<int, double>;
   using Reduce = cub::BlockReduce<Largest, threads>;
   __shared__ Reduce::TempStorage reduce;
@@ -25,7 +26,7 @@ __global__ void factor_weights(Cells weights, double tolerance, void* factors, i
   if (thread == 0) pivot = largest.key;
   __syncthreads();
 
-  const Factoring factoring(weights, pivot % weights.width, pivot / weights.width, tolerance);
+  const Factoring factoring(job, pivot % weights.width, pivot / weights.width);
   bool holds = true;
   for (int i = thread; i < weights.count() && holds; i += threads) {
     const int x = i % weights.width;
@@ -36,20 +37,18 @@ __global__ void factor_weights(Cells weights, double tolerance, void* factors, i
   if (thread == 0) *separable = holds;
   for (int i = thread; i < weights.width + weights.height && holds; i += threads) {
     const double factor = i < weights.width ? factoring.along_x(i) : factoring.along_y(i - weights.width);
-    if (weights.type == Type::i32)
+    if (job.exact())
       static_cast<std::int32_t*>(factors)[i] = static_cast<std::int32_t>(factor);
     else
       static_cast<double*>(factors)[i] = factor;
   }
 }
 
-Correlation with_factors(Correlation job, const std::byte* factors) {
-  const Cells weights = job.weights;
-  const Type type = weights.type == Type::i32 ? Type::i32 : Type::f64;
-  job.weights = Cells::dense(factors, type, weights.width, 1, true);
-  job.along_y =
-      Cells::dense(factors == nullptr ? nullptr : job.weights.address(weights.width, 0), type, weights.height, 1, true);
-  return job;
+Correlation with_factors_at(const Correlation& job, const std::byte* factors) {
+  const Type type = job.exact() ? Type::i32 : Type::f64;
+  const Cells along_x = Cells::dense(factors, type, job.weights.width, 1, true);
+  const std::byte* rest = factors == nullptr ? nullptr : along_x.address(along_x.width, 0);
+  return with_factors(job, along_x, Cells::dense(rest, type, job.weights.height, 1, true));
 }
 
 bool tensor_is_next(const Correlation& job, const Call& call) {
@@ -58,7 +57,7 @@ bool tensor_is_next(const Correlation& job, const Call& call) {
 
 Fit fit(const Correlation& job, const Call& call) {
   if (job.separable() || !job.weights.on_gpu || !worth_factoring(job.weights) ||
-      convolve_separable.fit(with_factors(job, nullptr), call) == Fit::unable) {
+      convolve_separable.fit(with_factors_at(job, nullptr), call) == Fit::unable) {
     return Fit::unable;
   }
   using namespace convolve_tuning;
@@ -71,10 +70,10 @@ Fit fit(const Correlation& job, const Call& call) {
 void run(const Correlation& job, Call& call) {
   auto* factors = call.scratch<std::byte>(sizeof(double) * (job.weights.width + job.weights.height));
   int* separable = call.scratch<int>(1);
-  launch(call, factor_weights, {1, threads}, job.weights, factor_tolerance(job.stencil), factors, separable);
+  launch(call, factor_weights, {1, threads}, job, factors, separable);
   // This one may take scratch, so it comes before anything can be written.
   (tensor_is_next(job, call) ? correlate_on_tensor_cores : correlate_direct)(job, call, {separable, false});
-  correlate_fused(with_factors(job, factors), call, {separable, true});
+  correlate_fused(with_factors_at(job, factors), call, {separable, true});
 }
 
 }  // namespace

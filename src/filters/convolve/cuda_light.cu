@@ -11,7 +11,7 @@ static_assert(2 * light::max_side <= few_weights, "any separable kernel has few 
 
 template <class T, class Sum, int Capacity, bool Separable>
 __global__ __launch_bounds__(light::max_threads,
-                             3) void correlate_light(const __grid_constant__ Strips frame,
+                             2) void correlate_light(const __grid_constant__ Strips frame,
                                                      const __grid_constant__ LightWeights<Sum, Capacity> weights) {
   const LightTile<Sum> tile(frame);
   float magnitude = 0;

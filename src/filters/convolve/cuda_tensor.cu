@@ -220,10 +220,12 @@ Fit fit(const Correlation& job, const Call& call) {
     return Fit::unable;
   }
   using namespace convolve_tuning;
-  const bool preferred = width * height >= least_tensor_taps && width > 1 &&
-                         output_count(stencil) >= least_tensor_products / (width * height) &&
-                         stencil.dst.size.width >= warp_width / 4 &&
-                         (!job.separable() || (job.exact() && std::max(width, height) <= max_tensor_separable_side));
+  // Strips take a separable 5x5 if dst is aligned, which a scratch query need not know; so no scratch may hang on that.
+  const bool preferred =
+      width * height >= least_tensor_taps && width > 1 &&
+      output_count(stencil) >= least_tensor_products / (width * height) && stencil.dst.size.width >= warp_width / 4 &&
+      (!job.separable() ||
+       (job.exact() && stencil.window != Size{5, 5} && std::max(width, height) <= max_tensor_separable_side));
   if (!worth_a_look(preferred)) return Fit::unable;
   const int digits = most_digits(job);
   return fit_if(digits != 0 && plan(job, call, digits), preferred);

@@ -2,11 +2,12 @@
 
 namespace tamis::detail {
 
-std::optional<Factors> factor(const Cells& weights, double tolerance) {
+std::optional<Factors> factor(const Correlation& job) {
+  const Cells& weights = job.weights;
   // Nearly all other kernels already fail in the middle, which spares a small call a look at the rest.
   const auto near_middle = [&](int x, int y) { return weights.number(weights.width / 2 - x, weights.height / 2 - y); };
   const double diagonal = near_middle(0, 0) * near_middle(1, 1);
-  if (std::abs(diagonal - near_middle(0, 1) * near_middle(1, 0)) > 8 * tolerance * std::abs(diagonal)) return {};
+  if (std::abs(diagonal - near_middle(0, 1) * near_middle(1, 0)) > 1e-5 * std::abs(diagonal)) return {};
 
   int pivot_x = 0;
   int pivot_y = 0;
@@ -19,7 +20,7 @@ std::optional<Factors> factor(const Cells& weights, double tolerance) {
     }
   }
 
-  const Factoring factoring(weights, pivot_x, pivot_y, tolerance);
+  const Factoring factoring(job, pivot_x, pivot_y);
   Factors factors{std::vector<double>(weights.width), std::vector<double>(weights.height)};
   for (int x = 0; x < weights.width; ++x) factors.along_x[x] = factoring.along_x(x);
   for (int y = 0; y < weights.height; ++y) {

@@ -7,8 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/cells.hpp"
-#include "core/stencil.hpp"
+#include "filters/convolve/convolve.hpp"
 
 namespace tamis::detail {
 
@@ -17,33 +16,31 @@ inline bool worth_factoring(const Cells& weights) {
   return weights.count() >= 49 && weights.width > 2 && weights.height > 2;
 }
 
-/// How far, relatively, a product of factors may be from a float weight.
-inline double factor_tolerance(const Stencil& stencil) {
-  return stencil.src.type == Type::f64 || stencil.dst.type == Type::f64 ? 8 * 0x1p-53 : 8 * 0x1p-24;
-}
-
-/// The row and the column through the largest weight, which give the factors if there are any. Integer weights get
-/// exact factors that fit 32 bits.
+/// The row and the column through the largest weight, which give the factors if there are any.
+///
+/// An exact job gets exact factors that fit 32 bits, and keeps its divisor. Any other's take the divisor in, and the
+/// magnitudes along x sum to 1; so for a mean no float overflows between the passes, whichever comes first.
 class Factoring {
  public:
-  TAMIS_HD Factoring(const Cells& weights, int pivot_x, int pivot_y, double tolerance)
-      : weights_(weights), pivot_x_(pivot_x), pivot_y_(pivot_y), tolerance_(tolerance) {
-    // With a first pass whose weights' magnitudes sum to 1, no float overflows between the passes.
-    for (int x = 0; x < weights.width; ++x) {
-      const double magnitude = fabs(weights.number(x, pivot_y));
-      scale_ = whole() ? common_divisor(static_cast<std::uint32_t>(magnitude), static_cast<std::uint32_t>(scale_))
-                       : scale_ + magnitude;
+  TAMIS_HD Factoring(const Correlation& job, int pivot_x, int pivot_y)
+      : job_(job), pivot_x_(pivot_x), pivot_y_(pivot_y), exact_(job.exact()) {
+    for (int x = 0; x < job.weights.width; ++x) {
+      const double magnitude = fabs(job.weights.number(x, pivot_y));
+      scale_ = exact_ ? common_divisor(static_cast<std::uint32_t>(magnitude), static_cast<std::uint32_t>(scale_))
+                      : scale_ + magnitude;
     }
-    pivot_factor_ = along_x(pivot_x);
+    pivot_factor_ = along_x(pivot_x) * taken_divisor();
   }
 
-  [[nodiscard]] TAMIS_HD double along_x(int x) const { return weights_.number(x, pivot_y_) / scale_; }
-  [[nodiscard]] TAMIS_HD double along_y(int y) const { return weights_.number(pivot_x_, y) / pivot_factor_; }
+  [[nodiscard]] TAMIS_HD double along_x(int x) const { return job_.weights.number(x, pivot_y_) / scale_; }
+  [[nodiscard]] TAMIS_HD double along_y(int y) const { return job_.weights.number(pivot_x_, y) / pivot_factor_; }
 
   /// Whether its two factors give a weight. Never if a weight on the way is not finite, or all are 0.
   [[nodiscard]] TAMIS_HD bool explains(double weight, double along_x, double along_y) const {
-    if (whole()) return along_y == trunc(along_y) && along_y <= INT32_MAX && along_x * along_y == weight;
-    return fabs(along_x * along_y - weight) <= tolerance_ * fabs(weight) && fabs(weight) < HUGE_VAL;
+    if (exact_) return along_y == trunc(along_y) && along_y <= INT32_MAX && along_x * along_y == weight;
+    const bool doubles = job_.stencil.src.type == Type::f64 || job_.stencil.dst.type == Type::f64;
+    const double tolerance = 8 * (doubles ? 0x1p-53 : 0x1p-24) * fabs(weight);
+    return fabs(along_x * along_y * taken_divisor() - weight) <= tolerance && tolerance < HUGE_VAL;
   }
 
  private:
@@ -53,15 +50,20 @@ class Factoring {
     return a;
   }
 
-  [[nodiscard]] TAMIS_HD bool whole() const { return weights_.type == Type::i32; }
+  [[nodiscard]] TAMIS_HD double taken_divisor() const { return exact_ ? 1 : static_cast<double>(job_.divisor); }
 
-  const Cells& weights_;
+  const Correlation& job_;
   int pivot_x_;
   int pivot_y_;
-  double tolerance_;
+  bool exact_;
   double scale_ = 0;
   double pivot_factor_;
 };
+
+/// `job`, with the factors of its weights in their place.
+inline Correlation with_factors(const Correlation& job, const Cells& along_x, const Cells& along_y) {
+  return {job.stencil, along_x, along_y, job.exact() ? job.divisor : 1, job.rounding};
+}
 
 struct Factors {
   std::vector<double> along_x;
@@ -69,6 +71,6 @@ struct Factors {
 };
 
 /// Of host weights that are worth factoring.
-std::optional<Factors> factor(const Cells& weights, double tolerance);
+std::optional<Factors> factor(const Correlation& job);
 
 }  // namespace tamis::detail
