@@ -65,8 +65,9 @@ def scaling(tamis: Tamis, cases: list[Case], seconds: float) -> None:
     print("op\ttype\tchannels\twindow\tone_thread_ms\tall_threads_ms\tten_times_ms\t64x64_one_ms\t64x64_all_ms")
     for case in cases:
         large, small = (replace(case, width=12952, height=12952), replace(case, width=64, height=64))
-        runs = ((case, 1), (case, 0), (large, 0))
-        times = fastest([tamis.call(sized, sized.output(), threads) for sized, threads in runs], seconds)
+        one, every = (tamis.call(case, case.output(), threads) for threads in (1, 0))
+        # The large image gets a turn of its own: it would leave the others too few chances of a quiet moment.
+        times = fastest([one, every], seconds) + fastest([tamis.call(large, large.output())], seconds / 2)
         times += fastest([tamis.call(small, small.output(), threads) for threads in (1, 0)], seconds / 10)
         print(case, *(f"{ms:.4g}" for ms in times), sep="\t", flush=True)
 

@@ -5,6 +5,7 @@
 #include "support/back_end.hpp"
 #include "support/every_filter.hpp"
 #include "support/text.hpp"
+#include "tamis/image.hpp"
 
 namespace tamis::test {
 namespace {
@@ -40,6 +41,7 @@ class Switches : public BackEndTest {
     image.row_stride = image.row_bytes();
     std::vector<std::string_view> names;
     for (const Filter& filter : every_filter(setting.side)) {
+      if (filter.name == std::string_view("distance_transform")) break;  // The last; it has one method and no window.
       std::size_t bytes = 0;
       filter.run(image, image, {.scratch_query = &bytes});
       names.push_back(last_method());

@@ -1,6 +1,8 @@
 // Kinds of memory, streams and graphs, and what the checks cost.
 #include <algorithm>
+#include <array>
 #include <chrono>
+#include <cmath>
 #include <cstdio>
 #include <set>
 #include <thread>
@@ -145,17 +147,21 @@ INSTANTIATE_TEST_SUITE_P(, CudaMemory,
                                          Place::virtual_memory),
                          testing::PrintToStringParamName());
 
-/// The host's time in a call, from the best of many short bursts, which the launch queue can take without waiting.
-double microseconds(const std::function<void()>& call) {
+/// The host's time in each call, from the best of many short bursts, which the launch queue can take without waiting.
+/// The calls take turns, so that a slow spell of the host falls on all of them.
+template <std::size_t Count>
+std::array<double, Count> microseconds(const std::function<void()> (&calls)[Count]) {
   constexpr int burst = 50;
-  std::chrono::duration<double, std::micro> best = std::chrono::hours(1);
-  for (int round = 0; round < 200; ++round) {
+  std::array<double, Count> best{};
+  best.fill(HUGE_VAL);
+  for (std::size_t turn = 0; turn < 200 * Count; ++turn) {
     check(cudaDeviceSynchronize());
     const auto start = std::chrono::steady_clock::now();
-    for (int i = 0; i < burst; ++i) call();
-    best = std::min<decltype(best)>(best, std::chrono::steady_clock::now() - start);
+    for (int i = 0; i < burst; ++i) calls[turn % Count]();
+    const std::chrono::duration<double, std::micro> elapsed = std::chrono::steady_clock::now() - start;
+    best[turn % Count] = std::min(best[turn % Count], elapsed.count() / burst);
   }
-  return best.count() / burst;
+  return best;
 }
 
 TEST(Overhead, ChecksAddAtMostTwoMicroseconds) {
@@ -173,12 +179,13 @@ TEST(Overhead, ChecksAddAtMostTwoMicroseconds) {
     };
     NppStatus status = NPP_SUCCESS;
     std::size_t unused = 0;
-    const double whole = microseconds([&] {
+    const auto drop_in = [&] {
       status = nppiFilter_32f_C1R_Ctx(src.at(1, 1), src.step, dst.data, dst.step, dst.size, weights.row<float>(0),
                                       {3, 3}, {1, 1}, {stream});
-    });
-    const double own_checks = whole - microseconds([&] { library(nullptr); });
-    const double library_checks = microseconds([&] { library(&unused); });
+    };
+    const auto [whole, in_library, library_checks] =
+        microseconds({drop_in, [&] { library(nullptr); }, [&] { library(&unused); }});
+    const double own_checks = whole - in_library;
     std::printf("%s weights: a call takes %.2f us, of which the drop-in's checks %.2f and the library's %.2f\n",
                 weights.device.is_cuda() ? "device" : "host", whole, own_checks, library_checks);
     EXPECT_SERVED(status);
