@@ -14,7 +14,7 @@ auto with_slide(const BoxSum& job, const Call& call, Function function) {
     return function(FusedSlide<First, Second>(stencil, call, shape), First(job), Second(job));
   };
   if (stencil.src.type == Type::u8 && stencil.dst.type == Type::u8 && job.divisor == stencil.window.area() &&
-      ByteMeans::takes(job.divisor, job.rounding)) {
+      job.divisor <= ByteMeans::max_area) {
     return with.template operator()<ByteSums, ByteMeans>();
   }
   return dispatch_tuned(stencil.src.type, [&]<class T>() {

@@ -113,20 +113,20 @@ struct FinalSums : LaneSums<T, Sum> {
 };
 
 /// A second pass for the mean of a few bytes, two sums to a register. One multiplication leaves the quotient in the top
-/// byte of its product, but cannot send a tie to the even side.
+/// byte of its product, and less than the factor below it just when there is no remainder.
 struct ByteMeans : LaneSums<std::uint32_t, std::uint32_t> {
   using In = std::uint16_t;
   static constexpr int out_bytes = 1;
   std::uint32_t factor;
   std::uint32_t bias;
+  bool ties;
 
-  static bool takes(std::int64_t area, Rounding rounding) {
-    return area <= 225 && (area % 2 == 1 || rounding == Rounding::toward_zero);
-  }
+  static constexpr int max_area = 225;
 
   explicit ByteMeans(const BoxSum& job)
       : factor(ceil_div(1 << 24, job.divisor)),
-        bias(job.rounding == Rounding::nearest_even ? job.divisor / 2 * factor : 0) {}
+        bias(job.rounding == Rounding::nearest_even ? job.divisor / 2 * factor : 0),
+        ties(job.rounding == Rounding::nearest_even && job.divisor % 2 == 0) {}
 
   __device__ void store(const Value (&values)[slide_outputs], std::byte* row, int pitch, int column, int twist) const {
 #pragma unroll
@@ -136,6 +136,10 @@ struct ByteMeans : LaneSums<std::uint32_t, std::uint32_t> {
 #pragma unroll
       for (int i = 0; i < slide_outputs; ++i)
         products[i] = __byte_perm(values[i].lane[0], 0, half == twist ? 0x4410 : 0x4432) * factor + bias;
+      if (ties) {
+#pragma unroll
+        for (std::uint32_t& product : products) product &= product % (1U << 24) < factor ? ~(1U << 24) : ~0U;
+      }
 #pragma unroll
       for (int w = 0; w < slide_outputs / 4; ++w)
         words[w] = gather_word<1>(products, [&](int i) { return 4 * (4 * w + i) + 3; });

@@ -72,9 +72,9 @@ using Run = void (*)(const Ranking&, Call&);
 
 /// Null if the window has no network.
 Run run_for(Size window) {
-  static constexpr std::array<Run, 12> by_side{nullptr,     nullptr,     run_side<2>, run_side<3>,
-                                               run_side<4>, run_side<5>, run_side<6>, run_side<7>,
-                                               run_side<8>, run_side<9>, nullptr,     run_side<11>};
+  static constexpr std::array<Run, 12> by_side{nullptr,     nullptr,     run_side<2>,  run_side<3>,
+                                               run_side<4>, run_side<5>, run_side<6>,  run_side<7>,
+                                               run_side<8>, run_side<9>, run_side<10>, run_side<11>};
   return window.width == window.height && window.width < std::ssize(by_side) ? by_side[window.width] : nullptr;
 }
 

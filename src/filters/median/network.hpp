@@ -40,8 +40,8 @@ struct NetworkShape {
 };
 
 /// The networks that the build generates. Taller tiles save under a fifth of the work, and need twice the registers.
-inline constexpr std::array<NetworkShape, 9> median_network_shapes{
-    {{2, 4, 4}, {3, 4, 4}, {4, 4, 2}, {5, 4, 2}, {6, 4, 2}, {7, 4, 2}, {8, 4, 2}, {9, 4, 2}, {11, 4, 2}}};
+inline constexpr std::array<NetworkShape, 10> median_network_shapes{
+    {{2, 4, 4}, {3, 4, 4}, {4, 4, 2}, {5, 4, 2}, {6, 4, 2}, {7, 4, 2}, {8, 4, 2}, {9, 4, 2}, {10, 4, 2}, {11, 4, 2}}};
 inline constexpr std::array<int, 2> sorting_network_sizes{8, 16};
 
 class NetworkBuilder {
