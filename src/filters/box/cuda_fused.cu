@@ -14,8 +14,10 @@ auto with_slide(const BoxSum& job, const Call& call, Function function) {
     return function(FusedSlide<First, Second>(stencil, call, shape), First(job), Second(job));
   };
   if (stencil.src.type == Type::u8 && stencil.dst.type == Type::u8 && job.divisor == stencil.window.area() &&
-      job.divisor <= ByteMeans::max_area) {
-    return with.template operator()<ByteSums, ByteMeans>();
+      job.divisor <= max_byte_mean_area) {
+    if (job.divisor % 2 == 0 && job.rounding == Rounding::nearest_even)
+      return with.template operator()<ByteSums, ByteMeans<true>>();
+    return with.template operator()<ByteSums, ByteMeans<false>>();
   }
   return dispatch_tuned(stencil.src.type, [&]<class T>() {
     using Sum = std::conditional_t<FloatSample<T>, float, int>;

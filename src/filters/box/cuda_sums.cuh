@@ -112,21 +112,20 @@ struct FinalSums : LaneSums<T, Sum> {
   }
 };
 
+inline constexpr int max_byte_mean_area = 225;
+
 /// A second pass for the mean of a few bytes, two sums to a register. One multiplication leaves the quotient in the top
 /// byte of its product, and less than the factor below it just when there is no remainder.
+template <bool Ties>
 struct ByteMeans : LaneSums<std::uint32_t, std::uint32_t> {
   using In = std::uint16_t;
   static constexpr int out_bytes = 1;
   std::uint32_t factor;
   std::uint32_t bias;
-  bool ties;
-
-  static constexpr int max_area = 225;
 
   explicit ByteMeans(const BoxSum& job)
       : factor(ceil_div(1 << 24, job.divisor)),
-        bias(job.rounding == Rounding::nearest_even ? job.divisor / 2 * factor : 0),
-        ties(job.rounding == Rounding::nearest_even && job.divisor % 2 == 0) {}
+        bias(job.rounding == Rounding::nearest_even ? job.divisor / 2 * factor : 0) {}
 
   __device__ void store(const Value (&values)[slide_outputs], std::byte* row, int pitch, int column, int twist) const {
 #pragma unroll
@@ -136,7 +135,7 @@ struct ByteMeans : LaneSums<std::uint32_t, std::uint32_t> {
 #pragma unroll
       for (int i = 0; i < slide_outputs; ++i)
         products[i] = __byte_perm(values[i].lane[0], 0, half == twist ? 0x4410 : 0x4432) * factor + bias;
-      if (ties) {
+      if constexpr (Ties) {
 #pragma unroll
         for (std::uint32_t& product : products) product &= product % (1U << 24) < factor ? ~(1U << 24) : ~0U;
       }
