@@ -12,10 +12,10 @@ namespace {
 
 constexpr std::int32_t nan_key = INT32_MAX;
 
-void mark_nans(const Ranking& job, const std::byte* const* rows, std::byte* results, std::int32_t* spare,
-               std::int64_t count) {
-  std::vector<const std::byte*> taps;
-  for (const Point cell : set_cells(job)) taps.push_back(rows[cell.y] + cell.x * job.stencil.src.pixel_bytes());
+void mark_nans(const std::vector<Point>& cells, std::int64_t pixel, const std::byte* const* rows, std::byte* results,
+               std::int32_t* spare, std::int64_t count) {
+  std::vector<const std::byte*> taps(cells.size());
+  std::ranges::transform(cells, taps.begin(), [&](Point cell) { return rows[cell.y] + cell.x * pixel; });
   reducer(Operation::maximum, Type::i32)(taps, reinterpret_cast<std::byte*>(spare), count * 4);
   auto* keys = reinterpret_cast<std::int32_t*>(results);
   std::transform(keys, keys + count, spare, keys,
@@ -40,6 +40,7 @@ void select_in_bands(const Ranking& job, const Tile& tile, int band_height, cons
   const Sink sink(job.stencil, tile);
   const bool floats = source.type() == Type::f32;
   const Ranks ranks = job.statistic.ranks(job.count);
+  const std::vector<Point> cells = set_cells(job);
   const bool means = ranks.low != ranks.high;
   const std::int64_t kept = job.stencil.window.height + band_height - 1;
   const Rows ring(kept, source.bytes());
@@ -60,7 +61,7 @@ void select_in_bands(const Ranking& job, const Tile& tile, int band_height, cons
     select(rows.data(), out.data(), sink.bytes());
 
     for (int r = 0; r < band_height && y + r < tile.height; ++r) {
-      if (last_nan >= y + r) mark_nans(job, &rows[r], out[r], spare, sink.samples());
+      if (last_nan >= y + r) mark_nans(cells, job.stencil.src.pixel_bytes(), &rows[r], out[r], spare, sink.samples());
       if (floats) from_ordered(out[r], sink.samples());
       if (means) {
         std::byte* high = out[band_height + r];
