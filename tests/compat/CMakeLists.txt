@@ -1,0 +1,2 @@
+# A folder of frozen programs for each release. See README.md.
+add_subdirectory(0.1)
