@@ -13,8 +13,8 @@ foreach(name nppcore nppi nppi_arithmetic_and_logical_operations nppi_color_conv
   file(CONFIGURE OUTPUT ${headers}/tamis_npp/${name}.h CONTENT "#include \"npp.h\"\n")
 endforeach()
 
-add_library(tamis_npp_objects OBJECT call.cpp distance.cpp entry_points.cpp linear.cpp memory.cpp order.cpp
-                                     readable.cpp sizes.cpp source.cpp status.cpp
+add_library(tamis_npp_objects OBJECT distance.cpp entry_points.cpp linear.cpp memory.cpp order.cpp
+                                     readable.cpp request.cpp sizes.cpp status.cpp surroundings.cpp
                                      $<IF:$<BOOL:${TAMIS_WITH_CUDA}>,gpu.cu,no_gpu.cpp>)
 target_include_directories(tamis_npp_objects PRIVATE ${PROJECT_SOURCE_DIR}/include include/tamis_npp)
 target_compile_definitions(tamis_npp_objects PRIVATE $<$<COMPILE_LANGUAGE:CXX>:TAMIS_NPP_NO_CUDA_HEADER>)

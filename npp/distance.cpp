@@ -15,7 +15,7 @@ double element(Array bounds, int index) {
 
 }  // namespace
 
-void distance(Call& call, const Plane& source, double low, double high, const Outputs& outputs, NppiSize roi,
+void distance(Request& request, const Plane& source, double low, double high, const Outputs& outputs, NppiSize roi,
               const void* buffer, const void* antialiasing_buffer) {
   Operand src = operand("pSrc", source, roi);
   Operand voronoi = operand("pDstVoronoi", outputs[0], roi, Presence::optional);
@@ -26,8 +26,8 @@ void distance(Call& call, const Plane& source, double low, double high, const Ou
     refuse(NPP_NOT_SUPPORTED_MODE_ERROR, "anti-aliasing is not supported; pass a null pAntialiasingDeviceBuffer");
   }
   if (src.view.empty()) return;
-  call.admit({&src, &voronoi, &indices, &manhattan, &transform});
-  const ScratchBuffer scratch = call.check_buffer(buffer, buffer != nullptr ? distance_buffer(roi) : 0);
+  request.admit({&src, &voronoi, &indices, &manhattan, &transform});
+  const ScratchBuffer scratch = request.check_buffer(buffer, buffer != nullptr ? distance_buffer(roi) : 0);
 
   // The library writes the nearest sites into the first output of pairs, and the others are made from that.
   DistanceOutputs results;
@@ -43,16 +43,18 @@ void distance(Call& call, const Plane& source, double low, double high, const Ou
   } else if (!results.distance) {
     return;
   }
-  call.run_in(scratch, [&](const Execution& execution) {
+  request.run_in(scratch, [&](const Execution& execution) {
     distance_transform(src.view, results, {.sites = {low, high}, .rounding = Rounding::toward_zero}, execution);
   });
-  if (voronoi.view.data != nullptr && indices.view.data != nullptr) copy(voronoi.view, indices.view, call.execution());
+  if (voronoi.view.data != nullptr && indices.view.data != nullptr)
+    copy(voronoi.view, indices.view, request.execution());
   if (manhattan.view.data != nullptr) {
-    call.for_each(src.view.size, ManhattanPair{*results.nearest, manhattan.view, manhattan.view.type == Type::u16});
+    request.for_each(src.view.size, ManhattanPair{*results.nearest, manhattan.view, manhattan.view.type == Type::u16});
   }
 }
 
-void count(Call& call, const Plane& source, NppiSize roi, int* counts, Array low, Array high, const void* buffer) {
+void count(Request& request, const Plane& source, NppiSize roi, int* counts, Array low, Array high,
+           const void* buffer) {
   const int counted = std::min(source.channels, 3);
   Operand src = operand("pSrc", source, roi);
   Operand dst = operand("pCounts", {counts, sizeof(int)}, {1, counted});
@@ -68,17 +70,17 @@ void count(Call& call, const Plane& source, NppiSize roi, int* counts, Array low
              "; the lower must not be above the upper");
     }
   }
-  call.admit({&src, &dst});
-  call.check_buffer(buffer, least_buffer);
-  if (counted == 1) return count_in_range(src.view, dst.view, ranges[0], call.execution());
+  request.admit({&src, &dst});
+  request.check_buffer(buffer, least_buffer);
+  if (counted == 1) return count_in_range(src.view, dst.view, ranges[0], request.execution());
 
   // The library counts all channels in one range, so count in each range and keep the diagonal.
-  const View all = call.scratch(Type::i32, {1, counted}, source.channels);
-  for (int c = 0; c < counted; ++c) count_in_range(src.view, all.crop({0, c, 1, 1}), ranges[c], call.execution());
+  const View all = request.scratch(Type::i32, {1, counted}, source.channels);
+  for (int c = 0; c < counted; ++c) count_in_range(src.view, all.crop({0, c, 1, 1}), ranges[c], request.execution());
   View diagonal = all;
   diagonal.channels = 1;
   diagonal.row_stride += sizeof(int);
-  copy(diagonal, dst.view, call.execution());
+  copy(diagonal, dst.view, request.execution());
 }
 
 }  // namespace tamis::npp

@@ -24,11 +24,11 @@ NppStatus guarded(const char* function, Work work) noexcept {
 
 /// Compiled once for each adapter's signature, not into each of two thousand functions.
 template <class... Parameters>
-[[gnu::noinline]] NppStatus serve(const char* function, Stream stream, void (*adapter)(Call&, Parameters...),
+[[gnu::noinline]] NppStatus serve(const char* function, Stream stream, void (*adapter)(Request&, Parameters...),
                                   std::type_identity_t<Parameters>... arguments) noexcept {
   return guarded(function, [&] {
-    Call call(function, stream);
-    adapter(call, arguments...);
+    Request request(function, stream);
+    adapter(request, arguments...);
   });
 }
 

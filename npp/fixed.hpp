@@ -4,6 +4,9 @@
 #include <array>
 #include <cstdint>
 #include <initializer_list>
+#include <optional>
+
+#include "tamis/gradient.hpp"
 
 namespace tamis::npp {
 
@@ -34,17 +37,15 @@ constexpr Square peak(int side, int centre) {
   return square;
 }
 
-constexpr Square transposed(const Square& square, int sign) {
+constexpr Square transposed(const Square& square) {
   Square result{square.side};
   for (int y = 0; y < square.side; ++y) {
-    for (int x = 0; x < square.side; ++x) result.cells[y * square.side + x] = sign * square.cells[x * square.side + y];
+    for (int x = 0; x < square.side; ++x) result.cells[y * square.side + x] = square.cells[x * square.side + y];
   }
   return result;
 }
 
-constexpr Fixed transposed(const Fixed& filter, int sign = 1) {
-  return {transposed(filter.small, sign), transposed(filter.large, sign)};
-}
+constexpr Fixed transposed(const Fixed& filter) { return {transposed(filter.small), transposed(filter.large)}; }
 
 // clang-format off
 inline constexpr Fixed
@@ -68,14 +69,17 @@ inline constexpr Fixed
                              -1, -3, -4, -3, -1}}};
 // clang-format on
 
+/// A spacing of one over the kernel's gain leaves its sums as they are.
 struct Gradient {
-  Fixed x;
-  Fixed y;
+  Derivative small;
+  std::optional<Derivative> large;
+  double small_gain;
+  double large_gain;
+  int x_direction;  ///< In NPP, X points left for Prewitt and Sobel but right for Scharr.
 };
 
-// X points left for Prewitt and Sobel but right for Scharr, as in NPP.
-inline constexpr Gradient prewitt_gradient{transposed(prewitt_horiz, -1), prewitt_horiz};
-inline constexpr Gradient scharr_gradient{scharr_vert, scharr_horiz};
-inline constexpr Gradient sobel_gradient{transposed(sobel_horiz, -1), sobel_horiz};
+inline constexpr Gradient prewitt_gradient{Derivative::prewitt, {}, 6, 0, -1};
+inline constexpr Gradient scharr_gradient{Derivative::scharr, {}, 32, 0, 1};
+inline constexpr Gradient sobel_gradient{Derivative::sobel, Derivative::sobel5, 8, 128, -1};
 
 }  // namespace tamis::npp

@@ -157,7 +157,6 @@ void for_each(Size size, const Pixel& pixel, Device device, Stream stream) {
 }
 
 template void for_each(Size, const GatherCells&, Device, Stream);
-template void for_each(Size, const PolarGradient&, Device, Stream);
 template void for_each(Size, const ManhattanPair&, Device, Stream);
 
 }  // namespace tamis::npp::gpu

@@ -26,7 +26,6 @@ void for_each(Size, const Pixel&, Device, Stream) {
 }
 
 template void for_each(Size, const GatherCells&, Device, Stream);
-template void for_each(Size, const PolarGradient&, Device, Stream);
 template void for_each(Size, const ManhattanPair&, Device, Stream);
 
 }  // namespace tamis::npp::gpu

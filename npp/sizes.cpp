@@ -33,33 +33,33 @@ std::size_t distance_buffer(NppiSize roi) {
   return std::max(bytes, least_buffer);
 }
 
-void median_size(Call& /*call*/, NppiSize roi, NppiSize mask, Npp32u* size, int /*border*/) {
+void median_size(Request& /*call*/, NppiSize roi, NppiSize mask, Npp32u* size, int /*border*/) {
   check_query(roi, size);
   check_mask_size(mask);
   *size = least_buffer;
 }
 
-void box_size(Call& /*call*/, NppiSize roi, int /*channels*/, int* size) {
+void box_size(Request& /*call*/, NppiSize roi, int /*channels*/, int* size) {
   check_query(roi, size);
   *size = least_buffer;
 }
 
-void morph_size(Call& /*call*/, NppiSize roi, std::size_t pixel_bytes, int* size) {
+void morph_size(Request& /*call*/, NppiSize roi, std::size_t pixel_bytes, int* size) {
   check_query(roi, size);
   *size = static_cast<int>(morph_buffer(roi, pixel_bytes));
 }
 
-void distance_size(Call& /*call*/, NppiSize roi, std::size_t* size) {
+void distance_size(Request& /*call*/, NppiSize roi, std::size_t* size) {
   check_query(roi, size);
   *size = distance_buffer(roi);
 }
 
-void antialiasing_size(Call& /*call*/, NppiSize roi, std::size_t* size) {
+void antialiasing_size(Request& /*call*/, NppiSize roi, std::size_t* size) {
   check_query(roi, size);
   *size = least_buffer;
 }
 
-void count_size(Call& /*call*/, NppiSize roi, std::size_t* size) {
+void count_size(Request& /*call*/, NppiSize roi, std::size_t* size) {
   check_query(roi, size);
   // Before 12.2.5 this parameter was an int*.
   const auto [major, minor, build] = version_in_use();

@@ -3,9 +3,9 @@
 find_package(hwy 1.0.3 REQUIRED)
 find_package(TBB REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS core/*.cpp cpu/*.cpp filters/*.cpp filters/*/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS core/*.cpp cpu/*.cpp filters/*.cpp ops/*.cpp ops/*/*.cpp ops/*/cpu/*.cpp)
 if(TAMIS_WITH_CUDA)
-  file(GLOB cuda_sources CONFIGURE_DEPENDS cuda/*.cpp cuda/*.cu filters/*/*.cu)
+  file(GLOB cuda_sources CONFIGURE_DEPENDS cuda/*.cpp cuda/*.cu ops/*/cuda/*.cpp ops/*/cuda/*.cu)
   list(APPEND sources ${cuda_sources})
 endif()
 
@@ -14,7 +14,7 @@ if(TAMIS_WITH_CUDA)
   list(APPEND dependencies CUDA::cudart_static)
 endif()
 
-add_executable(tamis_network_generator filters/median/generator/main.cpp)
+add_executable(tamis_network_generator ops/rank/generator/main.cpp)
 target_include_directories(tamis_network_generator PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 set_target_properties(tamis_network_generator PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_custom_command(OUTPUT median_networks.inc COMMAND tamis_network_generator median_networks.inc
@@ -27,9 +27,11 @@ target_compile_definitions(tamis_objects PRIVATE TAMIS_WITH_CUDA=$<BOOL:${TAMIS_
 # Highway's targets: SSE4, AVX2, AVX-512 and NEON. Each more is another copy of every CPU kernel to compile.
 target_compile_definitions(tamis_objects PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:HWY_DISABLED_TARGETS=\
 ~(HWY_SSE4|HWY_AVX2|HWY_AVX3|HWY_NEON|HWY_EMU128|HWY_SCALAR)>")
+# These change no result, and let plain loops with roots, rounding and comparisons vectorise.
+target_compile_options(tamis_objects PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-fno-math-errno;-fno-trapping-math>")
 if(TAMIS_SANITIZE MATCHES "address")
   # Its thousands of unrolled minima would take minutes to compile. Their loads and stores are still checked.
-  set_source_files_properties(filters/median/cpu_network_kernels.cpp PROPERTIES COMPILE_OPTIONS
+  set_source_files_properties(ops/rank/cpu/network_kernels.cpp PROPERTIES COMPILE_OPTIONS
                               "-fno-sanitize=undefined;-fno-sanitize-address-use-after-scope")
 endif()
 set_source_files_properties(core/device.cpp PROPERTIES COMPILE_DEFINITIONS TAMIS_VERSION="${PROJECT_VERSION}")

@@ -1,4 +1,4 @@
-# tamis_tests: one suite for every back end and method, through the public API. See README.md.
+# tamis_tests: one suite for every back end and method. See README.md.
 
 find_package(hwy REQUIRED)
 find_package(rapidcheck REQUIRED)
@@ -12,8 +12,10 @@ target_include_directories(tamis_reference PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp core/*.cpp cpu/*.cpp filters/*.cpp)
 add_executable(tamis_tests ${sources})
 target_compile_options(tamis_tests PRIVATE -O1)
+# Only this test looks behind the public API.
+set_source_files_properties(core/epilogue_test.cpp PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(tamis_tests PRIVATE TAMIS_WITH_CUDA=$<BOOL:${TAMIS_WITH_CUDA}>)
-target_link_libraries(tamis_tests PRIVATE tamis::tamis tamis_reference GTest::gtest_main rapidcheck hwy::hwy
+target_link_libraries(tamis_tests PRIVATE tamis::static tamis_reference GTest::gtest_main rapidcheck hwy::hwy
                                           Threads::Threads)
 if(TAMIS_WITH_CUDA)
   file(GLOB sources CONFIGURE_DEPENDS cuda/*.cpp)

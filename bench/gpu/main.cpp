@@ -7,8 +7,8 @@
 #include <map>
 #include <regex>
 
-#include "inputs.hpp"
 #include "npp.hpp"
+#include "rows/inputs.hpp"
 #include "tamis/io.hpp"
 #include "tamis/methods.hpp"
 #include "timing.hpp"
@@ -61,7 +61,7 @@ class Benchmark {
   void run(const Row& row) {
     const std::vector<Image>& inputs = inputs_for(row);
     Padded src(inputs[0], row.type, row.window.height + 4, settings_.offset);
-    Padded dst(inputs[0], row.output_type(), 1, settings_.offset);
+    Padded dst(inputs[0], row.output_type, 1, settings_.offset);
     const auto through_drop_in = drop_in_.calls(row, src.view, dst.view);
     // A copy of half the bytes that the filter reads and writes moves as many in all.
     const std::size_t bytes = (src.view.row_bytes() + dst.view.row_bytes()) / 2 * size_.height * settings_.batch;

@@ -121,7 +121,7 @@ Npp::Npp(std::initializer_list<std::string> libraries) {
 }
 
 std::vector<std::function<int()>> Npp::calls(const Row& row, ConstView src, View dst) const {
-  if (!found() || src.batch != 1) return {};
+  if (!found() || src.batch != 1 || (row.output_type != row.type && !row.is_distance())) return {};
   Calls calls(libraries_, row, src, dst);
   const Pair size = calls.size();
   const Pair window{static_cast<int>(row.window.width), static_cast<int>(row.window.height)};

@@ -4,7 +4,7 @@
 
 #include <functional>
 
-#include "row.hpp"
+#include "rows/row.hpp"
 
 namespace bench {
 

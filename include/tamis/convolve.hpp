@@ -41,9 +41,11 @@ struct GaussianOptions {
   Rounding rounding = Rounding::nearest_even;
   std::optional<Rect> region = {};
   bool skip_alpha = false;
+  int order_x = 0;  ///< How many times to differentiate along x: 0 to 8. The axis's sigma must then be above 0.
+  int order_y = 0;
 };
 
-/// Correlates with `Kernel::gaussian` along each axis.
+/// Correlates with `Kernel::gaussian` along each axis, or with its derivatives. gaussian.hpp has filters made from it.
 TAMIS_API void gaussian(ConstView src, View dst, const GaussianOptions& options = {}, const Execution& execution = {});
 
 enum class Axis : std::uint8_t { x, y };

@@ -8,29 +8,19 @@
 
 namespace tamis {
 
-/// The values from `low` to `high`, both included. NaN is in no range.
-struct Range {
-  double low = 0;
-  double high = 0;
-};
-
-/// The distance between neighbouring pixels' centres.
-struct Spacing {
-  double x = 1;
-  double y = 1;
-};
-
 struct DistanceOptions {
   Range sites = {0, 0};  ///< The samples that distances are measured to.
   Spacing spacing = {};
-  std::optional<double> max_distance = {};  ///< A pixel whose nearest site is farther than this has none.
+  /// A pixel whose nearest site is farther than this has none. The two are compared as a float `distance` stores them.
+  std::optional<double> max_distance = {};
   /// On a site, measure to the nearest pixel that is not one, and negate `distance` and `squared`.
   bool signed_distance = false;
   Rounding rounding = Rounding::nearest_even;  ///< For integer outputs.
   std::optional<Rect> region = {};             ///< The pixels to report on; sites anywhere in src count.
 };
 
-/// Any of these, but at least one. A pixel with no site gets +Inf (an integer type's maximum) and (-1, -1).
+/// At least one of these, and apart from each other. A pixel with no site gets +Inf (an integer type's maximum) and
+/// (-1, -1).
 struct DistanceOutputs {
   std::optional<View> distance = {};  ///< One channel of any type.
   std::optional<View> squared = {};   ///< One channel of any type; `i64` is exact at any size.

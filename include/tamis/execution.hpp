@@ -9,6 +9,8 @@ struct CUstream_st;
 
 namespace tamis {
 
+struct Description;
+
 /// The same type as `cudaStream_t`.
 using Stream = CUstream_st*;
 
@@ -38,6 +40,8 @@ struct Execution {
   /// If set, the call only checks its arguments and stores here the size of `scratch` that it would need.
   /// The images' pointers may then be null, which is taken to mean that they do not overlap.
   std::size_t* scratch_query = nullptr;
+  /// If set, the call only checks its inputs and options, and describes its result here; see description.hpp.
+  Description* description = nullptr;
 };
 
 }  // namespace tamis

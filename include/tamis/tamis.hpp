@@ -3,7 +3,11 @@
 
 #include "tamis/box.hpp"
 #include "tamis/convolve.hpp"
+#include "tamis/description.hpp"
 #include "tamis/distance.hpp"
+#include "tamis/gaussian.hpp"
+#include "tamis/gradient.hpp"
 #include "tamis/image.hpp"
 #include "tamis/median.hpp"
 #include "tamis/morphology.hpp"
+#include "tamis/pointwise.hpp"

@@ -84,6 +84,18 @@ struct Rect {
   friend constexpr bool operator==(Rect, Rect) = default;
 };
 
+/// The values from `low` to `high`, both included. NaN is in no range.
+struct Range {
+  double low = 0;
+  double high = 0;
+};
+
+/// The distance between neighbouring pixels' centres.
+struct Spacing {
+  double x = 1;
+  double y = 1;
+};
+
 /// What a window sees beyond the image `abc`.
 enum class Border : std::uint8_t {
   replicate,  ///< aaa|abc
@@ -104,6 +116,7 @@ TAMIS_API std::string_view name(Rounding rounding);
 
 inline constexpr std::int64_t max_image_side = 0x7fff'ffff;
 inline constexpr std::int64_t max_window_side = 65'535;
+/// For a window whose cells are listed or ranked. A separable one, such as a box, is limited only by its sides.
 inline constexpr std::int64_t max_window_area = 1 << 24;
 
 }  // namespace tamis

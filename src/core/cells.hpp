@@ -51,6 +51,7 @@ struct Cells {
 
   /// Turned by 180 degrees.
   [[nodiscard]] Cells flipped() const {
+    if (data == nullptr) return *this;
     return {address(width - 1, height - 1), type, on_gpu, width, height, -x_step, -y_step};
   }
   [[nodiscard]] Cells transposed() const { return {data, type, on_gpu, height, width, y_step, x_step}; }

@@ -20,12 +20,45 @@ bool spans_too_much(std::int64_t count, std::ptrdiff_t stride) {
 bool is_plainly_valid(const ConstView& view) {
   const auto below = [](std::int64_t value, int bits) { return static_cast<std::uint64_t>(value) >> bits == 0; };
   const std::uintptr_t places = reinterpret_cast<std::uintptr_t>(view.data) | view.row_stride;
-  return view.batch == 1 && view.type <= Type::f64 && below(view.size.width | view.size.height | view.row_stride, 28) &&
+  return view.batch == 1 && view.type <= last_type && below(view.size.width | view.size.height | view.row_stride, 28) &&
          view.channels > 0 && below(view.channels, 28) && view.row_stride >= view.row_bytes() &&
          (places & (size_of(view.type) - 1)) == 0;
 }
 
+/// Whether any of `count` stretches of `length` bytes, `step` apart from `first` on, meets `bytes` and passes `test`.
+template <class Test>
+bool any_stretch_meets(Extent bytes, std::uintptr_t first, std::int64_t count, std::ptrdiff_t step,
+                       std::ptrdiff_t length, Test test) {
+  if (count == 1 || step == 0) count = 1, step = length;
+  const auto from = static_cast<std::ptrdiff_t>(bytes.begin - first);
+  const auto to = static_cast<std::ptrdiff_t>(bytes.end - first);
+  for (std::int64_t i = from < length ? 0 : (from - length) / step + 1; i < count && i * step < to; ++i) {
+    if (test(first + i * step)) return true;
+  }
+  return false;
+}
+
+bool meets_a_row(Extent bytes, const ConstView& view) {
+  const std::ptrdiff_t pitch = view.size.height > 1 ? std::abs(view.row_stride) : 0;
+  const std::ptrdiff_t span = (view.size.height - 1) * pitch + view.row_bytes();
+  const std::ptrdiff_t step = view.batch > 1 ? std::abs(view.batch_stride) : 0;
+  return any_stretch_meets(bytes, extent_of(view).begin, view.batch, step, span, [&](std::uintptr_t image) {
+    return any_stretch_meets(bytes, image, view.size.height, pitch, view.row_bytes(), [](auto) { return true; });
+  });
+}
+
 }  // namespace
+
+bool share_samples(const ConstView& a, const ConstView& b) {
+  if (!overlap(a, b)) return false;
+  for (std::int64_t item = 0; item < a.batch; ++item) {
+    for (std::int64_t y = 0; y < a.size.height; ++y) {
+      const auto row = reinterpret_cast<std::uintptr_t>(a.row(y, item));
+      if (meets_a_row({row, row + a.row_bytes()}, b)) return true;
+    }
+  }
+  return false;
+}
 
 View packed_like(const ConstView& model, void* data) {
   const std::ptrdiff_t row = model.row_bytes();
@@ -33,7 +66,7 @@ View packed_like(const ConstView& model, void* data) {
 }
 
 void check_shape(const char* function, const char* argument, const ConstView& view) {
-  if (view.type > Type::f64) {
+  if (view.type > last_type) {
     refuse(ErrorCode::bad_type, function, argument, "'s type is ", static_cast<int>(view.type), ", which is no Type");
   }
   const auto [width, height] = view.size;
@@ -119,11 +152,16 @@ void check_inside(const char* function, const char* argument, Rect part, Size wh
   }
 }
 
+void check_sides(const char* function, const char* argument, Size window) {
+  if (std::min(window.width, window.height) < 1 || std::max(window.width, window.height) > max_window_side) {
+    refuse(ErrorCode::bad_window, function, argument, " is ", window, "; each side must be 1 to ", max_window_side);
+  }
+}
+
 void check_window(const char* function, const char* argument, Size window) {
-  const auto fits = [](std::int64_t side) { return side >= 1 && side <= max_window_side; };
-  if (!fits(window.width) || !fits(window.height) || window.area() > max_window_area) {
-    refuse(ErrorCode::bad_window, function, argument, " is ", window, "; each side must be 1 to ", max_window_side,
-           " and the area at most ", max_window_area);
+  check_sides(function, argument, window);
+  if (window.area() > max_window_area) {
+    refuse(ErrorCode::bad_window, function, argument, " is ", window, "; its area must be at most ", max_window_area);
   }
 }
 

@@ -8,6 +8,8 @@
 
 namespace tamis::detail {
 
+inline constexpr Type last_type = Type::f64;
+
 /// The addresses from a view's first byte to just past its last.
 struct Extent {
   std::uintptr_t begin = 0;
@@ -25,6 +27,7 @@ Extent extent_of(const BasicView<Void>& view) {
           origin + std::max<std::ptrdiff_t>(rows, 0) + std::max<std::ptrdiff_t>(items, 0) + view.row_bytes()};
 }
 
+/// Whether the ranges of addresses meet.
 template <class A, class B>
 bool overlap(const BasicView<A>& a, const BasicView<B>& b) {
   if (a.data == nullptr || b.data == nullptr) return false;
@@ -32,6 +35,9 @@ bool overlap(const BasicView<A>& a, const BasicView<B>& b) {
   const Extent second = extent_of(b);
   return first.begin < second.end && second.begin < first.end;
 }
+
+/// Whether a sample of one is a sample of the other. One view may lie in the other's padding without that.
+bool share_samples(const ConstView& a, const ConstView& b);
 
 /// The bytes of a view's samples, without padding.
 inline std::size_t sample_bytes(const ConstView& view) { return view.row_bytes() * view.size.height * view.batch; }
@@ -49,6 +55,9 @@ void check_distinct_items(const char* function, const char* argument, const Cons
 void check_matches(const char* function, const char* argument, const ConstView& view, const char* model_name,
                    Size model, std::int64_t batch);
 void check_inside(const char* function, const char* argument, Rect part, Size whole);
+/// That each side is allowed, which is all that a separable window needs.
+void check_sides(const char* function, const char* argument, Size window);
+/// The sides and the area.
 void check_window(const char* function, const char* argument, Size window);
 void check_rounding(const char* function, Rounding rounding);
 

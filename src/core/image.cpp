@@ -40,6 +40,10 @@ Image Image::from(ConstView source, Device device, Stream stream) {
 
 void copy(ConstView src, View dst, const Execution& execution) {
   const char* function = "copy";
+  if (execution.description != nullptr) {
+    *execution.description = {src.type, src.channels, Reach{}};
+    return;
+  }
   check_layout(function, "src", src);
   check_layout(function, "dst", dst);
   check_distinct_items(function, "dst", dst);

@@ -2,11 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-
 #include <vector>
 
 #include "core/checks.hpp"
-#include "core/gaussian.hpp"
 
 namespace tamis {
 namespace {
@@ -42,12 +40,6 @@ Kernel::Kernel(Size size, std::span<const double> weights) {
   } else {
     keep(std::vector<double>(weights.begin(), weights.end()));
   }
-}
-
-Kernel Kernel::gaussian(double sigma, std::int64_t taps) {
-  std::vector<double> weights(gaussian_taps(sigma, taps));
-  fill_gaussian(weights, sigma);
-  return {{std::ssize(weights), 1}, weights};
 }
 
 }  // namespace tamis

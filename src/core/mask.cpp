@@ -1,7 +1,6 @@
 #include <vector>
 
 #include "core/mask_cells.hpp"
-#include "core/stencil.hpp"
 
 namespace tamis {
 
@@ -40,13 +39,12 @@ Mask Mask::disk(std::int64_t radius) {
   });
 }
 
-MaskCells detail::check_mask(Call& call, const Mask& mask, const ConstView& dst) {
+MaskCells detail::check_mask(Call& call, const Mask& mask) {
   if (!mask.cells()) {
-    check_window(call.function(), "window", mask.size());
-    return {{}, static_cast<int>(mask.size().area())};
+    check_sides(call.function(), "window", mask.size());
+    return {{}, mask.size().area()};
   }
   const Cells cells = call.check_cells("mask", *mask.cells(), {Type::u8});
-  check_apart(call, "mask", *mask.cells(), dst);
   if (cells.on_gpu) return {cells, -1};
   int count = 0;
   for (int y = 0; y < cells.height; ++y) {

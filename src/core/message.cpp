@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "tamis/gradient.hpp"
+
 namespace tamis {
 namespace {
 
@@ -22,6 +24,12 @@ std::string_view name(Border border) {
 }
 
 std::string_view name(Rounding rounding) { return look_up<Rounding, 2>(rounding, {"nearest_even", "toward_zero"}); }
+
+std::string_view name(Derivative derivative) {
+  return look_up<Derivative, 4>(derivative, {"sobel", "scharr", "prewitt", "sobel5"});
+}
+
+std::string_view name(Norm norm) { return look_up<Norm, 2>(norm, {"l2", "l1"}); }
 
 std::ostream& operator<<(std::ostream& out, Type type) { return out << name(type); }
 std::ostream& operator<<(std::ostream& out, Size size) { return out << size.width << 'x' << size.height; }

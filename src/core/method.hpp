@@ -1,4 +1,5 @@
-// A family offers each back end's methods as a list, best first; the last is general.
+// An operation has a list of methods for each back end, best first, of which the last takes any job. The list and the
+// rules that choose from it are in the operation's cpu/methods.cpp and cuda/methods.cpp.
 #pragma once
 
 #include <span>
@@ -22,9 +23,11 @@ constexpr Fit fit_if(bool able, bool preferred = true) {
 template <class Job>
 struct Method {
   std::string_view name;
-  Fit (*fit)(const Job&, const Call&);  ///< Null for the general method.
-  /// Takes all the scratch it needs before it writes to an output.
-  void (*run)(const Job&, Call&);
+  /// Whether the method is meant for the job, without planning it. Null for the general method.
+  Fit (*fit)(const Job&, const Call&);
+  /// Plans the job and runs it. If the plan finds no room, it returns false with nothing done, and the next method is
+  /// tried. It takes all the scratch that it needs before it writes to an output.
+  bool (*run)(const Job&, Call&);
 };
 
 template <class Job>
@@ -39,22 +42,24 @@ inline bool worth_a_look(bool preferred) { return preferred || !forced_method().
 /// Runs the forced method if it is able, else the first that is preferred. A CPU query only names it.
 template <class Job>
 void run_best(Methods<Job> methods, const Job& job, Call& call) {
-  const auto fit = [&](const Method<Job>& method) { return method.fit ? method.fit(job, call) : Fit::preferred; };
-  const Method<Job>* chosen = nullptr;
+  const auto has_run = [&](const Method<Job>& method, Fit least) {
+    if (method.fit != nullptr && method.fit(job, call) < least) return false;
+    const Call::ScratchScope scope(call);
+    if ((call.on_gpu() || !call.is_query()) && !method.run(job, call)) return false;
+    record_method(method.name);
+    return true;
+  };
   if (const std::string_view forced = forced_method(); !forced.empty()) {
     for (const Method<Job>& method : methods) {
-      if (method.name == forced && fit(method) != Fit::unable) chosen = &method;
+      if (method.name == forced && has_run(method, Fit::able)) return;
     }
   }
-  for (auto method = methods.begin(); chosen == nullptr; ++method) {
-    if (fit(*method) == Fit::preferred) chosen = &*method;
+  for (const Method<Job>& method : methods) {
+    if (has_run(method, Fit::preferred)) return;
   }
-  const Call::ScratchScope scope(call);
-  if (call.on_gpu() || !call.is_query()) chosen->run(job, call);
-  record_method(chosen->name);
 }
 
-/// Each family defines these two for its job. The second exists only in a build with CUDA.
+/// Each operation defines these two for its job. The second exists only in a build with CUDA.
 template <class Job>
 Methods<Job> cpu_methods();
 template <class Job>
@@ -67,8 +72,14 @@ Methods<Job> methods_on(Device device) {
   return {};
 }
 
+/// How a recipe runs an operation, as often as it likes within one call. A job that is empty does nothing, but its
+/// window still counts toward the call's reach, so a description needs no code of its own.
 template <class Job>
 void run(const Job& job, Call& call) {
+  if constexpr (requires { job.stencil; }) {
+    if (call.is_describing()) call.reaches(job.stencil.reach());
+    if (job.stencil.empty()) return;
+  }
   run_best(methods_on<Job>(call.device()), job, call);
 }
 

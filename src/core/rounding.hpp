@@ -23,6 +23,20 @@ TAMIS_HD T to_sample(double value, Rounding rounding = Rounding::nearest_even) {
   }
 }
 
+/// An exact integer as a `T`: saturated, or for a float rounded once.
+template <class T>
+TAMIS_HD T whole_to_sample(Int128 value) {
+  if constexpr (std::is_integral_v<T>) {
+    constexpr Int128 low = std::numeric_limits<T>::min();
+    constexpr Int128 high = std::numeric_limits<T>::max();
+    return static_cast<T>(value < low ? low : value > high ? high : value);
+  } else if constexpr (std::is_floating_point_v<T>) {
+    return static_cast<T>(value);
+  } else {
+    return to_sample<T>(static_cast<double>(value));
+  }
+}
+
 /// The exact quotient, rounded. `divisor` is not 0.
 template <class Int>
 TAMIS_HD Int divide_rounded(Int sum, Int divisor, Rounding rounding) {
@@ -78,10 +92,17 @@ TAMIS_HD T mean_of(T a, T b, Rounding rounding) {
   return to_sample<T>(fabs(x) > 1e300 || fabs(y) > 1e300 ? x / 2 + y / 2 : (x + y) / 2, rounding);
 }
 
-/// `a` - `b`; integers saturate.
-template <class T>
-TAMIS_HD T difference_of(T a, T b) {
-  return to_sample<T>(static_cast<double>(value_of(a)) - static_cast<double>(value_of(b)));
+/// A product that is never fused into a sum, so that both back ends round alike.
+template <class Float>
+TAMIS_HD Float unfused_product(Float a, Float b) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::is_same_v<Float, float>)
+    return __fmul_rn(a, b);
+  else
+    return __dmul_rn(a, b);
+#else
+  return a * b;
+#endif
 }
 
 }  // namespace tamis::detail

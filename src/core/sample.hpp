@@ -25,9 +25,18 @@ decltype(auto) dispatch(Type type, Function&& function) {
   return dispatch_among<uint8_t, int8_t, uint16_t, int16_t, int32_t, Half, float, double>(type, function);
 }
 
+/// For the types that an output may have.
+template <class Function>
+decltype(auto) dispatch_any(Type type, Function&& function) {
+  return type == Type::i64 ? function.template operator()<std::int64_t>() : dispatch(type, function);
+}
+
 constexpr bool is_tuned(Type type) {
   return type == Type::u8 || type == Type::u16 || type == Type::i16 || type == Type::f32;
 }
+
+/// Whether a float holds every sample of `type`.
+TAMIS_HD constexpr bool fits_f32(Type type) { return size_of(type) <= 2 || type == Type::f32; }
 
 template <class Function>
 decltype(auto) dispatch_tuned(Type type, Function&& function) {
@@ -72,6 +81,17 @@ template <int Bytes>
 using Unsigned = std::conditional_t<
     Bytes == 1, std::uint8_t,
     std::conditional_t<Bytes == 2, std::uint16_t, std::conditional_t<Bytes == 4, std::uint32_t, std::uint64_t>>>;
+
+/// Calls `function.operator()<Word>()` with the unsigned integer that is as large as a sample of `type`.
+template <class Function>
+decltype(auto) dispatch_size(Type type, Function&& function) {
+  switch (size_of(type)) {
+    case 1: return function.template operator()<std::uint8_t>();
+    case 2: return function.template operator()<std::uint16_t>();
+    case 4: return function.template operator()<std::uint32_t>();
+    default: return function.template operator()<std::uint64_t>();
+  }
+}
 
 template <class T>
 using Key = Unsigned<sizeof(T)>;

@@ -1,59 +1,57 @@
-// The geometry that all windowed filters share, and its checks.
+// What the jobs of all windowed operations share: where the window lies, and where its results go.
 #pragma once
 
-#include <optional>
+#include <algorithm>
 
 #include "core/border.hpp"
-#include "core/call.hpp"
+#include "core/epilogue.hpp"
+#include "tamis/description.hpp"
 
 namespace tamis::detail {
 
 /// dst(p) depends on src(p + origin + i) for the cells i of the window. Flips, anchors and regions are all in `origin`.
 /// By the time a back end sees it, dst is not empty and does not overlap src.
+///
+/// A method computes samples of the type `result`. The store then applies the epilogue and converts to dst's type.
 struct Stencil {
   ConstView src;
   View dst;
   Size window;
   Point origin;
-  Border border;
   double border_value;  ///< A value of src's sample type.
   int channels;         ///< How many of each pixel's leading channels to write.
+  Border border;
+  Rounding rounding;
+  Type result;
+  Epilogue epilogue = {};
 
   [[nodiscard]] bool empty() const { return dst.empty() || channels == 0; }
+
+  /// Whether results go into dst as they are.
+  [[nodiscard]] TAMIS_HD bool has_plain_store() const { return !epilogue && result == dst.type; }
+  /// Whether the store is a difference of two images of dst's own type, which needs no conversion.
+  [[nodiscard]] bool stores_a_like_difference() const {
+    return epilogue.is_difference() && result == dst.type && epilogue.other.type == dst.type;
+  }
+
+  /// For a stencil without a region.
+  [[nodiscard]] Reach reach() const {
+    const auto beyond = [](std::int64_t pixels) { return std::max<std::int64_t>(pixels, 0); };
+    return {beyond(-origin.x), beyond(-origin.y), beyond(origin.x + window.width - 1),
+            beyond(origin.y + window.height - 1)};
+  }
+
+  /// Sends the results, as they are and for every channel, to an intermediate image instead.
+  void write_to(const View& intermediate) {
+    dst = intermediate;
+    channels = intermediate.channels;
+    result = intermediate.type;
+    epilogue = {};
+  }
 };
 
 TAMIS_HD inline std::int64_t output_count(const Stencil& stencil) {
   return stencil.dst.size.area() * stencil.channels * stencil.dst.batch;
 }
-
-/// The options that every windowed filter has.
-struct StencilOptions {
-  std::optional<Point> anchor;
-  Border border;
-  double border_value;
-  std::optional<Rect> region;
-  bool skip_alpha;
-
-  template <class Options>
-  static StencilOptions of(const Options& options) {
-    return {options.anchor, options.border, options.border_value, options.region, options.skip_alpha};
-  }
-};
-
-/// What a family allows beyond the common rules.
-struct StencilRules {
-  bool any_output_type = false;
-  bool ignore_border = false;
-};
-
-/// Checks src and dst, and settles the call's device.
-void check_images(Call& call, const ConstView& src, const View& dst, const StencilOptions& options, StencilRules rules);
-
-/// Checks the window and the anchor, after `check_images`. A `flipped` window is turned about its anchor.
-Stencil make_stencil(const Call& call, const ConstView& src, const View& dst, Size window,
-                     const StencilOptions& options, bool flipped = false);
-
-/// Refuses cells that the call would overwrite while it reads them.
-void check_apart(const Call& call, const char* argument, const ConstView& cells, const ConstView& dst);
 
 }  // namespace tamis::detail

@@ -1,7 +1,7 @@
 // From rows of samples to the lanes that kernels compute with.
 #pragma once
 
-#include "cpu/source.hpp"
+#include "cpu/row_reader.hpp"
 
 namespace tamis::detail::cpu {
 
@@ -12,10 +12,10 @@ using Convert = void (*)(const std::byte* in, std::byte* out, std::int64_t count
 Convert widener(Type from, Type to);
 
 /// A padded row as `lanes`: the samples' own type, one that `widener` offers, or f64.
-inline void read_as(Type lanes, const Source& source, std::int64_t row, std::byte* out) {
-  if (lanes == source.type()) return source.read(row, out);
-  if (lanes == Type::f64) return source.read_numbers(row, reinterpret_cast<double*>(out));
-  widener(source.type(), lanes)(source.row(row), out, source.samples());
+inline void read_as(Type lanes, const RowReader& reader, std::int64_t row, std::byte* out) {
+  if (lanes == reader.type()) return reader.read(row, out);
+  if (lanes == Type::f64) return reader.read_numbers(row, reinterpret_cast<double*>(out));
+  widener(reader.type(), lanes)(reader.row(row), out, reader.samples());
 }
 
 /// Turns f32 into i32 of the same order, with -0 below +0 and a NaN as `nan_key`. Returns whether there was a NaN,

@@ -9,13 +9,12 @@
 #include <thread>
 
 #include "cpu/buffer.hpp"
+#include "cpu/tuning.hpp"
 
 namespace tamis::detail::cpu {
 namespace {
 
-/// Waking a thread takes tens of microseconds, so each must get more than that to do.
-constexpr double cycles_per_thread = 150'000;
-constexpr std::int64_t tiles_per_thread = 8;
+using namespace tuning;
 
 int thread_limit(const Call& call) {
   const int wanted = call.execution().threads;
@@ -55,8 +54,8 @@ void parallel_for(const Call& call, std::int64_t count, double cycles, const std
   }
 }
 
-void for_each_tile(const Call& call, const Stencil& stencil, const Tiling& tiling,
-                   const std::function<void(const Tile&)>& work) {
+void for_each_tile(const Call& call, const Stencil& stencil, const ThreadTiling& tiling,
+                   const std::function<void(const ThreadTile&)>& work) {
   const View& dst = stencil.dst;
   const Size size = dst.size;
   const auto affordable = static_cast<double>(call.scratch_left()) / tiling.bytes;
@@ -86,15 +85,20 @@ void for_each_tile(const Call& call, const Stencil& stencil, const Tiling& tilin
   });
 }
 
+bool for_each_tile_if_room(const Call& call, const Stencil& stencil, const ThreadTiling& tiling,
+                           const std::function<void(const ThreadTile&)>& work) {
+  if (static_cast<std::size_t>(tiling.bytes) > call.scratch_left()) return false;
+  for_each_tile(call, stencil, tiling, work);
+  return true;
+}
+
 std::int64_t tile_width(const Stencil& stencil, std::int64_t samples) {
   return std::min(std::max(samples / stencil.src.channels, 2 * stencil.window.width), stencil.dst.size.width);
 }
 
-// Measured on a Zen 3: long rows stream so much better from memory that it pays to let the ring outgrow the
-// first-level cache, though not the second.
-Tiling ring_tiling(const Stencil& stencil, std::int64_t rows, Type lanes, double cycles) {
+ThreadTiling ring_tiling(const Stencil& stencil, std::int64_t rows, Type lanes, double cycles) {
   const std::int64_t width =
-      tile_width(stencil, std::clamp<std::int64_t>((384 << 10) / rows, 4 << 10, 18 << 10) / size_of(lanes));
+      tile_width(stencil, std::clamp(ring_bytes / rows, least_ring_row_bytes, most_ring_row_bytes) / size_of(lanes));
   return {width, cycles,
           rows * Rows::stride_for((width + stencil.window.width) * stencil.src.channels * size_of(lanes))};
 }

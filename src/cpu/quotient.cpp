@@ -190,10 +190,10 @@ bool Division::fits_16_bits() const {
   return divider.bias + largest_sum < 0x1p16 && (divider.factor * divisor - one) * (divider.bias + largest_sum) < one;
 }
 
-void Division::write(std::byte* row, const Sink& sink, std::int64_t y) const {
+void Division::write(std::byte* row, const RowWriter& writer, std::int64_t y) const {
   const bool finished = sums == output && divisor == 1;
-  if (finished || divide_row(*this, row, sink.samples())) return sink.write(y, row);
-  sink.for_each_sample(y, [&](std::int64_t i, void* address) {
+  if (finished || divide_row(*this, row, writer.samples())) return writer.write(y, row);
+  writer.for_each_sample(y, [&](std::int64_t i, void* address) {
     const double sum = load_number(sums, row + i * size_of(sums));
     if (largest_sum > 0) return store_quotient(output, address, static_cast<std::int64_t>(sum), divisor, rounding);
     store_number(output, address, sum / (static_cast<double>(divisor) * scale), rounding);

@@ -3,7 +3,7 @@
 
 #include <bit>
 
-#include "cpu/sink.hpp"
+#include "cpu/row_writer.hpp"
 
 namespace tamis::detail::cpu {
 
@@ -23,7 +23,7 @@ struct Division {
   [[nodiscard]] bool fits_16_bits() const;
 
   /// Leaves rubbish in `row`.
-  void write(std::byte* row, const Sink& sink, std::int64_t y) const;
+  void write(std::byte* row, const RowWriter& writer, std::int64_t y) const;
 };
 
 /// quotient = (sum + bias) x factor >> (16 + shift).

@@ -15,16 +15,16 @@ HWY_BEFORE_NAMESPACE();
 namespace tamis::detail::cpu::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
-template <Operation Op, class V>
+template <Reduction Op, class V>
 HWY_INLINE V combine(V a, V b) {
-  if constexpr (Op == Operation::sum) {
+  if constexpr (Op == Reduction::sum) {
     return hn::Add(a, b);
   } else {
-    return Op == Operation::minimum ? hn::Min(a, b) : hn::Max(a, b);
+    return Op == Reduction::minimum ? hn::Min(a, b) : hn::Max(a, b);
   }
 }
 
-template <Operation Op, class T>
+template <Reduction Op, class T>
 void reduce(std::span<const std::byte* const> rows, std::byte* out, std::int64_t bytes) {
   const hn::ScalableTag<T> d;
   constexpr int vectors = 4;
@@ -62,13 +62,13 @@ void slide(const std::byte* sums, const std::byte* more, const std::byte* fewer,
 
 Slide slider(Type lanes) { return lanes == Type::u16 ? slide<uint16_t> : slide<int32_t>; }
 
-Reduce reducer(Operation operation, Type lanes) {
-  using enum Operation;
-  if (operation == sum) {
+Reduce reducer(Reduction reduction, Type lanes) {
+  using enum Reduction;
+  if (reduction == sum) {
     return dispatch_among<uint16_t, int32_t, float, double>(lanes, []<class T>() -> Reduce { return reduce<sum, T>; });
   }
   return dispatch_among<uint8_t, uint16_t, int16_t, int32_t>(
-      lanes, [&]<class T>() -> Reduce { return operation == minimum ? reduce<minimum, T> : reduce<maximum, T>; });
+      lanes, [&]<class T>() -> Reduce { return reduction == minimum ? reduce<minimum, T> : reduce<maximum, T>; });
 }
 
 }  // namespace tamis::detail::cpu::HWY_NAMESPACE
@@ -78,7 +78,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace tamis::detail::cpu {
 
-Reduce reducer(Operation operation, Type lanes) { return TAMIS_DISPATCH(reducer)(operation, lanes); }
+Reduce reducer(Reduction reduction, Type lanes) { return TAMIS_DISPATCH(reducer)(reduction, lanes); }
 
 Slide slider(Type lanes) { return TAMIS_DISPATCH(slider)(lanes); }
 

@@ -20,9 +20,9 @@ constexpr int stride = radix * radix;
 
 /// Reduces each run of `height` rows. They are cut into blocks of that height, so that a window is the end of one
 /// block and the start of the next: three operations a row.
-class Columns {
+class ColumnReduction {
  public:
-  Columns(Reduce reduce, Slide slide, std::int64_t height, std::int64_t bytes)
+  ColumnReduction(Reduce reduce, Slide slide, std::int64_t height, std::int64_t bytes)
       : reduce_(reduce),
         slide_(height > 3 ? slide : nullptr),
         height_(height),
@@ -84,11 +84,11 @@ std::vector<Chord> chords_of(const Cells& mask, Size window) {
   return chords;
 }
 
-WindowReduction::WindowReduction(const Stencil& stencil, const Cells& mask, Operation operation, Type lanes)
+WindowReduction::WindowReduction(const Stencil& stencil, const Cells& mask, Reduction reduction, Type lanes)
     : stencil_(stencil),
-      reduce_(reducer(operation, lanes)),
-      slide_(operation == Operation::sum && !is_float(lanes) ? slider(lanes) : nullptr),
-      may_overlap_(operation != Operation::sum),
+      reduce_(reducer(reduction, lanes)),
+      slide_(reduction == Reduction::sum && !is_float(lanes) ? slider(lanes) : nullptr),
+      may_overlap_(reduction != Reduction::sum),
       lanes_(lanes),
       pixel_(std::int64_t{stencil.src.channels} * size_of(lanes)),
       lengths_{1} {
@@ -110,25 +110,25 @@ bool WindowReduction::runs_along_rows() const {
   return slide_ != nullptr && lanes_ == Type::i32 && stencil_.window.width > 2 * stride;
 }
 
-Tiling WindowReduction::tiling() const {
+ThreadTiling WindowReduction::tiling() const {
   const std::int64_t height = stencil_.window.height;
   const std::int64_t levels = std::ssize(lengths_);
   const std::int64_t rows = chords_.empty() ? height + levels + 2 : height * levels + 1;
-  Tiling tiling =
+  ThreadTiling tiling =
       ring_tiling(stencil_, rows, lanes_, (8.0 + 3.0 * levels + std::ssize(chords_)) * size_of(lanes_) / 32);
   if (is_float(lanes_)) tiling.row_multiple = height;  // A float sum depends on where the blocks begin.
   return tiling;
 }
 
-void WindowReduction::run(const Tile& tile, const Load& load, const Store& store) const {
+void WindowReduction::run(const ThreadTile& tile, const Load& load, const Store& store) const {
   chords_.empty() ? run_rectangle(tile, load, store) : run_chords(tile, load, store);
 }
 
-void WindowReduction::run_rectangle(const Tile& tile, const Load& load, const Store& store) const {
+void WindowReduction::run_rectangle(const ThreadTile& tile, const Load& load, const Store& store) const {
   const auto width = static_cast<int>(stencil_.window.width);
   const std::int64_t height = stencil_.window.height;
   const std::int64_t padded = tile.width + width - 1;
-  const Columns columns(reduce_, slide_, height, padded * pixel_);
+  const ColumnReduction columns(reduce_, slide_, height, padded * pixel_);
   const std::int64_t levels = std::ssize(lengths_);
   const Rows spans(levels + 1, padded * pixel_);  // Row k holds the results for `lengths_[k]` columns.
 
@@ -159,7 +159,7 @@ void WindowReduction::run_rectangle(const Tile& tile, const Load& load, const St
   }
 }
 
-void WindowReduction::run_chords(const Tile& tile, const Load& load, const Store& store) const {
+void WindowReduction::run_chords(const ThreadTile& tile, const Load& load, const Store& store) const {
   const std::int64_t height = stencil_.window.height;
   const std::int64_t padded = tile.width + stencil_.window.width - 1;
   const std::int64_t levels = std::ssize(lengths_);

@@ -29,15 +29,15 @@ class WindowReduction {
   using Store = std::function<void(std::int64_t row, std::byte* results)>;
 
   /// A sum has no mask.
-  WindowReduction(const Stencil& stencil, const Cells& mask, Operation operation, Type lanes);
+  WindowReduction(const Stencil& stencil, const Cells& mask, Reduction reduction, Type lanes);
 
-  [[nodiscard]] Tiling tiling() const;
+  [[nodiscard]] ThreadTiling tiling() const;
 
-  void run(const Tile& tile, const Load& load, const Store& store) const;
+  void run(const ThreadTile& tile, const Load& load, const Store& store) const;
 
  private:
-  void run_rectangle(const Tile& tile, const Load& load, const Store& store) const;
-  void run_chords(const Tile& tile, const Load& load, const Store& store) const;
+  void run_rectangle(const ThreadTile& tile, const Load& load, const Store& store) const;
+  void run_chords(const ThreadTile& tile, const Load& load, const Store& store) const;
 
   [[nodiscard]] bool runs_along_rows() const;
 

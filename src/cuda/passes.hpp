@@ -1,32 +1,24 @@
-// Splits a separable filter into a pass down the columns and a pass along the rows, through scratch.
+// Splits a separable job into a chain: a pass down the columns, and a pass along the rows.
 #pragma once
 
-#include <functional>
-
-#include "core/stencil.hpp"
+#include "core/chain.hpp"
 
 namespace tamis::detail::gpu {
 
 /// The two passes for one band of dst. The first also covers the columns beyond the image's edge, so only it meets
-/// the border.
+/// the border. Only the second has the epilogue.
 struct Passes {
   Stencil columns;
   Stencil rows;
-  Rect band;
-  std::int64_t first_item;
-  std::int64_t items;
-
-  /// This band of a view that is shaped like dst, or is empty.
-  template <class Void>
-  [[nodiscard]] BasicView<Void> band_of(const BasicView<Void>& view) const {
-    return view.empty() ? view : view.item(first_item).crop(band).batched(items, view.batch_stride);
-  }
 };
 
 enum class Between : bool {
   upright,
   transposed,  ///< Both passes run down columns, and each writes its result transposed.
 };
+
+/// For the general kernels: whether a rectangle has enough cells to repay a second launch.
+constexpr bool is_worth_two_passes(Size window) { return window.area() > 3 * (window.width + window.height); }
 
 /// Calls `run` for each band, of as many as the scratch bound requires.
 void for_each_band(Call& call, const Stencil& stencil, Type between_type, Between between,

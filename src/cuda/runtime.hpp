@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #include "core/call.hpp"
+#include "core/method.hpp"
 
 namespace tamis::detail::gpu {
 
@@ -45,5 +46,11 @@ struct Gate {
 
   [[nodiscard]] TAMIS_HD bool closed() const { return flag != nullptr && (*flag != 0) != open_if; }
 };
+
+/// A method that can run behind a gate, as a `Method::run` with none.
+template <auto Run, class Job>
+bool ungated(const Job& job, Call& call) {
+  return Run(job, call, Gate{});
+}
 
 }  // namespace tamis::detail::gpu

@@ -5,14 +5,19 @@
 // a NaN or an outlier stays in its own windows. A long middle is read from totals of 16 rows. The results are written
 // transposed, so the same code then runs along the rows. Limited by shared memory.
 //
-// An `Op` has: `In`, its sample type; `Value`, a word of them unpacked; `unpack(word)`; static `fold(a, b[, c])`;
-// `store(values, row, pitch, column, twist)`, which writes lane i of 16 values along row i; `out_bytes`, their size if
-// it is known, else 0; and `finish(tile, tiling)`, which may alter the output tile. Neighbouring threads write rows 2
-// or 4 apart, which share banks, so those with a `twist` of 1 write their lanes in another order if they can.
+// The fold is an `Op`, which has these members:
+//   In, Value      its sample type, and a word of those samples unpacked
+//   unpack(word)   makes a `Value`
+//   fold(a, b[, c])  combines two or three `Value`s; it is static
+//   store(values, row, pitch, column, twist)  writes lane i of 16 values along row i
+//   out_bytes      the size of a sample that it stores, or 0 if only the tiling knows it
+// Neighbouring threads write rows 2 or 4 apart, which share banks. So those with a `twist` of 1 write their lanes in
+// another order, if they can.
 #pragma once
 
 #include "cuda/passes.hpp"
 #include "cuda/tile.cuh"
+#include "cuda/tuning.hpp"
 
 namespace tamis::detail::gpu {
 
@@ -152,7 +157,6 @@ __global__ __launch_bounds__(max_tile_threads, 2) void slide_twice(const __grid_
         layout.between);
   __syncthreads();
   slide(second, layout.between, tile.height(), tile.width(), tiling.window_width, layout.second_totals, tiling.out);
-  second.finish(tile, tiling);
   tile.store<Second::out_bytes>();
 }
 
@@ -164,7 +168,6 @@ __global__ __launch_bounds__(max_tile_threads, sizeof(typename Op::Value) > 8 ? 
   const Tile tile(tiling);
   tile.load<sizeof(typename Op::In)>();
   slide(op, tiling.in, tile.width(), tile.height(), tiling.window_height, totals, tiling.out);
-  op.finish(tile, tiling);
   tile.store<Op::out_bytes>();
 }
 
@@ -175,55 +178,57 @@ Planes take_totals(Tiling& tiling, int columns, int outputs, int length, std::op
   return tiling.take(words * static_cast<int>(sizeof(typename Op::Value)), (outputs + length) / slide_outputs, offset);
 }
 
-/// A filter that runs `First` and `Second` on each tile.
+/// Plans and queues a rectangle in one launch. False if its tile does not fit the card.
 template <class First, class Second>
-class FusedSlide {
- public:
-  FusedSlide(const Stencil& stencil, const Call& call, TileShape shape) {
-    tiling_ = plan_tiles(stencil, call.card(), shape, [&](Tiling& t) {
-      const int columns = round_up(t.width + t.window_width - 1, 4);
-      t.in = t.take(columns * sizeof(typename First::In), t.height + t.window_height - 1);
-      t.out = t.take_out(t.in.offset);
-      layout_.between = t.take(t.height * sizeof(typename Second::In), columns);
-      t.spare_at(layout_.between.offset);
-      const int totals = t.shared_bytes;
-      layout_.first_totals = take_totals<First>(t, columns, t.height, t.window_height, totals);
-      layout_.second_totals = take_totals<Second>(t, t.height, t.width, t.window_width, totals);
-    });
-  }
+bool slide_fused(const Stencil& stencil, const Call& call, const First& first, const Second& second, Gate gate = {}) {
+  const SlideTuning& tuning = for_card(shared_tunings, call.card()).slide;
+  const std::int64_t side = std::max(stencil.window.width, stencil.window.height);
+  TileSize size = look_up(tuning.fused_tile, side)[First::out_bytes];
+  const bool aligned = (reinterpret_cast<std::uintptr_t>(stencil.dst.data) | stencil.dst.row_stride) % 16 == 0;
+  if (!aligned && side <= tuning.most_side_to_widen && stencil.dst.pixel_bytes() <= tuning.most_pixel_bytes_to_widen)
+    size = {2 * size.width, size.height, 2 * size.threads};
 
-  [[nodiscard]] bool fits() const { return tiling_.has_value(); }
+  SlideLayout layout;
+  std::optional<Tiling> tiling = plan_tiles(stencil, call.card(), {size, 16, 16}, [&](Tiling& t) {
+    const int columns = round_up(t.width + t.window_width - 1, 4);
+    t.in = t.take(columns * sizeof(typename First::In), t.height + t.window_height - 1);
+    t.out = t.take_out(t.in.offset);
+    layout.between = t.take(t.height * sizeof(typename Second::In), columns);
+    t.spare_at(layout.between.offset);
+    const int totals = t.shared_bytes;
+    layout.first_totals = take_totals<First>(t, columns, t.height, t.window_height, totals);
+    layout.second_totals = take_totals<Second>(t, t.height, t.width, t.window_width, totals);
+  });
+  if (!tiling) return false;
+  tiling->gate = gate;
+  launch_tiles(call, slide_twice<First, Second>, *tiling, layout, first, second);
+  return true;
+}
 
-  void run(const Call& call, const First& first, const Second& second, Gate gate = {}) {
-    tiling_->gate = gate;
-    launch_tiles(call, slide_twice<First, Second>, *tiling_, layout_, first, second);
-  }
-
- private:
-  std::optional<Tiling> tiling_;
-  SlideLayout layout_;
-};
-
-/// One of the passes of `for_each_band` with `Between::transposed`.
+/// One of the passes of `for_each_band` with `Between::transposed`, planned.
 template <class Op>
 class SlidePass {
  public:
-  SlidePass(const Stencil& stencil, const Call& call, TileShape shape) {
-    shape.transposed = true;
-    tiling_ = plan_tiles(stencil, call.card(), shape, [&](Tiling& t) {
-      t.take_in_and_out(sizeof(typename Op::In));
+  SlidePass(const Stencil& stencil, const Call& call) {
+    constexpr int bytes = sizeof(typename Op::In);
+    const TileSize size = look_up(for_card(shared_tunings, call.card()).slide.pass_tile, stencil.window.height)[bytes];
+    tiling_ = plan_tiles(stencil, call.card(), {size, 16 / bytes, 16, max_tile_threads, true}, [&](Tiling& t) {
+      t.take_in_and_out(bytes);
       totals_ = take_totals<Op>(t, t.width, t.height, t.window_height);
     });
   }
 
-  /// Whether a pass of `length` over such an image fits the card.
-  static bool fits(Stencil stencil, std::int64_t length, const Call& call, TileShape shape) {
-    stencil.window = {1, length};
-    stencil.dst.type = Type::f32;
-    return SlidePass(stencil, call, shape).tiling_.has_value();
+  /// Whether a pass of `length` fits the card on any band, which it does if the smallest tile fits.
+  static bool fits(std::int64_t length, const Call& call) {
+    constexpr int columns = 16 / sizeof(typename Op::In);
+    Tiling t{.window_width = 1, .width = columns, .height = 16, .transposed = true, .sample_bytes = 4, .planes = 1};
+    t.window_height = static_cast<int>(length);
+    t.take_in_and_out(sizeof(typename Op::In));
+    take_totals<Op>(t, t.width, t.height, t.window_height);
+    return t.shared_bytes <= call.card().shared_bytes;
   }
 
-  void run(const Call& call, const Op& op, Gate gate = {}) {
+  void run(const Call& call, const Op& op, Gate gate) {
     tiling_->gate = gate;
     launch_tiles(call, slide_once<Op>, *tiling_, totals_, op);
   }
@@ -233,31 +238,19 @@ class SlidePass {
   Planes totals_;
 };
 
-/// Measured on an H100 80GB HBM3.
-namespace slide_tuning {
-
-/// `between_bytes` is the sample size after the first pass: a tile's height makes a warp's worth of words of those.
-inline TileShape fused_tile(int between_bytes, const Stencil& stencil) {
-  const std::int64_t side = std::max(stencil.window.width, stencil.window.height);
-  const int height = between_bytes == 1 ? 128 : between_bytes == 2 || side > 16 ? 64 : 32;
-  const int threads = side > 64 ? 512 : side > 8 || between_bytes == 1 ? 256 : 128;
-  // The ends of a tile's rows are written byte by byte if they are not aligned, so then it has fewer.
-  const bool aligned = (reinterpret_cast<std::uintptr_t>(stencil.dst.data) | stencil.dst.row_stride) % 16 == 0;
-  const int factor = !aligned && side <= 8 && stencil.dst.pixel_bytes() <= 2 ? 2 : 1;
-  return {128 * factor, height, threads * factor, 16, 16};
+/// Queues a rectangle as two passes through scratch, whose samples there are `Second`'s. False if either pass is too
+/// long for the card.
+template <class First, class Second>
+bool slide_in_two_passes(const Stencil& stencil, Call& call, const First& first, const Second& second, Gate gate = {}) {
+  if (!tiles_can_store(stencil) || !SlidePass<First>::fits(stencil.window.height, call) ||
+      !SlidePass<Second>::fits(stencil.window.width, call)) {
+    return false;
+  }
+  for_each_band(call, stencil, type_of<typename Second::In>, Between::transposed, [&](const Passes& passes) {
+    SlidePass<First>(passes.columns, call).run(call, first, gate);
+    SlidePass<Second>(passes.rows, call).run(call, second, gate);
+  });
+  return true;
 }
 
-constexpr TileShape pass_tile(int sample_bytes, std::int64_t length) {
-  const int step = 16 / sample_bytes;
-  if (length <= 200) return {sample_bytes == 4 ? 32 : 64, 256, 256, step, 16};
-  if (sample_bytes == 1) return {64, 512, 256, step, 16};
-  return {32, 128 * sample_bytes, 512, step, 16};
-}
-
-/// Whether one launch, which loads each tile's whole halo, beats two that go through memory.
-constexpr bool prefer_fused(int between_bytes, Size window) {
-  return std::max(window.width, window.height) <= (between_bytes == 1 ? 104 : between_bytes == 2 ? 64 : 48);
-}
-
-}  // namespace slide_tuning
 }  // namespace tamis::detail::gpu

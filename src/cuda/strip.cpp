@@ -6,7 +6,7 @@ namespace tamis::detail::gpu {
 namespace {
 
 constexpr std::int64_t max_row_samples = 1 << 19;
-constexpr std::int64_t max_blocks = 65'535;  ///< Down a grid, and deep.
+constexpr std::int64_t max_blocks = 65'535;  ///< The most that a grid has along y or z.
 
 bool strides_fit(const auto& view) {
   return view.row_bytes() <= INT32_MAX && view.row_stride == static_cast<int>(view.row_stride);
@@ -37,13 +37,17 @@ BorderLine::BorderLine(std::int64_t first, std::int64_t length, Border border)
   after = at(size) - slope * size;
 }
 
-bool Strips::take(const Stencil& stencil, int rows) {
-  const auto& [src, dst, window, origin, border, border_value, channels] = stencil;
-  return is_tuned(src.type) && is_tuned(dst.type) && dst.size.width * dst.channels <= max_row_samples &&
+bool Strips::can_read(const Stencil& stencil, int rows) {
+  const ConstView& src = stencil.src;
+  const View& dst = stencil.dst;
+  return is_tuned(src.type) && strides_fit(src) && dst.size.width * dst.channels <= max_row_samples &&
          dst.size.height >= rows && dst.size.height <= rows * max_blocks && dst.batch <= max_blocks &&
-         crosses_once(origin.x, dst.size.width, window.width, src.size.width) &&
-         crosses_once(origin.y, dst.size.height, window.height, src.size.height) && strides_fit(src) &&
-         strides_fit(dst);
+         crosses_once(stencil.origin.x, dst.size.width, stencil.window.width, src.size.width) &&
+         crosses_once(stencil.origin.y, dst.size.height, stencil.window.height, src.size.height);
+}
+
+bool Strips::take(const Stencil& stencil, int rows) {
+  return can_read(stencil, rows) && stencil.has_plain_store() && is_tuned(stencil.dst.type) && strides_fit(stencil.dst);
 }
 
 Strips::Strips(const Stencil& stencil)
@@ -69,22 +73,22 @@ bool strips::take(const Stencil& stencil) {
 }
 
 bool strips::go_wide(const Stencil& stencil, const Call& call, bool separable) {
-  if (has_at_most(stencil, call, 2'000)) return false;
+  if (has_at_most(stencil, call, for_card(shared_tunings, call.card()).least_for_wide_strips)) return false;
   const View& dst = stencil.dst;
   const int columns = wide_columns(size_of(stencil.src.type));
   const std::uintptr_t places = reinterpret_cast<std::uintptr_t>(dst.data) | dst.row_stride | dst.row_bytes() |
                                 (dst.batch > 1 ? dst.batch_stride : 0);
-  const bool channels_fit = dst.channels == 1 || ((separable || stencil.window.width == 3) && stencil.channels == 3 &&
-                                                  dst.channels == 3 && stencil.src.type == Type::u8);
+  const bool channels_fit = dst.channels == 1 || (dst.channels == 3 && stencil.channels == 3 &&
+                                                  has_wide_rgb(stencil.src.type, stencil.window.width, separable));
   const std::int64_t centre = stencil.origin.x + stencil.window.width / 2;
   return channels_fit && centre >= 0 && centre + dst.size.width <= stencil.src.size.width &&
          (places & (columns * size_of(dst.type) - 1)) == 0;
 }
 
-bool strips::are_sooner(const Stencil& stencil, const Call& call, Work work) {
-  const std::int64_t most_wide = stencil.window.width == 3 ? 64'000 : work == Work::separable ? 48'000 : 28'000;
-  return has_at_most(stencil, call, 5'000) ||
-         (has_at_most(stencil, call, most_wide) && go_wide(stencil, call, work != Work::full));
+bool strips::are_sooner(const Stencil& stencil, const Call& call, const StripLimits& limits, bool separable) {
+  const Load most_wide = stencil.window.width == 3 ? limits.wide_3x3 : limits.wide_5x5;
+  return has_at_most(stencil, call, limits.narrow) ||
+         (has_at_most(stencil, call, most_wide) && go_wide(stencil, call, separable));
 }
 
 Grid strips::narrow_grid(const Stencil& stencil, const Call& call) {
@@ -98,15 +102,11 @@ Grid strips::wide_grid(const Stencil& stencil, const Call& call) {
       blocks_for(stencil.dst.size.width * stencil.channels, 32 * wide_columns(size_of(stencil.src.type))));
 }
 
-bool light::take(const Stencil& stencil) {
+bool small_tiles::take(const Stencil& stencil) {
   return std::max(stencil.window.width, stencil.window.height) <= max_side && Strips::take(stencil, height);
 }
 
-bool light::is_sooner_for_rectangle(const Stencil& stencil, const Call& call) {
-  return has_at_most(stencil, call, std::max(stencil.window.width, stencil.window.height) <= 16 ? 7'000 : 2'500);
-}
-
-Grid light::grid(const Stencil& stencil) {
+Grid small_tiles::grid(const Stencil& stencil) {
   return {{blocks_for(stencil.dst.size.width, width) * stencil.channels, blocks_for(stencil.dst.size.height, height),
            static_cast<unsigned>(stencil.dst.batch)},
           {width + max_side, blocks_for(height + stencil.window.height - 1, strip_rows)},

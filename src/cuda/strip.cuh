@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cuda/block.cuh"
-#include "cuda/finish.cuh"
+#include "cuda/quantiser.cuh"
 #include "cuda/samples.cuh"
 #include "cuda/strip.hpp"
 
@@ -37,7 +37,7 @@ __device__ const T* source_image(const Strips& strips) {
   return reinterpret_cast<const T*>(strips.src + blockIdx.z * strips.src_batch_stride);
 }
 
-/// For a `Finisher`: a run in each row of dst from `y` on.
+/// For a `Quantiser`: a run in each row of dst from `y` on.
 template <int Run>
 __device__ auto output_runs(const Strips& strips, int sample, int y) {
   const std::ptrdiff_t stride = strips.dst_row_stride;
@@ -158,7 +158,7 @@ class NarrowStrip : public Strip<strips::rows> {
 /// Writes a strip's outputs, saturated.
 template <class T, class Shape>
 __device__ void store_strip(const Shape& strip, Widened<T> (&values)[Shape::rows * Shape::columns]) {
-  Finisher{type_of<T>}.store(values, strip.outputs());
+  Quantiser{type_of<T>}.store(values, strip.outputs());
 }
 
 }  // namespace tamis::detail::gpu

@@ -1,14 +1,15 @@
-// Small jobs, whose time is latency rather than throughput.
+// Strips are for small jobs, whose time is latency rather than throughput.
 //
 // A launch takes about 10 microseconds from call to completion, and a tile's set-up, its separate path for the frame
 // and its long parameters add 3 more. So here a thread reads a short column of one channel straight from the image, in
-// 32-bit arithmetic and in one round of loads that is the same at the edge as inside.
+// 32-bit arithmetic and in one round of loads. Those are the same at the edge as inside, except in wide_strip.cuh.
 #pragma once
 
 #include <algorithm>
 
 #include "core/stencil.hpp"
 #include "cuda/runtime.hpp"
+#include "cuda/tuning.hpp"
 
 namespace tamis::detail::gpu {
 
@@ -36,7 +37,10 @@ struct BorderLine {
 
 /// A `Stencil` as the strip kernels see it.
 struct Strips {
-  /// Whether the stencil has tuned types, `rows` rows, 32-bit strides, and windows that cross an edge at most once.
+  /// Whether strips of `rows` rows can read for the stencil: src has a tuned type and 32-bit strides, dst has that many
+  /// rows, and a window crosses an edge at most once.
+  static bool can_read(const Stencil& stencil, int rows);
+  /// Whether they can also write for it: the store is plain, and dst has such a type and strides too.
   static bool take(const Stencil& stencil, int rows);
 
   explicit Strips(const Stencil& stencil);
@@ -49,17 +53,17 @@ struct Strips {
   int dst_row_stride;
   BorderLine along_x;
   BorderLine along_y;
-  int width;  ///< Of dst.
+  int width;  ///< The size of dst.
   int height;
-  int channels;  ///< That a pixel has,
-  int written;   ///< and that are filtered.
+  int channels;  ///< How many a pixel has.
+  int written;   ///< How many of those are filtered.
   int window_width;
   int window_height;
   float fill;
   bool filled;  ///< The border is the constant `fill`.
 };
 
-/// Strips for 3x3 and 5x5 windows, with no shared memory. Measured on an H100 80GB HBM3.
+/// Strips for 3x3 and 5x5 windows, with no shared memory.
 namespace strips {
 
 inline constexpr int max_threads = 256;
@@ -69,19 +73,21 @@ constexpr int narrow_width(int side) { return 33 - side; }
 constexpr int wide_columns(int sample_bytes) { return sample_bytes == 4 ? 2 : 4; }
 
 bool take(const Stencil& stencil);
+/// Whether there are wide strips for three channels. They only pay for bytes, and at 5x5 only for a separable filter.
+constexpr bool has_wide_rgb(Type type, std::int64_t side, bool separable) {
+  return type == Type::u8 && (separable || side == 3);
+}
 /// Whether the image is large enough for wide strips, and has the channels, anchor and aligned rows that they need.
-/// Three channels only pay for bytes, and at 5x5 only for a filter that is `separable`.
 bool go_wide(const Stencil& stencil, const Call& call, bool separable);
-enum class Work { rectangle, separable, full };
 /// Whether strips finish before tiles would.
-bool are_sooner(const Stencil& stencil, const Call& call, Work work);
+bool are_sooner(const Stencil& stencil, const Call& call, const StripLimits& limits, bool separable = true);
 Grid narrow_grid(const Stencil& stencil, const Call& call);
 Grid wide_grid(const Stencil& stencil, const Call& call);
 
 }  // namespace strips
 
-/// Light tiles, for any window up to `max_side`: strips fill a small tile in shared memory.
-namespace light {
+/// For any window up to `max_side` on a small image: strips fill a small tile in shared memory.
+namespace small_tiles {
 
 inline constexpr int width = 32;
 inline constexpr int height = 16;
@@ -90,15 +96,12 @@ inline constexpr int strip_rows = 8;
 inline constexpr int max_threads = (width + max_side) * (height + max_side) / strip_rows;
 
 bool take(const Stencil& stencil);
-/// Whether light tiles finish a box or an extremum before ordinary ones would.
-bool is_sooner_for_rectangle(const Stencil& stencil, const Call& call);
 Grid grid(const Stencil& stencil);
 
-}  // namespace light
+}  // namespace small_tiles
 
-/// Whether there are at most `samples` outputs for each of the card's multiprocessors.
-inline bool has_at_most(const Stencil& stencil, const Call& call, std::int64_t samples) {
-  return output_count(stencil) <= samples * call.card().multiprocessors;
+inline bool has_at_most(const Stencil& stencil, const Call& call, Load load) {
+  return output_count(stencil) <= load * call.card().multiprocessors;
 }
 
 }  // namespace tamis::detail::gpu

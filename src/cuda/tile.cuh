@@ -11,7 +11,7 @@ class Tile {
   explicit __device__ Tile(const Tiling& tiling)
       : Tile(tiling, blockIdx.x, tiling.first_row + blockIdx.y, tiling.first_item + blockIdx.z) {}
 
-  /// `column` counts each tile's groups of channels in turn.
+  /// If the channels are not in planes of one block, each has a block of its own, and `column` counts those too.
   __device__ Tile(const Tiling& tiling, unsigned column, std::int64_t row, std::int64_t item)
       : tiling_(tiling), item_(item) {
     const unsigned across =
@@ -72,10 +72,11 @@ class Tile {
     __syncthreads();
   }
 
-  /// `Bytes` is dst's sample size, if the kernel knows it.
+  /// `Bytes` is the results' sample size, if the kernel knows it.
   template <int Bytes = 0>
   __device__ void store() const {
     __syncthreads();
+    if (!tiling_.plain_store) return finish_patch(tiling_, outputs());
     store_patch<Bytes>(tiling_.dst, Bytes != 0 ? Bytes : tiling_.sample_bytes, outputs(), tiling_.out, tiling_.spare,
                        tiling_.store_walk);
   }

@@ -26,7 +26,7 @@ template <int Bytes>
 class PatchLoader {
  public:
   /// Rows of `to` must have room for `patch.columns` rounded up to a vector.
-  __device__ PatchLoader(const Source& src, const Patch& patch, std::byte* to, const Planes& layout)
+  __device__ PatchLoader(const TileSource& src, const Patch& patch, std::byte* to, const Planes& layout)
       : src_(src), patch_(patch), image_(src.data + patch.item * src.batch_stride), to_(to), layout_(layout) {}
 
   /// `whole` is the walk over the patch's vectors if the caller knows that it has no frame, and else has no columns.
@@ -186,7 +186,7 @@ class PatchLoader {
     });
   }
 
-  const Source& src_;
+  const TileSource& src_;
   const Patch& patch_;
   const std::byte* image_;
   std::byte* to_;
@@ -195,8 +195,8 @@ class PatchLoader {
 
 /// All of a block's threads call this. The caller synchronises them afterwards.
 template <int Bytes>
-__device__ void load_patch(const Source& src, const Patch& patch, const Planes& to, std::byte* memory = shared_memory(),
-                           const Walk& whole = {}) {
+__device__ void load_patch(const TileSource& src, const Patch& patch, const Planes& to,
+                           std::byte* memory = shared_memory(), const Walk& whole = {}) {
   PatchLoader<Bytes>(src, patch, memory + to.offset, to).load(whole);
 }
 

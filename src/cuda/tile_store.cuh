@@ -1,6 +1,7 @@
 // The one place where tiled kernels write an image: exactly the pixels asked for, in aligned vectors where it can.
 #pragma once
 
+#include "cuda/epilogue.cuh"
 #include "cuda/tile_load.cuh"
 
 namespace tamis::detail::gpu {
@@ -88,7 +89,7 @@ __device__ void scatter(std::byte* to, const View& dst, const std::byte* from, i
 }
 
 /// Writes `patch` of dst from the planes `layout`. All of a block's threads call this, after synchronising.
-/// `Bytes` is dst's sample size, or 0 if only `sample_bytes` knows it.
+/// `Bytes` is their sample size, or 0 if only `sample_bytes` knows it.
 template <int Bytes>
 __device__ void store_patch(const View& dst, int sample_bytes, const Patch& patch, const Planes& layout, int spare,
                             const Walk& usual_walk) {
@@ -121,6 +122,23 @@ __device__ void store_patch(const View& dst, int sample_bytes, const Patch& patc
   const int bytes = patch.columns * patch.planes * sample_bytes;
   store_rows(to, dst.row_stride, from, layout.pitch * patch.planes, bytes, patch.rows,
              bytes == 16 * usual_walk.columns ? usual_walk : walk_over(bytes / 16));
+}
+
+/// The same for a store that is not plain. Each thread takes some rows of one sample's column through the epilogue.
+inline __device__ void finish_patch(const Tiling& tiling, const Patch& patch) {
+  constexpr int depth = 8;
+  for_each_column(walk_over(patch.columns * patch.planes), [&](int sample, int first_row, int row_step) {
+    const int x = small_quotient(sample, patch.planes);
+    const int plane = sample - x * patch.planes;
+    std::byte* top = shared_memory() + tiling.out.offset + plane * tiling.out.stride + x * tiling.sample_bytes;
+#pragma unroll 1
+    for (int row = first_row; row < patch.rows; row += depth * row_step) {
+      const Line results{tiling.result, top + row * tiling.out.pitch, row_step * tiling.out.pitch,
+                         small_quotient(patch.rows - row + row_step - 1, row_step)};
+      finish_line<float, depth>(results, tiling.epilogue, tiling.dst, tiling.rounding,
+                                {patch.x + x, patch.y + row, patch.item, patch.channel + plane}, {0, row_step});
+    }
+  });
 }
 
 }  // namespace tamis::detail::gpu

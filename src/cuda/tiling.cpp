@@ -1,6 +1,7 @@
 #include "cuda/tiling.hpp"
 
 #include "core/rounding.hpp"
+#include "cuda/tuning.hpp"
 
 namespace tamis::detail::gpu {
 
@@ -29,16 +30,15 @@ void prepare_inner_tiles(Tiling& t, int source_sample_bytes) {
   t.inner_height = static_cast<unsigned>(bottom - top + 1);
 }
 
-ReadAhead read_ahead_for(const Tiling& t, ConstView src) {
-  // Lines asked for much sooner than this are evicted before they are read, which also rules out very tall tiles.
-  constexpr std::int64_t distance = 1 << 20;
+ReadAhead read_ahead_for(const Tiling& t, ConstView src, std::int64_t distance) {
   const std::int64_t stride = src.row_stride;
   const std::int64_t share =
       round_up(ceil_div(t.height * std::max<std::int64_t>(stride, 0), t.columns_of_tiles() * t.groups), 16);
   const auto [begin, end] = extent_of(src);
   const bool reads_most_of_it =
       4 * src.pixel_bytes() * t.total_width >= 3 * stride && end - begin <= 2 * sample_bytes(src);
-  if (!reads_most_of_it || end - begin < 16 * distance || t.height * stride > 3 * distance) return {};
+  if (!reads_most_of_it || end - begin < 16 * static_cast<std::uintptr_t>(distance) || t.height * stride > 3 * distance)
+    return {};
   const std::int64_t rows = t.origin.y + t.window_height - 1 + distance / std::max<std::int64_t>(stride, 1);
   return {reinterpret_cast<std::uintptr_t>(src.data) + static_cast<std::uintptr_t>(rows) * stride, begin, end,
           static_cast<unsigned>(share)};
@@ -56,7 +56,7 @@ TileShape halved(TileShape shape) {
   return shape;
 }
 
-Source::Source(ConstView view, Border border, double border_value)
+TileSource::TileSource(ConstView view, Border border, double border_value)
     : data(static_cast<const std::byte*>(view.data)),
       row_stride(view.size.height > 1 ? view.row_stride : 0),
       batch_stride(view.batch_stride),
@@ -102,7 +102,7 @@ void Tiling::take_in_and_out(int source_sample_bytes, int extra_columns) {
 Tiling start_tiling(const Stencil& stencil, const Card& card, TileShape shape, int planes) {
   const auto [dst_width, dst_height] = stencil.dst.size;
   Tiling tiling{};
-  tiling.src = Source(stencil.src, stencil.border, stencil.border_value);
+  tiling.src = TileSource(stencil.src, stencil.border, stencil.border_value);
   tiling.dst = stencil.dst;
   tiling.origin = stencil.origin;
   tiling.window_width = static_cast<int>(stencil.window.width);
@@ -110,7 +110,11 @@ Tiling start_tiling(const Stencil& stencil, const Card& card, TileShape shape, i
   tiling.transposed = shape.transposed;
   tiling.total_width = static_cast<int>(shape.transposed ? dst_height : dst_width);
   tiling.total_height = static_cast<int>(shape.transposed ? dst_width : dst_height);
-  tiling.sample_bytes = size_of(stencil.dst.type);
+  tiling.plain_store = stencil.has_plain_store();
+  tiling.result = stencil.result;
+  tiling.rounding = stencil.rounding;
+  tiling.epilogue = stencil.epilogue;
+  tiling.sample_bytes = size_of(stencil.result);
   tiling.planes = planes;
   tiling.groups = planes == 1 ? stencil.channels : 1;
   tiling.by_groups = Divider(tiling.groups, Rounding::toward_zero);
@@ -135,7 +139,7 @@ Tiling start_tiling(const Stencil& stencil, const Card& card, TileShape shape, i
   }
   if (shape.rows_per_warp != 0) tiling.threads = 32 * std::max(tiling.height / shape.rows_per_warp, 2);
   prepare_inner_tiles(tiling, size_of(stencil.src.type));
-  tiling.ahead = read_ahead_for(tiling, stencil.src);
+  tiling.ahead = read_ahead_for(tiling, stencil.src, for_card(shared_tunings, card).read_ahead_bytes);
   return tiling;
 }
 

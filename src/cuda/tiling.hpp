@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "core/stencil.hpp"
+#include "core/tuning.hpp"
 #include "cuda/divider.hpp"
 #include "cuda/runtime.hpp"
 
@@ -35,11 +36,9 @@ struct Walk {
   int reciprocal;  ///< Of `across`, in fixed point and rounded up.
 };
 
-struct TileShape {
-  int width;  ///< In outputs.
-  int height;
-  int threads;     ///< For each plane.
-  int width_step;  ///< A small image gets smaller tiles, in multiples of these.
+/// A tile's size, and what its kernel demands of any other size that the planner may choose.
+struct TileShape : TileSize {
+  int width_step;  ///< A small image gets smaller tiles, whose sides are multiples of these.
   int height_step;
   int max_threads = max_tile_threads;
   bool transposed = false;  ///< The kernel writes dst(y, x).
@@ -47,9 +46,9 @@ struct TileShape {
 };
 
 /// An image as the loader sees it.
-struct Source {
-  Source() = default;
-  explicit Source(ConstView view, Border border = Border::replicate, double border_value = 0);
+struct TileSource {
+  TileSource() = default;
+  explicit TileSource(ConstView view, Border border = Border::replicate, double border_value = 0);
 
   const std::byte* data;
   std::ptrdiff_t row_stride;
@@ -70,37 +69,42 @@ struct ReadAhead {
   unsigned share;  ///< In bytes; 0 for none.
 };
 
+/// The first parameter of every tiled kernel.
 struct Tiling {
-  Source src;
+  TileSource src;
   View dst;
   Point origin;
   int window_width;
   int window_height;
-  int width;  ///< Of a whole tile, in outputs.
+  int width;  ///< A whole tile's size, in outputs.
   int height;
-  int total_width;  ///< Of all tiles together: dst's size, turned back if it is transposed.
+  int total_width;  ///< The size of all tiles together. That is dst's, turned back if the tiling is transposed.
   int total_height;
   bool transposed;
-  int sample_bytes;  ///< Of dst.
-  int threads;
-  int planes;  ///< All of 3 or 4 channels, or else one,
-  int groups;  ///< and then this many blocks share a tile's channels.
+  bool plain_store;  ///< As in the `Stencil`, with the next two and `epilogue`.
+  Type result;
+  Rounding rounding;
+  int sample_bytes;  ///< The size of a result.
+  int threads;       ///< For each plane.
+  int planes;        ///< The channels that one block takes: all of 3 or 4, or else 1.
+  int groups;        ///< The blocks that share a tile's channels: 1, or else one for each.
   Divider by_groups;
   Planes in;
   Planes out;
-  int spare;  ///< Where there is room for another `out` once the kernel has computed.
+  int spare;  ///< The offset of room for another `out`, which is free once the kernel has computed.
   int shared_bytes;
   Gate gate;
-  // Most tiles are whole and inside the image. What they would all work out is worked out here, once.
   ReadAhead ahead;
+  // Most tiles are whole and inside the image. What they would all work out is worked out here, once.
   Walk load_walk;
   Walk store_walk;
-  int inner_left;  ///< The tiles whose first output is in this rectangle have no frame to load.
+  int inner_left;  ///< A tile whose first output lies in this rectangle reads nothing beyond the image.
   int inner_top;
   unsigned inner_width;
   unsigned inner_height;
-  std::int64_t first_row;  ///< Of tiles, and the first image, when one grid cannot hold them all.
+  std::int64_t first_row;  ///< The grid's first row of tiles and first image, when one grid cannot hold them all.
   std::int64_t first_item;
+  Epilogue epilogue;
 
   /// Planes of `rows` rows at `offset`, or after all that is taken so far.
   Planes take(int row_bytes, int rows, std::optional<int> offset = {});
@@ -117,6 +121,13 @@ struct Tiling {
   [[nodiscard]] TAMIS_HD std::int64_t rows_of_tiles() const { return ceil_div(std::int64_t{total_height}, height); }
 };
 
+/// Whether `Tile::store` can do what the stencil asks. Its epilogues compute in floats.
+inline bool tiles_can_store(const Stencil& stencil) {
+  const Epilogue& epilogue = stencil.epilogue;
+  return stencil.has_plain_store() ||
+         (fits_f32(stencil.result) && (!epilogue.reads_other() || fits_f32(epilogue.other.type)));
+}
+
 /// A tiling with nothing laid out yet.
 Tiling start_tiling(const Stencil& stencil, const Card& card, TileShape shape, int planes);
 
@@ -126,6 +137,7 @@ TileShape halved(TileShape shape);
 /// Cuts `stencil` into tiles, for which `lay_out(tiling)` takes shared memory. Empty if the card has too little.
 template <class LayOut>
 std::optional<Tiling> plan_tiles(const Stencil& stencil, const Card& card, TileShape shape, LayOut lay_out) {
+  if (!tiles_can_store(stencil)) return {};
   // Sizes in shared memory are ints; a window beyond this fits no card.
   if ((stencil.window.width + shape.width) * (stencil.window.height + shape.height) > 1 << 22) return {};
   const int channels = stencil.src.channels;

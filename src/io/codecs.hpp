@@ -7,20 +7,20 @@
 
 namespace tamis::io {
 
-Picture decode_png(Source& source, const ReadOptions& options);
-Picture decode_tiff(Source& source, const ReadOptions& options);
-Picture decode_jpeg(Source& source, const ReadOptions& options);
-Picture decode_pnm(Source& source, const ReadOptions& options);
-Picture decode_npy(Source& source, const ReadOptions& options);
-Picture decode_raw(Source& source, const ReadOptions& options);
+Picture decode_png(InputFile& source, const ReadOptions& options);
+Picture decode_tiff(InputFile& source, const ReadOptions& options);
+Picture decode_jpeg(InputFile& source, const ReadOptions& options);
+Picture decode_pnm(InputFile& source, const ReadOptions& options);
+Picture decode_npy(InputFile& source, const ReadOptions& options);
+Picture decode_raw(InputFile& source, const ReadOptions& options);
 
-void encode_png(Sink& sink, ConstView image, const WriteOptions& options);
-void encode_tiff(Sink& sink, ConstView image, const WriteOptions& options);
-void encode_jpeg(Sink& sink, ConstView image, const WriteOptions& options);
-void encode_pnm(Sink& sink, ConstView image, const WriteOptions& options);
-void encode_npy(Sink& sink, ConstView image, const WriteOptions& options);
-void encode_raw(Sink& sink, ConstView image, const WriteOptions& options);
-void encode_csv(Sink& sink, ConstView image, const WriteOptions& options);
+void encode_png(OutputFile& sink, ConstView image, const WriteOptions& options);
+void encode_tiff(OutputFile& sink, ConstView image, const WriteOptions& options);
+void encode_jpeg(OutputFile& sink, ConstView image, const WriteOptions& options);
+void encode_pnm(OutputFile& sink, ConstView image, const WriteOptions& options);
+void encode_npy(OutputFile& sink, ConstView image, const WriteOptions& options);
+void encode_raw(OutputFile& sink, ConstView image, const WriteOptions& options);
+void encode_csv(OutputFile& sink, ConstView image, const WriteOptions& options);
 
 /// A spreadsheet's one line "1;2;1" is a row, but typed it is a column.
 enum class Origin : std::uint8_t { typed, saved };

@@ -58,36 +58,36 @@ fs::path hidden_name_in(const fs::path& folder) {
 
 }  // namespace
 
-Source::Source(const fs::path& path) : Source(open_seekable(path)) {}
+InputFile::InputFile(const fs::path& path) : InputFile(open_seekable(path)) {}
 
-Source::Source(File seekable) : file_(std::move(seekable)) {
+InputFile::InputFile(File seekable) : file_(std::move(seekable)) {
   if (fseeko(file(), 0, SEEK_END) != 0) fail_to("read");
   size_ = ftello(file());
   if (fseeko(file(), 0, SEEK_SET) != 0) fail_to("read");
 }
 
-std::uint64_t Source::remaining() const { return size_ - std::min<std::uint64_t>(size_, ftello(file())); }
+std::uint64_t InputFile::remaining() const { return size_ - std::min<std::uint64_t>(size_, ftello(file())); }
 
-std::string Source::peek(std::size_t count) {
+std::string InputFile::peek(std::size_t count) {
   std::string bytes(std::min<std::uint64_t>(count, remaining()), '\0');
   read(bytes.data(), bytes.size());
   if (fseeko(file(), -static_cast<off_t>(bytes.size()), SEEK_CUR) != 0) fail_to("read");
   return bytes;
 }
 
-void Source::read(void* data, std::size_t count) {
+void InputFile::read(void* data, std::size_t count) {
   if (count == 0 || std::fread(data, 1, count, file()) == count) return;
   if (std::ferror(file()) != 0) fail_to("read");
   fail("the file is truncated");
 }
 
-void Source::expect_remaining(std::uint64_t count) const {
+void InputFile::expect_remaining(std::uint64_t count) const {
   if (remaining() < count) fail("the file is truncated: it has ", remaining(), " bytes of samples, not ", count);
   if (remaining() > count)
     fail("the file has ", remaining(), " bytes of samples, but one image of its size takes ", count);
 }
 
-Sink::Sink(const fs::path& target) : target_(target) {
+OutputFile::OutputFile(const fs::path& target) : target_(target) {
   std::error_code error;
   const fs::file_status status = fs::status(target, error);
   if (target != "-" && fs::is_directory(status)) fail("cannot write: this is a folder");
@@ -104,12 +104,12 @@ Sink::Sink(const fs::path& target) : target_(target) {
   if (fs::exists(status)) fchmod(fileno(file()), static_cast<mode_t>(status.permissions() & fs::perms::all));
 }
 
-Sink::~Sink() {
+OutputFile::~OutputFile() {
   if (!temporary_.empty()) unlink(temporary_.c_str());
 }
 
 // A file with no name vanishes even when the process is killed, but not every file system has them.
-void Sink::open_beside_target() {
+void OutputFile::open_beside_target() {
   const fs::path folder = target_.parent_path();
   const bool can_name_later = access("/proc/self/fd", X_OK) == 0;
   const int unnamed = can_name_later ? ::open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0666) : -1;
@@ -122,15 +122,15 @@ void Sink::open_beside_target() {
   temporary_ = name;
 }
 
-void Sink::write(const void* data, std::size_t count) {
+void OutputFile::write(const void* data, std::size_t count) {
   if (std::fwrite(data, 1, count, file()) != count) fail_to("write");
 }
 
-void Sink::check() const {
+void OutputFile::check() const {
   if (std::ferror(file()) != 0) fail_to("write");
 }
 
-void Sink::commit() {
+void OutputFile::commit() {
   if (std::fflush(file()) != 0) fail_to("write");
   check();
   if (!streamed_) return rename_onto_target();
@@ -139,7 +139,7 @@ void Sink::commit() {
   copy_rest(file(), opened(std::fopen(target_.c_str(), "wbe"), "write").get());
 }
 
-void Sink::rename_onto_target() {
+void OutputFile::rename_onto_target() {
   if (fsync(fileno(file())) != 0 && errno != EINVAL) fail_to("write");
   if (temporary_.empty()) {
     const fs::path name = hidden_name_in(target_.parent_path());

@@ -15,11 +15,11 @@ struct CloseFile {
 };
 using File = std::unique_ptr<std::FILE, CloseFile>;
 
-class Source {
+class InputFile {
  public:
   /// "-" is standard input. What cannot seek is first copied to a temporary file.
-  explicit Source(const std::filesystem::path& path);
-  explicit Source(File seekable);
+  explicit InputFile(const std::filesystem::path& path);
+  explicit InputFile(File seekable);
 
   [[nodiscard]] std::FILE* file() const { return file_.get(); }
   [[nodiscard]] std::uint64_t size() const { return size_; }
@@ -38,13 +38,13 @@ class Source {
 };
 
 /// A temporary file that replaces `target` on `commit`, and otherwise leaves no trace.
-class Sink {
+class OutputFile {
  public:
   /// "-" is standard output. That, a pipe or a device is sent the finished file.
-  explicit Sink(const std::filesystem::path& target);
-  ~Sink();
-  Sink(const Sink&) = delete;
-  Sink& operator=(const Sink&) = delete;
+  explicit OutputFile(const std::filesystem::path& target);
+  ~OutputFile();
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
 
   [[nodiscard]] std::FILE* file() const { return file_.get(); }
   void write(const void* data, std::size_t count);

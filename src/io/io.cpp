@@ -18,8 +18,8 @@ using namespace std::string_view_literals;
 
 struct Codec {
   std::string_view name;
-  Picture (*decode)(Source&, const ReadOptions&);
-  void (*encode)(Sink&, ConstView, const WriteOptions&);
+  Picture (*decode)(InputFile&, const ReadOptions&);
+  void (*encode)(OutputFile&, ConstView, const WriteOptions&);
 };
 
 const Codec& codec_for(Format format) {
@@ -33,7 +33,7 @@ const Codec& codec_for(Format format) {
   return codecs.at(static_cast<std::size_t>(format));
 }
 
-std::optional<Format> sniff(Source& source) {
+std::optional<Format> sniff(InputFile& source) {
   const std::string start = source.peek(8);
   if (start.starts_with("\x89PNG")) return Format::png;
   if (start.starts_with("\xff\xd8\xff")) return Format::jpeg;
@@ -48,7 +48,7 @@ std::optional<Format> sniff(Source& source) {
   return {};
 }
 
-Picture decode(Source& source, const ReadOptions& options) {
+Picture decode(InputFile& source, const ReadOptions& options) {
   if (source.size() == 0) fail("the file is empty");
   const std::optional<Format> format = options.raw ? Format::raw : sniff(source);
   if (!format) fail("this is not PNG, TIFF, JPEG, PBM, PGM, PPM, PFM or NPY; `raw` describes a file with no header");
@@ -124,7 +124,7 @@ std::optional<Format> format_of(const fs::path& path) {
 
 Picture read_picture(const fs::path& path, const ReadOptions& options) {
   return naming(path, "standard input", [&] {
-    Source source(path);
+    InputFile source(path);
     return decode(source, options);
   });
 }
@@ -139,7 +139,7 @@ void write(const fs::path& path, ConstView image, const WriteOptions& options) {
     check_fits(*format, image, options.metadata);
     if (image.data == nullptr) fail_with(ErrorCode::null_pointer, "the image has pixels but no data");
     const Image downloaded = image.device.is_cuda() ? Image::from(image, Host{}) : Image{};
-    Sink sink(path);
+    OutputFile sink(path);
     codec_for(*format).encode(sink, image.device.is_cuda() ? downloaded.view() : image, options);
     sink.commit();
   });
@@ -150,7 +150,7 @@ Table parse_table(std::string_view text) { return decode_table(text, Origin::typ
 Table read_table(const fs::path& path) {
   return naming(path, "standard input", [&] {
     constexpr std::uint64_t limit = max_window_area * sizeof(double);
-    Source source(path);
+    InputFile source(path);
     if (source.size() > limit + 4096) fail("at ", source.size(), " bytes, this is too large for a table of weights");
     if (sniff(source)) return table_of(decode(source, {.max_bytes = limit}).image);
     return decode_table(source.peek(source.size()), Origin::saved);

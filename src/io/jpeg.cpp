@@ -80,7 +80,7 @@ std::optional<Resolution> resolution_of(const jpeg_decompress_struct& state) {
 
 }  // namespace
 
-Picture decode_jpeg(Source& source, const ReadOptions& options) {
+Picture decode_jpeg(InputFile& source, const ReadOptions& options) {
   Jpeg<jpeg_decompress_struct> file;
   jpeg_decompress_struct& state = file.state;
   JOCTET* profile = nullptr;
@@ -112,7 +112,7 @@ Picture decode_jpeg(Source& source, const ReadOptions& options) {
   return picture;
 }
 
-void encode_jpeg(Sink& sink, ConstView image, const WriteOptions& options) {
+void encode_jpeg(OutputFile& sink, ConstView image, const WriteOptions& options) {
   const Metadata& metadata = options.metadata;
   std::vector<std::byte> copy(image.row_bytes());
   Jpeg<jpeg_compress_struct> file;

@@ -55,7 +55,7 @@ std::vector<std::int64_t> parse_shape(std::string_view text) {
   return shape;
 }
 
-Header read_header(Source& source) {
+Header read_header(InputFile& source) {
   std::array<char, magic.size() + 2> start{};
   source.read(start.data(), start.size());
   const int version = start[magic.size()];
@@ -90,7 +90,7 @@ RawLayout layout_of(const Header& header, std::optional<Axes> axes) {
 }
 
 /// Reads the file's fastest axis a run at a time, and scatters each run to where row-major order has it.
-void read_samples(Source& source, const Header& header, Image& image) {
+void read_samples(InputFile& source, const Header& header, Image& image) {
   const int size = size_of(image.type());
   const std::int64_t count = std::ssize(bytes_of(image)) / size;
   struct Axis {
@@ -122,7 +122,7 @@ void read_samples(Source& source, const Header& header, Image& image) {
 
 }  // namespace
 
-Picture decode_npy(Source& source, const ReadOptions& options) {
+Picture decode_npy(InputFile& source, const ReadOptions& options) {
   const Header header = read_header(source);
   const RawLayout layout = layout_of(header, options.axes);
   source.expect_remaining(checked_bytes(layout, options) / size_of(layout.type) * (header.encoding.bits / 8));
@@ -131,7 +131,7 @@ Picture decode_npy(Source& source, const ReadOptions& options) {
   return picture;
 }
 
-void encode_npy(Sink& sink, ConstView image, const WriteOptions& options) {
+void encode_npy(OutputFile& sink, ConstView image, const WriteOptions& options) {
   std::ostringstream dictionary;
   dictionary.imbue(std::locale::classic());
   dictionary << "{'descr': '" << (size_of(image.type) == 1 ? '|' : '<')

@@ -123,7 +123,7 @@ void write_metadata(const Png& file, const Metadata& metadata) {
 
 }  // namespace
 
-Picture decode_png(Source& source, const ReadOptions& options) {
+Picture decode_png(InputFile& source, const ReadOptions& options) {
   Png file(Png::Mode::read, source.file());
   file.run([&] {
     png_set_crc_action(file.png, PNG_CRC_ERROR_QUIT, PNG_CRC_ERROR_QUIT);
@@ -152,7 +152,7 @@ Picture decode_png(Source& source, const ReadOptions& options) {
   return picture;
 }
 
-void encode_png(Sink& sink, ConstView image, const WriteOptions& options) {
+void encode_png(OutputFile& sink, ConstView image, const WriteOptions& options) {
   constexpr int colour_types[] = {PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GA, PNG_COLOR_TYPE_RGB, PNG_COLOR_TYPE_RGBA};
   const std::optional<Depth> depth = original_depth(image, options.metadata);
   const bool packed = depth && depth->step > 1;

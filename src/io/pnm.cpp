@@ -14,7 +14,7 @@ namespace {
 /// The words of a header or a plain raster, between white space and comments.
 class Words {
  public:
-  explicit Words(Source& source) : file_(source.file()) {}
+  explicit Words(InputFile& source) : file_(source.file()) {}
 
   /// The next character that is not white space, or EOF.
   int visible() {
@@ -75,7 +75,7 @@ void read_plain(Words& words, bool bitmap, std::uint32_t max_value, Image& image
   if (words.visible() != EOF) fail("the file has more samples than its header says");
 }
 
-void read_bits(Source& source, View image) {
+void read_bits(InputFile& source, View image) {
   std::vector<std::byte> row((image.size.width + 7) / 8);
   for (std::int64_t y = 0; y < image.size.height; ++y) {
     source.read(row.data(), row.size());
@@ -84,7 +84,7 @@ void read_bits(Source& source, View image) {
   }
 }
 
-void read_integers(Source& source, std::uint32_t max_value, Image& image) {
+void read_integers(InputFile& source, std::uint32_t max_value, Image& image) {
   const std::span<std::byte> bytes = bytes_of(image);
   source.read(bytes.data(), bytes.size());
   swap_bytes(bytes, size_of(image.type()));
@@ -95,7 +95,7 @@ void read_integers(Source& source, std::uint32_t max_value, Image& image) {
   }
 }
 
-void read_floats(Source& source, bool big_endian, Image& image) {
+void read_floats(InputFile& source, bool big_endian, Image& image) {
   const View view = image;
   for (std::int64_t y = view.size.height - 1; y >= 0; --y) source.read(view.row(y), view.row_bytes());
   if (big_endian) swap_bytes(bytes_of(image), sizeof(float));
@@ -103,7 +103,7 @@ void read_floats(Source& source, bool big_endian, Image& image) {
 
 }  // namespace
 
-Picture decode_pnm(Source& source, const ReadOptions& options) {
+Picture decode_pnm(InputFile& source, const ReadOptions& options) {
   Words words(source);
   const int form = words.visible() == 'P' ? words.visible() : EOF;
   const auto is = [&](std::string_view forms) { return std::ranges::count(forms, form) > 0; };
@@ -144,7 +144,7 @@ Picture decode_pnm(Source& source, const ReadOptions& options) {
   return picture;
 }
 
-void encode_pnm(Sink& sink, ConstView image, const WriteOptions& options) {
+void encode_pnm(OutputFile& sink, ConstView image, const WriteOptions& options) {
   const auto write_header = [&](std::string_view form, std::string_view last) {
     sink.write(form);
     sink.write(std::to_string(image.size.width) + ' ' + std::to_string(image.size.height) + '\n');

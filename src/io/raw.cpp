@@ -7,20 +7,20 @@
 
 namespace tamis::io {
 
-Picture decode_raw(Source& source, const ReadOptions& options) {
+Picture decode_raw(InputFile& source, const ReadOptions& options) {
   source.expect_remaining(checked_bytes(*options.raw, options));
   Image image = allocate(*options.raw, options);
   source.read(image.view().data, source.size());
   return {std::move(image)};
 }
 
-void encode_raw(Sink& sink, ConstView image, const WriteOptions& /*options*/) {
+void encode_raw(OutputFile& sink, ConstView image, const WriteOptions& /*options*/) {
   for (std::int64_t index = 0; index < image.batch; ++index) {
     for (std::int64_t y = 0; y < image.size.height; ++y) sink.write(image.row(y, index), image.row_bytes());
   }
 }
 
-void encode_csv(Sink& sink, ConstView image, const WriteOptions& /*options*/) {
+void encode_csv(OutputFile& sink, ConstView image, const WriteOptions& /*options*/) {
   const std::int64_t count = image.size.width * image.channels;
   std::array<char, 32> text{};
   const auto print = [&](auto value) { sink.write({text.data(), std::to_chars(text.begin(), text.end(), value).ptr}); };

@@ -195,7 +195,7 @@ RawLayout layout_of(TiffFile& tiff, const Page& page, std::int64_t pages) {
 
 }  // namespace
 
-Picture decode_tiff(Source& source, const ReadOptions& options) {
+Picture decode_tiff(InputFile& source, const ReadOptions& options) {
   TiffFile tiff(source.file(), "rm");
   std::vector<toff_t> offsets = find_pages(tiff);
   if (options.page) {

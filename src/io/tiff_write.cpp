@@ -56,7 +56,7 @@ void set_tags(TIFF* tiff, ConstView image, Encoding encoding, const WriteOptions
 
 }  // namespace
 
-void encode_tiff(Sink& sink, ConstView image, const WriteOptions& options) {
+void encode_tiff(OutputFile& sink, ConstView image, const WriteOptions& options) {
   if (image.channels > 65535) fail_with(ErrorCode::bad_value, "TIFF cannot hold ", image.channels, " channels");
   std::optional<Depth> depth = original_depth(image, options.metadata);
   if (depth && !depth->whole_bits()) depth.reset();

@@ -74,7 +74,8 @@ TEST_P(Refusals, BadWindowsAndBorders) {
       {[](View src, View dst) { box(src, dst, {.window = {0, 3}}); }, bad_window, "box: window is 0x3"},
       {[](View src, View dst) { minimum(src, dst, {.window = {65'536, 1}}); }, bad_window,
        "each side must be 1 to 65535"},
-      {[](View src, View dst) { median(src, dst, {.window = {4097, 4096}}); }, bad_window, "area at most 16777216"},
+      {[](View src, View dst) { median(src, dst, {.window = {4097, 4096}}); }, bad_window,
+       "area must be at most 16777216"},
       {[](View src, View dst) { box(src, dst, {.anchor = Point{INT64_MAX, 0}}); }, bad_window, "anchor is"},
       {[](View src, View dst) { box(src, dst, {.region = Rect{1, 0, 20, 10}}); }, bad_size, "must lie inside"},
       {[](View src, View dst) { box(src, dst, {.region = Rect{1, 0, 5, 5}}); }, bad_size, "but region is 5x5"},
@@ -120,6 +121,39 @@ TEST_P(Refusals, BadDistanceOptions) {
        "nearest has 1 channels; it must have 2"},
       {[](View src, View dst) { count_in_range(src, dst.crop({0, 0, 1, 1}), {}); }, bad_type, "counts is u16"},
   });
+}
+
+TEST_P(Refusals, BadOptionsOfRecipes) {
+  expect_refused({
+      {[](View src, View dst) { gaussian(src, dst, {.order_x = 9}); }, bad_value, "order is 9"},
+      {[](View src, View dst) { gaussian(src, dst, {.sigma_y = 0, .order_y = 1}); }, bad_value, "for a derivative"},
+      {[](View src, View dst) { gaussian_laplace(src, dst, {.sigma = 0}); }, bad_value, "gaussian_laplace: sigma is 0"},
+      {[](View src, View dst) { difference_of_gaussians(src, dst, {.low_sigma = 2, .high_sigma = 1}); }, bad_value,
+       "high_sigma is 1; it must be at least low_sigma"},
+      {[](View src, View dst) { unsharp(src, dst, {.amount = NAN}); }, bad_value, "amount is"},
+      {[](View src, View dst) { unsharp(src, dst, {.threshold = -1}); }, bad_value, "threshold is -1"},
+      {[](View src, View) { gradient(src, {}); }, bad_value, "no output is given"},
+      {[](View src, View dst) { gradient(src, {dst}, {.spacing = Spacing{1, 0}}); }, bad_value, "spacing.y is 0"},
+      {[](View src, View dst) { gradient(src, {dst}, {.kernel = Derivative{9}}); }, bad_value, "kernel is invalid"},
+      {[](View src, View dst) { scale(src, dst, {.factor = INFINITY}); }, bad_value, "factor is inf"},
+      {[](View src, View dst) { subtract(src, src.crop({0, 0, 20, 9}), dst); }, bad_size, "b is 20x9 but a is 20x10"},
+      {[](View src, View dst) { where(src, src, 0, dst, {.range = Range{0, NAN}}); }, bad_value, "neither end"},
+  });
+}
+
+TEST_P(Refusals, OutputsThatOverlapEachOther) {
+  expect_refused({
+      {[](View src, View dst) { distance_transform(src, {dst, dst}); }, bad_value, "squared lies in distance's pixels"},
+      {[](View src, View dst) {
+         gradient(src.crop({0, 0, 10, 10}), {.y = dst.crop({0, 0, 10, 10}), .angle = dst.crop({9, 0, 10, 10})});
+       },
+       bad_value, "angle lies in y's pixels"},
+  });
+
+  // Their rows alternate in memory, but they share no pixel.
+  const Canvas src(device(), random_plane(u16, {10, 10}));
+  const Canvas both(device(), Shape{u16, {20, 10}});
+  EXPECT_NO_THROW(distance_transform(src, {both.view().crop({0, 0, 10, 10}), both.view().crop({10, 0, 10, 10})}));
 }
 
 TAMIS_INSTANTIATE(Refusals, testing::Values(on_cpu, on_cuda));

@@ -153,6 +153,19 @@ TEST_P(Scratch, ComesFromTheBufferOrTheAllocator) {
   }
 }
 
+TEST_P(Scratch, MayNotOverlapAnImage) {
+  const Canvas src(device(), Shape{u8, size});
+  const Canvas dst(device(), Shape{u8, size});
+  for (const Filter& filter : every_filter()) {
+    for (const View image : {src.view(), dst.view()}) {
+      EXPECT_TRUE(is_refused([&] { filter.run(src, dst, {.scratch = {image.row(1), 8}}); }, bad_value,
+                             "the scratch buffer overlaps"))
+          << filter.name;
+    }
+  }
+  EXPECT_TRUE(dst.untouched());
+}
+
 TEST_P(Scratch, RunsOutBeforeAnythingIsWritten) {
   // Large enough for the methods with two passes to need several bands.
   const Shape shape{u8, {6000, 3000}};

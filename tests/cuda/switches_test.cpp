@@ -17,6 +17,12 @@ struct Setting {
   std::int64_t side;
 };
 
+template <class Use>
+void with_samples(Image& image, Use use) {
+  if (image.type() == Type::u8) return use(image.view().row<std::uint8_t>(0));
+  image.type() == Type::u16 ? use(image.view().row<std::uint16_t>(0)) : use(image.view().row<float>(0));
+}
+
 class Switches : public BackEndTest {
  protected:
   /// Checks either side of each step, from `first` to `last`, at which the method changes.
@@ -52,34 +58,41 @@ class Switches : public BackEndTest {
   static void check(std::size_t index, const Setting& setting) {
     const Filter filter = every_filter(setting.side)[index];
     Image src(setting.type, setting.size, setting.channels);
-    const std::int64_t row_bytes = src.view().row_bytes();
+    const std::int64_t samples = setting.size.area() * setting.channels;
     std::minstd_rand random(setting.side);
-    for (std::int64_t y = 0; y < setting.size.height; ++y)
-      std::generate_n(src.view().row<std::uint8_t>(y), row_bytes, [&] { return random() >> 8; });
+    with_samples(src, [&]<class T>(T* all) {
+      std::generate_n(all, samples, [&] { return static_cast<T>(random() % 65'536); });
+    });
     Image expected = Image::like(src);
     filter.run(src, expected, {});
     const Image on_gpu = Image::from(src, device());
     Image dst = Image::like(on_gpu);
     filter.run(on_gpu, dst, {});
-    const Image result = Image::from(dst, Host{});
+    Image result = Image::from(dst, Host{});
 
-    const int tolerance = filter.name == std::string_view("gaussian") ? 1 : 0;
-    const auto rows_agree = [&]<class T>(std::int64_t y) {
-      const T* row = result.view().row<T>(y);
-      return std::equal(row, row + row_bytes / sizeof(T), expected.view().row<T>(y),
-                        [&](T a, T b) { return std::abs(a - b) <= tolerance; });
-    };
-    std::int64_t y = 0;
-    while (y < setting.size.height && (setting.type == Type::u8 ? rows_agree.operator()<std::uint8_t>(y)
-                                                                : rows_agree.operator()<std::uint16_t>(y)))
-      ++y;
-    EXPECT_EQ(y, setting.size.height) << text(filter.name, ' ', setting.side, " on ", setting.type, ' ', setting.size,
-                                              'x', setting.channels, " by ", last_method());
+    // A float sum has two errors, one for each back end, which grow with the side and with the sum.
+    const std::string_view name = filter.name;
+    const bool float_weights = name.find("gaussian") != name.npos || name == "unsharp";
+    const bool order = name.find("median") != name.npos || name == "rank" || name == "minimum" || name == "dilate" ||
+                       name == "top_hat" || name == "morphological_gradient";
+    std::int64_t wrong = 0;
+    with_samples(result, [&]<class T>(const T* actual) {
+      const T* wanted = expected.view().row<T>(0);
+      for (std::int64_t i = 0; i < samples; ++i) {
+        const double scale = std::max<double>(std::abs(wanted[i]), 65'536);
+        const double tolerance = std::is_integral_v<T> ? int{float_weights}
+                                 : order               ? 0
+                                                       : scale * setting.side * 0x1p-20;
+        wrong += std::abs(static_cast<double>(actual[i]) - wanted[i]) <= tolerance ? 0 : 1;
+      }
+    });
+    EXPECT_EQ(wrong, 0) << text(name, ' ', setting.side, " on ", setting.type, ' ', setting.size, 'x', setting.channels,
+                                " by ", last_method());
   }
 };
 
 TEST_P(Switches, ByWindow) {
-  for (const Type type : {Type::u8, Type::u16}) {
+  for (const Type type : {Type::u8, Type::u16, Type::f32}) {
     for (const Size size : {Size{300, 200}, Size{1500, 1000}})
       check_along(3, 110, [&](std::int64_t side) { return Setting{type, 1, size, side}; });
   }
@@ -87,7 +100,7 @@ TEST_P(Switches, ByWindow) {
 
 TEST_P(Switches, ByImage) {
   for (const std::int64_t side : {3, 5, 9, 25}) {
-    for (const auto& [type, channels] : {std::pair{Type::u8, 1}, {Type::u8, 3}, {Type::u16, 1}}) {
+    for (const auto& [type, channels] : {std::pair{Type::u8, 1}, {Type::u8, 3}, {Type::u16, 1}, {Type::f32, 1}}) {
       const std::int64_t width = 6000 / channels;
       check_along(1, 1500, [&](std::int64_t height) { return Setting{type, channels, {width, height}, side}; });
     }

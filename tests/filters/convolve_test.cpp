@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "reference/gaussian.hpp"
 #include "support/property.hpp"
 
 namespace tamis::test {
@@ -134,20 +135,19 @@ class Convolve : public PropertyTest {
     options.sigma = sigma_x;
     options.sigma_y = sigma_y;
     options.window = window;
-    const auto bell = [](double sigma, std::int64_t taps) {
-      Plane row{Type::f64, {taps, 1}};
-      for (std::int64_t i = 0; i < taps; ++i) row(i, 0) = std::exp(-0.5 * std::pow((i - (taps - 1) / 2.0) / sigma, 2));
-      const double sum = total(row);
-      for (double& weight : row.values) weight /= sum;
-      return row.values;
-    };
     // Far out on a narrow bell a weight is 0 in f32, and which that is decides between NaN and Inf.
     if (window.width > 16 * sigma_x || window.height > 16 * sigma_y) return blur();
     const auto run = [=](ConstView src, View dst, const Execution& execution) {
       gaussian(src, dst, options, execution);
     };
     return {scene, text("gaussian ", sigma_x, ' ', sigma_y), run,
-            oracle_for(scene, {{}, bell(sigma_x, window.width), bell(sigma_y, window.height), 1, false}, false)};
+            oracle_for(scene,
+                       {{},
+                        reference::Bell{sigma_x, 0, window.width}.weights(),
+                        reference::Bell{sigma_y, 0, window.height}.weights(),
+                        1,
+                        false},
+                       false)};
   }
 
   static Case derivative() {

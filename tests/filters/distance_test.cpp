@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "support/examples.hpp"
 #include "support/property.hpp"
 
 namespace tamis::test {
@@ -55,7 +56,8 @@ Content draw_content(const Shape& shape, Range range) {
           }};
 }
 
-Oracle oracle_for(const Plane& src, const DistanceOptions& options, Kind kind, Type type) {
+Oracle oracle_for(const Plane& src, const DistanceOptions& options, Kind kind, Type type,
+                  std::optional<Type> limit_type) {
   const auto pixels = [&](bool inside) {
     return reference::Sites(src, options.sites.low, options.sites.high, inside, options.spacing.x, options.spacing.y);
   };
@@ -64,7 +66,9 @@ Oracle oracle_for(const Plane& src, const DistanceOptions& options, Kind kind, T
     const bool negative = options.signed_distance && sites.contains(p);
     const reference::Sites& targets = negative ? others : sites;
     std::optional<Point> best = targets.nearest(p);
-    if (best && std::sqrt(targets.squared_distance(p, *best)) > options.max_distance.value_or(INFINITY)) best.reset();
+    const auto stored = [&](Real length) { return limit_type ? reference::to_sample(*limit_type, length) : length; };
+    const Real limit = options.max_distance.value_or(INFINITY);
+    if (best && stored(std::sqrt(targets.squared_distance(p, *best))) > stored(limit)) best.reset();
     const Real least = best ? targets.squared_distance(p, *best) : INFINITY;
     const bool whole = options.spacing.x == 1 && options.spacing.y == 1;
     const Real slack = whole ? 0 : 1e-13;
@@ -101,6 +105,8 @@ TEST_P(Distance, MatchesTheReference) {
     scene.dst.type = kind == nearest ? one_of({i32, i16}) : draw_output_type(kind == distance ? f32 : i32);
     scene.dst.channels = kind == nearest ? 2 : 1;
     const bool all = chance(25);
+    std::optional<Type> limit_type;  // That of the output `distance`, if it is a float.
+    if (kind == distance ? is_float(scene.dst.type) : all) limit_type = kind == distance ? scene.dst.type : f32;
     const auto run = [=](ConstView src, View dst, const Execution& execution) {
       const auto spare = [&](Type type, int channels) {
         return Canvas(dst.device, {type, dst.size, channels, dst.batch});
@@ -116,11 +122,42 @@ TEST_P(Distance, MatchesTheReference) {
         text("distance_transform ", std::array{"distance", "squared", "nearest"}[kind], all ? " of all three" : "",
              options.signed_distance ? " signed" : "", " sites ", options.sites.low, "..", options.sites.high,
              " spacing ", options.spacing.x, ',', options.spacing.y, text_if("max_distance", options.max_distance)),
-        run, [=](const Plane& src) { return oracle_for(src, options, kind, scene.dst.type); }};
+        run, [=](const Plane& src) { return oracle_for(src, options, kind, scene.dst.type, limit_type); }};
   });
 }
 
 TAMIS_INSTANTIATE(Distance, testing::ValuesIn(back_ends(Family::distance)));
+
+using DistanceLimit = BackEndTest;
+
+TEST_P(DistanceLimit, AppliesToTheValueAsStored) {
+  const Canvas src(device(), random_plane(Type::u8, {70, 40}));
+  for (const Type type : {Type::f16, Type::f32, Type::f64}) {
+    const Canvas dst(device(), Shape{type, {70, 40}});
+    for (const double spacing : {0.05, 0.1, 1.0}) {
+      distance_transform(src, dst, {.spacing = {spacing, spacing}});
+      const Values unlimited = dst.samples();
+      for (const double limit : {0.15, 0.3, 0.7, static_cast<double>(std::sqrt(2.0F)), 3.0}) {
+        Values wanted = unlimited;
+        std::ranges::replace_if(
+            wanted, [&](double value) { return value > reference::to_sample(type, limit); }, INFINITY);
+        distance_transform(src, dst, {.spacing = {spacing, spacing}, .max_distance = limit});
+        EXPECT_TRUE(dst.samples() == wanted) << text(type, " spacing ", spacing, " limit ", limit);
+      }
+    }
+  }
+}
+
+TEST_P(DistanceLimit, ForgivesASpacingsRoundingInAnIntegerResult) {
+  Plane row{Type::u8, {32, 1}, Values(32, 1)};
+  row(0, 0) = 0;
+  const Canvas dst(device(), Shape{Type::u8, row.size});
+  distance_transform(Canvas(device(), row), dst, {.spacing = {0.1, 0.1}, .max_distance = 3});
+  EXPECT_EQ(dst.samples()[30], 3);
+  EXPECT_EQ(dst.samples()[31], 255);
+}
+
+TAMIS_INSTANTIATE(DistanceLimit, testing::Values(on_cpu, on_cuda));
 
 using CountInRange = PropertyTest;
 

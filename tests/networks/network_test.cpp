@@ -2,7 +2,7 @@
 //
 // By the zero-one principle, a network of minima and maxima is right for all inputs if it is for those made of 0 and 1.
 // On those, minimum is AND and maximum is OR, so each bit of a word tries another input.
-#include "filters/median/network.hpp"
+#include "ops/rank/network.hpp"
 
 #include <gtest/gtest.h>
 

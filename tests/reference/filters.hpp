@@ -23,6 +23,9 @@ struct Weights {
 Expected weighted_sum(const Plane& src, Point p, const Window& window, const Weights& weights, Type output,
                       Rounding rounding);
 
+/// The same as a float sum, before it is rounded.
+Estimate float_sum(const Plane& src, Point p, const Window& window, const Weights& weights);
+
 /// A mask's cells, row by row. No `cells` means that all are set, and no `heights` that it is flat.
 struct Cells {
   std::vector<double> cells = {};

@@ -44,10 +44,7 @@ Expected exact_sum(const Plane& src, Point p, const Window& window, const Weight
 
 }  // namespace
 
-Expected weighted_sum(const Plane& src, Point p, const Window& window, const Weights& weights, Type output,
-                      Rounding rounding) {
-  if (weights.whole && !is_float(src.type)) return exact_sum(src, p, window, weights, output, rounding);
-
+Estimate float_sum(const Plane& src, Point p, const Window& window, const Weights& weights) {
   Real sum = 0;
   Real magnitude = 0;
   double special = 0;  // NaN and the infinities are kept apart because x87 arithmetic on them is very slow.
@@ -60,11 +57,18 @@ Expected weighted_sum(const Plane& src, Point p, const Window& window, const Wei
       special += weight<double>(weights, window.size, i, j) * sample;
     }
   });
-  const std::int64_t taps =
-      std::max(window.size.area(), weights.along_x.empty() ? 0 : window.size.width + window.size.height);
-  Real error = (taps + 2) * (src.type == Type::f64 ? 0x1p-53 : 0x1p-24) * magnitude / std::abs(weights.divisor);
-  if (!weights.whole && !is_float(output)) error += 1.0 / 32;
-  return Expected::around((sum + special) / weights.divisor, error, output, rounding);
+  const bool separable = weights.cells.empty();
+  const std::int64_t taps = separable ? window.size.width + window.size.height : window.size.area();
+  const Real error = (taps + 2) * (src.type == Type::f64 ? 0x1p-53 : 0x1p-24) * magnitude / std::abs(weights.divisor);
+  return {(sum + special) / weights.divisor, error};
+}
+
+Expected weighted_sum(const Plane& src, Point p, const Window& window, const Weights& weights, Type output,
+                      Rounding rounding) {
+  if (weights.whole && !is_float(src.type)) return exact_sum(src, p, window, weights, output, rounding);
+  Estimate sum = float_sum(src, p, window, weights);
+  if (!weights.whole && !is_float(output)) sum.error += 1.0 / 32;
+  return Expected::around(sum, output, rounding);
 }
 
 }  // namespace tamis::reference

@@ -22,6 +22,12 @@ Real highest(Type type);
 /// The sample that `value` becomes.
 Real to_sample(Type type, Real value, Rounding rounding = Rounding::nearest_even);
 
+/// A result before it becomes a sample: the true value, and how far from that a filter may be.
+struct Estimate {
+  Real value = 0;
+  Real error = 0;
+};
+
 /// The samples that are right for one output: a closed interval, or NaN.
 struct Expected {
   Real low = 0;
@@ -31,6 +37,10 @@ struct Expected {
   static Expected exactly(Real sample) { return {sample, sample, true}; }
   /// Whatever a number within `error` of `value` becomes.
   static Expected around(Real value, Real error, Type type, Rounding rounding);
+
+  static Expected around(Estimate estimate, Type type, Rounding rounding) {
+    return around(estimate.value, estimate.error, type, rounding);
+  }
 
   [[nodiscard]] bool accepts(Real sample) const;
 };

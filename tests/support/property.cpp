@@ -12,7 +12,7 @@ namespace {
 using reference::Real;
 
 constexpr int max_failures = 4;
-constexpr int draws_per_case = 100;
+constexpr int draws_per_case = 1000;
 constexpr double reference_steps = 1e6;  // For one case.
 
 struct Position {
@@ -181,7 +181,11 @@ std::string Trial::compare(ConstView result, const std::vector<Position>& positi
   for (const Position& at : positions) {
     const reference::Plane* plane = &picture_[at.index * src_.channels + at.channel % src_.channels];
     if (plane != std::exchange(current, plane)) oracle = case_.oracle(*plane);
-    const auto expected = oracle({{region.x + at.x, region.y + at.y}, at.channel, at.pixel(result)});
+    const auto expected = oracle({{region.x + at.x, region.y + at.y},
+                                  at.channel,
+                                  at.pixel(result),
+                                  at.index,
+                                  std::span(picture_).subspan(at.index * src_.channels, src_.channels)});
     if (expected.accepts(at.sample(result))) continue;
     low = {std::min(low.x, at.x), std::min(low.y, at.y)};
     high = {std::max(high.x, at.x), std::max(high.y, at.y)};
@@ -242,7 +246,7 @@ void PropertyTest::holds_for(const std::function<Case()>& draw) {
     });
   }
   if (failures == 0 && !only) {
-    EXPECT_GT(checked, wanted / 10) << "the method takes too few of the cases drawn";
+    EXPECT_EQ(checked, wanted) << "the method takes too few of the cases drawn";
   }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <span>
 #include <string>
 
 #include "reference/filters.hpp"
@@ -16,6 +17,8 @@ struct Output {
   Point point;  ///< In src.
   int channel;
   const std::byte* pixel;  ///< What the filter wrote there.
+  std::int64_t item;
+  std::span<const reference::Plane> planes;  ///< All the channels of this image of src.
 };
 
 using Oracle = std::function<reference::Expected(const Output&)>;
@@ -32,7 +35,8 @@ class PropertyTest : public BackEndTest {
   /// The most samples that a case should have if a general method spends `steps` on each.
   static double affordable(double steps);
 
-  /// Checks TAMIS_TEST_CASES cases. When a method is forced, only the cases that it takes count.
+  /// Checks TAMIS_TEST_CASES cases, and fails if it cannot find that many.
+  /// When a method is forced, only the cases that it takes count.
   static void holds_for(const std::function<Case()>& draw);
 };
 

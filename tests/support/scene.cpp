@@ -128,6 +128,10 @@ Layout draw_layout() {
   }
 }
 
+Type draw_input_type() {
+  return weighted<Type>({{32, u8}, {16, u16}, {12, i16}, {24, f32}, {4, i8}, {4, i32}, {4, f16}, {4, f64}});
+}
+
 Type draw_output_type(Type input) {
   return chance(70) ? input : one_of({u8, i8, u16, i16, i16, i32, i64, f16, f32, f32, f64});
 }
@@ -135,7 +139,7 @@ Type draw_output_type(Type input) {
 Scene draw_scene(Size window, double max_samples, std::optional<int> channels) {
   Scene scene{.src_layout = draw_layout(), .window = window};
   Shape& src = scene.src;
-  src.type = weighted<Type>({{32, u8}, {16, u16}, {12, i16}, {24, f32}, {4, i8}, {4, i32}, {4, f16}, {4, f64}});
+  src.type = draw_input_type();
   src.channels = channels.value_or(weighted<int>({{52, 1}, {22, 3}, {16, 4}, {5, 2}, {4, between(5, 9)}, {1, 70}}));
   src.batch = chance(85) ? 1 : between(2, 4);
   src.size = draw_size(max_samples / src.channels / src.batch);
@@ -197,6 +201,32 @@ std::ostream& operator<<(std::ostream& out, const Operand& operand) {
   for (std::size_t i = 0; i < std::min<std::size_t>(plane.values.size(), 9); ++i)
     out << (i > 0 ? " " : "") << plane.values[i];
   return out << (plane.values.size() > 9 ? " ...}" : "}");
+}
+
+SecondImage::SecondImage(const Shape& shape)
+    : shape_(shape),
+      layout_(draw_layout()),
+      picture_(std::make_shared<Picture>(shape.batch * shape.channels, Plane{shape.type, shape.size})) {
+  const Content content = draw_content(shape.type, {3, 3});
+  Noise noise;
+  for (Plane& plane : *picture_) content.paint(plane, noise);
+}
+
+ConstView SecondImage::beside(ConstView src) const {
+  std::shared_ptr<Canvas>& copy = copies_[src.device.is_cuda()];
+  if (!copy) {
+    copy = std::make_shared<Canvas>(src.device, shape_, layout_);
+    copy->write(*copy, *picture_);
+  }
+  return copy->view();
+}
+
+double SecondImage::at(Point p, int channel, std::int64_t item) const {
+  return (*picture_)[item % shape_.batch * shape_.channels + channel % shape_.channels](p.x, p.y);
+}
+
+std::ostream& operator<<(std::ostream& out, const SecondImage& image) {
+  return out << image.shape_ << ' ' << image.layout_;
 }
 
 std::optional<Operand> draw_cells(Size size, Device device, int percent_rectangles) {

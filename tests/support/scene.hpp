@@ -53,6 +53,7 @@ std::ostream& operator<<(std::ostream& out, const Scene& scene);
 Size draw_window();
 Layout draw_layout();
 
+Type draw_input_type();
 /// Often `input` itself.
 Type draw_output_type(Type input);
 
@@ -73,6 +74,25 @@ class Operand {
   reference::Plane plane_;
   Layout layout_;
   bool on_gpu_;
+  mutable std::shared_ptr<Canvas> copies_[2];  // On the host and on the GPU, each made when first asked for.
+};
+
+/// One more image that a filter reads, of any shape, with content and a layout of its own.
+class SecondImage {
+ public:
+  explicit SecondImage(const Shape& shape);
+
+  /// On src's device.
+  [[nodiscard]] ConstView beside(ConstView src) const;
+  /// One channel, or one image, stands for them all.
+  [[nodiscard]] double at(Point p, int channel, std::int64_t item) const;
+  [[nodiscard]] Type type() const { return shape_.type; }
+  friend std::ostream& operator<<(std::ostream& out, const SecondImage& image);
+
+ private:
+  Shape shape_;
+  Layout layout_;
+  std::shared_ptr<Picture> picture_;
   mutable std::shared_ptr<Canvas> copies_[2];  // On the host and on the GPU, each made when first asked for.
 };
 

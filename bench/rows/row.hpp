@@ -1,0 +1,59 @@
+// One line of the benchmark: a filter, a sample type, channels and a window.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "reference/plane.hpp"
+#include "reference/samples.hpp"
+#include "tamis/tamis.hpp"
+
+namespace bench {
+
+struct Row;
+
+/// A filter of the benchmark. filters.cpp lists them.
+struct Filter {
+  std::string name;
+  void (*run)(const Row&, tamis::ConstView src, tamis::View dst, const tamis::Execution&);
+  /// The right results at `p`. Distances have none here, since they need more of the image than a plane around `p`.
+  tamis::reference::Expected (*expected)(const Row&, const tamis::reference::Plane& src, tamis::Point p,
+                                         tamis::Rounding);
+  std::vector<std::string> images = {};  ///< With `windows`, its standard rows.
+  std::vector<std::string> windows = {};
+};
+
+const std::vector<Filter>& filters();
+
+struct Row {
+  /// From "op/type/channels/window", such as "median/u16/1/9x3". A type such as "u8>f32" names the output's too.
+  explicit Row(const std::string& text);
+
+  /// Runs the filter in Tamis.
+  void run(tamis::ConstView src, tamis::View dst, const tamis::Execution& execution) const {
+    filter->run(*this, src, dst, execution);
+  }
+
+  [[nodiscard]] bool is_distance() const { return op == "distance"; }
+  [[nodiscard]] bool has_float_weights() const { return op == "convolve_float" || op == "gaussian" || is_float(type); }
+  /// As in NPP's fixed Gaussian filters.
+  [[nodiscard]] double sigma() const { return 0.4 + 0.2 * static_cast<double>(window.width); }
+
+  std::string op;
+  const Filter* filter = nullptr;
+  std::string type_name;
+  tamis::Type type = {};
+  tamis::Type output_type = {};
+  int channels = 0;
+  std::string window_name;  ///< For distance, the sites: a percentage, one, none, diagonal, circle or picture.
+  tamis::Size window = {};
+  std::vector<std::int32_t> whole_weights;  ///< 1 to 15, at random; for convolve_product, a row times a column.
+  std::int32_t divisor = 0;                 ///< Their sum.
+  std::vector<float> float_weights;         ///< Those over the divisor; for gaussian, one row of taps.
+  tamis::Mask mask = {1, 1};
+};
+
+/// The rows that docs/performance.md lists.
+std::vector<std::string> standard_rows();
+
+}  // namespace bench

@@ -1,0 +1,71 @@
+#include "core/stencil_call.hpp"
+
+namespace tamis::detail {
+namespace {
+
+constexpr std::int64_t max_anchor = std::int64_t{1} << 31;
+
+double as_sample(Type type, double value) {
+  return dispatch(type, [&]<class T>() -> double { return value_of(to_sample<T>(value)); });
+}
+
+}  // namespace
+
+StencilCall::StencilCall(const char* function, const ConstView& src, const View& dst, const StencilOptions& options,
+                         const StencilRules& rules, const Execution& execution)
+    : Call(function, execution), options_(options), src_(check_source(src)) {
+  if (is_describing()) options_.region.reset();
+  shape_ = shape_for(src_, options_.region);
+  if (rules.one_channel) shape_.channels = 1;
+  if (!is_describing() && rules.only_that_type && dst.type != rules.result && dst.type <= last_type) {
+    refuse(ErrorCode::bad_type, "dst is ", dst.type, " but src is ", src.type, "; they must be the same");
+  }
+  dst_ = check_output(rules.output_name, dst, shape_, rules.result);
+
+  if (options.border > Border::ignore || (options.border == Border::ignore && !rules.allows_ignore)) {
+    refuse(ErrorCode::bad_value, "border is ", name(options.border),
+           "; it must be replicate, reflect, mirror, wrap or constant (ignore is for morphology)");
+  }
+  const double value = options.border_value;
+  options_.border_value = options.border == Border::constant ? as_sample(src.type, value) : 0;
+  if (options.border == Border::constant && !is_float(src.type) && options_.border_value != value) {
+    const auto [low, high] = limits_of(src.type);
+    refuse(ErrorCode::bad_value, "border_value is ", value, "; for ", src.type, " it must be a whole number from ", low,
+           " to ", high);
+  }
+  check_rounding(function, options.rounding);
+}
+
+View StencilCall::check_another_output(const char* argument, const View& view) {
+  return is_describing() ? dst_ : check_output(argument, view, shape_, view.type);
+}
+
+Stencil StencilCall::stencil_as_given(Size window, Flip flip) const {
+  check_sides(function(), "window", window);
+  Point anchor = options_.anchor.value_or(Point{window.width / 2, window.height / 2});
+  if (anchor.x < -max_anchor || anchor.x > max_anchor || anchor.y < -max_anchor || anchor.y > max_anchor) {
+    refuse(ErrorCode::bad_window, "anchor is ", anchor, "; each coordinate must be within ", max_anchor, " of 0");
+  }
+  if (flip == Flip::yes) anchor = {window.width - 1 - anchor.x, window.height - 1 - anchor.y};
+  return {.src = src_,
+          .dst = dst_,
+          .window = window,
+          .origin = {corner().x - anchor.x, corner().y - anchor.y},
+          .border_value = options_.border_value,
+          .channels = std::min(src_.channels - (options_.skip_alpha ? 1 : 0), dst_.channels),
+          .border = options_.border,
+          .rounding = options_.rounding,
+          .result = dst_.type};
+}
+
+Stencil StencilCall::stencil(Size window, Flip flip) {
+  Stencil stencil = stencil_as_given(window, flip);
+  stencil.src = src_ = apart_from_outputs(src_);
+  return stencil;
+}
+
+ConstView StencilCall::src_under_dst() {
+  return apart_from_outputs(options_.region ? src_.crop(*options_.region) : src_);
+}
+
+}  // namespace tamis::detail

@@ -1,0 +1,72 @@
+// The call of a filter that has a window. It checks the images and options that all such filters share.
+#pragma once
+
+#include <optional>
+
+#include "core/call.hpp"
+#include "core/stencil.hpp"
+
+namespace tamis::detail {
+
+/// The options that every windowed filter has, from any of the public structs. Those that a struct lacks keep their
+/// defaults.
+struct StencilOptions {
+  template <class Options>
+  StencilOptions(const Options& options)
+      : border(options.border),
+        border_value(options.border_value),
+        region(options.region),
+        skip_alpha(options.skip_alpha) {
+    if constexpr (requires { options.anchor; }) anchor = options.anchor;
+    if constexpr (requires { options.rounding; }) rounding = options.rounding;
+  }
+
+  Border border;
+  double border_value;
+  std::optional<Rect> region;
+  bool skip_alpha;
+  std::optional<Point> anchor;
+  Rounding rounding = Rounding::nearest_even;
+};
+
+/// What sets a filter apart from the others in those checks.
+struct StencilRules {
+  Type result;                      ///< Its default result type; see result_types.hpp.
+  bool only_that_type = false;      ///< Whether dst may have no other.
+  bool allows_ignore = false;       ///< Whether the border may be `ignore`.
+  bool one_channel = false;         ///< Whether dst has one channel, and not src's.
+  const char* output_name = "dst";  ///< For messages.
+};
+
+enum class Flip : bool { no, yes };
+
+class StencilCall : public Call {
+ public:
+  StencilCall(const char* function, const ConstView& src, const View& dst, const StencilOptions& options,
+              const StencilRules& rules, const Execution& execution);
+
+  /// Checks one more output of dst's shape. Comes before any stencil is made.
+  View check_another_output(const char* argument, const View& view);
+
+  /// Checks the window's sides and the anchor, and lays the window from src to dst. A flipped window is turned about
+  /// its anchor. If src overlaps an output, the stencil reads a copy of it.
+  Stencil stencil(Size window, Flip flip = Flip::no);
+  /// The same, but with no copy: for a job that writes elsewhere, or reads elsewhere, in a chain.
+  [[nodiscard]] Stencil stencil_as_given(Size window, Flip flip = Flip::no) const;
+
+  /// The pixels of src that lie under dst's, apart from the outputs: an epilogue's `other`.
+  ConstView src_under_dst();
+
+  /// Where in src dst's first pixel lies.
+  [[nodiscard]] Point corner() const {
+    return options_.region ? Point{options_.region->x, options_.region->y} : Point{};
+  }
+
+ private:
+  StencilOptions options_;
+  ConstView src_;
+  OutputShape shape_;
+  View dst_;
+};
+
+}  // namespace tamis::detail

@@ -1,0 +1,49 @@
+// A tile's way in. It owns the borders, so no filter's loop meets an edge.
+#pragma once
+
+#include <vector>
+
+#include "cpu/buffer.hpp"
+#include "cpu/parallel.hpp"
+
+namespace tamis::detail::cpu {
+
+/// The rows of src that a tile's windows cover. Output (x, y) of the tile sees pixels from x in rows from y.
+class RowReader {
+ public:
+  RowReader(const Stencil& stencil, const ThreadTile& tile);
+
+  [[nodiscard]] Type type() const { return stencil_.src.type; }
+  /// The length of a padded row. Channels are just a longer row.
+  [[nodiscard]] std::int64_t samples() const { return width_ * stencil_.src.channels; }
+  [[nodiscard]] std::int64_t bytes() const { return width_ * pixel_; }
+  /// How many rows there are. Reading further is harmless.
+  [[nodiscard]] std::int64_t height() const { return height_; }
+
+  void read(std::int64_t row, std::byte* out) const;
+  /// A row that may be overrun, valid until the next call.
+  [[nodiscard]] const std::byte* row(std::int64_t row) const;
+  void read_numbers(std::int64_t row, double* out) const;
+
+ private:
+  /// Neighbouring pixels of a padded row, whose places in src are `step` apart.
+  struct Run {
+    std::int64_t first;  ///< In src; -1 for the constant.
+    std::int64_t count;
+    std::int64_t step;
+  };
+
+  void prefetch(std::int64_t y) const;
+
+  const Stencil& stencil_;
+  std::int64_t item_;
+  Point corner_;
+  std::int64_t width_;
+  std::int64_t height_;
+  std::ptrdiff_t pixel_;
+  std::vector<Run> runs_;
+  std::vector<std::byte> constant_;  // One pixel.
+  Rows staged_;
+};
+
+}  // namespace tamis::detail::cpu

@@ -1,0 +1,167 @@
+// From a thread's sums to samples in the output tile: divide, round, saturate and pack.
+//
+// The result's type and the rounding are run-time values. They are tested once for all of a thread's sums, which costs
+// less than a kernel for each would in build time and size.
+#pragma once
+
+#include "cuda/divider.hpp"
+#include "cuda/lanes.cuh"
+
+namespace tamis::detail::gpu {
+
+/// Two ints saturated to `T` and packed; for bytes, under the low half of `above`.
+template <class T>
+__device__ std::uint32_t pack_saturated(int low, int high, std::uint32_t above = 0) {
+  std::uint32_t word = 0;
+  if constexpr (std::is_same_v<T, std::uint8_t>) {
+    asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, %3;" : "=r"(word) : "r"(high), "r"(low), "r"(above));
+  } else if constexpr (std::is_same_v<T, std::uint16_t>) {
+    asm("cvt.pack.sat.u16.s32 %0, %1, %2;" : "=r"(word) : "r"(high), "r"(low));
+  } else {
+    asm("cvt.pack.sat.s16.s32 %0, %1, %2;" : "=r"(word) : "r"(high), "r"(low));
+  }
+  return word;
+}
+
+template <class T>
+__device__ T saturated(int value) {
+  return static_cast<T>(pack_saturated<T>(value, 0));
+}
+
+/// Where a thread's results go: runs of `Run` neighbours, run `i` at `column(i)` of the aligned row `row(i)`.
+template <int Run, class Row, class Column>
+struct Runs {
+  static constexpr int length = Run;
+  Row row;
+  Column column;
+
+  template <class T>
+  [[nodiscard]] __device__ T* at(int run) const {
+    return reinterpret_cast<T*>(row(run)) + column(run);
+  }
+};
+
+template <int Run, class Row, class Column>
+__device__ Runs<Run, Row, Column> runs_at(Row row, Column column) {
+  return {row, column};
+}
+
+/// One run.
+template <int Run>
+__device__ auto run_at(std::byte* row, int column) {
+  return runs_at<Run>([=](int) { return row; }, [=](int) { return column; });
+}
+
+struct Quantiser {
+  Type type;  ///< u8, u16, i16 or f32.
+  Rounding rounding;
+  Divider divider;  ///< For integer sums.
+
+  template <int Count, class Where>
+  __device__ void store(int (&sums)[Count], const Where& where) const {
+    if (type == Type::f32) {
+      float values[Count];
+      if (divider.divisor == 1) {
+#pragma unroll
+        for (int i = 0; i < Count; ++i) values[i] = static_cast<float>(sums[i]);
+      } else {
+#pragma unroll
+        for (int i = 0; i < Count; ++i) values[i] = static_cast<float>(divider.quotient(sums[i]));
+      }
+      return store_floats(values, where);
+    }
+    if (divider.divisor != 1) type == Type::i16 ? divide<true>(sums) : divide<false>(sums);
+    store_integers(sums, where);
+  }
+
+  template <int Count, class Where>
+  __device__ void store(const float (&sums)[Count], const Where& where) const {
+    if (type == Type::f32) return store_floats(sums, where);
+    int values[Count];
+    if (rounding == Rounding::nearest_even) {
+#pragma unroll
+      for (int i = 0; i < Count; ++i) values[i] = __float2int_rn(sums[i]);
+    } else {
+#pragma unroll
+      for (int i = 0; i < Count; ++i) values[i] = __float2int_rz(sums[i]);
+    }
+    store_integers(values, where);
+  }
+
+  /// For integer sums that outgrow an int.
+  template <int Count, class Where>
+  __device__ void store(const double (&sums)[Count], const Where& where) const {
+    float floats[Count];
+    int integers[Count];
+#pragma unroll
+    for (int i = 0; i < Count; ++i) {
+      const double result = divider.quotient(sums[i]);
+      floats[i] = static_cast<float>(result);
+      integers[i] = rounding == Rounding::nearest_even ? __double2int_rn(result) : __double2int_rz(result);
+    }
+    type == Type::f32 ? store_floats(floats, where) : store_integers(integers, where);
+  }
+
+ private:
+  /// Unless `Signed`, a negative sum gives 0, as saturation would.
+  template <bool Signed, int Count>
+  __device__ void divide(int (&sums)[Count]) const {
+    const auto each = [&](auto ties) {
+#pragma unroll
+      for (int i = 0; i < Count; ++i) {
+        const std::uint32_t biased = Signed ? abs(sums[i]) + divider.bias : max(sums[i] + divider.bias, 0);
+        std::uint32_t result = __umulhi(biased, divider.magic) >> divider.shift;
+        if (ties() && result * divider.divisor == biased) result &= ~1U;
+        sums[i] = static_cast<int>(Signed && sums[i] < 0 ? -result : result);
+      }
+    };
+    divider.ties ? each(std::true_type{}) : each(std::false_type{});
+  }
+
+  template <int Count, class Where>
+  __device__ void store_floats(const float (&values)[Count], const Where& where) const {
+#pragma unroll
+    for (int run = 0; run < Count / Where::length; ++run) {
+      std::uint32_t words[Where::length];
+#pragma unroll
+      for (int i = 0; i < Where::length; ++i) words[i] = __float_as_uint(values[run * Where::length + i]);
+      store_words<Where::length>(where.template at<float>(run), words);
+    }
+  }
+
+  template <int Count, class Where>
+  __device__ void store_integers(const int (&values)[Count], const Where& where) const {
+    if (type == Type::u8)
+      store_as<std::uint8_t>(values, where);
+    else if (type == Type::u16)
+      store_as<std::uint16_t>(values, where);
+    else
+      store_as<std::int16_t>(values, where);
+  }
+
+  template <class T, int Count, class Where>
+  __device__ void store_as(const int (&values)[Count], const Where& where) const {
+    constexpr int lanes = 4 / sizeof(T);
+#pragma unroll
+    for (int run = 0; run < Count / Where::length; ++run) {
+      const int* next = values + run * Where::length;
+      if constexpr (Where::length == 1) {
+        *where.template at<T>(run) = saturated<T>(next[0]);
+      } else if constexpr (Where::length < lanes) {
+        *reinterpret_cast<std::uint16_t*>(where.template at<T>(run)) = pack_saturated<T>(next[0], next[1]);
+      } else {
+        std::uint32_t words[Where::length / lanes];
+#pragma unroll
+        for (int w = 0; w < Where::length / lanes; ++w, next += lanes) {
+          if constexpr (lanes == 2)
+            words[w] = pack_saturated<T>(next[0], next[1]);
+          else
+            words[w] = pack_saturated<T>(next[0], next[1], pack_saturated<T>(next[2], next[3]));
+        }
+        store_words<Where::length / lanes>(where.template at<T>(run), words);
+      }
+    }
+  }
+};
+
+}  // namespace tamis::detail::gpu

@@ -1,0 +1,96 @@
+// Weighted sums with the caller's kernel, or with one of the fixed 3x3 kernels.
+#include "tamis/convolve.hpp"
+
+#include "core/result_types.hpp"
+#include "core/stencil_call.hpp"
+#include "ops/correlate/factor.hpp"
+
+namespace tamis {
+namespace {
+
+using namespace detail;
+
+Cells check_kernel(Call& call, const char* argument, const Kernel& kernel, Flip flip) {
+  const Cells weights = call.check_cells(argument, kernel.weights(), {Type::i32, Type::f32, Type::f64});
+  if (kernel.divisor() == 0) call.refuse(ErrorCode::bad_value, argument, "'s divisor is 0; it may be anything else");
+  return flip == Flip::yes ? weights.flipped() : weights;
+}
+
+Cells check_factor(Call& call, const char* argument, const Kernel& kernel, Flip flip) {
+  const Cells weights = check_kernel(call, argument, kernel, flip);
+  if (weights.width != 1 && weights.height != 1) {
+    call.refuse(ErrorCode::bad_window, argument, " is ", kernel.size(), "; it must be one row or one column");
+  }
+  return weights.height == 1 ? weights : weights.transposed();
+}
+
+void full(const char* function, Flip flip, const ConstView& src, const View& dst, const Kernel& kernel,
+          const ConvolveOptions& options, const Execution& execution) {
+  StencilCall call(function, src, dst, options, {.result = src.type}, execution);
+  const Cells weights = check_kernel(call, "kernel", kernel, flip);
+  run_as_factors_if_any({call.stencil(kernel.size(), flip), weights, {}, kernel.divisor()}, call);
+}
+
+void separable(const char* function, Flip flip, const ConstView& src, const View& dst, const Kernel& along_x,
+               const Kernel& along_y, const ConvolveOptions& options, const Execution& execution) {
+  StencilCall call(function, src, dst, options, {.result = src.type}, execution);
+  const Cells x = check_factor(call, "along_x", along_x, flip);
+  const Cells y = check_factor(call, "along_y", along_y, flip);
+  run(Correlation{call.stencil({x.width, y.width}, flip), x, y, std::int64_t{along_x.divisor()} * along_y.divisor()},
+      call);
+}
+
+void fixed(const char* function, const std::int32_t (&weights)[9], const ConstView& src, const View& dst,
+           const ConvolveOptions& options, const Execution& execution) {
+  StencilCall call(function, src, dst, options, {.result = signed_type(src.type)}, execution);
+  run(Correlation{call.stencil({3, 3}), Cells::dense(weights, Type::i32, 3, 3)}, call);
+}
+
+/// (-1, 0, 1) along the axis, and (side, middle, side) across it.
+void derivative(const char* function, std::int32_t side, std::int32_t middle, ConstView src, View dst, Axis axis,
+                const ConvolveOptions& options, const Execution& execution) {
+  if (axis > Axis::y) refuse(ErrorCode::bad_value, function, "axis is ", static_cast<int>(axis), "; it must be x or y");
+  const std::int32_t along_x[] = {-side, 0, side, -middle, 0, middle, -side, 0, side};
+  const std::int32_t along_y[] = {-side, -middle, -side, 0, 0, 0, side, middle, side};
+  fixed(function, axis == Axis::x ? along_x : along_y, src, dst, options, execution);
+}
+
+}  // namespace
+
+void convolve(ConstView src, View dst, const Kernel& kernel, const ConvolveOptions& options,
+              const Execution& execution) {
+  full("convolve", Flip::yes, src, dst, kernel, options, execution);
+}
+
+void correlate(ConstView src, View dst, const Kernel& kernel, const ConvolveOptions& options,
+               const Execution& execution) {
+  full("correlate", Flip::no, src, dst, kernel, options, execution);
+}
+
+void convolve_separable(ConstView src, View dst, const Kernel& along_x, const Kernel& along_y,
+                        const ConvolveOptions& options, const Execution& execution) {
+  separable("convolve_separable", Flip::yes, src, dst, along_x, along_y, options, execution);
+}
+
+void correlate_separable(ConstView src, View dst, const Kernel& along_x, const Kernel& along_y,
+                         const ConvolveOptions& options, const Execution& execution) {
+  separable("correlate_separable", Flip::no, src, dst, along_x, along_y, options, execution);
+}
+
+void sobel(ConstView src, View dst, Axis axis, const ConvolveOptions& options, const Execution& execution) {
+  derivative("sobel", 1, 2, src, dst, axis, options, execution);
+}
+
+void scharr(ConstView src, View dst, Axis axis, const ConvolveOptions& options, const Execution& execution) {
+  derivative("scharr", 3, 10, src, dst, axis, options, execution);
+}
+
+void prewitt(ConstView src, View dst, Axis axis, const ConvolveOptions& options, const Execution& execution) {
+  derivative("prewitt", 1, 1, src, dst, axis, options, execution);
+}
+
+void laplace(ConstView src, View dst, const ConvolveOptions& options, const Execution& execution) {
+  fixed("laplace", {0, 1, 0, 1, -4, 1, 0, 1, 0}, src, dst, options, execution);
+}
+
+}  // namespace tamis

@@ -1,0 +1,44 @@
+// The Gaussian, and the filters that combine two of them.
+#include "tamis/gaussian.hpp"
+
+#include "core/chain.hpp"
+#include "core/result_types.hpp"
+#include "filters/bell.hpp"
+
+namespace tamis {
+
+using namespace detail;
+
+void gaussian(ConstView src, View dst, const GaussianOptions& options, const Execution& execution) {
+  const bool differentiates = options.order_x != 0 || options.order_y != 0;
+  StencilCall call("gaussian", src, dst, options, {differentiates ? real_type(src.type) : src.type}, execution);
+  const Blur blur(call, {options.sigma, options.order_x}, {options.sigma_y.value_or(options.sigma), options.order_y},
+                  options.window);
+  run(blur.job, call);
+}
+
+void gaussian_laplace(ConstView src, View dst, const GaussianLaplaceOptions& options, const Execution& execution) {
+  StencilCall call("gaussian_laplace", src, dst, options, {real_type(src.type)}, execution);
+  const double sigma_y = options.sigma_y.value_or(options.sigma);
+  const Blur twice_along_x(call, {options.sigma, 2}, {sigma_y}, options.window);
+  const Blur twice_along_y(call, {options.sigma}, {sigma_y, 2}, options.window);
+  run_both(twice_along_x.job, Epilogue::plus, twice_along_y.job, call);
+}
+
+void difference_of_gaussians(ConstView src, View dst, const DifferenceOfGaussiansOptions& options,
+                             const Execution& execution) {
+  StencilCall call("difference_of_gaussians", src, dst, options, {real_type(src.type)}, execution);
+  constexpr double usual_ratio = 1.6;  // The difference is then close to a Laplacian of Gaussian (Marr and Hildreth).
+  const Spacing low{options.low_sigma, options.low_sigma_y.value_or(options.low_sigma)};
+  const Spacing high{options.high_sigma.value_or(usual_ratio * low.x),
+                     options.high_sigma_y.value_or(options.high_sigma.value_or(usual_ratio * low.y))};
+  const Blur narrow(call, {low.x}, {low.y}, {}, "low_sigma");
+  const Blur wide(call, {high.x}, {high.y}, {}, "high_sigma");
+  if (high.x < low.x || high.y < low.y) {
+    call.refuse(ErrorCode::bad_value, "high_sigma is ", high.x < low.x ? high.x : high.y, "; it must be at least ",
+                "low_sigma, which is ", high.x < low.x ? low.x : low.y);
+  }
+  run_both(narrow.job, Epilogue::minus, wide.job, call);
+}
+
+}  // namespace tamis

@@ -1,0 +1,111 @@
+#include "tamis/morphology.hpp"
+
+#include "core/chain.hpp"
+#include "core/mask_cells.hpp"
+#include "ops/extrema/op.hpp"
+
+namespace tamis {
+namespace {
+
+using namespace detail;
+
+enum class Pass { minimum, maximum, erode, dilate };
+
+/// Also checks the mask, and makes the jobs that apply it.
+class MorphologyCall : public StencilCall {
+ public:
+  MorphologyCall(const char* function, const ConstView& src, const View& dst, const MorphologyOptions& options,
+                 const Execution& execution)
+      : StencilCall(function, src, dst, options, {.result = src.type, .only_that_type = true, .allows_ignore = true},
+                    execution),
+        window_(options.window.size()),
+        dilation_flip_(options.reflect_dilation ? Flip::yes : Flip::no),
+        mask_(check_mask(*this, options.window).cells) {
+    if (const auto& heights = options.window.heights()) {
+      heights_ = is_float(src.type) ? check_cells("heights", *heights, {Type::i32, Type::f32, Type::f64})
+                                    : check_cells("heights", *heights, {Type::i32});
+      check_matches(function, "heights", *heights, "the mask", window_, 1);
+    }
+  }
+
+  Extremum job(Pass pass) { return job_on(stencil(window_, flip_for(pass)), pass); }
+
+  /// Runs the first pass, and returns the second.
+  Extremum job(Pass first, Pass second) {
+    return after(job_on(stencil_as_given(window_, flip_for(second)), second),
+                 job_on(stencil_as_given(window_, flip_for(first)), first), *this);
+  }
+
+ private:
+  [[nodiscard]] Flip flip_for(Pass pass) const { return pass == Pass::dilate ? dilation_flip_ : Flip::no; }
+
+  [[nodiscard]] Extremum job_on(const Stencil& stencil, Pass pass) const {
+    const bool flip = flip_for(pass) == Flip::yes;
+    Extremum job{.stencil = stencil,
+                 .maximum = pass == Pass::maximum || pass == Pass::dilate,
+                 .mask = flip ? mask_.flipped() : mask_,
+                 .heights = flip ? heights_.flipped() : heights_,
+                 .height_sign = pass == Pass::erode ? -1 : 1};
+    if (stencil.border == Border::ignore && !heights_) {
+      job.stencil.border = Border::constant;
+      job.stencil.border_value = job.identity();
+    }
+    return job;
+  }
+
+  Size window_;
+  Flip dilation_flip_;
+  Cells mask_;
+  Cells heights_;
+};
+
+}  // namespace
+
+void minimum(ConstView src, View dst, const MorphologyOptions& options, const Execution& execution) {
+  MorphologyCall call("minimum", src, dst, options, execution);
+  run(call.job(Pass::minimum), call);
+}
+
+void maximum(ConstView src, View dst, const MorphologyOptions& options, const Execution& execution) {
+  MorphologyCall call("maximum", src, dst, options, execution);
+  run(call.job(Pass::maximum), call);
+}
+
+void erode(ConstView src, View dst, const MorphologyOptions& options, const Execution& execution) {
+  MorphologyCall call("erode", src, dst, options, execution);
+  run(call.job(Pass::erode), call);
+}
+
+void dilate(ConstView src, View dst, const MorphologyOptions& options, const Execution& execution) {
+  MorphologyCall call("dilate", src, dst, options, execution);
+  run(call.job(Pass::dilate), call);
+}
+
+void open(ConstView src, View dst, const MorphologyOptions& options, const Execution& execution) {
+  MorphologyCall call("open", src, dst, options, execution);
+  run(call.job(Pass::erode, Pass::dilate), call);
+}
+
+void close(ConstView src, View dst, const MorphologyOptions& options, const Execution& execution) {
+  MorphologyCall call("close", src, dst, options, execution);
+  run(call.job(Pass::dilate, Pass::erode), call);
+}
+
+void top_hat(ConstView src, View dst, const MorphologyOptions& options, const Execution& execution) {
+  MorphologyCall call("top_hat", src, dst, options, execution);
+  const Extremum opening = call.job(Pass::erode, Pass::dilate);
+  run(with(opening, Epilogue::subtracted_from(call.src_under_dst())), call);
+}
+
+void black_hat(ConstView src, View dst, const MorphologyOptions& options, const Execution& execution) {
+  MorphologyCall call("black_hat", src, dst, options, execution);
+  const Extremum closing = call.job(Pass::dilate, Pass::erode);
+  run(with(closing, Epilogue::minus(call.src_under_dst())), call);
+}
+
+void morphological_gradient(ConstView src, View dst, const MorphologyOptions& options, const Execution& execution) {
+  MorphologyCall call("morphological_gradient", src, dst, options, execution);
+  run_both(call.job(Pass::dilate), Epilogue::minus, call.job(Pass::erode), call);
+}
+
+}  // namespace tamis

@@ -1,0 +1,25 @@
+// Which of the CPU's methods sums a box.
+#include "ops/box/cpu/methods.hpp"
+
+#include "cpu/simd.hpp"
+
+namespace tamis::detail {
+namespace cpu {
+namespace {
+
+Fit fit_blocks(const BoxSum& /*job*/, const Call& /*call*/) { return fit_if(has_simd()); }
+
+}  // namespace
+}  // namespace cpu
+
+template <>
+Methods<BoxSum> cpu_methods() {
+  using namespace cpu;
+  static constexpr Method<BoxSum> methods[] = {
+      {"blocks", fit_blocks, box_by_blocks},
+      {"general", nullptr, box_general},
+  };
+  return methods;
+}
+
+}  // namespace tamis::detail

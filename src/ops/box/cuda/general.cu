@@ -1,0 +1,52 @@
+// Any type and window: a thread for each sample sums a column, and then a row of those, in 64 bits.
+#include "cuda/epilogue.cuh"
+#include "cuda/passes.hpp"
+#include "ops/box/cuda/methods.hpp"
+
+namespace tamis::detail::gpu {
+namespace {
+
+/// Floats are multiplied by `scale`, and their sum divided by `divisor`.
+template <class T>
+__global__ void sum_samples(const __grid_constant__ BoxSum job, double scale, double divisor) {
+  const Stencil& stencil = job.stencil;
+  for_each_output(job.stencil, [&](const Place& place) {
+    std::conditional_t<FloatSample<T>, double, std::int64_t> sum = 0;
+    for_each_cell<T>(job.stencil, place, [&](int, int, T sample) {
+      if constexpr (FloatSample<T>)
+        sum += value_of(sample) * scale;
+      else
+        sum += sample;
+    });
+    write_output(stencil, place, [&](void* out) {
+      if constexpr (FloatSample<T>)
+        store_number(stencil.result, out, sum / divisor, stencil.rounding);
+      else
+        store_quotient(stencil.result, out, sum, job.divisor, stencil.rounding);
+    });
+  });
+}
+
+void start(const BoxSum& job, double scale, double divisor, const Call& call) {
+  const auto kernel = dispatch_any(job.stencil.src.type, [&]<class T>() { return sum_samples<T>; });
+  launch(call, kernel, grid_over(call, output_count(job.stencil)), job, scale, divisor);
+}
+
+}  // namespace
+
+bool box_general(const BoxSum& job, Call& call) {
+  const double scale = job.float_scale();
+  const double divisor = static_cast<double>(job.divisor) * scale;
+  if (!is_worth_two_passes(job.stencil.window)) {
+    start(job, scale, divisor, call);
+    return true;
+  }
+  const Type between = is_float(job.stencil.src.type) ? Type::f64 : Type::i64;
+  for_each_band(call, job.stencil, between, Between::upright, [&](const Passes& passes) {
+    start({passes.columns, 1}, scale, 1, call);
+    start({passes.rows, job.divisor}, 1, divisor, call);
+  });
+  return true;
+}
+
+}  // namespace tamis::detail::gpu

@@ -1,0 +1,62 @@
+// Which of the GPU's methods sums a box.
+#include "ops/box/cuda/methods.hpp"
+
+#include "cuda/strip.hpp"
+#include "ops/box/tuning.hpp"
+
+namespace tamis::detail {
+namespace gpu {
+namespace {
+
+const BoxTuning& tuning(const Call& call) { return for_card(box_tunings, call.card()); }
+
+std::int64_t longer_side(const BoxSum& job) { return std::max(job.stencil.window.width, job.stencil.window.height); }
+
+bool has_tuned_types(const BoxSum& job) { return is_tuned(job.stencil.src.type) && is_tuned(job.stencil.result); }
+
+Fit fit_strips(const BoxSum& job, const Call& call) {
+  return fit_if(strips::take(job.stencil), strips::are_sooner(job.stencil, call, tuning(call).strips));
+}
+
+Fit fit_small_image(const BoxSum& job, const Call& call) {
+  return fit_if(small_tiles::take(job.stencil),
+                has_at_most(job.stencil, call, look_up(tuning(call).most_for_small_image, longer_side(job))));
+}
+
+Fit fit_fused(const BoxSum& job, const Call& call) {
+  const Type type = job.stencil.src.type;
+  const bool sums_fit =
+      is_float(type) || (int_holds(job) && (type != Type::u8 || job.stencil.window.height <= max_short_byte_sum));
+  const int most_side = for_card(shared_tunings, call.card()).slide.most_fused_side[type == Type::u8 ? 2 : 4];
+  return fit_if(has_tuned_types(job) && sums_fit, longer_side(job) <= most_side);
+}
+
+Fit fit_running(const BoxSum& job, const Call& call) {
+  const Stencil& stencil = job.stencil;
+  const auto [width, height] = stencil.window;
+  const BoxTuning& limits = tuning(call);
+  return fit_if(!is_float(stencil.src.type) && width <= max_running_width && Strips::take(stencil, running_rows),
+                height <= limits.most_running_height && stencil.dst.size.width + width >= limits.least_running_width &&
+                    !has_at_most(stencil, call, limits.least_for_running));
+}
+
+Fit fit_two_pass(const BoxSum& job, const Call& /*call*/) { return fit_if(has_tuned_types(job)); }
+
+}  // namespace
+}  // namespace gpu
+
+template <>
+Methods<BoxSum> cuda_methods() {
+  using namespace gpu;
+  static constexpr Method<BoxSum> methods[] = {
+      {"strips", fit_strips, box_in_strips},
+      {"small_image", fit_small_image, box_small_image},
+      {"fused", fit_fused, box_fused},
+      {"running", fit_running, box_running},
+      {"two_pass", fit_two_pass, box_in_two_passes},
+      {"general", nullptr, box_general},
+  };
+  return methods;
+}
+
+}  // namespace tamis::detail

@@ -1,0 +1,24 @@
+// A large box in two launches of slide.cuh, with the column sums transposed in scratch between them.
+#include "ops/box/cuda/methods.hpp"
+#include "ops/box/cuda/sums.cuh"
+
+namespace tamis::detail::gpu {
+
+/// Takes the narrowest sums that are exact. Any column that fits shared memory is short enough for an int.
+bool box_in_two_passes(const BoxSum& job, Call& call) {
+  const auto with = [&]<class First, class Second>() {
+    return slide_in_two_passes(job.stencil, call, First(job), Second(job));
+  };
+  return dispatch_tuned(job.stencil.src.type, [&]<class T>() {
+    if constexpr (FloatSample<T>) {
+      return with.template operator()<WideSums<T, float>, FinalSums<float, float>>();
+    } else {
+      if (!int_holds(job)) return with.template operator()<WideSums<T, int>, FinalSums<int, double>>();
+      if (sizeof(T) == 1 && job.stencil.window.height <= max_short_byte_sum)
+        return with.template operator()<ByteSums, FinalSums<std::uint16_t, int>>();
+      return with.template operator()<WideSums<T, int>, FinalSums<int, int>>();
+    }
+  });
+}
+
+}  // namespace tamis::detail::gpu

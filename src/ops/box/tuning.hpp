@@ -1,0 +1,27 @@
+// The points where one GPU method for boxes takes over from another. The tiles are those of cuda/tuning.hpp.
+#pragma once
+
+#include "cuda/tuning.hpp"
+
+namespace tamis::detail::gpu {
+
+struct BoxTuning {
+  StripLimits strips;
+  UpTo<Load> most_for_small_image[2];  ///< By the window's longer side.
+  /// Each band of running sums starts by summing a whole window, and a block covers 1,920 columns with the halo.
+  int most_running_height;
+  int least_running_width;
+  Load least_for_running;
+};
+
+inline constexpr Measured<BoxTuning> box_tunings[] = {
+    {"H100 80GB HBM3",
+     90,
+     {.strips = {5'000, 64'000, 28'000},
+      .most_for_small_image = {{16, 7'000}, {any_size, 2'500}},
+      .most_running_height = 2'048,
+      .least_running_width = 960,
+      .least_for_running = 10'000}},
+};
+
+}  // namespace tamis::detail::gpu

@@ -1,0 +1,80 @@
+// Any type and weights: a row of sums at a time, in double or in 128 bits.
+#include <algorithm>
+
+#include "core/rounding.hpp"
+#include "cpu/row_reader.hpp"
+#include "cpu/row_writer.hpp"
+#include "ops/correlate/cpu/methods.hpp"
+
+namespace tamis::detail::cpu {
+namespace {
+
+double total_magnitude(const Cells& weights) {
+  double total = 0;
+  for (int y = 0; y < weights.height; ++y) {
+    for (int x = 0; x < weights.width; ++x) total += std::abs(weights.number(x, y));
+  }
+  return std::max(total, 1.0);
+}
+
+template <class Sum, class Value>
+void add_scaled(std::vector<Sum>& sums, double weight, const Value* values) {
+  const auto widen = []<class Number>(Number number) -> Sum {
+    if constexpr (std::is_same_v<Sum, Number>) {
+      return number;
+    } else {
+      return static_cast<std::int64_t>(number);
+    }
+  };
+  for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += widen(weight) * widen(values[i]);
+}
+
+template <class Sum>
+void correlate_tile(const Correlation& job, const ThreadTile& tile) {
+  const Stencil& stencil = job.stencil;
+  const int channels = stencil.src.channels;
+  const RowReader reader(stencil, tile);
+  const RowWriter writer(stencil, tile);
+  std::vector<double> row(reader.samples());
+  std::vector<Sum> columns(job.separable() ? reader.samples() : 0);
+  std::vector<Sum> sums(writer.samples());
+
+  for (std::int64_t y = 0; y < tile.height; ++y) {
+    std::ranges::fill(columns, 0);
+    std::ranges::fill(sums, 0);
+    const auto add_taps = [&](int j, const auto& values) {
+      for (int i = 0; i < job.weights.width; ++i)
+        add_scaled(sums, job.weights.number(i, j), &values[std::int64_t{i} * channels]);
+    };
+    for (int j = 0; j < stencil.window.height; ++j) {
+      reader.read_numbers(y + j, row.data());
+      job.separable() ? add_scaled(columns, job.along_y.number(j), row.data()) : add_taps(j, row);
+    }
+    if (job.separable()) add_taps(0, columns);
+
+    writer.for_each_sample(y, [&](std::int64_t i, void* address) {
+      if (job.exact())
+        return store_quotient(stencil.result, address, static_cast<Int128>(sums[i]), job.divisor, job.stencil.rounding);
+      store_number(stencil.result, address, static_cast<double>(sums[i]) / static_cast<double>(job.divisor),
+                   job.stencil.rounding);
+    });
+  }
+}
+
+}  // namespace
+
+bool correlate_general(const Correlation& job, Call& call) {
+  const bool wide = job.exact() && largest_sum(job) >= 0x1p52;
+  const ThreadTiling tiling{tile_width(job.stencil, 1024), 20.0 + job.weights.count() + job.stencil.window.height};
+  for_each_tile(call, job.stencil, tiling, [&](const ThreadTile& tile) {
+    wide ? correlate_tile<Int128>(job, tile) : correlate_tile<double>(job, tile);
+  });
+  return true;
+}
+
+double largest_sum(const Correlation& job) {
+  const auto [low, high] = limits_of(job.stencil.src.type);
+  return std::max(-low, high) * total_magnitude(job.weights) * total_magnitude(job.along_y);
+}
+
+}  // namespace tamis::detail::cpu

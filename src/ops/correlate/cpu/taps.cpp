@@ -1,0 +1,179 @@
+// Direct correlation over a ring of converted rows, in the narrowest arithmetic that keeps the promised accuracy.
+// A separable kernel runs along each row as it enters the ring. Limited by multiply-adds from about 5x5.
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "core/rounding.hpp"
+#include "cpu/convert.hpp"
+#include "cpu/quotient.hpp"
+#include "ops/correlate/cpu/kernels.hpp"
+#include "ops/correlate/cpu/methods.hpp"
+
+namespace tamis::detail::cpu {
+namespace {
+
+template <class Predicate>
+bool all_weights(const Cells& weights, Predicate holds) {
+  for (int i = 0; i < weights.count(); ++i) {
+    if (!holds(weights.number(i % weights.width, i / weights.width))) return false;
+  }
+  return true;
+}
+
+/// True for a blur of integers: its results, rounding errors and all, lie within the input's range.
+bool stays_in_range(const Correlation& job) {
+  const Type type = job.stencil.src.type;
+  if (is_float(type) || job.stencil.result != type || job.divisor < 0) return false;
+  const auto is_positive = [](double weight) { return weight >= 0; };
+  const double error = job.exact() ? 0 : (job.weight_count() + 4) * 0x1p-24;
+  const auto [low, high] = limits_of(type);
+  return all_weights(job.weights, is_positive) && all_weights(job.along_y, is_positive) &&
+         largest_sum(job) / job.divisor * (1 + error) < std::max(-low, high) + 0.4;
+}
+
+/// The most that one pass in fractions can be out by, in 256ths of a step, if its bias centres the products' errors.
+double error_in_fractions(const Cells& weights) {
+  double errors[2] = {};  // Of the weights that are too low, and too high.
+  for (int i = 0; i < weights.count(); ++i) {
+    const double weight = weights.number(i % weights.width, i / weights.width) * 0x1p16;
+    const double error = to_sample<std::uint16_t>(weight) - weight;
+    errors[error > 0 ? 1 : 0] += std::abs(error);
+  }
+  return weights.count() / 2.0 + std::max(errors[0], errors[1]);
+}
+
+/// Float weights to an integer output may be out by 1/32 of a step, which 16 bits manage for about ten taps.
+bool fits_fractions(const Correlation& job) {
+  const int taps = job.weight_count();
+  if (taps > 16 || job.stencil.src.type != Type::u8 || job.divisor != 1 ||
+      job.stencil.rounding != Rounding::nearest_even)
+    return false;
+  return stays_in_range(job) &&
+         error_in_fractions(job.weights) + error_in_fractions(job.along_y) + taps % 2 / 2.0 < 7.9;
+}
+
+Arithmetic arithmetic_for(const Correlation& job) {
+  if (!is_tuned(job.stencil.src.type)) return Arithmetic::f64;
+  if (job.exact()) {
+    if (largest_sum(job) >= largest_i32_sum) return Arithmetic::f64;
+    return all_weights(job.weights, [](double weight) { return std::abs(weight) <= INT16_MAX; }) ? Arithmetic::pairs
+                                                                                                 : Arithmetic::i32;
+  }
+  if (fits_fractions(job)) return Arithmetic::fractions;
+  // Well inside the range of f32, even over the divisor.
+  const auto is_moderate = [](double weight) {
+    return weight == 0 || (std::abs(weight) > 0x1p-60 && std::abs(weight) < 0x1p60);
+  };
+  const bool floats =
+      is_tuned(job.stencil.result) && all_weights(job.weights, is_moderate) && all_weights(job.along_y, is_moderate);
+  return floats ? Arithmetic::f32 : Arithmetic::f64;
+}
+
+Type lanes_of(Arithmetic arithmetic) {
+  switch (arithmetic) {
+    case Arithmetic::fractions: return Type::u16;
+    case Arithmetic::f32: return Type::f32;
+    case Arithmetic::f64: return Type::f64;
+    default: return Type::i32;
+  }
+}
+
+Taps taps_of(const Cells& weights, double divisor, Arithmetic arithmetic, const ConstView& src) {
+  const int span = arithmetic == Arithmetic::pairs ? 2 : 1;
+  Taps taps{arithmetic, ceil_div(weights.width, span), weights.height, std::int64_t{span} * src.channels};
+  const Type type = span == 2 ? Type::i16 : lanes_of(arithmetic);
+  taps.weights.resize(std::size_t{1} * taps.down * taps.across * span * size_of(type));
+  for (int y = 0; y < weights.height; ++y) {
+    for (int x = 0; x < weights.width; ++x) {
+      const double weight = weights.number(x, y) / divisor * (arithmetic == Arithmetic::fractions ? 0x1p16 : 1);
+      store_number(type, &taps.weights[(y * taps.across * span + x) * size_of(type)], weight, Rounding::nearest_even);
+      if (span == 2 && src.type == Type::u16) taps.bias += static_cast<std::int32_t>(weight) * 0x8000;
+    }
+  }
+  return taps;
+}
+
+class Plan {
+ public:
+  explicit Plan(const Correlation& job);
+  void run(const ThreadTile& tile) const;
+
+  ThreadTiling tiling;
+
+ private:
+  const Stencil& stencil_;
+  Arithmetic arithmetic_;
+  Taps along_x_;  // Before the ring, if the kernel is separable.
+  Taps ring_;
+  Division division_;
+};
+
+Plan::Plan(const Correlation& job)
+    : stencil_(job.stencil),
+      arithmetic_(arithmetic_for(job)),
+      division_{
+          lanes_of(arithmetic_), stencil_.result, job.divisor, job.stencil.rounding, job.exact() ? largest_sum(job) : 0,
+          stays_in_range(job)} {
+  tiling = ring_tiling(stencil_, stencil_.window.height + 5, lanes_of(arithmetic_), 1 + job.weight_count() / 12.0);
+  const auto folded = static_cast<double>(arithmetic_ == Arithmetic::f32 ? std::exchange(division_.divisor, 1) : 1);
+  if (job.separable()) {
+    along_x_ = taps_of(job.weights, 1, arithmetic_, stencil_.src);
+    ring_ = taps_of(job.along_y.transposed(), folded, arithmetic_ == Arithmetic::pairs ? Arithmetic::i32 : arithmetic_,
+                    stencil_.src);
+  } else {
+    ring_ = taps_of(job.weights, folded, arithmetic_, stencil_.src);
+  }
+  if (arithmetic_ == Arithmetic::fractions) {
+    ring_.bias = 128 + job.weight_count() / 2;
+    division_ = {Type::u16, Type::u8, 256, Rounding::toward_zero};
+  }
+}
+
+void Plan::run(const ThreadTile& tile) const {
+  const RowReader reader(stencil_, tile);
+  const RowWriter writer(stencil_, tile);
+  const Type lanes = lanes_of(arithmetic_);
+  const bool separable = along_x_.across > 0;
+  const int rows = ring_.down > 1 ? rows_at_once : 1;
+  const int kept = ring_.down + rows - 1;
+  const Rows ring(kept, (separable ? writer.samples() : reader.samples()) * size_of(lanes));
+  const Rows converted(1, reader.samples() * size_of(lanes));
+  const Rows raw(1, reader.bytes() + stencil_.src.pixel_bytes());  // The last pixel's partner has the weight 0.
+  const Rows sums(rows_at_once, writer.samples() * size_of(lanes));
+  const Correlate along_row = separable ? correlator(along_x_) : nullptr;
+  const Correlate over_ring = correlator(ring_);
+
+  const auto load = [&](std::int64_t j) {
+    std::byte* slot = ring.cyclic(j);
+    std::byte* row = separable ? converted[0] : slot;
+    if (arithmetic_ == Arithmetic::pairs) {
+      reader.read(j, raw[0]);
+      make_pairs(reader.type(), raw[0], stencil_.src.channels, row, reader.samples());
+    } else if (arithmetic_ == Arithmetic::fractions) {
+      make_fractions(reader.row(j), row, reader.samples());
+    } else {
+      read_as(lanes, reader, j, row);
+    }
+    if (separable) along_row(along_x_, &row, &slot, writer.samples());
+  };
+
+  std::vector<const std::byte*> in(2 * kept);  // Twice round the ring, so that any window's rows are a run of it.
+  for (std::size_t j = 0; j < in.size(); ++j) in[j] = ring.cyclic(j);
+  const std::array out{sums[0], sums[1]};
+  for (std::int64_t y = 0, loaded = 0; y < tile.height; y += rows) {
+    while (loaded < y + kept) load(loaded++);
+    over_ring(ring_, &in[y % kept], out.data(), writer.samples());
+    for (int r = 0; r < rows && y + r < tile.height; ++r) division_.write(out[r], writer, y + r);
+  }
+}
+
+}  // namespace
+
+bool correlate_taps(const Correlation& job, Call& call) {
+  if (job.exact() && largest_sum(job) >= 0x1p52) return false;  // Not even a double would hold the sums.
+  const Plan plan(job);
+  return for_each_tile_if_room(call, job.stencil, plan.tiling, [&](const ThreadTile& tile) { plan.run(tile); });
+}
+
+}  // namespace tamis::detail::cpu

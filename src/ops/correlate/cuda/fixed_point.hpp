@@ -1,0 +1,74 @@
+// Weights as integers in signed base-256 digits, which is what the integer tensor cores multiply.
+#pragma once
+
+#include "cuda/divider.hpp"
+#include "ops/correlate/op.hpp"
+
+namespace tamis::detail::gpu {
+
+TAMIS_HD inline double weight_at(const Correlation& job, int x, int y) {
+  return job.separable() ? job.weights.number(x) * job.along_y.number(y) : job.weights.number(x, y);
+}
+
+struct WeightTotals {
+  double sum = 0;
+  double magnitude = 0;  ///< The sum of the magnitudes; NaN if a weight is.
+  double largest = 0;
+
+  TAMIS_HD static WeightTotals of(double weight) { return {weight, fabs(weight), fabs(weight)}; }
+  TAMIS_HD WeightTotals operator+(const WeightTotals& other) const {
+    return {sum + other.sum, magnitude + other.magnitude, fmax(largest, other.largest)};
+  }
+};
+
+struct FixedPoint {
+  static constexpr int max_digits = 4;
+
+  int digits = 0;    ///< 0 if the sums would overflow 32 bits.
+  int bias = 0;      ///< Makes up for i16 samples being read as unsigned, 32768 too high.
+  double scale = 1;  ///< A weight times this, rounded, is its integer.
+  Divider divider;
+
+  FixedPoint() = default;
+
+  TAMIS_HD FixedPoint(const Correlation& job, const WeightTotals& totals) {
+    const Limits limits = limits_of(job.stencil.src.type);
+    const double reach = fmax(limits.high, -limits.low);
+    const std::int64_t divisor = job.divisor < 0 ? -job.divisor : job.divisor;
+    if (job.exact()) {
+      if (!Divider::holds(totals.magnitude * reach, divisor)) return;
+      scale = job.divisor < 0 ? -1 : 1;
+      bias = static_cast<int>(limits.low * totals.sum * scale);
+      digits = digits_for(totals.largest);
+      divider = Divider(static_cast<std::uint32_t>(divisor), job.stencil.rounding);
+      return;
+    }
+
+    // Each weight is off by at most half of 2^-bits, and together they may move the result by 1/32.
+    const auto taps = static_cast<double>(job.stencil.window.area());
+    const auto unit = [&](int bits) { return static_cast<double>(1 << bits) / static_cast<double>(divisor); };
+    const auto holds = [&](int bits) {
+      return bits <= 30 && Divider::holds((totals.magnitude * unit(bits) + taps) * reach, 1 << bits);
+    };
+    int bits = 1;
+    while (bits < 30 && static_cast<double>(1 << bits) < 16 * taps * reach) ++bits;
+    if (!holds(bits)) return;
+    digits = digits_for(totals.largest * unit(bits));
+    while (holds(bits + 1) && digits_for(totals.largest * unit(bits + 1)) == digits) ++bits;  // These come free.
+    scale = job.divisor < 0 ? -unit(bits) : unit(bits);
+    divider = Divider(1U << bits, job.stencil.rounding);
+  }
+
+  /// Digit `place` of a weight's integer, as a byte from -128 to 127.
+  [[nodiscard]] TAMIS_HD std::uint32_t digit(double weight, int place) const {
+    const auto integer = static_cast<std::uint32_t>(static_cast<int>(rint(weight * scale)));
+    return ((integer + 0x8080'8080U) >> 8 * place & 0xff) ^ 0x80;
+  }
+
+ private:
+  TAMIS_HD static int digits_for(double largest) {
+    return largest <= 0x7f ? 1 : largest <= 0x7f7f ? 2 : largest <= 0x7f'7f7f ? 3 : max_digits;
+  }
+};
+
+}  // namespace tamis::detail::gpu

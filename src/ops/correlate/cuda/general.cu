@@ -1,0 +1,43 @@
+// Any type, window and weights: a thread for each sample, reading global memory.
+#include "ops/correlate/cuda/general.cuh"
+
+#include "cuda/cells.hpp"
+#include "cuda/epilogue.cuh"
+#include "cuda/passes.hpp"
+#include "ops/correlate/cuda/methods.hpp"
+
+namespace tamis::detail::gpu {
+namespace {
+
+template <class T>
+__global__ void correlate_samples(const __grid_constant__ Correlation job, Gate gate) {
+  if (gate.closed()) return;
+  for_each_output(job.stencil, [&](const Place& place) {
+    write_output(job.stencil, place, [&](void* out) { correlate_sample<T>(job, place, out); });
+  });
+}
+
+void start(const Correlation& job, const Call& call, Gate gate) {
+  const auto kernel = dispatch_any(job.stencil.src.type, [&]<class T>() { return correlate_samples<T>; });
+  launch(call, kernel, grid_over(call, output_count(job.stencil)), job, gate);
+}
+
+}  // namespace
+
+bool correlate_generally(const Correlation& host_job, Call& call, Gate gate) {
+  Correlation job = host_job;
+  job.weights = upload(call, job.weights);
+  job.along_y = upload(call, job.along_y);
+  // One pass of i32 samples can overflow 64 bits, so those are not split.
+  if (!job.separable() || job.stencil.window.area() <= 25 || (job.exact() && job.stencil.src.type == Type::i32)) {
+    start(job, call, gate);
+    return true;
+  }
+  for_each_band(call, job.stencil, job.exact() ? Type::i64 : Type::f64, Between::upright, [&](const Passes& passes) {
+    start({passes.columns, job.along_y.transposed(), {}, 1}, call, gate);
+    start({passes.rows, job.weights, {}, job.divisor}, call, gate);
+  });
+  return true;
+}
+
+}  // namespace tamis::detail::gpu

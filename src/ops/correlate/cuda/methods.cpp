@@ -1,0 +1,106 @@
+// Which of the GPU's methods runs a correlation.
+#include "ops/correlate/cuda/methods.hpp"
+
+#include "cuda/strip.hpp"
+#include "ops/correlate/cuda/narrow_sums.hpp"
+#include "ops/correlate/factor.hpp"
+#include "ops/correlate/tuning.hpp"
+
+namespace tamis::detail {
+namespace gpu {
+namespace {
+
+const CorrelateTuning& tuning(const Call& call) { return for_card(correlate_tunings, call.card()); }
+
+/// The kernels for small images judge weights on the GPU by one total, which says too little of two exact factors.
+bool strip_weights_take(const Correlation& job) {
+  const bool alike = !job.separable() || job.weights.on_gpu == job.along_y.on_gpu;
+  return alike && !(job.separable() && job.exact() && job.weights.on_gpu) && narrow_sums_may_do(job);
+}
+
+Fit fit_strips(const Correlation& job, const Call& call) {
+  const StripLimits& limits = job.separable() ? tuning(call).separable_strips : tuning(call).full_strips;
+  const bool preferred = strips::are_sooner(job.stencil, call, limits, job.separable());
+  return fit_if(worth_a_look(preferred) && strips::take(job.stencil) && strip_weights_take(job), preferred);
+}
+
+Fit fit_small_image(const Correlation& job, const Call& call) {
+  const bool preferred = has_at_most(job.stencil, call, look_up(tuning(call).most_for_small_image, job.weight_count()));
+  return fit_if(worth_a_look(preferred) && small_tiles::take(job.stencil) && strip_weights_take(job), preferred);
+}
+
+Fit fit_unrolled(const Correlation& job, const Call& /*call*/) {
+  const Size window = job.stencil.window;
+  return fit_if(!job.separable() && (window == Size{3, 3} || window == Size{5, 5}) && narrow_sums_may_do(job));
+}
+
+Fit fit_tensor(const Correlation& job, const Call& call) {
+  const Stencil& stencil = job.stencil;
+  const auto [width, height] = stencil.window;
+  const bool rounded_bytes = stencil.src.type == Type::u8 && !is_float(stencil.result);
+  const bool able = call.card().architecture >= 80 && is_tuned(stencil.src.type) && is_tuned(stencil.result) &&
+                    (job.exact() || rounded_bytes) && !(job.separable() && job.has_gpu_weights()) &&
+                    width * height <= 1 << 16;
+  const CorrelateTuning& limits = tuning(call);
+  const bool large = width * height >= limits.least_tensor_taps && width > 1 &&
+                     output_count(stencil) >= limits.least_tensor_products / (width * height) &&
+                     stencil.dst.size.width >= limits.least_tensor_width;
+  // Strips take a separable 5x5 if dst is aligned, which a scratch query need not know; so no scratch may hang on that.
+  const bool short_factors =
+      job.exact() && stencil.window != Size{5, 5} && std::max(width, height) <= limits.most_tensor_separable_side;
+  return fit_if(able, large && (!job.separable() || short_factors));
+}
+
+Fit fit_factored(const Correlation& job, const Call& call) {
+  if (job.separable() || !job.weights.on_gpu || !worth_factoring(job.weights)) return Fit::unable;
+  const CorrelateTuning& limits = tuning(call);
+  const auto [width, height] = job.stencil.window;
+  const std::int64_t saved = width * height - (width + height);
+  const bool pays =
+      saved >= limits.least_taps_saved && output_count(job.stencil) >= limits.least_products_saved / saved;
+  const bool beats_tensor =
+      std::min(width, height) > limits.most_tensor_separable_side || fit_tensor(job, call) != Fit::preferred;
+  return fit_if(true, pays && beats_tensor);
+}
+
+bool factored(const Correlation& job, Call& call) {
+  return correlate_factored(job, call, [](const Correlation& job, Call& call, Gate gate) {
+    if (fit_tensor(job, call) != Fit::preferred || !correlate_on_tensor_cores(job, call, gate))
+      correlate_directly_or_generally(job, call, gate);
+  });
+}
+
+Fit fit_separable(const Correlation& given, const Call& call) {
+  const Correlation job = as_separable(given);
+  const auto [width, height] = job.stencil.window;
+  return fit_if(job.separable() && narrow_sums_may_do(job),
+                job.exact() || std::min(width, height) <= tuning(call).most_fused_side);
+}
+
+Fit fit_direct(const Correlation& job, const Call& /*call*/) { return fit_if(!job.separable()); }
+
+Fit fit_two_pass(const Correlation& job, const Call& /*call*/) {
+  return fit_if(job.separable() && !job.exact() && narrow_sums_may_do(job));
+}
+
+}  // namespace
+}  // namespace gpu
+
+template <>
+Methods<Correlation> cuda_methods() {
+  using namespace gpu;
+  static constexpr Method<Correlation> methods[] = {
+      {"strips", fit_strips, correlate_in_strips},
+      {"small_image", fit_small_image, correlate_small_image},
+      {"unrolled", fit_unrolled, correlate_unrolled},
+      {"factored", fit_factored, factored},
+      {"tensor", fit_tensor, ungated<correlate_on_tensor_cores>},
+      {"separable", fit_separable, correlate_separably},
+      {"direct", fit_direct, ungated<correlate_directly>},
+      {"two_pass", fit_two_pass, correlate_in_two_passes},
+      {"general", nullptr, ungated<correlate_generally>},
+  };
+  return methods;
+}
+
+}  // namespace tamis::detail

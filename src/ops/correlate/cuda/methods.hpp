@@ -1,0 +1,41 @@
+// The GPU's methods for correlation. Each is a `Method::run`, and methods.cpp chooses among them.
+#pragma once
+
+#include "cuda/tiling.hpp"
+#include "ops/correlate/op.hpp"
+
+namespace tamis::detail::gpu {
+
+/// The most threads in a block of a kernel that needs 80 registers for each.
+inline constexpr int roomy_threads = 384;
+
+// Those that take a gate can also be queued as one of several candidates, for weights that only the GPU can see.
+bool correlate_in_strips(const Correlation& job, Call& call);
+bool correlate_small_image(const Correlation& job, Call& call);
+bool correlate_unrolled(const Correlation& job, Call& call);
+bool correlate_on_tensor_cores(const Correlation& job, Call& call, Gate gate);
+bool correlate_separably(const Correlation& job, Call& call);
+bool correlate_directly(const Correlation& job, Call& call, Gate gate);
+bool correlate_in_two_passes(const Correlation& job, Call& call);
+bool correlate_generally(const Correlation& job, Call& call, Gate gate);
+
+/// Queues `otherwise` for weights that have no factors, and a separable filter for those that do.
+bool correlate_factored(const Correlation& job, Call& call, void (*otherwise)(const Correlation&, Call&, Gate));
+
+/// For the methods that hand a job on, and cannot decline by then.
+inline void correlate_directly_or_generally(const Correlation& job, Call& call, Gate gate) {
+  if (!correlate_directly(job, call, gate)) correlate_generally(job, call, gate);
+}
+
+/// A separable filter in one launch, planned ahead for a method that must queue other work first.
+struct SeparablePlan {
+  Tiling tiling;
+  Planes between;
+};
+std::optional<SeparablePlan> plan_separable(const Correlation& job, const Call& call);
+void run_separable(SeparablePlan plan, const Correlation& job, Call& call, Gate gate = {});
+
+/// `job` itself, or if its kernel is one column the same as two factors, which runs faster.
+Correlation as_separable(Correlation job);
+
+}  // namespace tamis::detail::gpu

@@ -1,0 +1,107 @@
+// A separable kernel in one launch: down the columns into shared memory, unrounded, then along the rows.
+// Limited by memory for a few taps, and by the multiply-adds for many.
+//
+// Very long kernels take two launches: this code with a single tap along the rows, then the direct method.
+#include "cuda/passes.hpp"
+#include "ops/correlate/cuda/fir.cuh"
+#include "ops/correlate/cuda/methods.hpp"
+#include "ops/correlate/cuda/tile_weights.cuh"
+#include "ops/correlate/tuning.hpp"
+
+namespace tamis::detail::gpu {
+namespace {
+
+template <class T, class Sum>
+__global__ __launch_bounds__(roomy_threads, 2) void correlate_twice(const __grid_constant__ Tiling tiling,
+                                                                    const __grid_constant__ TileWeights weights,
+                                                                    Planes between) {
+  if (tiling.gate.closed()) return;
+  const Tile tile(tiling);
+  if (!weights.load<T, Sum>(tile, tiling)) return;
+
+  for_each_task(tile.inputs().columns, ceil_div(tile.height(), fir_outputs), [&](int x, int run) {
+    const int y = run * fir_outputs;
+    Sum sums[fir_outputs] = {};
+    for_each_stretch(tiling.window_height, [&](int first, auto taps) {
+      const std::byte* top = my_plane(tiling.in) + (y + first) * tiling.in.pitch + x * sizeof(T);
+      add_taps<taps()>(sums, weights.along_y<Sum>() + first, down_column<Sum, T>(top, tiling.in.pitch));
+    });
+#pragma unroll
+    for (int i = 0; i < fir_outputs; ++i)
+      reinterpret_cast<Sum*>(my_plane(between) + (y + i) * between.pitch)[x] = sums[i];
+  });
+  __syncthreads();
+
+  for_each_task(tile.height(), ceil_div(tile.width(), fir_outputs), [&](int y, int run) {
+    Sum sums[fir_outputs] = {};
+    for_each_stretch(tiling.window_width, [&](int first, auto taps) {
+      const std::byte* left = my_plane(between) + y * between.pitch + (run * fir_outputs + first) * sizeof(Sum);
+      add_taps<taps()>(sums, weights.rows<Sum>() + first, along_row<Sum, Sum>(left));
+    });
+    weights.quantiser().store(sums,
+                              run_at<fir_outputs>(my_plane(tiling.out) + y * tiling.out.pitch, run * fir_outputs));
+  });
+  tile.store();
+}
+
+}  // namespace
+
+std::optional<SeparablePlan> plan_separable(const Correlation& job, const Call& call) {
+  const int sample_bytes = size_of(job.stencil.src.type);
+  const CorrelateTuning& tuning = for_card(correlate_tunings, call.card());
+  const TileSize size = look_up(tuning.separable_tile, job.stencil.window.height)[sample_bytes];
+  Planes between;
+  const auto tiling = plan_tiles(job.stencil, call.card(), {size, 16, 16, roomy_threads}, [&](Tiling& t) {
+    const int columns = t.width + t.window_width - 1;
+    t.in = t.take(columns * sample_bytes, t.height + t.window_height + 3);
+    t.out = t.take_out(t.in.offset);
+    between = t.take((columns + 4) * 4, t.height);
+    t.spare_at(between.offset);
+    t.take_bytes(TileWeights::bytes(job));
+  });
+  return tiling ? std::optional<SeparablePlan>({*tiling, between}) : std::nullopt;
+}
+
+void run_separable(SeparablePlan plan, const Correlation& job, Call& call, Gate gate) {
+  plan.tiling.gate = gate;
+  const TileWeights weights(call, job, plan.tiling);
+  dispatch_sums(job, [&]<class T, class Sum>() {
+    launch_tiles(call, correlate_twice<T, Sum>, plan.tiling, weights, plan.between);
+  });
+}
+
+Correlation as_separable(Correlation job) {
+  if (!job.separable() && job.weights.width == 1) {
+    job.along_y = job.weights.transposed();
+    static const std::int32_t one = 1;
+    job.weights = Cells::dense(&one, Type::i32, 1, 1);
+  }
+  return job;
+}
+
+bool correlate_separably(const Correlation& given, Call& call) {
+  const Correlation job = as_separable(given);
+  const std::optional<SeparablePlan> plan = plan_separable(job, call);
+  if (plan) run_separable(*plan, job, call);
+  return plan.has_value();
+}
+
+bool correlate_in_two_passes(const Correlation& job, Call& call) {
+  static const float one = 1;  // The first pass is in floats, whatever the weights' type.
+  Correlation first{job.stencil, Cells::dense(&one, Type::f32, 1, 1), job.along_y};
+  first.stencil.window.width = 1;
+  first.stencil.write_to({.type = Type::f32, .size = {16, 16}, .channels = job.stencil.dst.channels});
+  if (!plan_separable(first, call)) return false;  // A plan can always fall back on this smallest tile.
+
+  const Cells along_x = upload(call, job.weights);
+  first.weights = upload(call, first.weights);
+  first.along_y = upload(call, first.along_y);
+  for_each_band(call, job.stencil, Type::f32, Between::upright, [&](const Passes& passes) {
+    first.stencil = passes.columns;
+    run_separable(*plan_separable(first, call), first, call);
+    correlate_directly_or_generally({passes.rows, along_x, {}, job.divisor}, call, {});
+  });
+  return true;
+}
+
+}  // namespace tamis::detail::gpu

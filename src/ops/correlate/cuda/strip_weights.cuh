@@ -1,0 +1,88 @@
+// Weights for the kernels for small images, as columns. A separable kernel has two: along y, and along x.
+//
+// As in tile_weights.cuh, the GPU finds out for itself whether 32 bits will do for weights that the host cannot see.
+#pragma once
+
+#include <new>
+
+#include "cuda/strip.cuh"
+#include "ops/correlate/cuda/tile_weights.cuh"
+
+namespace tamis::detail::gpu {
+
+/// Each 256 bytes of parameters add a tenth of a microsecond to a launch, so most kernels have room for only as many
+/// weights as fit in the place of the job, which they need instead if the weights are on the GPU.
+inline constexpr int few_weights = sizeof(Correlation) / 4;
+
+template <class T>
+__device__ __noinline__ void correlate_one(const Correlation& job, Place place) {
+  correlate_sample<T>(job, place, address_of(job.stencil.dst, place));
+}
+
+/// A kernel parameter, declared `const __grid_constant__`.
+template <class Sum, int Capacity>
+class StripWeights {
+ public:
+  explicit StripWeights(const Correlation& job) : quantiser_(quantiser_for(job)), on_gpu_(job.weights.on_gpu) {
+    if (on_gpu_) {
+      new (&unseen_) Correlation(job);
+      scale_ = scale_for(job);
+      return;
+    }
+    Sum* next = ready_;
+    const auto append = [&](const Cells& weights, double scale) {
+      weights.for_each_number([&](auto weight) { *next++ = static_cast<Sum>(weight * scale); });
+    };
+    append(job.separable() ? job.along_y : job.weights.transposed(), scale_for(job));
+    if (job.separable()) append(job.weights, 1);
+  }
+
+  [[nodiscard]] __device__ const Quantiser& quantiser() const { return quantiser_; }
+  [[nodiscard]] __device__ bool on_gpu() const { return on_gpu_; }
+
+  /// A host weight, by its place in the columns laid end to end.
+  [[nodiscard]] __device__ Sum ready(int index) const { return ready_[index]; }
+
+  /// As `ready`, where a warp's lanes want different ones, which the constant cache would serve one by one.
+  [[nodiscard]] __device__ Sum ready_in_lanes(int index) const {
+    const Sum* address = ready_;
+    asm("" : "+l"(address));
+    return address[index];
+  }
+
+  /// Reads a weight on the GPU, and adds to `magnitude`.
+  __device__ Sum fetch(int column, int row, float& magnitude) const {
+    const bool separable = unseen_.separable();
+    const double weight = !separable    ? unseen_.weights.number(column, row)
+                          : column == 0 ? unseen_.along_y.number(row)
+                                        : unseen_.weights.number(row);
+    magnitude += static_cast<float>(magnitude_of(weight));
+    return static_cast<Sum>(separable && column != 0 ? weight : weight * scale_);
+  }
+
+  /// Whether 32 bits do for weights of this total magnitude. If not, computes the strip the general way.
+  template <class T, class Shape>
+  __device__ bool suffice(float magnitude, const Shape& strip, bool has_outputs) const {
+    if (narrow_sums_hold(unseen_, fmax(magnitude * 1.001, 1.0))) return true;
+
+#pragma unroll 1
+    for (int i = 0; i < Shape::rows * Shape::columns && has_outputs; ++i) correlate_one<T>(unseen_, strip.place(i));
+    return false;
+  }
+
+ private:
+  Quantiser quantiser_;
+  bool on_gpu_;
+  double scale_ = 1;
+  union {
+    Correlation unseen_;
+    Sum ready_[Capacity];
+  };
+};
+
+inline __device__ float warp_total(float value) {
+  for (int lanes = 16; lanes > 0; lanes /= 2) value += __shfl_xor_sync(whole_warp, value, lanes);
+  return value;
+}
+
+}  // namespace tamis::detail::gpu

@@ -1,0 +1,58 @@
+// Tile sizes for correlation, and the points where one GPU method takes over from another. See core/tuning.hpp.
+#pragma once
+
+#include "cuda/tuning.hpp"
+
+namespace tamis::detail::gpu {
+
+struct CorrelateTuning {
+  StripLimits full_strips;
+  StripLimits separable_strips;
+  UpTo<Load> most_for_small_image[3];  ///< By the number of weights.
+
+  BySampleSize<TileSize> unrolled_tile;
+  UpTo<TileSize> direct_tile[2];  ///< This and the next two go by the window's height.
+  UpTo<BySampleSize<TileSize>> separable_tile[4];
+  UpTo<BySampleSize<TileSize>> tensor_tile[2];
+  /// Behind a gate that is nearly always closed, what counts is how few blocks start.
+  TileSize gated_direct_tile;
+
+  /// A separable filter in one launch loads its halo anew for each tile. Beyond this side, two passes cost less.
+  int most_fused_side;
+
+  /// The tensor method launches twice, which a small job does not repay, and a warp of it is 128 outputs wide.
+  std::int64_t least_tensor_products;
+  int least_tensor_taps;
+  int least_tensor_width;
+  /// It gains nothing from a separable kernel, so above this side it loses to the methods that do.
+  int most_tensor_separable_side;
+
+  /// To ask whether weights on the GPU are separable takes two more launches. This is the least that a yes must save.
+  int least_taps_saved;
+  std::int64_t least_products_saved;
+};
+
+inline constexpr Measured<CorrelateTuning> correlate_tunings[] = {
+    {"H100 80GB HBM3",
+     90,
+     {.full_strips = {5'000, 64'000, 28'000},
+      .separable_strips = {5'000, 64'000, 48'000},
+      .most_for_small_image = {{32, 6'000}, {64, 4'000}, {any_size, 2'000}},
+      .unrolled_tile = {{256, 32, 128}, {256, 32, 128}, {128, 32, 128}},
+      .direct_tile = {{9, {64, 32, 128}}, {any_size, {64, 64, 128}}},
+      .separable_tile = {{9, {{256, 32, 128}, {128, 32, 128}, {128, 32, 256}}},
+                         {16, {{128, 64, 256}, {128, 64, 256}, {128, 32, 256}}},
+                         {48, {{128, 64, 256}, {128, 64, 256}, {128, 64, 256}}},
+                         {any_size, {{64, 128, 256}, {64, 128, 256}, {64, 128, 256}}}},
+      .tensor_tile = {{16, {{128, 64, 128}, {128, 64, 128}}}, {any_size, {{256, 64, 256}, {128, 64, 256}}}},
+      .gated_direct_tile = {256, 128, 384},
+      .most_fused_side = 81,
+      .least_tensor_products = 30'000'000,
+      .least_tensor_taps = 12,
+      .least_tensor_width = 32,
+      .most_tensor_separable_side = 17,
+      .least_taps_saved = 90,
+      .least_products_saved = 2'000'000'000}},
+};
+
+}  // namespace tamis::detail::gpu

@@ -1,0 +1,177 @@
+#include "ops/distance/cuda/columns.cuh"
+
+#include <bit>
+
+namespace tamis::detail::gpu {
+namespace {
+
+/// `Range` as a test that costs two instructions for integers.
+template <class T>
+struct SiteTest {
+  using Bound = std::conditional_t<FloatSample<T>, double, int>;
+  Bound low = 1;
+  Bound high = 0;
+
+  explicit SiteTest(Range range) {
+    if constexpr (!FloatSample<T>) {
+      range = {std::ceil(std::max(range.low, limits_of(type_of<T>).low)),
+               std::floor(std::min(range.high, limits_of(type_of<T>).high))};
+    }
+    if (range.low <= range.high) low = static_cast<Bound>(range.low), high = static_cast<Bound>(range.high);
+  }
+
+  __device__ bool operator()(T sample) const { return value_of(sample) >= low && value_of(sample) <= high; }
+};
+
+/// A thread packs `Count` neighbouring columns of a band, which it reads as one word if that is more than one.
+template <class T, int Count>
+__global__ void pack_sites(Columns columns, ConstView src, SiteTest<T> is_site, bool inverted) {
+  struct alignas(Count * sizeof(T)) Samples {
+    T at[Count];
+  };
+  const std::ptrdiff_t x_step = columns.turned ? src.row_stride : std::ptrdiff_t{sizeof(T)};
+  const std::ptrdiff_t y_step = columns.turned ? std::ptrdiff_t{sizeof(T)} : src.row_stride;
+  const int across = columns.width / Count;
+  for (std::int64_t i = first_index(); i < columns.batch * columns.bands * across; i += index_step()) {
+    const std::int64_t line = i / across;
+    const std::int64_t item = line / columns.bands;
+    const std::int64_t top = (line - item * columns.bands) * band_height;
+    const int rows = static_cast<int>(min(columns.height - top, std::int64_t{band_height}));
+    const std::byte* from = row_of<const std::byte>(src, 0, item) + (i - line * across) * Count * x_step + top * y_step;
+    std::uint32_t sites[Count] = {};
+#pragma unroll 16
+    for (int y = 0; y < band_height; ++y) {
+      const Samples samples = *reinterpret_cast<const Samples*>(from + min(y, rows - 1) * y_step);
+#pragma unroll
+      for (int x = 0; x < Count; ++x) sites[x] |= (is_site(samples.at[x]) ? 1U : 0U) << y;
+    }
+#pragma unroll
+    for (int x = 0; x < Count; ++x) {
+      const std::uint32_t bits = (inverted ? ~sites[x] : sites[x]) & ~0U >> (band_height - rows);
+      columns.columns[i * Count + x] = {bits, __brev(bits), BandColumn::none_above, BandColumn::none_below};
+    }
+  }
+}
+
+constexpr int link_threads = 1024;
+
+/// Finds the sites above and below each band. A block takes `blockDim.x` columns, each cut into `blockDim.y` stretches
+/// of bands, and passes the stretches' first and last sites along through shared memory.
+__global__ __launch_bounds__(link_threads) void link_bands(Columns columns) {
+  __shared__ int last_of[link_threads];
+  __shared__ std::uint32_t first_of[link_threads];
+  const int across = static_cast<int>(blockDim.x);
+  const int thread = static_cast<int>(threadIdx.y) * across + static_cast<int>(threadIdx.x);
+  const int threads = static_cast<int>(blockDim.y) * across;
+  const int stretch = ceil_div(columns.bands, static_cast<int>(blockDim.y));
+  const int begin = min(static_cast<int>(threadIdx.y) * stretch, columns.bands);
+  const int end = min(begin + stretch, columns.bands);
+  const auto last_site = [](int band, std::uint32_t sites) {
+    return band * band_height + 31 - __clz(static_cast<int>(sites));
+  };
+  const auto first_site = [](int band, std::uint32_t sites) {
+    return band * band_height + __ffs(static_cast<int>(sites)) - 1;
+  };
+
+  const std::int64_t total = columns.batch * columns.width;
+  for (std::int64_t first = std::int64_t{blockIdx.x} * across; first < total;
+       first += std::int64_t{gridDim.x} * across) {
+    const std::int64_t index = first + threadIdx.x;
+    const int stop = index < total ? end : begin;
+    BandColumn* column = columns.band(index / columns.width, 0) + index % columns.width;
+    const auto at = [&](int band) -> BandColumn& { return column[std::int64_t{band} * columns.width]; };
+    int above = static_cast<int>(BandColumn::none_above);
+    std::uint32_t below = BandColumn::none_below;
+#pragma unroll 4
+    for (int band = begin; band < stop; ++band) {
+      const std::uint32_t sites = at(band).sites;
+      if (sites != 0) above = last_site(band, sites), below = min(below, first_site(band, sites));
+    }
+    // Inclusive scans, down for the last site and up for the first, and then one more step to make them exclusive.
+    for (int step = across;; step *= 2) {
+      __syncthreads();
+      last_of[thread] = above, first_of[thread] = below;
+      __syncthreads();
+      if (step >= threads) break;
+      if (thread >= step) above = max(above, last_of[thread - step]);
+      if (thread + step < threads) below = min(below, first_of[thread + step]);
+    }
+    above = thread >= across ? last_of[thread - across] : static_cast<int>(BandColumn::none_above);
+    below = thread + across < threads ? first_of[thread + across] : BandColumn::none_below;
+#pragma unroll 4
+    for (int down = begin, up = stop - 1; down < stop; ++down, --up) {
+      const std::uint32_t upper = at(down).sites;
+      const std::uint32_t lower = at(up).sites;
+      at(down).above = above;
+      at(up).below = below;
+      if (upper != 0) above = last_site(down, upper);
+      if (lower != 0) below = first_site(up, lower);
+    }
+  }
+}
+
+/// Eight threads for each group.
+__global__ void merge_groups(Columns columns) {
+  constexpr int team = 8;
+  const std::int64_t total = columns.batch * columns.bands * columns.group_count;
+  for (std::int64_t i = first_index(); i < round_up(total * team, 32); i += index_step()) {
+    const std::int64_t index = min(i / team, total - 1);
+    const std::int64_t line = index / columns.group_count;
+    const std::int64_t left = (index - line * columns.group_count) * group_width + i % team;
+    std::uint32_t sites = 0;
+    int above = static_cast<int>(BandColumn::none_above);
+    std::uint32_t below = BandColumn::none_below;
+#pragma unroll
+    for (int x = 0; x < group_width; x += team) {
+      const BandColumn column = columns.columns[line * columns.width + min(left + x, std::int64_t{columns.width - 1})];
+      sites |= column.sites, above = max(above, static_cast<int>(column.above)), below = min(below, column.below);
+    }
+    for (int lanes = team / 2; lanes > 0; lanes /= 2) {
+      sites |= __shfl_xor_sync(whole_warp, sites, lanes);
+      above = max(above, __shfl_xor_sync(whole_warp, above, lanes));
+      below = min(below, __shfl_xor_sync(whole_warp, below, lanes));
+    }
+    if (i == index * team) columns.groups[index] = {sites, __brev(sites), static_cast<std::uint32_t>(above), below};
+  }
+}
+
+}  // namespace
+
+Columns make_columns(const DistanceMap& job, Call& call) {
+  const auto [width, height] = job.src.size;
+  Columns columns{};
+  columns.turned = height <= band_height && width > height;
+  columns.width = static_cast<int>(columns.turned ? height : width);
+  columns.height = static_cast<int>(columns.turned ? width : height);
+  columns.bands = static_cast<int>(ceil_div(std::int64_t{columns.height}, band_height));
+  columns.group_count =
+      columns.width > group_width ? static_cast<int>(ceil_div(std::int64_t{columns.width}, group_width)) : 0;
+  columns.batch = job.src.batch;
+  const std::int64_t lines = columns.batch * columns.bands;
+  columns.columns = call.scratch<BandColumn>(lines * (std::int64_t{columns.width} + columns.group_count));
+  if (!call.is_query()) columns.groups = columns.columns + lines * columns.width;
+  return columns;
+}
+
+void find_columns(const Columns& columns, const DistanceMap& job, bool inverted, const Call& call) {
+  const ConstView& src = job.src;
+  const std::int64_t lines = columns.batch * columns.bands;
+  dispatch(src.type, [&]<class T>() {
+    constexpr int count = sizeof(T) < 4 ? 4 / sizeof(T) : 1;
+    const bool in_words =
+        !columns.turned &&
+        (reinterpret_cast<std::uintptr_t>(src.data) | src.row_stride | src.batch_stride | src.row_bytes()) % 4 == 0;
+    launch(call, in_words ? pack_sites<T, count> : pack_sites<T, 1>,
+           grid_over(call, lines * columns.width / (in_words ? count : 1), 128), columns, src, SiteTest<T>(job.sites),
+           inverted);
+  });
+  if (columns.bands > 1) {
+    const std::int64_t total = columns.batch * columns.width;
+    const auto across = std::bit_ceil(static_cast<unsigned>(std::min<std::int64_t>(total, 32)));
+    const auto down = std::min(link_threads / across, std::bit_ceil(static_cast<unsigned>(ceil_div(columns.bands, 4))));
+    launch(call, link_bands, {grid_over(call, total, static_cast<int>(across)).blocks, {across, down}}, columns);
+  }
+  if (columns.group_count > 0) launch(call, merge_groups, grid_over(call, lines * columns.group_count * 8), columns);
+}
+
+}  // namespace tamis::detail::gpu

@@ -1,0 +1,13 @@
+// The shape of the GPU's search for sites. These are compiled into its kernels, so one set serves every card. Measured
+// on an H100 80GB HBM3.
+#pragma once
+
+namespace tamis::detail::gpu::distance_tuning {
+
+inline constexpr int fan_out = 8;      ///< How many times closer the anchors are at each level.
+inline constexpr int block_warps = 4;  ///< For the lower levels and the pixels.
+inline constexpr int top_warps = 8;    ///< The most that share one anchor of the top level.
+/// Between two anchors whose nearest columns are this close, searching is quicker than trying them all in 16 bits.
+inline constexpr int few_columns = 16;
+
+}  // namespace tamis::detail::gpu::distance_tuning

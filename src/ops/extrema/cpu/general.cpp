@@ -1,0 +1,80 @@
+// Any type and mask, grey ones too: a row of minima at a time, in double.
+#include <algorithm>
+
+#include "core/rounding.hpp"
+#include "cpu/row_reader.hpp"
+#include "cpu/row_writer.hpp"
+#include "ops/extrema/cpu/methods.hpp"
+
+namespace tamis::detail::cpu {
+namespace {
+
+/// The two orders of comparing disagree only for zeros of either sign and for NaN, and then the union of their bits
+/// is -0 or a NaN. With no branch, this vectorises.
+double lesser(double a, double b) {
+  return bits_as<double>(bits_as<std::uint64_t>(a < b ? a : b) | bits_as<std::uint64_t>(b < a ? b : a));
+}
+
+void lower_to(double* least, const double* values, std::int64_t count) {
+  std::transform(least, least + count, values, least, [](double a, double b) { return lesser(a, b); });
+}
+
+/// A maximum is minus the minimum of the negated samples.
+void extremum_tile(const Extremum& job, const ThreadTile& tile) {
+  const Stencil& stencil = job.stencil;
+  const std::int64_t channels = stencil.src.channels;
+  const double sign = job.maximum ? -1 : 1;
+  const bool separable = !job.mask && !job.heights;
+  const RowReader reader(stencil, tile);
+  const RowWriter writer(stencil, tile);
+  std::vector<double> row(reader.samples());
+  std::vector<double> columns(reader.samples());
+  std::vector<double> least(writer.samples());
+
+  const auto take_grey_cell = [&](int i, int j, std::int64_t y) {
+    std::int64_t begin = 0;
+    std::int64_t end = tile.width;
+    if (stencil.border == Border::ignore) {
+      if (border_index(tile.y + stencil.origin.y + y + j, stencil.src.size.height, Border::ignore) < 0) return;
+      const std::int64_t left = tile.x + stencil.origin.x + i;
+      begin = std::max(begin, -left);
+      end = std::min(end, stencil.src.size.width - left);
+    }
+    const double height = job.height_sign * job.heights.number(i, j);
+    for (std::int64_t at = begin * channels; at < end * channels; ++at) {
+      least[at] = lesser(least[at], sign * (row[at + i * channels] + height));
+    }
+  };
+
+  for (std::int64_t y = 0; y < tile.height; ++y) {
+    std::ranges::fill(columns, HUGE_VAL);
+    std::ranges::fill(least, HUGE_VAL);
+    for (int j = 0; j < stencil.window.height; ++j) {
+      reader.read_numbers(y + j, row.data());
+      if (job.maximum && !job.heights) std::ranges::transform(row, row.begin(), std::negate{});
+      if (separable) lower_to(columns.data(), row.data(), reader.samples());
+      for (int i = 0; i < stencil.window.width && !separable; ++i) {
+        if (!job.mask.is_set(i, j)) continue;
+        job.heights ? take_grey_cell(i, j, y) : lower_to(least.data(), &row[i * channels], writer.samples());
+      }
+    }
+    for (int i = 0; i < stencil.window.width && separable; ++i)
+      lower_to(least.data(), &columns[i * channels], writer.samples());
+
+    writer.for_each_sample(y, [&](std::int64_t i, void* address) {
+      store_number(stencil.result, address, sign * least[i], Rounding::nearest_even);
+    });
+  }
+}
+
+}  // namespace
+
+bool extremum_general(const Extremum& job, Call& call) {
+  const Size window = job.stencil.window;
+  const ThreadTiling tiling{tile_width(job.stencil, 1024),
+                            10.0 + (job.mask || job.heights ? window.area() : window.width + window.height)};
+  for_each_tile(call, job.stencil, tiling, [&](const ThreadTile& tile) { extremum_tile(job, tile); });
+  return true;
+}
+
+}  // namespace tamis::detail::cpu

@@ -1,0 +1,14 @@
+// A rectangle in one launch: slide.cuh's two passes on each tile.
+#include "ops/extrema/cuda/extrema.cuh"
+#include "ops/extrema/cuda/methods.hpp"
+
+namespace tamis::detail::gpu {
+
+bool extremum_fused(const Extremum& job, Call& call, Gate gate) {
+  return dispatch_extremum(job, [&]<class T, bool Maximum>() {
+    const Extrema<T, Maximum> op;
+    return slide_fused(job.stencil, call, op, op, gate);
+  });
+}
+
+}  // namespace tamis::detail::gpu

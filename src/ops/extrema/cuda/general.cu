@@ -1,0 +1,45 @@
+// Any type and mask, grey ones too: a thread for each sample, reading global memory. A full rectangle takes two passes.
+#include "cuda/cells.hpp"
+#include "cuda/epilogue.cuh"
+#include "cuda/passes.hpp"
+#include "ops/extrema/cuda/methods.hpp"
+
+namespace tamis::detail::gpu {
+namespace {
+
+template <class T>
+__global__ void extremum_of_samples(const __grid_constant__ Extremum job) {
+  for_each_output(job.stencil, [&](const Place& place) {
+    T result = to_sample<T>(job.identity());
+    for_each_cell<T>(job.stencil, place, [&](int i, int j, T sample) {
+      if (!job.mask.is_set(i, j)) return;
+      if (job.heights) sample = to_sample<T>(value_of(sample) + job.height_sign * job.heights.number(i, j));
+      result = job.maximum ? extremum<true>(result, sample) : extremum<false>(result, sample);
+    });
+    write_output(job.stencil, place, [&](void* out) { *static_cast<T*>(out) = result; });
+  });
+}
+
+void start(const Extremum& job, const Call& call) {
+  const auto kernel = dispatch(job.stencil.src.type, [&]<class T>() { return extremum_of_samples<T>; });
+  launch(call, kernel, grid_over(call, output_count(job.stencil)), job);
+}
+
+}  // namespace
+
+bool extremum_general(const Extremum& host_job, Call& call) {
+  Extremum job = host_job;
+  job.mask = upload(call, job.mask);
+  job.heights = upload(call, job.heights);
+  if (job.mask || job.heights || !is_worth_two_passes(job.stencil.window)) {
+    start(job, call);
+    return true;
+  }
+  for_each_band(call, job.stencil, job.stencil.src.type, Between::upright, [&](const Passes& passes) {
+    start({passes.columns, job.maximum}, call);
+    start({passes.rows, job.maximum}, call);
+  });
+  return true;
+}
+
+}  // namespace tamis::detail::gpu

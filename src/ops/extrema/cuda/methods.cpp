@@ -1,0 +1,71 @@
+// Which of the GPU's methods finds a minimum or a maximum.
+#include "ops/extrema/cuda/methods.hpp"
+
+#include "cuda/strip.hpp"
+#include "ops/extrema/tuning.hpp"
+
+namespace tamis::detail {
+namespace gpu {
+namespace {
+
+const ExtremaTuning& tuning(const Call& call) { return for_card(extrema_tunings, call.card()); }
+
+std::int64_t longer_side(const Extremum& job) { return std::max(job.stencil.window.width, job.stencil.window.height); }
+
+bool is_flat_and_tuned(const Extremum& job) { return !job.heights && is_tuned(job.stencil.src.type); }
+
+/// The kernels for small images subtract for themselves, so to strips that store is as good as a plain one.
+Stencil less_difference(Stencil stencil) {
+  if (stencil.stores_a_like_difference()) stencil.epilogue = {};
+  return stencil;
+}
+
+Fit fit_strips(const Extremum& job, const Call& call) {
+  return fit_if(!job.mask && !job.heights && strips::take(less_difference(job.stencil)),
+                strips::are_sooner(job.stencil, call, tuning(call).strips));
+}
+
+Fit fit_small_image(const Extremum& job, const Call& call) {
+  const ExtremaTuning& limits = tuning(call);
+  const std::int64_t steps = job.mask.on_gpu ? limits.most_steps_for_gpu_mask : limits.most_steps_for_host_mask;
+  const Load most = job.mask ? steps / (job.mask.count() + limits.small_image_overhead)
+                             : look_up(limits.most_for_small_image, longer_side(job));
+  return fit_if(!job.heights && small_tiles::take(less_difference(job.stencil)), has_at_most(job.stencil, call, most));
+}
+
+bool prefers_fused(const Extremum& job, const Call& call) {
+  return longer_side(job) <= for_card(shared_tunings, call.card()).slide.most_fused_side[size_of(job.stencil.src.type)];
+}
+
+Fit fit_fused(const Extremum& job, const Call& call) {
+  return fit_if(!job.mask && is_flat_and_tuned(job), prefers_fused(job, call));
+}
+
+Fit fit_two_pass(const Extremum& job, const Call& /*call*/) { return fit_if(!job.mask && is_flat_and_tuned(job)); }
+
+Fit fit_runs(const Extremum& job, const Call& /*call*/) { return fit_if(job.mask && is_flat_and_tuned(job)); }
+
+bool runs(const Extremum& job, Call& call) {
+  return extremum_by_runs(job, call, [](const Extremum& job, Call& call, Gate gate) {
+    return (prefers_fused(job, call) && extremum_fused(job, call, gate)) || extremum_in_two_passes(job, call, gate);
+  });
+}
+
+}  // namespace
+}  // namespace gpu
+
+template <>
+Methods<Extremum> cuda_methods() {
+  using namespace gpu;
+  static constexpr Method<Extremum> methods[] = {
+      {"strips", fit_strips, extremum_in_strips},
+      {"small_image", fit_small_image, extremum_small_image},
+      {"fused", fit_fused, ungated<extremum_fused>},
+      {"two_pass", fit_two_pass, ungated<extremum_in_two_passes>},
+      {"runs", fit_runs, runs},
+      {"general", nullptr, extremum_general},
+  };
+  return methods;
+}
+
+}  // namespace tamis::detail

@@ -1,0 +1,28 @@
+// The GPU's methods for minima and maxima. Each is a `Method::run`, and methods.cpp chooses among them.
+#pragma once
+
+#include "cuda/runtime.hpp"
+#include "ops/extrema/op.hpp"
+
+namespace tamis::detail::gpu {
+
+bool extremum_in_strips(const Extremum& job, Call& call);
+bool extremum_small_image(const Extremum& job, Call& call);
+bool extremum_general(const Extremum& job, Call& call);
+
+// These two take a flat, full rectangle. They do not look at the job's mask, so a gate can stand for its being full.
+bool extremum_fused(const Extremum& job, Call& call, Gate gate);
+bool extremum_in_two_passes(const Extremum& job, Call& call, Gate gate);
+
+/// A mask on the GPU may turn out to be full, so for one of those it also queues `if_full`, unless that declines.
+bool extremum_by_runs(const Extremum& job, Call& call, bool (*if_full)(const Extremum&, Call&, Gate));
+
+/// Calls `function.operator()<T, Maximum>()` for a job of a tuned type.
+template <class Function>
+auto dispatch_extremum(const Extremum& job, Function function) {
+  return dispatch_tuned(job.stencil.src.type, [&]<class T>() {
+    return job.maximum ? function.template operator()<T, true>() : function.template operator()<T, false>();
+  });
+}
+
+}  // namespace tamis::detail::gpu

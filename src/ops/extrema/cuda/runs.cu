@@ -1,0 +1,262 @@
+// Any flat mask, as vertical runs of set cells (Urbach and Wilkinson).
+//
+// The tile is turned, in place, into the extrema of 1, 2, 4, ... rows. A run of n cells is then two overlapping looks
+// at the level of the largest power of two in n, so a disk costs two looks for each of its columns. A thread keeps a
+// word of samples for 16 output rows. A mask too large for shared memory goes in pieces, and one of a few cells is
+// read cell by cell, which saves the launch that lists the runs. Limited by shared memory.
+#include <bit>
+
+#include "cuda/cells.hpp"
+#include "ops/extrema/cuda/extrema.cuh"
+#include "ops/extrema/cuda/methods.hpp"
+#include "ops/extrema/tuning.hpp"
+
+namespace tamis::detail::gpu {
+namespace {
+
+constexpr int thread_rows = 16;
+constexpr int tile_words = 32;
+constexpr int max_piece_side = 128;
+constexpr int levels = 8;
+
+/// A run's column (x) and first row (y), and how far below the first look the second is (z).
+using Run = uchar4;
+
+/// The runs of each piece of the mask, by level.
+struct RunLists {
+  int* unset_cells;   ///< Becomes 1 if the mask has a cell that is not set. It is null if the host can see the mask.
+  int* level_ends;    ///< For each piece and level, the index just past that level's runs.
+  Run* runs;          ///< Each piece has room for `capacity` of them.
+  std::uint32_t few;  ///< If not 0, there are no lists, and this has a bit for each set cell.
+  int width;          ///< The size of one piece.
+  int height;
+  int across;  ///< How many pieces lie side by side.
+  int pieces;
+
+  [[nodiscard]] TAMIS_HD int capacity() const { return width * ceil_div(height, 2); }
+};
+
+/// A block for each piece, a thread for each of its columns.
+__global__ void list_runs(const __grid_constant__ CellParameter cells, RunLists lists) {
+  const Cells mask = cells.get();
+  __shared__ int next[levels];
+  const int piece = static_cast<int>(blockIdx.x);
+  const int column = static_cast<int>(threadIdx.x);
+  const int x = piece % lists.across * lists.width + column;
+  const int top = piece / lists.across * lists.height;
+  const int rows = column < lists.width && x < mask.width ? min(lists.height, mask.height - top) : 0;
+
+  __uint128_t bits = 0;
+#pragma unroll 8
+  for (int y = rows - 1; y >= 0; --y) bits = bits << 1 | (mask.at<std::uint8_t>(x, top + y) != 0 ? 1 : 0);
+  const auto lowest = [](__uint128_t set) {
+    const auto low = static_cast<long long>(set);
+    return (low != 0 ? __ffsll(low) : 64 + __ffsll(static_cast<long long>(set >> 64))) - 1;
+  };
+  const auto for_each_run = [&](auto visit) {
+    for (__uint128_t firsts = bits & ~(bits << 1), lasts = bits & ~(bits >> 1); firsts != 0;
+         firsts &= firsts - 1, lasts &= lasts - 1) {
+      const int length = lowest(lasts) - lowest(firsts) + 1;
+      visit(lowest(firsts), length, 31 - __clz(length));
+    }
+  };
+
+  if (column < levels) next[column] = 0;
+  __syncthreads();
+  for_each_run([&](int, int, int level) { atomicAdd(next + level, 1); });
+  __syncthreads();
+  if (column == 0) {
+    for (int level = 0, end = 0; level < levels; ++level) {
+      const int begin = end;
+      lists.level_ends[piece * levels + level] = end += next[level];
+      next[level] = begin;
+    }
+  }
+  __syncthreads();
+  for_each_run([&](int y, int length, int level) {
+    lists.runs[piece * lists.capacity() + atomicAdd(next + level, 1)] =
+        make_uchar4(column, y, length - (1 << level), 0);
+  });
+
+  if (piece != 0 || lists.unset_cells == nullptr) return;
+  bool unset = false;
+  for (int i = column; i < mask.count() && !unset; i += max_piece_side)
+    unset = !mask.is_set(i % mask.width, i / mask.width);
+  const int any = __syncthreads_or(unset);
+  if (column == 0) *lists.unset_cells = any;
+}
+
+/// Makes each row the extremum of itself and the row `distance` below. Reads run ahead of writes, so it is in place.
+template <class Op>
+__device__ void double_rows(std::byte* plane, int pitch, int rows, int distance) {
+  constexpr int depth = 3;
+  const int step = 16 * static_cast<int>(blockDim.x);
+  const int end = (rows - distance) * pitch;
+#pragma unroll 1
+  for (int first = 0; first < end; first += depth * step) {
+    std::uint32_t results[depth][4];
+    const int mine = first + 16 * static_cast<int>(threadIdx.x);
+#pragma unroll
+    for (int d = 0; d < depth; ++d) {
+      if (mine + d * step >= end) break;
+      std::uint32_t below[4];
+      load_words<4>(results[d], plane + mine + d * step);
+      load_words<4>(below, plane + mine + d * step + distance * pitch);
+#pragma unroll
+      for (int i = 0; i < 4; ++i) results[d][i] = Op::pack(Op::fold(Op::unpack(results[d][i]), Op::unpack(below[i])));
+    }
+    __syncthreads();
+#pragma unroll
+    for (int d = 0; d < depth; ++d) {
+      if (mine + d * step < end) store_words<4>(plane + mine + d * step, results[d]);
+    }
+  }
+  __syncthreads();
+}
+
+template <class Op>
+__device__ void add_run(typename Op::Value (&results)[thread_rows], const std::byte* corner, int pitch, int x, int y,
+                        int overlap) {
+  const int byte = x * Op::out_bytes;
+  const std::byte* top = corner + y * pitch + byte / 4 * 4;
+  const auto each_row = [&](auto word_at) {
+    if (overlap == 0) {
+#pragma unroll
+      for (int i = 0; i < thread_rows; ++i) results[i] = Op::fold(results[i], Op::unpack(word_at(top + i * pitch)));
+    } else {
+      const std::byte* lower = top + overlap * pitch;
+#pragma unroll
+      for (int i = 0; i < thread_rows; ++i) {
+        results[i] = Op::fold(results[i], Op::unpack(word_at(top + i * pitch)), Op::unpack(word_at(lower + i * pitch)));
+      }
+    }
+  };
+  const auto word = [](const std::byte* at) { return *reinterpret_cast<const std::uint32_t*>(at); };
+  if (Op::out_bytes == 4 || byte % 4 == 0)
+    each_row(word);
+  else
+    each_row([&](const std::byte* at) { return __funnelshift_r(word(at), word(at + 4), 8 * byte); });
+}
+
+/// The tiling's window is one piece of the mask. It has a thread for each word of each 16 rows of a whole tile.
+template <class Op>
+__global__ __launch_bounds__(384, 2) void extremum_of_runs(const __grid_constant__ Tiling tiling, RunLists lists,
+                                                           std::uint32_t identity) {
+  if (tiling.gate.closed()) return;
+  const Tile tile(tiling);
+  tile.read_ahead();
+  const int pitch = tiling.in.pitch;
+  const int word = static_cast<int>(threadIdx.x) % tile_words;
+  const int first_row = static_cast<int>(threadIdx.x) / tile_words * thread_rows;
+  const bool working = first_row < tile.height();
+  const std::byte* corner = my_plane(tiling.in) + first_row * pitch + 4 * word;
+  std::byte* out = my_plane(tiling.out) + first_row * tiling.out.pitch + 4 * word;
+  const auto output = [&](int row) -> std::uint32_t& {
+    return *reinterpret_cast<std::uint32_t*>(out + row * tiling.out.pitch);
+  };
+
+#pragma unroll 1
+  for (int piece = 0; piece < lists.pieces; ++piece) {
+    Patch patch = tile.inputs();
+    patch.x += piece % lists.across * lists.width;
+    patch.y += piece / lists.across * lists.height;
+    load_patch<Op::out_bytes>(tiling.src, patch, tiling.in, shared_memory(),
+                              lists.pieces == 1 ? tile.whole_walk() : Walk{});
+    __syncthreads();
+
+    // Between pieces the results wait in the output tile, which leaves the loader its registers.
+    typename Op::Value results[thread_rows];
+#pragma unroll
+    for (int i = 0; i < thread_rows; ++i) results[i] = Op::unpack(piece > 0 && working ? output(i) : identity);
+
+    const int* ends = lists.level_ends + piece * levels;
+    std::uint32_t set_cells = lists.few;
+    const int count = lists.few != 0 ? __popc(set_cells) : ends[levels - 1];
+#pragma unroll 1
+    for (int index = 0, level = 0; index < count; ++index) {
+      Run run;
+      if (lists.few != 0) {
+        const int cell = __ffs(static_cast<int>(set_cells)) - 1;
+        set_cells &= set_cells - 1;
+        run.y = small_quotient(cell, lists.width), run.x = cell - run.y * lists.width, run.z = 0;
+      } else {
+        run = __ldg(lists.runs + piece * lists.capacity() + index);
+        for (; index >= ends[level]; ++level)
+          double_rows<Op>(my_plane(tiling.in), pitch, patch.rows - (1 << level) + 1, 1 << level);
+      }
+      if (working) add_run<Op>(results, corner, pitch, run.x, run.y, run.z);
+    }
+    __syncthreads();
+    if (working) {
+#pragma unroll
+      for (int i = 0; i < thread_rows; ++i) output(i) = Op::pack(results[i]);
+    }
+  }
+  tile.store<Op::out_bytes>();
+}
+
+/// See `RunLists::few`.
+std::uint32_t few_cells_of(const Cells& mask, int few_cells) {
+  if (mask.on_gpu || mask.count() > 32) return 0;
+  std::uint32_t bits = 0;
+  for (int i = 0; i < mask.count(); ++i) bits |= (mask.is_set(i % mask.width, i / mask.width) ? 1U : 0U) << i;
+  return std::popcount(bits) <= few_cells ? bits : 0;
+}
+
+struct Plan {
+  Tiling tiling;
+  RunLists lists;
+};
+
+/// Cuts the mask into equal pieces, as few as the card's shared memory allows.
+Plan plan(const Extremum& job, const Call& call, const ExtremaTuning& tuning) {
+  const int sample_bytes = size_of(job.stencil.src.type);
+  const int width = 4 * tile_words / sample_bytes;
+  const int channels = job.stencil.src.channels;
+  const int height = look_up(tuning.run_tile_height, channels == 4 ? 0 : job.mask.height);
+  const TileShape shape{
+      {width, height, height / thread_rows * tile_words}, width, thread_rows, max_tile_threads, false, thread_rows};
+  for (int widest = max_piece_side;; widest /= 2) {
+    RunLists lists{};
+    lists.across = ceil_div(job.mask.width, widest);
+    const int down = ceil_div(job.mask.height, max_piece_side);
+    lists.width = ceil_div(job.mask.width, lists.across);
+    lists.height = ceil_div(job.mask.height, down);
+    lists.pieces = lists.across * down;
+    Stencil piece = job.stencil;
+    piece.window = {lists.width, lists.height};
+    auto tiling = plan_tiles(piece, call.card(), shape, [&](Tiling& t) {
+      t.in = t.take((t.width + t.window_width) * sample_bytes + 4, t.height + t.window_height - 1);
+      t.out = t.take_out(lists.pieces == 1 ? t.in.offset : t.shared_bytes);
+      t.spare_at(t.out.offset + t.out.stride * t.planes);
+    });
+    if (tiling) return {*tiling, lists};
+  }
+}
+
+}  // namespace
+
+bool extremum_by_runs(const Extremum& job, Call& call, bool (*if_full)(const Extremum&, Call&, Gate)) {
+  // At worst every other cell starts a run.
+  if (!tiles_can_store(job.stencil) || std::size_t{6} * job.mask.count() >= call.scratch_left()) return false;
+  const ExtremaTuning& tuning = for_card(extrema_tunings, call.card());
+  Plan planned = plan(job, call, tuning);
+  RunLists& lists = planned.lists;
+  lists.few = few_cells_of(job.mask, tuning.few_cells);
+  if (lists.few == 0) {
+    int* scratch = call.scratch<int>(1 + lists.pieces * (levels + lists.capacity()));
+    lists.unset_cells = job.mask.on_gpu ? scratch : nullptr;
+    lists.level_ends = advanced(scratch, 1);
+    lists.runs = reinterpret_cast<Run*>(advanced(lists.level_ends, lists.pieces * levels));
+    launch(call, list_runs, {static_cast<unsigned>(lists.pieces), max_piece_side}, {call, job.mask}, lists);
+    if (job.mask.on_gpu && if_full(job, call, {lists.unset_cells, false}))
+      planned.tiling.gate = {lists.unset_cells, true};
+  }
+  const std::uint32_t identity = TileSource(job.stencil.src, Border::constant, job.identity()).fill;
+  dispatch_extremum(job, [&]<class T, bool Maximum>() {
+    launch_tiles(call, extremum_of_runs<Extrema<T, Maximum>>, planned.tiling, lists, identity);
+  });
+  return true;
+}
+
+}  // namespace tamis::detail::gpu

@@ -1,0 +1,14 @@
+// A large rectangle in two launches of slide.cuh, with the columns' extrema transposed in scratch between them.
+#include "ops/extrema/cuda/extrema.cuh"
+#include "ops/extrema/cuda/methods.hpp"
+
+namespace tamis::detail::gpu {
+
+bool extremum_in_two_passes(const Extremum& job, Call& call, Gate gate) {
+  return dispatch_extremum(job, [&]<class T, bool Maximum>() {
+    const Extrema<T, Maximum> op;
+    return slide_in_two_passes(job.stencil, call, op, op, gate);
+  });
+}
+
+}  // namespace tamis::detail::gpu

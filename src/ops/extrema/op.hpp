@@ -1,0 +1,30 @@
+// Minima and maxima under a mask.
+#pragma once
+
+#include "core/method.hpp"
+#include "core/stencil.hpp"
+
+namespace tamis::detail {
+
+/// One pass of morphology: the least or greatest over set cells i of src(p + origin + i) + height_sign x height(i).
+/// A grey sum is taken in double and rounded once.
+struct Extremum {
+  Stencil stencil;  ///< Only a grey mask has the border `ignore`: for a flat one it is the constant identity.
+  bool maximum;
+  Cells mask = {};     ///< Absent for a full rectangle.
+  Cells heights = {};  ///< Absent for a flat mask.
+  int height_sign = 1;
+
+  [[nodiscard]] Type unrounded_type() const { return stencil.src.type; }
+  /// The result for a window in which no cell counts.
+  [[nodiscard]] TAMIS_HD double identity() const {
+    return maximum ? limits_of(stencil.src.type).low : limits_of(stencil.src.type).high;
+  }
+};
+
+template <>
+Methods<Extremum> cpu_methods();
+template <>
+Methods<Extremum> cuda_methods();
+
+}  // namespace tamis::detail

@@ -1,0 +1,35 @@
+// Tile sizes for minima and maxima, and the points where one GPU method takes over from another. The tiles for
+// rectangles are those of cuda/tuning.hpp.
+#pragma once
+
+#include "cuda/tuning.hpp"
+
+namespace tamis::detail::gpu {
+
+struct ExtremaTuning {
+  StripLimits strips;
+  UpTo<Load> most_for_small_image[2];  ///< For a rectangle, by its longer side.
+  /// For a mask, the small-image method costs a step for each cell and `small_image_overhead` more. It wins up to this
+  /// many steps for each multiprocessor, since the others list the mask's runs first, and for one on the GPU queue two
+  /// kernels.
+  std::int64_t most_steps_for_host_mask;
+  std::int64_t most_steps_for_gpu_mask;
+  int small_image_overhead;
+  /// Up to this many set cells of a host mask are read one by one, which saves the launch that lists the runs.
+  int few_cells;
+  UpTo<int> run_tile_height[2];  ///< By the mask's height. Four channels always take the first.
+};
+
+inline constexpr Measured<ExtremaTuning> extrema_tunings[] = {
+    {"H100 80GB HBM3",
+     90,
+     {.strips = {5'000, 64'000, 28'000},
+      .most_for_small_image = {{16, 7'000}, {any_size, 2'500}},
+      .most_steps_for_host_mask = 700'000,
+      .most_steps_for_gpu_mask = 1'200'000,
+      .small_image_overhead = 60,
+      .few_cells = 13,
+      .run_tile_height = {{32, 64}, {any_size, 128}}}},
+};
+
+}  // namespace tamis::detail::gpu

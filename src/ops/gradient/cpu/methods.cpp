@@ -1,0 +1,141 @@
+// The CPU's one method for gradients: both sums from a ring of converted rows, and then each output from those two
+// rows. Limited by memory, or by roots and arc tangents if they are wanted.
+#include <optional>
+
+#include "cpu/epilogue.hpp"
+#include "cpu/row_reader.hpp"
+#include "cpu/row_writer.hpp"
+#include "ops/gradient/op.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "ops/gradient/cpu/methods.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace tamis::detail::cpu::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+/// Overruns every row.
+template <int Side, class Value>
+void sum_row(const Gradient& job, const Rows& ring, std::int64_t top, Value* xs, Value* ys, std::int64_t count) {
+  const hn::ScalableTag<Value> d;
+  const std::int64_t step = job.stencil.src.channels;
+  const Value* rows[Side];
+  Value weights[Side][Side];
+  for (int j = 0; j < Side; ++j) {
+    rows[j] = reinterpret_cast<const Value*>(ring.cyclic(top + j));
+    for (int i = 0; i < Side; ++i) weights[j][i] = static_cast<Value>(job.weights.at(i, j));
+  }
+  const auto scale_x = hn::Set(d, static_cast<Value>(job.scale.x));
+  const auto scale_y = hn::Set(d, static_cast<Value>(job.scale.y));
+  for (std::int64_t at = 0; at < count; at += hn::Lanes(d)) {
+    auto x = hn::Zero(d);
+    auto y = hn::Zero(d);
+#pragma GCC unroll 25
+    for (int cell = 0; cell < Side * Side; ++cell) {
+      const int i = cell % Side;
+      const int j = cell / Side;
+      const auto samples = hn::LoadU(d, rows[j] + at + i * step);
+      x = hn::MulAdd(samples, hn::Set(d, weights[j][i]), x);
+      y = hn::MulAdd(samples, hn::Set(d, weights[i][j]), y);
+    }
+    hn::StoreU(hn::Add(hn::Mul(x, scale_x), hn::Zero(d)), d, xs + at);  // As in `Gradient::slope`.
+    hn::StoreU(hn::Add(hn::Mul(y, scale_y), hn::Zero(d)), d, ys + at);
+  }
+}
+
+/// In place, from `channels` for each pixel to one.
+template <class Value>
+void keep_steepest(Value* xs, Value* ys, std::int64_t pixels, int channels, int compared) {
+  for (std::int64_t pixel = 0; pixel < pixels; ++pixel) {
+    const std::int64_t first = pixel * channels;
+    std::int64_t best = first;
+    for (std::int64_t i = first + 1; i < first + compared; ++i)
+      best = Gradient::squared(xs[i], ys[i]) > Gradient::squared(xs[best], ys[best]) ? i : best;
+    xs[pixel] = xs[best];
+    ys[pixel] = ys[best];
+  }
+}
+
+template <class Value>
+void gradient_in(const Gradient& job, const ThreadTile& tile) {
+  const Stencil& stencil = job.stencil;
+  const int side = job.weights.side;
+  const RowReader reader(stencil, tile);
+  const Rows ring(side, reader.samples() * sizeof(Value));
+  const std::int64_t sums = tile.width * stencil.src.channels;
+  const std::int64_t count = tile.width * stencil.dst.channels;
+  const Rows rows(4, sums * sizeof(double));
+  auto* xs = rows.as<Value>(0);
+  auto* ys = rows.as<Value>(1);
+  std::optional<RowWriter> writers[4];
+  for (int output = 0; output < 4; ++output) {
+    if (!job.outputs[output].empty()) writers[output].emplace(job.outputs[output], stencil.channels, tile);
+  }
+
+  for (std::int64_t y = 0, loaded = 0; y < tile.height; ++y) {
+    for (; loaded < y + side; ++loaded) {
+      if (reader.type() == type_of<Value>)
+        reader.read(loaded, ring.cyclic(loaded));
+      else
+        convert_row(reader.type(), reader.row(loaded), type_of<Value>, ring.cyclic(loaded), reader.samples());
+    }
+    (side == 3 ? sum_row<3, Value> : sum_row<5, Value>)(job, ring, y, xs, ys, sums);
+    if (count < sums) keep_steepest(xs, ys, tile.width, stencil.src.channels, job.compared_channels);
+
+    const auto write = [&]<class T>(Gradient::Output output, const T* values) HWY_ATTR {
+      if (!writers[output]) return;
+      const Type type = job.outputs[output].type;
+      if (type != type_of<T>) convert_row(type_of<T>, values, type, rows[3], count, stencil.rounding);
+      writers[output]->write(y, type != type_of<T> ? rows[3] : reinterpret_cast<const std::byte*>(values));
+    };
+    const auto derive = [&](Gradient::Output output, auto formula) HWY_ATTR {
+      if (!writers[output]) return;
+      auto* values = rows.as<decltype(formula(Value{}, Value{}))>(2);
+      for (std::int64_t i = 0; i < count; ++i) values[i] = formula(xs[i], ys[i]);
+      write(output, values);
+    };
+    write(Gradient::x, xs);
+    write(Gradient::y, ys);
+    if (job.norm == Norm::l1)
+      derive(Gradient::magnitude, [](Value x, Value y) { return Gradient::manhattan(x, y); });
+    else
+      derive(Gradient::magnitude, [](Value x, Value y) { return Gradient::euclidean(x, y); });
+    derive(Gradient::angle, [](Value x, Value y) { return std::atan2(y, x); });
+  }
+}
+
+void gradient_tile(const Gradient& job, const ThreadTile& tile) {
+  (job.sums_in_floats() ? gradient_in<float> : gradient_in<double>)(job, tile);
+}
+
+}  // namespace tamis::detail::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace tamis::detail {
+namespace cpu {
+namespace {
+
+HWY_EXPORT(gradient_tile);
+
+bool gradient_by_rows(const Gradient& job, Call& call) {
+  const double cycles = job.outputs[Gradient::angle].empty() ? 4 : 40;
+  const ThreadTiling tiling = ring_tiling(job.stencil, job.weights.side + 8, Type::f64, cycles);
+  for_each_tile(call, job.stencil, tiling,
+                [&](const ThreadTile& tile) { HWY_DYNAMIC_DISPATCH(gradient_tile)(job, tile); });
+  return true;
+}
+
+}  // namespace
+}  // namespace cpu
+
+template <>
+Methods<Gradient> cpu_methods() {
+  static constexpr Method<Gradient> methods[] = {{"general", nullptr, cpu::gradient_by_rows}};
+  return methods;
+}
+
+}  // namespace tamis::detail
+#endif

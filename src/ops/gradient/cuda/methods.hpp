@@ -1,0 +1,12 @@
+// The GPU's methods for gradients. Each is a `Method::run`, and methods.cpp chooses among them.
+#pragma once
+
+#include "cuda/runtime.hpp"
+#include "ops/gradient/op.hpp"
+
+namespace tamis::detail::gpu {
+
+bool gradient_in_strips(const Gradient& job, Call& call);
+bool gradient_general(const Gradient& job, Call& call);
+
+}  // namespace tamis::detail::gpu

@@ -1,0 +1,215 @@
+// Any rank of any mask, one bit of the result at a time, as in cuda/bit_sliced.cu. A byte holds one bit of eight rows,
+// so a logic instruction works on eight times as many outputs as there are lanes.
+#include <algorithm>
+#include <functional>
+
+#include "cpu/buffer.hpp"
+#include "cpu/simd.hpp"
+#include "ops/rank/cpu/bands.hpp"
+#include "ops/rank/cpu/methods.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "ops/rank/cpu/bit_sliced.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#if TAMIS_SIMD
+HWY_BEFORE_NAMESPACE();
+namespace tamis::detail::cpu::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+using Tag = hn::ScalableTag<uint8_t>;
+using V = hn::Vec<Tag>;
+constexpr int lanes = hn::MaxLanes(Tag());
+
+/// Moves the top bit of each byte of `from` into the bottom of `to`.
+HWY_INLINE void shift_across(V& to, V& from) {
+  const hn::RebindToSigned<Tag> signed_tag;
+  const auto top = hn::VecFromMask(signed_tag, hn::Lt(hn::BitCast(signed_tag, from), hn::Zero(signed_tag)));
+  to = hn::Sub(hn::Add(to, to), hn::BitCast(Tag(), top));
+  from = hn::Add(from, from);
+}
+
+/// A number for each bit of a vector, one vector for each binary digit. It notes which have overflowed.
+struct Counters {
+  V digits[count_digits];
+  V overflowed;
+
+  /// Adds 2^`Level` vectors from `next()`.
+  template <int Level, class Next>
+  HWY_INLINE void add(Next& next) {
+    V carry = add_below<Level>(next);
+    for (int d = Level; d < count_digits; ++d) {
+      digits[d] = hn::Xor(digits[d], carry);
+      carry = hn::AndNot(digits[d], carry);
+    }
+    overflowed = hn::Or(overflowed, carry);
+  }
+
+  template <int Level, class Next>
+  HWY_INLINE V add_below(Next& next) {
+    if constexpr (Level == 0) {
+      return next();
+    } else {
+      const V a = add_below<Level - 1>(next);
+      const V partial = hn::Xor(digits[Level - 1], a);
+      const V both = hn::And(digits[Level - 1], a);
+      const V b = add_below<Level - 1>(next);
+      digits[Level - 1] = hn::Xor(partial, b);
+      return hn::OrAnd(both, partial, b);
+    }
+  }
+};
+
+template <int Bytes>
+class BitSelector {
+ public:
+  BitSelector(const Ranking& job, const ThreadTile& tile)
+      : window_height_(job.stencil.window.height),
+        samples_((tile.width + job.stencil.window.width - 1) * job.stencil.src.channels),
+        sign_(limits_of(job.stencil.src.type).low < 0 ? 0x80 : 0),
+        count_(job.count),
+        planes_(window_height_ * (bits + 1), samples_),
+        agrees_(1, std::int64_t{round_up(count_, 4)} * lanes) {
+    for (const Point cell : set_cells(job)) cells_.push_back(plane(cell.y, 0) + cell.x * job.stencil.src.channels);
+    cells_.resize(round_up(count_, 4), cells_[0]);
+  }
+
+  /// Plane (j, b) gets bit b of the rows from j on, the first of them in the top bit. Plane (j, `bits`) stays 0.
+  void slice(const std::byte* const* rows) const {
+    for (std::int64_t at = 0; at < samples_; at += lanes) {
+      for (int place = 0; place < Bytes; ++place) {
+        V sliced[8];
+        for (V& one : sliced) one = hn::Zero(Tag());
+        for (std::int64_t row = 0; row < window_height_ + bit_rows - 1; ++row) {
+          V byte = load_byte(reinterpret_cast<const uint8_t*>(rows[row]) + at * Bytes, place);
+          HWY_UNROLL(8)
+          for (int b = 7; b >= 0; --b) shift_across(sliced[b], byte);
+          if (row < bit_rows - 1) continue;
+          HWY_UNROLL(8)
+          for (int b = 0; b < 8; ++b) hn::Store(sliced[b], Tag(), plane(row - bit_rows + 1, 8 * place + b) + at);
+        }
+      }
+    }
+  }
+
+  void select(int rank, std::byte* const* out, std::int64_t samples) const {
+    for (std::int64_t at = 0; at < samples; at += lanes) {
+      V result[bits];
+      select_bits(rank, at, result);
+      for (int row = 0; row < bit_rows; ++row) {
+        V bytes[Bytes];
+        for (V& byte : bytes) byte = hn::Zero(Tag());
+        for (int b = bits - 1; b >= 0; --b) shift_across(bytes[b / 8], result[b]);
+        store_bytes(bytes, reinterpret_cast<uint8_t*>(out[row]) + at * Bytes);
+      }
+    }
+  }
+
+ private:
+  static constexpr int bits = 8 * Bytes;
+
+  [[nodiscard]] uint8_t* plane(std::int64_t row, int bit) const { return planes_.as<uint8_t>(row * (bits + 1) + bit); }
+
+  [[nodiscard]] HWY_INLINE V load_byte(const uint8_t* samples, int place) const {
+    V bytes[Bytes];
+    if constexpr (Bytes == 1) bytes[0] = hn::LoadU(Tag(), samples);
+    if constexpr (Bytes == 2) hn::LoadInterleaved2(Tag(), samples, bytes[0], bytes[1]);
+    if constexpr (Bytes == 4) hn::LoadInterleaved4(Tag(), samples, bytes[0], bytes[1], bytes[2], bytes[3]);
+    bytes[Bytes - 1] = hn::Xor(bytes[Bytes - 1], hn::Set(Tag(), sign_));
+    return bytes[place];
+  }
+
+  HWY_INLINE void store_bytes(const V (&bytes)[Bytes], uint8_t* samples) const {
+    const V top = hn::Xor(bytes[Bytes - 1], hn::Set(Tag(), sign_));
+    if constexpr (Bytes == 1) hn::StoreU(top, Tag(), samples);
+    if constexpr (Bytes == 2) hn::StoreInterleaved2(bytes[0], top, Tag(), samples);
+    if constexpr (Bytes == 4) hn::StoreInterleaved4(bytes[0], bytes[1], bytes[2], top, Tag(), samples);
+  }
+
+  HWY_INLINE void select_bits(int rank, std::int64_t at, V (&result)[bits]) const {
+    const auto all_if = [](bool set) HWY_ATTR { return hn::Set(Tag(), set ? 0xff : 0); };
+    const auto padded = static_cast<int>(cells_.size());
+    std::fill_n(agrees_.as<uint8_t>(), count_ * lanes, 0xff);
+    Counters to_pass{.overflowed = all_if(false)};  // As a complement, so that counting one more than it overflows.
+    for (int d = 0; d < count_digits; ++d) to_pass.digits[d] = all_if((rank >> d & 1) == 0);
+
+    V chosen = all_if(false);
+    for (int bit = bits - 1; bit >= 0; --bit) {
+      const std::ptrdiff_t current = plane(0, bit) - plane(0, 0) + at;
+      const std::ptrdiff_t previous = plane(0, bit + 1) - plane(0, 0) + at;
+      const uint8_t* const* cell = cells_.data();
+      auto* agrees = agrees_.as<uint8_t>();
+      auto next_zero = [&]() HWY_ATTR {
+        const uint8_t* planes = *cell++;
+        const V still = hn::AndNot(hn::Xor(hn::LoadU(Tag(), planes + previous), chosen), hn::Load(Tag(), agrees));
+        const V zero = hn::AndNot(hn::LoadU(Tag(), planes + current), still);
+        hn::Store(still, Tag(), agrees);
+        agrees += lanes;
+        return zero;
+      };
+      Counters counters = to_pass;
+      for (int group = 0; group < padded / 16; ++group) counters.add<4>(next_zero);
+      for (int group = 0; group < padded % 16 / 4; ++group) counters.add<2>(next_zero);
+      result[bit] = chosen = hn::Not(counters.overflowed);
+      for (int d = 0; d < count_digits; ++d)
+        to_pass.digits[d] = hn::OrAnd(hn::AndNot(chosen, to_pass.digits[d]), chosen, counters.digits[d]);
+    }
+  }
+
+  std::int64_t window_height_;
+  std::int64_t samples_;
+  uint8_t sign_;
+  int count_;
+  Rows planes_;
+  Rows agrees_;  // For each cell, the outputs whose result so far it agrees with; none for padding.
+  std::vector<const uint8_t*> cells_;  // In plane 0, padded to a multiple of four.
+};
+
+template <int Bytes>
+HWY_FLATTEN void select_band(const BitSelector<Bytes>& selector, Ranks ranks, const std::byte* const* in,
+                             std::byte* const* out, std::int64_t bytes) {
+  selector.slice(in);
+  for (int rank = ranks.low; rank <= ranks.high; ++rank, out += bit_rows) selector.select(rank, out, bytes / Bytes);
+}
+
+void bits_tile(const Ranking& job, const ThreadTile& tile) {
+  dispatch_among<uint8_t, uint16_t, int16_t, int32_t>(lanes_for(job.stencil.src.type), [&]<class T>() {
+    const BitSelector<sizeof(T)> selector(job, tile);
+    select_in_bands(job, tile, bit_rows,
+                    std::bind_front(select_band<sizeof(T)>, std::cref(selector), job.statistic.ranks(job.count)));
+  });
+}
+
+}  // namespace tamis::detail::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+#endif
+
+#if HWY_ONCE
+namespace tamis::detail::cpu {
+namespace {
+
+void bits_tile(const Ranking& job, const ThreadTile& tile) { TAMIS_DISPATCH(bits_tile)(job, tile); }
+
+/// A tile's planes should stay in the second-level cache.
+ThreadTiling tiling_for(const Ranking& job) {
+  const Stencil& stencil = job.stencil;
+  const int bytes = size_of(stencil.src.type);
+  const std::int64_t planes = stencil.window.height * (8 * bytes + 1);
+  const std::int64_t width = tile_width(stencil, std::clamp<std::int64_t>((192 << 10) / planes, 256, 2048));
+  const std::int64_t samples = (width + stencil.window.width) * stencil.src.channels;
+  return {
+      width, (2 + job.count / 10.0) * bytes,
+      planes * Rows::stride_for(samples) + (stencil.window.height + 3 * bit_rows) * Rows::stride_for(samples * bytes),
+      bit_rows};
+}
+
+}  // namespace
+
+bool rank_by_bit_slices(const Ranking& job, Call& call) {
+  return for_each_tile_if_room(call, job.stencil, tiling_for(job),
+                               [&](const ThreadTile& tile) { bits_tile(job, tile); });
+}
+
+}  // namespace tamis::detail::cpu
+#endif

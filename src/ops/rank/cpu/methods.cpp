@@ -1,0 +1,54 @@
+// Which of the CPU's methods finds an order statistic.
+#include "ops/rank/cpu/methods.hpp"
+
+#include "cpu/simd.hpp"
+#include "ops/rank/cpu/bands.hpp"
+#include "ops/rank/tuning.hpp"
+
+namespace tamis::detail {
+namespace cpu {
+namespace {
+
+using namespace rank_tuning;
+
+Fit fit_network(const Ranking& job, const Call& /*call*/) {
+  const Type type = job.stencil.src.type;
+  if (!has_simd() || !lanes_take(type)) return Fit::unable;
+  if (const std::int64_t side = job.stencil.window.width; job.is_square_median()) {
+    return fit_if(side <= max_network_side,
+                  side <= (job.takes_a_mean() ? most_network_side_for_a_mean : most_network_side[size_of(type)]));
+  }
+  return fit_if(job.count <= max_network_cells,
+                job.count <= (job.takes_a_mean() ? most_sorted_cells_for_a_mean : most_sorted_cells));
+}
+
+Fit fit_bit_sliced(const Ranking& job, const Call& /*call*/) {
+  const Type type = job.stencil.src.type;
+  const int work = job.count * size_of(type) * (job.takes_a_mean() ? 2 : 1);
+  return fit_if(has_simd() && lanes_take(type) && job.count < 1 << count_digits,
+                work <= (type == Type::u8 && !job.mask ? most_sliced_work_for_byte_rectangles : most_sliced_work));
+}
+
+Fit fit_histogram(const Ranking& job, const Call& /*call*/) {
+  return fit_if(has_simd() && job.stencil.src.type == Type::u8 && !job.mask && job.count <= UINT16_MAX);
+}
+
+Fit fit_sorted_tile(const Ranking& /*job*/, const Call& /*call*/) { return fit_if(has_simd()); }
+
+}  // namespace
+}  // namespace cpu
+
+template <>
+Methods<Ranking> cpu_methods() {
+  using namespace cpu;
+  static constexpr Method<Ranking> methods[] = {
+      {"network", fit_network, rank_by_network},
+      {"bit_sliced", fit_bit_sliced, rank_by_bit_slices},
+      {"histogram", fit_histogram, rank_by_histograms},
+      {"sorted_tile", fit_sorted_tile, rank_by_sorted_tile},
+      {"general", nullptr, rank_general},
+  };
+  return methods;
+}
+
+}  // namespace tamis::detail

@@ -1,0 +1,19 @@
+// The CPU's methods for order statistics. Each is a `Method::run`, and methods.cpp chooses among them.
+#pragma once
+
+#include "ops/rank/op.hpp"
+
+namespace tamis::detail::cpu {
+
+inline constexpr int max_network_side = 25;
+inline constexpr int max_network_cells = 128;  ///< For any window but a square's median.
+inline constexpr int bit_rows = 8;             ///< The rows that one byte of a bit slice holds.
+inline constexpr int count_digits = 10;        ///< Bit slices count cells in this many binary digits.
+
+bool rank_by_network(const Ranking& job, Call& call);
+bool rank_by_bit_slices(const Ranking& job, Call& call);
+bool rank_by_histograms(const Ranking& job, Call& call);
+bool rank_by_sorted_tile(const Ranking& job, Call& call);
+bool rank_general(const Ranking& job, Call& call);
+
+}  // namespace tamis::detail::cpu

@@ -1,0 +1,112 @@
+#include "ops/rank/cpu/network_kernels.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "cpu/simd.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "ops/rank/cpu/network_kernels.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#if TAMIS_SIMD
+HWY_BEFORE_NAMESPACE();
+namespace tamis::detail::cpu::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+#undef TAMIS_NETWORK_FUNCTION
+#define TAMIS_NETWORK_FUNCTION HWY_INLINE
+#include "median_networks.inc"
+
+template <class T, int Side>
+struct LaneOps {
+  using Tag = hn::ScalableTag<T>;
+  using V = hn::Vec<Tag>;
+
+  std::array<const std::byte*, Side + unrolled_height - 1> in;
+  std::array<std::byte*, unrolled_height> out;
+  std::int64_t pixel;
+  std::int64_t at;
+
+  [[nodiscard]] HWY_INLINE V load(int x, int y) const {
+    return hn::LoadU(Tag(), reinterpret_cast<const T*>(in[y] + (at + x * pixel)));
+  }
+  HWY_INLINE void store(int /*x*/, int y, V middle, V /*same*/) const {
+    hn::StoreU(middle, Tag(), reinterpret_cast<T*>(out[y] + at));
+  }
+  static HWY_INLINE V min(V a, V b) { return hn::Min(a, b); }
+  static HWY_INLINE V max(V a, V b) { return hn::Max(a, b); }
+  static HWY_INLINE V min(V a, V b, V c) { return min(min(a, b), c); }
+  static HWY_INLINE V max(V a, V b, V c) { return max(max(a, b), c); }
+};
+
+template <class T, int Side>
+void run_unrolled(const std::byte* const* in, std::int64_t pixel, std::byte* const* out, std::int64_t bytes) {
+  static_assert(ColumnNetwork<Side>::tile_height == unrolled_height);
+  LaneOps<T, Side> ops{{}, {}, pixel, 0};
+  std::copy_n(in, ops.in.size(), ops.in.begin());
+  std::copy_n(out, ops.out.size(), ops.out.begin());
+  for (; ops.at < bytes; ops.at += HWY_LANES(uint8_t)) ColumnNetwork<Side>::run(ops);
+}
+
+template <class T>
+void interpret(const Program& program, const std::byte* const* in, std::byte* slots, std::byte* const* out,
+               std::int64_t bytes) {
+  const hn::ScalableTag<T> d;
+  constexpr int lanes = hn::MaxLanes(d);
+  constexpr int slot_lanes = Program::slot_bytes / sizeof(T);
+  const auto slot = [slots](std::size_t index) { return reinterpret_cast<T*>(slots) + index * slot_lanes; };
+  const auto copy = [d](const void* from, void* to) HWY_ATTR {
+    for (int i = 0; i < slot_lanes; i += lanes)
+      hn::StoreU(hn::LoadU(d, static_cast<const T*>(from) + i), d, static_cast<T*>(to) + i);
+  };
+
+  for (std::int64_t at = 0; at < bytes; at += Program::slot_bytes) {
+    const Program::Load* load = program.loads.data();
+    const Program::Exchange* exchange = program.exchanges.data();
+    const std::byte* const* row = in;
+    for (const auto [loads, exchanges] : program.phases) {
+      for (const auto* end = load + loads; load != end; ++load) copy(*row++ + at, slot(load->slot));
+      for (const auto* end = exchange + exchanges; exchange != end; ++exchange) {
+        const auto [a, b, min, max] = *exchange;
+        for (int i = 0; i < slot_lanes; i += lanes) {
+          const auto first = hn::Load(d, slot(a) + i);
+          const auto second = hn::Load(d, slot(b) + i);
+          hn::Store(hn::Min(first, second), d, slot(min) + i);
+          hn::Store(hn::Max(first, second), d, slot(max) + i);
+        }
+      }
+    }
+    for (std::size_t y = 0; y < program.outputs.size(); ++y) {
+      const auto [low, high] = program.outputs[y];
+      copy(slot(low), out[y] + at);
+      if (high != low) copy(slot(high), out[program.outputs.size() + y] + at);
+    }
+  }
+}
+
+Unrolled unrolled_median(Type lanes, int side) {
+  return dispatch_among<uint8_t, uint16_t, int16_t, int32_t>(lanes, [&]<class T>() -> Unrolled {
+    return side == 3 ? run_unrolled<T, 3> : side == 5 ? run_unrolled<T, 5> : side == 7 ? run_unrolled<T, 7> : nullptr;
+  });
+}
+
+Interpreter interpreter(Type lanes) {
+  return dispatch_among<uint8_t, uint16_t, int16_t, int32_t>(lanes,
+                                                             []<class T>() -> Interpreter { return interpret<T>; });
+}
+
+}  // namespace tamis::detail::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+#endif
+
+#if HWY_ONCE
+namespace tamis::detail::cpu {
+
+Unrolled unrolled_median(Type lanes, int side) { return TAMIS_DISPATCH(unrolled_median)(lanes, side); }
+
+Interpreter interpreter(Type lanes) { return TAMIS_DISPATCH(interpreter)(lanes); }
+
+}  // namespace tamis::detail::cpu
+#endif

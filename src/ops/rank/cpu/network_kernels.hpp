@@ -1,0 +1,22 @@
+// Selection networks across SIMD lanes, which are neighbouring samples of u8, u16, i16 or i32.
+#pragma once
+
+#include "ops/rank/cpu/program.hpp"
+
+namespace tamis::detail::cpu {
+
+inline constexpr int unrolled_height = 4;
+
+/// `unrolled_height` rows of medians, from padded rows whose pixels are `pixel` bytes apart. Overruns every row.
+using Unrolled = void (*)(const std::byte* const* in, std::int64_t pixel, std::byte* const* out, std::int64_t bytes);
+
+/// Null if no network is compiled for this side.
+Unrolled unrolled_median(Type lanes, int side);
+
+/// `in` has a row for each of the program's loads. `out` is as for a `SelectBand`.
+using Interpreter = void (*)(const Program& program, const std::byte* const* in, std::byte* slots,
+                             std::byte* const* out, std::int64_t bytes);
+
+Interpreter interpreter(Type lanes);
+
+}  // namespace tamis::detail::cpu

@@ -1,0 +1,196 @@
+// Any rank of any mask of up to 225 cells, one bit of the result at a time, for 32 outputs an instruction.
+//
+// A thread has a column of 32 outputs, one to a bit. For each cell it keeps a word that says for which of them that
+// cell still agrees with the result so far. Counting those whose next bit is 0 decides the result's. That is four
+// logic instructions and a read for each cell and bit; limited by those instructions and their latency.
+#include "cuda/cells.hpp"
+#include "cuda/tile.cuh"
+#include "ops/rank/cuda/keys.cuh"
+#include "ops/rank/cuda/methods.hpp"
+#include "ops/rank/cuda/sliced.cuh"
+
+namespace tamis::detail::gpu {
+namespace {
+
+constexpr int tile_width = 128;
+constexpr int tile_height = 32;
+constexpr int max_threads = 256;
+constexpr int group = 16;  ///< Cells are counted this many at a time.
+constexpr int count_digits = 8;
+
+struct CellList {
+  int offsets[round_up(max_sliced_cells, group)];  ///< Into `Layout::shifted`; 0 past the last.
+  int count;
+};
+
+struct Layout {
+  Planes sliced;   ///< Row b has bit b of each input column, 64 rows to an entry; a row of zeros follows.
+  Planes shifted;  ///< Row y has the previous bit and the current one of each column, 32 rows from y on.
+  Planes result;   ///< Row b has bit b of each column of outputs.
+  int cells;
+};
+
+template <class T>
+__device__ T& entry(const Planes& planes, int x, int y) {
+  return reinterpret_cast<T*>(my_plane(planes) + y * planes.pitch)[x];
+}
+
+/// Run by one warp.
+__device__ void list_cells(CellList& list, const Cells& mask, const Tiling& tiling, int pitch) {
+  const int lane = static_cast<int>(threadIdx.x);
+  int count = 0;
+  for (int first = 0; first < tiling.window_width * tiling.window_height; first += 32) {
+    const int y = small_quotient(first + lane, tiling.window_width);
+    const int x = first + lane - y * tiling.window_width;
+    const bool set = y < tiling.window_height && mask.is_set(x, y);
+    const unsigned all = __ballot_sync(whole_warp, set);
+    if (set) list.offsets[count + __popc(all & ((1U << lane) - 1))] = y * pitch + x * static_cast<int>(sizeof(uint2));
+    count += __popc(all);
+  }
+  if (count + lane < round_up(count, group)) list.offsets[count + lane] = 0;
+  if (lane == 0) list.count = count;
+}
+
+/// Fills `layout.sliced`, and says whether the tile has a NaN.
+template <int Bytes>
+__device__ bool slice_inputs(const Patch& inputs, const Planes& in, const Layout& layout, KeyCode<Bytes> code) {
+  constexpr int bits = 8 * Bytes;
+  bool has_nan = false;
+  for_each_task(inputs.columns, 2, [&](int x, int half) {
+    std::uint32_t words[bits] = {};
+#pragma unroll
+    for (int i = 0; i < 32; ++i) {
+      const std::uint32_t key = code.key(entry<Unsigned<Bytes>>(in, x, min(32 * half + i, inputs.rows - 1)));
+      has_nan |= code.is_for_floats() && key == 0;
+      words[i % bits] += key << i / bits * bits;
+    }
+    slice(words);
+#pragma unroll
+    for (int b = 0; b <= bits; ++b) entry<std::uint32_t>(layout.sliced, 2 * x + half, b) = b < bits ? words[b] : 0;
+  });
+  return __syncthreads_or(has_nan);
+}
+
+__device__ void shift_bit(const Layout& layout, int columns, int rows, int bit) {
+  __syncthreads();
+#pragma unroll 1
+  for (int x = static_cast<int>(threadIdx.x); x < columns; x += static_cast<int>(blockDim.x)) {
+    const uint2 previous = entry<uint2>(layout.sliced, x, bit + 1);
+    const uint2 current = entry<uint2>(layout.sliced, x, bit);
+#pragma unroll 2
+    for (int y = 0; y < rows; ++y) {
+      entry<uint2>(layout.shifted, x, y) = {__funnelshift_r(previous.x, previous.y, y),
+                                            __funnelshift_r(current.x, current.y, y)};
+    }
+  }
+  __syncthreads();
+}
+
+/// Fills this thread's column of `layout.result`.
+template <int Capacity>
+__device__ void select_bits(const Tiling& tiling, const Layout& layout, int bits, int rank) {
+  const CellList& list = *shared_at<CellList>(layout.cells);
+  const int x = static_cast<int>(threadIdx.x);
+  const auto* corner = reinterpret_cast<const std::byte*>(&entry<uint2>(layout.shifted, x, 0));
+  std::uint32_t agrees[Capacity];
+#pragma unroll
+  for (int i = 0; i < Capacity; ++i) agrees[i] = i < list.count ? ~0U : 0;
+  std::uint32_t to_pass[count_digits];  // As a complement, so that counting one more than it overflows.
+#pragma unroll
+  for (int d = 0; d < count_digits; ++d) to_pass[d] = rank >> d & 1 ? 0 : ~0U;
+
+  std::uint32_t chosen = 0;
+#pragma unroll 1
+  for (int bit = bits - 1; bit >= 0; --bit) {
+    shift_bit(layout, tiling.width + tiling.window_width - 1, tiling.window_height, bit);
+    if (x >= tiling.width) continue;
+    std::uint32_t digits[count_digits];
+#pragma unroll
+    for (int d = 0; d < count_digits; ++d) digits[d] = to_pass[d];
+    std::uint32_t enough = 0;
+#pragma unroll
+    for (int first = 0; first < Capacity; first += group) {
+      if (first >= list.count) break;
+      int i = first;
+      std::uint32_t offsets[4];
+      auto next_zero = [&]() -> std::uint32_t {
+        if (i >= Capacity) return 0;
+        if (i % 4 == 0) load_words<4>(offsets, list.offsets + i);
+        const uint2 cell = *reinterpret_cast<const uint2*>(corner + offsets[i % 4]);
+        agrees[i] &= ~(cell.x ^ chosen);
+        return agrees[i++] & ~cell.y;
+      };
+      enough |= add_carry<4>(digits, add_words<4>(digits, next_zero));
+    }
+    chosen = entry<std::uint32_t>(layout.result, x, bit) = ~enough;
+#pragma unroll
+    for (int d = 0; d < count_digits; ++d) to_pass[d] = (to_pass[d] & enough) | (digits[d] & chosen);
+  }
+}
+
+template <int Bytes, int Capacity>
+__global__ __launch_bounds__(max_threads, Capacity <= 32 ? 3
+                                          : Capacity <= 96
+                                              ? 2
+                                              : 1) void rank_by_bits(const __grid_constant__ Tiling tiling,
+                                                                     const __grid_constant__ Layout layout,
+                                                                     const __grid_constant__ CellParameter mask,
+                                                                     Statistic statistic, Rounding rounding) {
+  using Word = Unsigned<Bytes>;
+  constexpr int bits = 8 * Bytes;
+  const Tile tile(tiling);
+  CellList& list = *shared_at<CellList>(layout.cells);
+  if (threadIdx.x < 32 && threadIdx.y == 0) list_cells(list, mask.get(), tiling, layout.shifted.pitch);
+  tile.load<Bytes>();
+  const KeyCode<Bytes> code{tiling.result};
+  const bool has_nan = slice_inputs(tile.inputs(), tiling.in, layout, code);
+
+  if (list.count == 0) {
+    for_each_task(tiling.width, tile_height, [&](int x, int y) { entry<Word>(tiling.out, x, y) = 0; });
+  } else {
+    select_in_rounds(code, statistic.ranks(list.count), has_nan, rounding, [&](int rank, auto found) {
+      select_bits<Capacity>(tiling, layout, bits, rank);
+      const int x = static_cast<int>(threadIdx.x);
+      if (x >= tiling.width) return;
+      std::uint32_t words[bits];
+#pragma unroll
+      for (int b = 0; b < bits; ++b) words[b] = entry<std::uint32_t>(layout.result, x, b);
+      slice(words);
+#pragma unroll
+      for (int y = 0; y < tile_height; ++y)
+        found(entry<Word>(tiling.out, x, y), static_cast<Word>(words[y % bits] >> y / bits * bits));
+    });
+  }
+  Tile(tiling).store<Bytes>();
+}
+
+template <int Bytes>
+auto kernel_for(int cells) {
+  return cells <= 32   ? rank_by_bits<Bytes, 32>
+         : cells <= 96 ? rank_by_bits<Bytes, 96>
+                       : rank_by_bits<Bytes, max_sliced_cells>;
+}
+
+}  // namespace
+
+bool rank_by_bit_slices(const Ranking& job, Call& call) {
+  const int bytes = size_of(job.stencil.src.type);
+  Layout layout{};
+  const TileShape shape{{tile_width, tile_height, tile_width}, 32, tile_height, max_threads};
+  const auto tiling = plan_tiles(job.stencil, call.card(), shape, [&](Tiling& t) {
+    const int columns = t.width + t.window_width - 1;
+    t.in = t.take(columns * bytes, t.height + t.window_height - 1);
+    layout.shifted = t.take(columns * static_cast<int>(sizeof(uint2)), t.window_height, t.in.offset);
+    t.spare_at(t.in.offset);
+    layout.sliced = t.take(columns * static_cast<int>(sizeof(uint2)), 8 * bytes + 1);
+    layout.result = t.take(4 * t.width, 8 * bytes);
+    t.out = t.take_out();
+    layout.cells = t.take_bytes(sizeof(CellList));
+  });
+  if (!tiling) return false;
+  const auto kernel = (bytes == 1 ? kernel_for<1> : bytes == 2 ? kernel_for<2> : kernel_for<4>)(job.most_cells());
+  launch_tiles(call, kernel, *tiling, layout, {call, job.mask}, job.statistic, job.stencil.rounding);
+  return true;
+}
+
+}  // namespace tamis::detail::gpu

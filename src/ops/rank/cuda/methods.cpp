@@ -1,0 +1,57 @@
+// Which of the GPU's methods finds an order statistic.
+#include "ops/rank/cuda/methods.hpp"
+
+#include "cuda/strip.hpp"
+#include "ops/rank/tuning.hpp"
+
+namespace tamis::detail {
+namespace gpu {
+namespace {
+
+const RankTuning& tuning(const Call& call) { return for_card(rank_tunings, call.card()); }
+
+Fit fit_strips(const Ranking& job, const Call& call) {
+  return fit_if(job.is_plain_median() && strips::take(job.stencil),
+                has_at_most(job.stencil, call, look_up(tuning(call).most_for_strips, job.stencil.window.width)));
+}
+
+Fit fit_network(const Ranking& job, const Call& /*call*/) {
+  return fit_if(is_tuned(job.stencil.src.type) && job.is_square_median() &&
+                job.stencil.window.width <= max_network_side);
+}
+
+Fit fit_sort(const Ranking& job, const Call& /*call*/) {
+  const auto [width, height] = job.stencil.window;
+  return fit_if(is_tuned(job.stencil.src.type) && std::max(width, height) <= max_listed_side &&
+                    job.most_cells() <= max_sorted_cells,
+                job.stencil.src.type != Type::u8);
+}
+
+Fit fit_bit_sliced(const Ranking& job, const Call& call) {
+  const int bytes = size_of(job.stencil.src.type);
+  const int most = job.mask ? tuning(call).most_sliced_mask_cells[bytes]
+                            : tuning(call).most_sliced_rectangle_cells[bytes] / (job.takes_a_mean() ? 2 : 1);
+  return fit_if(bytes <= 4 && job.most_cells() <= max_sliced_cells && job.stencil.window.height <= max_listed_side,
+                job.most_cells() <= most);
+}
+
+Fit fit_sorted_tile(const Ranking& job, const Call& /*call*/) { return fit_if(size_of(job.stencil.src.type) <= 4); }
+
+}  // namespace
+}  // namespace gpu
+
+template <>
+Methods<Ranking> cuda_methods() {
+  using namespace gpu;
+  static constexpr Method<Ranking> methods[] = {
+      {"strips", fit_strips, median_in_strips},
+      {"network", fit_network, median_by_network},
+      {"sort", fit_sort, rank_by_sorting},
+      {"bit_sliced", fit_bit_sliced, rank_by_bit_slices},
+      {"sorted_tile", fit_sorted_tile, rank_by_sorted_tile},
+      {"general", nullptr, rank_general},
+  };
+  return methods;
+}
+
+}  // namespace tamis::detail

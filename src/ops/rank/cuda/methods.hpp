@@ -1,0 +1,21 @@
+// The GPU's methods for order statistics. Each is a `Method::run`, and methods.cpp chooses among them.
+#pragma once
+
+#include "cuda/runtime.hpp"
+#include "ops/rank/op.hpp"
+
+namespace tamis::detail::gpu {
+
+inline constexpr int max_network_side = 11;
+inline constexpr int max_sorted_cells = 16;
+inline constexpr int max_sliced_cells = 225;  ///< As many as there are registers for.
+inline constexpr int max_listed_side = 32;    ///< A warp lists a mask's cells, and a bit slice has 32 rows to spare.
+
+bool median_in_strips(const Ranking& job, Call& call);
+bool median_by_network(const Ranking& job, Call& call);
+bool rank_by_sorting(const Ranking& job, Call& call);
+bool rank_by_bit_slices(const Ranking& job, Call& call);
+bool rank_by_sorted_tile(const Ranking& job, Call& call);
+bool rank_general(const Ranking& job, Call& call);
+
+}  // namespace tamis::detail::gpu

@@ -1,0 +1,48 @@
+// Tile sizes for order statistics, and the points where one method takes over from another. See core/tuning.hpp.
+#pragma once
+
+#include "cuda/tuning.hpp"
+
+namespace tamis::detail {
+namespace gpu {
+
+struct RankTuning {
+  UpTo<Load> most_for_strips[2];  ///< By the window's side.
+  BySampleSize<TileSize> network_tile;
+  /// Channels halve a tile, which a network of this side cannot afford. So for three it starts twice as large.
+  int least_side_for_tall_rgb_tile;
+  TileSize sort_tile;
+  /// The cells at which sorting a tile catches up with bit slices. It is slower with a mask, and pays less for a mean,
+  /// which halves the figure for a rectangle.
+  BySampleSize<int> most_sliced_rectangle_cells;
+  BySampleSize<int> most_sliced_mask_cells;
+};
+
+inline constexpr Measured<RankTuning> rank_tunings[] = {
+    {"H100 80GB HBM3",
+     90,
+     {.most_for_strips = {{3, 9'000}, {any_size, 3'500}},
+      .network_tile = {{128, 64, 128}, {128, 64, 128}, {128, 32, 128}},
+      .least_side_for_tall_rgb_tile = 7,
+      .sort_tile = {128, 32, 256},
+      .most_sliced_rectangle_cells = {144, 96, 32},
+      .most_sliced_mask_cells = {640, 320, 160}}},
+};
+
+}  // namespace gpu
+
+/// Measured on an AMD EPYC (Zen 3).
+namespace cpu::rank_tuning {
+
+/// Where bit slices catch up with networks. They run twice for the mean of two ranks.
+inline constexpr BySampleSize<int> most_network_side{7, 7, 16};
+inline constexpr int most_network_side_for_a_mean = 16;
+inline constexpr int most_sorted_cells = 16;
+inline constexpr int most_sorted_cells_for_a_mean = 36;
+
+/// Where histograms, or a sorted tile, catch up with bit slices. Work is cells x bytes x ranks.
+inline constexpr int most_sliced_work_for_byte_rectangles = 360;
+inline constexpr int most_sliced_work = 850;
+
+}  // namespace cpu::rank_tuning
+}  // namespace tamis::detail
