@@ -5,10 +5,11 @@
 // type. CPU and GPU give the same bits.
 #pragma once
 
+#include <concepts>
 #include <optional>
 
 #include "tamis/execution.hpp"
-#include "tamis/image.hpp"
+#include "tamis/view.hpp"
 
 namespace tamis {
 
@@ -33,9 +34,8 @@ TAMIS_API void scale(ConstView src, View dst, const ScaleOptions& options = {}, 
 
 /// An image, or one number that stands for all of its samples.
 struct ImageOrNumber {
-  ImageOrNumber(ConstView view) : image(view) {}
-  ImageOrNumber(View view) : image(view) {}
-  ImageOrNumber(const Image& owner) : image(owner.view()) {}
+  template <std::convertible_to<ConstView> Pixels>
+  ImageOrNumber(const Pixels& pixels) : image(static_cast<ConstView>(pixels)) {}
   ImageOrNumber(double value) : number(value) {}
 
   std::optional<ConstView> image;

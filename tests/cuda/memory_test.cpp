@@ -157,7 +157,7 @@ TEST_P(Scratch, MayNotOverlapAnImage) {
   const Canvas src(device(), Shape{u8, size});
   const Canvas dst(device(), Shape{u8, size});
   for (const Filter& filter : every_filter()) {
-    for (const View image : {src.view(), dst.view()}) {
+    for (const View& image : {src.view(), dst.view()}) {
       EXPECT_TRUE(is_refused([&] { filter.run(src, dst, {.scratch = {image.row(1), 8}}); }, bad_value,
                              "the scratch buffer overlaps"))
           << filter.name;

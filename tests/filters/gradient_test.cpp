@@ -1,5 +1,6 @@
 #include "reference/gradient.hpp"
 
+#include <list>
 #include <numbers>
 
 #include "support/examples.hpp"
@@ -73,8 +74,7 @@ TEST_P(Gradients, MatchesTheReference) {
     const auto kind = static_cast<Kind>(between(0, 3));
     const bool all = chance(25);
     const auto run = [=](ConstView src, View dst, const Execution& execution) {
-      std::vector<Canvas> spares;
-      spares.reserve(4);
+      std::list<Canvas> spares;
       GradientOutputs outputs;
       const std::array places{&outputs.x, &outputs.y, &outputs.magnitude, &outputs.angle};
       for (int i = 0; i < 4 && all; ++i)
