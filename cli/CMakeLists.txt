@@ -6,7 +6,10 @@ find_package(Threads REQUIRED)
 add_library(tamis_pictures OBJECT pictures.cpp)
 target_link_libraries(tamis_pictures PUBLIC tamis::io)
 
-add_executable(tamis_cli apply.cpp catalogue.cpp command.cpp main.cpp plan.cpp report.cpp run.cpp values.cpp)
+file(GLOB filters CONFIGURE_DEPENDS filters/*.cpp)
+add_executable(tamis_cli catalogue.cpp chain.cpp command.cpp evaluate.cpp main.cpp plan.cpp report.cpp run.cpp
+                         values.cpp windowed.cpp ${filters})
+target_include_directories(tamis_cli PRIVATE .)
 set_target_properties(tamis_cli PROPERTIES OUTPUT_NAME tamis)
 target_link_libraries(tamis_cli PRIVATE tamis_pictures CLI11::CLI11 Threads::Threads)
 # Optimising CLI11 takes a long time, for code that runs once.

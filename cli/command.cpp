@@ -6,55 +6,76 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "values.hpp"
+#include "catalogue.hpp"
 
 namespace tamis::cli {
 namespace {
 
-using Text = const std::string&;
+auto count_in(int least, int most) {
+  return [=](Text text) { return static_cast<int>(to_integer(text, least, most)); };
+}
 
-int to_count(Text text, int least, int most) { return static_cast<int>(to_integer(text, least, most)); }
+DeviceChoice to_device(Text text) {
+  using enum DeviceChoice;
+  return to_choice<DeviceChoice>(text, {{"auto", automatic}, {"cpu", cpu}, {"cuda", cuda}});
+}
 
-// clang-format off
-constexpr Flag<Command> common_flags[] = {
-  {"--device", "auto|cpu|cuda", "auto, the default, is the GPU when there is one with room",
-   [](Command& command, Text text) {
-     command.device = to_choice<Where>(text, {{"auto", Where::automatic}, {"cpu", Where::cpu}, {"cuda", Where::cuda}});
-   }},
-  {"--threads", "N", "The most CPU threads for a filter",
-   [](Command& command, Text text) { command.threads = to_count(text, 1, 4096); }},
-  {"--jobs", "N", "The most files in memory at once",
-   [](Command& command, Text text) { command.jobs = to_count(text, 1, 4096); }},
-  {"--time", "", "Show where the time went", [](Command& command, Text) { command.time = true; }},
-  {"--compare", "", "Write the input and the result side by side", [](Command& command, Text) { command.compare = true; }},
-  {"--page", "N", "Read only this page of a stack, counting from 0",
-   [](Command& command, Text text) { command.read.page = to_integer(text, 0, max_image_side); }},
-  {"--raw", "WxH[xC[xN]]:TYPE", "Inputs have no header, but this size, channels, pages and type",
-   [](Command& command, Text text) { command.read.raw = to_layout(text); }},
-  {"--axes", "nhw|hwc", "An NPY array of three axes is a stack, or one image with channels",
-   [](Command& command, Text text) {
-     command.read.axes = to_choice<io::Axes>(text, {{"nhw", io::Axes::nhw}, {"hwc", io::Axes::hwc}});
-   }},
-  {"--max-bytes", "SIZE", "Refuse an image that decodes to more; by default 8G",
-   [](Command& command, Text text) { command.read.max_bytes = to_bytes(text); }},
-  {"--format", "NAME", "Write png, tif, jpg, pgm, ppm, pfm, npy, raw or csv, whatever the name",
-   [](Command& command, Text text) {
-     command.extension = "." + text;
-     command.write.format = io::format_of("name" + command.extension);
-     if (!command.write.format) expected("one of png, tif, jpg, pgm, ppm, pfm, npy, raw, csv", text);
-   }},
-  {"--quality", "1..100", "Of a JPEG; by default 95",
-   [](Command& command, Text text) { command.write.quality = to_count(text, 1, 100); }},
-  {"--compression", "0..9", "Of a PNG or TIFF, without loss; by default 2",
-   [](Command& command, Text text) { command.write.compression = to_count(text, 0, 9); }},
-};
-// clang-format on
+io::Axes to_axes(Text text) { return to_choice<io::Axes>(text, {{"nhw", io::Axes::nhw}, {"hwc", io::Axes::hwc}}); }
 
-template <class Target>
-void add_flag(CLI::App& app, const Flag<Target>& flag, Target& target, const char* group) {
-  const auto set = [&flag, &target](Text text) {
+Flags command_flags(Command& command) {
+  const auto set_format = [&](Text text) {
+    command.extension = "." + text;
+    command.write.format = io::format_of("name" + command.extension);
+    if (!command.write.format) expected("one of png, tif, jpg, pgm, ppm, pfm, npy, raw, csv", text);
+  };
+  return {
+      {"--device", "auto|cpu|cuda", "auto, the default, is the GPU when there is one with room",
+       into(command.device, to_device)},
+      {"--threads", "N", "The most CPU threads for a filter", into(command.threads, count_in(1, 4096))},
+      {"--jobs", "N", "The most files in memory at once", into(command.jobs, count_in(1, 4096))},
+      {"--time", "", "Show where the time went", sets(command.time)},
+      {"--compare", "", "Write the input and the result side by side", sets(command.compare)},
+      {"--page", "N", "Read only this page of a stack, counting from 0",
+       into(command.read.page, count_in(0, max_image_side))},
+      {"--raw", "WxH[xC[xN]]:TYPE", "Inputs have no header, but this size, channels, pages and type",
+       into(command.read.raw, to_layout)},
+      {"--axes", "nhw|hwc", "An NPY array of three axes is a stack, or one image with channels",
+       into(command.read.axes, to_axes)},
+      {"--max-bytes", "SIZE", "Refuse an image that decodes to more; by default 8G",
+       into(command.read.max_bytes, to_bytes)},
+      {"--format", "NAME", "Write png, tif, jpg, pgm, ppm, pfm, npy, raw or csv, whatever the name", set_format},
+      {"--quality", "1..100", "Of a JPEG; by default 95", into(command.write.quality, count_in(1, 100))},
+      {"--compression", "0..9", "Of a PNG or TIFF, without loss; by default 2",
+       into(command.write.compression, count_in(0, 9))},
+  };
+}
+
+Flags naming_flags(NamedStep& step) {
+  return {{"--as", "NAME", "Name the result, for later steps", into(step.names, to_words)},
+          {"--from", "NAME|FILE", "Start from this and not from the previous result; 'input' is the command's input",
+           [&](Text text) { step.from = text; }}};
+}
+
+/// What to tell someone who gave `filter` the flag `word`, which it does not have.
+std::string advice(const Filter& filter, const Flags& flags, std::string_view word) {
+  using Synonym = std::pair<std::string_view, std::string_view>;
+  constexpr Synonym scipy_names[] = {{"--size", "--window"},       {"--footprint", "--mask"},
+                                     {"--structure", "--heights"}, {"--mode", "--border"},
+                                     {"--cval", "--border-value"}, {"--origin", "--anchor"},
+                                     {"--truncate", "--window"},   {"--radius", "--window"},
+                                     {"--sampling", "--spacing"},  {"--return-indices", "--measure"}};
+  for (const auto& [theirs, ours] : scipy_names) {
+    if (word.substr(0, word.find('=')) == theirs && std::ranges::count(flags, ours, &Flag::name) != 0) {
+      return "use " + std::string(ours);
+    }
+  }
+  return "see tamis " + std::string(filter.name) + " --help";
+}
+
+void add_flag(CLI::App& app, const Flag& flag, const char* group) {
+  const auto set = [flag](Text text) {
     try {
-      flag.set(target, text);
+      flag.set(text);
     } catch (const std::runtime_error& error) {
       const std::string_view names = flag.name;
       throw UsageError(std::string(names.substr(0, names.find(','))) + ": " + error.what());
@@ -75,27 +96,31 @@ const Filter& filter_named(Text name) {
   throw UsageError("there is no filter '" + name + "'; tamis --help lists them");
 }
 
-/// Adds one step to `command`, with any common flags and paths among its words. False if it printed help instead.
-bool parse_step(std::span<const std::string> words, Command& command) {
+/// Reads one step, and stores in `command` any of its flags and paths among the words. Gives nothing if it printed
+/// help instead.
+std::optional<NamedStep> parse_step(std::span<const std::string> words, Command& command) {
   if (words.empty()) throw UsageError("'then' goes between two filters");
   const Filter& filter = filter_named(words.front());
   const std::string name(filter.name);
-  Settings settings;
+  NamedStep given{filter.make_step()};
+  given.step->name = filter.name;
+  const Flags own_flags = given.step->flags();
   CLI::App app(std::string(filter.summary) + "\n\nExample: tamis " + name + " " + std::string(filter.example) + "\n",
                "tamis " + name);
   app.get_formatter()->column_width(28);
   app.get_formatter()->label("OPTIONS", "flags");
   app.footer("The inputs and then the output come last; tamis --help says more.");
   app.get_formatter()->label("REQUIRED", "(required)");
-  for (const Flag<Settings>& flag : filter.flags) add_flag(app, flag, settings, "Flags of this filter");
-  for (const Flag<Command>& flag : common_flags) add_flag(app, flag, command, "Flags of the whole command");
+  for (const Flag& flag : own_flags) add_flag(app, flag, "Flags of this filter");
+  for (const Flag& flag : naming_flags(given)) add_flag(app, flag, "Flags of any step");
+  for (const Flag& flag : command_flags(command)) add_flag(app, flag, "Flags of the whole command");
   app.set_help_flag("-h,--help", "Show this")->group("Flags of the whole command");
   app.allow_extras();
   try {
     app.parse(std::vector<std::string>(words.rbegin(), words.rend() - 1));
   } catch (const CLI::CallForHelp&) {
     std::fputs(app.help().c_str(), stdout);
-    return false;
+    return {};
   } catch (const CLI::ParseError& error) {
     throw UsageError(name + ": " + error.what());
   }
@@ -108,24 +133,35 @@ bool parse_step(std::span<const std::string> words, Command& command) {
       only_paths = true;
     } else {
       throw UsageError(
-          std::string(name).append(" has no flag ").append(word).append("; see tamis ").append(name).append(" --help"));
+          std::string(name).append(" has no flag ").append(word).append("; ").append(advice(filter, own_flags, word)));
     }
   }
-  command.steps.push_back({&filter, std::move(settings)});
-  return true;
+  return given;
+}
+
+void print_flags(const char* heading, const Flags& flags) {
+  std::printf("\n%s:\n", heading);
+  for (const Flag& flag : flags) {
+    std::printf("  %-24s%s\n", (std::string(flag.name) + " " + flag.placeholder).c_str(), flag.help);
+  }
 }
 
 }  // namespace
 
 std::optional<Command> parse_command(std::span<const std::string> arguments) {
   Command command;
+  std::vector<NamedStep> steps;
   while (true) {
     const auto flags_end = std::ranges::find(arguments, "--");
     const auto then = std::find(arguments.begin(), flags_end, "then");
-    if (!parse_step({arguments.begin(), then == flags_end ? arguments.end() : then}, command)) return {};
-    if (then == flags_end) return command;
+    auto step = parse_step({arguments.begin(), then == flags_end ? arguments.end() : then}, command);
+    if (!step) return {};
+    steps.push_back(std::move(*step));
+    if (then == flags_end) break;
     arguments = {then + 1, arguments.end()};
   }
+  command.chain = Chain(std::move(steps));
+  return command;
 }
 
 void print_help() {
@@ -137,6 +173,7 @@ void print_help() {
       "       tamis info             the version, the GPU and the SIMD target\n\n"
       "An input is PNG, TIFF, JPEG, PGM, PPM, PFM, NPY or raw, or a folder of them. - is standard input or output.\n\n"
       "  tamis median --window 5 then top-hat --window disk:15 then distance --sites 40: cells.tif out.tif\n"
+      "  tamis median --window 51 --as sky then subtract --from input --minus sky stars.tif out.tif\n"
       "  tamis gaussian --sigma 2 --format png frames/ smooth/\n\n"
       "Filters:");
   for (const Filter& filter : catalogue()) {
@@ -144,10 +181,10 @@ void print_help() {
     std::printf("  %-24s%s\n  %-24s  tamis %s %s\n", name.c_str(), std::string(filter.summary).c_str(), "",
                 name.c_str(), std::string(filter.example).c_str());
   }
-  std::puts("\nFlags of the whole command, after any filter:");
-  for (const Flag<Command>& flag : common_flags) {
-    std::printf("  %-24s%s\n", (std::string(flag.name) + " " + flag.placeholder).c_str(), flag.help);
-  }
+  NamedStep step;
+  print_flags("Flags of any step", naming_flags(step));
+  Command command;
+  print_flags("Flags of the whole command, after any filter", command_flags(command));
 }
 
 }  // namespace tamis::cli

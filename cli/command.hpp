@@ -5,17 +5,17 @@
 #include <string>
 #include <vector>
 
-#include "step.hpp"
+#include "chain.hpp"
 
 namespace tamis::cli {
 
-enum class Where { automatic, cpu, cuda };
+enum class DeviceChoice { automatic, cpu, cuda };
 
 /// A chain of steps and the files to put through it.
 struct Command {
-  std::vector<Step> steps;
+  Chain chain;
   std::vector<std::string> paths;  ///< The inputs, then the output.
-  Where device = Where::automatic;
+  DeviceChoice device = DeviceChoice::automatic;
   int threads = 0;
   int jobs = 0;
   bool time = false;

@@ -5,6 +5,8 @@
 #include <cstring>
 #include <limits>
 
+#include "usage_error.hpp"
+
 namespace tamis::cli {
 namespace {
 
@@ -25,7 +27,8 @@ double white(const Picture& picture) {
   return white(picture.image.type(), spread ? 0 : max_value);
 }
 
-/// A 1x1 filter is the library's conversion: it scales, rounds and saturates, on any device.
+/// Scales, rounds and saturates, on any device. `scale` may differ from a 1x1 filter in the last place, and `convert`
+/// keeps its bits.
 void recast(ConstView src, View dst, double factor, const ConvolveOptions& options, const Execution& execution) {
   correlate(src, dst, Kernel{{factor}}, options, execution);
 }
@@ -48,10 +51,10 @@ void for_each_band(ConstView image, const Execution& execution, Visit visit) {
 /// Makes a pixel's colour channels from those of the input, as `--channel` or `--colour` asks.
 class Mixer {
  public:
-  Mixer(const Picture& input, const Settings& settings)
+  Mixer(const Picture& input, const Conversion& conversion)
       : colours_(input.image.channels() - (input.metadata.alpha == Alpha::none ? 0 : 1)),
-        channel_(settings.channel),
-        colour_(settings.colour),
+        channel_(conversion.channel),
+        colour_(conversion.colour),
         cmyk_(input.metadata.cmyk),
         white_(white(input)) {
     if (channel_ && colour_) throw UsageError("convert takes --channel or --colour, not both");
@@ -97,24 +100,24 @@ Range finite_range(ConstView image, const Mixer& mix, const Execution& execution
   return range.low < range.high ? range : Range{0, 1};
 }
 
-Picture convert_on_host(const Picture& input, const Settings& settings, const Execution& execution) {
+Picture convert_on_host(const Picture& input, const Conversion& conversion, const Execution& execution) {
   const Image downloaded = input.image.device().is_cuda() ? input.image.to(Host{}) : Image{};
   const ConstView src = input.image.device().is_cuda() ? downloaded : input.image;
-  const Type type = settings.type.value_or(src.type);
-  const Mixer mix(input, settings);
+  const Type type = conversion.type.value_or(src.type);
+  const Mixer mix(input, conversion);
   const bool had_alpha = input.metadata.alpha != Alpha::none;
-  const bool has_alpha = had_alpha && !settings.drop_alpha && !settings.channel;
-  const bool unmultiply = input.metadata.alpha == Alpha::premultiplied && settings.colour;
+  const bool has_alpha = had_alpha && !conversion.drop_alpha && !conversion.channel;
+  const bool unmultiply = input.metadata.alpha == Alpha::premultiplied && conversion.colour;
   const int channels = mix.colours() + (has_alpha ? 1 : 0);
 
   Picture result{Image(type, src.size, channels, Host{}, src.batch), input.metadata, input.format};
   io::Metadata& metadata = result.metadata;
   metadata.alpha = !has_alpha ? Alpha::none : unmultiply ? Alpha::straight : metadata.alpha;
   if (mix.changes_colours()) metadata = {.alpha = metadata.alpha, .resolution = metadata.resolution};
-  if (type != src.type || settings.stretch || channels != src.channels) metadata.max_value = 0;
+  if (type != src.type || conversion.stretch || channels != src.channels) metadata.max_value = 0;
 
-  const Range range = settings.stretch ? finite_range(src, mix, execution) : Range{0, white(type)};
-  const double scale = settings.scale * (white(type) / (range.high - range.low));
+  const Range range = conversion.stretch ? finite_range(src, mix, execution) : Range{0, white(type)};
+  const double scale = conversion.scale * (white(type) / (range.high - range.low));
   const double opaque = white(input);
   const double new_opaque = white(result);
   std::vector<double> mixed;
@@ -124,12 +127,12 @@ Picture convert_on_host(const Picture& input, const Settings& settings, const Ex
       const double opacity = had_alpha ? pixel[src.channels - 1] / opaque : 1;
       for (int c = 0; c < mix.colours(); ++c) {
         const double value = unmultiply && opacity > 0 ? mix(pixel, c) / opacity : mix(pixel, c);
-        mixed.push_back((value - range.low) * scale + settings.offset);
+        mixed.push_back((value - range.low) * scale + conversion.offset);
       }
       if (has_alpha) mixed.push_back(opacity * new_opaque);
     }
     recast(host_view(mixed.data(), band.size(), 0, channels), result.image.view().item(index).crop(band), 1,
-           {.rounding = settings.rounding}, execution);
+           {.rounding = conversion.rounding}, execution);
   });
   return result;
 }
@@ -137,37 +140,56 @@ Picture convert_on_host(const Picture& input, const Settings& settings, const Ex
 }  // namespace
 
 Picture prepare_result(const Picture& input, Type type, std::optional<Rect> region, bool keep_alpha,
-                       const Execution& execution) {
+                       const Execution& execution, std::optional<std::int64_t> pages) {
   const ConstView src = input.image;
-  const ConstView part = region ? src.crop(*region) : src;
+  ConstView part = region ? src.crop(*region) : src;
+  if (pages && src.batch == 1) part = part.batched(*pages, 0);
   Picture result{Image::like(part, type), input.metadata, input.format};
   if (type != src.type) result.metadata.max_value = 0;
   if (keep_alpha) recast(part, result.image, white(result) / white(input), {}, execution);
   return result;
 }
 
-Picture convert(const Picture& input, const Settings& settings, const Execution& execution) {
-  if (settings.colour || settings.channel || settings.drop_alpha || settings.stretch || settings.offset != 0) {
-    return convert_on_host(input, settings, execution);
+Picture prepare_measurement(const Picture& input, Type type, std::optional<Rect> region, int channels) {
+  const ConstView src = input.image;
+  return {Image(type, region ? src.crop(*region).size : src.size, channels, src.device, src.batch),
+          {.resolution = input.metadata.resolution},
+          input.format};
+}
+
+Picture as_doubles(const Picture& input, const Execution& execution) {
+  Picture result{Image::like(input.image, Type::f64), input.metadata, input.format};
+  const bool alpha = input.metadata.alpha != Alpha::none;
+  if (alpha) scale(input.image, result.image, {.factor = white(result) / white(input)}, execution);
+  scale(input.image, result.image, {.skip_alpha = alpha}, execution);
+  return result;
+}
+
+Picture convert(const Picture& input, const Conversion& conversion, const Execution& execution) {
+  if (conversion.colour || conversion.channel || conversion.drop_alpha || conversion.stretch ||
+      conversion.offset != 0) {
+    return convert_on_host(input, conversion, execution);
   }
-  const Type type = settings.type.value_or(input.image.type());
-  if (type == input.image.type() && settings.scale == 1) {
+  const Type type = conversion.type.value_or(input.image.type());
+  if (type == input.image.type() && conversion.scale == 1) {
     return {input.image.to(input.image.device()), input.metadata, input.format};
   }
   const bool alpha = input.metadata.alpha != Alpha::none;
   Picture result = prepare_result(input, type, {}, alpha, execution);
-  recast(input.image, result.image, settings.scale, {.rounding = settings.rounding, .skip_alpha = alpha}, execution);
+  recast(input.image, result.image, conversion.scale, {.rounding = conversion.rounding, .skip_alpha = alpha},
+         execution);
   return result;
 }
 
 Picture viewable(const Picture& picture) {
-  Settings settings{.type = Type::u8, .drop_alpha = true, .stretch = picture.image.type() != Type::u8};
+  if (picture.image.type() == Type::i64) return viewable(as_doubles(picture, {}));
+  Conversion conversion{.type = Type::u8, .drop_alpha = true, .stretch = picture.image.type() != Type::u8};
   if (picture.image.channels() <= 4 || picture.metadata.cmyk) {
-    settings.colour = Colour::rgb;
-    return convert(picture, settings, {});
+    conversion.colour = Colour::rgb;
+    return convert(picture, conversion, {});
   }
-  settings.channel = 0;
-  return convert(convert(picture, settings, {}), {.colour = Colour::rgb}, {});
+  conversion.channel = 0;
+  return convert(convert(picture, conversion, {}), {.colour = Colour::rgb}, {});
 }
 
 Picture montage(std::span<const Picture* const> pictures, int columns) {

@@ -1,19 +1,41 @@
 // What the command line does to pictures other than filtering them.
 #pragma once
 
+#include <optional>
 #include <span>
 
-#include "step.hpp"
+#include "tamis/io.hpp"
+#include "tamis/tamis.hpp"
 
 namespace tamis::cli {
 
 /// Room on `input`'s device for the result of a filter that keeps the channels. If `keep_alpha`, it already has
-/// `input`'s opacity, for the filter to leave alone.
+/// `input`'s opacity, for the filter to leave alone. An input of one page can have a result of any number of `pages`.
 io::Picture prepare_result(const io::Picture& input, Type type, std::optional<Rect> region, bool keep_alpha,
-                           const Execution& execution);
+                           const Execution& execution, std::optional<std::int64_t> pages = {});
 
-/// The step `convert`. A change of type or scale stays on the picture's device; the rest is done on the host.
-io::Picture convert(const io::Picture& input, const Settings& settings, const Execution& execution);
+/// Room for a result that is a measurement rather than a picture, so that nothing said about colour applies to it.
+io::Picture prepare_measurement(const io::Picture& input, Type type, std::optional<Rect> region, int channels);
+
+/// An `i64` picture as `f64`, which filters can read. Samples up to 2^53 are exact.
+io::Picture as_doubles(const io::Picture& input, const Execution& execution);
+
+enum class Colour { grey, rgb };
+
+/// The flags of the step `convert`.
+struct Conversion {
+  std::optional<Type> type = {};
+  Rounding rounding = Rounding::nearest_even;
+  std::optional<Colour> colour = {};
+  std::optional<int> channel = {};
+  bool drop_alpha = false;
+  bool stretch = false;
+  double scale = 1;
+  double offset = 0;
+};
+
+/// A change of type or scale stays on the picture's device; the rest is done on the host.
+io::Picture convert(const io::Picture& input, const Conversion& conversion, const Execution& execution);
 
 /// 8-bit RGB on the host, stretched unless it was 8-bit already.
 io::Picture viewable(const io::Picture& picture);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "catalogue.hpp"
+
 namespace tamis::cli {
 namespace {
 

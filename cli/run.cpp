@@ -7,14 +7,13 @@
 #include <atomic>
 #include <thread>
 
+#include "evaluate.hpp"
 #include "pictures.hpp"
 #include "plan.hpp"
 #include "report.hpp"
 
 namespace tamis::cli {
 namespace {
-
-using io::Picture;
 
 /// The flags that would let a format hold what it refused.
 const char* remedy(ErrorCode code) {
@@ -31,13 +30,14 @@ const char* remedy(ErrorCode code) {
 
 class Runner {
  public:
-  explicit Runner(const Command& command) : command_(command), execution_{.threads = command.threads} {
-    const bool filters = !std::ranges::all_of(command.steps, only_converts);
-    if (command.device == Where::cpu || (command.device == Where::automatic && !filters)) return;
+  explicit Runner(const Command& command) : command_(command), evaluator_(command, times_) {
+    const bool filters =
+        std::ranges::any_of(command.chain.links(), [](const auto& link) { return link.step->wants_gpu(); });
+    if (command.device == DeviceChoice::cpu || (command.device == DeviceChoice::automatic && !filters)) return;
     const GpuList list = times_.measure("start CUDA", gpus);
     if (!list.devices.empty()) {
       device_ = Cuda{};
-    } else if (command.device == Where::cuda) {
+    } else if (command.device == DeviceChoice::cuda) {
       throw Error(ErrorCode::no_gpu, "--device cuda: " + list.why_none);
     }
   }
@@ -56,41 +56,18 @@ class Runner {
   [[nodiscard]] const Times& times() const { return times_; }
 
  private:
-  static bool only_converts(const Step& step) { return step.filter->apply == convert; }
-
   Picture filter(const Picture& input) {
+    evaluator_.check(input);
     const std::scoped_lock lock(filtering_);
     try {
-      return run_chain(input, device_);
+      return evaluator_.evaluate(input, device_);
     } catch (const Error& error) {
       const ErrorCode code = error.code();
       const bool gpu_at_fault =
           code == ErrorCode::out_of_memory || code == ErrorCode::cuda || code == ErrorCode::no_gpu;
-      if (!gpu_at_fault || !device_.is_cuda() || command_.device == Where::cuda) throw;
+      if (!gpu_at_fault || !device_.is_cuda() || command_.device == DeviceChoice::cuda) throw;
     }
-    return run_chain(input, Host{});
-  }
-
-  Picture run_chain(const Picture& input, Device device) {
-    std::optional<Picture> latest;
-    const auto current = [&]() -> const Picture& { return latest ? *latest : input; };
-    const auto move_to = [&](Device target) {
-      if (current().image.device().is_cuda() == target.is_cuda()) return;
-      latest = times_.measure(target.is_cuda() ? "upload" : "download", [&] {
-        return Picture{current().image.to(target), current().metadata, current().format};
-      });
-    };
-    for (int number = 1; const Step& step : command_.steps) {
-      if (!only_converts(step)) move_to(device);
-      const char* place = current().image.device().is_cuda() ? " (cuda)" : " (cpu)";
-      latest = times_.measure(std::to_string(number++) + ". " + std::string(step.filter->name) + place, [&] {
-        Picture next = step.filter->apply(current(), step.settings, execution_);
-        if (command_.time) synchronize(next.image.device());
-        return next;
-      });
-    }
-    move_to(Host{});
-    return std::move(*latest);
+    return evaluator_.evaluate(input, Host{});
   }
 
   void write(const std::filesystem::path& path, const Picture& picture) const {
@@ -105,10 +82,10 @@ class Runner {
   }
 
   const Command& command_;
-  Execution execution_;
+  Times times_;
+  Evaluator evaluator_;
   Device device_;
   std::mutex filtering_;
-  Times times_;
 };
 
 std::string failure_of(Runner& runner, const Job& job) {

@@ -1,88 +1,48 @@
-// One step of a chain: a filter from the catalogue, and what its flags said.
+// One step of a chain: a filter, and what its flags said.
 #pragma once
 
-#include <optional>
+#include <memory>
 #include <span>
-#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "flags.hpp"
 #include "tamis/io.hpp"
 #include "tamis/tamis.hpp"
 
 namespace tamis::cli {
 
-/// A mistake in the command itself, as opposed to a file.
-struct UsageError : std::runtime_error {
-  using std::runtime_error::runtime_error;
+using io::Picture;
+
+/// The picture that a step starts from, and then one for each of its `Step::other_inputs`.
+using Inputs = std::span<const Picture* const>;
+using Results = std::vector<Picture>;
+
+/// Each filter is a class derived from this, in filters/.
+class Step {
+ public:
+  virtual ~Step() = default;
+
+  /// The filter's flags, which store their values in this object.
+  virtual Flags flags() = 0;
+
+  /// The results, on the device that the inputs are on. An input may have no pages, to check the step without work.
+  [[nodiscard]] virtual Results apply(Inputs inputs, const Execution& execution) const = 0;
+
+  /// The names or files that the flags gave for further inputs.
+  [[nodiscard]] virtual std::vector<std::string> other_inputs() const { return {}; }
+  [[nodiscard]] virtual std::size_t result_count() const { return 1; }
+  /// If false, the step takes its input wherever that is, and is no reason to start a GPU.
+  [[nodiscard]] virtual bool wants_gpu() const { return true; }
+
+  std::string_view name;  ///< As the catalogue has it.
 };
 
-enum class Measure { distance, squared, nearest };
-enum class Colour { grey, rgb };
-
-/// The value of every step flag. Each filter accepts, and reads, only some.
-struct Settings {
-  std::optional<Type> type;
-  std::optional<Point> anchor;
-  std::optional<Border> border;
-  double border_value = 0;
-  Rounding rounding = Rounding::nearest_even;
-  std::optional<Rect> region;
-  bool filter_alpha = false;
-
-  std::optional<Mask> window;
-  std::optional<io::Table> mask, heights;
-  bool reflect_dilation = true;
-  std::int64_t rank = 0;
-  double percent = 0;
-
-  std::optional<io::Table> kernel, kernel_x, kernel_y;
-  std::int32_t divisor = 1;
-  bool normalize = false;
-  Spacing sigma;
-  Axis axis = Axis::x;
-
-  Range range;
-  Spacing spacing;
-  std::optional<double> max_distance;
-  bool signed_distance = false;
-  Measure measure = Measure::distance;
-
-  std::optional<Colour> colour;
-  std::optional<int> channel;
-  bool drop_alpha = false;
-  bool stretch = false;
-  double scale = 1;
-  double offset = 0;
-};
-
-/// A flag that fills in a `Target`. It takes a value unless `placeholder` is empty.
-template <class Target>
-struct Flag {
-  const char* name;
-  const char* placeholder;
-  const char* help;
-  void (*set)(Target&, const std::string& value);
-  bool required = false;
-};
-
-struct Filter {
-  std::string_view name;
-  std::string_view summary;
-  std::string_view example;
-  std::vector<Flag<Settings>> flags;
-  io::Picture (*apply)(const io::Picture&, const Settings&, const Execution&);
-};
-
-struct Step {
-  const Filter* filter;
-  Settings settings;
-};
-
-std::span<const Filter> catalogue();
-
-/// Null if there is no such filter.
-const Filter* find_filter(std::string_view name);
+inline Results only(Picture picture) {
+  Results results;
+  results.push_back(std::move(picture));
+  return results;
+}
 
 }  // namespace tamis::cli

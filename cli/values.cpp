@@ -40,6 +40,8 @@ void expected(std::string_view what, std::string_view text) {
   throw UsageError("expected " + std::string(what) + ", not '" + std::string(text) + "'");
 }
 
+bool is_number(std::string_view text) { return parse<double>(text).has_value(); }
+
 double to_number(std::string_view text) {
   if (const auto number = parse<double>(text)) return *number;
   expected("a number such as 2 or 0.5", text);
@@ -60,6 +62,12 @@ Spacing to_pair(std::string_view text) {
   const auto values = parse_list<double>(text, "xX");
   if (values.empty() || values.size() > 2) expected("a number such as 1.5, or one for each axis such as 1.5x2", text);
   return {values.front(), values.back()};
+}
+
+std::pair<int, int> to_counts(std::string_view text) {
+  const auto counts = parse_list<int>(text, "xX");
+  if (counts.empty() || counts.size() > 2) expected("a whole number such as 1, or one for each axis such as 1x0", text);
+  return {counts.front(), counts.back()};
 }
 
 Point to_point(std::string_view text) {
@@ -98,6 +106,41 @@ Type to_type(std::string_view text) {
     if (text == name(type)) return type;
   }
   expected("one of u8, i8, u16, i16, i32, i64, f16, f32, f64", text);
+}
+
+Border to_border(std::string_view text) {
+  using enum Border;
+  // These are the modes of scipy.ndimage and numpy.pad that have another name here.
+  for (const auto& [mode, border] : {std::pair{"nearest", replicate},
+                                     {"edge", replicate},
+                                     {"grid-mirror", reflect},
+                                     {"symmetric", reflect},
+                                     {"grid-wrap", wrap},
+                                     {"grid-constant", constant}}) {
+    if (text == mode) throw UsageError("use " + std::string(name(border)) + " for '" + mode + "'");
+  }
+  return to_choice<Border>(text, {{"replicate", replicate},
+                                  {"reflect", reflect},
+                                  {"mirror", mirror},
+                                  {"wrap", wrap},
+                                  {"constant", constant},
+                                  {"ignore", ignore}});
+}
+
+Rounding to_rounding(std::string_view text) {
+  return to_choice<Rounding>(text, {{"nearest-even", Rounding::nearest_even}, {"toward-zero", Rounding::toward_zero}});
+}
+
+std::vector<std::string> to_words(std::string_view text) {
+  std::vector<std::string> words(1);
+  for (const char letter : text) {
+    if (letter == ',') {
+      words.emplace_back();
+    } else {
+      words.back() += letter;
+    }
+  }
+  return words;
 }
 
 std::uint64_t to_bytes(std::string_view text) {

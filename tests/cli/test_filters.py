@@ -9,6 +9,7 @@ import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
+from scipy import ndimage
 
 CROSS = np.array([[0, 1, 0], [1, 1, 1], [0, 1, 0]], bool)
 CELLS = (2, 3)
@@ -30,6 +31,10 @@ def erode(image):
 
 def dilate(image):
     return windows(image).max(CELLS)
+
+
+def slopes(image, across=(1, 2, 1)):
+    return weigh(image, np.outer(across, [-1, 0, 1])), weigh(image, np.outer([-1, 0, 1], across))
 
 
 CASES = {
@@ -58,6 +63,12 @@ CASES = {
     "median --window 5 --region 4x3+2+1": lambda a: np.median(windows(a, 5, 5), CELLS)[1:4, 2:6],
     "rank --rank 1 --mask '0 1 0; 1 1 1; 0 1 0'": lambda a: np.sort(windows(a)[..., CROSS])[..., 1],
     "percentile --percent 100": dilate,
+    "erode --heights '1.0 10/2 1e0' --border replicate": lambda a: (windows(a, 3, 1) - [1, 5, 1]).min(CELLS).clip(0),
+    "gradient --measure y --kernel scharr": lambda a: slopes(a, (3, 10, 3))[1],
+    "gradient --norm l1 --region 4x3+2+1": lambda a: np.abs(slopes(a)).sum(0)[1:4, 2:6],
+    "gradient --measure x --spacing -0.5x3": lambda a: slopes(a)[0] / -4,
+    "scale --factor -0.5 --offset 100 --rounding toward-zero": lambda a: np.trunc(100 - a / 2).clip(0),
+    "where --range 100: --if-true -1 --if-false input": lambda a: np.where(a >= 100, -1.0, a),
     "count --range 100:": lambda a: [[(a >= 100).sum()]],
     "convert --scale 2 --offset -9 --type i16": lambda a: a * 2.0 - 9,
     "convert --scale 257 --type u16": lambda a: a * 257.0,
@@ -76,6 +87,58 @@ def test_gaussian(tamis, noise):
     taps = np.exp(-0.5 * (np.arange(-2, 3) / 1.5) ** 2)
     result = tamis.filter(image, "gaussian", "--sigma", "1.5x0", "--window", "5x1")
     assert_allclose(result, weigh(image, [taps / taps.sum()]), atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("steps", "formula"),
+    [
+        ("gaussian --sigma 1x2 --order 2x1", lambda a, blur: blur((2, 1), order=(1, 2))),
+        ("gaussian-laplace --sigma 1x2", lambda a, blur: blur((2, 1), order=(2, 0)) + blur((2, 1), order=(0, 2))),
+        ("difference-of-gaussians --low-sigma 1x2", lambda a, blur: blur((2, 1)) - blur((3.2, 1.6))),
+        ("difference-of-gaussians --low-sigma 1 --high-sigma 2x3", lambda a, blur: blur(1) - blur((3, 2))),
+        ("unsharp --sigma 2 --amount 3", lambda a, blur: a + 3 * (a - blur(2))),
+        ("unsharp --sigma 2 --threshold 1", lambda a, blur: np.where(abs(a - blur(2)) < 1, a, 2 * a - blur(2))),
+        ("gradient", lambda a, blur: np.hypot(*slopes(a))),
+        ("gradient --measure angle", lambda a, blur: np.arctan2(*slopes(a)[::-1])),
+    ],
+)
+def test_against_scipy(tamis, noise, steps, formula):
+    image = noise((21, 23), "f8")
+    want = formula(image, lambda sigma, **options: ndimage.gaussian_filter(image, sigma, mode="nearest", **options))
+    assert_allclose(tamis.filter(image, *steps.split()), want, atol=1e-11)
+
+
+def test_gradient_of_the_steepest_channel(tamis, noise):
+    image = noise((11, 13, 3))
+    want = np.max([np.hypot(*slopes(image[..., channel])) for channel in range(3)], 0)
+    assert_allclose(tamis.filter(image, "gradient", "--steepest-channel"), want, 1e-6)
+
+
+@pytest.mark.parametrize(
+    ("steps", "types"),
+    [
+        ("unsharp --sigma 1", "u1 u2 i4 f2"),
+        ("sobel --axis x", "u1 u2 i4 f2"),
+        ("laplace", "u1 u2 i4 f2"),
+        ("gradient --measure x", "i2 i4 i4 f2"),
+        ("gradient", "f4 f4 f8 f2"),
+        ("gaussian --sigma 1 --order 1", "f4 f4 f8 f2"),
+        ("box-sum", "i4 i4 f8 f4"),
+        ("box-sum --window 201", "i4 i8 f8 f4"),
+        ("distance --measure squared", "f8 f8 f8 f8"),
+    ],
+)
+def test_default_types(tamis, steps, types):
+    got = [tamis.filter(np.ones((5, 6), given), *steps.split()).dtype for given in ("u1", "u2", "i4", "f2")]
+    assert got == types.split()
+
+
+def test_a_large_sum_neither_saturates_nor_ends_a_chain(tamis):
+    image, step = np.full((3, 5), 65535, np.uint16), ("box-sum", "--window", 201)
+    assert (tamis.filter(image, *step) == 2647679535).all()
+    assert (tamis.filter(image, *step, "then", "median") == 2647679535).all()
+    assert (tamis.filter(image, *step, "then", "convert", "--scale", 1e-7, "--type", "u16") == 265).all()
+    assert tamis.filter(image, *step, "--compare").shape == (3, 10, 3)
 
 
 def test_distance(tamis):
@@ -123,7 +186,7 @@ def test_kernels_from_files(tamis, noise):
 def test_every_example_in_the_help_runs(tamis, noise):
     Image.fromarray(noise((40, 40))).save("in.png")
     examples = re.findall(r"^ {20,}tamis (.*)$", tamis("--help").stdout.decode(), re.MULTILINE)
-    assert len(examples) >= 24
+    assert len(examples) >= 31
     for example in examples:
         words = shlex.split(example)
         tamis(*words)

@@ -1,0 +1,92 @@
+// Distances to the samples in a range, and their number.
+#include "catalogue.hpp"
+#include "pictures.hpp"
+
+namespace tamis::cli {
+namespace {
+
+using Measure = std::optional<View> DistanceOutputs::*;
+
+Measure to_measure(std::string_view text) {
+  return to_choice<Measure>(text, {{"distance", &DistanceOutputs::distance},
+                                   {"squared", &DistanceOutputs::squared},
+                                   {"nearest", &DistanceOutputs::nearest}});
+}
+
+class Distance : public Step {
+ public:
+  Flags flags() override {
+    return {{"--sites", "LOW:HIGH", "The samples to measure to, such as 255, 1:9 or 128: (and above); by default 0",
+             into(options_.sites, to_range)},
+            {"--measure", "WHAT", "distance (f32, the default), squared (f64), or the nearest site's x and y (i32)",
+             into(measure_, to_measure)},
+            {"--spacing", "NUMBER", "The distance between pixels, or one for each axis, such as 0.5x2",
+             into(options_.spacing, to_pair)},
+            {"--max-distance", "NUMBER", "A pixel farther than this from every site has none",
+             into(options_.max_distance, to_number)},
+            {"--signed", "", "On a site, give minus the distance to the nearest pixel that is not one",
+             sets(options_.signed_distance)},
+            region_flag(options_.region),
+            type_flag(type_),
+            rounding_flag(options_.rounding)};
+  }
+
+  Results apply(Inputs inputs, const Execution& execution) const override {
+    const Picture& input = *inputs.front();
+    if (input.image.channels() != 1) {
+      throw Error(ErrorCode::bad_size,
+                  "distance takes one channel, not " + std::to_string(input.image.channels()) +
+                      "; put 'convert --colour grey --drop-alpha then' or 'convert --channel 0 then' before it");
+    }
+    DistanceOutputs outputs;
+    outputs.*measure_ = View{};
+    Description description;
+    distance_transform(input.image, outputs, options_, {.description = &description});
+    Picture result =
+        prepare_measurement(input, type_.value_or(description.type), options_.region, description.channels);
+    outputs.*measure_ = result.image.view();
+    distance_transform(input.image, outputs, options_, execution);
+    return only(std::move(result));
+  }
+
+ private:
+  Measure measure_ = &DistanceOutputs::distance;
+  std::optional<Type> type_;
+  DistanceOptions options_;
+};
+
+class Count : public Step {
+ public:
+  Flags flags() override {
+    return {required({"--range", "LOW:HIGH", "The samples to count, such as 255, 1:9 or 128: (and above)",
+                      into(range_, to_range)}),
+            region_flag(region_)};
+  }
+
+  Results apply(Inputs inputs, const Execution& execution) const override {
+    const Picture& input = *inputs.front();
+    const ConstView src = region_ ? input.image.view().crop(*region_) : input.image.view();
+    const Description description = describe(count_in_range, src, range_);
+    Picture result{Image(description.type, {1, 1}, description.channels, src.device, src.batch),
+                   {.resolution = input.metadata.resolution},
+                   io::Format::csv};
+    count_in_range(src, result.image, range_, execution);
+    return only(std::move(result));
+  }
+
+ private:
+  Range range_;
+  std::optional<Rect> region_;
+};
+
+}  // namespace
+
+Filters distance_filters() {
+  return {
+      {"distance", "The exact Euclidean distance to the nearest site", "--sites 128: --type u8 in.png out.png",
+       step<Distance>()},
+      {"count", "The number of samples in a range, for each channel and page", "--range 128: in.png -", step<Count>()},
+  };
+}
+
+}  // namespace tamis::cli

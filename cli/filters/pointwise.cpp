@@ -1,0 +1,157 @@
+// Steps that compute each pixel from the same pixel of their inputs.
+#include <algorithm>
+#include <limits>
+
+#include "catalogue.hpp"
+#include "pictures.hpp"
+
+namespace tamis::cli {
+namespace {
+
+class PointwiseStep : public Step {
+ protected:
+  Flags shared_flags() { return {filter_alpha_flag(filter_alpha_), type_flag(type_), rounding_flag(rounding_)}; }
+
+  /// Calls `function(dst, options, execution)`. The result takes its channels, metadata and alpha from `model`, and
+  /// has as many pages as the longest of `inputs`.
+  template <class Options, class Function>
+  [[nodiscard]] Results run(Inputs inputs, const Picture& model, const Execution& execution, Options options,
+                            Function function) const {
+    options.rounding = rounding_;
+    options.skip_alpha = model.metadata.alpha != io::Alpha::none && !filter_alpha_;
+    Description description;
+    function(View{}, options, Execution{.description = &description});
+    std::int64_t pages = 0;
+    for (const Picture* input : inputs) pages = std::max(pages, input->image.batch());
+    Picture result = prepare_result(model, type_.value_or(description.type), {}, options.skip_alpha, execution, pages);
+    function(result.image.view(), options, execution);
+    return only(std::move(result));
+  }
+
+ private:
+  std::optional<Type> type_;
+  Rounding rounding_ = Rounding::nearest_even;
+  bool filter_alpha_ = false;
+};
+
+class Subtract : public PointwiseStep {
+ public:
+  Flags flags() override {
+    const auto set_minus = [this](Text text) {
+      if (is_number(text)) throw UsageError("expected a name or a file; to take a number away, use scale --offset");
+      minus_ = text;
+    };
+    return Flags{
+               required({"--minus", "NAME|FILE", "The image to take away; one page serves a whole stack", set_minus})} +
+           shared_flags();
+  }
+
+  [[nodiscard]] std::vector<std::string> other_inputs() const override { return {minus_}; }
+
+  Results apply(Inputs inputs, const Execution& execution) const override {
+    return run(inputs, *inputs[0], execution, SubtractOptions{},
+               [&](const auto&... rest) { subtract(inputs[0]->image, inputs[1]->image, rest...); });
+  }
+
+ private:
+  std::string minus_;
+};
+
+class Scale : public PointwiseStep {
+ public:
+  Flags flags() override {
+    return Flags{{"--factor", "NUMBER", "Multiply by this", into(options_.factor, to_number)},
+                 {"--offset", "NUMBER", "Then add this", into(options_.offset, to_number)}} +
+           shared_flags();
+  }
+
+  Results apply(Inputs inputs, const Execution& execution) const override {
+    return run(inputs, *inputs[0], execution, options_, [&](const auto&... rest) { scale(inputs[0]->image, rest...); });
+  }
+
+ private:
+  ScaleOptions options_;
+};
+
+/// The picture that it starts from is the condition.
+class Where : public PointwiseStep {
+ public:
+  Flags flags() override {
+    return Flags{required({"--if-true", "NAME|FILE|NUMBER", "The result where this step's input is true",
+                           [this](Text text) { if_true_ = text; }}),
+                 required({"--if-false", "NAME|FILE|NUMBER", "The result elsewhere",
+                           [this](Text text) { if_false_ = text; }}),
+                 {"--range", "LOW:HIGH", "The samples that are true, such as 255, 1:9 or 128:; by default all but 0",
+                  into(options_.range, to_range)}} +
+           shared_flags();
+  }
+
+  [[nodiscard]] std::vector<std::string> other_inputs() const override {
+    std::vector<std::string> images{if_true_, if_false_};
+    std::erase_if(images, is_number);
+    return images;
+  }
+
+  Results apply(Inputs inputs, const Execution& execution) const override {
+    const Picture& first_choice = *inputs[inputs.size() > 1 ? 1 : 0];
+    const ImageOrNumber if_true = choice(if_true_, first_choice);
+    const ImageOrNumber if_false = choice(if_false_, *inputs.back());
+    return run(inputs, first_choice, execution, options_,
+               [&](const auto&... rest) { where(inputs[0]->image, if_true, if_false, rest...); });
+  }
+
+ private:
+  static ImageOrNumber choice(Text text, const Picture& unless_a_number) {
+    return is_number(text) ? ImageOrNumber(to_number(text)) : ImageOrNumber(unless_a_number.image);
+  }
+
+  std::string if_true_;
+  std::string if_false_;
+  WhereOptions options_;
+};
+
+Colour to_colour(std::string_view text) {
+  return to_choice<Colour>(text, {{"grey", Colour::grey}, {"gray", Colour::grey}, {"rgb", Colour::rgb}});
+}
+
+int to_channel(std::string_view text) { return static_cast<int>(to_integer(text, 0, std::numeric_limits<int>::max())); }
+
+class Convert : public Step {
+ public:
+  Flags flags() override {
+    return {type_flag(conversion_.type),
+            {"--colour,--color", "grey|rgb", "Mix grey by Rec. 601, or RGB from grey or, with no profile, from CMYK",
+             into(conversion_.colour, to_colour)},
+            {"--channel", "N", "Keep only this channel, counting from 0", into(conversion_.channel, to_channel)},
+            {"--drop-alpha", "", "Discard opacity", sets(conversion_.drop_alpha)},
+            {"--stretch", "", "Map the least sample to 0 and the greatest to the type's largest (1 for floats)",
+             sets(conversion_.stretch)},
+            {"--scale", "NUMBER", "Then multiply by this", into(conversion_.scale, to_number)},
+            {"--offset", "NUMBER", "Then add this", into(conversion_.offset, to_number)},
+            rounding_flag(conversion_.rounding)};
+  }
+
+  [[nodiscard]] bool wants_gpu() const override { return false; }
+
+  Results apply(Inputs inputs, const Execution& execution) const override {
+    return only(convert(*inputs.front(), conversion_, execution));
+  }
+
+ private:
+  Conversion conversion_;
+};
+
+}  // namespace
+
+Filters pointwise_filters() {
+  return {
+      {"subtract", "One image minus another", "--minus in.png --type i16 in.png out.tif", step<Subtract>()},
+      {"scale", "Multiply, add, and round to a type", "--factor -1 --offset 255 in.png out.png", step<Scale>()},
+      {"where", "Choose between two images or numbers", "--range 128: --if-true input --if-false 0 in.png out.png",
+       step<Where>()},
+      {"convert", "Change the format, sample type, scale or channels",
+       "--colour grey --stretch --type u16 in.png out.tif", step<Convert>()},
+  };
+}
+
+}  // namespace tamis::cli
