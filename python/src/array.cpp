@@ -16,6 +16,9 @@ constexpr std::array<nb::dlpack::dtype, 9> dlpack_types{
 
 Device device_of(int gpu) { return gpu < 0 ? Device(Host{}) : Device(Cuda{gpu}); }
 
+/// The bytes to the next image along `axis`. An axis of length 1 repeats its only image.
+std::int64_t step(const Array& array, std::size_t axis) { return array.shape[axis] == 1 ? 0 : array.strides[axis]; }
+
 }  // namespace
 
 Array::Array(std::uintptr_t data, Extents shape, Extents strides, int stride_bytes, int type, int gpu)
@@ -57,6 +60,8 @@ Array Array::dense_like(std::uintptr_t address, int sample_type) const {
   return {address, shape, std::move(steps), size_of(static_cast<Type>(sample_type)), sample_type, gpu};
 }
 
+Device Array::device() const { return device_of(gpu); }
+
 bool Array::fits(bool interleaved) const {
   if (std::ranges::count(shape, 0) != 0) return true;
   std::size_t axis = shape.size();
@@ -77,37 +82,33 @@ View Array::image(bool interleaved, std::ptrdiff_t offset) const {
   if (interleaved && shape.back() > INT32_MAX) throw Error(ErrorCode::bad_size, "the image has over 2^31 channels");
   const int channels = interleaved ? static_cast<int>(shape.back()) : 1;
   return {data + offset, type, {shape[x], x == 0 ? 1 : shape[x - 1]}, channels, x == 0 ? 0 : strides[x - 1], 1, 0,
-          device_of(gpu)};
+          device()};
 }
 
-std::vector<std::vector<View>> batches(const std::vector<Operand>& operands, std::size_t batch_axes) {
-  // The last batch axes become one for as long as every operand steps evenly through them; the others are looped over.
-  const Extents& shape = operands.front().array->shape;
-  std::size_t outer = batch_axes;
-  std::size_t innermost = 0;
-  std::int64_t count = 1;
-  for (; outer > 0; count *= shape[--outer]) {
-    const auto continues = [&](const Operand& operand) {
-      return operand.array == nullptr || operand.array->strides[outer - 1] == operand.array->strides[innermost] * count;
+Batches::Batches(std::span<const Array* const> arrays, std::size_t axes) : axes_(axes), looped_axes_(axes) {
+  for (const Array* array : arrays) {
+    if (array != nullptr) shape_ = &array->shape;
+  }
+  // The last axes become one for as long as every array steps evenly through them.
+  for (; looped_axes_ > 0; images_ *= (*shape_)[--looped_axes_]) {
+    const std::size_t axis = looped_axes_ - 1;
+    const auto continues = [&](const Array* array) {
+      return array == nullptr || step(*array, axis) == step(*array, innermost_) * images_;
     };
-    if (count == 1) innermost = outer - 1;
-    if (shape[outer - 1] != 1 && !std::ranges::all_of(operands, continues)) break;
+    if (images_ == 1) innermost_ = axis;
+    if ((*shape_)[axis] != 1 && !std::ranges::all_of(arrays, continues)) break;
   }
+  for (std::size_t axis = 0; axis < looped_axes_; ++axis) count_ *= (*shape_)[axis];
+}
 
-  std::vector<std::vector<View>> calls(std::accumulate(
-      shape.begin(), shape.begin() + static_cast<std::ptrdiff_t>(outer), std::int64_t{1}, std::multiplies()));
-  for (std::int64_t call = 0; call < std::ssize(calls); ++call) {
-    for (const auto& [array, interleaved] : operands) {
-      View& view = calls[call].emplace_back();
-      if (array == nullptr) continue;
-      std::ptrdiff_t offset = 0;
-      std::int64_t rest = call;
-      for (std::size_t axis = 0; axis < outer; rest /= shape[axis++])
-        offset += rest % shape[axis] * array->strides[axis];
-      view = array->image(interleaved, offset).batched(count, array->strides[innermost]);
-    }
+View Batches::view(const Array& array, std::int64_t index) const {
+  std::ptrdiff_t offset = 0;
+  for (std::size_t axis = 0; axis < looped_axes_; index /= (*shape_)[axis++]) {
+    offset += index % (*shape_)[axis] * step(array, axis);
   }
-  return calls;
+  const bool goes_with_all = images_ > 1 && array.shape[innermost_] == 1;
+  return array.image(array.shape.size() == axes_ + 3, offset)
+      .batched(goes_with_all ? 1 : images_, array.strides[innermost_]);
 }
 
 nb::ndarray<nb::array_api> new_array(const std::vector<std::size_t>& shape, int type, int gpu) {

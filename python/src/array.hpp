@@ -3,6 +3,7 @@
 
 #include <nanobind/ndarray.h>
 
+#include <span>
 #include <vector>
 
 #include "tamis/image.hpp"
@@ -23,6 +24,7 @@ struct Array {
   /// A dense array of the same shape and device.
   [[nodiscard]] Array dense_like(std::uintptr_t address, int sample_type) const;
 
+  [[nodiscard]] Device device() const;
   /// Whether views can describe it as it lies in memory.
   [[nodiscard]] bool fits(bool interleaved) const;
   /// One image, or for weights one row or a grid. `offset` is in bytes.
@@ -36,13 +38,25 @@ struct Array {
   nanobind::ndarray<nanobind::ro> owner;
 };
 
-struct Operand {
-  const Array* array;  ///< May be null.
-  bool interleaved;
-};
+/// Divides the leading axes of some arrays into as few batches as their strides allow.
+class Batches {
+ public:
+  /// The first `axes` axes of each array are those of the last array, or have length 1 and so go with every image.
+  /// Null entries are passed over.
+  Batches(std::span<const Array* const> arrays, std::size_t axes);
 
-/// For each of as few calls as can be, a view of each operand. They share their first `batch_axes` axes.
-std::vector<std::vector<View>> batches(const std::vector<Operand>& operands, std::size_t batch_axes);
+  [[nodiscard]] std::int64_t count() const { return count_; }
+  /// One batch of one of the arrays. It is interleaved if it has three axes after the leading ones.
+  [[nodiscard]] View view(const Array& array, std::int64_t index) const;
+
+ private:
+  const Extents* shape_ = nullptr;
+  std::size_t axes_;
+  std::size_t looped_axes_;    ///< These come first. The remaining ones are merged into a view's batch.
+  std::size_t innermost_ = 0;  ///< The merged axis whose stride is the batch's.
+  std::int64_t images_ = 1;    ///< In each batch.
+  std::int64_t count_ = 1;
+};
 
 /// A dense array that Tamis owns, with `__dlpack__`.
 nanobind::ndarray<nanobind::array_api> new_array(const std::vector<std::size_t>& shape, int type, int gpu);

@@ -3,68 +3,26 @@
 Each function returns the kind of array that it is given, on the same device. `Options` lists what they share.
 """
 
-from ._arguments import Layout, Options, cross, disk
-from ._core import gpus
-from ._core import version as __version__
-from ._distance import count_in_range, distance_transform
-from ._linear import (
-    box,
-    box_sum,
-    convolve,
-    convolve_separable,
-    correlate,
-    correlate_separable,
-    gaussian,
-    laplace,
-    prewitt,
-    scharr,
-    sobel,
-)
-from ._order import (
-    black_hat,
-    close,
-    dilate,
-    erode,
-    maximum,
-    median,
-    minimum,
-    morphological_gradient,
-    open,
-    percentile,
-    rank,
-    top_hat,
-)
+# Each family of filters lists its public names in its own `__all__`.
+# ruff: noqa: F403
+import typing as _typing
 
-__all__ = [
-    "Layout",
-    "Options",
-    "__version__",
-    "black_hat",
-    "box",
-    "box_sum",
-    "close",
-    "convolve",
-    "convolve_separable",
-    "correlate",
-    "correlate_separable",
-    "count_in_range",
-    "cross",
-    "dilate",
-    "disk",
-    "distance_transform",
-    "erode",
-    "gaussian",
-    "gpus",
-    "laplace",
-    "maximum",
-    "median",
-    "minimum",
-    "morphological_gradient",
-    "open",
-    "percentile",
-    "prewitt",
-    "rank",
-    "scharr",
-    "sobel",
-    "top_hat",
-]
+from . import _core
+from ._arguments import Layout as Layout
+from ._arguments import Options as Options
+from ._arguments import PointwiseOptions as PointwiseOptions
+from ._arguments import cross as cross
+from ._arguments import disk as disk
+from ._core import gpus as gpus
+from ._distance import *
+from ._gaussian import *
+from ._gradient import *
+from ._linear import *
+from ._order import *
+from ._pointwise import *
+
+__version__: str = _core.version
+
+# Type checkers follow the imports above, and would take a computed list for an empty one.
+if not _typing.TYPE_CHECKING:
+    __all__ = ["__version__", *(name for name in dir() if not name.startswith("_"))]

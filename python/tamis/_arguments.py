@@ -27,6 +27,14 @@ class Layout(TypedDict, total=False):
     threads: int
 
 
+class PointwiseOptions(Layout, total=False):
+    """Options of `subtract`, `scale` and `where`, beside those of `Layout`. They mean what they do in `Options`."""
+
+    out: Any
+    rounding: Rounding
+    skip_alpha: bool
+
+
 class Options(Layout, total=False):
     """Options of every filter that has a window, beside those of `Layout`.
 
@@ -74,14 +82,18 @@ def ndim_of(image: Any) -> int:
     return int(image.ndim if hasattr(image, "ndim") else library_of(image).adopt(image).ndim)
 
 
+def dtype_of(image: Any) -> str:
+    return dtype_name((image if hasattr(image, "dtype") else library_of(image).adopt(image)).dtype)
+
+
 def whole(name: str, value: Any, bits: int = 64) -> int:
     try:
-        number = operator.index(value)
+        integer = operator.index(value)
     except TypeError:
         raise TypeError(f"{name} is {value!r}; it must be a whole number") from None
-    if number >> bits - 1 not in (0, -1):
-        raise ValueError(f"{name} is {number}; it must fit {bits} bits")
-    return number
+    if integer >> bits - 1 not in (0, -1):
+        raise ValueError(f"{name} is {integer}; it must fit {bits} bits")
+    return integer
 
 
 def real(name: str, value: Any) -> float:
@@ -102,13 +114,31 @@ def pair(
     """One number for both axes, or one for each."""
     try:
         if isinstance(value, (int, float)) or (not isinstance(value, tuple | list) and np.ndim(value) == 0):
-            number = convert(name, value)
-            return number, number
+            each = convert(name, value)
+            return each, each
         if len(value) == 2:
             return convert(name, value[0]), convert(name, value[1])
     except TypeError:
         pass
     raise TypeError(f"{name} is {value!r}; it must be a {'whole number' if convert is whole else 'number'}, or {both}")
+
+
+def number(name: str, value: Any) -> Any:
+    """A number, as the type that it is."""
+    real(name, value)
+    return value
+
+
+def value_range(name: str, value: Any, dtype: str) -> tuple[float, float]:
+    """The ends of a range of an image's values, from one value or a (low, high) pair.
+
+    As in NumPy, a Python float takes the image's precision, so that 0.1 finds a float32 0.1.
+    """
+    low, high = pair(name, value, number, "a (low, high) range")
+    if dtype in ("float16", "float32"):
+        limit, rounded = float(np.finfo(dtype).max), np.dtype(dtype).type
+        low, high = (rounded(end) if type(end) is float and abs(end) <= limit else end for end in (low, high))
+    return float(low), float(high)
 
 
 def rectangle(region: tuple[slice, slice], height: int, width: int) -> tuple[int, int, int, int]:
@@ -131,7 +161,7 @@ class Cells:
     def __init__(self, array: Any, library: NumPy | None = None) -> None:
         self.array = array
         self.shape = array.shape
-        self.core = (library or library_of(array)).describe(array)
+        self.core = (library or library_of(array)).to_core(array)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Cells, (self.array,)
@@ -163,6 +193,24 @@ def cells(name: str, values: Any, ndim: int = 2, mask: bool = False) -> Cells:
     if wanted == "int32" and library is NUMPY and converted.tolist() != array.tolist():
         converted = library.dense(array, "float64")
     return Cells(converted, library)
+
+
+def heights_for(dtype: str, heights: Any) -> Cells:
+    """The heights of a grey mask, for an image of `dtype`. An integer image takes floats if they are whole."""
+    if dtype == "bool":
+        raise TypeError("heights cannot be added to a bool image; give a mask as the window")
+    given = cells("heights", heights)
+    if "float" in dtype or dtype_name(given.array.dtype) == "int32":
+        return given
+    library = library_of(given.array)
+    with np.errstate(invalid="ignore"):
+        integers = library.dense(given.array, "int32")
+    if not ((integers == given.array) & (given.array < 2.0**31)).all():
+        raise TypeError(
+            f"heights must be whole numbers that fit int32, since the image is {dtype}; "
+            "round them, or convert the image to float32"
+        )
+    return Cells(integers, library)
 
 
 def window_of(window: Any) -> tuple[Pair, Cells | None]:

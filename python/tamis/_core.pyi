@@ -1,7 +1,8 @@
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, overload
 
 _Pair = tuple[int, int]
+_Images = tuple[Array | None, ...]
 
 version: str
 
@@ -22,38 +23,25 @@ class Array:
     def dense_like(self, data: int, type: int, /) -> Array: ...
     def fits(self, interleaved: bool, /) -> bool: ...
 
-class Call:
-    def __init__(
-        self,
-        src: Array,
-        dst: Array | None,
-        interleaved: bool,
-        stream: int,
-        threads: int,
-        anchor: _Pair | None,
-        border: str,
-        border_value: float,
-        rounding: str,
-        region: tuple[int, int, int, int] | None,
-        skip_alpha: bool,
-        /,
+class SharedOptions: ...
+
+def shared_options(
+    threads: int,
+    anchor: _Pair | None,
+    border: str | None,
+    border_value: float,
+    rounding: str,
+    region: tuple[int, int, int, int] | None,
+    skip_alpha: bool,
+    /,
+) -> SharedOptions: ...
+
+class Filter:
+    def result_type(self, inputs: _Images, output: int, /) -> int: ...
+    def halo(self, inputs: _Images, shared: SharedOptions, /) -> _Pair | None: ...
+    def run(
+        self, inputs: _Images, outputs: _Images, batch_axes: int, stream: int, shared: SharedOptions, /
     ) -> None: ...
-    def convolve(self, flip: bool, weights: Array, divisor: int, /) -> None: ...
-    def separable(self, flip: bool, along_y: Array, along_x: Array, divisor: int, /) -> None: ...
-    def gaussian(self, sigma: tuple[float, float], window: _Pair | None, /) -> None: ...
-    def derivative(self, filter: str, along_x: bool, /) -> None: ...
-    def box(self, mean: bool, window: _Pair, /) -> None: ...
-    def morphology(self, filter: str, size: _Pair, cells: Array | None, heights: Array | None, /) -> None: ...
-    def order(self, size: _Pair, cells: Array | None, index: int | None, percent: float | None, /) -> None: ...
-    def distance(
-        self,
-        distance: Array | None,
-        squared: Array | None,
-        nearest: Array | None,
-        sites: tuple[float, float],
-        spacing: tuple[float, float],
-        max_distance: float | None,
-        signed: bool,
-        /,
-    ) -> None: ...
-    def count(self, low: float, high: float, /) -> None: ...
+
+# By name, the functions in src/filters/ that take a filter's own arguments.
+filters: dict[str, Callable[..., Filter]]

@@ -1,7 +1,7 @@
 """Lazy filters of Dask arrays. Each chunk is filtered with a halo, so the result is the whole image's."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,44 +14,66 @@ def is_lazy(image: Any) -> bool:
     return module is not None and isinstance(image, getattr(module, "Array", ()))
 
 
-def empty_block(image: Any, y: int, x: int) -> Any:
+def refuse_out(*outs: Any) -> None:
+    if any(out is not None for out in outs):
+        raise TypeError("a Dask array's result is lazy, so it takes no out; use its store or to_zarr")
+
+
+def empty_block(image: Any, axes: Pair | None, channel_axis: int | None) -> Any:
     """Filtering it checks the arguments at once, and gives the result's dtype and kind."""
-    return np.empty_like(image._meta, shape=[0 if axis in (y, x) else 1 for axis in range(image.ndim)])
+    y, x, channel = image_axes(image.ndim, axes, channel_axis)
+    lengths = {y: 0, x: 0, channel: 2}  # Of two channels, one is left if alpha is skipped.
+    return np.empty_like(image._meta, shape=[lengths.get(axis, 1) for axis in range(image.ndim)])
 
 
 def overlapped(
     image: Any,
-    filter_block: Callable[[Any], Any],
-    reach: Sequence[int],
-    axes: Pair | None,
-    channel_axis: int | None,
-    wrap: bool,
-    region: tuple[slice, slice] | None,
-    out: Any,
-    whole_channels: bool = False,
-) -> Any:
-    """`filter_block` of the image, for a filter that sees `reach` rows and columns to either side."""
-    if out is not None:
-        raise TypeError("a Dask array's result is lazy, so it takes no out; use its store or to_zarr")
+    filter_block: Callable[[Any], Sequence[Any]],
+    halo: Pair | None,
+    options: Mapping[str, Any],
+    merges_channels: bool = False,
+) -> list[Any]:
+    """The results of `filter_block`, which sees `halo` rows and columns to either side, or with None all of them.
+
+    It is called once for each chunk, however many results it has. `options` are the filter's shared ones.
+    """
+    overlap = sys.modules["dask.array.overlap"]
+    axes, channel_axis = options.get("axes"), options.get("channel_axis")
     y, x, channel = image_axes(image.ndim, axes, channel_axis)
     if np.isnan(image.shape).any():
         raise ValueError(f"the image's shape is {image.shape}; call its compute_chunk_sizes() first")
-    meta = filter_block(empty_block(image, y, x))
+    samples = filter_block(empty_block(image, axes, channel_axis))
 
-    depth = {axis: halo for axis, halo in zip((y, x), reach, strict=True) if image.numblocks[axis] > 1}
-    whole = [axis for axis, halo in depth.items() if 2 * halo >= image.shape[axis]] + [channel] * whole_channels
-    image = image.rechunk(dict.fromkeys(whole, -1))
-    depth = {axis: halo for axis, halo in depth.items() if halo > 0 and axis not in whole}
+    sides = zip((y, x), halo or (image.shape[y], image.shape[x]), strict=True)
+    depth = {axis: side for axis, side in sides if image.numblocks[axis] > 1}
+    whole = [axis for axis, side in depth.items() if 2 * side >= image.shape[axis]]
+    if channel is not None and (merges_channels or options.get("skip_alpha")):
+        whole.append(channel)
+    depth = {axis: 0 if axis in whole else depth.get(axis, 0) for axis in range(image.ndim)}
 
     # Chunks at the image's edge have no halo there and apply the border themselves, unless it comes from the far side.
-    result = image.map_overlap(
-        filter_block,
-        depth=depth,
-        boundary="periodic" if wrap else "none",
-        meta=meta[(slice(0),) * meta.ndim],
-        dtype=meta.dtype,
-    )
-    return cropped(result, y, x, region)
+    boundary = "periodic" if options.get("border") == "wrap" else "none"
+    padded = image.rechunk(dict.fromkeys(whole, -1))
+    if any(depth.values()):
+        padded = overlap.overlap(padded, depth, boundary)
+    together = padded.map_blocks(filter_block, meta=padded._meta)
+
+    merged = channel if merges_channels else None
+    chunks = tuple((1,) if axis == merged else lengths for axis, lengths in enumerate(padded.chunks))
+    results = []
+    for index in range(len(samples)):
+        meta = _pick(samples, index, merged)[(slice(0),) * image.ndim]
+        result = together.map_blocks(_pick, index, merged, chunks=chunks, meta=meta, dtype=meta.dtype)
+        if any(depth.values()):
+            result = overlap.trim_internal(result, depth, boundary)
+        result = cropped(result, y, x, options.get("region"))
+        results.append(result if merged is None else result.squeeze(merged))
+    return results
+
+
+def _pick(results: Sequence[Any], index: int, merged_axis: int | None) -> Any:
+    """One of a chunk's results, with as many axes as the chunk."""
+    return results[index] if merged_axis is None else np.expand_dims(results[index], merged_axis)
 
 
 def cropped(array: Any, y: int, x: int, region: tuple[slice, slice] | None) -> Any:
@@ -59,3 +81,14 @@ def cropped(array: Any, y: int, x: int, region: tuple[slice, slice] | None) -> A
         return array
     rectangle(region, array.shape[y], array.shape[x])
     return array[tuple({y: region[0], x: region[1]}.get(axis, slice(None)) for axis in range(array.ndim))]
+
+
+def pointwise(function: Callable[..., Any], images: Sequence[Any], whole_axis: int | None) -> Any:
+    """`function` of the matching chunks of `images`, which broadcast together. At least one of them is lazy."""
+    module = sys.modules["dask.array"]
+    if len(images) > 1:
+        images = module.broadcast_arrays(*images)
+    sample = function(*(np.empty_like(image._meta, shape=(0,) * image.ndim) for image in images))
+    if whole_axis is not None:
+        images = [image.rechunk({whole_axis: -1}) for image in images]
+    return module.map_blocks(function, *images, meta=sample, dtype=sample.dtype)

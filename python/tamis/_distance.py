@@ -1,26 +1,20 @@
 """The exact Euclidean distance transform."""
 
-import math
-from collections.abc import Callable
-from typing import Any, Unpack
+from typing import Any, Never, Unpack
 
 import numpy as np
 
-from . import _dask
-from ._arguments import Layout, Pair, Rounding, image_axes, ndim_of, pair, real
-from ._run import Source, Target, new_call, output_dtype
+from . import _core, _dask
+from ._arguments import Layout, Pair, Rounding, image_axes, ndim_of, number, pair, real, value_range
+from ._dtypes import default_dtype, output_dtype
+from ._images import InputImage, OutputImage
+from ._libraries import DTYPES
+from ._options import refuse_unknown, shared_options
 
+__all__ = ["count_in_range", "distance_transform"]
 
-def _end(value: Any, dtype: str) -> float:
-    """One end of a range. As in NumPy, a Python float takes the image's precision, so that 0.1 finds a float32 0.1."""
-    rounds = type(value) is float and dtype in ("float16", "float32") and abs(value) <= float(np.finfo(dtype).max)
-    return float(np.dtype(dtype).type(value) if rounds else value)
-
-
-def _kept(name: str, value: Any) -> Any:
-    """A number, as the type that it is."""
-    real(name, value)
-    return value
+# The places of the binding's outputs.
+_DISTANCE, _SQUARED, _NEAREST = range(3)
 
 
 def distance_transform(
@@ -39,6 +33,7 @@ def distance_transform(
     axes: Pair | None = None,
     channel_axis: int | None = None,
     threads: int = 0,
+    **unknown: Never,
 ) -> Any:
     """Each pixel's distance to the nearest site, as float32 by default; inf if there is none within `max_distance`.
 
@@ -51,54 +46,69 @@ def distance_transform(
     >>> distance_transform(np.uint8([[0, 7, 0]]), sites=7, return_nearest=True)[1].tolist()
     [[[0, 1], [0, 1], [0, 1]]]
     """
-    (low, high), steps = pair("sites", sites, _kept, "a (low, high) range"), pair("spacing", spacing, real)
-    limit = math.inf if max_distance is None else real("max_distance", max_distance)
-    name = output_dtype("float32", dtype, out)
+    refuse_unknown("distance_transform", unknown)
+    steps = pair("spacing", spacing, real)
+    limit = None if max_distance is None else real("max_distance", max_distance)
 
-    def compute(array: Any, with_nearest: bool, region: tuple[slice, slice] | None = None, out: Any = None) -> Any:
-        source = Source(array, axes, channel_axis, interleave=False)
-        library = source.library
+    def transform_of(source: InputImage) -> _core.Filter:
+        return _core.filters["distance_transform"](
+            value_range("sites", sites, source.dtype), steps, limit, bool(signed)
+        )
+
+    def compute(array: Any, region: tuple[slice, slice] | None = None, out: Any = None) -> list[Any]:
+        source = InputImage(array, axes, channel_axis, interleave=False)
+        library, transform = source.library, transform_of(source)
         shape, part = source.output_shape(region)
-        target = Target(source, shape, name, out)
-        nearest = library.empty((*shape, 2), "int32", source.array) if with_nearest else None
-        call = new_call(*source.operands, None, threads, rounding, part)
-        values = _end(low, source.dtype), _end(high, source.dtype)
-        lengths, squares = (None, target.core) if squared else (target.core, None)
-        places = library.describe(nearest) if with_nearest else None
-        call.distance(lengths, squares, places, values, steps, limit, bool(signed))
-        return (target.result(), source.restored(library.reverse_last(nearest), 1)) if with_nearest else target.result()
+        shared = shared_options(part, threads=threads, rounding=rounding)
+        result, place = ("squared_distance", _SQUARED) if squared else ("distance", _DISTANCE)
+        default = default_dtype(result, source.dtype, transform.result_type((source.core,), place))
+        target = OutputImage(source, shape, output_dtype(default, dtype, out), out)
+        lengths = (None, target.core) if squared else (target.core, None)
+        if not return_nearest:
+            source.run(transform, lengths, shared)
+            return [target.result()]
+        nearest = library.empty((*shape, 2), DTYPES[transform.result_type((source.core,), _NEAREST)], source.array)
+        source.run(transform, (*lengths, library.to_core(nearest)), shared)
+        return [target.result(), source.restored(library.reverse_last(nearest), 1)]
 
     if not _dask.is_lazy(image):
-        return compute(image, return_nearest, region, out)
+        results = compute(image, region, out)
+        return tuple(results) if return_nearest else results[0]
 
+    _dask.refuse_out(out)
     y, x, _ = image_axes(image.ndim, axes, channel_axis)
-    if limit == math.inf and image.numblocks[y] * image.numblocks[x] > 1:
+    sample = InputImage(_dask.empty_block(image, axes, channel_axis), axes, channel_axis)
+    halo = transform_of(sample).halo((sample.core,), shared_options())
+    if halo is None and image.numblocks[y] * image.numblocks[x] > 1:
         raise ValueError("a site may be any number of chunks away; give max_distance, or rechunk to whole images")
-    reach = [int(min(limit / step + 1, 2**31)) if step > 0 and limit >= 0 else 0 for step in steps]
 
-    def lazily(filter_block: Callable[[Any], Any]) -> Any:
-        return _dask.overlapped(image, filter_block, reach, axes, channel_axis, False, None, out)
+    def compute_block(block: Any) -> list[Any]:
+        """A chunk knows only its own coordinates, so it gives the nearest site as an offset along each axis."""
+        distances, *nearest = compute(block)
+        return [distances, *(_offsets(found[..., i], axis) for found in nearest for i, axis in enumerate((y, x)))]
 
-    def coordinate(index: int, axis: int) -> Any:
-        """A chunk knows only its own coordinates, so it gives offsets."""
-        none = np.iinfo(np.int32).min
-
-        def positions(array: Any) -> Any:
-            return np.arange(array.shape[axis], dtype=np.int32).reshape(
-                [-1 if other == axis else 1 for other in range(array.ndim)]
-            )
-
-        def offsets(block: Any) -> Any:
-            found = compute(block, True)[1][..., index]
-            return np.where(found < 0, none, found - np.asarray(positions(block), like=found))
-
-        relative = lazily(offsets)
-        return np.where(relative == none, -1, relative + positions(image))
-
-    distances = _dask.cropped(lazily(lambda block: compute(block, False)), y, x, region)
+    distances, *offsets = _dask.overlapped(image, compute_block, halo, {"axes": axes, "channel_axis": channel_axis})
     if not return_nearest:
-        return distances
-    return distances, _dask.cropped(np.stack([coordinate(0, y), coordinate(1, x)], axis=-1), y, x, region)
+        return _dask.cropped(distances, y, x, region)
+    nearest = np.stack([_coordinates(offsets[0], y), _coordinates(offsets[1], x)], axis=-1)
+    return _dask.cropped(distances, y, x, region), _dask.cropped(nearest, y, x, region)
+
+
+_NO_SITE = np.iinfo(np.int32).min
+
+
+def _positions(array: Any, axis: int) -> Any:
+    shape = [-1 if other == axis else 1 for other in range(array.ndim)]
+    return np.arange(array.shape[axis], dtype=np.int32).reshape(shape)
+
+
+def _offsets(coordinates: Any, axis: int) -> Any:
+    positions = np.asarray(_positions(coordinates, axis), like=coordinates)
+    return np.where(coordinates < 0, _NO_SITE, coordinates - positions)
+
+
+def _coordinates(offsets: Any, axis: int) -> Any:
+    return np.where(offsets == _NO_SITE, -1, offsets + _positions(offsets, axis))
 
 
 def count_in_range(image: Any, low: float, high: float, **layout: Unpack[Layout]) -> Any:
@@ -109,22 +119,22 @@ def count_in_range(image: Any, low: float, high: float, **layout: Unpack[Layout]
     """
     if unknown := layout.keys() - Layout.__annotations__.keys():
         raise TypeError(f"count_in_range takes no {', '.join(unknown)}")
-    low, high = _kept("low", low), _kept("high", high)
-    y, x, _ = image_axes(ndim_of(image), layout.get("axes"), layout.get("channel_axis"))
+    ends = number("low", low), number("high", high)
+    axes, channel_axis = layout.get("axes"), layout.get("channel_axis")
+    y, x, _ = image_axes(ndim_of(image), axes, channel_axis)
     if _dask.is_lazy(image):
-        count_in_range(_dask.empty_block(image, y, x), low, high, **layout)
+        sample = count_in_range(_dask.empty_block(image, axes, channel_axis), low, high, **layout)
         ones = [(1,) * len(chunks) if axis in (y, x) else chunks for axis, chunks in enumerate(image.chunks)]
         counts = image.map_blocks(
             lambda block: np.expand_dims(count_in_range(block, low, high, **layout), (y, x)),
             chunks=ones,
-            dtype=np.int64,
+            dtype=sample.dtype,
         )
         return counts.sum(axis=(y, x))
 
-    source = Source(image, layout.get("axes"), layout.get("channel_axis"))
+    source = InputImage(image, axes, channel_axis)
+    count = _core.filters["count_in_range"](*value_range("the range", ends, source.dtype))
     shape = [1 if axis in (y, x) else size for axis, size in zip(source.order, source.array.shape, strict=True)]
-    target = Target(source, shape, "int64")
-    new_call(*source.operands, target.core, layout.get("threads", 0)).count(
-        _end(low, source.dtype), _end(high, source.dtype)
-    )
+    target = OutputImage(source, shape, DTYPES[count.result_type((source.core,), 0)])
+    source.run(count, (target.core,), shared_options(threads=layout.get("threads", 0)))
     return target.result().squeeze((y, x))

@@ -9,13 +9,9 @@ import numpy as np
 
 from . import _core
 
-# The library's sample types, by dtype name. A bool is a byte.
-TYPES = {"bool": 0} | {
-    name: index
-    for index, name in enumerate(
-        ["uint8", "int8", "uint16", "int16", "int32", "int64", "float16", "float32", "float64"]
-    )
-}
+# The dtype names of the library's sample types, in its order. A bool is a byte.
+DTYPES = ("uint8", "int8", "uint16", "int16", "int32", "int64", "float16", "float32", "float64")
+TYPES = {"bool": 0} | {name: index for index, name in enumerate(DTYPES)}
 
 
 @functools.cache
@@ -29,7 +25,7 @@ def dtype_name(dtype: Any) -> str:
 def type_code(dtype: Any) -> int:
     name = dtype_name(dtype)
     if name not in TYPES:
-        raise TypeError(f"the dtype is {name}; it must be one of {', '.join(TYPES)}")
+        raise TypeError(f"the dtype is {name}; it must be one of {', '.join(DTYPES)}")
     return TYPES[name]
 
 
@@ -51,7 +47,7 @@ class NumPy:
             return result
         return original.__array_namespace__().from_dlpack(result)
 
-    def describe(self, array: Any) -> _core.Array:
+    def to_core(self, array: Any) -> _core.Array:
         return _core.Array(array, type_code(array.dtype))
 
     def is_writable(self, array: Any) -> bool:
@@ -76,12 +72,15 @@ class NumPy:
         return np.empty(shape, dtype)
 
     def new_like(self, like: Any, core: _core.Array, dtype: str) -> tuple[Any, _core.Array]:
-        """`empty` and `describe` for the shape of `like`, which `core` describes. Some libraries have a quicker way."""
+        """`empty` and `to_core` for the shape of `like`, which `core` describes. Some libraries have a quicker way."""
         array = self.empty(like.shape, dtype, like)
-        return array, self.describe(array)
+        return array, self.to_core(array)
 
     def permute(self, array: Any, order: Sequence[int]) -> Any:
         return array.transpose(order)
+
+    def broadcast(self, array: Any, shape: Sequence[int]) -> Any:
+        return np.broadcast_to(array, shape)
 
     def dense(self, array: Any, dtype: str) -> Any:
         return array.astype(dtype, order="C")
@@ -100,7 +99,7 @@ class CuPy(NumPy):
     def give_back(self, result: Any, original: Any) -> Any:
         return result
 
-    def describe(self, array: Any) -> _core.Array:
+    def to_core(self, array: Any) -> _core.Array:
         memory = array.data
         return _core.Array(memory.ptr, array.shape, array.strides, 1, type_code(array.dtype), memory.device_id)
 
@@ -119,6 +118,9 @@ class CuPy(NumPy):
     def empty(self, shape: Sequence[int], dtype: str, like: Any) -> Any:
         return self.cupy.empty(shape, dtype)
 
+    def broadcast(self, array: Any, shape: Sequence[int]) -> Any:
+        return self.cupy.broadcast_to(array, tuple(shape))
+
 
 class Torch(CuPy):
     def __init__(self) -> None:
@@ -136,7 +138,7 @@ class Torch(CuPy):
             raise ValueError(f"the tensor is on {array.device}; it must be on the CPU or a CUDA GPU")
         return array.resolve_neg() if array.is_neg() else array
 
-    def describe(self, array: Any) -> _core.Array:
+    def to_core(self, array: Any) -> _core.Array:
         return _core.Array(
             array.data_ptr(), array.shape, array.stride(), array.itemsize, type_code(array.dtype), array.get_device()
         )
@@ -166,6 +168,9 @@ class Torch(CuPy):
     def permute(self, array: Any, order: Sequence[int]) -> Any:
         return array.permute(order)
 
+    def broadcast(self, array: Any, shape: Sequence[int]) -> Any:
+        return array.expand(shape)
+
     def dense(self, array: Any, dtype: str) -> Any:
         return self.empty(array.shape, dtype, array).copy_(array)
 
@@ -185,7 +190,7 @@ class ArrayApi(CuPy):
         _core.synchronize(original.__dlpack_device__()[1])
         return result
 
-    def describe(self, array: Any) -> _core.Array:
+    def to_core(self, array: Any) -> _core.Array:
         return _core.Array(array.__dlpack__(stream=self.LEGACY_STREAM))
 
     def is_writable(self, array: Any) -> bool:
@@ -204,6 +209,9 @@ class ArrayApi(CuPy):
     def permute(self, array: Any, order: Sequence[int]) -> Any:
         _core.synchronize(array.__dlpack_device__()[1])
         return self.namespace.permute_dims(array, tuple(order))
+
+    def broadcast(self, array: Any, shape: Sequence[int]) -> Any:
+        return self.namespace.broadcast_to(array, tuple(shape))
 
     def dense(self, array: Any, dtype: str) -> Any:
         flat = self.namespace.reshape(self.namespace.astype(array, getattr(self.namespace, dtype)), (-1,))

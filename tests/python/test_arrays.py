@@ -2,6 +2,7 @@
 
 import itertools
 import multiprocessing
+import re
 import threading
 import time
 import tracemalloc
@@ -127,6 +128,69 @@ def test_region_alpha_and_empty_images(noise):
         assert tamis.gaussian(np.zeros(shape, np.float32), 1, channel_axis=2).shape == shape
 
 
+@pytest.mark.parametrize(
+    ("dtype", "mean", "slope", "real", "total"),
+    [
+        ("bool", "float32", "int16", "float32", "int32"),
+        ("uint8", "uint8", "int16", "float32", "int32"),
+        ("int8", "int8", "int16", "float32", "int32"),
+        ("uint16", "uint16", "int32", "float32", "int64"),
+        ("int16", "int16", "int32", "float32", "int64"),
+        ("int32", "int32", "int32", "float64", "int64"),
+        *((name,) * 5 for name in ("float16", "float32", "float64")),
+    ],
+)
+@pytest.mark.parametrize("options", [{}, {"axes": (0, 1)}])
+def test_default_dtypes(dtype, mean, slope, real, total, options):
+    image = np.ones((4, 5), dtype)
+    for want, results in [
+        (dtype, [tamis.median(image, **options), tamis.open(image, **options)]),
+        (mean, [tamis.box(image, **options), tamis.gaussian(image, 1, **options), tamis.unsharp(image, 1, **options)]),
+        (
+            slope,
+            [tamis.sobel(image, **options), tamis.laplace(image, **options), tamis.gradient(image, "x", **options)],
+        ),
+        (real, [tamis.gaussian(image, 1, order=1, **options), tamis.gaussian_laplace(image, 1, **options)]),
+        (real, [tamis.difference_of_gaussians(image, 1, **options), tamis.gradient(image, **options)]),
+        (total, [tamis.box_sum(image, 1, **options), tamis.box_sum(image, 9, **options)]),
+        ("float32", [tamis.distance_transform(image, squared=squared, **options) for squared in (False, True)]),
+    ]:
+        assert [result.dtype.name for result in results] == [want] * len(results)
+
+
+@pytest.mark.parametrize(("dtype", "window"), [(np.uint8, 3001), (np.int8, 5001), (np.uint16, 201), (np.int32, 3)])
+def test_sums_do_not_saturate(dtype, window):
+    most = np.iinfo(dtype).max
+    assert tamis.box_sum(np.full((2, 2), most, dtype), window).tolist() == [[most * window**2] * 2] * 2
+
+
+def test_alpha_is_kept_in_every_output_of_a_gradient(noise):
+    image = noise((9, 9, 4))
+    for got in tamis.gradient(image, ("x", "magnitude"), channel_axis=2, skip_alpha=True):
+        np.testing.assert_array_equal(got[..., 3], image[..., 3])
+    steepest = {"channel_axis": 2, "steepest_channel": True}
+    np.testing.assert_array_equal(
+        tamis.gradient(image, skip_alpha=True, **steepest), tamis.gradient(image[..., :3], **steepest)
+    )
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
+def test_whole_heights_may_be_floats(noise, dtype):
+    image, heights = noise((9, 9), np.uint16), np.array([[0, -3, 700]])
+    np.testing.assert_array_equal(
+        tamis.erode(image, heights=heights.astype(dtype)), tamis.erode(image, heights=heights), strict=True
+    )
+
+
+@pytest.mark.parametrize("dtype", [np.uint32, np.uint64, np.int64, np.complex64])
+@pytest.mark.parametrize("function", [tamis.median, tamis.distance_transform, tamis.scale])
+def test_a_refused_dtype_offers_only_those_that_work(function, dtype):
+    with pytest.raises(TypeError, match="convert it to") as refusal:
+        function(np.ones((3, 3), dtype))
+    for offered in re.findall(r"bool|[a-z]+\d+", str(refusal.value).partition("convert it to")[2]):
+        function(np.ones((3, 3), offered))
+
+
 IMAGE = np.zeros((4, 6), np.uint8)
 
 
@@ -142,6 +206,30 @@ IMAGE = np.zeros((4, 6), np.uint8)
         (lambda: tamis.median(IMAGE, 2.5), TypeError, "window is 2.5"),
         (lambda: tamis.median(IMAGE, np.zeros((3, 3))), ValueError, "no cell set"),
         (lambda: tamis.median(IMAGE, border="nearest"), ValueError, "one of replicate"),
+        (lambda: tamis.median(IMAGE, border="nearest"), ValueError, "use 'replicate'"),
+        (lambda: tamis.box(IMAGE, border="grid-mirror"), ValueError, "use 'reflect'"),
+        (lambda: tamis.box(IMAGE, border="grid-wrap", axes=(0, 1)), ValueError, "use 'wrap'"),
+        (lambda: tamis.erode(IMAGE, border="grid-constant"), ValueError, "use 'constant'"),
+        (lambda: tamis.gaussian(IMAGE, 1, truncate=3), TypeError, "no option truncate; use window"),
+        (lambda: tamis.distance_transform(IMAGE, sampling=2), TypeError, "no option sampling; use spacing"),
+        (lambda: tamis.distance_transform(IMAGE, return_indices=True), TypeError, "use return_nearest"),
+        (lambda: tamis.distance_transform(IMAGE, indices=IMAGE), TypeError, "use return_nearest"),
+        (lambda: tamis.distance_transform(IMAGE, distances=IMAGE), TypeError, "use out"),
+        (lambda: tamis.distance_transform(IMAGE, return_distances=False), TypeError, "always returned"),
+        (lambda: tamis.erode(IMAGE, heights=[[0.5]]), TypeError, "round them, or convert the image to float32"),
+        (lambda: tamis.erode(IMAGE, heights=[[np.nan]]), TypeError, "whole numbers"),
+        (lambda: tamis.erode(IMAGE, heights=np.float32([[2**31]])), TypeError, "fit int32"),
+        (lambda: tamis.unsharp(IMAGE, 1, anchor=0), TypeError, "unsharp takes no anchor"),
+        (lambda: tamis.unsharp(IMAGE, 1, amount="much"), TypeError, "amount is 'much'"),
+        (lambda: tamis.gaussian(IMAGE, 1, order=0.5), TypeError, "order is 0.5"),
+        (lambda: tamis.gaussian(IMAGE, 1, order=-1), ValueError, "order"),
+        (lambda: tamis.difference_of_gaussians(IMAGE, 2, 1), ValueError, "high_sigma"),
+        (lambda: tamis.gradient(IMAGE, "size"), ValueError, "x, y, magnitude, angle"),
+        (lambda: tamis.gradient(IMAGE, ("x", "x")), ValueError, "at most once"),
+        (lambda: tamis.gradient(IMAGE, ("x", "y"), out=IMAGE), TypeError, "out must be a tuple"),
+        (lambda: tamis.gradient(IMAGE, ("x", "y"), dtype=["f4"]), ValueError, "dtype has 1 entries"),
+        (lambda: tamis.gradient(IMAGE, kernel="roberts"), ValueError, "one of sobel, scharr, prewitt, sobel5"),
+        (lambda: tamis.gradient(IMAGE, steepest_channel=True), ValueError, "needs channel_axis"),
         (lambda: tamis.median(IMAGE, mode="reflect"), TypeError, "no option mode; use border"),
         (lambda: tamis.median(IMAGE, 2**70), ValueError, "window is 1180591620717411303424"),
         (lambda: tamis.median(IMAGE, [["a"]]), TypeError, "real numbers"),

@@ -35,6 +35,56 @@ def test_filters(noise, border, chunks, anchor):
         )
 
 
+@pytest.mark.parametrize("border", ["replicate", "mirror", "wrap", "constant"])
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda a, **o: tamis.gaussian(a, (1.2, 2), order=(1, 2), **o),
+        lambda a, **o: tamis.gaussian(a, 3, window=(4, 9), **o),
+        lambda a, **o: tamis.gaussian_laplace(a, (2, 1), **o),
+        lambda a, **o: tamis.difference_of_gaussians(a, (1, 1.5), **o),
+        lambda a, **o: tamis.unsharp(a, 2, amount=3, **o),
+        lambda a, **o: tamis.gradient(a, kernel="sobel5", **o),
+    ],
+)
+def test_the_halo_is_the_librarys_reach(noise, function, border):
+    image = noise((45, 50), np.float64)
+    lazy = function(da.from_array(image, (15, 17)), border=border)
+    assert lazy.numblocks == (3, 3)
+    np.testing.assert_allclose(lazy.compute(), function(image, border=border), rtol=0, atol=1e-11, strict=True)
+
+
+@pytest.mark.parametrize("steepest_channel", [False, True])
+def test_a_gradients_outputs_share_one_call_for_each_chunk(noise, monkeypatch, steepest_channel):
+    image, names = noise((30, 3, 40)), ("magnitude", "x")
+    options = {"channel_axis": 1, "steepest_channel": steepest_channel, "region": np.s_[2:, :33]}
+    want = tamis.gradient(image, names, **options)
+    lazy = tamis.gradient(da.from_array(image, (15, 2, 20)), names, **options)
+    calls, bind = [], tamis._core.filters["gradient"]
+    monkeypatch.setitem(tamis._core.filters, "gradient", lambda *arguments: calls.append(1) or bind(*arguments))
+    for promised, got, whole in zip(lazy, dask.compute(*lazy), want, strict=True):
+        assert (promised.shape, promised.dtype) == (whole.shape, whole.dtype)
+        np.testing.assert_array_equal(got, whole, strict=True)
+    assert len(calls) == (4 if steepest_channel else 8)
+
+
+def test_pointwise_functions(noise):
+    stack, frame = noise((3, 20, 30)), noise((20, 30), np.int16)
+    lazy_stack, lazy_frame = da.from_array(stack, (2, 7, 11)), da.from_array(frame, 8)
+    for function in [
+        tamis.subtract,
+        lambda a, b: tamis.subtract(frame, a),
+        lambda a, b: tamis.scale(a[0, 0], 0.5, 3, dtype=np.float32),
+        lambda a, b: tamis.scale(a, -1, 255, channel_axis=0, skip_alpha=True),
+        lambda a, b: tamis.where(b, -0.5, a, range=(0, np.inf)),
+    ]:
+        lazy, want = function(lazy_stack, lazy_frame), function(stack, frame)
+        assert isinstance(lazy, da.Array) and lazy.dtype == want.dtype
+        np.testing.assert_array_equal(lazy.compute(), want, strict=True)
+    with pytest.raises(TypeError, match="takes no out"):
+        tamis.scale(lazy_stack, out=stack)
+
+
 def test_wrap_across_chunks():
     row = da.arange(1, 9, dtype=np.int32, chunks=4)[None]
     assert tamis.box_sum(row, (1, 3), border="wrap").compute().tolist() == [[11, 6, 9, 12, 15, 18, 21, 16]]

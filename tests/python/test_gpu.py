@@ -23,7 +23,39 @@ FILTERS = [
     lambda a, **o: tamis.erode(a > 20, 3, **o),
     lambda a, **o: tamis.distance_transform(a, sites=(0, 3), **o),
     lambda a, **o: tamis.count_in_range(a, 0, 99, **o),
+    lambda a, **o: tamis.erode(a, heights=[[0.0, 2.0, 1.0]], **o),
+    lambda a, **o: tamis.gradient(a, ("y", "x"), kernel="scharr", **o)[1],
+    lambda a, **o: tamis.gradient(a, norm="l1", steepest_channel=True, dtype="int16", **o),
+    lambda a, **o: tamis.subtract(a, a[0], dtype="int16"),
+    lambda a, **o: tamis.subtract(a[0, 0, :, :1], a[0, 0, 0]),
+    lambda a, **o: tamis.scale(a, 0.3, 7, skip_alpha=True, **o),
+    lambda a, **o: tamis.scale(a[0, 0, 0], 0.3, dtype="float32"),
+    lambda a, **o: tamis.where(a[:, :1] > 99, a, 7, **o),
 ]
+
+FLOAT_SUMS = [
+    lambda a: tamis.gaussian(a, 2, order=(1, 0)),
+    lambda a: tamis.gaussian_laplace(a, 2),
+    lambda a: tamis.difference_of_gaussians(a, 1, 3),
+    lambda a: tamis.unsharp(a, 2, amount=1.5),
+    lambda a: tamis.gradient(a, ("angle", "magnitude"), spacing=2)[1],
+]
+
+
+@pytest.mark.parametrize("function", FLOAT_SUMS)
+def test_float_sums_are_close_to_the_cpus(noise, function):
+    cupy, torch = needs("cupy"), needs("torch")
+    image = noise((70, 90), np.float32)
+    for got in (function(cupy.asarray(image)).get(), function(torch.from_numpy(image).cuda()).cpu().numpy()):
+        np.testing.assert_allclose(got, function(image), rtol=0, atol=1e-4, strict=True)
+
+
+def test_images_of_one_call_are_of_one_kind_and_device():
+    cupy, torch = needs("cupy"), needs("torch")
+    with pytest.raises(TypeError, match="a is a cupy array but b is a numpy array"):
+        tamis.subtract(cupy.ones(3), np.ones(3))
+    with pytest.raises(ValueError, match="same device"):
+        tamis.subtract(torch.ones(3, device="cuda"), torch.ones(3))
 
 
 @pytest.mark.parametrize("function", FILTERS)
@@ -59,6 +91,12 @@ def test_jax(noise):
         got = tamis.median(jax.numpy.asarray(image), 3, axes=axes)
         assert isinstance(got, jax.Array)
         np.testing.assert_array_equal(got, tamis.median(image, 3, axes=axes))
+    for function in (
+        lambda a: tamis.subtract(a, a[0]),
+        lambda a: tamis.scale(a[0, 0], 0.5),
+        lambda a: tamis.gradient(a, ("x", "y"), channel_axis=1)[1],
+    ):
+        np.testing.assert_array_equal(function(jax.numpy.asarray(image)), function(image))
 
 
 def test_layouts_outputs_and_weights_on_the_gpu(noise):

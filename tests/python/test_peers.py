@@ -1,6 +1,8 @@
 """The filters against SciPy and OpenCV, on inputs for which those are right."""
 
 import doctest
+import inspect
+import sys
 
 import cv2
 import numpy as np
@@ -11,11 +13,12 @@ from scipy import ndimage
 BORDERS = {"replicate": "nearest", "reflect": "reflect", "mirror": "mirror", "wrap": "wrap", "constant": "constant"}
 DTYPES = [np.uint8, np.int8, np.uint16, np.int16, np.int32, np.float32, np.float64]
 MASK = np.array([[1, 0, 0, 1, 1], [1, 1, 0, 0, 0], [0, 1, 0, 1, 0]], bool)
+PUBLIC_FUNCTIONS = [value for value in map(vars(tamis).get, tamis.__all__) if inspect.isfunction(value)]
 
 
-@pytest.mark.parametrize("module", [tamis._arguments, tamis._distance, tamis._linear, tamis._order])
+@pytest.mark.parametrize("module", sorted({function.__module__ for function in PUBLIC_FUNCTIONS}))
 def test_docstring_examples(module):
-    result = doctest.testmod(module, extraglobs={"np": np})
+    result = doctest.testmod(sys.modules[module], extraglobs={"np": np})
     assert result.attempted > 0 and result.failed == 0
 
 
@@ -67,6 +70,66 @@ def test_float_filters(noise, border):
         (tamis.morphological_gradient(image, 3, **ours), ndimage.morphological_gradient(image, 3, **theirs)),
     ]:
         np.testing.assert_allclose(got, want, atol=1e-12)
+
+
+@pytest.mark.parametrize("border", BORDERS)
+def test_filters_made_from_the_gaussian(noise, border):
+    """The last four are the definitions in skimage.filters."""
+    image = noise((41, 29), np.float64)
+    ours, theirs = {"border": border, "border_value": 0.5}, {"mode": BORDERS[border], "cval": 0.5}
+    if border == "constant":  # SciPy pads with the constant again after the first axis, which a derivative shows.
+        ours["border_value"] = theirs["cval"] = 0
+
+    def blur(sigma, order=0):
+        return ndimage.gaussian_filter(image, sigma, order, **theirs)
+
+    detail = image - blur((2, 0.7))
+    for got, want in [
+        (tamis.gaussian(image, 1.5, order=1, **ours), blur(1.5, 1)),
+        (tamis.gaussian(image, (2, 0.7), order=(0, 1), **ours), blur((2, 0.7), (0, 1))),
+        (tamis.gaussian(image, (2, 1), order=(3, 2), **ours), blur((2, 1), (3, 2))),
+        (tamis.gaussian_laplace(image, (2, 1), **ours), ndimage.gaussian_laplace(image, (2, 1), **theirs)),
+        (tamis.difference_of_gaussians(image, (1, 2), **ours), blur((1, 2)) - blur((1.6, 3.2))),
+        (tamis.difference_of_gaussians(image, 1, (2, 3), **ours), blur(1) - blur((2, 3))),
+        (tamis.unsharp(image, (2, 0.7), amount=1.5, **ours), image + 1.5 * detail),
+        (tamis.unsharp(image, (2, 0.7), threshold=0.8, **ours), image + np.where(abs(detail) < 0.8, 0, detail)),
+    ]:
+        np.testing.assert_allclose(got, want, atol=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("kernel", "along", "across"),
+    [
+        ("sobel", [-1, 0, 1], [1, 2, 1]),
+        ("scharr", [-1, 0, 1], [3, 10, 3]),
+        ("prewitt", [-1, 0, 1], [1, 1, 1]),
+        ("sobel5", [-1, -2, 0, 2, 1], [1, 4, 6, 4, 1]),
+    ],
+)
+def test_gradient(noise, kernel, along, across):
+    image, weights = noise((21, 34), np.uint16), np.outer(across, along)
+    x, y = (ndimage.correlate(image.astype(float), w, mode="mirror") for w in (weights, weights.T))
+    options = {"kernel": kernel, "border": "mirror"}
+    got = tamis.gradient(image, ("angle", "y", "magnitude", "x"), **options)
+    for result, want in zip(got, (np.arctan2(y, x), y, np.hypot(x, y), x), strict=True):
+        np.testing.assert_allclose(result, want, rtol=1e-6, atol=1e-6)
+    np.testing.assert_allclose(tamis.gradient(image, norm="l1", **options), abs(x) + abs(y), rtol=1e-6)
+
+    plane = np.fromfunction(lambda row, column: 3 * row + 5 * column, (9, 9))
+    slopes = tamis.gradient(plane, ("x", "y"), kernel=kernel, spacing=(-2, 0.5), region=np.s_[4:5, 4:5])
+    np.testing.assert_allclose(np.ravel(slopes), [10, -1.5])
+
+
+@pytest.mark.parametrize("channel_axis", range(4))
+def test_gradient_of_the_steepest_channel(noise, channel_axis):
+    image = noise((4, 5, 6, 7))
+    x, y = tamis.gradient(image, ("x", "y"), channel_axis=channel_axis, dtype=np.int32)
+    steepest = np.argmax(x * x + y * y, channel_axis, keepdims=True)
+    want = [np.take_along_axis(each, steepest, channel_axis).squeeze(channel_axis) for each in (x, y)]
+    out = np.zeros(want[1].shape, np.int32)
+    got = tamis.gradient(image, ("x", "y"), channel_axis=channel_axis, steepest_channel=True, out=(None, out))
+    assert got[0].dtype == np.int16 and got[1] is out
+    np.testing.assert_array_equal(got, want)
 
 
 def test_colour_images_as_in_opencv(noise):

@@ -1,0 +1,43 @@
+#include "binding.hpp"
+
+namespace tamis::python {
+namespace {
+
+using nanobind::handle;
+
+/// A rectangle of `size` if `cells` is None, and flat if `heights` is None.
+Mask to_mask(Pair size, handle cells, handle heights = nanobind::none()) {
+  const Mask mask = cells.is_none() ? Mask(to_size(size)) : Mask(to_view(cells));
+  return heights.is_none() ? mask : mask.with_heights(to_view(heights));
+}
+
+}  // namespace
+
+void bind_order(Bindings& filters) {
+  for (const auto& [name, function] : {std::pair{"minimum", &minimum},
+                                       {"maximum", &maximum},
+                                       {"erode", &erode},
+                                       {"dilate", &dilate},
+                                       {"open", &open},
+                                       {"close", &close},
+                                       {"top_hat", &top_hat},
+                                       {"black_hat", &black_hat},
+                                       {"morphological_gradient", &morphological_gradient}}) {
+    filters.add(name, [function = function](Pair size, handle cells, handle heights) {
+      return usual(function, MorphologyOptions{.window = to_mask(size, cells, heights)});
+    });
+  }
+
+  filters.add("median",
+              [](Pair size, handle cells) { return usual(median, RankOptions{.window = to_mask(size, cells)}); });
+
+  filters.add("rank", [](Pair size, handle cells, std::int64_t index) {
+    return usual(rank, RankOptions{.window = to_mask(size, cells)}, index);
+  });
+
+  filters.add("percentile", [](Pair size, handle cells, double percent) {
+    return usual(percentile, RankOptions{.window = to_mask(size, cells)}, percent);
+  });
+}
+
+}  // namespace tamis::python

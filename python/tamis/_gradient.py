@@ -1,0 +1,63 @@
+"""Both derivatives of an image, and their length and direction, from one read of it."""
+
+from collections.abc import Sequence
+from typing import Any, Literal, Unpack, get_args
+
+from ._arguments import Options, pair, real
+from ._run import run_outputs
+
+__all__ = ["gradient"]
+
+Output = Literal["x", "y", "magnitude", "angle"]
+_PLACES = {name: place for place, name in enumerate(get_args(Output))}
+
+
+def _for_each(name: str, value: Any, count: int) -> Sequence[Any]:
+    """One value for each of `count` outputs."""
+    if not isinstance(value, tuple | list):
+        return [value] * count
+    if len(value) != count:
+        raise ValueError(f"{name} has {len(value)} entries but outputs has {count}")
+    return value
+
+
+def gradient(
+    image: Any,
+    outputs: Output | Sequence[Output] = "magnitude",
+    *,
+    kernel: Literal["sobel", "scharr", "prewitt", "sobel5"] = "sobel",
+    norm: Literal["l2", "l1"] = "l2",
+    spacing: float | tuple[float, float] | None = None,
+    steepest_channel: bool = False,
+    dtype: Any = None,
+    **options: Unpack[Options],
+) -> Any:
+    """Any of "x", "y", "magnitude" and "angle": one array for one name, and a tuple for a sequence of names.
+
+    x is along the columns and y along the rows, each positive where values grow with the index. They are the kernel's
+    plain sums, as `sobel` gives them, or with a `spacing` the change in value for each unit of length. The angle is
+    arctan2(y, x). `steepest_channel` takes each pixel from the channel with the longest gradient, so the results have
+    no channel axis. For several outputs, `out` is a tuple with an array or None for each, and `dtype` may be a tuple.
+
+    >>> gradient(np.uint8([[9, 9, 0, 0]])).tolist()
+    [[0.0, 36.0, 36.0, 0.0]]
+    >>> [slope.tolist() for slope in gradient(np.uint8([[0, 3, 6]]), ("x", "y"), spacing=0.5)]
+    [[[3.0, 6.0, 3.0]], [[0.0, 0.0, 0.0]]]
+    """
+    names = list(outputs) if isinstance(outputs, tuple | list) else [outputs]
+    if not names or any(not isinstance(name, str) or name not in _PLACES or names.count(name) > 1 for name in names):
+        raise ValueError(f"outputs is {outputs!r}; it must be one or more of {', '.join(_PLACES)}, each at most once")
+    for name, value in (("kernel", kernel), ("norm", norm)):
+        if not isinstance(value, str):
+            raise TypeError(f"{name} is {value!r}; it must be a name that help(tamis.gradient) lists")
+    if steepest_channel and options.get("channel_axis") is None:
+        raise ValueError("steepest_channel needs channel_axis")
+    out = options.get("out")
+    if len(names) > 1 and out is not None and not isinstance(out, tuple | list):
+        raise TypeError(f"out must be a tuple, with an array or None for each of the {len(names)} outputs")
+
+    requests = zip(_for_each("dtype", dtype, len(names)), _for_each("out", out, len(names)), strict=True)
+    wanted = {_PLACES[name]: request for name, request in zip(names, requests, strict=True)}
+    arguments = kernel, norm, None if spacing is None else pair("spacing", spacing, real), bool(steepest_channel)
+    results = run_outputs(image, "gradient", arguments, options, wanted, merges_channels=bool(steepest_channel))
+    return results[0] if isinstance(outputs, str) else tuple(results)

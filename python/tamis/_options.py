@@ -1,0 +1,76 @@
+"""Checks the options that filters share, and tells a user of SciPy what they are called here."""
+
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from . import _core
+from ._arguments import Pair, pair, real, whole
+
+_SCIPY_OPTIONS = {
+    "size": "use window",
+    "footprint": "use window",
+    "structure": "use window or heights",
+    "radius": "use window, which is 2 * radius + 1",
+    "truncate": "use window, which is about 2 * truncate * sigma + 1",
+    "mode": "use border",
+    "cval": "use border_value",
+    "origin": "use anchor",
+    "output": "use out",
+    "sampling": "use spacing",
+    "distances": "use out",
+    "return_distances": "the distances are always returned",
+    "indices": "use return_nearest",
+    "return_indices": "use return_nearest",
+    "metric": "distances are always Euclidean",
+}
+
+# The modes of scipy.ndimage and numpy.pad that have another name here.
+_SCIPY_BORDERS = {
+    "nearest": "replicate",
+    "edge": "replicate",
+    "grid-mirror": "reflect",
+    "symmetric": "reflect",
+    "grid-wrap": "wrap",
+    "grid-constant": "constant",
+}
+
+_FILTERS_OWN: Any = object()
+
+
+def refuse_unknown(function: str, given: Iterable[str], known: Collection[str] = ()) -> None:
+    for name in given:
+        if name not in known:
+            hint = _SCIPY_OPTIONS.get(name, f"see help(tamis.{function}) and help(tamis.Options)")
+            raise TypeError(f"{function} has no option {name}; {hint}")
+
+
+def shared_options(
+    part: tuple[int, int, int, int] | None = None,
+    /,
+    threads: int = 0,
+    anchor: Pair | None = None,
+    border: str = _FILTERS_OWN,
+    border_value: float = 0,
+    rounding: str = "nearest_even",
+    skip_alpha: bool = False,
+    **others: Any,
+) -> _core.SharedOptions:
+    """The options that the library takes, with the region as the rectangle `part`. The others are passed over."""
+    if anchor is not None:
+        anchor = pair("anchor", anchor)
+    try:
+        if border is not None:
+            rule = None if border is _FILTERS_OWN else border
+            return _core.shared_options(threads, anchor, rule, border_value, rounding, part, bool(skip_alpha))
+    except ValueError as error:
+        if border in _SCIPY_BORDERS:
+            raise ValueError(f"{error}; use '{_SCIPY_BORDERS[border]}' for '{border}'") from None
+        raise
+    except TypeError:
+        pass  # The binding does not say which argument it cannot take.
+    whole("threads", threads, 32)
+    real("border_value", border_value)
+    for name, value in (("border", border), ("rounding", rounding)):
+        if value is not _FILTERS_OWN and not isinstance(value, str):
+            raise TypeError(f"{name} is {value!r}; it must be a name that tamis.Options lists")
+    raise TypeError(f"border_value is {border_value!r}; it must be a number")

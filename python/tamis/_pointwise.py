@@ -1,0 +1,77 @@
+"""Arithmetic on single samples, for the steps between filters. Results are rounded and saturated.
+
+The arrays may have any number of axes, and broadcast together as in NumPy. `PointwiseOptions` lists the options.
+"""
+
+from typing import Any, Unpack
+
+import numpy as np
+
+from ._arguments import PointwiseOptions, dtype_of, real, value_range
+from ._broadcast import run_pointwise
+
+__all__ = ["scale", "subtract", "where"]
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, int | float | np.generic)
+
+
+def _image(name: str, value: Any) -> Any:
+    if value is None:
+        raise TypeError(f"{name} is None; it must be an array")
+    return value
+
+
+def subtract(a: Any, b: Any, *, dtype: Any = None, **options: Unpack[PointwiseOptions]) -> Any:
+    """`a` minus `b`, by default in the narrowest dtype that holds both. An unsigned result stops at 0.
+
+    >>> stack, dark = np.uint8([[[5, 9]], [[1, 4]]]), np.uint8([[2, 3]])
+    >>> subtract(stack, dark).tolist()
+    [[[3, 6]], [[0, 1]]]
+    >>> subtract(stack, dark, dtype=np.int16).tolist()
+    [[[3, 6]], [[-1, 1]]]
+    """
+    if _is_number(a) or _is_number(b):
+        fix = "scale(a, offset=-b)" if _is_number(b) else "scale(b, factor=-1, offset=a)"
+        raise TypeError(f"subtract takes two arrays; for a number, use {fix}")
+    return run_pointwise({"a": _image("a", a), "b": _image("b", b)}, "subtract", (), options, dtype)
+
+
+def scale(
+    image: Any, factor: float = 1, offset: float = 0, *, dtype: Any = None, **options: Unpack[PointwiseOptions]
+) -> Any:
+    """The image times `factor`, plus `offset`. With `dtype` alone, it is a conversion that rounds and saturates.
+
+    >>> scale(np.float32([-0.5, 0.25, 2]), 255, dtype=np.uint8).tolist()
+    [0, 64, 255]
+    """
+    arguments = real("factor", factor), real("offset", offset)
+    return run_pointwise({"the image": _image("the image", image)}, "scale", arguments, options, dtype)
+
+
+def where(
+    condition: Any,
+    if_true: Any,
+    if_false: Any,
+    *,
+    range: float | tuple[float, float] | None = None,
+    dtype: Any = None,
+    **options: Unpack[PointwiseOptions],
+) -> Any:
+    """`if_true` where `condition` is not 0, and `if_false` elsewhere. Each of the two is an array or a number.
+
+    With `range`, a value or a (low, high) pair with both ends included, the condition is true for those values instead.
+    The result is by default in the narrowest dtype that holds both choices.
+
+    >>> image = np.uint8([3, 120, 200])
+    >>> where(image, image, 0, range=(100, np.inf)).tolist()
+    [0, 120, 200]
+    """
+    images, numbers = {"condition": _image("condition", condition)}, []
+    for name, choice in (("if_true", if_true), ("if_false", if_false)):
+        is_number = choice is None or _is_number(choice)
+        images[name] = None if is_number else choice
+        numbers.append(real(name, choice) if is_number else 0)
+    ends = None if range is None else value_range("range", range, dtype_of(condition))
+    return run_pointwise(images, "where", (*numbers, ends), options, dtype, mask="condition")
