@@ -86,10 +86,10 @@ Picture Evaluator::run_steps(Slots slots, Device device, Times& times) const {
     std::vector<const Picture*> inputs;
     for (const Chain::Slot slot : link.inputs) {
       auto& picture = slots[slot];
-      if (link.step->wants_gpu() && picture->image.device().is_cuda() != device.is_cuda()) {
-        picture = own(copy_to(device, *picture, times));
+      if (link.step->is_filter()) {
+        if (picture->image.type() == Type::i64) picture = own(as_doubles(*picture));
+        if (picture->image.device().is_cuda() != device.is_cuda()) picture = own(copy_to(device, *picture, times));
       }
-      if (picture->image.type() == Type::i64) picture = own(as_doubles(*picture, execution));
       inputs.push_back(picture.get());
     }
 

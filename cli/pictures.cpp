@@ -157,23 +157,40 @@ Picture prepare_measurement(const Picture& input, Type type, std::optional<Rect>
           input.format};
 }
 
-Picture as_doubles(const Picture& input, const Execution& execution) {
-  Picture result{Image::like(input.image, Type::f64), input.metadata, input.format};
-  const bool alpha = input.metadata.alpha != Alpha::none;
-  if (alpha) scale(input.image, result.image, {.factor = white(result) / white(input)}, execution);
-  scale(input.image, result.image, {.skip_alpha = alpha}, execution);
+Picture as_doubles(const Picture& input) {
+  constexpr std::int64_t exact = std::int64_t{1} << 53;
+  const Image integers = input.image.to(Host{});
+  Picture result{Image::like(integers, Type::f64), input.metadata, input.format};
+  const int channels = integers.channels();
+  const bool has_alpha = input.metadata.alpha != Alpha::none;
+  const double opaque = white(input);
+  const auto* from = integers.view().row<std::int64_t>(0);
+  auto* to = result.image.view().row<double>(0);
+  for (std::int64_t pixels = integers.size().area() * integers.batch(); pixels > 0; --pixels) {
+    for (int c = 0; c < channels; ++c, ++from) {
+      const bool is_alpha = has_alpha && c == channels - 1;
+      if (!is_alpha && (*from > exact || *from < -exact)) {
+        throw Error(ErrorCode::bad_type, "an i64 sample is beyond 2^53, so it cannot be read exactly; use f64 for it");
+      }
+      *to++ = static_cast<double>(*from) / (is_alpha ? opaque : 1);
+    }
+  }
   return result;
 }
 
 Picture convert(const Picture& input, const Conversion& conversion, const Execution& execution) {
-  if (conversion.colour || conversion.channel || conversion.drop_alpha || conversion.stretch ||
-      conversion.offset != 0) {
-    return convert_on_host(input, conversion, execution);
-  }
+  const bool needs_host =
+      conversion.colour || conversion.channel || conversion.drop_alpha || conversion.stretch || conversion.offset != 0;
   const Type type = conversion.type.value_or(input.image.type());
-  if (type == input.image.type() && conversion.scale == 1) {
+  if (!needs_host && type == input.image.type() && conversion.scale == 1) {
     return {input.image.to(input.image.device()), input.metadata, input.format};
   }
+  if (input.image.type() == Type::i64) {
+    Conversion from_doubles = conversion;
+    from_doubles.type = type;
+    return convert(as_doubles(input), from_doubles, execution);
+  }
+  if (needs_host) return convert_on_host(input, conversion, execution);
   const bool alpha = input.metadata.alpha != Alpha::none;
   Picture result = prepare_result(input, type, {}, alpha, execution);
   recast(input.image, result.image, conversion.scale, {.rounding = conversion.rounding, .skip_alpha = alpha},
@@ -182,7 +199,6 @@ Picture convert(const Picture& input, const Conversion& conversion, const Execut
 }
 
 Picture viewable(const Picture& picture) {
-  if (picture.image.type() == Type::i64) return viewable(as_doubles(picture, {}));
   Conversion conversion{.type = Type::u8, .drop_alpha = true, .stretch = picture.image.type() != Type::u8};
   if (picture.image.channels() <= 4 || picture.metadata.cmyk) {
     conversion.colour = Colour::rgb;

@@ -32,7 +32,7 @@ class Runner {
  public:
   explicit Runner(const Command& command) : command_(command), evaluator_(command, times_) {
     const bool filters =
-        std::ranges::any_of(command.chain.links(), [](const auto& link) { return link.step->wants_gpu(); });
+        std::ranges::any_of(command.chain.links(), [](const auto& link) { return link.step->is_filter(); });
     if (command.device == DeviceChoice::cpu || (command.device == DeviceChoice::automatic && !filters)) return;
     const GpuList list = times_.measure("start CUDA", gpus);
     if (!list.devices.empty()) {

@@ -33,8 +33,8 @@ class Step {
   /// The names or files that the flags gave for further inputs.
   [[nodiscard]] virtual std::vector<std::string> other_inputs() const { return {}; }
   [[nodiscard]] virtual std::size_t result_count() const { return 1; }
-  /// If false, the step takes its input wherever that is, and is no reason to start a GPU.
-  [[nodiscard]] virtual bool wants_gpu() const { return true; }
+  /// If false, the step takes its input as it is and wherever it is, and is no reason to start a GPU.
+  [[nodiscard]] virtual bool is_filter() const { return true; }
 
   std::string_view name;  ///< As the catalogue has it.
 };

@@ -131,7 +131,7 @@ class Convert : public Step {
             rounding_flag(conversion_.rounding)};
   }
 
-  [[nodiscard]] bool wants_gpu() const override { return false; }
+  [[nodiscard]] bool is_filter() const override { return false; }
 
   Results apply(Inputs inputs, const Execution& execution) const override {
     return only(convert(*inputs.front(), conversion_, execution));
