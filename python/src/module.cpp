@@ -39,6 +39,7 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
 void define(nb::module_& module) {
   nb::register_exception_translator(translate);
   module.attr("version") = version();
+  module.attr("max_images") = max_images;
   module.def("gpus", [] {
     std::vector<std::string> names;
     for (const GpuInfo& gpu : gpus().devices) names.push_back(gpu.name);

@@ -129,16 +129,16 @@ def number(name: str, value: Any) -> Any:
     return value
 
 
-def value_range(name: str, value: Any, dtype: str) -> tuple[float, float]:
-    """The ends of a range of an image's values, from one value or a (low, high) pair.
+def as_sample(value: Any, dtype: str) -> float:
+    """One end of a range. As in NumPy, a Python float takes the image's precision, so that 0.1 finds a float32 0.1."""
+    rounds = type(value) is float and dtype in ("float16", "float32") and abs(value) <= float(np.finfo(dtype).max)
+    return float(np.dtype(dtype).type(value) if rounds else value)
 
-    As in NumPy, a Python float takes the image's precision, so that 0.1 finds a float32 0.1.
-    """
+
+def value_range(name: str, value: Any, dtype: str) -> tuple[float, float]:
+    """The ends of a range of an image's values, from one value or a (low, high) pair."""
     low, high = pair(name, value, number, "a (low, high) range")
-    if dtype in ("float16", "float32"):
-        limit, rounded = float(np.finfo(dtype).max), np.dtype(dtype).type
-        low, high = (rounded(end) if type(end) is float and abs(end) <= limit else end for end in (low, high))
-    return float(low), float(high)
+    return as_sample(low, dtype), as_sample(high, dtype)
 
 
 def rectangle(region: tuple[slice, slice], height: int, width: int) -> tuple[int, int, int, int]:

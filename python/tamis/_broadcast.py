@@ -65,7 +65,7 @@ def run_pointwise(
     cores = {key: source.core if key == lead else source.companion(key, arrays[key], key == mask) for key in arrays}
     inputs = tuple(map(cores.get, images))
 
-    function, shared = _core.filters[name](*arguments), shared_options(**options)
+    function, shared = _core.filters[name](*arguments), shared_options(options)
     default = DTYPES[function.result_type(inputs, 0)]
     target = OutputImage(source, source.array.shape, output_dtype(default, dtype, out), out)
     if skip_alpha:

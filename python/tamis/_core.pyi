@@ -5,6 +5,7 @@ _Pair = tuple[int, int]
 _Images = tuple[Array | None, ...]
 
 version: str
+max_images: int
 
 def gpus() -> list[str]: ...
 def new_array(shape: Sequence[int], type: int, gpu: int, /) -> Any: ...

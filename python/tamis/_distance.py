@@ -5,7 +5,7 @@ from typing import Any, Never, Unpack
 import numpy as np
 
 from . import _core, _dask
-from ._arguments import Layout, Pair, Rounding, image_axes, ndim_of, number, pair, real, value_range
+from ._arguments import Layout, Pair, Rounding, as_sample, image_axes, ndim_of, number, pair, real, value_range
 from ._dtypes import default_dtype, output_dtype
 from ._images import InputImage, OutputImage
 from ._libraries import DTYPES
@@ -46,7 +46,8 @@ def distance_transform(
     >>> distance_transform(np.uint8([[0, 7, 0]]), sites=7, return_nearest=True)[1].tolist()
     [[[0, 1], [0, 1], [0, 1]]]
     """
-    refuse_unknown("distance_transform", unknown)
+    if unknown:
+        refuse_unknown("distance_transform", unknown)
     steps = pair("spacing", spacing, real)
     limit = None if max_distance is None else real("max_distance", max_distance)
 
@@ -59,7 +60,7 @@ def distance_transform(
         source = InputImage(array, axes, channel_axis, interleave=False)
         library, transform = source.library, transform_of(source)
         shape, part = source.output_shape(region)
-        shared = shared_options(part, threads=threads, rounding=rounding)
+        shared = shared_options({"threads": threads, "rounding": rounding}, part)
         result, place = ("squared_distance", _SQUARED) if squared else ("distance", _DISTANCE)
         default = default_dtype(result, source.dtype, transform.result_type((source.core,), place))
         target = OutputImage(source, shape, output_dtype(default, dtype, out), out)
@@ -78,7 +79,7 @@ def distance_transform(
     _dask.refuse_out(out)
     y, x, _ = image_axes(image.ndim, axes, channel_axis)
     sample = InputImage(_dask.empty_block(image, axes, channel_axis), axes, channel_axis)
-    halo = transform_of(sample).halo((sample.core,), shared_options())
+    halo = transform_of(sample).halo((sample.core,), shared_options({}))
     if halo is None and image.numblocks[y] * image.numblocks[x] > 1:
         raise ValueError("a site may be any number of chunks away; give max_distance, or rechunk to whole images")
 
@@ -119,7 +120,7 @@ def count_in_range(image: Any, low: float, high: float, **layout: Unpack[Layout]
     """
     if unknown := layout.keys() - Layout.__annotations__.keys():
         raise TypeError(f"count_in_range takes no {', '.join(unknown)}")
-    ends = number("low", low), number("high", high)
+    low, high = number("low", low), number("high", high)
     axes, channel_axis = layout.get("axes"), layout.get("channel_axis")
     y, x, _ = image_axes(ndim_of(image), axes, channel_axis)
     if _dask.is_lazy(image):
@@ -133,8 +134,8 @@ def count_in_range(image: Any, low: float, high: float, **layout: Unpack[Layout]
         return counts.sum(axis=(y, x))
 
     source = InputImage(image, axes, channel_axis)
-    count = _core.filters["count_in_range"](*value_range("the range", ends, source.dtype))
+    count = _core.filters["count_in_range"](as_sample(low, source.dtype), as_sample(high, source.dtype))
     shape = [1 if axis in (y, x) else size for axis, size in zip(source.order, source.array.shape, strict=True)]
     target = OutputImage(source, shape, DTYPES[count.result_type((source.core,), 0)])
-    source.run(count, (target.core,), shared_options(threads=layout.get("threads", 0)))
+    source.run(count, (target.core,), shared_options(layout))
     return target.result().squeeze((y, x))

@@ -169,7 +169,7 @@ class OutputImage:
             self.array[..., -1] = source.array[..., rows, columns, -1]
         elif self.out is None:  # A mean of one pixel rounds and saturates, where an assignment would wrap around.
             wanted = {name: options[name] for name in ("threads", "rounding") if name in options}
-            shared = shared_options(source.output_shape(region)[1], **wanted)
+            shared = shared_options(wanted, source.output_shape(region)[1])
             source.run(_core.filters["box"]((1, 1)), (self.core,), shared)
 
     def result(self) -> Any:

@@ -1,10 +1,10 @@
 """Checks the options that filters share, and tells a user of SciPy what they are called here."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from . import _core
-from ._arguments import Pair, pair, real, whole
+from ._arguments import pair, real, whole
 
 _SCIPY_OPTIONS = {
     "size": "use window",
@@ -34,7 +34,8 @@ _SCIPY_BORDERS = {
     "grid-constant": "constant",
 }
 
-_FILTERS_OWN: Any = object()
+_SHARED = frozenset({"threads", "anchor", "border", "border_value", "rounding", "skip_alpha"})
+_DEFAULTS = _core.shared_options(0, None, None, 0, "nearest_even", None, False)
 
 
 def refuse_unknown(function: str, given: Iterable[str], known: Collection[str] = ()) -> None:
@@ -44,33 +45,27 @@ def refuse_unknown(function: str, given: Iterable[str], known: Collection[str] =
             raise TypeError(f"{function} has no option {name}; {hint}")
 
 
-def shared_options(
-    part: tuple[int, int, int, int] | None = None,
-    /,
-    threads: int = 0,
-    anchor: Pair | None = None,
-    border: str = _FILTERS_OWN,
-    border_value: float = 0,
-    rounding: str = "nearest_even",
-    skip_alpha: bool = False,
-    **others: Any,
-) -> _core.SharedOptions:
-    """The options that the library takes, with the region as the rectangle `part`. The others are passed over."""
+def shared_options(options: Mapping[str, Any], part: tuple[int, int, int, int] | None = None) -> _core.SharedOptions:
+    """Those of `options` that the library takes, with the region as the rectangle `part`."""
+    if part is None and _SHARED.isdisjoint(options):
+        return _DEFAULTS
+    get = options.get
+    threads, anchor, rounding = get("threads", 0), get("anchor"), get("rounding", "nearest_even")
+    border, border_value = get("border"), get("border_value", 0)  # Without a border, the filter's own applies.
     if anchor is not None:
         anchor = pair("anchor", anchor)
     try:
-        if border is not None:
-            rule = None if border is _FILTERS_OWN else border
-            return _core.shared_options(threads, anchor, rule, border_value, rounding, part, bool(skip_alpha))
+        if border is not None or "border" not in options:
+            return _core.shared_options(threads, anchor, border, border_value, rounding, part, bool(get("skip_alpha")))
     except ValueError as error:
-        if border in _SCIPY_BORDERS:
+        if border in _SCIPY_BORDERS and str(error).startswith("border"):
             raise ValueError(f"{error}; use '{_SCIPY_BORDERS[border]}' for '{border}'") from None
         raise
     except TypeError:
         pass  # The binding does not say which argument it cannot take.
     whole("threads", threads, 32)
     real("border_value", border_value)
-    for name, value in (("border", border), ("rounding", rounding)):
-        if value is not _FILTERS_OWN and not isinstance(value, str):
-            raise TypeError(f"{name} is {value!r}; it must be a name that tamis.Options lists")
+    for name in ("border", "rounding"):
+        if name in options and not isinstance(options[name], str):
+            raise TypeError(f"{name} is {options[name]!r}; it must be a name that tamis.Options lists")
     raise TypeError(f"border_value is {border_value!r}; it must be a number")

@@ -16,7 +16,6 @@ from ._options import refuse_unknown, shared_options
 _OPTIONS = frozenset(Options.__annotations__)
 _PLAIN_OPTIONS = _OPTIONS - {"out", "region", "axes", "channel_axis", "skip_alpha"}
 _PLAIN_DTYPES = frozenset(IMAGE_DTYPES) - {"bool"}
-_DEFAULTS = shared_options()
 
 
 def run(
@@ -35,9 +34,8 @@ def run(
         given = dtype_name(array.dtype)
         if array.ndim == 2 and given in _PLAIN_DTYPES and (src := library.to_core(array)).fits(False):
             function, inputs = _core.filters[name](*arguments), (src,)
-            shared = shared_options(**options) if options else _DEFAULTS
             result, dst = library.new_like(array, src, default_dtype(name, given, function.result_type(inputs, 0)))
-            function.run(inputs, (dst,), 0, library.stream(src.gpu), shared)
+            function.run(inputs, (dst,), 0, library.stream(src.gpu), shared_options(options))
             return library.give_back(result, image)
     return run_outputs(image, name, arguments, options, {0: (dtype, options.get("out"))}, keeps_bool)[0]
 
@@ -69,21 +67,21 @@ def run_outputs(
         return _dask.overlapped(
             image,
             lambda block: run_outputs(block, name, arguments, of_block, outputs, keeps_bool, merges_channels),
-            function.halo((sample.core,), shared_options(**options)),
+            function.halo((sample.core,), shared_options(options)),
             options,
             merges_channels,
         )
 
     source = layout = InputImage(image, axes, channel_axis, True if skip_alpha or merges_channels else None)
     shape, part = source.output_shape(options.get("region"))
-    shared = shared_options(part, **options)
+    shared = shared_options(options, part)
     if merges_channels:
         if not source.interleaved:
             raise ValueError(f"{name} needs at least one channel, along channel_axis")
         layout, shape = source.without_channels(), shape[:-1]
 
-    targets: list[OutputImage] = []
-    places: list[_core.Array | None] = [None] * (max(outputs) + 1)
+    targets = []
+    places: list[_core.Array | None] = [None] * _core.max_images
     for place, (dtype, out) in outputs.items():
         default = default_dtype(name, source.dtype, function.result_type((source.core,), place), keeps_bool)
         target = OutputImage(layout, shape, output_dtype(default, dtype, out), out)
@@ -94,7 +92,7 @@ def run_outputs(
         targets.append(target)
         places[place] = target.core
     source.run(function, tuple(places), shared)
-    return list(map(OutputImage.result, targets))
+    return [target.result() for target in targets]
 
 
 def _check_bool_border(options: Mapping[str, Any]) -> None:
