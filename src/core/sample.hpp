@@ -35,6 +35,16 @@ constexpr bool is_tuned(Type type) {
   return type == Type::u8 || type == Type::u16 || type == Type::i16 || type == Type::f32;
 }
 
+/// `size_of` for a type that has been checked, with no branch.
+TAMIS_HD constexpr int bytes_of(Type type) {
+  constexpr std::uint64_t digits = [] {
+    std::uint64_t all = 0;
+    for (std::uint8_t i = 0; i < 16; ++i) all |= std::uint64_t{1} * size_of(Type{i}) << 4 * i;
+    return all;
+  }();
+  return static_cast<int>(digits >> 4 * static_cast<int>(type) & 15);
+}
+
 /// Whether a float holds every sample of `type`.
 TAMIS_HD constexpr bool fits_f32(Type type) { return size_of(type) <= 2 || type == Type::f32; }
 

@@ -1,39 +1,56 @@
-// The GPU's epilogues: from lines of results, wherever a kernel keeps them, to lines of dst.
+// The GPU's epilogues: from blocks of results, wherever a kernel keeps them, to blocks of dst.
 #pragma once
 
-#include "cuda/line.cuh"
+#include "cuda/sample_block.cuh"
 #include "cuda/samples.cuh"
 
 namespace tamis::detail::gpu {
 
-/// `count` samples of a view from `place` on, each `step` pixels from the last.
-template <class Void>
-__device__ Line line_in(const BasicView<Void>& view, const Place& place, Point step, int count) {
-  return {view.type, static_cast<std::byte*>(const_cast<void*>(address_of(view, place))),
-          step.x * view.pixel_bytes() + step.y * view.row_stride, count};
-}
+/// Where a thread's block lies in each of several images of one shape.
+template <int Rows, int Columns>
+struct BlockPlace {
+  std::int64_t sample;  ///< The first one's index in its row, counting channels.
+  std::int64_t y;
+  std::int64_t item;
+  int gap = 1;          ///< The samples from one column of the block to the next.
+  Point step = {0, 1};  ///< The samples and the rows from one row of the block to the next.
+  int rows = Rows;
+  int columns = Columns;
 
-/// Applies the epilogue to at most `Count` results, and writes them to dst from `place` on.
-template <class Value, int Count>
-__device__ void finish_line(const Line& results, const Epilogue& epilogue, const View& dst, Rounding rounding,
-                            const Place& place, Point step) {
-  Value values[Count];
-  Value others[Count] = {};
-  if (epilogue.reads_other()) line_in(epilogue.other, place, step, results.count).load(others);
-  results.load(values);
+  template <class Void>
+  [[nodiscard]] __device__ SampleBlock<Rows, Columns> in(const BasicView<Void>& view) const {
+    const int size = bytes_of(view.type);
+    return {view.type,
+            const_cast<std::byte*>(row_of<const std::byte>(view, y, item)) + sample * size,
+            step.x * size + step.y * view.row_stride,
+            std::ptrdiff_t{gap} * size,
+            rows,
+            columns};
+  }
+};
+
+/// Applies the epilogue to a block of results, and writes them to their place in dst. See `SampleBlock` for `Whole`.
+template <class Value, bool Whole = false, int Rows, int Columns>
+__device__ void finish_block(const SampleBlock<Rows, Columns>& results, const Epilogue& epilogue, const View& dst,
+                             Rounding rounding, const BlockPlace<Rows, Columns>& place) {
+  Value values[Rows * Columns];
+  Value others[Rows * Columns] = {};
+  if (epilogue.reads_other()) place.in(epilogue.other).load(others);
+  results.template load<Whole>(values);
   epilogue.with_formula<Value>([&](auto formula) {
 #pragma unroll
-    for (int i = 0; i < Count; ++i) values[i] = formula(values[i], others[i]);
+    for (int i = 0; i < Rows * Columns; ++i) values[i] = formula(values[i], others[i]);
   });
-  line_in(dst, place, step, results.count).store(values, rounding);
+  place.in(dst).store(values, rounding);
 }
 
 inline __device__ __noinline__ void finish_sample(const Stencil& stencil, Place place, std::uint64_t result) {
-  const Line line{stencil.result, reinterpret_cast<std::byte*>(&result), 0, 1};
+  const SampleBlock<1, 1> from{stencil.result, reinterpret_cast<std::byte*>(&result), 0, 0};
+  const BlockPlace<1, 1> to{place.x * stencil.dst.channels + place.channel, place.y, place.item};
   if (precision_for(stencil.result, stencil.epilogue, stencil.dst.type) == Precision::i128)
-    finish_line<Int128, 1>(line, stencil.epilogue, stencil.dst, stencil.rounding, place, {});
+    finish_block<Int128>(from, stencil.epilogue, stencil.dst, stencil.rounding, to);
   else
-    finish_line<double, 1>(line, stencil.epilogue, stencil.dst, stencil.rounding, place, {});
+    finish_block<double>(from, stencil.epilogue, stencil.dst, stencil.rounding, to);
 }
 
 /// The general kernels' store. `compute(address)` writes one sample of the stencil's `result` type.

@@ -76,9 +76,7 @@ class Tile {
   template <int Bytes = 0>
   __device__ void store() const {
     __syncthreads();
-    if (!tiling_.plain_store) return finish_patch(tiling_, outputs());
-    store_patch<Bytes>(tiling_.dst, Bytes != 0 ? Bytes : tiling_.sample_bytes, outputs(), tiling_.out, tiling_.spare,
-                       tiling_.store_walk);
+    store_patch<Bytes>(tiling_, outputs());
   }
 
  private:

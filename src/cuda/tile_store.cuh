@@ -88,11 +88,32 @@ __device__ void scatter(std::byte* to, const View& dst, const std::byte* from, i
   });
 }
 
-/// Writes `patch` of dst from the planes `layout`. All of a block's threads call this, after synchronising.
-/// `Bytes` is their sample size, or 0 if only `sample_bytes` knows it.
+/// Takes `rows` rows of `samples` results from shared memory through the epilogue, to dst from `corner` on.
+inline __device__ void finish_rows(const Tiling& tiling, BlockPlace<4, 4> corner, int offset, int pitch,
+                                                int samples, int rows) {
+  for_each_column(walk_over(ceil_div(samples, 4)), [&](int column, int first_row, int row_step) {
+    BlockPlace<4, 4> place = corner;
+    place.sample += std::int64_t{4} * column * corner.gap;
+    place.step = {0, row_step};
+    place.columns = samples - 4 * column < 4 ? samples - 4 * column : 4;
+#pragma unroll 1
+    for (int row = first_row; row < rows; row += 4 * row_step) {
+      place.y = corner.y + row;
+      place.rows = small_quotient(rows - row + row_step - 1, row_step);
+      std::byte* results = shared_memory() + offset + row * pitch + 4 * column * tiling.sample_bytes;
+      finish_block<float, true>(SampleBlock<4, 4>{tiling.result, results, row_step * pitch, 0, place.rows},
+                                tiling.epilogue, tiling.dst, tiling.rounding, place);
+    }
+  });
+}
+
+/// Writes `patch` of dst from the tiling's planes `out`. All of a block's threads call this, after synchronising.
+/// `Bytes` is the results' sample size, or 0 if only the tiling knows it.
 template <int Bytes>
-__device__ void store_patch(const View& dst, int sample_bytes, const Patch& patch, const Planes& layout, int spare,
-                            const Walk& usual_walk) {
+__device__ void store_patch(const Tiling& tiling, const Patch& patch) {
+  const View& dst = tiling.dst;
+  const Planes& layout = tiling.out;
+  const int sample_bytes = Bytes != 0 ? Bytes : tiling.sample_bytes;
   const auto with_size = [&](auto function) {
     if constexpr (Bytes != 0)
       function(std::integral_constant<int, Bytes>{});
@@ -103,42 +124,33 @@ __device__ void store_patch(const View& dst, int sample_bytes, const Patch& patc
     else
       function(std::integral_constant<int, 4>{});
   };
-  std::byte* to = row_of<std::byte>(dst, patch.y, patch.item) + (patch.x * dst.channels + patch.channel) * sample_bytes;
-  const std::byte* from = shared_memory() + layout.offset;
-  if (patch.planes != dst.channels) {
-    return with_size([&](auto size) { scatter<size()>(to, dst, from, layout.pitch, patch.columns, patch.rows); });
-  }
+  int offset = layout.offset;
   if (patch.planes > 1) {
-    std::byte* woven = shared_memory() + spare;
+    std::byte* woven = shared_memory() + tiling.spare;
     with_size([&](auto size) {
       if (patch.planes == 3)
-        interleave<size(), 3>(woven, from, layout, patch.columns, patch.rows);
+        interleave<size(), 3>(woven, shared_memory() + offset, layout, patch.columns, patch.rows);
       else
-        interleave<size(), 4>(woven, from, layout, patch.columns, patch.rows);
+        interleave<size(), 4>(woven, shared_memory() + offset, layout, patch.columns, patch.rows);
     });
     __syncthreads();
-    from = woven;
+    offset = tiling.spare;
   }
-  const int bytes = patch.columns * patch.planes * sample_bytes;
-  store_rows(to, dst.row_stride, from, layout.pitch * patch.planes, bytes, patch.rows,
-             bytes == 16 * usual_walk.columns ? usual_walk : walk_over(bytes / 16));
-}
 
-/// The same for a store that is not plain. Each thread takes some rows of one sample's column through the epilogue.
-inline __device__ void finish_patch(const Tiling& tiling, const Patch& patch) {
-  constexpr int depth = 8;
-  for_each_column(walk_over(patch.columns * patch.planes), [&](int sample, int first_row, int row_step) {
-    const int x = small_quotient(sample, patch.planes);
-    const int plane = sample - x * patch.planes;
-    std::byte* top = shared_memory() + tiling.out.offset + plane * tiling.out.stride + x * tiling.sample_bytes;
-#pragma unroll 1
-    for (int row = first_row; row < patch.rows; row += depth * row_step) {
-      const Line results{tiling.result, top + row * tiling.out.pitch, row_step * tiling.out.pitch,
-                         small_quotient(patch.rows - row + row_step - 1, row_step)};
-      finish_line<float, depth>(results, tiling.epilogue, tiling.dst, tiling.rounding,
-                                {patch.x + x, patch.y + row, patch.item, patch.channel + plane}, {0, row_step});
-    }
-  });
+  const std::int64_t first = patch.x * dst.channels + patch.channel;
+  const int pitch = layout.pitch * patch.planes;
+  const bool one_of_many = patch.planes != dst.channels;
+  if (!tiling.plain_store) {
+    return finish_rows(tiling, {first, patch.y, patch.item, one_of_many ? dst.channels : 1}, offset, pitch,
+                       patch.columns * patch.planes, patch.rows);
+  }
+  std::byte* to = row_of<std::byte>(dst, patch.y, patch.item) + first * sample_bytes;
+  const std::byte* from = shared_memory() + offset;
+  if (one_of_many)
+    return with_size([&](auto size) { scatter<size()>(to, dst, from, pitch, patch.columns, patch.rows); });
+  const int bytes = patch.columns * patch.planes * sample_bytes;
+  store_rows(to, dst.row_stride, from, pitch, bytes, patch.rows,
+             bytes == 16 * tiling.store_walk.columns ? tiling.store_walk : walk_over(bytes / 16));
 }
 
 }  // namespace tamis::detail::gpu

@@ -43,7 +43,7 @@ struct Gradient {
   Stencil stencil = {};  ///< Its dst is one of the outputs, and stands for their shape. It takes no epilogue.
   std::array<View, 4> outputs = {};  ///< By `Output`. One that is not wanted is empty.
   DerivativeWeights weights = {};
-  Spacing scale = {};  ///< What each sum is multiplied by.
+  Spacing scale = {};  ///< Each sum is multiplied by this, and 0 added, so that a flat area has the angle 0.
   Norm norm = Norm::l2;
   int compared_channels = 1;  ///< An output is that of the steepest of this many channels, from its own on.
 
@@ -51,12 +51,6 @@ struct Gradient {
   [[nodiscard]] bool sums_in_floats() const {
     return fits_f32(stencil.src.type) &&
            std::ranges::none_of(outputs, [](const View& output) { return output.type == Type::f64; });
-  }
-
-  /// Adding 0 turns -0 into +0, which keeps the angle of a flat area 0.
-  template <class Value>
-  TAMIS_HD static Value slope(Value sum, double scale) {
-    return unfused_product(sum, static_cast<Value>(scale)) + 0;
   }
 
   template <class Value>

@@ -1,17 +1,17 @@
-// The shape of the GPU's strips for gradients. See core/tuning.hpp.
+// The GPU's tile for gradients, and the point where it takes over from strips. See core/tuning.hpp.
 #pragma once
 
-#include "core/tuning.hpp"
+#include "cuda/tuning.hpp"
 
 namespace tamis::detail::gpu {
 
-/// A strip's rows are compiled into its kernel, so they are the same for every card.
-constexpr int gradient_rows(int side) { return side == 3 ? 8 : 4; }
-
 struct GradientTuning {
-  int threads;  ///< At most 256.
+  Load most_for_strips;
+  BySampleSize<TileSize> tile;
 };
 
-inline constexpr Measured<GradientTuning> gradient_tunings[] = {{"H100 80GB HBM3", 90, {.threads = 128}}};
+inline constexpr Measured<GradientTuning> gradient_tunings[] = {
+    {"H100 80GB HBM3", 90, {.most_for_strips = 5'000, .tile = {{256, 32, 128}, {256, 32, 128}, {128, 32, 128}}}},
+};
 
 }  // namespace tamis::detail::gpu

@@ -40,7 +40,7 @@ void sum_row(const Gradient& job, const Rows& ring, std::int64_t top, Value* xs,
       x = hn::MulAdd(samples, hn::Set(d, weights[j][i]), x);
       y = hn::MulAdd(samples, hn::Set(d, weights[i][j]), y);
     }
-    hn::StoreU(hn::Add(hn::Mul(x, scale_x), hn::Zero(d)), d, xs + at);  // As in `Gradient::slope`.
+    hn::StoreU(hn::Add(hn::Mul(x, scale_x), hn::Zero(d)), d, xs + at);
     hn::StoreU(hn::Add(hn::Mul(y, scale_y), hn::Zero(d)), d, ys + at);
   }
 }

@@ -8,13 +8,17 @@ namespace {
 template <class T, class Value>
 __global__ void gradient_of_samples(const __grid_constant__ Gradient job) {
   for_each_output(job.stencil, [&](const Place& place) {
-    const Slopes<Value, 1> slopes(job, place.channel, [&](int channel, Value* x, Value* y) {
+    using One = Slopes<Value, 1, 1>;
+    const One slopes = One::steepest(job, place.channel, [&](int channel) {
+      One sums;
       for_each_cell<T>(job.stencil, {place.x, place.y, place.item, channel}, [&](int i, int j, T sample) {
-        *x = fma(static_cast<Value>(job.weights.at(i, j)), static_cast<Value>(value_of(sample)), *x);
-        *y = fma(static_cast<Value>(job.weights.at(j, i)), static_cast<Value>(value_of(sample)), *y);
+        const auto value = static_cast<Value>(value_of(sample));
+        sums.xs[0] = fma(static_cast<Value>(job.weights.at(i, j)), value, sums.xs[0]);
+        sums.ys[0] = fma(static_cast<Value>(job.weights.at(j, i)), value, sums.ys[0]);
       });
+      return sums;
     });
-    slopes.store(place);
+    slopes.store(job, {place.x * job.stencil.dst.channels + place.channel, place.y, place.item});
   });
 }
 

@@ -8,8 +8,14 @@ namespace tamis::detail {
 namespace gpu {
 namespace {
 
+Fit fit_tiled(const Gradient& job, const Call& call) {
+  const Stencil& stencil = job.stencil;
+  return fit_if(job.sums_in_floats() && is_tuned(stencil.src.type) && stencil.src.channels == 1,
+                !has_at_most(stencil, call, for_card(gradient_tunings, call.card()).most_for_strips));
+}
+
 Fit fit_strips(const Gradient& job, const Call& /*call*/) {
-  return fit_if(job.sums_in_floats() && Strips::can_read(job.stencil, gradient_rows(job.weights.side)));
+  return fit_if(job.sums_in_floats() && Strips::can_read(job.stencil, strips::rows));
 }
 
 }  // namespace
@@ -19,6 +25,7 @@ template <>
 Methods<Gradient> cuda_methods() {
   using namespace gpu;
   static constexpr Method<Gradient> methods[] = {
+      {"tiled", fit_tiled, gradient_in_tiles},
       {"strips", fit_strips, gradient_in_strips},
       {"general", nullptr, gradient_general},
   };

@@ -7,6 +7,7 @@
 namespace tamis::detail::gpu {
 
 bool gradient_in_strips(const Gradient& job, Call& call);
+bool gradient_in_tiles(const Gradient& job, Call& call);
 bool gradient_general(const Gradient& job, Call& call);
 
 }  // namespace tamis::detail::gpu

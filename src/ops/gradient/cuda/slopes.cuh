@@ -1,4 +1,4 @@
-// A thread's derivatives for some rows of one column, on their way to the outputs.
+// A thread's derivatives for a block of outputs, on their way out.
 #pragma once
 
 #include "cuda/epilogue.cuh"
@@ -6,61 +6,92 @@
 
 namespace tamis::detail::gpu {
 
-template <class Value, int Rows>
-class Slopes {
- public:
-  /// `sum(channel, xs, ys)` adds up the windows of one channel of src.
-  template <class Sum>
-  __device__ Slopes(const Gradient& job, int first_channel, Sum sum) : job_(job) {
-#pragma unroll 1
-    for (int channel = first_channel; channel < first_channel + job.compared_channels; ++channel) {
-      Value xs[Rows] = {};
-      Value ys[Rows] = {};
-      sum(channel, xs, ys);
+/// A kernel parameter, so that each weight is an operand of its multiply-adds.
+template <int Side>
+struct SlopeWeights {
+  explicit SlopeWeights(const DerivativeWeights& weights) {
+    for (int cell = 0; cell < Side * Side; ++cell)
+      at[cell / Side][cell % Side] = static_cast<float>(weights.at(cell % Side, cell / Side));
+  }
+
+  float at[Side][Side];
+};
+
+template <class Value, int Rows, int Columns>
+struct Slopes {
+  static constexpr int count = Rows * Columns;
+  Value xs[count] = {};
+  Value ys[count] = {};
+
+  /// Adds row `row` of the samples under the block's windows to the sums that it belongs to. Rows come in order.
+  template <int Side>
+  __device__ void add_row(const SlopeWeights<Side>& weights, int row, const Value* samples) {
 #pragma unroll
-      for (int i = 0; i < Rows; ++i) {
-        xs[i] = Gradient::slope(xs[i], job.scale.x);
-        ys[i] = Gradient::slope(ys[i], job.scale.y);
+    for (int output = 0; output < count; ++output) {
+      const int j = row - output / Columns;
+#pragma unroll
+      for (int i = 0; i < Side; ++i) {
+        if (j < 0 || j >= Side) continue;
+        xs[output] = fma(weights.at[j][i], samples[output % Columns + i], xs[output]);
+        ys[output] = fma(weights.at[i][j], samples[output % Columns + i], ys[output]);
       }
-      channel == first_channel
-          ? keep(xs, ys, [](int) { return true; })
-          : keep(xs, ys, [&](int i) { return Gradient::squared(xs[i], ys[i]) > Gradient::squared(xs_[i], ys_[i]); });
     }
   }
 
-  /// From `top` down.
-  __device__ void store(const Place& top) const {
-    write(Gradient::x, top, [](Value x, Value) { return x; });
-    write(Gradient::y, top, [](Value, Value y) { return y; });
-    if (job_.norm == Norm::l1)
-      write(Gradient::magnitude, top, [](Value x, Value y) { return Gradient::manhattan(x, y); });
-    else
-      write(Gradient::magnitude, top, [](Value x, Value y) { return Gradient::euclidean(x, y); });
-    write(Gradient::angle, top, [](Value x, Value y) { return atan2(y, x); });
-  }
-
- private:
-  template <class Test>
-  __device__ void keep(const Value* xs, const Value* ys, Test is_steeper) {
+  /// Turns sums into slopes.
+  __device__ void scale(const Gradient& job) {
 #pragma unroll
-    for (int i = 0; i < Rows; ++i) {
-      if (is_steeper(i)) xs_[i] = xs[i], ys_[i] = ys[i];
+    for (int i = 0; i < count; ++i) {
+      xs[i] = fma(xs[i], static_cast<Value>(job.scale.x), Value{0});
+      ys[i] = fma(ys[i], static_cast<Value>(job.scale.y), Value{0});
     }
   }
 
-  template <class Formula>
-  __device__ void write(Gradient::Output output, const Place& top, Formula formula) const {
-    const View& view = job_.outputs[output];
-    if (view.data == nullptr) return;
-    decltype(formula(Value{}, Value{})) values[Rows];
+  /// The slopes of the steepest of the job's channels from `first` on. `sums_of(channel)` gives one's sums.
+  template <class SumsOf>
+  static __device__ Slopes steepest(const Gradient& job, int first, SumsOf sums_of) {
+    Slopes best;
+#pragma unroll 1
+    for (int channel = first; channel < first + job.compared_channels; ++channel) {
+      Slopes next = sums_of(channel);
+      next.scale(job);
+      if (channel == first) {
+        best = next;
+        continue;
+      }
 #pragma unroll
-    for (int i = 0; i < Rows; ++i) values[i] = formula(xs_[i], ys_[i]);
-    line_in(view, top, {0, 1}, Rows).store(values, job_.stencil.rounding);
+      for (int i = 0; i < count; ++i) {
+        if (Gradient::squared(next.xs[i], next.ys[i]) > Gradient::squared(best.xs[i], best.ys[i]))
+          best.xs[i] = next.xs[i], best.ys[i] = next.ys[i];
+      }
+    }
+    return best;
   }
 
-  const Gradient& job_;
-  Value xs_[Rows] = {};
-  Value ys_[Rows] = {};
+  __device__ void store(const Gradient& job, const BlockPlace<Rows, Columns>& place) const {
+    const auto evaluate = [&](auto& values, auto formula) {
+#pragma unroll
+      for (int i = 0; i < count; ++i) values[i] = formula(xs[i], ys[i]);
+    };
+    const View& magnitude = job.outputs[Gradient::magnitude];
+    if (magnitude.data != nullptr && job.norm == Norm::l2) {
+      double lengths[count];
+      evaluate(lengths, Gradient::euclidean<Value>);
+      place.in(magnitude).store(lengths, job.stencil.rounding);
+    }
+#pragma unroll 1
+    for (int output = Gradient::x; output <= Gradient::angle; ++output) {
+      if (job.outputs[output].data == nullptr || (output == Gradient::magnitude && job.norm == Norm::l2)) continue;
+      Value values[count];
+      if (output == Gradient::angle)
+        evaluate(values, [](Value x, Value y) { return atan2(y, x); });
+      else if (output == Gradient::magnitude)
+        evaluate(values, Gradient::manhattan<Value>);
+      else
+        evaluate(values, [&](Value x, Value y) { return output == Gradient::x ? x : y; });
+      place.in(job.outputs[output]).store(values, job.stencil.rounding);
+    }
+  }
 };
 
 }  // namespace tamis::detail::gpu

@@ -1,0 +1,61 @@
+// Gradients of a large image of one channel. A thread computes a block of outputs from the tile in shared memory, and
+// writes every output straight from its registers. Limited by memory for floats, and else by the multiply-adds and
+// roots.
+#include "cuda/tile.cuh"
+#include "ops/gradient/cuda/methods.hpp"
+#include "ops/gradient/cuda/slopes.cuh"
+#include "ops/gradient/tuning.hpp"
+
+namespace tamis::detail::gpu {
+namespace {
+
+constexpr int rows = 2;
+constexpr int max_threads = 256;
+
+template <class T, int Side>
+__global__ __launch_bounds__(max_threads, 4) void gradient_of_tile(const __grid_constant__ Tiling tiling,
+                                                                   const __grid_constant__ Gradient job,
+                                                                   const __grid_constant__ SlopeWeights<Side> weights) {
+  const Tile tile(tiling);
+  tile.load<sizeof(T)>();
+  const Patch patch = tile.outputs();
+  for_each_task(ceil_div(patch.columns, 4), ceil_div(patch.rows, rows), [&](int across, int down) {
+    const int x = 4 * across;
+    const int y = rows * down;
+    const std::byte* in = my_plane(tiling.in) + y * tiling.in.pitch + x * sizeof(T);
+    Slopes<float, rows, 4> slopes;
+#pragma unroll
+    for (int row = 0; row < rows + Side - 1; ++row, in += tiling.in.pitch) {
+      std::uint32_t words[2 * sizeof(T)];
+      load_words<sizeof(T)>(words, in);
+      load_words<sizeof(T)>(words + sizeof(T), in + 4 * sizeof(T));
+      float samples[4 + Side - 1];
+#pragma unroll
+      for (int i = 0; i < 4 + Side - 1; ++i) samples[i] = sample_at<float, T>(words, i);
+      slopes.add_row(weights, row, samples);
+    }
+    slopes.scale(job);
+    slopes.store(job, {patch.x + x, patch.y + y, patch.item, 1, {0, 1}, patch.rows - y, min(patch.columns - x, 4)});
+  });
+}
+
+template <int Side>
+void start(const Tiling& tiling, const Gradient& job, const Call& call) {
+  const auto kernel = dispatch_tuned(job.stencil.src.type, [&]<class T>() { return gradient_of_tile<T, Side>; });
+  launch_tiles(call, kernel, tiling, job, SlopeWeights<Side>(job.weights));
+}
+
+}  // namespace
+
+bool gradient_in_tiles(const Gradient& job, Call& call) {
+  const int sample_bytes = size_of(job.stencil.src.type);
+  TileSize size = for_card(gradient_tunings, call.card()).tile[sample_bytes];
+  if (const char* text = getenv("TILE")) sscanf(text, "%d,%d,%d", &size.width, &size.height, &size.threads);
+  const auto tiling = plan_tiles(job.stencil, call.card(), {size, 16, rows, max_threads}, [&](Tiling& t) {
+    t.in = t.take((t.width + 4) * sample_bytes, t.height + t.window_height - 1);
+  });
+  if (tiling) (job.weights.side == 3 ? start<3> : start<5>)(*tiling, job, call);
+  return tiling.has_value();
+}
+
+}  // namespace tamis::detail::gpu
