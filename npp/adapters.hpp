@@ -21,7 +21,7 @@ void low_pass(Request& request, const Frame& frame, int mask_size);
 void mean(Request& request, const Frame& frame, NppiSize size, NppiPoint anchor);
 void mean_with_buffer(Request& request, const Frame& frame, NppiSize size, NppiPoint anchor, const void* buffer);
 void sum_line(Request& request, Axis axis, const Frame& frame, int length, int anchor);
-void gradient(Request& request, const Gradient& weights, const Plane& source, const Placement& placement,
+void gradient(Request& request, const GradientKernel& weights, const Plane& source, const Placement& placement,
               const Outputs& outputs, NppiSize roi, int mask_size, int norm);
 
 // order.cpp

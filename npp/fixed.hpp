@@ -70,7 +70,7 @@ inline constexpr Fixed
 // clang-format on
 
 /// A spacing of one over the kernel's gain leaves its sums as they are.
-struct Gradient {
+struct GradientKernel {
   Derivative small;
   std::optional<Derivative> large;
   double small_gain;
@@ -78,8 +78,8 @@ struct Gradient {
   int x_direction;  ///< In NPP, X points left for Prewitt and Sobel but right for Scharr.
 };
 
-inline constexpr Gradient prewitt_gradient{Derivative::prewitt, {}, 6, 0, -1};
-inline constexpr Gradient scharr_gradient{Derivative::scharr, {}, 32, 0, 1};
-inline constexpr Gradient sobel_gradient{Derivative::sobel, Derivative::sobel5, 8, 128, -1};
+inline constexpr GradientKernel prewitt_gradient{Derivative::prewitt, {}, 6, 0, -1};
+inline constexpr GradientKernel scharr_gradient{Derivative::scharr, {}, 32, 0, 1};
+inline constexpr GradientKernel sobel_gradient{Derivative::sobel, Derivative::sobel5, 8, 128, -1};
 
 }  // namespace tamis::npp

@@ -109,7 +109,7 @@ void sum_line(Request& request, Axis axis, const Frame& frame, int length, int a
   over_box(request, box_sum, frame, line(axis, length), along(axis, anchor), truncate);
 }
 
-void gradient(Request& request, const Gradient& weights, const Plane& source, const Placement& placement,
+void gradient(Request& request, const GradientKernel& weights, const Plane& source, const Placement& placement,
               const Outputs& outputs, NppiSize roi, int mask_size, int norm) {
   Operand src = operand("pSrc", source, roi);
   Operand x = operand("pDstX", outputs[0], roi, Presence::optional);

@@ -74,7 +74,12 @@ void for_each_band(Call& call, const Stencil& stencil, double share, const std::
 void connect(Stencil& first, Stencil& second, StencilCall& call) {
   if (call.is_describing()) {
     const Reach a = first.reach();
-    const Reach b = second.reach();
+    Reach b = second.reach();
+    if (second.border == Border::reflect || second.border == Border::mirror) {
+      // What the second pass reads beyond one edge comes from the pixel's other side.
+      b.left = b.right = std::max(b.left, b.right);
+      b.top = b.bottom = std::max(b.top, b.bottom);
+    }
     call.reaches(Reach{a.left + b.left, a.top + b.top, a.right + b.right, a.bottom + b.bottom});
   }
   if (second.empty()) return;

@@ -36,7 +36,7 @@ void for_each_band(Call& call, const Stencil& stencil, double share, const std::
 /// Makes `first` write, in scratch, the part of its result that `second` needs, and `second` read it there.
 void connect(Stencil& first, Stencil& second, StencilCall& call);
 
-/// `job`, with `epilogue` applied to its results before they are rounded.
+/// `job`, which has no epilogue yet, with `epilogue` applied to its results before they are rounded.
 template <class Job>
 Job with(Job job, const Epilogue& epilogue) {
   job.stencil.result = job.unrounded_type();
@@ -44,8 +44,8 @@ Job with(Job job, const Epilogue& epilogue) {
   return job;
 }
 
-/// Runs `first`, and returns `second` as a job on its result. Both are laid from src to dst, and the image between them
-/// has src's type. src is not read again, so it may overlap dst.
+/// Runs `first`, and returns `second` as a job on its result. Both must come straight from the call, laid from src to
+/// dst, and the image between them has src's type. src is not read again, so it may overlap dst.
 template <class Second, class First>
 Second after(Second second, First first, StencilCall& call) {
   connect(first.stencil, second.stencil, call);

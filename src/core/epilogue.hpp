@@ -1,8 +1,8 @@
 // An epilogue is the pointwise work that an operation does to each result on its way into dst.
 //
 // The formulas are here and nowhere else. Each back end applies them in its store (cpu/epilogue.cpp and
-// cuda/epilogue.cuh), so every operation takes any epilogue, and the public pointwise functions are epilogues of a
-// copy.
+// cuda/epilogue.cuh), so correlations, boxes, extrema and ranks all take any of them. `subtract` and `scale` are
+// epilogues of a copy.
 #pragma once
 
 #include "core/rounding.hpp"
@@ -83,8 +83,8 @@ struct Epilogue {
 /// What an epilogue computes in.
 enum class Precision : std::uint8_t { f32, f64, i128 };
 
-/// The least that loses nothing, on the way from `result` through `epilogue` to `dst`, against working in double, or
-/// exactly for integers.
+/// Pointwise work is defined in double, or exactly for integers. This picks floats wherever they give the same samples
+/// of `dst`, and for `sharpen`, whose result is a float sum in any case.
 TAMIS_HD inline Precision precision_for(Type result, const Epilogue& epilogue, Type dst) {
   const Type other = epilogue.reads_other() ? epilogue.other.type : result;
   const bool whole = !is_float(result) && !is_float(other) && (!epilogue || epilogue.is_difference());

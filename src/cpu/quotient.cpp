@@ -24,9 +24,9 @@ using Floats = hn::Vec<decltype(df)>;
 using Ints = hn::Vec<decltype(di)>;
 
 /// Divides as the division instruction does, for whole numbers below 2^24 over a divisor below 2^20.
-class Divider {
+class FloatDivider {
  public:
-  explicit Divider(double divisor)
+  explicit FloatDivider(double divisor)
       : divisor_(static_cast<float>(divisor)),
         high_(std::nextafter(static_cast<float>(1 / divisor), 0.0F)),  // Both parts have one sign, so Inf stays Inf.
         low_(static_cast<float>(1 / divisor - high_)) {}
@@ -67,14 +67,14 @@ HWY_INLINE void pack(std::byte* row, std::int64_t count, Results results) {
 /// For whole sums this is exact below 2^23: a quotient that is not a tie is then too far from one to round to it.
 template <class Sum, class T>
 void divide_in_floats(const Division& division, std::byte* row, std::int64_t count) {
-  const auto quotients = [row, divide = Divider(static_cast<double>(division.divisor) * division.scale)](std::int64_t i)
-                             HWY_ATTR {
-                               if constexpr (std::is_same_v<Sum, float>) {
-                                 return divide(hn::LoadU(df, reinterpret_cast<float*>(row) + i));
-                               } else {
-                                 return divide(hn::ConvertTo(df, hn::LoadU(di, reinterpret_cast<int32_t*>(row) + i)));
-                               }
-                             };
+  const auto quotients =
+      [row, divide = FloatDivider(static_cast<double>(division.divisor) * division.scale)](std::int64_t i) HWY_ATTR {
+        if constexpr (std::is_same_v<Sum, float>) {
+          return divide(hn::LoadU(df, reinterpret_cast<float*>(row) + i));
+        } else {
+          return divide(hn::ConvertTo(df, hn::LoadU(di, reinterpret_cast<int32_t*>(row) + i)));
+        }
+      };
   if constexpr (std::is_same_v<T, float>) {
 #pragma GCC unroll 4
     for (std::int64_t i = 0; i < count; i += lanes) hn::StoreU(quotients(i), df, reinterpret_cast<float*>(row) + i);

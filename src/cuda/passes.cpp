@@ -2,7 +2,7 @@
 
 namespace tamis::detail::gpu {
 
-void for_each_band(Call& call, const Stencil& stencil, Type between_type, Between between,
+void in_two_passes(Call& call, const Stencil& stencil, Type between_type, Between between,
                    const std::function<void(const Passes&)>& run) {
   const bool transposed = between == Between::transposed;
   const std::int64_t length = stencil.window.width;

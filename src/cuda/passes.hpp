@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/chain.hpp"
+#include "cuda/tuning.hpp"
 
 namespace tamis::detail::gpu {
 
@@ -17,11 +18,8 @@ enum class Between : bool {
   transposed,  ///< Both passes run down columns, and each writes its result transposed.
 };
 
-/// For the general kernels: whether a rectangle has enough cells to repay a second launch.
-constexpr bool is_worth_two_passes(Size window) { return window.area() > 3 * (window.width + window.height); }
-
 /// Calls `run` for each band, of as many as the scratch bound requires.
-void for_each_band(Call& call, const Stencil& stencil, Type between_type, Between between,
+void in_two_passes(Call& call, const Stencil& stencil, Type between_type, Between between,
                    const std::function<void(const Passes&)>& run);
 
 }  // namespace tamis::detail::gpu

@@ -205,7 +205,7 @@ bool slide_fused(const Stencil& stencil, const Call& call, const First& first, c
   return true;
 }
 
-/// One of the passes of `for_each_band` with `Between::transposed`, planned.
+/// One of the passes of `in_two_passes` with `Between::transposed`, planned.
 template <class Op>
 class SlidePass {
  public:
@@ -246,7 +246,7 @@ bool slide_in_two_passes(const Stencil& stencil, Call& call, const First& first,
       !SlidePass<Second>::fits(stencil.window.width, call)) {
     return false;
   }
-  for_each_band(call, stencil, type_of<typename Second::In>, Between::transposed, [&](const Passes& passes) {
+  in_two_passes(call, stencil, type_of<typename Second::In>, Between::transposed, [&](const Passes& passes) {
     SlidePass<First>(passes.columns, call).run(call, first, gate);
     SlidePass<Second>(passes.rows, call).run(call, second, gate);
   });

@@ -46,7 +46,7 @@ bool Strips::can_read(const Stencil& stencil, int rows) {
          crosses_once(stencil.origin.y, dst.size.height, stencil.window.height, src.size.height);
 }
 
-bool Strips::take(const Stencil& stencil, int rows) {
+bool Strips::can_write(const Stencil& stencil, int rows) {
   return can_read(stencil, rows) && stencil.has_plain_store() && is_tuned(stencil.dst.type) && strides_fit(stencil.dst);
 }
 
@@ -69,7 +69,7 @@ Strips::Strips(const Stencil& stencil)
       filled(stencil.border == Border::constant) {}
 
 bool strips::take(const Stencil& stencil) {
-  return (stencil.window == Size{3, 3} || stencil.window == Size{5, 5}) && Strips::take(stencil, rows);
+  return (stencil.window == Size{3, 3} || stencil.window == Size{5, 5}) && Strips::can_write(stencil, rows);
 }
 
 bool strips::go_wide(const Stencil& stencil, const Call& call, bool separable) {
@@ -103,7 +103,7 @@ Grid strips::wide_grid(const Stencil& stencil, const Call& call) {
 }
 
 bool small_tiles::take(const Stencil& stencil) {
-  return std::max(stencil.window.width, stencil.window.height) <= max_side && Strips::take(stencil, height);
+  return std::max(stencil.window.width, stencil.window.height) <= max_side && Strips::can_write(stencil, height);
 }
 
 Grid small_tiles::grid(const Stencil& stencil) {

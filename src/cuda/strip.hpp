@@ -1,4 +1,4 @@
-// Strips are for small jobs, whose time is latency rather than throughput.
+// Strips are mainly for small jobs, whose time is latency rather than throughput.
 //
 // A launch takes about 10 microseconds from call to completion, and a tile's set-up, its separate path for the frame
 // and its long parameters add 3 more. So here a thread reads a short column of one channel straight from the image, in
@@ -41,7 +41,7 @@ struct Strips {
   /// rows, and a window crosses an edge at most once.
   static bool can_read(const Stencil& stencil, int rows);
   /// Whether they can also write for it: the store is plain, and dst has such a type and strides too.
-  static bool take(const Stencil& stencil, int rows);
+  static bool can_write(const Stencil& stencil, int rows);
 
   explicit Strips(const Stencil& stencil);
 
@@ -73,10 +73,6 @@ constexpr int narrow_width(int side) { return 33 - side; }
 constexpr int wide_columns(int sample_bytes) { return sample_bytes == 4 ? 2 : 4; }
 
 bool take(const Stencil& stencil);
-/// Whether there are wide strips for three channels. They only pay for bytes, and at 5x5 only for a separable filter.
-constexpr bool has_wide_rgb(Type type, std::int64_t side, bool separable) {
-  return type == Type::u8 && (separable || side == 3);
-}
 /// Whether the image is large enough for wide strips, and has the channels, anchor and aligned rows that they need.
 bool go_wide(const Stencil& stencil, const Call& call, bool separable);
 /// Whether strips finish before tiles would.

@@ -89,8 +89,8 @@ __device__ void scatter(std::byte* to, const View& dst, const std::byte* from, i
 }
 
 /// Takes `rows` rows of `samples` results from shared memory through the epilogue, to dst from `corner` on.
-inline __device__ void finish_rows(const Tiling& tiling, BlockPlace<4, 4> corner, int offset, int pitch,
-                                                int samples, int rows) {
+inline __device__ void finish_rows(const Tiling& tiling, BlockPlace<4, 4> corner, int offset, int pitch, int samples,
+                                   int rows) {
   for_each_column(walk_over(ceil_div(samples, 4)), [&](int column, int first_row, int row_step) {
     BlockPlace<4, 4> place = corner;
     place.sample += std::int64_t{4} * column * corner.gap;
@@ -105,6 +105,35 @@ inline __device__ void finish_rows(const Tiling& tiling, BlockPlace<4, 4> corner
                                 tiling.epilogue, tiling.dst, tiling.rounding, place);
     }
   });
+}
+
+/// A difference of bytes takes a tenth of the instructions if it stays in whole vectors. False, with nothing done,
+/// unless the store is one and both images are aligned.
+inline __device__ bool subtract_vectors(const Tiling& tiling, const BlockPlace<4, 4>& corner, int offset, int pitch,
+                                        int bytes, int rows) {
+  struct FourBytes {
+    std::uint32_t word;
+    __device__ FourBytes operator-(FourBytes less) const { return {__vsubus4(word, less.word)}; }
+  };
+  const auto other = corner.in(tiling.epilogue.other);
+  const auto dst = corner.in(tiling.dst);
+  const auto places = reinterpret_cast<std::uintptr_t>(other.first) | reinterpret_cast<std::uintptr_t>(dst.first) |
+                      other.row_step | dst.row_step | bytes;
+  if (!tiling.subtracts_bytes || corner.gap != 1 || places % 16 != 0) return false;
+  for_each_column(walk_over(bytes / 16), [&](int column, int first_row, int row_step) {
+#pragma unroll 4
+    for (int row = first_row; row < rows; row += row_step) {
+      std::uint32_t results[4];
+      const uint4 others = __ldg(reinterpret_cast<const uint4*>(other.first + row * other.row_step) + column);
+      load_words<4>(results, shared_memory() + offset + row * pitch + 16 * column);
+      tiling.epilogue.with_difference<FourBytes>([&](auto formula) {
+        for (int i = 0; const std::uint32_t word : {others.x, others.y, others.z, others.w})
+          results[i] = formula(FourBytes{results[i]}, FourBytes{word}).word, ++i;
+      });
+      store_words<4>(dst.first + row * dst.row_step + 16 * column, results);
+    }
+  });
+  return true;
 }
 
 /// Writes `patch` of dst from the tiling's planes `out`. All of a block's threads call this, after synchronising.
@@ -141,8 +170,10 @@ __device__ void store_patch(const Tiling& tiling, const Patch& patch) {
   const int pitch = layout.pitch * patch.planes;
   const bool one_of_many = patch.planes != dst.channels;
   if (!tiling.plain_store) {
-    return finish_rows(tiling, {first, patch.y, patch.item, one_of_many ? dst.channels : 1}, offset, pitch,
-                       patch.columns * patch.planes, patch.rows);
+    const BlockPlace<4, 4> corner{first, patch.y, patch.item, one_of_many ? dst.channels : 1};
+    const int samples = patch.columns * patch.planes;
+    if (Bytes == 1 && subtract_vectors(tiling, corner, offset, pitch, samples, patch.rows)) return;
+    return finish_rows(tiling, corner, offset, pitch, samples, patch.rows);
   }
   std::byte* to = row_of<std::byte>(dst, patch.y, patch.item) + first * sample_bytes;
   const std::byte* from = shared_memory() + offset;

@@ -111,6 +111,7 @@ Tiling start_tiling(const Stencil& stencil, const Card& card, TileShape shape, i
   tiling.total_width = static_cast<int>(shape.transposed ? dst_height : dst_width);
   tiling.total_height = static_cast<int>(shape.transposed ? dst_width : dst_height);
   tiling.plain_store = stencil.has_plain_store();
+  tiling.subtracts_bytes = stencil.stores_a_like_difference() && stencil.result == Type::u8;
   tiling.result = stencil.result;
   tiling.rounding = stencil.rounding;
   tiling.epilogue = stencil.epilogue;

@@ -84,10 +84,11 @@ struct Tiling {
   bool plain_store;  ///< As in the `Stencil`, with the next two and `epilogue`.
   Type result;
   Rounding rounding;
-  int sample_bytes;  ///< The size of a result.
-  int threads;       ///< For each plane.
-  int planes;        ///< The channels that one block takes: all of 3 or 4, or else 1.
-  int groups;        ///< The blocks that share a tile's channels: 1, or else one for each.
+  bool subtracts_bytes;  ///< The store is a difference of u8 images.
+  int sample_bytes;      ///< The size of a result.
+  int threads;           ///< For each plane.
+  int planes;            ///< The channels that one block takes: all of 3 or 4, or else 1.
+  int groups;            ///< The blocks that share a tile's channels: 1, or else one for each.
   Divider by_groups;
   Planes in;
   Planes out;

@@ -31,6 +31,15 @@ struct SlideTuning {
   UpTo<BySampleSize<TileSize>> pass_tile[2];
 };
 
+/// For the general kernels: whether a rectangle has enough cells to repay a second launch.
+constexpr bool is_worth_two_passes(Size window) { return window.area() > 3 * (window.width + window.height); }
+
+/// Whether there are wide strips for three channels. They only pay for bytes, and at 5x5 only for a separable filter.
+/// This decides which kernels are compiled, so it holds for every card.
+constexpr bool has_wide_rgb(Type type, std::int64_t side, bool separable) {
+  return type == Type::u8 && (separable || side == 3);
+}
+
 struct SharedTuning {
   /// How far ahead of its tile a block prefetches. Lines asked for much sooner are evicted before they are read.
   std::int64_t read_ahead_bytes;

@@ -106,7 +106,7 @@ void dispatch_strips(const Stencil& stencil, const Call& call, Function function
       return function.template operator()<NarrowStrip<Side>>(strips::narrow_grid(stencil, call));
     constexpr int columns = strips::wide_columns(sizeof(T));
     const Grid grid = strips::wide_grid(stencil, call);
-    if constexpr (strips::has_wide_rgb(type_of<T>, Side, Separable)) {
+    if constexpr (has_wide_rgb(type_of<T>, Side, Separable)) {
       if (stencil.channels == 3) return function.template operator()<WideStrip<Side, columns, 3>>(grid);
     }
     function.template operator()<WideStrip<Side, columns, 1>>(grid);

@@ -71,20 +71,24 @@ class PointwiseCall : public Call {
   int channels_;
 };
 
-/// The narrowest type for `number` that is no narrower than `type`. A float type takes any number.
+/// The narrowest type for `number` that is no narrower than `type`. A float type may round it, but not to infinity.
 Type widened_for(double number, Type type) {
-  if (is_float(type)) return type;
-  for (const Type wide : {type, Type::u8, Type::i8, Type::u16, Type::i16, Type::i32, Type::i64}) {
-    const auto [low, high] = limits_of(wide);
-    if (number == std::trunc(number) && number >= low && number < high + 1) return common_type(type, wide);
+  if (!is_float(type) && number == std::trunc(number)) {
+    for (const Type wide : {type, Type::u8, Type::i8, Type::u16, Type::i16, Type::i32, Type::i64}) {
+      if (number >= limits_of(wide).low && number < limits_of(wide).high + 1) return common_type(type, wide);
+    }
   }
-  return real_type(type);
+  for (const Type real : {real_type(type), Type::f32}) {
+    const double stored = dispatch(real, [&]<class T>() -> double { return value_of(to_sample<T>(number)); });
+    if (std::isinf(stored) == std::isinf(number)) return real;
+  }
+  return Type::f64;
 }
 
 Type type_for(const ImageOrNumber& a, const ImageOrNumber& b) {
   if (a.image && b.image) return common_type(a.image->type, b.image->type);
   if (a.image || b.image) return a.image ? widened_for(b.number, a.image->type) : widened_for(a.number, b.image->type);
-  return widened_for(a.number, widened_for(b.number, Type::u8));
+  return common_type(widened_for(a.number, Type::u8), widened_for(b.number, Type::u8));
 }
 
 /// One of `where`'s choices, in dst's sample type.

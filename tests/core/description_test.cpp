@@ -30,6 +30,9 @@ TEST(Descriptions, GiveTheDefaultResultType) {
   EXPECT_EQ(described([&](auto& how) { where(of(f32), 255, 0, {}, {}, how); }).type, u8);
   EXPECT_EQ(described([&](auto& how) { where(of(u8), of(u16), NAN, {}, {}, how); }).type, f32);
   EXPECT_EQ(described([&](auto& how) { where(of(u8), of(u8), -1, {}, {}, how); }).type, i16);
+  EXPECT_EQ(described([&](auto& how) { where(of(u8), 16'777'217, 0.5, {}, {}, how); }).type, f64);
+  EXPECT_EQ(described([&](auto& how) { where(of(u8), 1e300, 0, {}, {}, how); }).type, f64);
+  EXPECT_EQ(described([&](auto& how) { where(of(u8), of(f16), 1e6, {}, {}, how); }).type, f32);
   EXPECT_EQ(described([&](auto& how) { gradient(of(u8), {.y = View{}}, {}, how); }).type, i16);
   EXPECT_EQ(described([&](auto& how) { gradient(of(u8), {.angle = View{}}, {}, how); }).type, f32);
 
@@ -44,6 +47,9 @@ TEST(Descriptions, GiveTheReachOnEachSide) {
   EXPECT_EQ(describe(box, src, BoxOptions{.window = {4, 3}}).reach, (Reach{2, 1, 1, 1}));
   EXPECT_EQ(describe(convolve, src, ones({4, 1}), ConvolveOptions{.anchor = Point{0, 2}}).reach, (Reach{3, 0, 0, 2}));
   EXPECT_EQ(describe(top_hat, src, MorphologyOptions{.window = {4, 3}}).reach, (Reach{3, 2, 3, 2}));
+  // The second pass looks to the left, so at the left edge a mirror makes it look to the right.
+  const MorphologyOptions lopsided{.window = {4, 1}, .anchor = Point{0, 0}, .border = Border::mirror};
+  EXPECT_EQ(describe(tamis::open, src, lopsided).reach, (Reach{3, 0, 6, 0}));
   EXPECT_EQ(describe(difference_of_gaussians, src, DifferenceOfGaussiansOptions{.high_sigma = 3}).reach,
             (Reach{12, 12, 12, 12}));
   EXPECT_EQ(describe(scale, src, ScaleOptions{}).reach, Reach{});

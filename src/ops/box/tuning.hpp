@@ -5,10 +5,16 @@
 
 namespace tamis::detail::gpu {
 
+// The shape of a block of running sums is compiled into its kernel, so one serves every card.
+inline constexpr int running_threads = 384;
+inline constexpr int running_blocks = 2;  ///< On one multiprocessor at a time.
+/// The columns for each thread. It is odd, so that the scan's reads use all banks.
+inline constexpr int running_columns = 5;
+
 struct BoxTuning {
   StripLimits strips;
   UpTo<Load> most_for_small_image[2];  ///< By the window's longer side.
-  /// Each band of running sums starts by summing a whole window, and a block covers 1,920 columns with the halo.
+  /// Each band of running sums starts by summing a whole window, and a narrow image leaves most of a block idle.
   int most_running_height;
   int least_running_width;
   Load least_for_running;

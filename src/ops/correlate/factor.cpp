@@ -46,7 +46,7 @@ std::optional<Factors> factor(const Correlation& job) {
 
 void run_as_factors_if_any(const Correlation& job, Call& call) {
   const Cells& weights = job.weights;
-  const auto factors = !weights.on_gpu && worth_factoring(weights) ? factor(job) : std::nullopt;
+  const auto factors = !job.stencil.empty() && !weights.on_gpu && worth_factoring(weights) ? factor(job) : std::nullopt;
   if (!factors) return run(job, call);
   const Kernel along_x({weights.width, 1}, factors->along_x);
   const Kernel along_y({weights.height, 1}, factors->along_y);

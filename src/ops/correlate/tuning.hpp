@@ -26,6 +26,8 @@ struct CorrelateTuning {
   int least_tensor_width;
   /// It gains nothing from a separable kernel, so above this side it loses to the methods that do.
   int most_tensor_separable_side;
+  /// Float weights on the GPU get room for three digits up to this many taps. More taps are smaller, and need two.
+  int most_three_digit_taps;
 
   /// To ask whether weights on the GPU are separable takes two more launches. This is the least that a yes must save.
   int least_taps_saved;
@@ -51,6 +53,7 @@ inline constexpr Measured<CorrelateTuning> correlate_tunings[] = {
       .least_tensor_taps = 12,
       .least_tensor_width = 32,
       .most_tensor_separable_side = 17,
+      .most_three_digit_taps = 256,
       .least_taps_saved = 90,
       .least_products_saved = 2'000'000'000}},
 };

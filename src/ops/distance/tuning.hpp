@@ -7,7 +7,8 @@ namespace tamis::detail::gpu::distance_tuning {
 inline constexpr int fan_out = 8;      ///< How many times closer the anchors are at each level.
 inline constexpr int block_warps = 4;  ///< For the lower levels and the pixels.
 inline constexpr int top_warps = 8;    ///< The most that share one anchor of the top level.
-/// Between two anchors whose nearest columns are this close, searching is quicker than trying them all in 16 bits.
+/// When two anchors' nearest sites are between these many columns apart, it is quickest to try every column in 16 bits.
 inline constexpr int few_columns = 16;
+inline constexpr int most_dense_columns = 96;
 
 }  // namespace tamis::detail::gpu::distance_tuning

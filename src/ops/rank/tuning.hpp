@@ -9,11 +9,13 @@ namespace gpu {
 struct RankTuning {
   UpTo<Load> most_for_strips[2];  ///< By the window's side.
   BySampleSize<TileSize> network_tile;
-  /// Channels halve a tile, which a network of this side cannot afford. So for three it starts twice as large.
+  /// The planner halves a tile that has three channels. From this side on, the halo would then outweigh it, so it
+  /// starts twice as tall.
   int least_side_for_tall_rgb_tile;
   TileSize sort_tile;
-  /// The cells at which sorting a tile catches up with bit slices. It is slower with a mask, and pays less for a mean,
-  /// which halves the figure for a rectangle.
+  int sliced_tile_width;
+  /// The most cells for which bit slices beat a sorted tile. For a rectangle whose result is the mean of two ranks,
+  /// half as many count, since bit slices then run twice.
   BySampleSize<int> most_sliced_rectangle_cells;
   BySampleSize<int> most_sliced_mask_cells;
 };
@@ -25,6 +27,7 @@ inline constexpr Measured<RankTuning> rank_tunings[] = {
       .network_tile = {{128, 64, 128}, {128, 64, 128}, {128, 32, 128}},
       .least_side_for_tall_rgb_tile = 7,
       .sort_tile = {128, 32, 256},
+      .sliced_tile_width = 128,
       .most_sliced_rectangle_cells = {144, 96, 32},
       .most_sliced_mask_cells = {640, 320, 160}}},
 };
@@ -37,8 +40,8 @@ namespace cpu::rank_tuning {
 /// Where bit slices catch up with networks. They run twice for the mean of two ranks.
 inline constexpr BySampleSize<int> most_network_side{7, 7, 16};
 inline constexpr int most_network_side_for_a_mean = 16;
-inline constexpr int most_sorted_cells = 16;
-inline constexpr int most_sorted_cells_for_a_mean = 36;
+inline constexpr int most_network_cells = 16;
+inline constexpr int most_network_cells_for_a_mean = 36;
 
 /// Where histograms, or a sorted tile, catch up with bit slices. Work is cells x bytes x ranks.
 inline constexpr int most_sliced_work_for_byte_rectangles = 360;

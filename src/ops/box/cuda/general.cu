@@ -42,7 +42,7 @@ bool box_general(const BoxSum& job, Call& call) {
     return true;
   }
   const Type between = is_float(job.stencil.src.type) ? Type::f64 : Type::i64;
-  for_each_band(call, job.stencil, between, Between::upright, [&](const Passes& passes) {
+  in_two_passes(call, job.stencil, between, Between::upright, [&](const Passes& passes) {
     start({passes.columns, 1}, scale, 1, call);
     start({passes.rows, job.divisor}, 1, divisor, call);
   });

@@ -35,7 +35,7 @@ Fit fit_running(const BoxSum& job, const Call& call) {
   const Stencil& stencil = job.stencil;
   const auto [width, height] = stencil.window;
   const BoxTuning& limits = tuning(call);
-  return fit_if(!is_float(stencil.src.type) && width <= max_running_width && Strips::take(stencil, running_rows),
+  return fit_if(!is_float(stencil.src.type) && width <= max_running_width && Strips::can_write(stencil, running_rows),
                 height <= limits.most_running_height && stencil.dst.size.width + width >= limits.least_running_width &&
                     !has_at_most(stencil, call, limits.least_for_running));
 }

@@ -6,22 +6,23 @@
 #include "cuda/strip.cuh"
 #include "ops/box/cuda/mean.cuh"
 #include "ops/box/cuda/methods.hpp"
+#include "ops/box/tuning.hpp"
 
 namespace tamis::detail::gpu {
 namespace {
 
-constexpr int threads = 384;
-constexpr int resident_blocks = 2;
+constexpr int threads = running_threads;
+constexpr int resident_blocks = running_blocks;
 constexpr int rows = running_rows;
-constexpr int columns = 5;  ///< For each thread, `threads` apart. Odd, so that the scan's reads use all banks.
+constexpr int columns = running_columns;
 constexpr int span = threads * columns;
 /// An int holds the sum of this many rows of the widest window.
 constexpr int max_piled_rows = INT32_MAX / (max_running_width * UINT16_MAX);
 
-using Rows = int[rows][columns];
+using Step = int[rows][columns];
 
 /// Replaces each value by the sum of `width` from it on. That is garbage for the last `width` of a row.
-__device__ void sum_along_rows(Rows& values, int width) {
+__device__ void sum_along_rows(Step& values, int width) {
   using Scan = cub::BlockScan<std::uint32_t, threads, cub::BLOCK_SCAN_WARP_SCANS>;
   __shared__ Scan::TempStorage scan;
   alignas(16) __shared__ std::uint32_t prefixes[rows * span + max_running_width];
@@ -58,7 +59,7 @@ __global__ __launch_bounds__(threads, resident_blocks) void sum_running(const __
   Sum sums[columns] = {};
 #pragma unroll 1
   for (int done = 0; done < frame.window_height;) {
-    Rows piles = {};
+    Step piles = {};
 #pragma unroll 1
     for (const int end = min(done + rows * max_piled_rows, frame.window_height); done < end; done += 2 * rows) {
       int samples[2 * rows][columns];
@@ -77,8 +78,8 @@ __global__ __launch_bounds__(threads, resident_blocks) void sum_running(const __
 
 #pragma unroll 1
   for (int y = top; y < top + band_height; y += rows) {
-    Rows changes;
-    Rows leaving;
+    Step changes;
+    Step leaving;
     load(changes, y - 1 + frame.window_height);
     load(leaving, y - 1);
 #pragma unroll

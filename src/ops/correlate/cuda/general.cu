@@ -29,11 +29,12 @@ bool correlate_generally(const Correlation& host_job, Call& call, Gate gate) {
   job.weights = upload(call, job.weights);
   job.along_y = upload(call, job.along_y);
   // One pass of i32 samples can overflow 64 bits, so those are not split.
-  if (!job.separable() || job.stencil.window.area() <= 25 || (job.exact() && job.stencil.src.type == Type::i32)) {
+  if (!job.separable() || !is_worth_two_passes(job.stencil.window) ||
+      (job.exact() && job.stencil.src.type == Type::i32)) {
     start(job, call, gate);
     return true;
   }
-  for_each_band(call, job.stencil, job.exact() ? Type::i64 : Type::f64, Between::upright, [&](const Passes& passes) {
+  in_two_passes(call, job.stencil, job.exact() ? Type::i64 : Type::f64, Between::upright, [&](const Passes& passes) {
     start({passes.columns, job.along_y.transposed(), {}, 1}, call, gate);
     start({passes.rows, job.weights, {}, job.divisor}, call, gate);
   });

@@ -12,7 +12,8 @@ namespace {
 
 const CorrelateTuning& tuning(const Call& call) { return for_card(correlate_tunings, call.card()); }
 
-/// The kernels for small images judge weights on the GPU by one total, which says too little of two exact factors.
+/// The kernels for small images need both factors in one place. On the GPU they add up all the weights to see whether
+/// an int holds the sum, and for two exact factors they would need the product of two totals.
 bool strip_weights_take(const Correlation& job) {
   const bool alike = !job.separable() || job.weights.on_gpu == job.along_y.on_gpu;
   return alike && !(job.separable() && job.exact() && job.weights.on_gpu) && narrow_sums_may_do(job);
@@ -45,7 +46,8 @@ Fit fit_tensor(const Correlation& job, const Call& call) {
   const bool large = width * height >= limits.least_tensor_taps && width > 1 &&
                      output_count(stencil) >= limits.least_tensor_products / (width * height) &&
                      stencil.dst.size.width >= limits.least_tensor_width;
-  // Strips take a separable 5x5 if dst is aligned, which a scratch query need not know; so no scratch may hang on that.
+  // A separable 5x5 goes to strips if dst is aligned. If it came here otherwise, a scratch query, which may have no
+  // pointers, could not know whether scratch is needed.
   const bool short_factors =
       job.exact() && stencil.window != Size{5, 5} && std::max(width, height) <= limits.most_tensor_separable_side;
   return fit_if(able, large && (!job.separable() || short_factors));

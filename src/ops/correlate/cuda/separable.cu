@@ -96,7 +96,7 @@ bool correlate_in_two_passes(const Correlation& job, Call& call) {
   const Cells along_x = upload(call, job.weights);
   first.weights = upload(call, first.weights);
   first.along_y = upload(call, first.along_y);
-  for_each_band(call, job.stencil, Type::f32, Between::upright, [&](const Passes& passes) {
+  in_two_passes(call, job.stencil, Type::f32, Between::upright, [&](const Passes& passes) {
     first.stencil = passes.columns;
     run_separable(*plan_separable(first, call), first, call);
     correlate_directly_or_generally({passes.rows, along_x, {}, job.divisor}, call, {});

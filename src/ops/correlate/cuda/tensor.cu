@@ -180,12 +180,12 @@ __global__ __launch_bounds__(roomy_threads, 2) void correlate_tensor(const __gri
     quantiser.store(sums, runs_at<2>([&](int run) { return out + run / 2 * tiling.out.pitch; },
                                      [&](int run) { return x + lane % 4 * 32 + run % 2 * 16 + lane / 4 * 2; }));
   });
-  tile.store();
+  Tile(tiling).store();  // Worked out anew, since there are no registers to keep it in.
 }
 
 /// The digits to make room for: those that host weights need, or that nearly all others do. 0 if sums would overflow.
-int most_digits(const Correlation& job) {
-  if (job.has_gpu_weights()) return job.exact() || job.weights.count() > 256 ? 2 : 3;
+int most_digits(const Correlation& job, const CorrelateTuning& tuning) {
+  if (job.has_gpu_weights()) return job.exact() || job.weights.count() > tuning.most_three_digit_taps ? 2 : 3;
   WeightTotals totals;
   for (int y = 0; y < job.stencil.window.height; ++y) {
     for (int x = 0; x < job.stencil.window.width; ++x) totals = totals + WeightTotals::of(weight_at(job, x, y));
@@ -201,11 +201,11 @@ int matrix_bytes(Size window, int digits) {
 }  // namespace
 
 bool correlate_on_tensor_cores(const Correlation& job, Call& call, Gate gate) {
-  const int digits = most_digits(job);
+  const CorrelateTuning& tuning = for_card(correlate_tunings, call.card());
+  const int digits = most_digits(job, tuning);
   if (digits == 0) return false;
   const int sample_bytes = size_of(job.stencil.src.type);
   const int bytes = matrix_bytes(job.stencil.window, digits);
-  const CorrelateTuning& tuning = for_card(correlate_tunings, call.card());
   const TileSize size = look_up(tuning.tensor_tile, job.stencil.window.height)[sample_bytes];
   std::optional<Tiling> tiling =
       plan_tiles(job.stencil, call.card(), {size, warp_width, warp_height, roomy_threads}, [&](Tiling& t) {

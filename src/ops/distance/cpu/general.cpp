@@ -35,7 +35,7 @@ void solve_band(const DistanceMap& job, const ThreadTile& band, const Columns& s
 
 }  // namespace
 
-void for_each_band(const DistanceMap& job, Call& call, double cycles, const BandWork& work) {
+void for_each_stripe(const DistanceMap& job, Call& call, double cycles, const StripeWork& work) {
   const Rect region = job.region;
   const std::size_t bytes = Columns::bytes_for(job.src.size);
   void* memory = scratch_in_huge_pages(call, bytes);
@@ -56,8 +56,8 @@ void for_each_band(const DistanceMap& job, Call& call, double cycles, const Band
 }
 
 bool distance_general(const DistanceMap& job, Call& call) {
-  for_each_band(job, call, 50,
-                std::bind_front(job.isotropic() ? solve_band<std::int64_t> : solve_band<double>, std::cref(job)));
+  for_each_stripe(job, call, 50,
+                  std::bind_front(job.isotropic() ? solve_band<std::int64_t> : solve_band<double>, std::cref(job)));
   return true;
 }
 

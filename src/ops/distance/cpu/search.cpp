@@ -101,7 +101,7 @@ void solve_band(const DistanceMap& job, const ThreadTile& band, const Columns& s
 }  // namespace
 
 bool distance_by_search(const DistanceMap& job, Call& call) {
-  for_each_band(job, call, 5, std::bind_front(solve_band, std::cref(job)));
+  for_each_stripe(job, call, 5, std::bind_front(solve_band, std::cref(job)));
   return true;
 }
 

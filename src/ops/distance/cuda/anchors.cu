@@ -173,7 +173,9 @@ __device__ void write_outputs(const DistanceMap& job, Part part, const Columns& 
 
 /// Where sites are dense, trying every column in 16 bits is quickest. False if they are not, for some row of the warp.
 __device__ bool fill_dense(const RowSearch<std::uint32_t>& row, int left, int low, int high, std::uint32_t* costs) {
-  if (!__all_sync(whole_warp, low >= 0 && high - low < 96 && low > left - 128 && high < left + 160)) return false;
+  // Beyond these offsets a square would not fit 16 bits.
+  if (!__all_sync(whole_warp, low >= 0 && high - low < most_dense_columns && low > left - 128 && high < left + 160))
+    return false;
   if (!__any_sync(whole_warp, high - low > few_columns)) return false;
   std::uint32_t pairs[segment_width / 2];
   row.scan_short(left, low, high, pairs);

@@ -35,7 +35,7 @@ bool extremum_general(const Extremum& host_job, Call& call) {
     start(job, call);
     return true;
   }
-  for_each_band(call, job.stencil, job.stencil.src.type, Between::upright, [&](const Passes& passes) {
+  in_two_passes(call, job.stencil, job.stencil.src.type, Between::upright, [&](const Passes& passes) {
     start({passes.columns, job.maximum}, call);
     start({passes.rows, job.maximum}, call);
   });

@@ -16,7 +16,7 @@ HWY_BEFORE_NAMESPACE();
 namespace tamis::detail::cpu::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
-/// Overruns every row.
+/// Both sums for one row of outputs. It reads and writes up to a vector past the end of each row, as `Rows` allows.
 template <int Side, class Value>
 void sum_row(const Gradient& job, const Rows& ring, std::int64_t top, Value* xs, Value* ys, std::int64_t count) {
   const hn::ScalableTag<Value> d;

@@ -9,13 +9,15 @@
 namespace tamis::detail::gpu {
 namespace {
 
-constexpr int rows = 2;
+/// The rows of a thread's block, which is four outputs wide.
+constexpr int rows_for(int side) { return side == 3 ? 4 : 2; }
 constexpr int max_threads = 256;
 
 template <class T, int Side>
-__global__ __launch_bounds__(max_threads, 4) void gradient_of_tile(const __grid_constant__ Tiling tiling,
+__global__ __launch_bounds__(max_threads, 3) void gradient_of_tile(const __grid_constant__ Tiling tiling,
                                                                    const __grid_constant__ Gradient job,
                                                                    const __grid_constant__ SlopeWeights<Side> weights) {
+  constexpr int rows = rows_for(Side);
   const Tile tile(tiling);
   tile.load<sizeof(T)>();
   const Patch patch = tile.outputs();
@@ -49,11 +51,10 @@ void start(const Tiling& tiling, const Gradient& job, const Call& call) {
 
 bool gradient_in_tiles(const Gradient& job, Call& call) {
   const int sample_bytes = size_of(job.stencil.src.type);
-  TileSize size = for_card(gradient_tunings, call.card()).tile[sample_bytes];
-  if (const char* text = getenv("TILE")) sscanf(text, "%d,%d,%d", &size.width, &size.height, &size.threads);
-  const auto tiling = plan_tiles(job.stencil, call.card(), {size, 16, rows, max_threads}, [&](Tiling& t) {
-    t.in = t.take((t.width + 4) * sample_bytes, t.height + t.window_height - 1);
-  });
+  const TileSize size = for_card(gradient_tunings, call.card()).tile[sample_bytes];
+  const auto tiling =
+      plan_tiles(job.stencil, call.card(), {size, 16, rows_for(job.weights.side), max_threads},
+                 [&](Tiling& t) { t.in = t.take((t.width + 4) * sample_bytes, t.height + t.window_height - 1); });
   if (tiling) (job.weights.side == 3 ? start<3> : start<5>)(*tiling, job, call);
   return tiling.has_value();
 }

@@ -75,7 +75,7 @@ __global__ __launch_bounds__(256, 4) void copy_blocks(const __grid_constant__ St
 template <int Bytes>
 __global__ __launch_bounds__(256, 4) void select_blocks(const __grid_constant__ Selection job,
                                                         const __grid_constant__ Shares<2> shares) {
-  using Word = Unsigned < Bytes<4 ? 4 : Bytes>;
+  using Word = Unsigned<std::max(Bytes, 4)>;
   shares.for_each([&](const BlockPlace<2, 4>& place, std::int64_t x) {
     const auto load = [&](const Selection::Choice& choice, Word(&words)[8]) {
       if (choice.image.data != nullptr) return place.in(choice.image).template load_bits<Bytes>(words);

@@ -19,7 +19,7 @@ Fit fit_network(const Ranking& job, const Call& /*call*/) {
                   side <= (job.takes_a_mean() ? most_network_side_for_a_mean : most_network_side[size_of(type)]));
   }
   return fit_if(job.count <= max_network_cells,
-                job.count <= (job.takes_a_mean() ? most_sorted_cells_for_a_mean : most_sorted_cells));
+                job.count <= (job.takes_a_mean() ? most_network_cells_for_a_mean : most_network_cells));
 }
 
 Fit fit_bit_sliced(const Ranking& job, const Call& /*call*/) {

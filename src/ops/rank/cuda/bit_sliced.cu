@@ -8,17 +8,17 @@
 #include "ops/rank/cuda/keys.cuh"
 #include "ops/rank/cuda/methods.hpp"
 #include "ops/rank/cuda/sliced.cuh"
+#include "ops/rank/tuning.hpp"
 
 namespace tamis::detail::gpu {
 namespace {
 
-constexpr int tile_width = 128;
-constexpr int tile_height = 32;
+constexpr int tile_height = 32;  // A bit for each row.
 constexpr int max_threads = 256;
 constexpr int group = 16;  ///< Cells are counted this many at a time.
 constexpr int count_digits = 8;
 
-struct CellList {
+struct SlicedCells {
   int offsets[round_up(max_sliced_cells, group)];  ///< Into `Layout::shifted`; 0 past the last.
   int count;
 };
@@ -36,7 +36,7 @@ __device__ T& entry(const Planes& planes, int x, int y) {
 }
 
 /// Run by one warp.
-__device__ void list_cells(CellList& list, const Cells& mask, const Tiling& tiling, int pitch) {
+__device__ void list_cells(SlicedCells& list, const Cells& mask, const Tiling& tiling, int pitch) {
   const int lane = static_cast<int>(threadIdx.x);
   int count = 0;
   for (int first = 0; first < tiling.window_width * tiling.window_height; first += 32) {
@@ -89,7 +89,7 @@ __device__ void shift_bit(const Layout& layout, int columns, int rows, int bit) 
 /// Fills this thread's column of `layout.result`.
 template <int Capacity>
 __device__ void select_bits(const Tiling& tiling, const Layout& layout, int bits, int rank) {
-  const CellList& list = *shared_at<CellList>(layout.cells);
+  const SlicedCells& list = *shared_at<SlicedCells>(layout.cells);
   const int x = static_cast<int>(threadIdx.x);
   const auto* corner = reinterpret_cast<const std::byte*>(&entry<uint2>(layout.shifted, x, 0));
   std::uint32_t agrees[Capacity];
@@ -139,7 +139,7 @@ __global__ __launch_bounds__(max_threads, Capacity <= 32 ? 3
   using Word = Unsigned<Bytes>;
   constexpr int bits = 8 * Bytes;
   const Tile tile(tiling);
-  CellList& list = *shared_at<CellList>(layout.cells);
+  SlicedCells& list = *shared_at<SlicedCells>(layout.cells);
   if (threadIdx.x < 32 && threadIdx.y == 0) list_cells(list, mask.get(), tiling, layout.shifted.pitch);
   tile.load<Bytes>();
   const KeyCode<Bytes> code{tiling.result};
@@ -176,7 +176,8 @@ auto kernel_for(int cells) {
 bool rank_by_bit_slices(const Ranking& job, Call& call) {
   const int bytes = size_of(job.stencil.src.type);
   Layout layout{};
-  const TileShape shape{{tile_width, tile_height, tile_width}, 32, tile_height, max_threads};
+  const int width = for_card(rank_tunings, call.card()).sliced_tile_width;
+  const TileShape shape{{width, tile_height, width}, 32, tile_height, max_threads};
   const auto tiling = plan_tiles(job.stencil, call.card(), shape, [&](Tiling& t) {
     const int columns = t.width + t.window_width - 1;
     t.in = t.take(columns * bytes, t.height + t.window_height - 1);
@@ -185,7 +186,7 @@ bool rank_by_bit_slices(const Ranking& job, Call& call) {
     layout.sliced = t.take(columns * static_cast<int>(sizeof(uint2)), 8 * bytes + 1);
     layout.result = t.take(4 * t.width, 8 * bytes);
     t.out = t.take_out();
-    layout.cells = t.take_bytes(sizeof(CellList));
+    layout.cells = t.take_bytes(sizeof(SlicedCells));
   });
   if (!tiling) return false;
   const auto kernel = (bytes == 1 ? kernel_for<1> : bytes == 2 ? kernel_for<2> : kernel_for<4>)(job.most_cells());

@@ -9,7 +9,7 @@ namespace tamis::detail::gpu {
 namespace {
 
 /// The set cells, as offsets in the tile of words.
-struct CellList {
+struct SortedCells {
   int offsets[max_sorted_cells];
   int count;
   Ranks ranks;
@@ -18,7 +18,7 @@ struct CellList {
 template <class Lane>
 struct SortOps : WordOps<Lane> {
   const std::uint32_t* corner;
-  const CellList& cells;
+  const SortedCells& cells;
   int count;
   Ranks ranks;
   std::uint32_t low = 0;
@@ -35,7 +35,7 @@ struct SortOps : WordOps<Lane> {
 };
 
 /// Run by one warp.
-__device__ void list_cells(CellList& list, const Cells& mask, const Tiling& tiling, int row_words,
+__device__ void list_cells(SortedCells& list, const Cells& mask, const Tiling& tiling, int row_words,
                            Statistic statistic) {
   const int lane = static_cast<int>(threadIdx.x);
   int count = 0;
@@ -54,7 +54,7 @@ __global__ __launch_bounds__(max_tile_threads,
                                                   WordOps<Lane> word_ops, const __grid_constant__ CellParameter mask,
                                                   Statistic statistic) {
   const Tile tile(tiling);
-  CellList& list = *shared_at<CellList>(list_offset);
+  SortedCells& list = *shared_at<SortedCells>(list_offset);
   if (threadIdx.x < 32 && threadIdx.y == 0) list_cells(list, mask.get(), tiling, staged.pitch / 4, statistic);
   word_ops.load(tile, tiling, [&](int group, int row, const std::uint32_t* four) {
     store_words<4>(my_plane(staged) + row * staged.pitch + 16 * group, four);
@@ -82,7 +82,7 @@ bool run_on(const Ranking& job, Call& call) {
   const TileShape shape{for_card(rank_tunings, call.card()).sort_tile, 32, 2};
   const auto tiling = plan_tiles(job.stencil, call.card(), shape, [&](Tiling& t) {
     staged = take_words(t, t.width + t.window_width + 2);
-    list_offset = t.take_bytes(sizeof(CellList));
+    list_offset = t.take_bytes(sizeof(SortedCells));
   });
   if (!tiling) return false;
   const auto kernel = job.most_cells() <= 8 ? sort_windows<Lane, 8> : sort_windows<Lane, max_sorted_cells>;
