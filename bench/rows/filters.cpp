@@ -176,7 +176,7 @@ std::vector<Filter> make_filters() {
          subtract(src.crop(last), src.crop(last), dst.crop(last), {}, how);
        },
        [](const Row& row, const Plane& src, Point p, Rounding) {
-         const double below = src(p.x, std::min(p.y + 1, src.size.height - 1));
+         const reference::Real below = src(p.x, std::min(p.y + 1, src.size.height - 1));
          return exactly(row, reference::subtract(src(p.x, p.y), row.type, below, row.type));
        },
        {"u8/1", "u8>f32/1", "f32/1"},

@@ -32,7 +32,7 @@ reference::Plane around(ConstView image, Point& p, Size reach, int channel, std:
                           std::min(p.y + reach.height + 1, image.size.height) - corner.y}};
   for (std::int64_t y = 0; y < plane.size.height; ++y) {
     for (std::int64_t x = 0; x < plane.size.width; ++x)
-      plane(x, y) = static_cast<double>(sample_of(image, {corner.x + x, corner.y + y}, channel, item));
+      plane(x, y) = sample_of(image, {corner.x + x, corner.y + y}, channel, item);
   }
   p = {p.x - corner.x, p.y - corner.y};
   return plane;
@@ -75,7 +75,7 @@ Image noise(Type type, Size size, int channels, std::int64_t batch) {
       reference::store(type, bytes + i * size_of(type), reference::to_sample(type, scrambled(i) * 0x1p-64L));
   } else {
     for (std::size_t at = 0, end = count * size_of(type); at < end; at += 8) {
-      const std::uint64_t bits = scrambled(at);
+      const std::uint64_t bits = scrambled(at) & (type == Type::boolean ? 0x0101'0101'0101'0101 : ~std::uint64_t{0});
       std::memcpy(bytes + at, &bits, std::min<std::size_t>(8, end - at));
     }
   }

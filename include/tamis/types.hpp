@@ -10,28 +10,38 @@
 
 namespace tamis {
 
-/// Sample types. `i64` is for outputs only.
-enum class Type : std::uint8_t { u8, i8, u16, i16, i32, i64, f16, f32, f64 };
+/// Sample types. `boolean` is a byte that is 0 or 1, and otherwise an integer type like the rest.
+enum class Type : std::uint8_t { u8, i8, u16, i16, i32, i64, f16, f32, f64, u32, u64, bf16, boolean };
 
 /// Storage for an IEEE binary16 sample.
 struct Half {
   std::uint16_t bits;
 };
 
+/// Storage for a bfloat16 sample: the upper half of a float.
+struct BFloat16 {
+  std::uint16_t bits;
+};
+
 constexpr int size_of(Type type) {
   switch (type) {
     case Type::u8:
-    case Type::i8: return 1;
+    case Type::i8:
+    case Type::boolean: return 1;
     case Type::u16:
     case Type::i16:
-    case Type::f16: return 2;
+    case Type::f16:
+    case Type::bf16: return 2;
+    case Type::u32:
     case Type::i32:
     case Type::f32: return 4;
     default: return 8;
   }
 }
 
-constexpr bool is_float(Type type) { return type == Type::f16 || type == Type::f32 || type == Type::f64; }
+constexpr bool is_float(Type type) {
+  return type == Type::f16 || type == Type::bf16 || type == Type::f32 || type == Type::f64;
+}
 
 /// The `Type` of a C++ sample type.
 template <class Sample>
@@ -49,6 +59,14 @@ inline constexpr Type type_of = [] {
     return Type::i32;
   else if constexpr (std::is_same_v<T, long> || std::is_same_v<T, long long>)
     return Type::i64;
+  else if constexpr (std::is_same_v<T, std::uint32_t>)
+    return Type::u32;
+  else if constexpr (std::is_same_v<T, unsigned long> || std::is_same_v<T, unsigned long long>)
+    return Type::u64;
+  else if constexpr (std::is_same_v<T, bool>)
+    return Type::boolean;
+  else if constexpr (std::is_same_v<T, BFloat16>)
+    return Type::bf16;
   else if constexpr (std::is_same_v<T, Half>)
     return Type::f16;
   else if constexpr (std::is_same_v<T, float>)
@@ -109,7 +127,7 @@ enum class Border : std::uint8_t {
 /// How a result becomes an integer sample. It is then saturated, and NaN becomes 0.
 enum class Rounding : std::uint8_t { nearest_even, toward_zero };
 
-/// The enumerator's own spelling: "u8", "reflect", "toward_zero".
+/// The enumerator's own spelling: "u8", "reflect", "toward_zero"; but `boolean` is "bool".
 TAMIS_API std::string_view name(Type type);
 TAMIS_API std::string_view name(Border border);
 TAMIS_API std::string_view name(Rounding rounding);

@@ -16,11 +16,6 @@ ConstView view_of(ScratchBuffer buffer) {
   return cuda_view(static_cast<const std::uint8_t*>(buffer.data), {size, 1});
 }
 
-void check_readable(const char* function, const char* argument, const ConstView& view) {
-  if (view.type == Type::i64)
-    refuse(ErrorCode::bad_type, function, argument, " is i64, which is a type for outputs only");
-}
-
 }  // namespace
 
 Call::Call(const char* function, const Execution& execution)
@@ -53,7 +48,6 @@ void Call::run_on(Device device) {
 ConstView Call::check_source(const ConstView& src, const char* argument) {
   if (is_describing()) return check_input(argument, src);
   check_layout(function_, argument, src);
-  check_readable(function_, argument, src);
   allowed_ += 2 * sample_bytes(src);
   run_on(check_memory(argument, src));
   check_apart_from_scratch(argument, src);
@@ -63,7 +57,6 @@ ConstView Call::check_source(const ConstView& src, const char* argument) {
 ConstView Call::check_input(const char* argument, const ConstView& view) {
   const ConstView used = is_describing() ? ConstView{.type = view.type, .channels = view.channels} : view;
   check_layout(function_, argument, used);
-  check_readable(function_, argument, used);
   check_beside_src(argument, used);
   allowed_ += 2 * sample_bytes(used);
   return used;

@@ -8,7 +8,7 @@
 
 namespace tamis::detail {
 
-inline constexpr Type last_type = Type::f64;
+inline constexpr Type last_type = Type::boolean;
 
 /// The addresses from a view's first byte to just past its last.
 struct Extent {

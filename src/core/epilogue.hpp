@@ -88,7 +88,7 @@ enum class Precision : std::uint8_t { f32, f64, i128 };
 TAMIS_HD inline Precision precision_for(Type result, const Epilogue& epilogue, Type dst) {
   const Type other = epilogue.reads_other() ? epilogue.other.type : result;
   const bool whole = !is_float(result) && !is_float(other) && (!epilogue || epilogue.is_difference());
-  if (whole && (size_of(result) == 8 || size_of(other) == 8)) return Precision::i128;
+  if (whole && (is_wide_integer(result) || is_wide_integer(other))) return Precision::i128;
   const bool rounds_alike =
       whole || !epilogue || epilogue.kind == Epilogue::Kind::sharpen || (dst == Type::f32 && epilogue.reads_other());
   return fits_f32(result) && fits_f32(other) && rounds_alike ? Precision::f32 : Precision::f64;

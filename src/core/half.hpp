@@ -1,4 +1,4 @@
-// IEEE binary16 in software, so that it rounds alike everywhere.
+// The 16-bit floats in software, so that they round alike everywhere.
 #pragma once
 
 #include <cstdint>
@@ -41,6 +41,26 @@ TAMIS_HD inline Half to_half(double value) {
     result = (rebased + (std::uint64_t{1} << 41) - 1 + (rebased >> 42 & 1)) >> 42;
   }
   return {static_cast<std::uint16_t>(sign | result)};
+}
+
+TAMIS_HD inline float from_bfloat(BFloat16 sample) { return bits_as<float>(std::uint32_t{sample.bits} << 16); }
+
+/// Rounds to nearest even.
+TAMIS_HD inline BFloat16 to_bfloat(float value) {
+  const auto bits = bits_as<std::uint32_t>(value);
+  const bool nan = bits << 1 > 0xff00'0000;
+  return {static_cast<std::uint16_t>((nan ? bits | 0x40'0000 : bits + 0x7fff + (bits >> 16 & 1)) >> 16)};
+}
+
+/// Rounds a double or an integer once. On the way it becomes whichever of the two floats around it is odd, which cannot
+/// be mistaken for a tie.
+template <class Number>
+TAMIS_HD BFloat16 to_bfloat(Number value) {
+  const auto near = static_cast<float>(value);
+  const auto bits = bits_as<std::uint32_t>(near);
+  if (bits << 1 >= 0xff00'0000 || static_cast<Number>(near) == value) return to_bfloat(near);
+  const bool overshot = value < 0 ? static_cast<Number>(near) < value : static_cast<Number>(near) > value;
+  return to_bfloat(bits_as<float>((bits - (overshot ? 1 : 0)) | 1));
 }
 
 }  // namespace tamis::detail

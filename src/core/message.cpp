@@ -16,7 +16,8 @@ std::string_view look_up(Enum value, const std::array<std::string_view, Count>& 
 }  // namespace
 
 std::string_view name(Type type) {
-  return look_up<Type, 9>(type, {"u8", "i8", "u16", "i16", "i32", "i64", "f16", "f32", "f64"});
+  return look_up<Type, 13>(type,
+                           {"u8", "i8", "u16", "i16", "i32", "i64", "f16", "f32", "f64", "u32", "u64", "bf16", "bool"});
 }
 
 std::string_view name(Border border) {

@@ -12,6 +12,8 @@ template <class T>
 TAMIS_HD T to_sample(double value, Rounding rounding = Rounding::nearest_even) {
   if constexpr (std::is_same_v<T, Half>) {
     return to_half(value);
+  } else if constexpr (std::is_same_v<T, BFloat16>) {
+    return to_bfloat(value);
   } else if constexpr (FloatSample<T>) {
     return static_cast<T>(value);
   } else {
@@ -19,7 +21,7 @@ TAMIS_HD T to_sample(double value, Rounding rounding = Rounding::nearest_even) {
     if (is_nan(value)) return 0;
     if (value <= static_cast<double>(Range::min())) return Range::min();
     if (value >= static_cast<double>(Range::max())) return Range::max();
-    return static_cast<T>(rounding == Rounding::nearest_even ? rint(value) : value);
+    return static_cast<T>(rounding == Rounding::nearest_even ? rint(value) : trunc(value));
   }
 }
 
@@ -32,6 +34,8 @@ TAMIS_HD T whole_to_sample(Int128 value) {
     return static_cast<T>(value < low ? low : value > high ? high : value);
   } else if constexpr (std::is_floating_point_v<T>) {
     return static_cast<T>(value);
+  } else if constexpr (std::is_same_v<T, BFloat16>) {
+    return to_bfloat(value);
   } else {
     return to_sample<T>(static_cast<double>(value));
   }
@@ -49,22 +53,26 @@ TAMIS_HD Int divide_rounded(Int sum, Int divisor, Rounding rounding) {
   return (sum < 0) == (divisor < 0) ? quotient + 1 : quotient - 1;
 }
 
+/// The same for a sum beyond 64 bits, without the cost of a 128-bit division. Each step takes 50 bits off what
+/// remains.
+TAMIS_HD inline Int128 divide_wide(Int128 sum, std::int64_t divisor, Rounding rounding) {
+  const std::int64_t by = divisor < 0 ? -divisor : divisor;
+  const double reciprocal = (1 - 0x1p-50) / static_cast<double>(by);  // No step may overshoot.
+  Int128 rest = sum < 0 ? -sum : sum;
+  Int128 quotient = 0;
+  while (rest >= by) {
+    const auto estimate = static_cast<Int128>(static_cast<double>(rest) * reciprocal);
+    const Int128 step = estimate > 0 ? estimate : 1;
+    quotient += step;
+    rest -= step * by;
+  }
+  if (rounding == Rounding::nearest_even && 2 * rest + (quotient & 1) > by) ++quotient;
+  return (sum < 0) == (divisor < 0) ? quotient : -quotient;
+}
+
 /// Stores a float result as a sample of a run-time type.
 TAMIS_HD inline void store_number(Type type, void* address, double value, Rounding rounding) {
-  const auto store = [&](auto* sample) {
-    *sample = to_sample<std::remove_pointer_t<decltype(sample)>>(value, rounding);
-  };
-  switch (type) {
-    case Type::u8: return store(static_cast<std::uint8_t*>(address));
-    case Type::i8: return store(static_cast<std::int8_t*>(address));
-    case Type::u16: return store(static_cast<std::uint16_t*>(address));
-    case Type::i16: return store(static_cast<std::int16_t*>(address));
-    case Type::i32: return store(static_cast<std::int32_t*>(address));
-    case Type::i64: return store(static_cast<std::int64_t*>(address));
-    case Type::f16: return store(static_cast<Half*>(address));
-    case Type::f32: return store(static_cast<float*>(address));
-    default: return store(static_cast<double*>(address));
-  }
+  dispatch(type, [&]<class T>() { *static_cast<T*>(address) = to_sample<T>(value, rounding); });
 }
 
 /// Stores the exact `sum` / `divisor` as a sample of a run-time type.
@@ -75,21 +83,54 @@ TAMIS_HD inline void store_quotient(Type type, void* address, Int128 sum, std::i
     const double total = fits ? static_cast<double>(narrow) : static_cast<double>(sum);
     return store_number(type, address, total / static_cast<double>(divisor), rounding);
   }
-  const Int128 wide = fits ? divide_rounded(narrow, divisor, rounding) : divide_rounded<Int128>(sum, divisor, rounding);
-  const auto quotient = wide > INT64_MAX ? INT64_MAX : wide < INT64_MIN ? INT64_MIN : static_cast<std::int64_t>(wide);
-  if (type == Type::i64) {
-    *static_cast<std::int64_t*>(address) = quotient;
-  } else {
-    store_number(type, address, static_cast<double>(quotient), rounding);
-  }
+  const Int128 quotient = divisor == 1 ? sum
+                          : fits       ? divide_rounded(narrow, divisor, rounding)
+                                       : divide_wide(sum, divisor, rounding);
+  dispatch(type, [&]<class T>() {
+    if constexpr (std::is_integral_v<T>) *static_cast<T*>(address) = whole_to_sample<T>(quotient);
+  });
 }
+
+/// A sum of products that may outgrow 128 bits, as a separable kernel's of 64-bit samples can. No integer type holds
+/// such a sum over any divisor, so then an estimate of it will do.
+class WideSum {
+ public:
+  TAMIS_HD void add(Int128 term, std::int32_t weight) {
+    wrapped_ += static_cast<__uint128_t>(term) * static_cast<__uint128_t>(Int128{weight});
+    estimate_ += static_cast<double>(term) * weight;
+  }
+
+  TAMIS_HD void store(Type type, void* address, std::int64_t divisor, Rounding rounding) const {
+    if (fabs(estimate_) < 0x1.8p126)
+      return store_quotient(type, address, static_cast<Int128>(wrapped_), divisor, rounding);
+    store_number(type, address, estimate_ / static_cast<double>(divisor), rounding);
+  }
+
+ private:
+  __uint128_t wrapped_ = 0;
+  double estimate_ = 0;
+};
 
 /// The mean of two samples, rounded once.
 template <class T>
 TAMIS_HD T mean_of(T a, T b, Rounding rounding) {
-  const double x = value_of(a);
-  const double y = value_of(b);
-  return to_sample<T>(fabs(x) > 1e300 || fabs(y) > 1e300 ? x / 2 + y / 2 : (x + y) / 2, rounding);
+  if constexpr (std::is_integral_v<T>) {
+    return static_cast<T>(
+        divide_rounded<std::conditional_t<sizeof(T) == 8, Int128, std::int64_t>>(Int128{a} + b, 2, rounding));
+  } else {
+    const double x = value_of(a);
+    const double y = value_of(b);
+    return to_sample<T>(fabs(x) > 1e300 || fabs(y) > 1e300 ? x / 2 + y / 2 : (x + y) / 2, rounding);
+  }
+}
+
+/// `sample` + `height`: exact and saturated for integers, whose heights are whole.
+template <class T>
+TAMIS_HD T raised(T sample, double height) {
+  if constexpr (std::is_integral_v<T> && sizeof(T) == 8)
+    return whole_to_sample<T>(Int128{sample} + static_cast<std::int64_t>(height));
+  else
+    return to_sample<T>(value_of(sample) + height);
 }
 
 /// A product that is never fused into a sum, so that both back ends round alike.

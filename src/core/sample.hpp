@@ -1,6 +1,8 @@
 // Sample types: from a run-time `Type` to a C++ type, and the order that minimum and median use.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <limits>
 #include <type_traits>
@@ -11,26 +13,22 @@ namespace tamis::detail {
 
 /// Calls `function.operator()<T>()` for the one of `Ts` that `type` names, which must be among them.
 template <class T, class... Ts, class Function>
-decltype(auto) dispatch_among(Type type, Function&& function) {
+constexpr decltype(auto) dispatch_among(Type type, Function&& function) {
   if constexpr (sizeof...(Ts) > 0) {
     if (type != type_of<T>) return dispatch_among<Ts...>(type, function);
   }
   return function.template operator()<T>();
 }
 
-/// For the types that a source image may have: `dispatch(type, [&]<class T>() { ... })`.
+/// For every sample type: `dispatch(type, [&]<class T>() { ... })`.
 template <class Function>
-decltype(auto) dispatch(Type type, Function&& function) {
+constexpr decltype(auto) dispatch(Type type, Function&& function) {
   using namespace std;
-  return dispatch_among<uint8_t, int8_t, uint16_t, int16_t, int32_t, Half, float, double>(type, function);
+  return dispatch_among<uint8_t, float, uint16_t, int16_t, double, int32_t, int64_t, uint32_t, uint64_t, int8_t, bool,
+                        Half, BFloat16>(type, function);
 }
 
-/// For the types that an output may have.
-template <class Function>
-decltype(auto) dispatch_any(Type type, Function&& function) {
-  return type == Type::i64 ? function.template operator()<std::int64_t>() : dispatch(type, function);
-}
-
+/// The types that kernels are compiled for, in lanes of up to 32 bits.
 constexpr bool is_tuned(Type type) {
   return type == Type::u8 || type == Type::u16 || type == Type::i16 || type == Type::f32;
 }
@@ -44,6 +42,9 @@ TAMIS_HD constexpr int bytes_of(Type type) {
   }();
   return static_cast<int>(digits >> 4 * static_cast<int>(type) & 15);
 }
+
+/// Whether a double cannot hold every sample of `type`.
+TAMIS_HD constexpr bool is_wide_integer(Type type) { return type == Type::i64 || type == Type::u64; }
 
 /// Whether a float holds every sample of `type`.
 TAMIS_HD constexpr bool fits_f32(Type type) { return size_of(type) <= 2 || type == Type::f32; }
@@ -61,6 +62,10 @@ template <class T>
 TAMIS_HD auto value_of(T sample) {
   if constexpr (std::is_same_v<T, Half>) {
     return from_half(sample);
+  } else if constexpr (std::is_same_v<T, BFloat16>) {
+    return from_bfloat(sample);
+  } else if constexpr (std::is_same_v<T, bool>) {
+    return static_cast<std::uint8_t>(sample);
   } else {
     return sample;
   }
@@ -71,19 +76,16 @@ TAMIS_HD bool is_nan(T sample) {
   return value_of(sample) != value_of(sample);  // NOLINT(misc-redundant-expression)
 }
 
-/// The sample at `address`. Exact, except for an `i64` beyond 2^53.
-TAMIS_HD inline double load_number(Type type, const void* address) {
-  switch (type) {
-    case Type::u8: return *static_cast<const std::uint8_t*>(address);
-    case Type::i8: return *static_cast<const std::int8_t*>(address);
-    case Type::u16: return *static_cast<const std::uint16_t*>(address);
-    case Type::i16: return *static_cast<const std::int16_t*>(address);
-    case Type::i32: return *static_cast<const std::int32_t*>(address);
-    case Type::i64: return static_cast<double>(*static_cast<const std::int64_t*>(address));
-    case Type::f16: return from_half(*static_cast<const Half*>(address));
-    case Type::f32: return *static_cast<const float*>(address);
-    default: return *static_cast<const double*>(address);
-  }
+/// The sample at `address` as a `Number`. A double is exact except for 64-bit integers beyond 2^53, and an `Int128` is
+/// for integers.
+template <class Number = double>
+TAMIS_HD Number load_number(Type type, const void* address) {
+  return dispatch(type, [&]<class T>() -> Number {
+    if constexpr (FloatSample<T> && !std::is_floating_point_v<Number>)
+      return 0;
+    else
+      return static_cast<Number>(value_of(*static_cast<const T*>(address)));
+  });
 }
 
 /// The unsigned integer of `Bytes` bytes.
@@ -137,7 +139,7 @@ TAMIS_HD T extremum(T a, T b) {
   return (to_key(a) < to_key(b)) == Maximum ? b : a;
 }
 
-/// A type's least and greatest values; infinite for floats.
+/// A type's least and greatest values; infinite for floats. The greatest 64-bit integers are rounded up.
 struct Limits {
   double low;
   double high;
@@ -151,8 +153,40 @@ constexpr Limits limits_of(Type type) {
     case Type::i16: return {-0x8000, 0x7fff};
     case Type::i32: return {-0x1p31, 0x1p31 - 1};
     case Type::i64: return {-0x1p63, 0x1p63};
+    case Type::u32: return {0, 0x1p32 - 1};
+    case Type::u64: return {0, 0x1p64};
+    case Type::boolean: return {0, 1};
     default: return {-std::numeric_limits<double>::infinity(), std::numeric_limits<double>::infinity()};
   }
 }
+
+/// Tests samples against a `Range`, exactly, and for integers in their own type.
+template <class T>
+class InRange {
+ public:
+  explicit InRange(Range range) {
+    if constexpr (FloatSample<T>) {
+      low_ = range.low, high_ = range.high;
+    } else {
+      constexpr Limits limits = limits_of(type_of<T>);
+      const double low = std::ceil(std::max(range.low, limits.low));
+      const double high = std::floor(std::min(range.high, limits.high));
+      const bool beyond = sizeof(T) == 8 && low >= limits.high;
+      if (low > high || beyond) return;
+      low_ = static_cast<Bound>(low);
+      high_ = high >= limits.high ? std::numeric_limits<T>::max() : static_cast<Bound>(high);
+    }
+  }
+
+  /// It has no branch, so that loops over it vectorise.
+  TAMIS_HD bool operator()(T sample) const {
+    return (int{value_of(sample) >= low_} & int{value_of(sample) <= high_}) != 0;
+  }
+
+ private:
+  using Bound = std::conditional_t<FloatSample<T>, double, decltype(value_of(T{}))>;
+  Bound low_ = 1;
+  Bound high_ = 0;
+};
 
 }  // namespace tamis::detail

@@ -17,7 +17,7 @@ constexpr std::int64_t stretch = 512;
 /// `count` samples as `Value`s: where they are, if that is their type, and else in `room`.
 template <class Value>
 const Value* widened(Type type, const std::byte* samples, Value* room, std::int64_t count) {
-  return dispatch_any(type, [&]<class T>() HWY_ATTR -> const Value* {
+  return dispatch(type, [&]<class T>() HWY_ATTR -> const Value* {
     const auto* in = reinterpret_cast<const T*>(samples);
     if constexpr (std::is_same_v<T, Value>) {
       return in;
@@ -34,7 +34,7 @@ void narrow(const Value* values, T* out, std::int64_t count, Rounding rounding) 
     for (std::int64_t i = 0; i < count; ++i) out[i] = whole_to_sample<T>(values[i]);
   } else if constexpr (std::is_floating_point_v<T>) {
     for (std::int64_t i = 0; i < count; ++i) out[i] = static_cast<T>(values[i]);
-  } else if constexpr (std::is_integral_v<T> && sizeof(T) < sizeof(Value)) {
+  } else if constexpr (std::is_integral_v<T> && !std::is_same_v<T, bool> && sizeof(T) < sizeof(Value)) {
     const auto in_range = [values](std::int64_t i) HWY_ATTR {
       constexpr auto low = static_cast<Value>(std::numeric_limits<T>::min());
       constexpr auto high = static_cast<Value>(std::numeric_limits<T>::max());
@@ -75,9 +75,8 @@ void finish_in(const Stencil& stencil, const std::byte* results, const std::byte
             count);
       values = room[0];
     }
-    dispatch_any(stencil.dst.type, [&]<class T>() HWY_ATTR {
-      narrow(values, reinterpret_cast<T*>(out) + first, count, stencil.rounding);
-    });
+    dispatch(stencil.dst.type,
+             [&]<class T>() HWY_ATTR { narrow(values, reinterpret_cast<T*>(out) + first, count, stencil.rounding); });
   }
 }
 

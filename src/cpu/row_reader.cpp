@@ -87,11 +87,15 @@ const std::byte* RowReader::row(std::int64_t row) const {
   return staged_[0];
 }
 
-void RowReader::read_numbers(std::int64_t row, double* out) const {
+template <class Number>
+void RowReader::read_numbers(std::int64_t row, Number* out) const {
   dispatch(stencil_.src.type, [&]<class T>() {
     const auto* in = reinterpret_cast<const T*>(this->row(row));
-    std::transform(in, in + samples(), out, [](T sample) { return value_of(sample); });
+    std::transform(in, in + samples(), out, [](T sample) { return static_cast<Number>(value_of(sample)); });
   });
 }
+
+template void RowReader::read_numbers(std::int64_t, double*) const;
+template void RowReader::read_numbers(std::int64_t, Int128*) const;
 
 }  // namespace tamis::detail::cpu

@@ -23,7 +23,9 @@ class RowReader {
   void read(std::int64_t row, std::byte* out) const;
   /// A row that may be overrun, valid until the next call.
   [[nodiscard]] const std::byte* row(std::int64_t row) const;
-  void read_numbers(std::int64_t row, double* out) const;
+  /// As doubles, or for integers as `Int128`s.
+  template <class Number>
+  void read_numbers(std::int64_t row, Number* out) const;
 
  private:
   /// Neighbouring pixels of a padded row, whose places in src are `step` apart.

@@ -9,7 +9,7 @@ namespace tamis {
 using namespace detail;
 
 void box(ConstView src, View dst, const BoxOptions& options, const Execution& execution) {
-  StencilCall call("box", src, dst, options, {.result = src.type}, execution);
+  StencilCall call("box", src, dst, options, {.result = mean_type(src.type)}, execution);
   run(BoxSum{call.stencil(options.window), options.window.area()}, call);
 }
 

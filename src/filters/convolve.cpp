@@ -26,14 +26,14 @@ Cells check_factor(Call& call, const char* argument, const Kernel& kernel, Flip 
 
 void full(const char* function, Flip flip, const ConstView& src, const View& dst, const Kernel& kernel,
           const ConvolveOptions& options, const Execution& execution) {
-  StencilCall call(function, src, dst, options, {.result = src.type}, execution);
+  StencilCall call(function, src, dst, options, {.result = mean_type(src.type)}, execution);
   const Cells weights = check_kernel(call, "kernel", kernel, flip);
   run_as_factors_if_any({call.stencil(kernel.size(), flip), weights, {}, kernel.divisor()}, call);
 }
 
 void separable(const char* function, Flip flip, const ConstView& src, const View& dst, const Kernel& along_x,
                const Kernel& along_y, const ConvolveOptions& options, const Execution& execution) {
-  StencilCall call(function, src, dst, options, {.result = src.type}, execution);
+  StencilCall call(function, src, dst, options, {.result = mean_type(src.type)}, execution);
   const Cells x = check_factor(call, "along_x", along_x, flip);
   const Cells y = check_factor(call, "along_y", along_y, flip);
   run(Correlation{call.stencil({x.width, y.width}, flip), x, y, std::int64_t{along_x.divisor()} * along_y.divisor()},

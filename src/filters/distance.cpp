@@ -43,7 +43,7 @@ double greatest_within(double limit, Type type) {
 std::optional<Reach> reach_of(const DistanceOptions& options) {
   if (options.max_distance.value_or(HUGE_VAL) == HUGE_VAL) return {};
   // The output's type is not known yet, so this allows for the coarsest rounding of the limit.
-  const auto pixels = [limit = *options.max_distance * (1 + 0x1p-7) + 0x1p-24](double spacing) {
+  const auto pixels = [limit = *options.max_distance * (1 + 0x1p-6) + 0x1p-24](double spacing) {
     return static_cast<std::int64_t>(std::min<double>(limit / spacing, max_image_side));
   };
   const auto [x, y] = options.spacing;

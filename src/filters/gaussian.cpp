@@ -11,7 +11,8 @@ using namespace detail;
 
 void gaussian(ConstView src, View dst, const GaussianOptions& options, const Execution& execution) {
   const bool differentiates = options.order_x != 0 || options.order_y != 0;
-  StencilCall call("gaussian", src, dst, options, {differentiates ? real_type(src.type) : src.type}, execution);
+  StencilCall call("gaussian", src, dst, options, {differentiates ? real_type(src.type) : mean_type(src.type)},
+                   execution);
   const Blur blur(call, {options.sigma, options.order_x}, {options.sigma_y.value_or(options.sigma), options.order_y},
                   options.window);
   run(blur.job, call);

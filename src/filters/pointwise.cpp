@@ -74,7 +74,7 @@ class PointwiseCall : public Call {
 /// The narrowest type for `number` that is no narrower than `type`. A float type may round it, but not to infinity.
 Type widened_for(double number, Type type) {
   if (!is_float(type) && number == std::trunc(number)) {
-    for (const Type wide : {type, Type::u8, Type::i8, Type::u16, Type::i16, Type::i32, Type::i64}) {
+    for (const Type wide : {type, Type::u8, Type::i8, Type::u16, Type::i16, Type::i32, Type::i64, Type::u64}) {
       if (number >= limits_of(wide).low && number < limits_of(wide).high + 1) return common_type(type, wide);
     }
   }
@@ -115,7 +115,7 @@ void subtract(ConstView a, ConstView b, View dst, const SubtractOptions& options
 }
 
 void scale(ConstView src, View dst, const ScaleOptions& options, const Execution& execution) {
-  PointwiseCall call("scale", {{"src", src}}, false, dst, src.type, options, execution);
+  PointwiseCall call("scale", {{"src", src}}, false, dst, mean_type(src.type), options, execution);
   constexpr double most = std::numeric_limits<double>::max();
   call.check_number("factor", options.factor, {-most, most});
   call.check_number("offset", options.offset, {-most, most});

@@ -7,7 +7,7 @@ namespace tamis {
 using namespace detail;
 
 void unsharp(ConstView src, View dst, const UnsharpOptions& options, const Execution& execution) {
-  StencilCall call("unsharp", src, dst, options, {.result = src.type}, execution);
+  StencilCall call("unsharp", src, dst, options, {.result = mean_type(src.type)}, execution);
   call.check_number("amount", options.amount, {-1e30, 1e30});
   call.check_number("threshold", options.threshold, {0, HUGE_VAL});
   const Blur blur(call, {options.sigma}, {options.sigma_y.value_or(options.sigma)}, options.window);

@@ -25,6 +25,10 @@ TEST(Descriptions, GiveTheDefaultResultType) {
   EXPECT_EQ(describe(box_sum, of(u16), BoxOptions{.window = {201, 201}}).type, i64);
   EXPECT_EQ(describe(box_sum, of(u8), BoxOptions{.window = {3000, 3000}}).type, i64);
   EXPECT_EQ(describe(box_sum, of(f16), BoxOptions{}).type, f32);
+  EXPECT_EQ(describe(box_sum, of(u64), BoxOptions{}).type, u64);
+  EXPECT_EQ(describe(box, of(boolean), BoxOptions{}).type, f32);
+  EXPECT_EQ(describe(erode, of(boolean), MorphologyOptions{}).type, boolean);
+  EXPECT_EQ(describe(laplace, of(u32), ConvolveOptions{}).type, i64);
   EXPECT_EQ(describe(count_in_range, of(u8), Range{}).type, i64);
   EXPECT_EQ(described([&](auto& how) { subtract(of(u8), of(i8), {}, {}, how); }).type, i16);
   EXPECT_EQ(described([&](auto& how) { where(of(f32), 255, 0, {}, {}, how); }).type, u8);

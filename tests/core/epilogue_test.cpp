@@ -85,7 +85,7 @@ TEST_P(CorrelateEpilogues, MatchesTheReference) {
     const auto draw_weights = [&](Size size) {
       Plane plane{whole ? Type::i32 : Type::f32, size};
       Noise noise;
-      for (double& weight : plane.values) weight = noise.whole(-3, 9) / (whole ? 1 : 8);
+      for (reference::Real& weight : plane.values) weight = noise.whole(-3, 9) / (whole ? 1 : 8);
       return Operand(plane, device());
     };
     const Operand first = draw_weights(separable ? Size{window.width, 1} : window);

@@ -53,7 +53,6 @@ TEST_P(Refusals, BadViews) {
       {[](View&, View& dst) { dst.row_stride = 41; }, bad_stride, "41 bytes; for u16 it must be a multiple of 2"},
       {[](View& src, View&) { src.row_stride = PTRDIFF_MIN; }, bad_stride, "reaches beyond any memory"},
       {[](View& src, View&) { src.data = src.row(0) + 1; }, bad_stride, "must be aligned to 2 bytes"},
-      {[](View& src, View&) { src.type = i64, src.size.width = 5; }, bad_type, "src is i64"},
       {[](View& src, View&) { src.type = Type{99}; }, bad_type, "src's type is 99"},
       {[](View&, View& dst) { dst.device = dst.device.is_cuda() ? Device{Host{}} : Cuda{}; }, wrong_device,
        "but src is on"},
@@ -92,7 +91,7 @@ TEST_P(Refusals, BadWeightsAndMasks) {
   expect_refused({
       {[](View src, View dst) { convolve(src, dst, ones({3, 3}).divided_by(0)); }, bad_value, "divisor is 0"},
       {[](View src, View dst) { convolve(src, dst, Kernel(ConstView(src))); }, bad_type, "kernel is u16"},
-      {[](View src, View dst) { convolve(src, dst, Kernel({3, 3}, Values(8))); }, bad_window,
+      {[](View src, View dst) { convolve(src, dst, Kernel({3, 3}, std::vector<double>(8))); }, bad_window,
        "8 weights but 3x3 needs 9"},
       {[](View src, View dst) { convolve_separable(src, dst, ones({3, 2}), ones({3, 1})); }, bad_window,
        "one row or one column"},

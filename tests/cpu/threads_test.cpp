@@ -20,7 +20,8 @@ TEST_P(Threads, EveryCountGivesTheSameBits) {
   constexpr Size size{400, 303};
   for (const Type type : {u8, f32}) {
     reference::Plane input = random_plane(type, size);
-    for (double& value : input.values) value = type == f32 && value != 8 ? static_cast<float>(value / 7) : value;
+    for (reference::Real& value : input.values)
+      value = type == f32 && value != 8 ? static_cast<float>(value / 7) : value;
     const Canvas src(device(), input);
     for (const std::int64_t side : {3, 13, 35}) {
       for (const Filter& filter : every_filter(side)) {

@@ -24,7 +24,7 @@ Plane whole_weights(Size size) {
                                                                 {1, {INT32_MIN, INT32_MAX}}});
   Plane plane{Type::i32, size};
   Noise noise;
-  for (double& weight : plane.values) weight = noise.whole(low, high);
+  for (reference::Real& weight : plane.values) weight = noise.whole(low, high);
   return plane;
 }
 
@@ -33,9 +33,10 @@ Plane real_weights(Size size) {
   const double low = one_of({0.0, 0.0, -0.5});
   const double zeros = one_of({0.0, 0.0, 0.3});
   Noise noise;
-  for (double& weight : plane.values) weight = noise.real() < zeros ? 0 : low + noise.real();
+  for (reference::Real& weight : plane.values) weight = noise.real() < zeros ? 0 : low + noise.real();
   const double scale = low == 0 && total(plane) > 0 ? 1 / total(plane) : one_of({1.0 / size.area(), 1.0, 300.0, 1e-5});
-  for (double& weight : plane.values) weight = static_cast<double>(reference::to_sample(plane.type, weight * scale));
+  for (reference::Real& weight : plane.values)
+    weight = static_cast<double>(reference::to_sample(plane.type, weight * scale));
   return plane;
 }
 
@@ -161,7 +162,7 @@ class Convolve : public PropertyTest {
     };
     if (kind == 3) return {scene, "laplace", run, oracle_for(scene, {.cells = {0, 1, 0, 1, -4, 1, 0, 1, 0}}, false)};
     reference::Weights weights{
-        {}, {-1, 0, 1}, std::array<std::vector<double>, 3>{{{1, 2, 1}, {3, 10, 3}, {1, 1, 1}}}[kind]};
+        {}, {-1, 0, 1}, std::array<std::vector<reference::Real>, 3>{{{1, 2, 1}, {3, 10, 3}, {1, 1, 1}}}[kind]};
     if (axis == Axis::y) std::swap(weights.along_x, weights.along_y);
     return {scene, text(std::array{"sobel", "scharr", "prewitt"}[kind], axis == Axis::x ? " x" : " y"), run,
             oracle_for(scene, weights, false)};

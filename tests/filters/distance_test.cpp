@@ -50,7 +50,7 @@ Content draw_content(const Shape& shape, Range range) {
                 const double inside = noise.whole(std::ceil(range.low), std::floor(range.high));
                 const double others[] = {std::floor(range.high) + 1, above,
                                          range.low > 0 ? std::ceil(range.low) - 1 : above};
-                plane(x, y) = is_site({x, y}, noise) ? inside : others[(x + y) % 3];
+                plane(x, y) = reference::to_sample(plane.type, is_site({x, y}, noise) ? inside : others[(x + y) % 3]);
               }
             }
           }};
@@ -128,11 +128,29 @@ TEST_P(Distance, MatchesTheReference) {
 
 TAMIS_INSTANTIATE(Distance, testing::ValuesIn(back_ends(Family::distance)));
 
+using DistanceSites = BackEndTest;
+
+TEST_P(DistanceSites, AreTestedExactlyBeyondADouble) {
+  const Real big = 0x1p60;
+  for (const Type type : {Type::i64, Type::u64}) {
+    const Canvas src(device(), Plane{type, {4, 1}, {big - 1, big + 1, big, reference::highest(type)}});
+    const Canvas dst(device(), Shape{Type::u8, {4, 1}});
+    distance_transform(src, dst, {.sites = {0x1p60, 0x1p60}});
+    EXPECT_EQ(dst.samples(), (Values{2, 1, 0, 1}));
+    where(src, 1, 0, dst, {.range = Range{0x1p60, 0x1p60}});
+    EXPECT_EQ(dst.samples(), (Values{0, 0, 1, 0}));
+    where(src, 1, 0, dst, {.range = Range{type == Type::i64 ? 0x1p63 : 0x1p64, INFINITY}});
+    EXPECT_EQ(dst.samples(), (Values{0, 0, 0, 0}));
+  }
+}
+
+TAMIS_INSTANTIATE(DistanceSites, testing::Values(on_cpu, on_cuda));
+
 using DistanceLimit = BackEndTest;
 
 TEST_P(DistanceLimit, AppliesToTheValueAsStored) {
   const Canvas src(device(), random_plane(Type::u8, {70, 40}));
-  for (const Type type : {Type::f16, Type::f32, Type::f64}) {
+  for (const Type type : {Type::f16, Type::bf16, Type::f32, Type::f64}) {
     const Canvas dst(device(), Shape{type, {70, 40}});
     for (const double spacing : {0.05, 0.1, 1.0}) {
       distance_transform(src, dst, {.spacing = {spacing, spacing}});
@@ -140,7 +158,7 @@ TEST_P(DistanceLimit, AppliesToTheValueAsStored) {
       for (const double limit : {0.15, 0.3, 0.7, static_cast<double>(std::sqrt(2.0F)), 3.0}) {
         Values wanted = unlimited;
         std::ranges::replace_if(
-            wanted, [&](double value) { return value > reference::to_sample(type, limit); }, INFINITY);
+            wanted, [&](Real value) { return value > reference::to_sample(type, limit); }, INFINITY);
         distance_transform(src, dst, {.spacing = {spacing, spacing}, .max_distance = limit});
         EXPECT_TRUE(dst.samples() == wanted) << text(type, " spacing ", spacing, " limit ", limit);
       }
@@ -175,7 +193,7 @@ TEST_P(CountInRange, MatchesTheReference) {
     };
     const auto oracle = [=](const Plane& src) -> Oracle {
       const auto count =
-          std::ranges::count_if(src.values, [&](double value) { return range.low <= value && value <= range.high; });
+          std::ranges::count_if(src.values, [&](Real value) { return range.low <= value && value <= range.high; });
       return [=](const Output&) { return Expected::exactly(count); };
     };
     return Case{scene, text("count_in_range ", range.low, "..", range.high), run, oracle};

@@ -152,7 +152,8 @@ TEST_P(HardShapes, RegionsAgreeWithTheWholeImage) {
   const Canvas parts(device(), Shape{u8, {128, 128}});
   for (std::int64_t side = 3; side <= 33; side += side < 9 ? 1 : 4) {
     const Size window{side, side};
-    const Kernel kernel = Kernel(window, random_plane(i32, window).values).divided_by(50 * window.area());
+    const Canvas weights(Host{}, random_plane(i32, window));
+    const Kernel kernel = Kernel(weights.view()).divided_by(50 * window.area());
     const std::function<void(View, std::optional<Rect>)> filters[] = {
         [&](View dst, auto region) { convolve(src, dst, kernel, {.region = region}); },
         [&](View dst, auto region) { box(src, dst, {.window = window, .region = region}); },

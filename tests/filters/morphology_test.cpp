@@ -32,7 +32,8 @@ Plane draw_heights(Size size, Type image) {
   Plane heights{is_float(image) ? one_of({Type::i32, Type::f32, Type::f64}) : Type::i32, size};
   const double reach = is_float(image) ? 100 : one_of<double>({5, 100, 70'000, INT32_MAX});
   Noise noise;
-  for (double& height : heights.values) height = noise.whole(-reach - 1, reach) / (is_float(heights.type) ? 4 : 1);
+  for (reference::Real& height : heights.values)
+    height = noise.whole(-reach - 1, reach) / (is_float(heights.type) ? 4 : 1);
   return heights;
 }
 

@@ -77,7 +77,7 @@ class Pointwise : public PropertyTest {
                  described(1)),
             run, oracle_for(scene, [=](Real condition, const Output& at) {
               const auto value = [&](int i) {
-                return images[i] ? images[i]->at(at.point, at.channel, at.item) : numbers[i];
+                return images[i] ? images[i]->at(at.point, at.channel, at.item) : Real{numbers[i]};
               };
               return reference::where(condition, options.range, value(0), value(1));
             })};

@@ -12,9 +12,9 @@ namespace tamis::reference {
 
 /// kernel(i, j) = cells(i, j) x along_x[i] x along_y[j] / divisor, where an empty factor is 1.
 struct Weights {
-  std::vector<double> cells = {};
-  std::vector<double> along_x = {};
-  std::vector<double> along_y = {};
+  std::vector<Real> cells = {};
+  std::vector<Real> along_x = {};
+  std::vector<Real> along_y = {};
   std::int64_t divisor = 1;
   bool whole = true;  ///< Whether every factor is `i32`.
 };
@@ -28,8 +28,8 @@ Estimate float_sum(const Plane& src, Point p, const Window& window, const Weight
 
 /// A mask's cells, row by row. No `cells` means that all are set, and no `heights` that it is flat.
 struct Cells {
-  std::vector<double> cells = {};
-  std::vector<double> heights = {};
+  std::vector<Real> cells = {};
+  std::vector<Real> heights = {};
 };
 
 enum class Morphology { minimum, maximum, erode, dilate, open, close, top_hat, black_hat, gradient };
@@ -41,7 +41,7 @@ class MorphologyOf {
   Expected operator()(Point p) const;
 
  private:
-  [[nodiscard]] double pass(const Plane& plane, Point p, Morphology operation) const;
+  [[nodiscard]] Real pass(const Plane& plane, Point p, Morphology operation) const;
 
   const Plane& src_;
   Morphology operation_;

@@ -15,7 +15,7 @@ struct Bell {
   std::int64_t taps = 2 * std::llround(4 * sigma) + 1;
 
   /// As a correlation takes them.
-  [[nodiscard]] std::vector<double> weights() const {
+  [[nodiscard]] std::vector<Real> weights() const {
     if (sigma == 0) return {1};
     // Each derivative of q(x) x bell(x) is (q'(x) - x q(x) / sigma^2) x bell(x).
     std::vector<Real> q{1};
@@ -31,10 +31,10 @@ struct Bell {
     const auto bell = [&](std::int64_t i) { return std::exp(-x(i) * x(i) / (2 * Real{sigma} * sigma)); };
     Real total = 0;
     for (std::int64_t i = 0; i < taps; ++i) total += bell(i);
-    std::vector<double> row(taps);
+    std::vector<Real> row(taps);
     for (std::int64_t i = 0; i < taps; ++i) {
       const auto horner = [&](Real sum, Real coefficient) { return sum * x(i) + coefficient; };
-      row[i] = static_cast<double>(std::accumulate(q.rbegin(), q.rend(), Real{0}, horner) * bell(i) / total);
+      row[i] = std::accumulate(q.rbegin(), q.rend(), Real{0}, horner) * bell(i) / total;
     }
     return row;
   }

@@ -14,18 +14,18 @@ class Slopes {
   Slopes(const Plane& src, Point p, const GradientOptions& options)
       : unit_(src.type == Type::f64 ? 0x1p-53 : 0x1p-24), norm_(options.norm) {
     const auto kernel = static_cast<std::size_t>(options.kernel);
-    using Taps = std::vector<double>;
+    using Taps = std::vector<Real>;
     const Taps along = options.kernel == Derivative::sobel5 ? Taps{-1, -2, 0, 2, 1} : Taps{-1, 0, 1};
     const Taps across = std::array<Taps, 4>{{{1, 2, 1}, {3, 10, 3}, {1, 1, 1}, {1, 4, 6, 4, 1}}}[kernel];
     const std::int64_t side = std::ssize(along);
     const Window window{{side, side}, {side / 2, side / 2}, options.border, options.border_value};
     const auto slope = [&](const Taps& along_x, const Taps& along_y, double spacing) {
       Weights weights;
-      for (const double y_weight : along_y) {
-        for (const double x_weight : along_x) weights.cells.push_back(x_weight * y_weight);
+      for (const Real y_weight : along_y) {
+        for (const Real x_weight : along_x) weights.cells.push_back(x_weight * y_weight);
       }
       Estimate sum = float_sum(src, p, window, weights);
-      if (!is_float(src.type)) sum.error = 0;
+      if (!is_float(src.type)) sum.error = size_of(src.type) < 8 ? 0 : sum.error * 0x1p-29;
       if (!options.spacing) return sum;
       const Real length = std::array{8, 32, 6, 128}[kernel] * Real{spacing};
       return Estimate{sum.value / length, (sum.error + 4 * unit_ * std::abs(sum.value)) / std::abs(length)};

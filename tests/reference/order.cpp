@@ -6,7 +6,20 @@
 namespace tamis::reference {
 namespace {
 
-bool below(double a, double b) { return a < b || (a == b && std::signbit(a) && !std::signbit(b)); }
+bool below(Real a, Real b) { return a < b || (a == b && std::signbit(a) && !std::signbit(b)); }
+
+/// Floats are subtracted in double.
+Real minus(Real a, Real b, Type type) {
+  return is_float(type) ? static_cast<double>(a) - static_cast<double>(b) : a - b;
+}
+
+Real mean(Real low, Real high, Type type, Rounding rounding) {
+  if (is_float(type)) return to_sample(type, minus(low / 2, -high / 2, type));
+  const Real floor = low + std::floor((high - low) / 2);
+  if (std::fmod(high - low, 2) == 0) return floor;
+  const bool up = rounding == Rounding::nearest_even ? std::fmod(floor, 2) != 0 : floor < 0;
+  return to_sample(type, up ? floor + 1 : floor);
+}
 
 }  // namespace
 
@@ -21,31 +34,32 @@ MorphologyOf::MorphologyOf(const Plane& src, Morphology operation, const Window&
   }
 }
 
-double MorphologyOf::pass(const Plane& plane, Point p, Morphology operation) const {
+Real MorphologyOf::pass(const Plane& plane, Point p, Morphology operation) const {
   using enum Morphology;
   const bool least = operation == minimum || operation == erode;
   Window window = window_;
   window.reflected = operation == dilate && window_.reflected;
 
-  std::optional<double> best;
-  window.for_each(plane, p, [&](std::int64_t i, std::int64_t j, double value) {
+  std::optional<Real> best;
+  window.for_each(plane, p, [&](std::int64_t i, std::int64_t j, Real value) {
     const std::int64_t cell = j * window.size.width + i;
     if (!mask_.cells.empty() && mask_.cells[cell] == 0) return;
-    if (!mask_.heights.empty()) value += operation == erode ? -mask_.heights[cell] : mask_.heights[cell];
+    if (!mask_.heights.empty())
+      value = minus(value, operation == erode ? mask_.heights[cell] : -mask_.heights[cell], plane.type);
     if (!best || std::isnan(value) || (least ? below(value, *best) : below(*best, value))) best = value;
   });
-  return static_cast<double>(best ? to_sample(plane.type, *best) : (least ? highest(plane.type) : lowest(plane.type)));
+  return best ? to_sample(plane.type, *best) : (least ? highest(plane.type) : lowest(plane.type));
 }
 
 Expected MorphologyOf::operator()(Point p) const {
   using enum Morphology;
-  double value = 0;
+  Real value = 0;
   switch (operation_) {
     case open: value = pass(first_pass_, p, dilate); break;
     case close: value = pass(first_pass_, p, erode); break;
-    case top_hat: value = src_(p.x, p.y) - pass(first_pass_, p, dilate); break;
-    case black_hat: value = pass(first_pass_, p, erode) - src_(p.x, p.y); break;
-    case gradient: value = pass(src_, p, dilate) - pass(src_, p, erode); break;
+    case top_hat: value = minus(src_(p.x, p.y), pass(first_pass_, p, dilate), src_.type); break;
+    case black_hat: value = minus(pass(first_pass_, p, erode), src_(p.x, p.y), src_.type); break;
+    case gradient: value = minus(pass(src_, p, dilate), pass(src_, p, erode), src_.type); break;
     default: value = pass(src_, p, operation_);
   }
   Expected expected = Expected::exactly(to_sample(src_.type, value));
@@ -55,23 +69,22 @@ Expected MorphologyOf::operator()(Point p) const {
 
 Expected order_statistic(const Plane& src, Point p, const Window& window, const Cells& mask,
                          std::optional<std::int64_t> index, Rounding rounding) {
-  std::vector<double> values;
+  std::vector<Real> values;
   values.reserve(window.size.area());
-  window.for_each(src, p, [&](std::int64_t i, std::int64_t j, double value) {
+  window.for_each(src, p, [&](std::int64_t i, std::int64_t j, Real value) {
     if (mask.cells.empty() || mask.cells[j * window.size.width + i] != 0) values.push_back(value);
   });
   if (values.empty()) return Expected::exactly(0);
-  if (std::ranges::any_of(values, [](double value) { return std::isnan(value); })) return Expected::exactly(NAN);
+  if (std::ranges::any_of(values, [](Real value) { return std::isnan(value); })) return Expected::exactly(NAN);
 
   const auto at = [&](std::int64_t rank) {
-    std::nth_element(values.begin(), values.begin() + rank, values.end(),
-                     [](double a, double b) { return below(a, b); });
+    std::nth_element(values.begin(), values.begin() + rank, values.end(), [](Real a, Real b) { return below(a, b); });
     return values[rank];
   };
   const std::int64_t count = std::ssize(values);
   if (index) return Expected::exactly(at(std::min(*index, count - 1)));
   if (count % 2 == 1) return Expected::exactly(at(count / 2));
-  return Expected::exactly(to_sample(src.type, at(count / 2 - 1) / 2 + at(count / 2) / 2, rounding));
+  return Expected::exactly(mean(at(count / 2 - 1), at(count / 2), src.type, rounding));
 }
 
 }  // namespace tamis::reference

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "tamis/types.hpp"
+#include "reference/samples.hpp"
 
 namespace tamis::reference {
 
@@ -13,10 +13,10 @@ namespace tamis::reference {
 struct Plane {
   Type type = Type::u8;
   Size size = {};
-  std::vector<double> values = std::vector<double>(size.area());
+  std::vector<Real> values = std::vector<Real>(size.area());
 
-  double& operator()(std::int64_t x, std::int64_t y) { return values[y * size.width + x]; }
-  double operator()(std::int64_t x, std::int64_t y) const { return values[y * size.width + x]; }
+  Real& operator()(std::int64_t x, std::int64_t y) { return values[y * size.width + x]; }
+  Real operator()(std::int64_t x, std::int64_t y) const { return values[y * size.width + x]; }
 };
 
 /// The index that stands for `i` on an axis of `length`, or -1 for none.
@@ -38,7 +38,7 @@ struct Window {
   Size size = {};
   Point anchor = {};
   Border border = Border::replicate;
-  double border_value = 0;
+  Real border_value = 0;
   bool reflected = false;  ///< Cell i sees p + anchor - i, not p - anchor + i.
 
   /// Calls `visit(i, j, sample)` for each cell that counts when the anchor is on `p`.

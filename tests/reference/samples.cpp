@@ -23,42 +23,57 @@ void write(std::byte* sample, T value) {
   std::memcpy(sample, &value, sizeof value);
 }
 
-/// A binary16 number is a multiple of 2 to this power.
-int half_step(Real value) { return std::max(std::ilogb(value), -14) - 10; }
+/// A float of 16 bits.
+struct Format {
+  int fraction_bits;
+  int least_exponent;  ///< Of a normal number. The greatest is 1 minus this.
 
-Real round_to_half(Real value) {
-  if (value == 0 || !std::isfinite(value)) return value;
-  const Real rounded = std::ldexp(std::rint(std::ldexp(value, -half_step(value))), half_step(value));
-  return std::abs(rounded) > 65504 ? std::copysign(infinity, value) : rounded;
-}
+  static Format of(Type type) { return type == Type::f16 ? Format{10, -14} : Format{7, -126}; }
 
-Real decode_half(std::uint16_t bits) {
-  const int exponent = bits >> 10 & 31;
-  const int fraction = bits & 1023;
-  Real magnitude = exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(fraction + 1024, exponent - 25);
-  if (exponent == 31) magnitude = fraction == 0 ? infinity : std::numeric_limits<Real>::quiet_NaN();
-  return (bits & 0x8000) != 0 ? -magnitude : magnitude;
-}
+  /// `value` is a multiple of 2 to this power.
+  [[nodiscard]] int step(Real value) const { return std::max(std::ilogb(value), least_exponent) - fraction_bits; }
+  [[nodiscard]] int infinity_bits() const { return 0x7fff >> fraction_bits << fraction_bits; }
 
-std::uint16_t encode_half(Real value) {
-  const int sign = std::signbit(value) ? 0x8000 : 0;
-  if (value == 0) return sign;
-  if (!std::isfinite(value)) return sign | (std::isnan(value) ? 0x7e00 : 0x7c00);
-  const int step = half_step(value);
-  return sign | (((step + 24) << 10) + static_cast<int>(std::ldexp(std::abs(value), -step)));
-}
+  [[nodiscard]] Real round(Real value) const {
+    if (value == 0 || !std::isfinite(value)) return value;
+    const Real rounded = std::ldexp(std::rint(std::ldexp(value, -step(value))), step(value));
+    return std::abs(rounded) >= std::ldexp(Real{1}, 2 - least_exponent) ? std::copysign(infinity, value) : rounded;
+  }
+
+  [[nodiscard]] Real decode(std::uint16_t bits) const {
+    const int exponent = (bits & 0x7fff) >> fraction_bits;
+    const int fraction = bits % (1 << fraction_bits);
+    const int whole = exponent == 0 ? fraction : fraction + (1 << fraction_bits);
+    Real magnitude = std::ldexp(Real{1} * whole, std::max(exponent, 1) - 1 + least_exponent - fraction_bits);
+    if ((bits & 0x7fff) >= infinity_bits())
+      magnitude = fraction == 0 ? infinity : std::numeric_limits<Real>::quiet_NaN();
+    return (bits & 0x8000) != 0 ? -magnitude : magnitude;
+  }
+
+  [[nodiscard]] std::uint16_t encode(Real value) const {
+    const int sign = std::signbit(value) ? 0x8000 : 0;
+    if (value == 0) return sign;
+    if (!std::isfinite(value)) return sign | infinity_bits() | (std::isnan(value) ? 1 << (fraction_bits - 1) : 0);
+    const int exponent = step(value) + fraction_bits - least_exponent;
+    return sign | ((exponent << fraction_bits) + static_cast<int>(std::ldexp(std::abs(value), -step(value))));
+  }
+};
 
 }  // namespace
 
 Real load(Type type, const std::byte* sample) {
   switch (type) {
+    case Type::boolean:
     case Type::u8: return read<std::uint8_t>(sample);
     case Type::i8: return read<std::int8_t>(sample);
     case Type::u16: return read<std::uint16_t>(sample);
     case Type::i16: return read<std::int16_t>(sample);
     case Type::i32: return read<std::int32_t>(sample);
     case Type::i64: return read<std::int64_t>(sample);
-    case Type::f16: return decode_half(read<std::uint16_t>(sample));
+    case Type::u32: return read<std::uint32_t>(sample);
+    case Type::u64: return read<std::uint64_t>(sample);
+    case Type::bf16:
+    case Type::f16: return Format::of(type).decode(read<std::uint16_t>(sample));
     case Type::f32: return read<float>(sample);
     default: return read<double>(sample);
   }
@@ -66,19 +81,26 @@ Real load(Type type, const std::byte* sample) {
 
 void store(Type type, std::byte* sample, Real value) {
   switch (type) {
+    case Type::boolean:
     case Type::u8: return write(sample, static_cast<std::uint8_t>(value));
     case Type::i8: return write(sample, static_cast<std::int8_t>(value));
     case Type::u16: return write(sample, static_cast<std::uint16_t>(value));
     case Type::i16: return write(sample, static_cast<std::int16_t>(value));
     case Type::i32: return write(sample, static_cast<std::int32_t>(value));
     case Type::i64: return write(sample, static_cast<std::int64_t>(value));
-    case Type::f16: return write(sample, encode_half(value));
+    case Type::u32: return write(sample, static_cast<std::uint32_t>(value));
+    case Type::u64: return write(sample, static_cast<std::uint64_t>(value));
+    case Type::bf16:
+    case Type::f16: return write(sample, Format::of(type).encode(value));
     case Type::f32: return write(sample, static_cast<float>(value));
     default: return write(sample, static_cast<double>(value));
   }
 }
 
-Real lowest(Type type) { return type == Type::u8 || type == Type::u16 ? 0 : -highest(type) - 1; }
+Real lowest(Type type) {
+  using enum Type;
+  return type == boolean || type == u8 || type == u16 || type == u32 || type == u64 ? 0 : -highest(type) - 1;
+}
 
 Real highest(Type type) {
   switch (type) {
@@ -88,12 +110,15 @@ Real highest(Type type) {
     case Type::i16: return INT16_MAX;
     case Type::i32: return INT32_MAX;
     case Type::i64: return INT64_MAX;
+    case Type::u32: return UINT32_MAX;
+    case Type::u64: return UINT64_MAX;
+    case Type::boolean: return 1;
     default: return infinity;
   }
 }
 
 Real to_sample(Type type, Real value, Rounding rounding) {
-  if (type == Type::f16) return round_to_half(value);
+  if (type == Type::f16 || type == Type::bf16) return Format::of(type).round(value);
   if (type == Type::f32) return static_cast<float>(value);
   if (type == Type::f64) return static_cast<double>(value);
   if (std::isnan(value)) return 0;

@@ -113,11 +113,11 @@ std::optional<std::ptrdiff_t> Canvas::stray_write(ConstView part, int channels) 
   return watched_ + (std::ranges::mismatch(bytes, written_).in1 - bytes.begin()) - part.row(0);
 }
 
-std::vector<double> Canvas::samples() const {
+std::vector<reference::Real> Canvas::samples() const {
   const Image image = read(view_);
-  std::vector<double> values(view_.size.area() * view_.channels * view_.batch);
+  std::vector<reference::Real> values(view_.size.area() * view_.channels * view_.batch);
   for (std::size_t i = 0; i < values.size(); ++i) {
-    values[i] = static_cast<double>(reference::load(view_.type, image.view().row(0) + i * size_of(view_.type)));
+    values[i] = reference::load(view_.type, image.view().row(0) + i * size_of(view_.type));
   }
   return values;
 }

@@ -57,7 +57,7 @@ class Canvas {
   [[nodiscard]] bool untouched() const { return !stray_write(view_, 0); }
 
   /// Every sample, in the order of a packed image.
-  [[nodiscard]] std::vector<double> samples() const;
+  [[nodiscard]] std::vector<reference::Real> samples() const;
 
  private:
   [[nodiscard]] std::vector<std::byte> download() const;

@@ -12,19 +12,21 @@
 
 namespace tamis::test {
 
-using Values = std::vector<double>;
+using Values = std::vector<reference::Real>;
 
-inline reference::Plane flat(Type type, Size size, double value) { return {type, size, Values(size.area(), value)}; }
+inline reference::Plane flat(Type type, Size size, reference::Real value) {
+  return {type, size, Values(size.area(), value)};
+}
 
 /// Whole numbers from 0 to 99.
 inline reference::Plane random_plane(Type type, Size size, std::uint64_t seed = 1) {
   reference::Plane plane{type, size};
   Noise noise(seed);
-  for (double& value : plane.values) value = noise.whole(0, 99);
+  for (reference::Real& value : plane.values) value = noise.whole(0, 99);
   return plane;
 }
 
-inline Kernel ones(Size size) { return {size, Values(size.area(), 1)}; }
+inline Kernel ones(Size size) { return {size, std::vector<double>(size.area(), 1)}; }
 
 /// Succeeds if `call` throws an `Error` with this code, whose message holds `words`.
 testing::AssertionResult is_refused(const std::function<void()>& call, ErrorCode code, const std::string& words);

@@ -10,23 +10,26 @@ namespace tamis::test {
 namespace {
 
 using reference::Plane;
+using reference::Real;
+using reference::to_sample;
 using enum Type;
 
-double sample(Type type, double value) { return static_cast<double>(reference::to_sample(type, value)); }
-
 /// The range of ordinary samples.
-double least(Type type) { return is_float(type) ? -300 : static_cast<double>(reference::lowest(type)); }
-double greatest(Type type) { return is_float(type) ? 1000 : static_cast<double>(reference::highest(type)); }
+Real least(Type type) { return is_float(type) ? -300 : reference::lowest(type); }
+Real greatest(Type type) { return is_float(type) ? 1000 : reference::highest(type); }
 
-double any_sample(Type type, Noise& noise) {
-  if (!is_float(type)) return noise.whole(least(type), greatest(type));
-  const double value = least(type) + noise.real() * (greatest(type) - least(type));
-  return type == f32 ? static_cast<float>(value) : sample(type, value);
+Real any_sample(Type type, Noise& noise) {
+  const auto low = static_cast<double>(least(type));
+  const auto high = static_cast<double>(greatest(type));
+  if (type == i64 || type == u64) return low + Real{noise.whole(0, UINT32_MAX)} * 0x1p32 + noise.whole(0, UINT32_MAX);
+  if (!is_float(type)) return noise.whole(low, high);
+  const double value = low + noise.real() * (high - low);
+  return type == f32 ? static_cast<float>(value) : to_sample(type, value);
 }
 
-double odd_sample(Type type, Noise& noise) {
-  const double outlier = sample(type, type == f16 ? 6e4 : 1e18);
-  const double choices[] = {NAN, -NAN, INFINITY, -INFINITY, outlier, -outlier};
+Real odd_sample(Type type, Noise& noise) {
+  const Real outlier = to_sample(type, type == f16 ? 6e4 : 1e18);
+  const Real choices[] = {NAN, -NAN, INFINITY, -INFINITY, outlier, -outlier};
   return choices[static_cast<int>(noise.whole(0, 5))];
 }
 
@@ -40,8 +43,8 @@ Content painted(std::string name, Value value) {
 }
 
 Content draw_content(Type type, Size window) {
-  const double low = least(type);
-  const double high = greatest(type);
+  const Real low = least(type);
+  const Real high = greatest(type);
   if (is_float(type) && chance(30)) {
     const double share = 0.3 / window.area();  // Most windows hold none.
     return painted("noise with NaN, Inf and outliers", [=](Point, Noise& noise) {
@@ -54,19 +57,21 @@ Content draw_content(Type type, Size window) {
   }
   switch (between(0, 9)) {
     case 0: {
-      const double value = one_of({low, high, high, 3.0});
+      const Real value = one_of({low, high, high, std::min<Real>(high, 3)});
       return painted(text("flat ", value), [=](Point, Noise&) { return value; });
     }
     case 1: return painted("extremes", [=](Point, Noise& noise) { return noise.real() < 0.5 ? low : high; });
-    case 2: return painted("0 to 3", [](Point, Noise& noise) { return noise.whole(0, 3); });
+    case 2: return painted("0 to 3", [=](Point, Noise& noise) { return std::min<Real>(noise.whole(0, 3), high); });
     case 3:
     case 4: {
       // A large window over noise gives the same extreme, mean or median everywhere. Over a ramp it does not.
       const Point slope{between(-4, 4), between(-4, 4)};
-      const double grain = one_of({0, 20});
+      const double grain = type == boolean ? 0 : one_of({0, 20});
+      const auto period = static_cast<std::int64_t>(std::clamp<Real>(high - low - grain, 2, INT32_MAX));
       return painted(text("ramp ", slope), [=](Point p, Noise& noise) {
-        const double level = std::fmod(std::abs(slope.x * p.x + slope.y * p.y) / 4, high - low - grain);
-        return low + level + noise.whole(0, grain);
+        const std::int64_t level = std::abs(slope.x * p.x + slope.y * p.y) / 4 % period;
+        return type == bf16 ? to_sample(type, low + level + noise.whole(0, grain))
+                            : low + level + noise.whole(0, grain);
       });
     }
     default: return painted("noise", [=](Point, Noise& noise) { return any_sample(type, noise); });
@@ -129,11 +134,23 @@ Layout draw_layout() {
 }
 
 Type draw_input_type() {
-  return weighted<Type>({{32, u8}, {16, u16}, {12, i16}, {24, f32}, {4, i8}, {4, i32}, {4, f16}, {4, f64}});
+  return weighted<Type>({{24, u8},
+                         {12, u16},
+                         {9, i16},
+                         {18, f32},
+                         {5, i8},
+                         {4, i32},
+                         {4, f16},
+                         {8, f64},
+                         {3, u32},
+                         {4, i64},
+                         {3, u64},
+                         {3, bf16},
+                         {3, boolean}});
 }
 
 Type draw_output_type(Type input) {
-  return chance(70) ? input : one_of({u8, i8, u16, i16, i16, i32, i64, f16, f32, f32, f64});
+  return chance(70) ? input : one_of({u8, i8, u16, i16, i16, i32, i64, f16, f32, f32, f64, u32, u64, bf16, boolean});
 }
 
 Scene draw_scene(Size window, double max_samples, std::optional<int> channels) {
@@ -167,7 +184,8 @@ Scene draw_scene(Size window, double max_samples, std::optional<int> channels) {
   if (scene.border == constant) {
     Noise noise;
     scene.border_value =
-        is_float(src.type) && chance(10) ? odd_sample(src.type, noise) : one_of({0.0, any_sample(src.type, noise)});
+        static_cast<double>(is_float(src.type) && chance(10) ? odd_sample(src.type, noise)
+                                                             : one_of({Real{0}, any_sample(src.type, noise)}));
   }
   if (chance(30)) scene.rounding = Rounding::toward_zero;
   scene.skip_alpha = src.channels > 1 && chance(15);
@@ -221,7 +239,7 @@ ConstView SecondImage::beside(ConstView src) const {
   return copy->view();
 }
 
-double SecondImage::at(Point p, int channel, std::int64_t item) const {
+Real SecondImage::at(Point p, int channel, std::int64_t item) const {
   return (*picture_)[item % shape_.batch * shape_.channels + channel % shape_.channels](p.x, p.y);
 }
 

@@ -85,7 +85,7 @@ class SecondImage {
   /// On src's device.
   [[nodiscard]] ConstView beside(ConstView src) const;
   /// One channel, or one image, stands for them all.
-  [[nodiscard]] double at(Point p, int channel, std::int64_t item) const;
+  [[nodiscard]] reference::Real at(Point p, int channel, std::int64_t item) const;
   [[nodiscard]] Type type() const { return shape_.type; }
   friend std::ostream& operator<<(std::ostream& out, const SecondImage& image);
 

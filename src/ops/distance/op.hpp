@@ -20,12 +20,6 @@ struct DistanceMap {
   View squared;
   View nearest;
 
-  template <class T>
-  [[nodiscard]] TAMIS_HD bool is_site(T sample) const {
-    const double value = value_of(sample);
-    return value >= sites.low && value <= sites.high;
-  }
-
   /// With equal spacings, sites can be compared in integers.
   [[nodiscard]] TAMIS_HD bool isotropic() const { return spacing.x == spacing.y; }
 
@@ -47,8 +41,8 @@ struct DistanceMap {
     };
     if (!distance.empty()) store_number(distance.type, address(distance), inside ? -length : length, rounding);
     if (!squared.empty()) {
-      if (squared.type == Type::i64 && !none && spacing.x == 1 && spacing.y == 1) {
-        *reinterpret_cast<std::int64_t*>(address(squared)) = inside ? -steps : steps;
+      if (is_wide_integer(squared.type) && !none && spacing.x == 1 && spacing.y == 1) {
+        *reinterpret_cast<std::int64_t*>(address(squared)) = !inside ? steps : squared.type == Type::i64 ? -steps : 0;
       } else {
         store_number(squared.type, address(squared), inside ? -square : square, rounding);
       }

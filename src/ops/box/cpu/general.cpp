@@ -8,16 +8,16 @@
 namespace tamis::detail::cpu {
 namespace {
 
-/// Running sums, which are exact in 64 bits.
+/// Running sums, which are exact in 128 bits.
 void sum_integers(const BoxSum& job, const ThreadTile& tile) {
   const Stencil& stencil = job.stencil;
   const RowReader reader(stencil, tile);
   const RowWriter writer(stencil, tile);
-  std::vector<double> row(reader.samples());
-  std::vector<std::int64_t> columns(reader.samples());
+  std::vector<Int128> row(reader.samples());
+  std::vector<Int128> columns(reader.samples());
   const auto add_row = [&](std::int64_t j, int sign) {
     reader.read_numbers(j, row.data());
-    for (std::size_t i = 0; i < row.size(); ++i) columns[i] += sign * static_cast<std::int64_t>(row[i]);
+    for (std::size_t i = 0; i < row.size(); ++i) columns[i] += sign * row[i];
   };
   const std::int64_t channels = stencil.src.channels;
   std::vector<Int128> before(reader.samples() + channels);  // The sum of the columns to the left of each.

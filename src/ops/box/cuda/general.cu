@@ -28,7 +28,7 @@ __global__ void sum_samples(const __grid_constant__ BoxSum job, double scale, do
 }
 
 void start(const BoxSum& job, double scale, double divisor, const Call& call) {
-  const auto kernel = dispatch_any(job.stencil.src.type, [&]<class T>() { return sum_samples<T>; });
+  const auto kernel = dispatch(job.stencil.src.type, [&]<class T>() { return sum_samples<T>; });
   launch(call, kernel, grid_over(call, output_count(job.stencil)), job, scale, divisor);
 }
 

@@ -18,7 +18,7 @@ __global__ void correlate_samples(const __grid_constant__ Correlation job, Gate 
 }
 
 void start(const Correlation& job, const Call& call, Gate gate) {
-  const auto kernel = dispatch_any(job.stencil.src.type, [&]<class T>() { return correlate_samples<T>; });
+  const auto kernel = dispatch(job.stencil.src.type, [&]<class T>() { return correlate_samples<T>; });
   launch(call, kernel, grid_over(call, output_count(job.stencil)), job, gate);
 }
 

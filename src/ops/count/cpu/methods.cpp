@@ -18,12 +18,11 @@ bool count(const RangeCount& job, Call& call) {
     const std::int64_t top = index % bands * rows_per_band;
     for (int channel = 0; channel < src.channels; ++channel) {
       totals[item * src.channels + channel] += dispatch(src.type, [&]<class T>() {
+        const InRange<T> in_range(job.range);
         std::int64_t found = 0;
         for (std::int64_t y = top; y < std::min(top + rows_per_band, src.size.height); ++y) {
-          for (std::int64_t x = 0; x < src.size.width; ++x) {
-            const double value = value_of(src.row<T>(y, item)[x * src.channels + channel]);
-            found += int{value >= job.range.low} & int{value <= job.range.high};
-          }
+          const T* samples = src.row<T>(y, item) + channel;
+          for (std::int64_t x = 0; x < src.size.width; ++x) found += in_range(samples[x * src.channels]) ? 1 : 0;
         }
         return found;
       });

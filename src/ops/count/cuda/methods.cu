@@ -12,8 +12,7 @@ using Count = unsigned long long;
 constexpr std::int64_t stretch = 16'384;
 
 template <class T>
-__global__ void count_stretches(RangeCount job, Count* totals) {
-  const ConstView& src = job.src;
+__global__ void count_stretches(ConstView src, InRange<T> in_range, Count* totals) {
   const std::int64_t columns = min(src.size.width, stretch);
   const std::int64_t rows = stretch / columns;
   const std::int64_t across = ceil_div(src.size.width, columns);
@@ -30,8 +29,7 @@ __global__ void count_stretches(RangeCount job, Count* totals) {
       const T* row = row_of<const T>(src, y, item) + left * src.channels + channel;
 #pragma unroll 8
       for (int x = static_cast<int>(threadIdx.x % 32); x < width; x += 32) {
-        const double value = value_of(row[std::int64_t{x} * src.channels]);
-        count += value >= job.range.low && value <= job.range.high ? 1 : 0;
+        count += in_range(row[std::int64_t{x} * src.channels]) ? 1 : 0;
       }
     }
     for (int lanes = 16; lanes > 0; lanes /= 2) count += __shfl_xor_sync(whole_warp, count, lanes);
@@ -52,8 +50,9 @@ bool run_count(const RangeCount& job, Call& call) {
   if (call.is_query()) return true;
   check(call.function(), cudaMemsetAsync(totals, 0, outputs * sizeof(Count), call.execution().stream));
   if (!job.src.empty()) {
-    const auto kernel = dispatch(job.src.type, [&]<class T>() { return count_stretches<T>; });
-    launch(call, kernel, grid_over(call, outputs * ceil_div(job.src.size.area(), stretch) * 32, 64), job, totals);
+    const Grid grid = grid_over(call, outputs * ceil_div(job.src.size.area(), stretch) * 32, 64);
+    dispatch(job.src.type,
+             [&]<class T>() { launch(call, count_stretches<T>, grid, job.src, InRange<T>(job.range), totals); });
   }
   launch(call, write_counts, grid_over(call, outputs), job.counts, totals);
   return true;

@@ -15,19 +15,8 @@ constexpr int band_height = Columns::band_height;
 template <class T>
 void mark_sites(const DistanceMap& job, const T* samples, int row, std::uint32_t* __restrict bits) {
   const std::int64_t width = job.src.size.width;
-  if constexpr (FloatSample<T>) {
-    const DistanceMap local = job;
-    for (std::int64_t x = 0; x < width; ++x) bits[x] |= std::uint32_t{local.is_site(samples[x])} << row;
-  } else {
-    const double first = std::max(std::ceil(job.sites.low), limits_of(type_of<T>).low);
-    const double last = std::min(std::floor(job.sites.high), limits_of(type_of<T>).high);
-    if (first > last) return;
-    const Key<T> low = to_key(static_cast<T>(first));
-    const Key<T> span = to_key(static_cast<T>(last)) - low;
-    for (std::int64_t x = 0; x < width; ++x) {
-      bits[x] |= static_cast<Key<T>>(to_key(samples[x]) - low) <= span ? 1U << row : 0;
-    }
-  }
+  const InRange<T> is_site(job.sites);
+  for (std::int64_t x = 0; x < width; ++x) bits[x] |= is_site(samples[x]) ? 1U << row : 0;
 }
 
 /// The gap from a band's row `row` up, or down, to a site: `Columns::none` or more if there is none.

@@ -5,27 +5,9 @@
 namespace tamis::detail::gpu {
 namespace {
 
-/// `Range` as a test that costs two instructions for integers.
-template <class T>
-struct SiteTest {
-  using Bound = std::conditional_t<FloatSample<T>, double, int>;
-  Bound low = 1;
-  Bound high = 0;
-
-  explicit SiteTest(Range range) {
-    if constexpr (!FloatSample<T>) {
-      range = {std::ceil(std::max(range.low, limits_of(type_of<T>).low)),
-               std::floor(std::min(range.high, limits_of(type_of<T>).high))};
-    }
-    if (range.low <= range.high) low = static_cast<Bound>(range.low), high = static_cast<Bound>(range.high);
-  }
-
-  __device__ bool operator()(T sample) const { return value_of(sample) >= low && value_of(sample) <= high; }
-};
-
 /// A thread packs `Count` neighbouring columns of a band, which it reads as one word if that is more than one.
 template <class T, int Count>
-__global__ void pack_sites(Columns columns, ConstView src, SiteTest<T> is_site, bool inverted) {
+__global__ void pack_sites(Columns columns, ConstView src, InRange<T> is_site, bool inverted) {
   struct alignas(Count * sizeof(T)) Samples {
     T at[Count];
   };
@@ -162,7 +144,7 @@ void find_columns(const Columns& columns, const DistanceMap& job, bool inverted,
         !columns.turned &&
         (reinterpret_cast<std::uintptr_t>(src.data) | src.row_stride | src.batch_stride | src.row_bytes()) % 4 == 0;
     launch(call, in_words ? pack_sites<T, count> : pack_sites<T, 1>,
-           grid_over(call, lines * columns.width / (in_words ? count : 1), 128), columns, src, SiteTest<T>(job.sites),
+           grid_over(call, lines * columns.width / (in_words ? count : 1), 128), columns, src, InRange<T>(job.sites),
            inverted);
   });
   if (columns.bands > 1) {

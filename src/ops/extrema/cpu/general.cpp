@@ -1,4 +1,4 @@
-// Any type and mask, grey ones too: a row of minima at a time, in double.
+// Any type and mask, grey ones too: a row of minima at a time, in double or in 128 bits.
 #include <algorithm>
 
 #include "core/rounding.hpp"
@@ -15,21 +15,26 @@ double lesser(double a, double b) {
   return bits_as<double>(bits_as<std::uint64_t>(a < b ? a : b) | bits_as<std::uint64_t>(b < a ? b : a));
 }
 
-void lower_to(double* least, const double* values, std::int64_t count) {
-  std::transform(least, least + count, values, least, [](double a, double b) { return lesser(a, b); });
+Int128 lesser(Int128 a, Int128 b) { return std::min(a, b); }
+
+template <class Number>
+void lower_to(Number* least, const Number* values, std::int64_t count) {
+  std::transform(least, least + count, values, least, [](Number a, Number b) { return lesser(a, b); });
 }
 
 /// A maximum is minus the minimum of the negated samples.
+template <class Number>
 void extremum_tile(const Extremum& job, const ThreadTile& tile) {
   const Stencil& stencil = job.stencil;
   const std::int64_t channels = stencil.src.channels;
-  const double sign = job.maximum ? -1 : 1;
+  constexpr Number none = std::is_same_v<Number, double> ? HUGE_VAL : 0x1p100;
+  const Number sign = job.maximum ? -1 : 1;
   const bool separable = !job.mask && !job.heights;
   const RowReader reader(stencil, tile);
   const RowWriter writer(stencil, tile);
-  std::vector<double> row(reader.samples());
-  std::vector<double> columns(reader.samples());
-  std::vector<double> least(writer.samples());
+  std::vector<Number> row(reader.samples());
+  std::vector<Number> columns(reader.samples());
+  std::vector<Number> least(writer.samples());
 
   const auto take_grey_cell = [&](int i, int j, std::int64_t y) {
     std::int64_t begin = 0;
@@ -40,15 +45,15 @@ void extremum_tile(const Extremum& job, const ThreadTile& tile) {
       begin = std::max(begin, -left);
       end = std::min(end, stencil.src.size.width - left);
     }
-    const double height = job.height_sign * job.heights.number(i, j);
+    const auto height = static_cast<Number>(job.height_sign * job.heights.number(i, j));
     for (std::int64_t at = begin * channels; at < end * channels; ++at) {
       least[at] = lesser(least[at], sign * (row[at + i * channels] + height));
     }
   };
 
   for (std::int64_t y = 0; y < tile.height; ++y) {
-    std::ranges::fill(columns, HUGE_VAL);
-    std::ranges::fill(least, HUGE_VAL);
+    std::ranges::fill(columns, none);
+    std::ranges::fill(least, none);
     for (int j = 0; j < stencil.window.height; ++j) {
       reader.read_numbers(y + j, row.data());
       if (job.maximum && !job.heights) std::ranges::transform(row, row.begin(), std::negate{});
@@ -62,7 +67,10 @@ void extremum_tile(const Extremum& job, const ThreadTile& tile) {
       lower_to(least.data(), &columns[i * channels], writer.samples());
 
     writer.for_each_sample(y, [&](std::int64_t i, void* address) {
-      store_number(stencil.result, address, sign * least[i], Rounding::nearest_even);
+      if constexpr (std::is_same_v<Number, double>)
+        store_number(stencil.result, address, sign * least[i], Rounding::nearest_even);
+      else
+        store_quotient(stencil.result, address, sign * least[i], 1, Rounding::nearest_even);
     });
   }
 }
@@ -71,9 +79,11 @@ void extremum_tile(const Extremum& job, const ThreadTile& tile) {
 
 bool extremum_general(const Extremum& job, Call& call) {
   const Size window = job.stencil.window;
+  const bool wide = is_wide_integer(job.stencil.src.type);
   const ThreadTiling tiling{tile_width(job.stencil, 1024),
                             10.0 + (job.mask || job.heights ? window.area() : window.width + window.height)};
-  for_each_tile(call, job.stencil, tiling, [&](const ThreadTile& tile) { extremum_tile(job, tile); });
+  for_each_tile(call, job.stencil, tiling,
+                [&](const ThreadTile& tile) { (wide ? extremum_tile<Int128> : extremum_tile<double>)(job, tile); });
   return true;
 }
 

@@ -1,5 +1,4 @@
 // The CPU's one method for each pointwise job: rows from src, through the writer. Limited by memory.
-#include "cpu/epilogue.hpp"
 #include "cpu/row_writer.hpp"
 #include "ops/pointwise/op.hpp"
 
@@ -29,28 +28,28 @@ void select_tile(const Selection& job, const ThreadTile& tile) {
   const RowWriter writer(job.stencil.dst, job.stencil.channels, tile);
   const std::int64_t count = writer.samples();
   const int repeats = job.stencil.dst.channels / src.channels;
-  std::vector<double> conditions(count);
-  std::vector<Word> results(count);
+  std::vector<Word> masks(count);
   const auto constant_row = [&](const Selection::Choice& choice) {
     return std::vector<Word>(choice.image.empty() ? count : 0, static_cast<Word>(choice.sample));
   };
   const std::vector<Word> constants[] = {constant_row(job.inside), constant_row(job.outside)};
 
   for (std::int64_t y = 0; y < tile.height; ++y) {
-    convert_row(src.type, row_in(src, tile, y), Type::f64, conditions.data(), count / repeats);
+    dispatch(src.type, [&]<class T>() {
+      const auto* samples = reinterpret_cast<const T*>(row_in(src, tile, y));
+      std::transform(samples, samples + count / repeats, masks.begin(),
+                     [in_range = InRange<T>(job.range)](T sample) { return -static_cast<Word>(in_range(sample)); });
+    });
     for (std::int64_t x = tile.width - 1; x >= 0 && repeats > 1; --x)
-      std::fill_n(&conditions[x * repeats], repeats, double{conditions[x]});
+      std::fill_n(&masks[x * repeats], repeats, Word{masks[x]});
     const auto row_of = [&](const ConstView& image, const std::vector<Word>& constant) {
       return image.empty() ? constant.data() : reinterpret_cast<const Word*>(row_in(image, tile, y));
     };
     const Word* inside = row_of(job.inside.image, constants[0]);
     const Word* outside = row_of(job.outside.image, constants[1]);
-    const auto [low, high] = job.range;
-    for (std::int64_t i = 0; i < count; ++i) {
-      const Word mask = -static_cast<Word>(int{conditions[i] >= low} & int{conditions[i] <= high});
-      results[i] = (inside[i] & mask) | (outside[i] & ~mask);
-    }
-    writer.write(y, reinterpret_cast<const std::byte*>(results.data()));
+    Word* results = masks.data();
+    for (std::int64_t i = 0; i < count; ++i) results[i] = (inside[i] & results[i]) | (outside[i] & ~results[i]);
+    writer.write(y, reinterpret_cast<const std::byte*>(results));
   }
 }
 
