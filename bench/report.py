@@ -20,6 +20,17 @@ TITLES = {
     "median": "Median",
     "distance": "Distance, by share of sites",
 }
+# Filters that are timed without NPP.
+OTHERS = {
+    "gaussian_derivative": "Gaussian derivative",
+    "gaussian_laplace": "Laplacian of a Gaussian",
+    "difference_of_gaussians": "Difference of Gaussians",
+    "unsharp": "Unsharp mask",
+    "gradient": "Gradient magnitude",
+    "subtract": "`subtract`",
+    "scale": "`scale`",
+    "where": "`where`",
+}
 
 
 def speed_up(row: Row) -> float:
@@ -54,6 +65,19 @@ def table(op: str, rows: list[Row]) -> str:
     return "\n".join(lines)
 
 
+def others_table(rows_by_op: dict[str, list[Row]]) -> str:
+    def cell(series: list[Row]) -> str:
+        return ", ".join(f"{float(row['tamis_ms']):.3g}" for row in series)
+
+    images = {op: by_image(rows_by_op[op]) for op in OTHERS}
+    columns = list(dict.fromkeys(image for op in OTHERS for image in images[op]))
+    lines = ["### Other filters, in ms", "", f"| | Sides | {' | '.join(columns)} |", "|---" * (len(columns) + 2) + "|"]
+    for op, title in OTHERS.items():
+        sides = ", ".join(dict.fromkeys(row["window"] for row in rows_by_op[op]))
+        lines.append(f"| {title} | {sides} | {' | '.join(cell(images[op][image]) for image in columns)} |")
+    return "\n".join(lines)
+
+
 def chart(rows_by_op: dict[str, list[Row]]) -> None:
     ops = ["convolve", "gaussian", "box", "min", "erode_disk", "median"]
     figure, panels = plt.subplots(2, 3, figsize=(10, 6), layout="constrained")
@@ -79,7 +103,7 @@ def main() -> None:
         for row in csv.DictReader(file, delimiter="\t"):
             rows_by_op[row["op"]].append(row)
     chart(rows_by_op)
-    tables = "\n\n".join(table(op, rows) for op, rows in rows_by_op.items())
+    tables = "\n\n".join([*(table(op, rows_by_op[op]) for op in TITLES), others_table(rows_by_op)])
     page = ROOT / "docs/performance.md"
     page.write_text(re.sub(r"(<!-- tables -->\n).*(<!-- end -->)", rf"\1{tables}\n\2", page.read_text(), flags=re.S))
 

@@ -71,8 +71,7 @@ Image noise(Type type, Size size, int channels, std::int64_t batch) {
     for (std::size_t i = 0; i < count; ++i)
       image.view().row<float>(0)[i] = static_cast<float>(scrambled(i) >> 40) * 0x1p-24F;
   } else if (is_float(type)) {
-    for (std::size_t i = 0; i < count; ++i)
-      reference::store(type, bytes + i * size_of(type), reference::to_sample(type, scrambled(i) * 0x1p-64L));
+    scale(noise(Type::f32, size, channels, batch), image, {.factor = 1 - 0x1p-30});  // Fills a double's last bits.
   } else {
     for (std::size_t at = 0, end = count * size_of(type); at < end; at += 8) {
       const std::uint64_t bits = scrambled(at) & (type == Type::boolean ? 0x0101'0101'0101'0101 : ~std::uint64_t{0});

@@ -28,8 +28,9 @@ const Tuning& for_card(const Measured<Tuning> (&table)[Count], const gpu::Card& 
 template <class T>
 struct BySampleSize {
   T one, two, four;
+  T eight = four;
 
-  constexpr const T& operator[](int bytes) const { return bytes == 1 ? one : bytes == 2 ? two : four; }
+  constexpr const T& operator[](int bytes) const { return bytes == 1 ? one : bytes == 2 ? two : bytes == 4 ? four : eight; }
 };
 
 /// One step of a value that depends on a size, such as a window's side.

@@ -8,6 +8,12 @@
 
 namespace tamis::detail::gpu {
 
+/// `sum` / `divisor`, rounded once, by three multiplications (Markstein). An infinite quotient comes out as a NaN.
+TAMIS_HD inline double rounded_quotient(double sum, double divisor, double reciprocal) {
+  const double estimate = sum * reciprocal;
+  return fma(fma(-estimate, divisor, sum), reciprocal, estimate);
+}
+
 /// Exact, rounded division by a constant with a multiplication and a shift (Granlund and Montgomery).
 struct Divider {
   static constexpr std::int64_t max_divisor = 1 << 30;
@@ -30,11 +36,7 @@ struct Divider {
     }
   }
 
-  /// The quotient of an integer, rounded once to a double (Markstein).
-  [[nodiscard]] TAMIS_HD double quotient(double sum) const {
-    const double estimate = sum * reciprocal;
-    return fma(fma(-estimate, static_cast<double>(divisor), sum), reciprocal, estimate);
-  }
+  [[nodiscard]] TAMIS_HD double quotient(double sum) const { return rounded_quotient(sum, divisor, reciprocal); }
 
   /// Whether sums up to `magnitude` can be divided by `by`.
   TAMIS_HD static bool holds(double magnitude, std::int64_t by) {

@@ -4,9 +4,17 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "core/sample.hpp"
+
 namespace tamis::detail::gpu {
 
 inline constexpr unsigned whole_warp = 0xffff'ffff;
+
+/// What kernels move samples of type `T` in: 32 bits' worth, or one that is larger.
+template <class T>
+using WordOf = Unsigned<sizeof(T) == 8 ? 8 : 4>;
+template <class T>
+inline constexpr int samples_per_word = sizeof(WordOf<T>) / sizeof(T);
 
 /// `Count` words from memory aligned to their size, or to 16 bytes, in as few accesses as can be.
 template <int Count>
@@ -40,6 +48,22 @@ __device__ void store_words(void* to, const std::uint32_t* words) {
   }
 }
 
+/// The same for an even number of double words.
+template <int Count>
+__device__ void load_words(std::uint64_t* words, const void* from) {
+#pragma unroll
+  for (int i = 0; i < Count; i += 2) {
+    const ulonglong2 vector = static_cast<const ulonglong2*>(from)[i / 2];
+    words[i] = vector.x, words[i + 1] = vector.y;
+  }
+}
+
+template <int Count>
+__device__ void store_words(void* to, const std::uint64_t* words) {
+#pragma unroll
+  for (int i = 0; i < Count; i += 2) static_cast<ulonglong2*>(to)[i / 2] = {words[i], words[i + 1]};
+}
+
 /// Drops the first `bytes`, 0 to 15, of `Count` + 4 words; the first `Count` are then valid.
 template <int Count>
 __device__ void drop_bytes(std::uint32_t (&words)[Count + 4], unsigned bytes) {
@@ -68,13 +92,26 @@ __device__ std::uint32_t gather_word(const std::uint32_t* words, Index index) {
     return __byte_perm(pair(0, 1), pair(2, 3), 0x5410);
 }
 
-/// Sample `index` of `words`, as an int or a float.
+/// Word `w` of the row whose sample `i` is sample `index(i)` of `words`.
+template <int Bytes, class Index>
+__device__ std::uint32_t rearranged_word(const std::uint32_t* words, int w, Index index) {
+  if constexpr (Bytes == 8)
+    return words[2 * index(w / 2) + w % 2];
+  else
+    return gather_word<Bytes>(words, [&](int i) { return index(w * 4 / Bytes + i); });
+}
+
+/// The words that hold four samples.
+template <class T>
+inline constexpr int words_of_four = 4 / samples_per_word<T>;
+
+/// Sample `index` of `words`, as an int, a float or a double.
 template <class Value, class T>
-__device__ Value sample_at(const std::uint32_t* words, int index) {
+__device__ Value sample_at(const WordOf<T>* words, int index) {
   const int byte = index * static_cast<int>(sizeof(T));
-  const std::uint32_t word = words[byte / 4];
-  if constexpr (std::is_same_v<T, float>) {
-    return __uint_as_float(word);
+  const WordOf<T> word = words[byte / static_cast<int>(sizeof(WordOf<T>))];
+  if constexpr (std::is_floating_point_v<T>) {
+    return bits_as<T>(word);
   } else if constexpr (std::is_same_v<Value, float>) {
     // Under the exponent of 2^23 an integer is its own mantissa; a conversion instruction is four times slower.
     const int selector = sizeof(T) == 1 ? 0x7440 + byte % 4 : 0x7410 + 0x11 * (byte % 4);
@@ -100,8 +137,10 @@ __device__ Value converted(T sample) {
 
 /// The lesser or greater in each lane of two words of `T`s. For floats, NaN wins and -0 is below +0.
 template <class T, bool Maximum>
-__device__ std::uint32_t lane_extremum(std::uint32_t a, std::uint32_t b) {
-  if constexpr (std::is_same_v<T, std::uint16_t>) {
+__device__ WordOf<T> lane_extremum(WordOf<T> a, WordOf<T> b) {
+  if constexpr (std::is_same_v<T, WordOf<T>>) {
+    return Maximum ? max(a, b) : min(a, b);
+  } else if constexpr (std::is_same_v<T, std::uint16_t>) {
     return Maximum ? __vmaxu2(a, b) : __vminu2(a, b);
   } else if constexpr (std::is_same_v<T, std::int16_t>) {
     return Maximum ? __vmaxs2(a, b) : __vmins2(a, b);
@@ -122,10 +161,12 @@ __device__ std::uint32_t lane_extremum(std::uint32_t a, std::uint32_t b) {
   }
 }
 
-/// Of three words: one instruction for 16-bit lanes on sm_90.
+/// Of three words: one instruction for integer lanes of 16 or 32 bits on sm_90.
 template <class T, bool Maximum>
-__device__ std::uint32_t lane_extremum(std::uint32_t a, std::uint32_t b, std::uint32_t c) {
-  if constexpr (std::is_same_v<T, std::uint16_t>)
+__device__ WordOf<T> lane_extremum(WordOf<T> a, WordOf<T> b, WordOf<T> c) {
+  if constexpr (std::is_same_v<T, std::uint32_t>)
+    return Maximum ? __vimax3_u32(a, b, c) : __vimin3_u32(a, b, c);
+  else if constexpr (std::is_same_v<T, std::uint16_t>)
     return Maximum ? __vimax3_u16x2(a, b, c) : __vimin3_u16x2(a, b, c);
   else if constexpr (std::is_same_v<T, std::int16_t>)
     return Maximum ? __vimax3_s16x2(a, b, c) : __vimin3_s16x2(a, b, c);

@@ -52,8 +52,42 @@ __device__ auto run_at(std::byte* row, int column) {
   return runs_at<Run>([=](int) { return row; }, [=](int) { return column; });
 }
 
+/// For results that fill a word each.
+template <class Value, int Count, class Where>
+__device__ void store_unpacked(const Value (&values)[Count], const Where& where) {
+#pragma unroll
+  for (int run = 0; run < Count / Where::length; ++run) {
+    WordOf<Value> words[Where::length];
+#pragma unroll
+    for (int i = 0; i < Where::length; ++i) words[i] = bits_as<WordOf<Value>>(values[run * Where::length + i]);
+    store_words<Where::length>(where.template at<Value>(run), words);
+  }
+}
+
+/// For `wide_lanes`. It only divides: the tile's store rounds.
+class WideQuantiser {
+ public:
+  explicit WideQuantiser(double divisor) : divisor_(divisor), reciprocal_(1 / divisor) {}
+
+  template <int Count, class Where>
+  __device__ void store(double (&sums)[Count], const Where& where) const {
+    if (divisor_ != 1) {
+#pragma unroll
+      for (double& sum : sums) {
+        const double quotient = rounded_quotient(sum, divisor_, reciprocal_);
+        sum = is_nan(quotient) ? sum * reciprocal_ : quotient;
+      }
+    }
+    store_unpacked(sums, where);
+  }
+
+ private:
+  double divisor_;
+  double reciprocal_;
+};
+
 struct Quantiser {
-  Type type;  ///< u8, u16, i16 or f32.
+  Type type;  ///< u8, u16, i16, i32 or f32.
   Rounding rounding;
   Divider divider;  ///< For integer sums.
 
@@ -68,15 +102,15 @@ struct Quantiser {
 #pragma unroll
         for (int i = 0; i < Count; ++i) values[i] = static_cast<float>(divider.quotient(sums[i]));
       }
-      return store_floats(values, where);
+      return store_unpacked(values, where);
     }
-    if (divider.divisor != 1) type == Type::i16 ? divide<true>(sums) : divide<false>(sums);
+    if (divider.divisor != 1) type == Type::i16 || type == Type::i32 ? divide<true>(sums) : divide<false>(sums);
     store_integers(sums, where);
   }
 
   template <int Count, class Where>
   __device__ void store(const float (&sums)[Count], const Where& where) const {
-    if (type == Type::f32) return store_floats(sums, where);
+    if (type == Type::f32) return store_unpacked(sums, where);
     int values[Count];
     if (rounding == Rounding::nearest_even) {
 #pragma unroll
@@ -99,7 +133,7 @@ struct Quantiser {
       floats[i] = static_cast<float>(result);
       integers[i] = rounding == Rounding::nearest_even ? __double2int_rn(result) : __double2int_rz(result);
     }
-    type == Type::f32 ? store_floats(floats, where) : store_integers(integers, where);
+    type == Type::f32 ? store_unpacked(floats, where) : store_integers(integers, where);
   }
 
  private:
@@ -119,24 +153,15 @@ struct Quantiser {
   }
 
   template <int Count, class Where>
-  __device__ void store_floats(const float (&values)[Count], const Where& where) const {
-#pragma unroll
-    for (int run = 0; run < Count / Where::length; ++run) {
-      std::uint32_t words[Where::length];
-#pragma unroll
-      for (int i = 0; i < Where::length; ++i) words[i] = __float_as_uint(values[run * Where::length + i]);
-      store_words<Where::length>(where.template at<float>(run), words);
-    }
-  }
-
-  template <int Count, class Where>
   __device__ void store_integers(const int (&values)[Count], const Where& where) const {
     if (type == Type::u8)
       store_as<std::uint8_t>(values, where);
     else if (type == Type::u16)
       store_as<std::uint16_t>(values, where);
-    else
+    else if (type == Type::i16)
       store_as<std::int16_t>(values, where);
+    else
+      store_unpacked(values, where);
   }
 
   template <class T, int Count, class Where>

@@ -4,6 +4,7 @@
 // type adds only its conversion. Four neighbours move as one vector wherever they are adjacent and aligned.
 #pragma once
 
+#include <cuda_bf16.h>
 #include <cuda_fp16.h>
 
 #include "core/rounding.hpp"
@@ -22,7 +23,7 @@ struct SampleBlock {
   int rows = Rows;  ///< Registers beyond these many rows and columns are neither loaded nor stored.
   int columns = Columns;
 
-  /// `Value` must hold the samples: a float those that `fits_f32`, and an `Int128` integers. A block that is known to
+  /// `Value` must hold the samples: a float those that `fits_f32`, an int those of 8 and 16 bits, and an `Int128` integers. A block that is known to
   /// be `Whole` is all there, adjacent and aligned.
   template <bool Whole = false, class Value>
   __device__ void load(Value (&values)[count]) const {
@@ -30,11 +31,12 @@ struct SampleBlock {
 #pragma unroll
       for (int i = 0; i < count; ++i) values[i] = value_from<Value, T>(bits[i]);
     };
-    if (const int size = bytes_of(type); size <= 2) {
+    if (const int size = bytes_of(type); size <= 2 || std::is_same_v<Value, int>) {
       std::uint32_t bits[count];
       size == 1 ? load_bits<1, Whole>(bits) : load_bits<2, Whole>(bits);
       if constexpr (std::is_floating_point_v<Value>) {
         if (type == Type::f16) return convert.template operator()<__half>(bits);
+        if (type == Type::bf16) return convert.template operator()<__nv_bfloat16>(bits);
       }
       if (type == Type::i8 || type == Type::i16) {
         const std::uint32_t sign = size == 1 ? 0x80 : 0x8000;
@@ -47,6 +49,8 @@ struct SampleBlock {
       load_bits<4, Whole>(bits);
       if (std::is_same_v<Value, float> || (std::is_same_v<Value, double> && type == Type::f32))
         convert.template operator()<float>(bits);
+      else if (type == Type::u32)
+        convert.template operator()<std::uint32_t>(bits);
       else
         convert.template operator()<std::int32_t>(bits);
     } else {
@@ -54,6 +58,8 @@ struct SampleBlock {
       load_bits<8, Whole>(bits);
       if (std::is_same_v<Value, double> && type == Type::f64)
         convert.template operator()<double>(bits);
+      else if (type == Type::u64)
+        convert.template operator()<std::uint64_t>(bits);
       else
         convert.template operator()<std::int64_t>(bits);
     }
@@ -71,6 +77,8 @@ struct SampleBlock {
       std::uint64_t bits[count];
       if (type == Type::f64)
         convert.template operator()<double>(bits, rounding);
+      else if (type == Type::u64)
+        convert.template operator()<std::uint64_t>(bits, rounding);
       else
         convert.template operator()<std::int64_t>(bits, rounding);
       return store_bits<8>(bits);
@@ -80,6 +88,10 @@ struct SampleBlock {
       convert.template operator()<float>(bits, rounding);
     } else if (type == Type::f16) {
       convert.template operator()<__half>(bits, rounding);
+    } else if (type == Type::bf16) {
+      convert.template operator()<__nv_bfloat16>(bits, rounding);
+    } else if (type == Type::u32) {
+      convert.template operator()<std::uint32_t>(bits, rounding);
     } else {
       if (rounding == Rounding::nearest_even)
         convert.template operator()<std::int32_t>(bits, Rounding::nearest_even);
@@ -87,7 +99,7 @@ struct SampleBlock {
         convert.template operator()<std::int32_t>(bits, Rounding::toward_zero);
       if (size < 4) {
         const int low = type == Type::i8 ? INT8_MIN : type == Type::i16 ? INT16_MIN : 0;
-        const int high = low + (1 << 8 * size) - 1;
+        const int high = type == Type::boolean ? 1 : low + (1 << 8 * size) - 1;
 #pragma unroll
         for (std::uint32_t& word : bits) word = min(max(static_cast<int>(word), low), high);
       }
@@ -177,8 +189,8 @@ struct SampleBlock {
   template <class Value, class T, class Word>
   static __device__ Value value_from(Word word) {
     const auto sample = bits_as<T>(static_cast<Key<T>>(word));
-    if constexpr (std::is_same_v<T, __half>)
-      return static_cast<Value>(__half2float(sample));
+    if constexpr (std::is_class_v<T>)
+      return static_cast<Value>(static_cast<float>(sample));
     else
       return static_cast<Value>(sample);
   }
@@ -189,10 +201,16 @@ struct SampleBlock {
     const bool nearest = rounding == Rounding::nearest_even;
     if constexpr (std::is_same_v<Value, Int128> && std::is_same_v<T, __half>)
       return static_cast<T>(static_cast<float>(value));
+    else if constexpr (std::is_same_v<Value, Int128> && std::is_same_v<T, __nv_bfloat16>)
+      return bits_as<T>(to_bfloat(value));
     else if constexpr (std::is_same_v<Value, Int128>)
       return whole_to_sample<T>(value);
     else if constexpr (!std::is_integral_v<T>)
       return static_cast<T>(value);
+    else if constexpr (std::is_same_v<T, std::uint64_t>)
+      return is_nan(value) ? 0 : __double2ull_rz(nearest ? rint(value) : value);
+    else if constexpr (std::is_same_v<T, std::uint32_t>)
+      return is_nan(value) ? 0 : __double2uint_rz(nearest ? rint(value) : value);
     else if constexpr (sizeof(T) == 8)
       return is_nan(value) ? 0 : nearest ? __double2ll_rn(value) : __double2ll_rz(value);
     else if constexpr (sizeof(Value) == 8)

@@ -6,11 +6,11 @@
 // transposed, so the same code then runs along the rows. Limited by shared memory.
 //
 // The fold is an `Op`, which has these members:
-//   In, Value      its sample type, and a word of those samples unpacked
+//   In, Value      its lane, and a word of those unpacked
 //   unpack(word)   makes a `Value`
 //   fold(a, b[, c])  combines two or three `Value`s; it is static
 //   store(values, row, pitch, column, twist)  writes lane i of 16 values along row i
-//   out_bytes      the size of a sample that it stores, or 0 if only the tiling knows it
+//   Out            the lane that it stores; see `Tile::store`
 // Neighbouring threads write rows 2 or 4 apart, which share banks. So those with a `twist` of 1 write their lanes in
 // another order, if they can.
 #pragma once
@@ -34,7 +34,7 @@ struct SlideColumn {
   int pitch;
 
   __device__ Value operator[](int row) const {
-    return op.unpack(*reinterpret_cast<const std::uint32_t*>(top + row * pitch));
+    return op.unpack(*reinterpret_cast<const WordOf<typename Op::In>*>(top + row * pitch));
   }
 
   /// `value` folded with rows [begin, end).
@@ -90,11 +90,12 @@ template <class Op>
 __device__ void slide(const Op& op, const Planes& in, int columns, int outputs, int length, const Planes& totals,
                       const Planes& out) {
   using Value = typename Op::Value;
-  constexpr int lanes = 4 / sizeof(typename Op::In);
+  constexpr int lanes = samples_per_word<typename Op::In>;
+  constexpr int word_bytes = sizeof(WordOf<typename Op::In>);
   const int words = ceil_div(columns, lanes);
   const int groups = ceil_div(outputs, slide_outputs);
   const auto column_at = [&](int word, int group) {
-    return SlideColumn<Op>{op, my_plane(in) + group * slide_outputs * in.pitch + 4 * word, in.pitch};
+    return SlideColumn<Op>{op, my_plane(in) + group * slide_outputs * in.pitch + word_bytes * word, in.pitch};
   };
   const auto total_at = [&](int word, int group) -> Value& {
     return reinterpret_cast<Value*>(my_plane(totals) + group * totals.pitch)[word];
@@ -152,12 +153,12 @@ __global__ __launch_bounds__(max_tile_threads, 2) void slide_twice(const __grid_
                                                                    const __grid_constant__ Second second) {
   if (tiling.gate.closed()) return;
   const Tile tile(tiling);
-  tile.load<sizeof(typename First::In)>();
+  tile.load_lanes<typename First::In>();
   slide(first, tiling.in, tile.inputs().columns, tile.height(), tiling.window_height, layout.first_totals,
         layout.between);
   __syncthreads();
   slide(second, layout.between, tile.height(), tile.width(), tiling.window_width, layout.second_totals, tiling.out);
-  tile.store<Second::out_bytes>();
+  tile.store<typename Second::Out>();
 }
 
 /// One pass, for windows whose halo would outweigh a tile.
@@ -166,30 +167,30 @@ __global__ __launch_bounds__(max_tile_threads, sizeof(typename Op::Value) > 8 ? 
     const __grid_constant__ Tiling tiling, Planes totals, const __grid_constant__ Op op) {
   if (tiling.gate.closed()) return;
   const Tile tile(tiling);
-  tile.load<sizeof(typename Op::In)>();
+  tile.load_lanes<typename Op::In>();
   slide(op, tiling.in, tile.width(), tile.height(), tiling.window_height, totals, tiling.out);
-  tile.store<Op::out_bytes>();
+  tile.store<typename Op::Out>();
 }
 
 template <class Op>
 Planes take_totals(Tiling& tiling, int columns, int outputs, int length, std::optional<int> offset = {}) {
   if (length < long_slide) return {tiling.shared_bytes};
-  const int words = ceil_div(columns * static_cast<int>(sizeof(typename Op::In)), 4);
+  const int words = ceil_div(columns, samples_per_word<typename Op::In>);
   return tiling.take(words * static_cast<int>(sizeof(typename Op::Value)), (outputs + length) / slide_outputs, offset);
 }
 
 /// Plans and queues a rectangle in one launch. False if its tile does not fit the card.
 template <class First, class Second>
-bool slide_fused(const Stencil& stencil, const Call& call, const First& first, const Second& second, Gate gate = {}) {
+bool slide_fused(const Stencil& stencil, Lanes lanes, const Call& call, const First& first, const Second& second, Gate gate = {}) {
   const SlideTuning& tuning = for_card(shared_tunings, call.card()).slide;
   const std::int64_t side = std::max(stencil.window.width, stencil.window.height);
-  TileSize size = look_up(tuning.fused_tile, side)[First::out_bytes];
+  TileSize size = look_up(tuning.fused_tile, side)[sizeof(typename First::Out)];
   const bool aligned = (reinterpret_cast<std::uintptr_t>(stencil.dst.data) | stencil.dst.row_stride) % 16 == 0;
   if (!aligned && side <= tuning.most_side_to_widen && stencil.dst.pixel_bytes() <= tuning.most_pixel_bytes_to_widen)
     size = {2 * size.width, size.height, 2 * size.threads};
 
   SlideLayout layout;
-  std::optional<Tiling> tiling = plan_tiles(stencil, call.card(), {size, 16, 16}, [&](Tiling& t) {
+  std::optional<Tiling> tiling = plan_tiles(stencil, lanes, call.card(), {size, 16, 16}, [&](Tiling& t) {
     const int columns = round_up(t.width + t.window_width - 1, 4);
     t.in = t.take(columns * sizeof(typename First::In), t.height + t.window_height - 1);
     t.out = t.take_out(t.in.offset);
@@ -209,11 +210,11 @@ bool slide_fused(const Stencil& stencil, const Call& call, const First& first, c
 template <class Op>
 class SlidePass {
  public:
-  SlidePass(const Stencil& stencil, const Call& call) {
+  SlidePass(const Stencil& stencil, Lanes lanes, const Call& call) {
     constexpr int bytes = sizeof(typename Op::In);
     const TileSize size = look_up(for_card(shared_tunings, call.card()).slide.pass_tile, stencil.window.height)[bytes];
-    tiling_ = plan_tiles(stencil, call.card(), {size, 16 / bytes, 16, max_tile_threads, true}, [&](Tiling& t) {
-      t.take_in_and_out(bytes);
+    tiling_ = plan_tiles(stencil, lanes, call.card(), {size, 16 / bytes, 16, max_tile_threads, true}, [&](Tiling& t) {
+      t.take_in_and_out();
       totals_ = take_totals<Op>(t, t.width, t.height, t.window_height);
     });
   }
@@ -221,9 +222,11 @@ class SlidePass {
   /// Whether a pass of `length` fits the card on any band, which it does if the smallest tile fits.
   static bool fits(std::int64_t length, const Call& call) {
     constexpr int columns = 16 / sizeof(typename Op::In);
-    Tiling t{.window_width = 1, .width = columns, .height = 16, .transposed = true, .sample_bytes = 4, .planes = 1};
+    Tiling t{.window_width = 1, .width = columns, .height = 16, .transposed = true, .planes = 1};
     t.window_height = static_cast<int>(length);
-    t.take_in_and_out(sizeof(typename Op::In));
+    t.lanes.in = type_of<typename Op::In>;
+    t.sample_bytes = sizeof(WordOf<typename Op::In>);
+    t.take_in_and_out();
     take_totals<Op>(t, t.width, t.height, t.window_height);
     return t.shared_bytes <= call.card().shared_bytes;
   }
@@ -241,14 +244,15 @@ class SlidePass {
 /// Queues a rectangle as two passes through scratch, whose samples there are `Second`'s. False if either pass is too
 /// long for the card.
 template <class First, class Second>
-bool slide_in_two_passes(const Stencil& stencil, Call& call, const First& first, const Second& second, Gate gate = {}) {
-  if (!tiles_can_store(stencil) || !SlidePass<First>::fits(stencil.window.height, call) ||
+bool slide_in_two_passes(const Stencil& stencil, Lanes lanes, Call& call, const First& first, const Second& second, Gate gate = {}) {
+  if (!tiles_can_store(stencil, lanes.out) || !SlidePass<First>::fits(stencil.window.height, call) ||
       !SlidePass<Second>::fits(stencil.window.width, call)) {
     return false;
   }
-  in_two_passes(call, stencil, type_of<typename Second::In>, Between::transposed, [&](const Passes& passes) {
-    SlidePass<First>(passes.columns, call).run(call, first, gate);
-    SlidePass<Second>(passes.rows, call).run(call, second, gate);
+  const Type between = type_of<typename Second::In>;
+  in_two_passes(call, stencil, between, Between::transposed, [&](const Passes& passes) {
+    SlidePass<First>(passes.columns, {lanes.in, between, lanes.nan_last}, call).run(call, first, gate);
+    SlidePass<Second>(passes.rows, {between, lanes.out}, call).run(call, second, gate);
   });
   return true;
 }

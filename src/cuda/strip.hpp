@@ -40,7 +40,7 @@ struct Strips {
   /// Whether strips of `rows` rows can read for the stencil: src has a tuned type and 32-bit strides, dst has that many
   /// rows, and a window crosses an edge at most once.
   static bool can_read(const Stencil& stencil, int rows);
-  /// Whether they can also write for it: the store is plain, and dst has such a type and strides too.
+  /// Whether they can also write for it: the store is plain, and dst has such a type, or i32, and such strides.
   static bool can_write(const Stencil& stencil, int rows);
 
   explicit Strips(const Stencil& stencil);

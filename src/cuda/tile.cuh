@@ -1,9 +1,13 @@
 // A block's tile. A tiled kernel calls `load`, computes planes `out` from planes `in`, and calls `store`.
 #pragma once
 
+#include "cuda/tile_lanes.cuh"
 #include "cuda/tile_store.cuh"
 
 namespace tamis::detail::gpu {
+
+/// Stands for the lane of a kernel's results if that is of up to 32 bits, and only the tiling knows which.
+struct AnyNarrowLane {};
 
 class Tile {
  public:
@@ -64,7 +68,7 @@ class Tile {
 #endif
   }
 
-  /// Into `memory`, which is shared unless a tile is too large for that.
+  /// The samples' bits. They go into `memory`, which is shared unless a tile is too large for that.
   template <int Bytes>
   __device__ void load(std::byte* memory = shared_memory()) const {
     read_ahead();
@@ -72,11 +76,38 @@ class Tile {
     __syncthreads();
   }
 
-  /// `Bytes` is the results' sample size, if the kernel knows it.
-  template <int Bytes = 0>
+  /// The samples as `Lane`s, which is the tiling's `lanes.in`. For a kernel that reads its tile in pieces, `patch` is one.
+  template <class Lane>
+  __device__ void load_lanes(const Patch& patch, const Walk& whole) const {
+    if constexpr (!holds_keys(type_of<Lane>) && type_of<Lane> != Type::i32) {
+      if (tiling_.recodes_in) return load_values<Lane>(tiling_.src, patch, tiling_.in), __syncthreads();
+    }
+    load_patch<sizeof(Lane)>(tiling_.src, patch, tiling_.in, shared_memory(), whole);
+    __syncthreads();
+    if constexpr (holds_keys(type_of<Lane>)) {
+      if (tiling_.recodes_in) recode_planes<true, sizeof(Lane)>({tiling_.src.type, tiling_.lanes.nan_last}, tiling_.in);
+    }
+  }
+
+  template <class Lane>
+  __device__ void load_lanes() const {
+    read_ahead();
+    load_lanes<Lane>(inputs(), whole_walk());
+  }
+
+  /// `Lane` is the tiling's `lanes.out`, or for results that are samples already, the unsigned type of their size.
+  template <class Lane = AnyNarrowLane>
   __device__ void store() const {
     __syncthreads();
-    store_patch<Bytes>(tiling_, outputs());
+    if constexpr (std::is_same_v<Lane, AnyNarrowLane>) {
+      if (tiling_.recodes_out) recode_planes<false, 1>({tiling_.result}, tiling_.out);
+      store_patch<0, float>(tiling_, outputs());
+    } else {
+      if constexpr (holds_keys(type_of<Lane>)) {
+        if (tiling_.recodes_out) recode_planes<false, sizeof(Lane)>({tiling_.result}, tiling_.out);
+      }
+      store_patch<sizeof(Lane), std::conditional_t<finishes_in_doubles(type_of<Lane>), double, float>>(tiling_, outputs());
+    }
   }
 
  private:

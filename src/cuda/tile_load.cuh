@@ -32,10 +32,10 @@ class PatchLoader {
   /// `whole` is the walk over the patch's vectors if the caller knows that it has no frame, and else has no columns.
   __device__ void load(const Walk& whole) const {
     const Core core = whole.columns != 0 ? Core{0, 0, patch_.rows, whole} : find_core();
-    if (Bytes == 4 && patch_.planes == 1 && __isShared(to_))
+    if (Bytes >= 4 && patch_.planes == 1 && __isShared(to_))
       copy_words(core);
     else if (patch_.planes == 1)
-      load_vectors<1, Bytes == 4 ? 1 : 3>(core);
+      load_vectors<1, Bytes >= 4 ? 1 : 3>(core);
     else if (patch_.planes == 3)
       load_vectors<3, 1>(core);
     else
@@ -92,7 +92,7 @@ class PatchLoader {
     const int quarter = 4 * core.walk.columns;
     for_each_column(core.walk, [&](int column, int row, int row_step) {
       row += core.top;
-      const std::byte* from = image_ + (patch_.y + row) * src_.row_stride + 4 * (patch_.x + 4 * core.first + column);
+      const std::byte* from = image_ + (patch_.y + row) * src_.row_stride + Bytes * patch_.x + 4 * (4 * core.first + column);
       std::byte* to = to_ + row * layout_.pitch + 4 * (4 * core.first + column);
 #pragma unroll 2
       for (; row < core.bottom; row += row_step, from += row_step * src_.row_stride, to += row_step * layout_.pitch) {
@@ -149,7 +149,7 @@ class PatchLoader {
       for (int w = 0; w < 4; ++w) {
         words[w] = Channels == 1
                        ? pixels[w]
-                       : gather_word<Bytes>(pixels, [&](int i) { return (w * 4 / Bytes + i) * Channels + plane; });
+                       : rearranged_word<Bytes>(pixels, w, [&](int i) { return i * Channels + plane; });
       }
       store_words<4>(to + plane * layout_.stride, words);
     }

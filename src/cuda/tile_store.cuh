@@ -65,10 +65,7 @@ __device__ void interleave(std::byte* to, const std::byte* from, const Planes& l
         load_words<4>(planes + 4 * plane, from + plane * layout.stride + offset);
 #pragma unroll
       for (int w = 0; w < 4 * Channels; ++w) {
-        pixels[w] = gather_word<Bytes>(planes, [&](int i) {
-          const int sample = w * 4 / Bytes + i;
-          return sample % Channels * group + sample / Channels;
-        });
+        pixels[w] = rearranged_word<Bytes>(planes, w, [&](int i) { return i % Channels * group + i / Channels; });
       }
       store_words<4 * Channels>(to + offset * Channels, pixels);
     }
@@ -89,19 +86,19 @@ __device__ void scatter(std::byte* to, const View& dst, const std::byte* from, i
 }
 
 /// Takes `rows` rows of `samples` results from shared memory through the epilogue, to dst from `corner` on.
-inline __device__ void finish_rows(const Tiling& tiling, BlockPlace<4, 4> corner, int offset, int pitch, int samples,
-                                   int rows) {
+template <class Value>
+__device__ void finish_rows(const Tiling& tiling, const BlockPlace<4, 4>& corner, int offset, int pitch, int samples,
+                            int rows) {
+  constexpr int depth = 16 / sizeof(Value);
   for_each_column(walk_over(ceil_div(samples, 4)), [&](int column, int first_row, int row_step) {
-    BlockPlace<4, 4> place = corner;
-    place.sample += std::int64_t{4} * column * corner.gap;
-    place.step = {0, row_step};
+    BlockPlace<depth, 4> place{corner.sample + std::int64_t{4} * column * corner.gap, 0, corner.item, corner.gap, {0, row_step}};
     place.columns = samples - 4 * column < 4 ? samples - 4 * column : 4;
 #pragma unroll 1
-    for (int row = first_row; row < rows; row += 4 * row_step) {
+    for (int row = first_row; row < rows; row += depth * row_step) {
       place.y = corner.y + row;
       place.rows = small_quotient(rows - row + row_step - 1, row_step);
       std::byte* results = shared_memory() + offset + row * pitch + 4 * column * tiling.sample_bytes;
-      finish_block<float, true>(SampleBlock<4, 4>{tiling.result, results, row_step * pitch, 0, place.rows},
+      finish_block<Value, true>(SampleBlock<depth, 4>{tiling.result, results, row_step * pitch, 0, place.rows},
                                 tiling.epilogue, tiling.dst, tiling.rounding, place);
     }
   });
@@ -137,8 +134,8 @@ inline __device__ bool subtract_vectors(const Tiling& tiling, const BlockPlace<4
 }
 
 /// Writes `patch` of dst from the tiling's planes `out`. All of a block's threads call this, after synchronising.
-/// `Bytes` is the results' sample size, or 0 if only the tiling knows it.
-template <int Bytes>
+/// `Bytes` is the results' sample size, or 0 if only the tiling knows it. An epilogue computes in `Value`s.
+template <int Bytes, class Value>
 __device__ void store_patch(const Tiling& tiling, const Patch& patch) {
   const View& dst = tiling.dst;
   const Planes& layout = tiling.out;
@@ -173,7 +170,7 @@ __device__ void store_patch(const Tiling& tiling, const Patch& patch) {
     const BlockPlace<4, 4> corner{first, patch.y, patch.item, one_of_many ? dst.channels : 1};
     const int samples = patch.columns * patch.planes;
     if (Bytes == 1 && subtract_vectors(tiling, corner, offset, pitch, samples, patch.rows)) return;
-    return finish_rows(tiling, corner, offset, pitch, samples, patch.rows);
+    return finish_rows<Value>(tiling, corner, offset, pitch, samples, patch.rows);
   }
   std::byte* to = row_of<std::byte>(dst, patch.y, patch.item) + first * sample_bytes;
   const std::byte* from = shared_memory() + offset;

@@ -7,13 +7,15 @@ namespace tamis::detail::gpu {
 
 namespace {
 
+bool is_recoded(Type type, Type lane) { return type != lane && (type != Type::boolean || lane != Type::u8); }
+
 Walk walk_over(int columns, int threads) {
   const int across = std::clamp(columns, 1, threads);
   return {columns, across, threads / across, (1 << Walk::bits) / across + 1};
 }
 
-void prepare_inner_tiles(Tiling& t, int source_sample_bytes) {
-  const int group = 16 / source_sample_bytes;
+void prepare_inner_tiles(Tiling& t) {
+  const int group = 16 / size_of(t.src.type);
   const int columns = round_up(t.width + t.window_width - 1, group);
   t.load_walk = walk_over(columns / group, t.threads * t.planes);
   t.store_walk = walk_over((t.transposed ? t.height : t.width) * t.planes * t.sample_bytes / 16, t.threads * t.planes);
@@ -63,11 +65,13 @@ TileSource::TileSource(ConstView view, Border border, double border_value)
       width(static_cast<int>(view.size.width)),
       height(static_cast<int>(view.size.height)),
       channels(view.channels),
+      border(border),
+      type(view.type),
       fill(0),
-      border(border) {
+      fill_value(border_value) {
   const int size = size_of(view.type);
   alignas(8) std::byte samples[8];
-  for (int at = 0; at < 4; at += size) store_number(view.type, samples + at, border_value, Rounding::nearest_even);
+  for (int at = 0; at < 8; at += size) store_number(view.type, samples + at, border_value, Rounding::nearest_even);
   std::memcpy(&fill, samples, sizeof fill);
 }
 
@@ -93,13 +97,13 @@ void Tiling::spare_at(int offset) {
   take_out(offset);
 }
 
-void Tiling::take_in_and_out(int source_sample_bytes, int extra_columns) {
-  in = take((width + window_width - 1 + extra_columns) * source_sample_bytes, height + window_height - 1);
+void Tiling::take_in_and_out(int extra_columns) {
+  in = take((width + window_width - 1 + extra_columns) * size_of(lanes.in), height + window_height - 1);
   spare_at(in.offset);
   out = take_out();
 }
 
-Tiling start_tiling(const Stencil& stencil, const Card& card, TileShape shape, int planes) {
+Tiling start_tiling(const Stencil& stencil, Lanes lanes, const Card& card, TileShape shape, int planes) {
   const auto [dst_width, dst_height] = stencil.dst.size;
   Tiling tiling{};
   tiling.src = TileSource(stencil.src, stencil.border, stencil.border_value);
@@ -110,12 +114,15 @@ Tiling start_tiling(const Stencil& stencil, const Card& card, TileShape shape, i
   tiling.transposed = shape.transposed;
   tiling.total_width = static_cast<int>(shape.transposed ? dst_height : dst_width);
   tiling.total_height = static_cast<int>(shape.transposed ? dst_width : dst_height);
-  tiling.plain_store = stencil.has_plain_store();
-  tiling.subtracts_bytes = stencil.stores_a_like_difference() && stencil.result == Type::u8;
-  tiling.result = stencil.result;
+  tiling.lanes = lanes;
+  tiling.result = holds_keys(lanes.out) ? stencil.result : lanes.out;
+  tiling.recodes_in = is_recoded(stencil.src.type, lanes.in);
+  tiling.recodes_out = is_recoded(tiling.result, lanes.out);
+  tiling.plain_store = stencil.has_plain_store() && tiling.result == stencil.result;
+  tiling.subtracts_bytes = stencil.stores_a_like_difference() && !is_recoded(stencil.result, Type::u8);
   tiling.rounding = stencil.rounding;
   tiling.epilogue = stencil.epilogue;
-  tiling.sample_bytes = size_of(stencil.result);
+  tiling.sample_bytes = size_of(lanes.out);
   tiling.planes = planes;
   tiling.groups = planes == 1 ? stencil.channels : 1;
   tiling.by_groups = Divider(tiling.groups, Rounding::toward_zero);
@@ -139,7 +146,7 @@ Tiling start_tiling(const Stencil& stencil, const Card& card, TileShape shape, i
     }
   }
   if (shape.rows_per_warp != 0) tiling.threads = 32 * std::max(tiling.height / shape.rows_per_warp, 2);
-  prepare_inner_tiles(tiling, size_of(stencil.src.type));
+  prepare_inner_tiles(tiling);
   tiling.ahead = read_ahead_for(tiling, stencil.src, for_card(shared_tunings, card).read_ahead_bytes);
   return tiling;
 }

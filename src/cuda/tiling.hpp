@@ -10,6 +10,7 @@
 #include "core/stencil.hpp"
 #include "core/tuning.hpp"
 #include "cuda/divider.hpp"
+#include "cuda/lane_types.hpp"
 #include "cuda/runtime.hpp"
 
 namespace tamis::detail::gpu {
@@ -56,8 +57,10 @@ struct TileSource {
   int width;
   int height;
   int channels;
-  std::uint32_t fill;  ///< A word of samples of the constant border.
   Border border;
+  Type type;
+  std::uint64_t fill;  ///< A word of samples of the constant border,
+  double fill_value;   ///< and their value.
 };
 
 /// Blocks start in reading order. Each asks the L2 cache for its share of rows that later blocks will read, which keeps
@@ -81,10 +84,13 @@ struct Tiling {
   int total_width;  ///< The size of all tiles together. That is dst's, turned back if the tiling is transposed.
   int total_height;
   bool transposed;
-  bool plain_store;  ///< As in the `Stencil`, with the next two and `epilogue`.
-  Type result;
+  Lanes lanes;
+  bool recodes_in;   ///< Whether samples are other bits in their lanes.
+  bool recodes_out;  ///< Whether results are keys that must become samples.
+  bool plain_store;  ///< As in the `Stencil`, with the next two and `epilogue`,
+  Type result;       ///< but this is the lane's type if that holds values.
   Rounding rounding;
-  bool subtracts_bytes;  ///< The store is a difference of u8 images.
+  bool subtracts_bytes;  ///< The store is a difference of u8 or bool images.
   int sample_bytes;      ///< The size of a result.
   int threads;           ///< For each plane.
   int planes;            ///< The channels that one block takes: all of 3 or 4, or else 1.
@@ -113,7 +119,7 @@ struct Tiling {
   int take_bytes(int bytes);
 
   /// The usual layout: `in` with room for `extra_columns` that are read but not used, and then `out`.
-  void take_in_and_out(int source_sample_bytes, int extra_columns = 0);
+  void take_in_and_out(int extra_columns = 0);
   Planes take_out(std::optional<int> offset = {});
   /// Sets `spare` to a place whose contents are dead by then, and extends the latest region if it is too small.
   void spare_at(int offset);
@@ -122,29 +128,34 @@ struct Tiling {
   [[nodiscard]] TAMIS_HD std::int64_t rows_of_tiles() const { return ceil_div(std::int64_t{total_height}, height); }
 };
 
-/// Whether `Tile::store` can do what the stencil asks. Its epilogues compute in floats.
-inline bool tiles_can_store(const Stencil& stencil) {
+/// Whether the epilogue of results in such a lane computes in doubles, not floats.
+TAMIS_HD constexpr bool finishes_in_doubles(Type lane) { return lane == Type::u32 || size_of(lane) == 8; }
+
+/// Whether `Tile::store` can do what the stencil asks with results in `lane`.
+inline bool tiles_can_store(const Stencil& stencil, Type lane) {
+  if (stencil.has_plain_store()) return true;
   const Epilogue& epilogue = stencil.epilogue;
-  return stencil.has_plain_store() ||
-         (fits_f32(stencil.result) && (!epilogue.reads_other() || fits_f32(epilogue.other.type)));
+  if (lane != stencil.result && !holds_keys(lane)) return false;  // Nothing would round them to `result`.
+  if (finishes_in_doubles(lane)) return precision_for(stencil.result, epilogue, stencil.dst.type) != Precision::i128;
+  return fits_f32(stencil.result) && (!epilogue.reads_other() || fits_f32(epilogue.other.type));
 }
 
 /// A tiling with nothing laid out yet.
-Tiling start_tiling(const Stencil& stencil, const Card& card, TileShape shape, int planes);
+Tiling start_tiling(const Stencil& stencil, Lanes lanes, const Card& card, TileShape shape, int planes);
 
 /// Half the tile, with half the threads. It gets lower, unless it is flatter than 4:1 already or cannot.
 TileShape halved(TileShape shape);
 
 /// Cuts `stencil` into tiles, for which `lay_out(tiling)` takes shared memory. Empty if the card has too little.
 template <class LayOut>
-std::optional<Tiling> plan_tiles(const Stencil& stencil, const Card& card, TileShape shape, LayOut lay_out) {
-  if (!tiles_can_store(stencil)) return {};
+std::optional<Tiling> plan_tiles(const Stencil& stencil, Lanes lanes, const Card& card, TileShape shape, LayOut lay_out) {
+  if (!tiles_can_store(stencil, lanes.out)) return {};
   // Sizes in shared memory are ints; a window beyond this fits no card.
   if ((stencil.window.width + shape.width) * (stencil.window.height + shape.height) > 1 << 22) return {};
   const int channels = stencil.src.channels;
   const bool together = (channels == 3 || channels == 4) && stencil.channels == channels;
   const auto attempt = [&](TileShape trial, int planes, int shared_bytes) -> std::optional<Tiling> {
-    Tiling tiling = start_tiling(stencil, card, trial, planes);
+    Tiling tiling = start_tiling(stencil, lanes, card, trial, planes);
     lay_out(tiling);
     if (tiling.shared_bytes > shared_bytes) return {};
     return tiling;

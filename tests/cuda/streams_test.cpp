@@ -130,7 +130,7 @@ TEST_P(Streams, ThreadsShareNoWeights) {
       Image dst = Image::like(src);
       Image counts(Type::i64, {1, 1}, 1, device(), 200);
       for (std::int64_t round = 0; round < counts.batch(); ++round) {
-        convolve(src, dst, Kernel({5, 5}, Values(25, weight)), {}, {.stream = stream});
+        convolve(src, dst, Kernel({5, 5}, std::vector(25, weight)), {}, {.stream = stream});
         count_in_range(dst, counts.view().item(round), {25 * weight, 25 * weight}, {.stream = stream});
       }
       const Image found = counts.to(Host{}, stream);

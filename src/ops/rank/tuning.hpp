@@ -24,7 +24,7 @@ inline constexpr Measured<RankTuning> rank_tunings[] = {
     {"H100 80GB HBM3",
      90,
      {.most_for_strips = {{3, 9'000}, {any_size, 3'500}},
-      .network_tile = {{128, 64, 128}, {128, 64, 128}, {128, 32, 128}},
+      .network_tile = {{128, 64, 128}, {128, 64, 128}, {128, 32, 128}, {128, 16, 128}},
       .least_side_for_tall_rgb_tile = 7,
       .sort_tile = {128, 32, 256},
       .sliced_tile_width = 128,

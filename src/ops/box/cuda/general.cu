@@ -1,4 +1,4 @@
-// Any type and window: a thread for each sample sums a column, and then a row of those, in 64 bits.
+// Any type and window: a thread for each sample sums a column, and then a row of those.
 #include "cuda/epilogue.cuh"
 #include "cuda/passes.hpp"
 #include "ops/box/cuda/methods.hpp"
@@ -11,7 +11,7 @@ template <class T>
 __global__ void sum_samples(const __grid_constant__ BoxSum job, double scale, double divisor) {
   const Stencil& stencil = job.stencil;
   for_each_output(job.stencil, [&](const Place& place) {
-    std::conditional_t<FloatSample<T>, double, std::int64_t> sum = 0;
+    std::conditional_t<FloatSample<T>, double, std::conditional_t<sizeof(T) == 8, Int128, std::int64_t>> sum = 0;
     for_each_cell<T>(job.stencil, place, [&](int, int, T sample) {
       if constexpr (FloatSample<T>)
         sum += value_of(sample) * scale;
@@ -37,7 +37,8 @@ void start(const BoxSum& job, double scale, double divisor, const Call& call) {
 bool box_general(const BoxSum& job, Call& call) {
   const double scale = job.float_scale();
   const double divisor = static_cast<double>(job.divisor) * scale;
-  if (!is_worth_two_passes(job.stencil.window)) {
+  // No type holds the column sums of 64-bit integers.
+  if (!is_worth_two_passes(job.stencil.window) || is_wide_integer(job.stencil.src.type)) {
     start(job, scale, divisor, call);
     return true;
   }

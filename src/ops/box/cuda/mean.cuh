@@ -2,12 +2,12 @@
 #pragma once
 
 #include "cuda/quantiser.cuh"
-#include "ops/box/op.hpp"
+#include "ops/box/cuda/methods.hpp"
 
 namespace tamis::detail::gpu {
 
 inline Quantiser quantiser_for(const BoxSum& job) {
-  return {job.stencil.result, job.stencil.rounding, {static_cast<std::uint32_t>(job.divisor), job.stencil.rounding}};
+  return {lanes_for(job).out, job.stencil.rounding, {static_cast<std::uint32_t>(job.divisor), job.stencil.rounding}};
 }
 
 /// Divides and stores sums of integers, or of floats that were each multiplied by the job's `float_scale`.
@@ -29,6 +29,11 @@ class Mean {
  private:
   Quantiser quantiser_;
   float scale_;
+};
+
+/// The same for `wide_lanes`, in which integers are multiplied too.
+struct WideMean : WideQuantiser {
+  explicit WideMean(const BoxSum& job) : WideQuantiser(static_cast<double>(job.divisor) * job.float_scale()) {}
 };
 
 }  // namespace tamis::detail::gpu

@@ -12,7 +12,7 @@ const BoxTuning& tuning(const Call& call) { return for_card(box_tunings, call.ca
 
 std::int64_t longer_side(const BoxSum& job) { return std::max(job.stencil.window.width, job.stencil.window.height); }
 
-bool has_tuned_types(const BoxSum& job) { return is_tuned(job.stencil.src.type) && is_tuned(job.stencil.result); }
+bool doubles_hold(const BoxSum& job) { return is_float(job.stencil.src.type) || greatest_sum(job) < wide_sum_limit; }
 
 Fit fit_strips(const BoxSum& job, const Call& call) {
   return fit_if(strips::take(job.stencil), strips::are_sooner(job.stencil, call, tuning(call).strips));
@@ -24,11 +24,11 @@ Fit fit_small_image(const BoxSum& job, const Call& call) {
 }
 
 Fit fit_fused(const BoxSum& job, const Call& call) {
-  const Type type = job.stencil.src.type;
-  const bool sums_fit =
-      is_float(type) || (int_holds(job) && (type != Type::u8 || job.stencil.window.height <= max_short_byte_sum));
-  const int most_side = for_card(shared_tunings, call.card()).slide.most_fused_side[type == Type::u8 ? 2 : 4];
-  return fit_if(has_tuned_types(job) && sums_fit, longer_side(job) <= most_side);
+  const Type lane = lanes_for(job).in;
+  const bool sums_fit = is_float(lane) ? doubles_hold(job)
+                        : int_holds(job) && (lane != Type::u8 || job.stencil.window.height <= max_short_byte_sum);
+  const int sum_bytes = lane == Type::u8 ? 2 : std::max(size_of(lane), 4);
+  return fit_if(sums_fit, longer_side(job) <= for_card(shared_tunings, call.card()).slide.most_fused_side[sum_bytes]);
 }
 
 Fit fit_running(const BoxSum& job, const Call& call) {
@@ -40,7 +40,7 @@ Fit fit_running(const BoxSum& job, const Call& call) {
                     !has_at_most(stencil, call, limits.least_for_running));
 }
 
-Fit fit_two_pass(const BoxSum& job, const Call& /*call*/) { return fit_if(has_tuned_types(job)); }
+Fit fit_two_pass(const BoxSum& job, const Call& /*call*/) { return fit_if(doubles_hold(job)); }
 
 }  // namespace
 }  // namespace gpu

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cuda/divider.hpp"
+#include "cuda/lane_types.hpp"
 #include "cuda/runtime.hpp"
 #include "ops/box/op.hpp"
 
@@ -12,11 +13,14 @@ inline constexpr int max_running_width = 1024;
 /// The most bytes that 16 bits hold the sum of.
 inline constexpr int max_short_byte_sum = 0xffff / 0xff;
 
-/// For an integer image: whether an int holds a window's sum.
-inline bool int_holds(const BoxSum& job) {
-  const Limits limits = limits_of(job.stencil.src.type);
-  return Divider::holds(std::max(limits.high, -limits.low) * static_cast<double>(job.stencil.window.area()),
-                        job.divisor);
+/// For an integer image: the greatest magnitude of a window's sum, and whether an int holds it.
+inline double greatest_sum(const BoxSum& job) {
+  return greatest_in_lane(job.stencil.src.type) * static_cast<double>(job.stencil.window.area());
+}
+inline bool int_holds(const BoxSum& job) { return Divider::holds(greatest_sum(job), job.divisor); }
+
+inline Lanes lanes_for(const BoxSum& job) {
+  return sum_lanes(job.stencil, !is_float(job.stencil.src.type), job.divisor == job.stencil.window.area());
 }
 
 bool box_in_strips(const BoxSum& job, Call& call);

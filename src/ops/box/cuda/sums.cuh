@@ -10,12 +10,12 @@ namespace tamis::detail::gpu {
 template <class T, class Sum>
 struct LaneSums {
   using In = T;
-  static constexpr int lanes = 4 / sizeof(T);
+  static constexpr int lanes = samples_per_word<T>;
   struct Value {
     Sum lane[lanes];
   };
 
-  static __device__ Value unpack(std::uint32_t word) {
+  static __device__ Value unpack(WordOf<T> word) {
     Value value;
 #pragma unroll
     for (int i = 0; i < lanes; ++i) value.lane[i] = sample_at<Sum, T>(&word, i);
@@ -31,16 +31,16 @@ struct LaneSums {
   }
 };
 
-/// A first pass, which keeps 32-bit sums.
+/// A first pass, which keeps a word for each sum.
 template <class T, class Sum>
-struct WideSums : LaneSums<T, Sum> {
+struct WordSums : LaneSums<T, Sum> {
   using Base = LaneSums<T, Sum>;
-  static constexpr int out_bytes = 4;
-  float scale;
+  using Out = Sum;
+  std::conditional_t<FloatSample<T>, T, float> scale;
 
-  explicit WideSums(const BoxSum& job) : scale(static_cast<float>(job.float_scale())) {}
+  explicit WordSums(const BoxSum& job) : scale(static_cast<float>(job.float_scale())) {}
 
-  [[nodiscard]] __device__ typename Base::Value unpack(std::uint32_t word) const {
+  [[nodiscard]] __device__ typename Base::Value unpack(WordOf<T> word) const {
     typename Base::Value value = Base::unpack(word);
     if constexpr (FloatSample<T>) value.lane[0] *= scale;
     return value;
@@ -50,10 +50,10 @@ struct WideSums : LaneSums<T, Sum> {
                         int /*twist*/) const {
 #pragma unroll
     for (int lane = 0; lane < Base::lanes; ++lane) {
-      std::uint32_t words[slide_outputs];
+      WordOf<Sum> words[slide_outputs];
 #pragma unroll
-      for (int i = 0; i < slide_outputs; ++i) words[i] = bits_as<std::uint32_t>(values[i].lane[lane]);
-      store_words<slide_outputs>(row + lane * pitch + 4 * column, words);
+      for (int i = 0; i < slide_outputs; ++i) words[i] = bits_as<WordOf<Sum>>(values[i].lane[lane]);
+      store_words<slide_outputs>(row + lane * pitch + sizeof(Sum) * column, words);
     }
   }
 };
@@ -61,7 +61,7 @@ struct WideSums : LaneSums<T, Sum> {
 /// A first pass over bytes, two sums to a register.
 struct ByteSums : LaneSums<std::uint16_t, std::uint32_t> {
   using In = std::uint8_t;
-  static constexpr int out_bytes = 2;
+  using Out = std::uint16_t;
 
   explicit ByteSums(const BoxSum& /*job*/) {}
 
@@ -87,8 +87,9 @@ struct ByteSums : LaneSums<std::uint16_t, std::uint32_t> {
 template <class T, class Sum>
 struct FinalSums : LaneSums<T, Sum> {
   using Base = LaneSums<T, Sum>;
-  static constexpr int out_bytes = 0;
-  Mean mean;
+  static constexpr bool wide = std::is_same_v<T, double>;
+  using Out = std::conditional_t<wide, double, AnyNarrowLane>;
+  std::conditional_t<wide, WideMean, Mean> mean;
 
   explicit FinalSums(const BoxSum& job) : mean(job) {}
 
@@ -110,7 +111,7 @@ inline constexpr int max_byte_mean_area = 225;
 template <bool Ties>
 struct ByteMeans : LaneSums<std::uint32_t, std::uint32_t> {
   using In = std::uint16_t;
-  static constexpr int out_bytes = 1;
+  using Out = std::uint8_t;
   std::uint32_t factor;
   std::uint32_t bias;
 

@@ -6,17 +6,19 @@ namespace tamis::detail::gpu {
 
 /// Takes the narrowest sums that are exact. Any column that fits shared memory is short enough for an int.
 bool box_in_two_passes(const BoxSum& job, Call& call) {
+  const Lanes lanes = lanes_for(job);
   const auto with = [&]<class First, class Second>() {
-    return slide_in_two_passes(job.stencil, call, First(job), Second(job));
+    return slide_in_two_passes(job.stencil, lanes, call, First(job), Second(job));
   };
-  return dispatch_tuned(job.stencil.src.type, [&]<class T>() {
+  if (lanes.are_wide()) return with.template operator()<WordSums<double, double>, FinalSums<double, double>>();
+  return dispatch_tuned(lanes.in, [&]<class T>() {
     if constexpr (FloatSample<T>) {
-      return with.template operator()<WideSums<T, float>, FinalSums<float, float>>();
+      return with.template operator()<WordSums<T, float>, FinalSums<float, float>>();
     } else {
-      if (!int_holds(job)) return with.template operator()<WideSums<T, int>, FinalSums<int, double>>();
+      if (!int_holds(job)) return with.template operator()<WordSums<T, int>, FinalSums<int, double>>();
       if (sizeof(T) == 1 && job.stencil.window.height <= max_short_byte_sum)
         return with.template operator()<ByteSums, FinalSums<std::uint16_t, int>>();
-      return with.template operator()<WideSums<T, int>, FinalSums<int, int>>();
+      return with.template operator()<WordSums<T, int>, FinalSums<int, int>>();
     }
   });
 }

@@ -3,7 +3,6 @@
 #include <cub/block/block_reduce.cuh>
 
 #include "ops/correlate/cuda/methods.hpp"
-#include "ops/correlate/cuda/narrow_sums.hpp"
 #include "ops/correlate/factor.hpp"
 
 namespace tamis::detail::gpu {
@@ -54,8 +53,7 @@ Correlation with_factors_at(const Correlation& job, const std::byte* factors) {
 }  // namespace
 
 bool correlate_factored(const Correlation& job, Call& call, void (*otherwise)(const Correlation&, Call&, Gate)) {
-  const Correlation planned = with_factors_at(job, nullptr);
-  const auto plan = narrow_sums_may_do(planned) ? plan_separable(planned, call) : std::nullopt;
+  const auto plan = plan_separable(with_factors_at(job, nullptr), call);
   if (!plan) return false;
   auto* factors = call.scratch<std::byte>(sizeof(double) * (job.weights.width + job.weights.height));
   int* separable = call.scratch<int>(1);

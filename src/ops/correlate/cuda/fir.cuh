@@ -16,7 +16,7 @@ inline constexpr int fir_outputs = 16;
 template <int Taps, class Sum, class Read>
 __device__ void add_taps(Sum (&sums)[fir_outputs], const Sum* weights, Read read) {
   Sum line[round_up(fir_outputs + Taps - 1, 4)];
-  std::uint32_t four[4];
+  WordOf<Sum> four[4];
 #pragma unroll
   for (int i = 0; i < fir_outputs; i += 4) read(i, line + i);
 #pragma unroll
@@ -42,8 +42,8 @@ __device__ void for_each_stretch(int taps, Stretch stretch) {
 template <class Sum, class T>
 __device__ auto along_row(const std::byte* row) {
   return [row](int at, Sum* four) {
-    std::uint32_t words[sizeof(T)];
-    load_words<sizeof(T)>(words, row + at * sizeof(T));
+    WordOf<T> words[words_of_four<T>];
+    load_words<words_of_four<T>>(words, row + at * sizeof(T));
 #pragma unroll
     for (int i = 0; i < 4; ++i) four[i] = sample_at<Sum, T>(words, i);
   };

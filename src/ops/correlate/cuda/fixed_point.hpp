@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cuda/divider.hpp"
+#include "cuda/lane_types.hpp"
 #include "ops/correlate/op.hpp"
 
 namespace tamis::detail::gpu {
@@ -32,13 +33,12 @@ struct FixedPoint {
   FixedPoint() = default;
 
   TAMIS_HD FixedPoint(const Correlation& job, const WeightTotals& totals) {
-    const Limits limits = limits_of(job.stencil.src.type);
-    const double reach = fmax(limits.high, -limits.low);
+    const double reach = greatest_in_lane(job.stencil.src.type);
     const std::int64_t divisor = job.divisor < 0 ? -job.divisor : job.divisor;
     if (job.exact()) {
       if (!Divider::holds(totals.magnitude * reach, divisor)) return;
       scale = job.divisor < 0 ? -1 : 1;
-      bias = static_cast<int>(limits.low * totals.sum * scale);
+      if (job.stencil.src.type == Type::i16) bias = static_cast<int>(INT16_MIN * totals.sum * scale);
       digits = digits_for(totals.largest);
       divider = Divider(static_cast<std::uint32_t>(divisor), job.stencil.rounding);
       return;

@@ -28,9 +28,9 @@ bool correlate_generally(const Correlation& host_job, Call& call, Gate gate) {
   Correlation job = host_job;
   job.weights = upload(call, job.weights);
   job.along_y = upload(call, job.along_y);
-  // One pass of i32 samples can overflow 64 bits, so those are not split.
+  // One pass of 32-bit samples can overflow 64 bits, so those are not split.
   if (!job.separable() || !is_worth_two_passes(job.stencil.window) ||
-      (job.exact() && job.stencil.src.type == Type::i32)) {
+      (job.exact() && size_of(job.stencil.src.type) >= 4)) {
     start(job, call, gate);
     return true;
   }

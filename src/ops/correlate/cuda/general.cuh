@@ -6,31 +6,47 @@
 
 namespace tamis::detail::gpu {
 
-/// Writes one sample of the stencil's `result` type to `out`.
-template <class T>
-__device__ void correlate_sample(const Correlation& job, const Place& place, void* out) {
+/// Writes one sample of the stencil's `result` type to `out`. `for_each_cell(visit)` calls `visit(i, j, sample)` for the
+/// cells of its window, row by row.
+template <class T, class ForEachCell>
+__device__ void correlate_cells(const Correlation& job, ForEachCell for_each_cell, void* out) {
   const Stencil& stencil = job.stencil;
   const bool separable = job.separable();
-  if constexpr (!FloatSample<T>) {
+  const auto weight = [&](int i, int j) { return job.weights.at<std::int32_t>(i, separable ? 0 : j); };
+  const auto row_weight = [&](int j) { return separable ? job.along_y.at<std::int32_t>(j) : 1; };
+  if constexpr (is_wide_integer(type_of<T>)) {
+    if (job.exact()) {
+      WideSum sum;
+      Int128 row = 0;
+      for_each_cell([&](int i, int j, T sample) {
+        row += Int128{weight(i, j)} * sample;
+        if (i == job.weights.width - 1) sum.add(row, row_weight(j)), row = 0;
+      });
+      return sum.store(stencil.result, out, job.divisor, stencil.rounding);
+    }
+  } else if constexpr (!FloatSample<T> || std::is_same_v<T, double>) {  // Wide lanes hold integers as doubles.
     if (job.exact()) {
       Int128 sum = 0;
-      for_each_cell<T>(stencil, place, [&](int i, int j, T sample) {
-        std::int64_t weight = job.weights.at<std::int32_t>(i, separable ? 0 : j);
-        if (separable) weight *= job.along_y.at<std::int32_t>(j);
-        sum += Int128{weight} * sample;
+      for_each_cell([&](int i, int j, T sample) {
+        sum += Int128{std::int64_t{weight(i, j)} * row_weight(j)} * static_cast<std::int64_t>(sample);
       });
-      return store_quotient(stencil.result, out, sum, job.divisor, job.stencil.rounding);
+      return store_quotient(stencil.result, out, sum, job.divisor, stencil.rounding);
     }
   }
   double sum = 0;
   double rows = 0;  // A separable kernel weighs each row's sum, as the other methods do.
-  for_each_cell<T>(stencil, place, [&](int i, int j, T sample) {
+  for_each_cell([&](int i, int j, T sample) {
     sum = fma(job.weights.number(i, separable ? 0 : j), static_cast<double>(value_of(sample)), sum);
     if (separable && i == job.weights.width - 1) rows = fma(job.along_y.number(j), sum, rows), sum = 0;
   });
   if (separable) sum = rows;
   if (job.divisor != 1) sum /= static_cast<double>(job.divisor);
-  store_number(stencil.result, out, sum, job.stencil.rounding);
+  store_number(stencil.result, out, sum, stencil.rounding);
+}
+
+template <class T>
+__device__ void correlate_sample(const Correlation& job, const Place& place, void* out) {
+  correlate_cells<T>(job, [&](auto visit) { for_each_cell<T>(job.stencil, place, visit); }, out);
 }
 
 }  // namespace tamis::detail::gpu

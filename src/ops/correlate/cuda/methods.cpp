@@ -2,7 +2,7 @@
 #include "ops/correlate/cuda/methods.hpp"
 
 #include "cuda/strip.hpp"
-#include "ops/correlate/cuda/narrow_sums.hpp"
+#include "ops/correlate/cuda/sum_lanes.hpp"
 #include "ops/correlate/factor.hpp"
 #include "ops/correlate/tuning.hpp"
 
@@ -32,14 +32,16 @@ Fit fit_small_image(const Correlation& job, const Call& call) {
 
 Fit fit_unrolled(const Correlation& job, const Call& /*call*/) {
   const Size window = job.stencil.window;
-  return fit_if(!job.separable() && (window == Size{3, 3} || window == Size{5, 5}) && narrow_sums_may_do(job));
+  return fit_if(!job.separable() && (window == Size{3, 3} || window == Size{5, 5}));
 }
 
 Fit fit_tensor(const Correlation& job, const Call& call) {
   const Stencil& stencil = job.stencil;
   const auto [width, height] = stencil.window;
-  const bool rounded_bytes = stencil.src.type == Type::u8 && !is_float(stencil.result);
-  const bool able = call.card().architecture >= 80 && is_tuned(stencil.src.type) && is_tuned(stencil.result) &&
+  const Lanes lanes = sum_lanes(stencil, job.exact(), false);
+  const bool keeps_its_size = stencil.src.type != Type::i8 || sum_lanes(job, WholeTotals(job)).in == Type::u8;
+  const bool rounded_bytes = lanes.in == Type::u8 && !is_float(lanes.out);
+  const bool able = call.card().architecture >= 80 && !lanes.are_wide() && keeps_its_size &&
                     (job.exact() || rounded_bytes) && !(job.separable() && job.has_gpu_weights()) &&
                     width * height <= 1 << 16;
   const CorrelateTuning& limits = tuning(call);
@@ -75,14 +77,14 @@ bool factored(const Correlation& job, Call& call) {
 Fit fit_separable(const Correlation& given, const Call& call) {
   const Correlation job = as_separable(given);
   const auto [width, height] = job.stencil.window;
-  return fit_if(job.separable() && narrow_sums_may_do(job),
+  return fit_if(job.separable(),
                 job.exact() || std::min(width, height) <= tuning(call).most_fused_side);
 }
 
 Fit fit_direct(const Correlation& job, const Call& /*call*/) { return fit_if(!job.separable()); }
 
 Fit fit_two_pass(const Correlation& job, const Call& /*call*/) {
-  return fit_if(job.separable() && !job.exact() && narrow_sums_may_do(job));
+  return fit_if(job.separable() && !job.exact());
 }
 
 }  // namespace

@@ -12,7 +12,7 @@ namespace tamis::detail::gpu {
 namespace {
 
 template <class T, class Sum>
-__global__ __launch_bounds__(roomy_threads, 2) void correlate_twice(const __grid_constant__ Tiling tiling,
+__global__ __launch_bounds__(roomy_threads, roomy_blocks<Sum>) void correlate_twice(const __grid_constant__ Tiling tiling,
                                                                     const __grid_constant__ TileWeights weights,
                                                                     Planes between) {
   if (tiling.gate.closed()) return;
@@ -38,26 +38,28 @@ __global__ __launch_bounds__(roomy_threads, 2) void correlate_twice(const __grid
       const std::byte* left = my_plane(between) + y * between.pitch + (run * fir_outputs + first) * sizeof(Sum);
       add_taps<taps()>(sums, weights.rows<Sum>() + first, along_row<Sum, Sum>(left));
     });
-    weights.quantiser().store(sums,
+    weights.store(sums,
                               run_at<fir_outputs>(my_plane(tiling.out) + y * tiling.out.pitch, run * fir_outputs));
   });
-  tile.store();
+  tile.store<ResultLane<Sum>>();
 }
 
 }  // namespace
 
 std::optional<SeparablePlan> plan_separable(const Correlation& job, const Call& call) {
-  const int sample_bytes = size_of(job.stencil.src.type);
+  const std::optional<Lanes> lanes = lanes_for(job);
+  if (!lanes) return {};
+  const int sample_bytes = size_of(lanes->in);
   const CorrelateTuning& tuning = for_card(correlate_tunings, call.card());
   const TileSize size = look_up(tuning.separable_tile, job.stencil.window.height)[sample_bytes];
   Planes between;
-  const auto tiling = plan_tiles(job.stencil, call.card(), {size, 16, 16, roomy_threads}, [&](Tiling& t) {
+  const auto tiling = plan_tiles(job.stencil, *lanes, call.card(), {size, 16, 16, roomy_threads}, [&](Tiling& t) {
     const int columns = t.width + t.window_width - 1;
     t.in = t.take(columns * sample_bytes, t.height + t.window_height + 3);
     t.out = t.take_out(t.in.offset);
-    between = t.take((columns + 4) * 4, t.height);
+    between = t.take((columns + 4) * std::max(sample_bytes, 4), t.height);
     t.spare_at(between.offset);
-    t.take_bytes(TileWeights::bytes(job));
+    t.take_bytes(TileWeights::bytes(job, t.lanes));
   });
   return tiling ? std::optional<SeparablePlan>({*tiling, between}) : std::nullopt;
 }
@@ -65,7 +67,7 @@ std::optional<SeparablePlan> plan_separable(const Correlation& job, const Call& 
 void run_separable(SeparablePlan plan, const Correlation& job, Call& call, Gate gate) {
   plan.tiling.gate = gate;
   const TileWeights weights(call, job, plan.tiling);
-  dispatch_sums(job, [&]<class T, class Sum>() {
+  dispatch_sums(job, plan.tiling.lanes, [&]<class T, class Sum>() {
     launch_tiles(call, correlate_twice<T, Sum>, plan.tiling, weights, plan.between);
   });
 }
@@ -88,15 +90,16 @@ bool correlate_separably(const Correlation& given, Call& call) {
 
 bool correlate_in_two_passes(const Correlation& job, Call& call) {
   static const float one = 1;  // The first pass is in floats, whatever the weights' type.
+  const Type between = narrow_sums_may_do(job) ? Type::f32 : Type::f64;
   Correlation first{job.stencil, Cells::dense(&one, Type::f32, 1, 1), job.along_y};
   first.stencil.window.width = 1;
-  first.stencil.write_to({.type = Type::f32, .size = {16, 16}, .channels = job.stencil.dst.channels});
+  first.stencil.write_to({.type = between, .size = {16, 16}, .channels = job.stencil.dst.channels});
   if (!plan_separable(first, call)) return false;  // A plan can always fall back on this smallest tile.
 
   const Cells along_x = upload(call, job.weights);
   first.weights = upload(call, first.weights);
   first.along_y = upload(call, first.along_y);
-  in_two_passes(call, job.stencil, Type::f32, Between::upright, [&](const Passes& passes) {
+  in_two_passes(call, job.stencil, between, Between::upright, [&](const Passes& passes) {
     first.stencil = passes.columns;
     run_separable(*plan_separable(first, call), first, call);
     correlate_directly_or_generally({passes.rows, along_x, {}, job.divisor}, call, {});

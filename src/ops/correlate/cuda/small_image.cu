@@ -42,7 +42,7 @@ __global__ __launch_bounds__(small_tiles::max_threads,
 }  // namespace
 
 bool correlate_small_image(const Correlation& job, Call& call) {
-  dispatch_sums(job, [&]<class T, class Sum>() {
+  dispatch_narrow_sums(job, job.stencil.src.type, [&]<class T, class Sum>() {
     const auto start = [&]<int Capacity, bool Separable>() {
       launch(call, correlate_small_tile<T, Sum, Capacity, Separable>, small_tiles::grid(job.stencil),
              Strips(job.stencil), StripWeights<Sum, Capacity>(job));

@@ -38,7 +38,7 @@ __global__ __launch_bounds__(strips::max_threads, Shape::resident_blocks) void c
 
 template <bool Separable>
 void start(const Correlation& job, const Call& call) {
-  dispatch_sums(job, [&]<class T, class Sum>() {
+  dispatch_narrow_sums(job, job.stencil.src.type, [&]<class T, class Sum>() {
     dispatch_strips<T, Separable>(job.stencil, call, [&]<class Shape>(const Grid& grid) {
       launch(call, correlate_strips<T, Sum, Shape, Separable>, grid, Strips(job.stencil),
              StripWeights<Sum, few_weights>(job));

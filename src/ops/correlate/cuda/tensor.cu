@@ -11,6 +11,7 @@
 #include "cuda/tile.cuh"
 #include "ops/correlate/cuda/fixed_point.hpp"
 #include "ops/correlate/cuda/methods.hpp"
+#include "ops/correlate/cuda/sum_lanes.hpp"
 #include "ops/correlate/tuning.hpp"
 
 namespace tamis::detail::gpu {
@@ -142,7 +143,7 @@ __global__ __launch_bounds__(roomy_threads, 2) void correlate_tensor(const __gri
   }
   __pipeline_commit();
   const Tile tile(tiling);
-  tile.load<sizeof(T)>();
+  tile.load_lanes<T>();
   __pipeline_wait_prior(0);
   if (digits == 0) return;
   __syncthreads();
@@ -176,7 +177,7 @@ __global__ __launch_bounds__(roomy_threads, 2) void correlate_tensor(const __gri
     }
 
     std::byte* out = my_plane(tiling.out) + row * warp_height * tiling.out.pitch;
-    const Quantiser quantiser{tiling.result, tiling.rounding, format.divider};
+    const Quantiser quantiser{tiling.lanes.out, tiling.rounding, format.divider};
     quantiser.store(sums, runs_at<2>([&](int run) { return out + run / 2 * tiling.out.pitch; },
                                      [&](int run) { return x + lane % 4 * 32 + run % 2 * 16 + lane / 4 * 2; }));
   });
@@ -204,12 +205,12 @@ bool correlate_on_tensor_cores(const Correlation& job, Call& call, Gate gate) {
   const CorrelateTuning& tuning = for_card(correlate_tunings, call.card());
   const int digits = most_digits(job, tuning);
   if (digits == 0) return false;
-  const int sample_bytes = size_of(job.stencil.src.type);
+  const Lanes lanes = sum_lanes(job, WholeTotals(job));
   const int bytes = matrix_bytes(job.stencil.window, digits);
-  const TileSize size = look_up(tuning.tensor_tile, job.stencil.window.height)[sample_bytes];
+  const TileSize size = look_up(tuning.tensor_tile, job.stencil.window.height)[size_of(lanes.in)];
   std::optional<Tiling> tiling =
-      plan_tiles(job.stencil, call.card(), {size, warp_width, warp_height, roomy_threads}, [&](Tiling& t) {
-        t.take_in_and_out(sample_bytes, 32 * spans_of(t.window_width) - 15 - t.window_width);
+      plan_tiles(job.stencil, lanes, call.card(), {size, warp_width, warp_height, roomy_threads}, [&](Tiling& t) {
+        t.take_in_and_out(32 * spans_of(t.window_width) - 15 - t.window_width);
         t.take_bytes(bytes);
       });
   if (!tiling) return false;
@@ -225,7 +226,7 @@ bool correlate_on_tensor_cores(const Correlation& job, Call& call, Gate gate) {
   launch(call, prepare, {static_cast<unsigned>(job.stencil.window.height), prepare_threads}, job, weights, along_y,
          matrices, gate);
   const auto kernel = dispatch_among<std::uint8_t, std::uint16_t, std::int16_t>(
-      job.stencil.src.type, [&]<class T>() { return correlate_tensor<T>; });
+      lanes.in, [&]<class T>() { return correlate_tensor<T>; });
   launch_tiles(call, kernel, *tiling, matrices);
   // Weights on the GPU may turn out to need more digits than there is room for.
   if (job.has_gpu_weights())

@@ -1,6 +1,6 @@
 // Weights for the tiled kernels.
 //
-// Whether 32 bits will do depends on the weights. The host decides for its own; for weights on the GPU each block
+// Whether the lanes will do depends on the weights. The host decides for its own; for weights on the GPU each block
 // decides as it reads them, and if they will not do it computes its tile the general way.
 #pragma once
 
@@ -8,13 +8,13 @@
 #include "cuda/quantiser.cuh"
 #include "cuda/tile.cuh"
 #include "ops/correlate/cuda/general.cuh"
-#include "ops/correlate/cuda/narrow_sums.hpp"
+#include "ops/correlate/cuda/sum_lanes.hpp"
 
 namespace tamis::detail::gpu {
 
 /// An exact sum is divided by the divisor's magnitude. The weights take its sign, or for a float sum all of it.
-inline Quantiser quantiser_for(const Correlation& job) {
-  return {job.stencil.result,
+inline Quantiser quantiser_for(const Correlation& job, Type lane) {
+  return {lane,
           job.stencil.rounding,
           {job.exact() ? static_cast<std::uint32_t>(std::abs(job.divisor)) : 1, job.stencil.rounding}};
 }
@@ -22,10 +22,10 @@ inline double scale_for(const Correlation& job) {
   return job.exact() ? (job.divisor < 0 ? -1 : 1) : 1 / static_cast<double>(job.divisor);
 }
 
-/// Calls `function.operator()<T, Sum>()`.
+/// Calls `function.operator()<T, Sum>()` for a lane of up to 32 bits.
 template <class Function>
-void dispatch_sums(const Correlation& job, Function function) {
-  dispatch_tuned(job.stencil.src.type, [&]<class T>() {
+void dispatch_narrow_sums(const Correlation& job, Type lane, Function function) {
+  dispatch_tuned(lane, [&]<class T>() {
     if constexpr (!FloatSample<T>) {
       if (job.exact()) return function.template operator()<T, int>();
     }
@@ -33,40 +33,58 @@ void dispatch_sums(const Correlation& job, Function function) {
   });
 }
 
+template <class Function>
+void dispatch_sums(const Correlation& job, Lanes lanes, Function function) {
+  lanes.are_wide() ? function.template operator()<double, double>() : dispatch_narrow_sums(job, lanes.in, function);
+}
+
+/// The lane of the results of such sums, and how many blocks of `roomy_threads` have the registers for them.
+template <class Sum>
+using ResultLane = std::conditional_t<sizeof(Sum) == 8, double, AnyNarrowLane>;
+template <class Sum>
+inline constexpr int roomy_blocks = sizeof(Sum) == 8 ? 1 : 2;
+
 /// A kernel parameter, declared `const __grid_constant__`.
 class TileWeights {
  public:
   TileWeights(Call& call, const Correlation& job, const Tiling& tiling)
-      : job_(job), quantiser_(quantiser_for(job)), scale_(scale_for(job)), verdict_(tiling.shared_bytes - bytes(job)) {
-    const int words = (bytes(job) - 16) / 4;
+      : job_(job), quantiser_(tiling.lanes.are_wide() ? Quantiser{} : quantiser_for(job, tiling.lanes.out)), wide_quantiser_(static_cast<double>(job.divisor)), scale_(tiling.lanes.are_wide() ? 1 : scale_for(job)), verdict_(tiling.shared_bytes - bytes(job, tiling.lanes)) {
+    const int words = (bytes(job, tiling.lanes) - 16) / 4;
     if (job.has_gpu_weights() || words > max_ready) {
       job_.weights = upload(call, job.weights);
       job_.along_y = upload(call, job.along_y);
       return;
     }
     ready_words_ = words;
-    const auto make_ready = [&](const Cells& weights, double scale, std::uint32_t* to) {
+    const auto make_ready = [&](const Cells& weights, double scale, int first) {
       for (int y = 0; y < weights.height; ++y) {
         for (int x = 0; x < weights.width; ++x) {
           const double weight = weights.number(x, y) * scale;
-          to[y * pitch_of(weights) + x] =
+          const int cell = first + y * pitch_of(weights) + x;
+          if (tiling.lanes.are_wide()) std::memcpy(ready_ + 2 * cell, &weight, sizeof weight);
+          else ready_[cell] =
               job.exact() ? static_cast<int>(weight) : bits_as<int>(static_cast<float>(weight));
         }
       }
     };
-    make_ready(job.weights, scale_, ready_);
-    make_ready(job.along_y, 1, ready_ + pitch_of(job.weights));
+    make_ready(job.weights, scale_, 0);
+    make_ready(job.along_y, 1, pitch_of(job.weights));
   }
 
   /// The shared memory that the weights take, which is the last of a tiling's.
-  static int bytes(const Correlation& job) {
-    return 16 + 4 * (pitch_of(job.weights) * job.weights.height + pitch_of(job.along_y));
+  static int bytes(const Correlation& job, Lanes lanes) {
+    return 16 + (lanes.are_wide() ? 8 : 4) * (pitch_of(job.weights) * job.weights.height + pitch_of(job.along_y));
   }
 
   /// Rows are padded to whole vectors.
   TAMIS_HD static int pitch_of(const Cells& weights) { return round_up(weights.width, 4); }
 
-  [[nodiscard]] __device__ const Quantiser& quantiser() const { return quantiser_; }
+  template <class Sum, int Count, class Where>
+  __device__ void store(Sum (&sums)[Count], const Where& where) const {
+    if constexpr (sizeof(Sum) == 8) wide_quantiser_.store(sums, where);
+    else quantiser_.store(sums, where);
+  }
+
   template <class Sum>
   [[nodiscard]] __device__ Sum* rows() const {
     return shared_at<Sum>(verdict_ + 16);
@@ -84,12 +102,12 @@ class TileWeights {
       if (ready_words_ != 0) {
 #pragma unroll 1
         for (int i = 4 * static_cast<int>(threadIdx.x % 32); i < ready_words_; i += 128)
-          store_words<4>(rows<Sum>() + i, ready_ + i);
+          store_words<4>(rows<std::uint32_t>() + i, ready_ + i);
       } else {
         stage<Sum>();
       }
     }
-    tile.load<sizeof(T)>();
+    tile.load_lanes<T>();
     if (ready_words_ != 0 || *shared_at<bool>(verdict_)) return true;
     compute_generally<T>(tiling);
     return false;
@@ -111,14 +129,14 @@ class TileWeights {
       magnitudes[0] += second ? 0 : magnitude_of(weight);
       magnitudes[1] += second ? magnitude_of(weight) : 0;
     }
-    // Floats hold any finite magnitude, so only ints need the total.
-    if constexpr (std::is_same_v<Sum, int>) {
+    // Floats hold any finite magnitude, so only exact sums need the total.
+    if constexpr (!std::is_same_v<Sum, float>) {
       for (int lanes = 16; lanes > 0; lanes /= 2) {
         for (double& magnitude : magnitudes) magnitude += __shfl_xor_sync(whole_warp, magnitude, lanes);
       }
     }
-    const bool holds =
-        __all_sync(whole_warp, narrow_sums_hold(job_, fmax(magnitudes[0], 1.0) * fmax(magnitudes[1], 1.0)));
+    const double magnitude = fmax(magnitudes[0], 1.0) * fmax(magnitudes[1], 1.0);
+    const bool holds = __all_sync(whole_warp, sizeof(Sum) == 8 ? wide_sums_hold(job_, magnitude) : narrow_sums_hold(job_, magnitude));
     if (threadIdx.x % 32 == 0) *shared_at<bool>(verdict_) = holds;
   }
 
@@ -127,7 +145,14 @@ class TileWeights {
     const Patch patch = Tile(tiling).outputs();
     for_each_task(patch.columns, patch.rows, [&](int x, int y) {
       const Place place{patch.x + x, patch.y + y, patch.item, patch.channel + static_cast<int>(threadIdx.y)};
-      write_output(job_.stencil, place, [&](void* out) { correlate_sample<T>(job_, place, out); });
+      const auto for_each_cell = [&](auto visit) {
+        for (int j = 0; j < tiling.window_height; ++j) {
+          const T* row = reinterpret_cast<const T*>(my_plane(tiling.in) + (y + j) * tiling.in.pitch) + x;
+#pragma unroll 1
+          for (int i = 0; i < tiling.window_width; ++i) visit(i, j, row[i]);
+        }
+      };
+      write_output(job_.stencil, place, [&](void* out) { correlate_cells<T>(job_, for_each_cell, out); });
     });
   }
 
@@ -135,6 +160,7 @@ class TileWeights {
 
   Correlation job_;
   Quantiser quantiser_;
+  WideQuantiser wide_quantiser_;
   double scale_;
   int verdict_;
   int ready_words_ = 0;  ///< If not 0, `ready_` has a few host weights, just as shared memory wants them.

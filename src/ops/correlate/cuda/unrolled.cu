@@ -80,7 +80,7 @@ __global__ __launch_bounds__(roomy_threads, 2) void correlate_square(const __gri
     }
     if (!byte_weights) add_strip<T, Sum, Side>(sums, in, tiling.in.pitch, weights.rows<Sum>());
     std::byte* out = my_plane(tiling.out) + row * strip_height * tiling.out.pitch;
-    weights.quantiser().store(sums, runs_at<strip_width>([&](int y) { return out + y * tiling.out.pitch; },
+    weights.store(sums, runs_at<strip_width>([&](int y) { return out + y * tiling.out.pitch; },
                                                          [&](int) { return column * strip_width; }));
   });
   tile.store();
@@ -89,15 +89,16 @@ __global__ __launch_bounds__(roomy_threads, 2) void correlate_square(const __gri
 }  // namespace
 
 bool correlate_unrolled(const Correlation& job, Call& call) {
-  const int sample_bytes = size_of(job.stencil.src.type);
-  const TileSize size = for_card(correlate_tunings, call.card()).unrolled_tile[sample_bytes];
-  const auto tiling = plan_tiles(job.stencil, call.card(), {size, 16, strip_height, roomy_threads}, [&](Tiling& t) {
-    t.take_in_and_out(sample_bytes, 2);
-    t.take_bytes(TileWeights::bytes(job));
+  const std::optional<Lanes> lanes = lanes_for(job);
+  if (!lanes || lanes->are_wide()) return false;
+  const TileSize size = for_card(correlate_tunings, call.card()).unrolled_tile[size_of(lanes->in)];
+  const auto tiling = plan_tiles(job.stencil, *lanes, call.card(), {size, 16, strip_height, roomy_threads}, [&](Tiling& t) {
+    t.take_in_and_out(2);
+    t.take_bytes(TileWeights::bytes(job, *lanes));
   });
   if (!tiling) return false;
   const TileWeights weights(call, job, *tiling);
-  dispatch_sums(job, [&]<class T, class Sum>() {
+  dispatch_narrow_sums(job, lanes->in, [&]<class T, class Sum>() {
     launch_tiles(call, job.weights.width == 3 ? correlate_square<T, Sum, 3> : correlate_square<T, Sum, 5>, *tiling,
                  weights);
   });

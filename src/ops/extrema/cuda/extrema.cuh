@@ -10,21 +10,22 @@ namespace tamis::detail::gpu {
 template <class T, bool Maximum>
 struct Extrema {
   using In = T;
+  using Out = T;
+  using Word = WordOf<T>;
   using Lane = std::conditional_t<sizeof(T) == 1, std::uint16_t, T>;
-  static constexpr int out_bytes = sizeof(T);
   static constexpr int registers = sizeof(T) == 1 ? 2 : 1;
   struct Value {
-    std::uint32_t part[registers];
+    Word part[registers];
   };
 
-  static __device__ Value unpack(std::uint32_t word) {
+  static __device__ Value unpack(Word word) {
     if constexpr (sizeof(T) == 1)
       return {{word * 256, word}};
     else
       return {{word}};
   }
 
-  static __device__ std::uint32_t pack(Value value) {
+  static __device__ Word pack(Value value) {
     if constexpr (sizeof(T) == 1)
       return __byte_perm(value.part[0], value.part[1], 0x7351);
     else
@@ -40,8 +41,8 @@ struct Extrema {
   }
 
   __device__ void store(const Value (&values)[slide_outputs], std::byte* row, int pitch, int column, int twist) const {
-    constexpr int lanes = 4 / sizeof(T);
-    std::uint32_t words[lanes][slide_outputs / lanes];
+    constexpr int lanes = samples_per_word<T>;
+    Word words[lanes][slide_outputs / lanes];
 #pragma unroll
     for (int w = 0; w < slide_outputs / lanes; ++w) {
       const Value* next = values + w * lanes;

@@ -5,9 +5,9 @@
 namespace tamis::detail::gpu {
 
 bool extremum_fused(const Extremum& job, Call& call, Gate gate) {
-  return dispatch_extremum(job, [&]<class T, bool Maximum>() {
+  return dispatch_extremum<std::uint32_t, std::uint64_t>(job, [&]<class T, bool Maximum>() {
     const Extrema<T, Maximum> op;
-    return slide_fused(job.stencil, call, op, op, gate);
+    return slide_fused(job.stencil, lanes_for(job), call, op, op, gate);
   });
 }
 

@@ -13,7 +13,7 @@ __global__ void extremum_of_samples(const __grid_constant__ Extremum job) {
     T result = to_sample<T>(job.identity());
     for_each_cell<T>(job.stencil, place, [&](int i, int j, T sample) {
       if (!job.mask.is_set(i, j)) return;
-      if (job.heights) sample = to_sample<T>(value_of(sample) + job.height_sign * job.heights.number(i, j));
+      if (job.heights) sample = raised(sample, job.height_sign * job.heights.number(i, j));
       result = job.maximum ? extremum<true>(result, sample) : extremum<false>(result, sample);
     });
     write_output(job.stencil, place, [&](void* out) { *static_cast<T*>(out) = result; });

@@ -12,8 +12,6 @@ const ExtremaTuning& tuning(const Call& call) { return for_card(extrema_tunings,
 
 std::int64_t longer_side(const Extremum& job) { return std::max(job.stencil.window.width, job.stencil.window.height); }
 
-bool is_flat_and_tuned(const Extremum& job) { return !job.heights && is_tuned(job.stencil.src.type); }
-
 /// The kernels for small images subtract for themselves, so to strips that store is as good as a plain one.
 Stencil less_difference(Stencil stencil) {
   if (stencil.stores_a_like_difference()) stencil.epilogue = {};
@@ -38,12 +36,12 @@ bool prefers_fused(const Extremum& job, const Call& call) {
 }
 
 Fit fit_fused(const Extremum& job, const Call& call) {
-  return fit_if(!job.mask && is_flat_and_tuned(job), prefers_fused(job, call));
+  return fit_if(!job.mask && !job.heights, prefers_fused(job, call));
 }
 
-Fit fit_two_pass(const Extremum& job, const Call& /*call*/) { return fit_if(!job.mask && is_flat_and_tuned(job)); }
+Fit fit_two_pass(const Extremum& job, const Call& /*call*/) { return fit_if(!job.mask && !job.heights); }
 
-Fit fit_runs(const Extremum& job, const Call& /*call*/) { return fit_if(job.mask && is_flat_and_tuned(job)); }
+Fit fit_runs(const Extremum& job, const Call& /*call*/) { return fit_if(job.mask && !job.heights); }
 
 bool runs(const Extremum& job, Call& call) {
   return extremum_by_runs(job, call, [](const Extremum& job, Call& call, Gate gate) {

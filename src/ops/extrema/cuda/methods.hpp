@@ -1,6 +1,7 @@
 // The GPU's methods for minima and maxima. Each is a `Method::run`, and methods.cpp chooses among them.
 #pragma once
 
+#include "cuda/lane_types.hpp"
 #include "cuda/runtime.hpp"
 #include "ops/extrema/op.hpp"
 
@@ -17,10 +18,15 @@ bool extremum_in_two_passes(const Extremum& job, Call& call, Gate gate);
 /// A mask on the GPU may turn out to be full, so for one of those it also queues `if_full`, unless that declines.
 bool extremum_by_runs(const Extremum& job, Call& call, bool (*if_full)(const Extremum&, Call&, Gate));
 
-/// Calls `function.operator()<T, Maximum>()` for a job of a tuned type.
-template <class Function>
+inline Lanes lanes_for(const Extremum& job) {
+  const Type lane = order_lane(job.stencil.src.type);
+  return {lane, lane, job.maximum};
+}
+
+/// Calls `function.operator()<T, Maximum>()` for the job's lane, which is a tuned type or among the `Others`.
+template <class... Others, class Function>
 auto dispatch_extremum(const Extremum& job, Function function) {
-  return dispatch_tuned(job.stencil.src.type, [&]<class T>() {
+  return dispatch_among<std::uint8_t, std::uint16_t, std::int16_t, float, Others...>(lanes_for(job).in, [&]<class T>() {
     return job.maximum ? function.template operator()<T, true>() : function.template operator()<T, false>();
   });
 }

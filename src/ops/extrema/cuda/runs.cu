@@ -90,25 +90,26 @@ __global__ void list_runs(const __grid_constant__ CellParameter cells, RunLists 
 template <class Op>
 __device__ void double_rows(std::byte* plane, int pitch, int rows, int distance) {
   constexpr int depth = 3;
+  constexpr int words = 16 / sizeof(typename Op::Word);
   const int step = 16 * static_cast<int>(blockDim.x);
   const int end = (rows - distance) * pitch;
 #pragma unroll 1
   for (int first = 0; first < end; first += depth * step) {
-    std::uint32_t results[depth][4];
+    typename Op::Word results[depth][words];
     const int mine = first + 16 * static_cast<int>(threadIdx.x);
 #pragma unroll
     for (int d = 0; d < depth; ++d) {
       if (mine + d * step >= end) break;
-      std::uint32_t below[4];
-      load_words<4>(results[d], plane + mine + d * step);
-      load_words<4>(below, plane + mine + d * step + distance * pitch);
+      typename Op::Word below[words];
+      load_words<words>(results[d], plane + mine + d * step);
+      load_words<words>(below, plane + mine + d * step + distance * pitch);
 #pragma unroll
-      for (int i = 0; i < 4; ++i) results[d][i] = Op::pack(Op::fold(Op::unpack(results[d][i]), Op::unpack(below[i])));
+      for (int i = 0; i < words; ++i) results[d][i] = Op::pack(Op::fold(Op::unpack(results[d][i]), Op::unpack(below[i])));
     }
     __syncthreads();
 #pragma unroll
     for (int d = 0; d < depth; ++d) {
-      if (mine + d * step < end) store_words<4>(plane + mine + d * step, results[d]);
+      if (mine + d * step < end) store_words<words>(plane + mine + d * step, results[d]);
     }
   }
   __syncthreads();
@@ -117,7 +118,7 @@ __device__ void double_rows(std::byte* plane, int pitch, int rows, int distance)
 template <class Op>
 __device__ void add_run(typename Op::Value (&results)[thread_rows], const std::byte* corner, int pitch, int x, int y,
                         int overlap) {
-  const int byte = x * Op::out_bytes;
+  const int byte = x * static_cast<int>(sizeof(typename Op::In));
   const std::byte* top = corner + y * pitch + byte / 4 * 4;
   const auto each_row = [&](auto word_at) {
     if (overlap == 0) {
@@ -131,8 +132,8 @@ __device__ void add_run(typename Op::Value (&results)[thread_rows], const std::b
       }
     }
   };
-  const auto word = [](const std::byte* at) { return *reinterpret_cast<const std::uint32_t*>(at); };
-  if (Op::out_bytes == 4 || byte % 4 == 0)
+  const auto word = [](const std::byte* at) { return *reinterpret_cast<const typename Op::Word*>(at); };
+  if (samples_per_word<typename Op::In> == 1 || byte % 4 == 0)
     each_row(word);
   else
     each_row([&](const std::byte* at) { return __funnelshift_r(word(at), word(at + 4), 8 * byte); });
@@ -141,18 +142,23 @@ __device__ void add_run(typename Op::Value (&results)[thread_rows], const std::b
 /// The tiling's window is one piece of the mask. It has a thread for each word of each 16 rows of a whole tile.
 template <class Op>
 __global__ __launch_bounds__(384, 2) void extremum_of_runs(const __grid_constant__ Tiling tiling, RunLists lists,
-                                                           std::uint32_t identity) {
+                                                           typename Op::Word identity) {
+  using Word = typename Op::Word;
+  using Lane = typename Op::In;
   if (tiling.gate.closed()) return;
+  if constexpr (holds_keys(type_of<Lane>)) {
+    if (tiling.recodes_in) identity = KeyCode<sizeof(Lane)>{tiling.src.type}.template recoded<true>(identity);
+  }
   const Tile tile(tiling);
   tile.read_ahead();
   const int pitch = tiling.in.pitch;
   const int word = static_cast<int>(threadIdx.x) % tile_words;
   const int first_row = static_cast<int>(threadIdx.x) / tile_words * thread_rows;
   const bool working = first_row < tile.height();
-  const std::byte* corner = my_plane(tiling.in) + first_row * pitch + 4 * word;
-  std::byte* out = my_plane(tiling.out) + first_row * tiling.out.pitch + 4 * word;
-  const auto output = [&](int row) -> std::uint32_t& {
-    return *reinterpret_cast<std::uint32_t*>(out + row * tiling.out.pitch);
+  const std::byte* corner = my_plane(tiling.in) + first_row * pitch + sizeof(Word) * word;
+  std::byte* out = my_plane(tiling.out) + first_row * tiling.out.pitch + sizeof(Word) * word;
+  const auto output = [&](int row) -> Word& {
+    return *reinterpret_cast<Word*>(out + row * tiling.out.pitch);
   };
 
 #pragma unroll 1
@@ -160,9 +166,7 @@ __global__ __launch_bounds__(384, 2) void extremum_of_runs(const __grid_constant
     Patch patch = tile.inputs();
     patch.x += piece % lists.across * lists.width;
     patch.y += piece / lists.across * lists.height;
-    load_patch<Op::out_bytes>(tiling.src, patch, tiling.in, shared_memory(),
-                              lists.pieces == 1 ? tile.whole_walk() : Walk{});
-    __syncthreads();
+    tile.load_lanes<Lane>(patch, lists.pieces == 1 ? tile.whole_walk() : Walk{});
 
     // Between pieces the results wait in the output tile, which leaves the loader its registers.
     typename Op::Value results[thread_rows];
@@ -192,7 +196,7 @@ __global__ __launch_bounds__(384, 2) void extremum_of_runs(const __grid_constant
       for (int i = 0; i < thread_rows; ++i) output(i) = Op::pack(results[i]);
     }
   }
-  tile.store<Op::out_bytes>();
+  tile.store<Lane>();
 }
 
 /// See `RunLists::few`.
@@ -211,7 +215,7 @@ struct Plan {
 /// Cuts the mask into equal pieces, as few as the card's shared memory allows.
 Plan plan(const Extremum& job, const Call& call, const ExtremaTuning& tuning) {
   const int sample_bytes = size_of(job.stencil.src.type);
-  const int width = 4 * tile_words / sample_bytes;
+  const int width = tile_words * std::max(4 / sample_bytes, 1);
   const int channels = job.stencil.src.channels;
   const int height = look_up(tuning.run_tile_height, channels == 4 ? 0 : job.mask.height);
   const TileShape shape{
@@ -225,7 +229,7 @@ Plan plan(const Extremum& job, const Call& call, const ExtremaTuning& tuning) {
     lists.pieces = lists.across * down;
     Stencil piece = job.stencil;
     piece.window = {lists.width, lists.height};
-    auto tiling = plan_tiles(piece, call.card(), shape, [&](Tiling& t) {
+    auto tiling = plan_tiles(piece, lanes_for(job), call.card(), shape, [&](Tiling& t) {
       t.in = t.take((t.width + t.window_width) * sample_bytes + 4, t.height + t.window_height - 1);
       t.out = t.take_out(lists.pieces == 1 ? t.in.offset : t.shared_bytes);
       t.spare_at(t.out.offset + t.out.stride * t.planes);
@@ -238,7 +242,7 @@ Plan plan(const Extremum& job, const Call& call, const ExtremaTuning& tuning) {
 
 bool extremum_by_runs(const Extremum& job, Call& call, bool (*if_full)(const Extremum&, Call&, Gate)) {
   // At worst every other cell starts a run.
-  if (!tiles_can_store(job.stencil) || std::size_t{6} * job.mask.count() >= call.scratch_left()) return false;
+  if (!tiles_can_store(job.stencil, lanes_for(job).out) || std::size_t{6} * job.mask.count() >= call.scratch_left()) return false;
   const ExtremaTuning& tuning = for_card(extrema_tunings, call.card());
   Plan planned = plan(job, call, tuning);
   RunLists& lists = planned.lists;
@@ -252,8 +256,8 @@ bool extremum_by_runs(const Extremum& job, Call& call, bool (*if_full)(const Ext
     if (job.mask.on_gpu && if_full(job, call, {lists.unset_cells, false}))
       planned.tiling.gate = {lists.unset_cells, true};
   }
-  const std::uint32_t identity = TileSource(job.stencil.src, Border::constant, job.identity()).fill;
-  dispatch_extremum(job, [&]<class T, bool Maximum>() {
+  const std::uint64_t identity = TileSource(job.stencil.src, Border::constant, job.identity()).fill;
+  dispatch_extremum<std::uint32_t, std::uint64_t>(job, [&]<class T, bool Maximum>() {
     launch_tiles(call, extremum_of_runs<Extrema<T, Maximum>>, planned.tiling, lists, identity);
   });
   return true;

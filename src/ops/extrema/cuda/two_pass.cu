@@ -5,9 +5,9 @@
 namespace tamis::detail::gpu {
 
 bool extremum_in_two_passes(const Extremum& job, Call& call, Gate gate) {
-  return dispatch_extremum(job, [&]<class T, bool Maximum>() {
+  return dispatch_extremum<std::uint32_t, std::uint64_t>(job, [&]<class T, bool Maximum>() {
     const Extrema<T, Maximum> op;
-    return slide_in_two_passes(job.stencil, call, op, op, gate);
+    return slide_in_two_passes(job.stencil, lanes_for(job), call, op, op, gate);
   });
 }
 

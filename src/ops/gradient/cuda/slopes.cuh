@@ -7,14 +7,14 @@
 namespace tamis::detail::gpu {
 
 /// A kernel parameter, so that each weight is an operand of its multiply-adds.
-template <int Side>
+template <int Side, class Value = float>
 struct SlopeWeights {
   explicit SlopeWeights(const DerivativeWeights& weights) {
     for (int cell = 0; cell < Side * Side; ++cell)
-      at[cell / Side][cell % Side] = static_cast<float>(weights.at(cell % Side, cell / Side));
+      at[cell / Side][cell % Side] = static_cast<Value>(weights.at(cell % Side, cell / Side));
   }
 
-  float at[Side][Side];
+  Value at[Side][Side];
 };
 
 template <class Value, int Rows, int Columns>
@@ -25,7 +25,7 @@ struct Slopes {
 
   /// Adds row `row` of the samples under the block's windows to the sums that it belongs to. Rows come in order.
   template <int Side>
-  __device__ void add_row(const SlopeWeights<Side>& weights, int row, const Value* samples) {
+  __device__ void add_row(const SlopeWeights<Side, Value>& weights, int row, const Value* samples) {
 #pragma unroll
     for (int output = 0; output < count; ++output) {
       const int j = row - output / Columns;

@@ -10,30 +10,33 @@ namespace tamis::detail::gpu {
 namespace {
 
 /// The rows of a thread's block, which is four outputs wide.
-constexpr int rows_for(int side) { return side == 3 ? 4 : 2; }
+constexpr int rows_for(int side, Type lane) { return (side == 3 ? 4 : 2) / (lane == Type::f64 ? 2 : 1); }
 constexpr int max_threads = 256;
+
+template <class T>
+using SumOf = std::conditional_t<sizeof(T) == 8, double, float>;
 
 template <class T, int Side>
 __global__ __launch_bounds__(max_threads, 3) void gradient_of_tile(const __grid_constant__ Tiling tiling,
                                                                    const __grid_constant__ Gradient job,
-                                                                   const __grid_constant__ SlopeWeights<Side> weights) {
-  constexpr int rows = rows_for(Side);
+                                                                   const __grid_constant__ SlopeWeights<Side, SumOf<T>> weights) {
+  constexpr int rows = rows_for(Side, type_of<T>);
   const Tile tile(tiling);
-  tile.load<sizeof(T)>();
+  tile.load_lanes<T>();
   const Patch patch = tile.outputs();
   for_each_task(ceil_div(patch.columns, 4), ceil_div(patch.rows, rows), [&](int across, int down) {
     const int x = 4 * across;
     const int y = rows * down;
     const std::byte* in = my_plane(tiling.in) + y * tiling.in.pitch + x * sizeof(T);
-    Slopes<float, rows, 4> slopes;
+    Slopes<SumOf<T>, rows, 4> slopes;
 #pragma unroll
     for (int row = 0; row < rows + Side - 1; ++row, in += tiling.in.pitch) {
-      std::uint32_t words[2 * sizeof(T)];
-      load_words<sizeof(T)>(words, in);
-      load_words<sizeof(T)>(words + sizeof(T), in + 4 * sizeof(T));
-      float samples[4 + Side - 1];
+      WordOf<T> words[2 * words_of_four<T>];
+      load_words<words_of_four<T>>(words, in);
+      load_words<words_of_four<T>>(words + words_of_four<T>, in + 4 * sizeof(T));
+      SumOf<T> samples[4 + Side - 1];
 #pragma unroll
-      for (int i = 0; i < 4 + Side - 1; ++i) samples[i] = sample_at<float, T>(words, i);
+      for (int i = 0; i < 4 + Side - 1; ++i) samples[i] = sample_at<SumOf<T>, T>(words, i);
       slopes.add_row(weights, row, samples);
     }
     slopes.scale(job);
@@ -43,17 +46,19 @@ __global__ __launch_bounds__(max_threads, 3) void gradient_of_tile(const __grid_
 
 template <int Side>
 void start(const Tiling& tiling, const Gradient& job, const Call& call) {
-  const auto kernel = dispatch_tuned(job.stencil.src.type, [&]<class T>() { return gradient_of_tile<T, Side>; });
-  launch_tiles(call, kernel, tiling, job, SlopeWeights<Side>(job.weights));
+  dispatch_among<std::uint8_t, std::uint16_t, std::int16_t, float, double>(tiling.lanes.in, [&]<class T>() {
+    launch_tiles(call, gradient_of_tile<T, Side>, tiling, job, SlopeWeights<Side, SumOf<T>>(job.weights));
+  });
 }
 
 }  // namespace
 
 bool gradient_in_tiles(const Gradient& job, Call& call) {
-  const int sample_bytes = size_of(job.stencil.src.type);
+  const Type lane = job.sums_in_floats() ? value_lane(job.stencil.src.type) : Type::f64;
+  const int sample_bytes = size_of(lane);
   const TileSize size = for_card(gradient_tunings, call.card()).tile[sample_bytes];
   const auto tiling =
-      plan_tiles(job.stencil, call.card(), {size, 16, rows_for(job.weights.side), max_threads},
+      plan_tiles(job.stencil, {lane, job.stencil.result}, call.card(), {size, 16, rows_for(job.weights.side, lane), max_threads},
                  [&](Tiling& t) { t.in = t.take((t.width + 4) * sample_bytes, t.height + t.window_height - 1); });
   if (tiling) (job.weights.side == 3 ? start<3> : start<5>)(*tiling, job, call);
   return tiling.has_value();

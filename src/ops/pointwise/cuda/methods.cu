@@ -72,9 +72,15 @@ __global__ __launch_bounds__(256, 4) void copy_blocks(const __grid_constant__ St
   });
 }
 
+/// A range for the samples that a double does not hold.
+struct WideRanges {
+  InRange<std::int64_t> of_signed;
+  InRange<std::uint64_t> of_unsigned;
+};
+
 template <int Bytes>
 __global__ __launch_bounds__(256, 4) void select_blocks(const __grid_constant__ Selection job,
-                                                        const __grid_constant__ Shares<2> shares) {
+                                                        const __grid_constant__ Shares<2> shares, const __grid_constant__ WideRanges ranges) {
   using Word = Unsigned<std::max(Bytes, 4)>;
   shares.for_each([&](const BlockPlace<2, 4>& place, std::int64_t x) {
     const auto load = [&](const Selection::Choice& choice, Word(&words)[8]) {
@@ -88,11 +94,19 @@ __global__ __launch_bounds__(256, 4) void select_blocks(const __grid_constant__ 
     BlockPlace<2, 4> of_condition = place;
     if (job.stencil.src.channels != job.stencil.dst.channels)
       of_condition.sample = x, of_condition.gap = 1, of_condition.step.x = 4 * shares.lanes;
-    double conditions[8];
-    of_condition.in(job.stencil.src).load(conditions);
+    const auto choose = [&](auto holds) {
 #pragma unroll
-    for (int i = 0; i < 8; ++i) {
-      if (!(conditions[i] >= job.range.low && conditions[i] <= job.range.high)) inside[i] = outside[i];
+      for (int i = 0; i < 8; ++i) inside[i] = holds(i) ? inside[i] : outside[i];
+    };
+    const SampleBlock<2, 4> conditions = of_condition.in(job.stencil.src);
+    if (is_wide_integer(conditions.type)) {
+      std::uint64_t bits[8];
+      conditions.load_bits<8>(bits);
+      choose([&](int i) { return conditions.type == Type::i64 ? ranges.of_signed(bits[i]) : ranges.of_unsigned(bits[i]); });
+    } else {
+      double values[8];
+      conditions.load(values);
+      choose([&](int i) { return values[i] >= job.range.low && values[i] <= job.range.high; });
     }
     place.in(job.stencil.dst).template store_bits<Bytes>(inside);
   });
@@ -118,7 +132,7 @@ bool select_by_blocks(const Selection& given, Call& call) {
   const Stencil& stencil = job.stencil;
   const Shares<2> shares(stencil, stencil.channels == stencil.dst.channels && stencil.channels == stencil.src.channels);
   const auto kernel = dispatch_size(stencil.dst.type, [&]<class Word>() { return select_blocks<sizeof(Word)>; });
-  launch(call, kernel, grid_over(call, shares.total), job, shares);
+  launch(call, kernel, grid_over(call, shares.total), job, shares, {InRange<std::int64_t>(job.range), InRange<std::uint64_t>(job.range)});
   return true;
 }
 

@@ -161,7 +161,7 @@ __global__ __launch_bounds__(max_threads, Capacity <= 32 ? 3
         found(entry<Word>(tiling.out, x, y), static_cast<Word>(words[y % bits] >> y / bits * bits));
     });
   }
-  Tile(tiling).store<Bytes>();
+  Tile(tiling).store<Word>();
 }
 
 template <int Bytes>
@@ -178,7 +178,7 @@ bool rank_by_bit_slices(const Ranking& job, Call& call) {
   Layout layout{};
   const int width = for_card(rank_tunings, call.card()).sliced_tile_width;
   const TileShape shape{{width, tile_height, width}, 32, tile_height, max_threads};
-  const auto tiling = plan_tiles(job.stencil, call.card(), shape, [&](Tiling& t) {
+  const auto tiling = plan_tiles(job.stencil, Lanes::as_stored(job.stencil), call.card(), shape, [&](Tiling& t) {
     const int columns = t.width + t.window_width - 1;
     t.in = t.take(columns * bytes, t.height + t.window_height - 1);
     layout.shifted = t.take(columns * static_cast<int>(sizeof(uint2)), t.window_height, t.in.offset);

@@ -16,15 +16,15 @@ Fit fit_strips(const Ranking& job, const Call& call) {
 }
 
 Fit fit_network(const Ranking& job, const Call& /*call*/) {
-  return fit_if(is_tuned(job.stencil.src.type) && job.is_square_median() &&
-                job.stencil.window.width <= max_network_side);
+  return fit_if(job.is_square_median() &&
+                job.stencil.window.width <= max_network_side_for(size_of(job.stencil.src.type)));
 }
 
 Fit fit_sort(const Ranking& job, const Call& /*call*/) {
   const auto [width, height] = job.stencil.window;
-  return fit_if(is_tuned(job.stencil.src.type) && std::max(width, height) <= max_listed_side &&
+  return fit_if(std::max(width, height) <= max_listed_side &&
                     job.most_cells() <= max_sorted_cells,
-                job.stencil.src.type != Type::u8);
+                size_of(job.stencil.src.type) > 1);
 }
 
 Fit fit_bit_sliced(const Ranking& job, const Call& call) {
@@ -34,8 +34,6 @@ Fit fit_bit_sliced(const Ranking& job, const Call& call) {
   return fit_if(bytes <= 4 && job.most_cells() <= max_sliced_cells && job.stencil.window.height <= max_listed_side,
                 job.most_cells() <= most);
 }
-
-Fit fit_sorted_tile(const Ranking& job, const Call& /*call*/) { return fit_if(size_of(job.stencil.src.type) <= 4); }
 
 }  // namespace
 }  // namespace gpu
@@ -48,7 +46,7 @@ Methods<Ranking> cuda_methods() {
       {"network", fit_network, median_by_network},
       {"sort", fit_sort, rank_by_sorting},
       {"bit_sliced", fit_bit_sliced, rank_by_bit_slices},
-      {"sorted_tile", fit_sorted_tile, rank_by_sorted_tile},
+      {"sorted_tile", nullptr, rank_by_sorted_tile},
       {"general", nullptr, rank_general},
   };
   return methods;

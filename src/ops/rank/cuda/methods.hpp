@@ -6,7 +6,7 @@
 
 namespace tamis::detail::gpu {
 
-inline constexpr int max_network_side = 11;
+constexpr int max_network_side_for(int sample_bytes) { return sample_bytes == 8 ? 9 : 11; }
 inline constexpr int max_sorted_cells = 16;
 inline constexpr int max_sliced_cells = 225;  ///< As many as there are registers for.
 inline constexpr int max_listed_side = 32;    ///< A warp lists a mask's cells, and a bit slice has 32 rows to spare.

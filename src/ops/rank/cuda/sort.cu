@@ -17,18 +17,20 @@ struct SortedCells {
 
 template <class Lane>
 struct SortOps : WordOps<Lane> {
-  const std::uint32_t* corner;
+  const WordOf<Lane>* corner;
   const SortedCells& cells;
   int count;
   Ranks ranks;
-  std::uint32_t low = 0;
-  std::uint32_t high = 0;
+  WordOf<Lane> low = 0;
+  WordOf<Lane> high = 0;
+  bool has_nan = false;
 
   /// Cells that the network has and the mask has not sort last.
-  [[nodiscard]] __device__ std::uint32_t load(int i, int /*y*/) const {
-    return i < count ? corner[cells.offsets[i]] : sizeof(Lane) == 4 ? 0x7f80'0000 : 0xffff'ffff;
+  [[nodiscard]] __device__ WordOf<Lane> load(int i, int /*y*/) const {
+    return i < count ? corner[cells.offsets[i]] : FloatSample<Lane> ? 0x7f80'0000 : ~WordOf<Lane>{0};
   }
-  __device__ void store(int i, int /*y*/, std::uint32_t value, std::uint32_t /*same*/) {
+  __device__ void store(int i, int /*y*/, WordOf<Lane> value, WordOf<Lane> /*same*/) {
+    if (i == 0) has_nan = this->is_nan_key(value);
     if (i == ranks.low) low = value;
     if (i == ranks.high) high = value;
   }
@@ -55,32 +57,32 @@ __global__ __launch_bounds__(max_tile_threads,
                                                   Statistic statistic) {
   const Tile tile(tiling);
   SortedCells& list = *shared_at<SortedCells>(list_offset);
-  if (threadIdx.x < 32 && threadIdx.y == 0) list_cells(list, mask.get(), tiling, staged.pitch / 4, statistic);
-  word_ops.load(tile, tiling, [&](int group, int row, const std::uint32_t* four) {
-    store_words<4>(my_plane(staged) + row * staged.pitch + 16 * group, four);
+  if (threadIdx.x < 32 && threadIdx.y == 0) list_cells(list, mask.get(), tiling, staged.pitch / sizeof(WordOf<Lane>), statistic);
+  word_ops.load(tile, tiling, [&](int group, int row, const WordOf<Lane>* four) {
+    store_words<4>(my_plane(staged) + row * staged.pitch + 4 * sizeof(WordOf<Lane>) * group, four);
   });
 
   // Whole warps, so that four neighbours can hand their results to one.
   for_each_task(round_up(tile.width(), 32), min(tile.height(), word_ops.rows_of(tiling)), [&](int x, int y) {
-    SortOps<Lane> ops{word_ops, reinterpret_cast<const std::uint32_t*>(my_plane(staged) + y * staged.pitch) + x, list,
+    SortOps<Lane> ops{word_ops, reinterpret_cast<const WordOf<Lane>*>(my_plane(staged) + y * staged.pitch) + x, list,
                       list.count, list.ranks};
     SortingNetwork<Count>::run(ops);
-    std::uint32_t four[4] = {ops.count == 0                    ? word_ops.bias()
+    WordOf<Lane> four[4] = {ops.count == 0                    ? word_ops.zero() : ops.has_nan ? 0
                              : ops.ranks.low == ops.ranks.high ? ops.low
                                                                : ops.mean(ops.low, ops.high)};
 #pragma unroll
     for (int i = 1; i < 4; ++i) four[i] = __shfl_down_sync(whole_warp, four[0], i);
     if (x % 4 == 0) word_ops.store(tiling, x / 4, y, four);
   });
-  tile.store<sizeof(Lane) == 4 ? 4 : 0>();
+  tile.store<typename WordOps<Lane>::Out>();
 }
 
 template <class Lane>
-bool run_on(const Ranking& job, Call& call) {
+bool run_on(const Ranking& job, Lanes lanes, Call& call) {
   Planes staged;
   int list_offset = 0;
   const TileShape shape{for_card(rank_tunings, call.card()).sort_tile, 32, 2};
-  const auto tiling = plan_tiles(job.stencil, call.card(), shape, [&](Tiling& t) {
+  const auto tiling = plan_tiles(job.stencil, lanes, call.card(), shape, [&](Tiling& t) {
     staged = take_words(t, t.width + t.window_width + 2);
     list_offset = t.take_bytes(sizeof(SortedCells));
   });
@@ -94,7 +96,8 @@ bool run_on(const Ranking& job, Call& call) {
 }  // namespace
 
 bool rank_by_sorting(const Ranking& job, Call& call) {
-  return (job.stencil.src.type == Type::f32 ? run_on<float> : run_on<std::uint16_t>)(job, call);
+  const Lanes lanes = lanes_for_networks(job.stencil.src.type);
+  return dispatch_words(lanes, [&]<class Lane>() { return run_on<Lane>(job, lanes, call); });
 }
 
 }  // namespace tamis::detail::gpu

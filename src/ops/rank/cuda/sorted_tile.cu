@@ -64,7 +64,7 @@ __global__ __launch_bounds__(order_threads, 2) void rank_in_shared(const __grid_
                                                                    const __grid_constant__ Ranking job) {
   const Tile tile(tiling);
   rank_tile<Bytes, std::uint16_t, Selector>(tile, tiling, workspace, shared_memory(), job);
-  tile.store<Bytes>();
+  tile.store<Unsigned<Bytes>>();
 }
 
 template <int Bytes, class Selector>
@@ -78,7 +78,7 @@ __global__ __launch_bounds__(order_threads, 2) void rank_in_scratch(const __grid
     const Tile tile(tiling, static_cast<unsigned>(index % columns), index / columns % rows, index / columns / rows);
     rank_tile<Bytes, std::uint32_t, Selector>(tile, tiling, workspace,
                                               workspace.scratch + blockIdx.x * workspace.block_bytes, job);
-    tile.store<Bytes>();
+    tile.store<Unsigned<Bytes>>();
     __syncthreads();
   }
 }
@@ -92,12 +92,12 @@ std::optional<Plan> plan(const Ranking& job, const Call& call) {
   const auto [width, height] = job.stencil.window;
   const std::int64_t longest = std::max(width, height) + select_side - 1;
   const int bytes = size_of(job.stencil.src.type);
-  if (!tiles_can_store(job.stencil) || longest >= 1 << 15 || (width + select_side) * (height + select_side) >= 1 << 22)
+  if (!tiles_can_store(job.stencil, job.stencil.result) || longest >= 1 << 15 || (width + select_side) * (height + select_side) >= 1 << 22)
     return {};
 
   // A smaller tile has nearly as much to sort, so it is only cut down to the image.
   Tiling t =
-      start_tiling(job.stencil, call.card(), {{select_side, select_side, order_threads}, select_side, select_side}, 1);
+      start_tiling(job.stencil, Lanes::as_stored(job.stencil), call.card(), {{select_side, select_side, order_threads}, select_side, select_side}, 1);
   const int columns = std::min(t.width, t.total_width) + t.window_width - 1;
   const int rows = std::min(t.height, t.total_height) + t.window_height - 1;
   const int selector_bytes = round_up(
@@ -142,8 +142,7 @@ void start(const Plan& plan, const Ranking& job, Call& call) {
 
 template <class Selector>
 void start_with(const Plan& plan, const Ranking& job, Call& call) {
-  const int bytes = size_of(job.stencil.src.type);
-  (bytes == 1 ? start<1, Selector> : bytes == 2 ? start<2, Selector> : start<4, Selector>)(plan, job, call);
+  dispatch_size(job.stencil.src.type, [&]<class Word>() { start<sizeof(Word), Selector>(plan, job, call); });
 }
 
 }  // namespace

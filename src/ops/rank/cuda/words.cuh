@@ -1,5 +1,5 @@
-// What the networks run on: a tile of words. A word is one float, or two 16-bit lanes that hold the same place in the
-// tile's upper and lower halves, so that a window is the same words for both. u8, u16 and i16 share one kernel.
+// What the networks run on: a tile of words. A word is one float or key, or two 16-bit lanes that hold the same place in
+// the tile's upper and lower halves, so that a window is the same words for both. Integers of 8 and 16 bits share those.
 #pragma once
 
 #include "cuda/tile.cuh"
@@ -11,32 +11,59 @@ namespace tamis::detail::gpu {
 
 #include "median_networks.inc"
 
-/// `Lane` is `float` or `std::uint16_t`.
+inline Lanes lanes_for_networks(Type type) {
+  const Type lane = is_float(type) && fits_f32(type) ? Type::f32 : order_lane(type);
+  return {lane, lane};
+}
+
+/// Calls `function.operator()<Lane>()` for the `WordOps` that take such lanes.
+template <class Function>
+auto dispatch_words(Lanes lanes, Function function) {
+  return dispatch_among<float, std::uint32_t, std::uint64_t, std::uint16_t>(lanes.in, function);
+}
+
 template <class Lane>
 struct WordOps {
-  static constexpr int lanes = 4 / sizeof(Lane);
-  Type type;
+  using Word = WordOf<Lane>;
+  using Out = std::conditional_t<sizeof(Lane) == 2, AnyNarrowLane, Lane>;
+  static constexpr int lanes = samples_per_word<Lane>;
+  Type type;  ///< The samples'.
   Rounding rounding;
 
   template <class... Words>
-  static __device__ std::uint32_t min(Words... words) {
+  static __device__ Word min(Words... words) {
     return lane_extremum<Lane, false>(words...);
   }
   template <class... Words>
-  static __device__ std::uint32_t max(Words... words) {
+  static __device__ Word max(Words... words) {
     return lane_extremum<Lane, true>(words...);
   }
 
   /// Makes i16 lanes order as unsigned ones, and back.
   [[nodiscard]] __device__ std::uint32_t bias() const { return type == Type::i16 ? 0x8000'8000 : 0; }
 
-  [[nodiscard]] __device__ std::uint32_t mean(std::uint32_t a, std::uint32_t b) const {
-    if constexpr (lanes == 1) {
+  /// The word whose lanes stand for the sample 0.
+  [[nodiscard]] __device__ Word zero() const {
+    if constexpr (lanes == 2) return type == Type::i8 ? 0x0080'0080 : bias();
+    return FloatSample<Lane> || holds_keys(type) ? 0 : top_bit<Word>;
+  }
+
+  /// A NaN wins a float's minimum and maximum, but as a key it only sorts first.
+  [[nodiscard]] __device__ bool is_nan_key(Word word) const { return sizeof(Lane) == 8 && type == Type::f64 && word == 0; }
+
+  [[nodiscard]] __device__ Word mean(Word a, Word b) const {
+    if constexpr (FloatSample<Lane>) {
       return __float_as_uint(static_cast<float>((double{__uint_as_float(a)} + __uint_as_float(b)) / 2));
     } else {
-      const std::uint32_t floor = (a & b) + ((a ^ b) >> 1 & 0x7fff'7fff);
-      const std::uint32_t round_up = rounding == Rounding::nearest_even ? floor : (~floor & bias()) >> 15;
-      return floor + ((a ^ b) & round_up & 0x0001'0001);
+      if constexpr (sizeof(Lane) == 8) {
+        const KeyCode<8> code{Type::f64};
+        const auto value = [&](Word key) { return bits_as<double>(code.sample(key)); };
+        if (type == Type::f64) return code.key(bits_as<Word>(mean_of(value(a), value(b), rounding)));
+      }
+      constexpr Word ones = lanes == 2 ? 0x0001'0001 : 1;
+      const Word floor = (a & b) + (((a ^ b) & ~ones) >> 1);
+      const Word negative = (~floor & zero()) >> (type == Type::i8 ? 7 : 8 * sizeof(Lane) - 1);
+      return floor + ((a ^ b) & (rounding == Rounding::nearest_even ? floor : negative) & ones);
     }
   }
 
@@ -47,19 +74,19 @@ struct WordOps {
   template <class Put>
   __device__ void load(const Tile& tile, const Tiling& tiling, Put put) const {
     if constexpr (lanes == 1)
-      tile.load<4>();
-    else if (type == Type::u8)
-      tile.load<1>();
+      tile.load_lanes<Lane>();
+    else if (tiling.sample_bytes == 1)
+      tile.load_lanes<std::uint8_t>();
     else
       tile.load<2>();
     const int rows = ::min(tile.height(), rows_of(tiling)) + tiling.window_height - 1;
     const int half = rows_of(tiling) * tiling.in.pitch;
     for_each_task(ceil_div(tile.inputs().columns, 4), rows, [&](int group, int row) {
       const std::byte* upper = my_plane(tiling.in) + row * tiling.in.pitch;
-      std::uint32_t words[4];
+      Word words[4];
       if constexpr (lanes == 1) {
-        load_words<4>(words, upper + 16 * group);
-      } else if (std::uint32_t both[4]; type == Type::u8) {
+        load_words<4>(words, upper + 4 * sizeof(Word) * group);
+      } else if (std::uint32_t both[4]; tiling.sample_bytes == 1) {
         load_words<1>(both, upper + 4 * group);
         load_words<1>(both + 1, upper + half + 4 * group);
         both[2] = __byte_perm(both[0], both[1], 0x5410);
@@ -79,12 +106,12 @@ struct WordOps {
   }
 
   /// Writes the results for four neighbouring words to the output tile.
-  __device__ void store(const Tiling& tiling, int group, int row, const std::uint32_t* words) const {
+  __device__ void store(const Tiling& tiling, int group, int row, const Word* words) const {
     std::byte* upper = my_plane(tiling.out) + row * tiling.out.pitch;
     std::byte* lower = upper + rows_of(tiling) * tiling.out.pitch;
     if constexpr (lanes == 1) {
-      store_words<4>(upper + 16 * group, words);
-    } else if (type == Type::u8) {
+      store_words<4>(upper + 4 * sizeof(Word) * group, words);
+    } else if (tiling.sample_bytes == 1) {
       const std::uint32_t left = words[0] + 256 * words[1];
       const std::uint32_t right = words[2] + 256 * words[3];
       reinterpret_cast<std::uint32_t*>(upper)[group] = __byte_perm(left, right, 0x5410);
@@ -101,11 +128,11 @@ struct WordOps {
 
 /// Lays out the input tile, which the output tile replaces, and the words, of which it returns the planes.
 inline Planes take_words(Tiling& tiling, int words_per_row) {
-  const int lanes = tiling.sample_bytes == 4 ? 1 : 2;
+  const int lanes = tiling.sample_bytes >= 4 ? 1 : 2;
   tiling.in = tiling.take((tiling.width + tiling.window_width + 2) * tiling.sample_bytes,
                           tiling.height + tiling.window_height - 1);
   tiling.out = tiling.take_out(tiling.in.offset);
-  const Planes words = tiling.take(4 * words_per_row, tiling.height / lanes + tiling.window_height - 1);
+  const Planes words = tiling.take(std::max(tiling.sample_bytes, 4) * words_per_row, tiling.height / lanes + tiling.window_height - 1);
   tiling.spare_at(words.offset);
   return words;
 }

@@ -1,0 +1,125 @@
+#include "limits.hpp"
+
+#include <algorithm>
+#include <initializer_list>
+
+namespace bench {
+namespace {
+
+using namespace tamis;
+
+/// What a filter does with samples, on which a type's limit depends.
+enum class Work : std::uint8_t { exact_sums, float_sums, extrema, ranks };
+
+struct Family {
+  std::string op;
+  Work work;
+  std::vector<int> windows;
+
+  [[nodiscard]] std::string row(const std::string& type, int window, std::int64_t channels = 1) const {
+    return op + '/' + type + '/' + std::to_string(channels) + '/' + std::to_string(window);
+  }
+};
+
+const std::vector<Family>& families() {
+  static const std::vector<Family> all = {
+      {"convolve", Work::exact_sums, {3, 7, 15}},  {"gaussian", Work::float_sums, {5, 15, 31}},
+      {"box", Work::exact_sums, {3, 15, 101}},     {"min", Work::extrema, {3, 15, 101}},
+      {"erode_disk", Work::extrema, {7, 31}},      {"top_hat", Work::extrema, {15}},
+      {"median", Work::ranks, {3, 5, 7, 9, 15}},   {"median_disk", Work::ranks, {3, 7}},
+      {"gradient", Work::float_sums, {3}},
+  };
+  return all;
+}
+
+double most_for(Type type, Work work, bool on_gpu) {
+  const bool exact = work == Work::exact_sums && !is_float(type);
+  switch (size_of(type)) {
+    case 1: return 1.3;
+    case 2: return on_gpu ? 1.2 : 1.5;
+    case 4: return exact ? 2.5 : 2;
+    default: return exact ? 8 : work == Work::ranks ? 4 : 3;
+  }
+}
+
+class Limits {
+ public:
+  Limits(Size size, bool on_gpu) : size_(size), on_gpu_(on_gpu) {}
+
+  void add_types(const Family& family) {
+    using enum Type;
+    for (const Type type : {f16, bf16, i8, boolean, i32, u32, f64, i64, u64}) {
+      for (const int window : family.windows) {
+        add("type", family.row(std::string(name(type)), window), family.row(size_of(type) == 1 ? "u8" : "f32", window),
+            most_for(type, family.work, on_gpu_));
+      }
+    }
+  }
+
+  /// More bytes to move may take that much longer.
+  void add_outputs(const Family& family) {
+    using enum Type;
+    for (const auto& [from, to] : {std::pair{u8, i16}, {u8, i32}, {u8, f32}, {u16, f32}, {f32, f16}, {f32, f64}}) {
+      const std::string plain(name(from));
+      const std::string types = plain + '>' + std::string(name(to));
+      const double most = std::max(1.5, (size_of(from) + size_of(to)) / (2.0 * size_of(from)));
+      for (const int window : family.windows) {
+        add("output", family.row(types, window), family.row(plain, window), most);
+        if (family.op == "box" && to == i32) add("output", Family{"box_sum", family.work, {}}.row(types, window), family.row(plain, window), most);
+      }
+    }
+  }
+
+  void add_shapes(const Family& family) {
+    const std::int64_t pixels = size_.area();
+    const int window = family.windows.front();
+    for (const std::string type : {"u8", "f32"}) {
+      const Call ordinary{family.row(type, window), size_};
+      const auto batch_of = [&](Size size) { return Call{ordinary.row, size, pixels / size.area()}; };
+      all.push_back({"shape", {ordinary.row, {pixels, 1}}, ordinary, 3});
+      all.push_back({"shape", {ordinary.row, {1, pixels}}, ordinary, 3});
+      all.push_back({"shape", {family.row(type, window, 64), {size_.width / 8, size_.height / 8}}, ordinary, 3});
+      all.push_back({"shape", batch_of({28, 28}), ordinary, 3});
+      all.push_back({"shape", batch_of({8, 8}), ordinary, 6});
+    }
+  }
+
+  void add_windows(const std::string& op, int widest) {
+    const Family family{op, {}, {}};
+    for (const std::string type : {"u8", "u16", "f32", "f64"}) {
+      for (int window = 3; 2 * window < std::min<std::int64_t>(widest, size_.height); window = 2 * window + 1)
+        add("window", family.row(type, 2 * window + 1), family.row(type, window), 4);
+    }
+  }
+
+  std::vector<Limit> all;
+
+ private:
+  void add(const char* group, const std::string& row, const std::string& ordinary, double most) {
+    all.push_back({group, {row, size_}, {ordinary, size_}, most});
+  }
+
+  Size size_;
+  bool on_gpu_;
+};
+
+}  // namespace
+
+std::string Call::name() const {
+  const std::string image = std::to_string(size.width) + 'x' + std::to_string(size.height);
+  return row + ' ' + (batch == 1 ? image : std::to_string(batch) + '*' + image);
+}
+
+std::vector<Limit> limits(Size size, bool on_gpu) {
+  Limits limits(size, on_gpu);
+  for (const Family& family : families()) {
+    limits.add_types(family);
+    if (family.work == Work::exact_sums || family.op == "gaussian") limits.add_outputs(family);
+    limits.add_shapes(family);
+  }
+  for (const char* op : {"box", "gaussian", "min"}) limits.add_windows(op, 1024);
+  limits.add_windows("erode_disk", 256);
+  return limits.all;
+}
+
+}  // namespace bench

@@ -1,0 +1,64 @@
+// How a tile turns samples into lanes and back, where they are not the same bits. See lane_types.hpp.
+#pragma once
+
+#include "cuda/key_code.cuh"
+#include "cuda/sample_block.cuh"
+#include "cuda/tile_load.cuh"
+
+namespace tamis::detail::gpu {
+
+/// `load_patch` for samples whose values go into wider lanes, or other ones. A thread takes a stretch of one column,
+/// all of whose loads are in flight at once.
+template <class Lane>
+__device__ void load_values(const TileSource& src, const Patch& patch, const Planes& to) {
+  constexpr int depth = 12;
+  const int size = bytes_of(src.type);
+  const int across = patch.columns * patch.planes;
+  const int threads = static_cast<int>(blockDim.x * blockDim.y);
+#pragma unroll 1
+  for (int task = static_cast<int>(threadIdx.y * blockDim.x + threadIdx.x);
+       task < across * ceil_div(patch.rows, depth); task += threads) {
+    const int stretch = small_quotient(task, across);
+    const int column = small_quotient(task - stretch * across, patch.planes);
+    const int plane = task - stretch * across - column * patch.planes;
+    const std::int64_t x = border_index(patch.x + column, src.width, src.border);
+    const std::byte* top = src.data + patch.item * src.batch_stride + (x * src.channels + patch.channel + plane) * size;
+    std::byte* lanes = shared_memory() + to.offset + plane * to.stride + column * sizeof(Lane);
+    const int end = min(depth * (stretch + 1), patch.rows);
+    // This goes round again only for rows beyond the image, which go one at a time.
+#pragma unroll 1
+    for (int row = depth * stretch, rows = 0; row < end; row += rows) {
+      const std::int64_t y = border_index(patch.y + row, src.height, src.border);
+      rows = y >= 0 && y == patch.y + row ? min(end - row, src.height - static_cast<int>(y)) : 1;
+      std::conditional_t<std::is_integral_v<Lane>, int, Lane> values[depth];
+      if (x >= 0 && y >= 0) {
+        SampleBlock<depth, 1>{src.type, const_cast<std::byte*>(top) + y * src.row_stride, src.row_stride, 0, rows}.load(
+            values);
+      } else {
+        for (auto& value : values) value = static_cast<Lane>(src.fill_value);
+      }
+#pragma unroll
+      for (int i = 0; i < depth; ++i) {
+        if (i < rows) *reinterpret_cast<Lane*>(lanes + (row + i) * to.pitch) = static_cast<Lane>(values[i]);
+      }
+    }
+  }
+}
+
+/// Turns whole planes in shared memory into keys, or back. The block is synchronised before, and afterwards by this.
+template <bool ToKeys, int Bytes>
+__device__ void recode_planes(KeyCode<Bytes> code, const Planes& planes) {
+  using Word = WordOf<Unsigned<Bytes>>;
+  std::byte* plane = my_plane(planes);
+#pragma unroll 2
+  for (int at = 16 * static_cast<int>(threadIdx.x); at < planes.stride; at += 16 * static_cast<int>(blockDim.x)) {
+    Word words[16 / sizeof(Word)];
+    load_words<16 / sizeof(Word)>(words, plane + at);
+#pragma unroll
+    for (Word& word : words) word = code.template recoded<ToKeys>(word);
+    store_words<16 / sizeof(Word)>(plane + at, words);
+  }
+  __syncthreads();
+}
+
+}  // namespace tamis::detail::gpu
