@@ -1,6 +1,7 @@
 #include "cpu/convert.hpp"
 
 #include "core/sample.hpp"
+#include "cpu/epilogue.hpp"
 #include "cpu/simd.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -29,36 +30,45 @@ void widen(const std::byte* in, std::byte* out, std::int64_t count) {
   }
 }
 
-Convert widener(Type from, Type to) {
-  if (to == Type::u16) return widen<uint8_t, uint16_t>;
-  return dispatch_among<uint8_t, uint16_t, int16_t>(
-      from, [&]<class From>() -> Convert { return to == Type::i32 ? widen<From, int32_t> : widen<From, float>; });
+void widen_integers(Type from, const std::byte* in, Type to, std::byte* out, std::int64_t count) {
+  if (to == Type::u16) return (from == Type::i8 ? widen<int8_t, int16_t> : widen<uint8_t, uint16_t>)(in, out, count);
+  dispatch_among<uint8_t, int8_t, uint16_t, int16_t>(from == Type::boolean ? Type::u8 : from, [&]<class From>() {
+    (to == Type::i32 ? widen<From, int32_t> : widen<From, float>)(in, out, count);
+  });
 }
 
-/// Reverses the order of the negative numbers. It is its own inverse.
-template <class V>
-HWY_INLINE V unfold(V bits) {
-  return hn::Xor(bits, hn::And(hn::BroadcastSignBit(bits), hn::Set(hn::DFromV<V>(), INT32_MAX)));
-}
-
-bool to_ordered(const std::byte* in, std::byte* out, std::int64_t count, std::int32_t nan_key) {
-  const hn::ScalableTag<int32_t> d;
-  auto any_nan = hn::FirstN(d, 0);
-#pragma GCC unroll 2
-  for (std::int64_t i = 0; i < count; i += hn::Lanes(d)) {
-    const auto bits = hn::LoadU(d, reinterpret_cast<const int32_t*>(in) + i);
-    const auto nan = hn::RebindMask(d, hn::IsNaN(hn::BitCast(hn::RebindToFloat<decltype(d)>(), bits)));
-    any_nan = hn::Or(any_nan, nan);
-    hn::StoreU(hn::IfThenElse(nan, hn::Set(d, nan_key), unfold(bits)), d, reinterpret_cast<int32_t*>(out) + i);
-  }
-  return !hn::AllFalse(d, any_nan);
-}
-
-void from_ordered(std::byte* row, std::int64_t count) {
-  const hn::ScalableTag<int32_t> d;
-  auto* keys = reinterpret_cast<int32_t*>(row);
+/// Each half goes into the low bits of 2^52, with its sign bit flipped if it has one.
+template <class Part>
+void split(const Part* in, bool is_signed, double* out, std::int64_t count) {
+  const hn::ScalableTag<double> d;
+  const hn::RebindToUnsigned<decltype(d)> d64;
+  const hn::Rebind<uint32_t, decltype(d)> d32;
+  const auto base = hn::OddEven(hn::Set(d, 0x1p52 + (is_signed ? top_bit<Part> : 0)), hn::Set(d, 0x1p52));
 #pragma GCC unroll 4
-  for (std::int64_t i = 0; i < count; i += hn::Lanes(d)) hn::StoreU(unfold(hn::LoadU(d, keys + i)), d, keys + i);
+  for (std::int64_t i = 0; i < count; i += hn::Lanes(d)) {
+    const auto parts = hn::LoadU(hn::Rebind<Part, decltype(d)>(), in + i);
+    hn::Vec<decltype(d64)> bits;
+    if constexpr (sizeof(Part) == 4) bits = hn::PromoteTo(d64, parts);
+    if constexpr (sizeof(Part) == 2) bits = hn::PromoteTo(d64, hn::PromoteTo(d32, parts));
+    hn::StoreU(hn::Sub(hn::Xor(hn::BitCast(d, bits), base), base), d, out + i);
+  }
+}
+
+void split_integers(Type type, const std::byte* in, double* out, std::int64_t count) {
+  const bool is_signed = limits_of(type).low < 0;
+  if (size_of(type) == 8) return split(reinterpret_cast<const uint32_t*>(in), is_signed, out, 2 * count);
+  split(reinterpret_cast<const uint16_t*>(in), is_signed, out, 2 * count);
+}
+
+void scale_row(Type lanes, std::byte* row, std::int64_t count, double factor) {
+  dispatch_among<float, double>(lanes, [=]<class T>() HWY_ATTR {
+    const hn::ScalableTag<T> d;
+    const auto times = hn::Set(d, static_cast<T>(factor));
+    auto* values = reinterpret_cast<T*>(row);
+#pragma GCC unroll 4
+    for (std::int64_t i = 0, end = count; i < end; i += hn::Lanes(d))
+      hn::StoreU(hn::Mul(hn::LoadU(d, values + i), times), d, values + i);
+  });
 }
 
 }  // namespace tamis::detail::cpu::HWY_NAMESPACE
@@ -67,14 +77,32 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace tamis::detail::cpu {
+namespace {
 
-Convert widener(Type from, Type to) { return TAMIS_DISPATCH(widener)(from, to); }
-
-bool to_ordered(const std::byte* in, std::byte* out, std::int64_t count, std::int32_t nan_key) {
-  return TAMIS_DISPATCH(to_ordered)(in, out, count, nan_key);
+void widen_integers(Type from, const std::byte* in, Type to, std::byte* out, std::int64_t count) {
+  TAMIS_DISPATCH(widen_integers)(from, in, to, out, count);
 }
 
-void from_ordered(std::byte* row, std::int64_t count) { TAMIS_DISPATCH(from_ordered)(row, count); }
+void split_integers(Type type, const std::byte* in, double* out, std::int64_t count) {
+  TAMIS_DISPATCH(split_integers)(type, in, out, count);
+}
+
+}  // namespace
+
+void read_as(Type lanes, const RowReader& reader, std::int64_t row, std::byte* out) {
+  const Type type = reader.type();
+  if (lanes == type) return reader.read(row, out);
+  if (lanes == Type::f64 || is_float(type)) return convert_row(type, reader.row(row), lanes, out, reader.samples());
+  widen_integers(type, reader.row(row), lanes, out, reader.samples());
+}
+
+void read_halves(const RowReader& reader, std::int64_t row, std::byte* out) {
+  split_integers(reader.type(), reader.row(row), reinterpret_cast<double*>(out), reader.samples());
+}
+
+void scale_row(Type lanes, std::byte* row, std::int64_t count, double factor) {
+  TAMIS_DISPATCH(scale_row)(lanes, row, count, factor);
+}
 
 }  // namespace tamis::detail::cpu
 #endif

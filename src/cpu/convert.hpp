@@ -5,24 +5,15 @@
 
 namespace tamis::detail::cpu {
 
-/// Overruns both rows.
-using Convert = void (*)(const std::byte* in, std::byte* out, std::int64_t count);
+/// A padded row as `lanes`, which are the samples' own type, a float, or a wider integer of up to 32 bits. Lanes of u16
+/// wrap around. It overruns `out`.
+void read_as(Type lanes, const RowReader& reader, std::int64_t row, std::byte* out);
 
-/// From u8 to u16, and from u8, u16 or i16 to i32 or f32.
-Convert widener(Type from, Type to);
+/// A padded row of 32-bit or 64-bit integers as two doubles each: the lower half, which has no sign, then the upper.
+/// Sums of those stay exact where the samples' own would not. It overruns `out`.
+void read_halves(const RowReader& reader, std::int64_t row, std::byte* out);
 
-/// A padded row as `lanes`: the samples' own type, one that `widener` offers, or f64.
-inline void read_as(Type lanes, const RowReader& reader, std::int64_t row, std::byte* out) {
-  if (lanes == reader.type()) return reader.read(row, out);
-  if (lanes == Type::f64) return reader.read_numbers(row, reinterpret_cast<double*>(out));
-  widener(reader.type(), lanes)(reader.row(row), out, reader.samples());
-}
-
-/// Turns f32 into i32 of the same order, with -0 below +0 and a NaN as `nan_key`. Returns whether there was a NaN,
-/// counting those in the overrun.
-bool to_ordered(const std::byte* in, std::byte* out, std::int64_t count, std::int32_t nan_key);
-
-/// The way back, in place. Either end of the range of i32 gives a NaN.
-void from_ordered(std::byte* row, std::int64_t count);
+/// Multiplies f32 or f64 lanes by `factor`, in place and overrunning.
+void scale_row(Type lanes, std::byte* row, std::int64_t count, double factor);
 
 }  // namespace tamis::detail::cpu

@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "cpu/branchless.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/epilogue.cpp"
 #include <hwy/foreach_target.h>
@@ -10,11 +12,35 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace tamis::detail::cpu::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
 
-/// Samples go through the stack this many at a time, which stay in the first-level cache.
-constexpr std::int64_t stretch = 512;
+/// Highway's stand-ins for these instructions neither round nor keep infinities.
+constexpr bool converts_halves = HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2;
 
-/// `count` samples as `Value`s: where they are, if that is their type, and else in `room`.
+template <class T, class Value>
+void widen(const T* in, Value* out, std::int64_t count) {
+  if constexpr (std::is_same_v<T, Half> && std::is_same_v<Value, float>) {
+    const hn::ScalableTag<Value> d;
+    const hn::Rebind<hwy::float16_t, decltype(d)> halves;
+    constexpr std::int64_t lanes = hn::MaxLanes(d);
+    const std::int64_t whole = converts_halves ? count / lanes * lanes : 0;
+    for (std::int64_t i = 0; i < whole; i += lanes)
+      hn::StoreU(hn::PromoteTo(d, hn::LoadU(halves, reinterpret_cast<const hwy::float16_t*>(in) + i)), d, out + i);
+    for (std::int64_t i = whole; i < count; ++i) out[i] = branchless::from_half(in[i]);
+  } else if constexpr (std::is_same_v<T, Half>) {
+    float floats[stretch];
+    widen(in, floats, count);
+    widen(floats, out, count);
+  } else if constexpr (std::is_same_v<T, bool>) {
+    widen(reinterpret_cast<const std::uint8_t*>(in), out, count);
+  } else if constexpr (is_wide_integer(type_of<T>) && std::is_same_v<Value, double>) {
+    for (std::int64_t i = 0; i < count; ++i) out[i] = branchless::to_double(in[i]);
+  } else {
+    for (std::int64_t i = 0; i < count; ++i) out[i] = static_cast<Value>(value_of(in[i]));
+  }
+}
+
+/// Up to a stretch of samples as `Value`s: where they are, if that is their type, and else in `room`.
 template <class Value>
 const Value* widened(Type type, const std::byte* samples, Value* room, std::int64_t count) {
   return dispatch(type, [&]<class T>() HWY_ATTR -> const Value* {
@@ -22,10 +48,33 @@ const Value* widened(Type type, const std::byte* samples, Value* room, std::int6
     if constexpr (std::is_same_v<T, Value>) {
       return in;
     } else {
-      for (std::int64_t i = 0; i < count; ++i) room[i] = static_cast<Value>(value_of(in[i]));
+      widen(in, room, count);
       return room;
     }
   });
+}
+
+template <class T, class Value>
+void narrow_to_integers(const Value* values, T* out, std::int64_t count, Rounding rounding) {
+  using Number = std::conditional_t<(sizeof(T) < 4), Value, double>;
+  using Stored = decltype(value_of(T{}));
+  const auto store = [=](auto round) HWY_ATTR {
+    constexpr Limits limits = limits_of(type_of<T>);
+    constexpr auto low = static_cast<Number>(limits.low);
+    constexpr auto high = static_cast<Number>(limits.high);
+    auto* samples = reinterpret_cast<Stored*>(out);
+    for (std::int64_t i = 0, end = count; i < end; ++i) {
+      const Number number = is_nan(values[i]) ? 0 : values[i];
+      if constexpr (sizeof(T) == 8) {
+        samples[i] = branchless::from_whole<T>(round(number));
+      } else {
+        const Number raised = number < low ? low : number;
+        samples[i] = static_cast<Stored>(round(raised > high ? high : raised));
+      }
+    }
+  };
+  if (rounding == Rounding::toward_zero) return store([](Number x) HWY_ATTR { return std::trunc(x); });
+  store([](Number x) HWY_ATTR { return std::nearbyint(x); });
 }
 
 template <class T, class Value>
@@ -34,21 +83,22 @@ void narrow(const Value* values, T* out, std::int64_t count, Rounding rounding) 
     for (std::int64_t i = 0; i < count; ++i) out[i] = whole_to_sample<T>(values[i]);
   } else if constexpr (std::is_floating_point_v<T>) {
     for (std::int64_t i = 0; i < count; ++i) out[i] = static_cast<T>(values[i]);
-  } else if constexpr (std::is_integral_v<T> && !std::is_same_v<T, bool> && sizeof(T) < sizeof(Value)) {
-    const auto in_range = [values](std::int64_t i) HWY_ATTR {
-      constexpr auto low = static_cast<Value>(std::numeric_limits<T>::min());
-      constexpr auto high = static_cast<Value>(std::numeric_limits<T>::max());
-      const Value number = is_nan(values[i]) ? 0 : values[i];
-      const Value raised = number < low ? low : number;
-      return raised > high ? high : raised;
-    };
-    if (rounding == Rounding::toward_zero) {
-      for (std::int64_t i = 0; i < count; ++i) out[i] = static_cast<T>(in_range(i));
-    } else {
-      for (std::int64_t i = 0; i < count; ++i) out[i] = static_cast<T>(std::nearbyint(in_range(i)));
-    }
+  } else if constexpr (std::is_integral_v<T>) {
+    narrow_to_integers(values, out, count, rounding);
+  } else if constexpr (std::is_same_v<Value, double>) {
+    float floats[stretch];
+    for (std::int64_t i = 0; i < count; ++i) floats[i] = branchless::shortened(values[i]);
+    narrow(floats, out, count, rounding);
+  } else if constexpr (std::is_same_v<T, BFloat16>) {
+    for (std::int64_t i = 0; i < count; ++i) out[i].bits = to_bfloat(values[i]).bits;
   } else {
-    for (std::int64_t i = 0; i < count; ++i) out[i] = to_sample<T>(values[i], rounding);
+    const hn::ScalableTag<Value> d;
+    const hn::Rebind<hwy::float16_t, decltype(d)> halves;
+    constexpr std::int64_t lanes = hn::MaxLanes(d);
+    const std::int64_t whole = converts_halves ? count / lanes * lanes : 0;
+    for (std::int64_t i = 0; i < whole; i += lanes)
+      hn::StoreU(hn::DemoteTo(halves, hn::LoadU(d, values + i)), halves, reinterpret_cast<hwy::float16_t*>(out) + i);
+    for (std::int64_t i = whole; i < count; ++i) out[i].bits = branchless::to_half(values[i]).bits;
   }
 }
 
@@ -67,7 +117,14 @@ void finish_in(const Stencil& stencil, const std::byte* results, const std::byte
   for (std::int64_t first = 0; first < total; first += stretch) {
     const std::int64_t count = std::min(stretch, total - first);
     Value room[2][stretch];
-    const Value* values = widened(stencil.result, results + first * size_of(stencil.result), room[0], count);
+    const std::byte* samples = results + first * size_of(stencil.result);
+    if constexpr (std::is_floating_point_v<Value>) {
+      if (!epilogue && stencil.dst.type == type_of<Value> && stencil.result != type_of<Value>) {
+        widened(stencil.result, samples, reinterpret_cast<Value*>(out) + first, count);
+        continue;
+      }
+    }
+    const Value* values = widened(stencil.result, samples, room[0], count);
     if (epilogue) {
       const Type other = epilogue.other.type;
       apply(epilogue, values,
@@ -80,14 +137,31 @@ void finish_in(const Stencil& stencil, const std::byte* results, const std::byte
   }
 }
 
+/// A difference of samples of one type, in that type.
+template <class T>
+void subtract(const Epilogue& epilogue, const T* results, const T* others, T* out, std::int64_t count) {
+  if constexpr (sizeof(T) <= 2 || FloatSample<T>) {
+    apply(epilogue, results, others, out, count);
+  } else {
+    if (epilogue.kind == Epilogue::Kind::subtracted_from) std::swap(results, others);
+#pragma GCC ivdep
+    for (std::int64_t i = 0; i < count; ++i) out[i] = branchless::difference(results[i], others[i]);
+  }
+}
+
 void finish_row(const Stencil& stencil, const std::byte* results, const std::byte* others, std::byte* out,
                 std::int64_t count) {
-  if (stencil.stores_a_like_difference() && is_tuned(stencil.result)) {
-    return dispatch_tuned(stencil.result, [&]<class T>() HWY_ATTR {
-      apply(stencil.epilogue, reinterpret_cast<const T*>(results), reinterpret_cast<const T*>(others),
-            reinterpret_cast<T*>(out), count);
+  if (stencil.stores_a_like_difference()) {
+    // A float has more than twice the digits of a short one, so rounding their difference twice does no harm.
+    if (is_short_float(stencil.result)) return finish_in<float>(stencil, results, others, out, count);
+    return dispatch(stencil.result, [&]<class Sample>() HWY_ATTR {
+      using T = decltype(value_of(Sample{}));
+      subtract(stencil.epilogue, reinterpret_cast<const T*>(results), reinterpret_cast<const T*>(others),
+               reinterpret_cast<T*>(out), count);
     });
   }
+  if (!stencil.epilogue && stencil.dst.type == Type::f64)
+    return finish_in<double>(stencil, results, others, out, count);
   switch (precision_for(stencil.result, stencil.epilogue, stencil.dst.type)) {
     case Precision::f32: return finish_in<float>(stencil, results, others, out, count);
     case Precision::f64: return finish_in<double>(stencil, results, others, out, count);

@@ -5,6 +5,12 @@
 
 namespace tamis::detail::cpu {
 
+/// Samples go through the stack this many at a time, which stay in the first-level cache.
+inline constexpr std::int64_t stretch = 512;
+
+/// f16 and bf16, which the CPU computes with as f32.
+constexpr bool is_short_float(Type type) { return is_float(type) && size_of(type) == 2; }
+
 /// Turns `count` of a stencil's results into dst's samples. `others` are those of the epilogue's other image, if it has
 /// one. `out` may be either input.
 void finish_row(const Stencil& stencil, const std::byte* results, const std::byte* others, std::byte* out,

@@ -37,7 +37,8 @@ bool for_each_tile_if_room(const Call& call, const Stencil& stencil, const Threa
 /// narrower.
 std::int64_t tile_width(const Stencil& stencil, std::int64_t samples);
 
-/// The tiling for a method that keeps `rows` padded rows of `lanes`, and spends about `cycles` on a sample.
-ThreadTiling ring_tiling(const Stencil& stencil, std::int64_t rows, Type lanes, double cycles);
+/// The tiling for a method that keeps `rows` padded rows with `sample_bytes` for each sample, and spends about `cycles`
+/// on a sample.
+ThreadTiling ring_tiling(const Stencil& stencil, std::int64_t rows, int sample_bytes, double cycles);
 
 }  // namespace tamis::detail::cpu

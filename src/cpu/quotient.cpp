@@ -3,6 +3,8 @@
 #include <cmath>
 
 #include "core/rounding.hpp"
+#include "cpu/branchless.hpp"
+#include "cpu/epilogue.hpp"
 #include "cpu/simd.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -141,22 +143,93 @@ void divide_in_integers(const Division& division, std::byte* row, std::int64_t c
   });
 }
 
+/// A mean of i8 is that of the samples plus 128, less 128.
 void divide_in_16_bits(const Division& division, std::byte* row, std::int64_t count) {
   const ShortDivider divider(division);
+  const uint8_t offset = division.output == Type::i8 ? 128 : 0;
+  const auto bias = hn::Set(d16, static_cast<uint16_t>(divider.bias + offset * division.divisor));
   const auto quotients = [&](std::int64_t i) HWY_ATTR {
-    const auto sums = hn::Add(hn::LoadU(d16, reinterpret_cast<uint16_t*>(row) + i), hn::Set(d16, divider.bias));
+    const auto sums = hn::Add(hn::LoadU(d16, reinterpret_cast<uint16_t*>(row) + i), bias);
     return hn::BitCast(d8, hn::ShiftRightSame(hn::MulHigh(sums, hn::Set(d16, divider.factor)), divider.shift));
   };
   for (std::int64_t i = 0; i < count; i += 4 * lanes) {
-    hn::StoreU(hn::ConcatEven(d8, quotients(i + 2 * lanes), quotients(i)), d8, reinterpret_cast<uint8_t*>(row) + i);
+    const auto bytes = hn::ConcatEven(d8, quotients(i + 2 * lanes), quotients(i));
+    hn::StoreU(hn::Xor(bytes, hn::Set(d8, offset)), d8, reinterpret_cast<uint8_t*>(row) + i);
   }
 }
 
-bool divide_row(const Division& division, std::byte* row, std::int64_t count) {
-  if (division.sums == Type::f64 || !is_tuned(division.output)) return false;
+/// Long division in two steps, each exact in a double. `store(i, high, low)` gets the rounded quotient's two digits, of
+/// which the lower may be negative or too large.
+template <class Store>
+HWY_INLINE void divide_long(const Division& division, const double* sums, std::int64_t count, Store store) {
+  const double radix = std::ldexp(1, division.half_bits);
+  const auto divisor = static_cast<double>(division.divisor);
+  const double reciprocal = 1 / divisor;
+  const auto divide = [=](auto round) HWY_ATTR {
+    for (std::int64_t i = 0; i < count; ++i) {
+      const double high = std::nearbyint(sums[2 * i + 1] * reciprocal);
+      const double low = ((sums[2 * i + 1] - high * divisor) * radix + sums[2 * i]) / divisor;
+      store(i, high, round(low, high * radix + low));
+    }
+  };
+  if (division.rounding == Rounding::nearest_even)
+    return divide([](double low, double /*all*/) HWY_ATTR { return std::nearbyint(low); });
+  divide([](double low, double all) HWY_ATTR { return all < 0 ? std::ceil(low) : std::floor(low); });
+}
+
+/// Up to a stretch of sums that are in halves.
+void divide_halves(const Division& division, const double* sums, std::byte* out, std::int64_t count) {
+  if (division.half_bits == 32 && is_wide_integer(division.output)) {
+    return dispatch_among<int64_t, uint64_t>(division.output, [&]<class T>() HWY_ATTR {
+      divide_long(division, sums, count, [out](std::int64_t i, double high, double low) HWY_ATTR {
+        const double carry = std::floor(low * 0x1p-32);
+        reinterpret_cast<T*>(out)[i] = branchless::joined<T>(high + carry, low - carry * 0x1p32);
+      });
+    });
+  }
+  const double radix = std::ldexp(1, division.half_bits);
+  double quotients[stretch];
+  if (is_float(division.output)) {
+    const auto divisor = static_cast<double>(division.divisor);
+    for (std::int64_t i = 0; i < count; ++i) quotients[i] = (sums[2 * i + 1] * radix + sums[2 * i]) / divisor;
+  } else if (is_wide_integer(division.output)) {
+    return divide_long(division, sums, count, [&](std::int64_t i, double high, double low) HWY_ATTR {
+      const Int128 quotient = Int128{static_cast<int64_t>(high)} * 0x1'0000 + static_cast<int64_t>(low);
+      store_quotient(division.output, out + 8 * i, quotient, 1, division.rounding);
+    });
+  } else {
+    divide_long(division, sums, count,
+                [&](std::int64_t i, double high, double low) HWY_ATTR { quotients[i] = high * radix + low; });
+  }
+  convert_row(Type::f64, quotients, division.output, out, count);
+}
+
+void divide_in_doubles(const Division& division, const std::byte* row, std::byte* out, std::int64_t total) {
+  const double divisor = static_cast<double>(division.divisor) * division.scale;
+  if (divisor == 1 && division.half_bits == 0)
+    return convert_row(division.sums, row, division.output, out, total, division.rounding);
+  for (std::int64_t first = 0; first < total; first += stretch) {
+    const std::int64_t count = std::min(stretch, total - first);
+    std::byte* samples = out + first * size_of(division.output);
+    if (division.half_bits > 0) {
+      divide_halves(division, reinterpret_cast<const double*>(row) + 2 * first, samples, count);
+      continue;
+    }
+    double room[stretch];
+    double* quotients = division.output == Type::f64 ? reinterpret_cast<double*>(samples) : room;
+    dispatch_among<int32_t, float, double>(division.sums, [&]<class Sum>() HWY_ATTR {
+      const Sum* sums = reinterpret_cast<const Sum*>(row) + first;
+      for (std::int64_t i = 0; i < count; ++i) quotients[i] = sums[i] / divisor;
+    });
+    if (quotients == room) convert_row(Type::f64, room, division.output, samples, count, division.rounding);
+  }
+}
+
+bool divide_in_place(const Division& division, std::byte* row, std::int64_t count) {
+  if (division.sums == Type::f64 || !fits_f32(division.output) || is_short_float(division.output)) return false;
   if (division.sums == Type::u16) return divide_in_16_bits(division, row, count), true;
   const std::int64_t magnitude = std::abs(division.divisor);
-  return dispatch_tuned(division.output, [&]<class T>() {
+  return dispatch_among<uint8_t, uint16_t, int16_t, float, int8_t, bool>(division.output, [&]<class T>() {
     if (division.sums == Type::f32) return divide_in_floats<float, T>(division, row, count), true;
     if (division.largest_sum < 0x1p23 && magnitude < 1 << 20)
       return divide_in_floats<int32_t, T>(division, row, count), true;
@@ -175,29 +248,48 @@ HWY_AFTER_NAMESPACE();
 namespace tamis::detail::cpu {
 namespace {
 
-/// In place. Returns false, having done nothing, if no kernel fits.
-bool divide_row(const Division& division, std::byte* row, std::int64_t count) {
-  return TAMIS_DISPATCH(divide_row)(division, row, count);
+/// Returns false, having done nothing, if no kernel fits.
+bool divide_in_place(const Division& division, std::byte* row, std::int64_t count) {
+  return TAMIS_DISPATCH(divide_in_place)(division, row, count);
+}
+
+/// For any output, and any sums but those of 16 bits. It overruns neither row.
+void divide_in_doubles(const Division& division, const std::byte* row, std::byte* out, std::int64_t count) {
+  TAMIS_DISPATCH(divide_in_doubles)(division, row, out, count);
 }
 
 }  // namespace
 
 bool Division::fits_16_bits() const {
-  const bool no_ties = rounding == Rounding::toward_zero || divisor % 2 == 1;
-  if (output != Type::u8 || !no_ties || divisor < 3 || divisor > 257 || largest_sum > 255.0 * divisor) return false;
+  const bool no_ties = rounding == Rounding::toward_zero ? output != Type::i8 : divisor % 2 == 1;
+  if (size_of(output) != 1 || !in_range || !no_ties || divisor < 3 || divisor > 257) return false;
   const ShortDivider divider(*this);
   const std::int64_t one = std::int64_t{1} << (16 + divider.shift);
-  return divider.bias + largest_sum < 0x1p16 && (divider.factor * divisor - one) * (divider.bias + largest_sum) < one;
+  const std::int64_t largest = divider.bias + 255 * divisor;
+  return largest < 0x1'0000 && (divider.factor * divisor - one) * largest < one;
+}
+
+bool Division::split_if_needed(Type samples) {
+  if (largest_sum < largest_f64_sum) return true;
+  if (size_of(samples) < 4) return false;
+  half_bits = 4 * size_of(samples);
+  // The second step of the long division adds a sum of lower halves to a remainder that is moved up by a half.
+  const double weight = largest_sum / limits_of(samples).high;
+  return std::ldexp(std::max(weight, std::abs(static_cast<double>(divisor))), half_bits) < largest_f64_sum / 2;
 }
 
 void Division::write(std::byte* row, const RowWriter& writer, std::int64_t y) const {
-  const bool finished = sums == output && divisor == 1;
-  if (finished || divide_row(*this, row, writer.samples())) return writer.write(y, row);
-  writer.for_each_sample(y, [&](std::int64_t i, void* address) {
-    const double sum = load_number(sums, row + i * size_of(sums));
-    if (largest_sum > 0) return store_quotient(output, address, static_cast<std::int64_t>(sum), divisor, rounding);
-    store_number(output, address, sum / (static_cast<double>(divisor) * scale), rounding);
-  });
+  const std::int64_t count = writer.samples();
+  const bool finished = sums == output && divisor == 1 && half_bits == 0;
+  if (finished || divide_in_place(*this, row, count)) return writer.write(y, row);
+  Division rest = *this;
+  if (sums == Type::f32 && divisor != 1) {
+    divide_in_place({.sums = sums, .output = sums, .divisor = divisor, .rounding = rounding, .scale = scale}, row,
+                    count);
+    rest.divisor = 1;
+    rest.scale = 1;
+  }
+  writer.write_from(y, [&](std::byte* results) { divide_in_doubles(rest, row, results, count); });
 }
 
 }  // namespace tamis::detail::cpu

@@ -9,6 +9,8 @@ namespace tamis::detail::cpu {
 
 /// The most that sums in i32 lanes may reach.
 inline constexpr double largest_i32_sum = 0x1p30;
+/// The most that whole sums in f64 lanes may reach. Below it, a quotient that is not a tie does not round to one.
+inline constexpr double largest_f64_sum = 0x1p52;
 
 struct Division {
   Type sums;  ///< u16 (if `fits_16_bits`), i32, f32 or f64.
@@ -18,9 +20,17 @@ struct Division {
   double largest_sum = 0;  ///< In magnitude, if the sums are whole and the result must be exact; else 0.
   bool in_range = false;   ///< Whether every quotient is a number that rounds to one the output holds.
   double scale = 1;        ///< The power of two that float samples were multiplied by.
+  int half_bits = 0;       ///< If not 0, a sum is two doubles, of the samples' lower so many bits and of the rest.
 
-  /// Whether sums that are not negative could be held and divided in u16 lanes.
+  /// Whether the sums of a mean of bytes could be held and divided in u16 lanes. Those of i8 wrap around.
   [[nodiscard]] bool fits_16_bits() const;
+
+  /// Arranges for exact sums of `samples` that are too large for a double to be taken by `read_halves`. Returns false
+  /// if even that would not do.
+  bool split_if_needed(Type samples);
+
+  /// The lanes that one sum takes.
+  [[nodiscard]] int parts() const { return half_bits > 0 ? 2 : 1; }
 
   /// Leaves rubbish in `row`.
   void write(std::byte* row, const RowWriter& writer, std::int64_t y) const;

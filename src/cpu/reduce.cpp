@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "core/sample.hpp"
+#include "cpu/keys.hpp"
 #include "cpu/simd.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -67,7 +67,7 @@ Reduce reducer(Reduction reduction, Type lanes) {
   if (reduction == sum) {
     return dispatch_among<uint16_t, int32_t, float, double>(lanes, []<class T>() -> Reduce { return reduce<sum, T>; });
   }
-  return dispatch_among<uint8_t, uint16_t, int16_t, int32_t>(
+  return dispatch_keys(
       lanes, [&]<class T>() -> Reduce { return reduction == minimum ? reduce<minimum, T> : reduce<maximum, T>; });
 }
 

@@ -14,7 +14,7 @@ enum class Reduction : std::uint8_t { sum, minimum, maximum };
 /// out[i] = rows[0][i] op rows[1][i] op ..., overrunning all of them. `out` may be one of the rows.
 using Reduce = void (*)(std::span<const std::byte* const> rows, std::byte* out, std::int64_t bytes);
 
-/// Sums are of u16, i32, f32 or f64; extrema of u8, u16, i16 or i32.
+/// Sums are of u16, i32, f32 or f64; extrema of keys.
 Reduce reducer(Reduction reduction, Type lanes);
 
 /// out[i] = sums[i] + more[i] - fewer[i], in order and overrunning. `sums` may be `out`, or trail it by 64 bytes or

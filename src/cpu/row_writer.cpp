@@ -41,6 +41,13 @@ void stream_lines(const std::byte* in, std::byte* out, std::int64_t bytes) {
   TAMIS_DISPATCH(stream_lines)(in, out, bytes);
 }
 
+/// The first three samples of every four.
+template <int Size>
+void copy_colours(const std::byte* in, std::byte* out, std::int64_t bytes) {
+#pragma GCC unroll 4
+  for (std::int64_t at = 0; at < bytes; at += 4 * Size) std::memcpy(out + at, in + at, 3 * Size);
+}
+
 }  // namespace
 
 RowWriter::RowWriter(const View& dst, int channels, const ThreadTile& tile)
@@ -54,7 +61,6 @@ RowWriter::RowWriter(const Stencil& stencil, const ThreadTile& tile) : RowWriter
   if (stencil.has_plain_store()) return;
   stencil_ = &stencil;
   result_ = stencil.result;
-  staged_.emplace(2, samples() * std::max(size_of(result_), size_of(dst_.type)));
 }
 
 RowWriter::~RowWriter() {
@@ -62,11 +68,15 @@ RowWriter::~RowWriter() {
 }
 
 void RowWriter::write(std::int64_t row, const std::byte* results) const {
-  if (!staged_) return copy(row, results);
+  if (stencil_ == nullptr) return copy(row, results);
   const Epilogue& epilogue = stencil_->epilogue;
-  finish_row(*stencil_, results, epilogue.reads_other() ? address(epilogue.other, row) : nullptr, (*staged_)[1],
-             samples());
-  copy(row, (*staged_)[1]);
+  finish_row(*stencil_, results, epilogue.reads_other() ? address(epilogue.other, row) : nullptr, staged(1), samples());
+  copy(row, staged(1));
+}
+
+std::byte* RowWriter::staged(int row) const {
+  if (!staged_) staged_.emplace(2, samples() * std::max(size_of(result_), size_of(dst_.type)));
+  return (*staged_)[row];
 }
 
 void RowWriter::copy(std::int64_t row, const std::byte* samples) const {
@@ -75,6 +85,7 @@ void RowWriter::copy(std::int64_t row, const std::byte* samples) const {
   if (channels_ < dst_.channels) {
     dispatch_size(dst_.type, [&]<class Word>() {
       constexpr int size = sizeof(Word);
+      if (channels_ == 3 && dst_.channels == 4) return copy_colours<size>(samples, out, bytes);
       for_each_index([=](std::int64_t i) { std::memcpy(out + i * size, samples + i * size, size); });
     });
   } else if (streams_) {

@@ -24,12 +24,20 @@ class RowWriter {
 
   void write(std::int64_t row, const std::byte* results) const;
 
+  /// Calls `make(results)`, which fills a row without overrunning it. That row is dst's own if it can be.
+  template <class Make>
+  void write_from(std::int64_t row, Make make) const {
+    if (stencil_ == nullptr && channels_ == dst_.channels && !streams_) return make(address(dst_, row));
+    make(staged(0));
+    write(row, staged(0));
+  }
+
   /// Calls `store(i, address)` for each result i of a row that is to be written.
   template <class Store>
   void for_each_sample(std::int64_t row, Store store) const {
-    std::byte* results = staged_ ? (*staged_)[0] : address(dst_, row);
+    std::byte* results = stencil_ != nullptr ? staged(0) : address(dst_, row);
     for_each_index([&, size = size_of(result_)](std::int64_t i) { store(i, results + i * size); });
-    if (staged_) write(row, results);
+    if (stencil_ != nullptr) write(row, results);
   }
 
  private:
@@ -45,6 +53,8 @@ class RowWriter {
     }
   }
 
+  /// Row 0 is for results, and row 1 for dst's samples.
+  [[nodiscard]] std::byte* staged(int row) const;
   void copy(std::int64_t row, const std::byte* samples) const;
 
   View dst_;
@@ -52,8 +62,8 @@ class RowWriter {
   ThreadTile tile_;
   Type result_;
   bool streams_;
-  const Stencil* stencil_ = nullptr;
-  std::optional<Rows> staged_;  // Unless the store is plain: a row of results, and a row of dst's samples.
+  const Stencil* stencil_ = nullptr;    // Unless the store is plain.
+  mutable std::optional<Rows> staged_;  // Made when first needed.
 };
 
 }  // namespace tamis::detail::cpu

@@ -84,13 +84,14 @@ std::vector<Chord> chords_of(const Cells& mask, Size window) {
   return chords;
 }
 
-WindowReduction::WindowReduction(const Stencil& stencil, const Cells& mask, Reduction reduction, Type lanes)
+WindowReduction::WindowReduction(const Stencil& stencil, const Cells& mask, Reduction reduction, Type lanes, int parts)
     : stencil_(stencil),
       reduce_(reducer(reduction, lanes)),
       slide_(reduction == Reduction::sum && !is_float(lanes) ? slider(lanes) : nullptr),
       may_overlap_(reduction != Reduction::sum),
       lanes_(lanes),
-      pixel_(std::int64_t{stencil.src.channels} * size_of(lanes)),
+      sample_(parts * size_of(lanes)),
+      pixel_(std::int64_t{stencil.src.channels} * sample_),
       lengths_{1} {
   if (!mask) {
     const int longest = runs_along_rows() ? stride : INT32_MAX;
@@ -114,8 +115,7 @@ ThreadTiling WindowReduction::tiling() const {
   const std::int64_t height = stencil_.window.height;
   const std::int64_t levels = std::ssize(lengths_);
   const std::int64_t rows = chords_.empty() ? height + levels + 2 : height * levels + 1;
-  ThreadTiling tiling =
-      ring_tiling(stencil_, rows, lanes_, (8.0 + 3.0 * levels + std::ssize(chords_)) * size_of(lanes_) / 32);
+  ThreadTiling tiling = ring_tiling(stencil_, rows, sample_, (8.0 + 3.0 * levels + std::ssize(chords_)) * sample_ / 32);
   if (is_float(lanes_)) tiling.row_multiple = height;  // A float sum depends on where the blocks begin.
   return tiling;
 }

@@ -28,8 +28,8 @@ class WindowReduction {
   /// Takes one row of results, in a buffer that it may change.
   using Store = std::function<void(std::int64_t row, std::byte* results)>;
 
-  /// A sum has no mask.
-  WindowReduction(const Stencil& stencil, const Cells& mask, Reduction reduction, Type lanes);
+  /// A sum has no mask. Each sample takes `parts` lanes, which are reduced apart.
+  WindowReduction(const Stencil& stencil, const Cells& mask, Reduction reduction, Type lanes, int parts = 1);
 
   [[nodiscard]] ThreadTiling tiling() const;
 
@@ -46,6 +46,7 @@ class WindowReduction {
   Slide slide_;       // Null unless the sums are exact.
   bool may_overlap_;  // Whether taking a cell twice does no harm.
   Type lanes_;
+  int sample_;  // In bytes, as is a pixel.
   std::int64_t pixel_;
   std::vector<Chord> chords_;  // None for a rectangle.
   std::vector<int> lengths_;   // Ascending from 1, with every chord's among them, and each at most 4 times the last.

@@ -99,31 +99,35 @@ Correlate correlator(const Taps& taps) {
   }
 }
 
-void make_fractions(const std::byte* in, std::byte* out, std::int64_t count) {
+void make_fractions(Type type, const std::byte* in, std::byte* out, std::int64_t count) {
   const hn::ScalableTag<uint16_t> d;
+  const auto offset = hn::Set(d, type == Type::i8 ? 0x8000 : 0);
 #pragma GCC unroll 4
   for (std::int64_t i = 0; i < count; i += hn::Lanes(d)) {
     const auto samples = hn::LoadU(hn::Rebind<uint8_t, decltype(d)>(), reinterpret_cast<const uint8_t*>(in) + i);
-    hn::StoreU(hn::ShiftLeft<8>(hn::PromoteTo(d, samples)), d, reinterpret_cast<uint16_t*>(out) + i);
+    hn::StoreU(hn::Xor(hn::ShiftLeft<8>(hn::PromoteTo(d, samples)), offset), d, reinterpret_cast<uint16_t*>(out) + i);
   }
 }
 
 template <class T>
 void pair_up(const T* in, std::int64_t channels, uint32_t flipped_bits, uint32_t* out, std::int64_t count) {
   const hn::ScalableTag<uint32_t> d;
-  const hn::Rebind<T, decltype(d)> narrow;
+  const auto load = [=](std::int64_t i) HWY_ATTR {
+    const auto samples = hn::LoadU(hn::Rebind<T, decltype(d)>(), in + i);
+    return hn::BitCast(d, hn::PromoteTo(hn::RebindToSigned<decltype(d)>(), samples));
+  };
 #pragma GCC unroll 2
   for (std::int64_t i = 0; i < count; i += hn::Lanes(d)) {
-    const auto own = hn::PromoteTo(d, hn::LoadU(narrow, in + i));
-    const auto next = hn::PromoteTo(d, hn::LoadU(narrow, in + i + channels));
-    const auto pair = hn::Or(own, hn::ShiftLeft<16>(next));
+    const auto own = std::is_signed_v<T> ? hn::And(load(i), hn::Set(d, 0xffff)) : load(i);
+    const auto pair = hn::Or(own, hn::ShiftLeft<16>(load(i + channels)));
     hn::StoreU(sizeof(T) == 1 ? pair : hn::Xor(pair, hn::Set(d, flipped_bits)), d, out + i);
   }
 }
 
 void make_pairs(Type type, const std::byte* in, std::int64_t channels, std::byte* out, std::int64_t count) {
   auto* pairs = reinterpret_cast<uint32_t*>(out);
-  if (type == Type::u8) return pair_up(reinterpret_cast<const uint8_t*>(in), channels, 0, pairs, count);
+  if (type == Type::i8) return pair_up(reinterpret_cast<const int8_t*>(in), channels, 0, pairs, count);
+  if (size_of(type) == 1) return pair_up(reinterpret_cast<const uint8_t*>(in), channels, 0, pairs, count);
   pair_up(reinterpret_cast<const uint16_t*>(in), channels, type == Type::u16 ? 0x8000'8000 : 0, pairs, count);
 }
 
@@ -136,8 +140,8 @@ namespace tamis::detail::cpu {
 
 Correlate correlator(const Taps& taps) { return TAMIS_DISPATCH(correlator)(taps); }
 
-void make_fractions(const std::byte* in, std::byte* out, std::int64_t count) {
-  TAMIS_DISPATCH(make_fractions)(in, out, count);
+void make_fractions(Type type, const std::byte* in, std::byte* out, std::int64_t count) {
+  TAMIS_DISPATCH(make_fractions)(type, in, out, count);
 }
 
 void make_pairs(Type type, const std::byte* in, std::int64_t channels, std::byte* out, std::int64_t count) {

@@ -11,7 +11,7 @@ namespace tamis::detail::cpu {
 
 /// What a lane, and a weight, is.
 enum class Arithmetic : std::uint8_t {
-  fractions,  ///< u16: a u8 sample in 256ths, and a weight in 65536ths. Each product is rounded down.
+  fractions,  ///< u16: a byte in 256ths, and a weight in 65536ths. Each product is rounded down.
   pairs,      ///< Two i16: a sample and the next pixel's, or their weights. One instruction takes both taps.
   i32,
   f32,
@@ -36,9 +36,10 @@ using Correlate = void (*)(const Taps& taps, const std::byte* const* in, std::by
 
 Correlate correlator(const Taps& taps);
 
-void make_fractions(const std::byte* in, std::byte* out, std::int64_t count);
+/// From bytes, or for i8 from the samples plus 128.
+void make_fractions(Type type, const std::byte* in, std::byte* out, std::int64_t count);
 
-/// Lane i gets samples i and i + `channels`, of u8, i16, or u16 less 32768.
+/// Lane i gets samples i and i + `channels`, which are bytes, i16, or u16 less 32768.
 void make_pairs(Type type, const std::byte* in, std::int64_t channels, std::byte* out, std::int64_t count);
 
 }  // namespace tamis::detail::cpu

@@ -21,6 +21,13 @@ bool all_weights(const Cells& weights, Predicate holds) {
   return true;
 }
 
+/// The sum of the weights; 1 if there are none.
+double total(const Cells& weights) {
+  double sum = weights ? 0 : 1;
+  for (int i = 0; i < weights.count(); ++i) sum += weights.number(i % weights.width, i / weights.width);
+  return sum;
+}
+
 /// True for a blur of integers: its results, rounding errors and all, lie within the input's range.
 bool stays_in_range(const Correlation& job) {
   const Type type = job.stencil.src.type;
@@ -46,15 +53,17 @@ double error_in_fractions(const Cells& weights) {
 /// Float weights to an integer output may be out by 1/32 of a step, which 16 bits manage for about ten taps.
 bool fits_fractions(const Correlation& job) {
   const int taps = job.weight_count();
-  if (taps > 16 || job.stencil.src.type != Type::u8 || job.divisor != 1 ||
-      job.stencil.rounding != Rounding::nearest_even)
+  const Type type = job.stencil.src.type;
+  if (taps > 16 || size_of(type) != 1 || job.divisor != 1 || job.stencil.rounding != Rounding::nearest_even)
     return false;
+  // The 128 that is added to each i8 must come through as it is.
+  if (type == Type::i8 && std::abs(total(job.weights) * total(job.along_y) - 1) > 1e-6) return false;
   return stays_in_range(job) &&
          error_in_fractions(job.weights) + error_in_fractions(job.along_y) + taps % 2 / 2.0 < 7.9;
 }
 
 Arithmetic arithmetic_for(const Correlation& job) {
-  if (!is_tuned(job.stencil.src.type)) return Arithmetic::f64;
+  if (!fits_f32(job.stencil.src.type)) return Arithmetic::f64;
   if (job.exact()) {
     if (largest_sum(job) >= largest_i32_sum) return Arithmetic::f64;
     return all_weights(job.weights, [](double weight) { return std::abs(weight) <= INT16_MAX; }) ? Arithmetic::pairs
@@ -66,7 +75,7 @@ Arithmetic arithmetic_for(const Correlation& job) {
     return weight == 0 || (std::abs(weight) > 0x1p-60 && std::abs(weight) < 0x1p60);
   };
   const bool floats =
-      is_tuned(job.stencil.result) && all_weights(job.weights, is_moderate) && all_weights(job.along_y, is_moderate);
+      fits_f32(job.stencil.result) && all_weights(job.weights, is_moderate) && all_weights(job.along_y, is_moderate);
   return floats ? Arithmetic::f32 : Arithmetic::f64;
 }
 
@@ -79,9 +88,9 @@ Type lanes_of(Arithmetic arithmetic) {
   }
 }
 
-Taps taps_of(const Cells& weights, double divisor, Arithmetic arithmetic, const ConstView& src) {
+Taps taps_of(const Cells& weights, double divisor, Arithmetic arithmetic, const ConstView& src, int parts) {
   const int span = arithmetic == Arithmetic::pairs ? 2 : 1;
-  Taps taps{arithmetic, ceil_div(weights.width, span), weights.height, std::int64_t{span} * src.channels};
+  Taps taps{arithmetic, ceil_div(weights.width, span), weights.height, std::int64_t{span} * parts * src.channels};
   const Type type = span == 2 ? Type::i16 : lanes_of(arithmetic);
   taps.weights.resize(std::size_t{1} * taps.down * taps.across * span * size_of(type));
   for (int y = 0; y < weights.height; ++y) {
@@ -96,7 +105,7 @@ Taps taps_of(const Cells& weights, double divisor, Arithmetic arithmetic, const 
 
 class Plan {
  public:
-  explicit Plan(const Correlation& job);
+  Plan(const Correlation& job, Arithmetic arithmetic, const Division& division);
   void run(const ThreadTile& tile) const;
 
   ThreadTiling tiling;
@@ -109,24 +118,22 @@ class Plan {
   Division division_;
 };
 
-Plan::Plan(const Correlation& job)
-    : stencil_(job.stencil),
-      arithmetic_(arithmetic_for(job)),
-      division_{
-          lanes_of(arithmetic_), stencil_.result, job.divisor, job.stencil.rounding, job.exact() ? largest_sum(job) : 0,
-          stays_in_range(job)} {
-  tiling = ring_tiling(stencil_, stencil_.window.height + 5, lanes_of(arithmetic_), 1 + job.weight_count() / 12.0);
+Plan::Plan(const Correlation& job, Arithmetic arithmetic, const Division& division)
+    : stencil_(job.stencil), arithmetic_(arithmetic), division_(division) {
+  const int parts = division.parts();
+  tiling = ring_tiling(stencil_, stencil_.window.height + 5, parts * size_of(division.sums),
+                       parts * (1 + job.weight_count() / 12.0));
   const auto folded = static_cast<double>(arithmetic_ == Arithmetic::f32 ? std::exchange(division_.divisor, 1) : 1);
   if (job.separable()) {
-    along_x_ = taps_of(job.weights, 1, arithmetic_, stencil_.src);
+    along_x_ = taps_of(job.weights, 1, arithmetic_, stencil_.src, parts);
     ring_ = taps_of(job.along_y.transposed(), folded, arithmetic_ == Arithmetic::pairs ? Arithmetic::i32 : arithmetic_,
-                    stencil_.src);
+                    stencil_.src, parts);
   } else {
-    ring_ = taps_of(job.weights, folded, arithmetic_, stencil_.src);
+    ring_ = taps_of(job.weights, folded, arithmetic_, stencil_.src, parts);
   }
   if (arithmetic_ == Arithmetic::fractions) {
-    ring_.bias = 128 + job.weight_count() / 2;
-    division_ = {Type::u16, Type::u8, 256, Rounding::toward_zero};
+    ring_.bias = 128 + job.weight_count() / 2 - (stencil_.result == Type::i8 ? 0x8000 : 0);
+    division_ = {Type::u16, stencil_.result, 256, Rounding::toward_zero};
   }
 }
 
@@ -134,13 +141,15 @@ void Plan::run(const ThreadTile& tile) const {
   const RowReader reader(stencil_, tile);
   const RowWriter writer(stencil_, tile);
   const Type lanes = lanes_of(arithmetic_);
+  const int sample = division_.parts() * size_of(lanes);
+  const std::int64_t count = division_.parts() * writer.samples();
   const bool separable = along_x_.across > 0;
   const int rows = ring_.down > 1 ? rows_at_once : 1;
   const int kept = ring_.down + rows - 1;
-  const Rows ring(kept, (separable ? writer.samples() : reader.samples()) * size_of(lanes));
-  const Rows converted(1, reader.samples() * size_of(lanes));
+  const Rows ring(kept, (separable ? writer.samples() : reader.samples()) * sample);
+  const Rows converted(1, reader.samples() * sample);
   const Rows raw(1, reader.bytes() + stencil_.src.pixel_bytes());  // The last pixel's partner has the weight 0.
-  const Rows sums(rows_at_once, writer.samples() * size_of(lanes));
+  const Rows sums(rows_at_once, writer.samples() * sample);
   const Correlate along_row = separable ? correlator(along_x_) : nullptr;
   const Correlate over_ring = correlator(ring_);
 
@@ -151,11 +160,13 @@ void Plan::run(const ThreadTile& tile) const {
       reader.read(j, raw[0]);
       make_pairs(reader.type(), raw[0], stencil_.src.channels, row, reader.samples());
     } else if (arithmetic_ == Arithmetic::fractions) {
-      make_fractions(reader.row(j), row, reader.samples());
+      make_fractions(reader.type(), reader.row(j), row, reader.samples());
+    } else if (division_.half_bits > 0) {
+      read_halves(reader, j, row);
     } else {
       read_as(lanes, reader, j, row);
     }
-    if (separable) along_row(along_x_, &row, &slot, writer.samples());
+    if (separable) along_row(along_x_, &row, &slot, count);
   };
 
   std::vector<const std::byte*> in(2 * kept);  // Twice round the ring, so that any window's rows are a run of it.
@@ -163,7 +174,7 @@ void Plan::run(const ThreadTile& tile) const {
   const std::array out{sums[0], sums[1]};
   for (std::int64_t y = 0, loaded = 0; y < tile.height; y += rows) {
     while (loaded < y + kept) load(loaded++);
-    over_ring(ring_, &in[y % kept], out.data(), writer.samples());
+    over_ring(ring_, &in[y % kept], out.data(), count);
     for (int r = 0; r < rows && y + r < tile.height; ++r) division_.write(out[r], writer, y + r);
   }
 }
@@ -171,8 +182,13 @@ void Plan::run(const ThreadTile& tile) const {
 }  // namespace
 
 bool correlate_taps(const Correlation& job, Call& call) {
-  if (job.exact() && largest_sum(job) >= 0x1p52) return false;  // Not even a double would hold the sums.
-  const Plan plan(job);
+  const Stencil& stencil = job.stencil;
+  const Arithmetic arithmetic = arithmetic_for(job);
+  Division division{
+      lanes_of(arithmetic), stencil.result, job.divisor, stencil.rounding, job.exact() ? largest_sum(job) : 0,
+      stays_in_range(job)};
+  if (!division.split_if_needed(stencil.src.type)) return false;
+  const Plan plan(job, arithmetic, division);
   return for_each_tile_if_room(call, job.stencil, plan.tiling, [&](const ThreadTile& tile) { plan.run(tile); });
 }
 

@@ -7,9 +7,7 @@ namespace tamis::detail {
 namespace cpu {
 namespace {
 
-Fit fit_sliding(const Extremum& job, const Call& /*call*/) {
-  return fit_if(has_simd() && is_tuned(job.stencil.src.type) && !job.heights);
-}
+Fit fit_sliding(const Extremum& job, const Call& /*call*/) { return fit_if(has_simd() && !job.heights); }
 
 }  // namespace
 }  // namespace cpu

@@ -1,5 +1,6 @@
-// Flat masks, by `WindowReduction` on the samples themselves, or for f32 on integers of the same order.
-#include "cpu/convert.hpp"
+// Flat masks, by `WindowReduction` on the samples' keys.
+#include "cpu/keys.hpp"
+#include "cpu/row_reader.hpp"
 #include "cpu/row_writer.hpp"
 #include "cpu/window.hpp"
 #include "ops/extrema/cpu/methods.hpp"
@@ -8,18 +9,17 @@ namespace tamis::detail::cpu {
 
 bool extremum_by_sliding(const Extremum& job, Call& call) {
   const Type type = job.stencil.src.type;
-  const bool floats = type == Type::f32;
   const WindowReduction window(job.stencil, job.mask, job.maximum ? Reduction::maximum : Reduction::minimum,
-                               floats ? Type::i32 : type);
+                               key_type(type));
   return for_each_tile_if_room(call, job.stencil, window.tiling(), [&](const ThreadTile& tile) {
     const RowReader reader(job.stencil, tile);
     const RowWriter writer(job.stencil, tile);
     const auto load = [&](std::int64_t j, std::byte* lanes) {
       reader.read(j, lanes);
-      if (floats) to_ordered(lanes, lanes, reader.samples(), job.maximum ? INT32_MAX : INT32_MIN);
+      to_keys(type, lanes, reader.samples(), job.maximum ? NanKey::greatest : NanKey::least);
     };
     window.run(tile, load, [&](std::int64_t y, std::byte* results) {
-      if (floats) from_ordered(results, writer.samples());
+      from_keys(type, results, writer.samples());
       writer.write(y, results);
     });
   });

@@ -122,7 +122,7 @@ HWY_EXPORT(gradient_tile);
 
 bool gradient_by_rows(const Gradient& job, Call& call) {
   const double cycles = job.outputs[Gradient::angle].empty() ? 4 : 40;
-  const ThreadTiling tiling = ring_tiling(job.stencil, job.weights.side + 8, Type::f64, cycles);
+  const ThreadTiling tiling = ring_tiling(job.stencil, job.weights.side + 8, sizeof(double), cycles);
   for_each_tile(call, job.stencil, tiling,
                 [&](const ThreadTile& tile) { HWY_DYNAMIC_DISPATCH(gradient_tile)(job, tile); });
   return true;

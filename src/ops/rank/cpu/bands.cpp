@@ -2,23 +2,25 @@
 
 #include <algorithm>
 
-#include "cpu/convert.hpp"
 #include "cpu/reduce.hpp"
+#include "cpu/row_reader.hpp"
 #include "cpu/row_writer.hpp"
+#include "ops/rank/cpu/means.hpp"
 
 namespace tamis::detail::cpu {
 namespace {
 
-constexpr std::int32_t nan_key = INT32_MAX;
-
-void mark_nans(const std::vector<Point>& cells, std::int64_t pixel, const std::byte* const* rows, std::byte* results,
-               std::int32_t* spare, std::int64_t count) {
+/// Gives a NaN's key, which is the greatest, to each result whose window holds one.
+void mark_nans(const ConstView& src, const std::vector<Point>& cells, const std::byte* const* rows, std::byte* results,
+               std::byte* spare, std::int64_t bytes) {
   std::vector<const std::byte*> taps(cells.size());
-  std::ranges::transform(cells, taps.begin(), [&](Point cell) { return rows[cell.y] + cell.x * pixel; });
-  reducer(Reduction::maximum, Type::i32)(taps, reinterpret_cast<std::byte*>(spare), count * 4);
-  auto* keys = reinterpret_cast<std::int32_t*>(results);
-  std::transform(keys, keys + count, spare, keys,
-                 [](std::int32_t key, std::int32_t greatest) { return greatest == nan_key ? nan_key : key; });
+  std::ranges::transform(cells, taps.begin(), [&](Point cell) { return rows[cell.y] + cell.x * src.pixel_bytes(); });
+  reducer(Reduction::maximum, key_type(src.type))(taps, spare, bytes);
+  dispatch_keys(key_type(src.type), [&]<class T>() {
+    auto* keys = reinterpret_cast<T*>(results);
+    std::transform(keys, keys + bytes / sizeof(T), reinterpret_cast<const T*>(spare), keys,
+                   [](T key, T greatest) { return greatest == std::numeric_limits<T>::max() ? greatest : key; });
+  });
 }
 
 }  // namespace
@@ -37,7 +39,7 @@ std::vector<Point> set_cells(const Ranking& job) {
 void select_in_bands(const Ranking& job, const ThreadTile& tile, int band_height, const SelectBand& select) {
   const RowReader reader(job.stencil, tile);
   const RowWriter writer(job.stencil, tile);
-  const bool floats = reader.type() == Type::f32;
+  const Type type = reader.type();
   const Ranks ranks = job.statistic.ranks(job.count);
   const std::vector<Point> cells = set_cells(job);
   const bool means = ranks.low != ranks.high;
@@ -47,28 +49,25 @@ void select_in_bands(const Ranking& job, const ThreadTile& tile, int band_height
   std::vector<std::byte*> out(means ? 2 * band_height : band_height);
   const Rows results(std::ssize(out) + 1, writer.bytes());
   for (std::int64_t r = 0; r < std::ssize(out); ++r) out[r] = results[r];
-  auto* spare = results.as<std::int32_t>(std::ssize(out));
+  std::byte* spare = results[std::ssize(out)];
 
   std::int64_t last_nan = -1;  // The latest row that may hold one.
   for (std::int64_t y = 0, loaded = 0; y < tile.height; y += band_height) {
     for (; loaded < y + kept; ++loaded) {
       std::byte* row = ring.cyclic(loaded);
       reader.read(loaded, row);
-      if (floats && to_ordered(row, row, reader.samples(), nan_key)) last_nan = loaded;
+      if (to_keys(type, row, reader.samples(), NanKey::greatest)) last_nan = loaded;
     }
     for (std::int64_t j = 0; j < kept; ++j) rows[j] = ring.cyclic(y + j);
     select(rows.data(), out.data(), writer.bytes());
 
     for (int r = 0; r < band_height && y + r < tile.height; ++r) {
-      if (last_nan >= y + r) mark_nans(cells, job.stencil.src.pixel_bytes(), &rows[r], out[r], spare, writer.samples());
-      if (floats) from_ordered(out[r], writer.samples());
+      if (last_nan >= y + r) mark_nans(job.stencil.src, cells, &rows[r], out[r], spare, writer.bytes());
+      from_keys(type, out[r], writer.samples());
       if (means) {
         std::byte* high = out[band_height + r];
-        if (floats) from_ordered(high, writer.samples());
-        dispatch_among<std::uint8_t, std::uint16_t, std::int16_t, std::int32_t, float>(reader.type(), [&]<class T>() {
-          take_means(reinterpret_cast<T*>(out[r]), reinterpret_cast<const T*>(high), writer.samples(),
-                     job.stencil.rounding);
-        });
+        from_keys(type, high, writer.samples());
+        take_means(type, out[r], high, writer.samples(), job.stencil.rounding);
       }
       writer.write(y + r, out[r]);
     }

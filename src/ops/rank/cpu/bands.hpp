@@ -1,31 +1,15 @@
 // What the methods that work across SIMD lanes share: a tile's rows in bands, NaNs and means.
-// f32 goes through as integers of the same order.
+// Samples go through them as keys.
 #pragma once
 
-#include <algorithm>
 #include <functional>
 #include <vector>
 
+#include "cpu/keys.hpp"
 #include "cpu/parallel.hpp"
 #include "ops/rank/op.hpp"
 
 namespace tamis::detail::cpu {
-
-inline bool lanes_take(Type type) { return is_tuned(type) || type == Type::i32; }
-inline Type lanes_for(Type type) { return type == Type::f32 ? Type::i32 : type; }
-
-/// `mean_of` for the tuned types and i32, in a form that vectorises.
-template <class T>
-void take_means(T* low, const T* high, std::int64_t count, Rounding rounding) {
-  std::transform(low, low + count, high, low, [rounding](T a, T b) -> T {
-    if constexpr (std::is_integral_v<T>) {
-      const auto sum = std::conditional_t<(sizeof(T) < 4), int, std::int64_t>{a} + b;
-      return rounding == Rounding::nearest_even ? (sum + (sum >> 1 & 1)) >> 1 : sum / 2;
-    } else {
-      return static_cast<T>((double{a} + b) / 2);
-    }
-  });
-}
 
 std::vector<Point> set_cells(const Ranking& job);
 

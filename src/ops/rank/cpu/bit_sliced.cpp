@@ -67,7 +67,7 @@ class BitSelector {
   BitSelector(const Ranking& job, const ThreadTile& tile)
       : window_height_(job.stencil.window.height),
         samples_((tile.width + job.stencil.window.width - 1) * job.stencil.src.channels),
-        sign_(limits_of(job.stencil.src.type).low < 0 ? 0x80 : 0),
+        sign_(limits_of(key_type(job.stencil.src.type)).low < 0 ? 0x80 : 0),
         count_(job.count),
         planes_(window_height_ * (bits + 1), samples_),
         agrees_(1, std::int64_t{round_up(count_, 4)} * lanes) {
@@ -116,6 +116,15 @@ class BitSelector {
     if constexpr (Bytes == 1) bytes[0] = hn::LoadU(Tag(), samples);
     if constexpr (Bytes == 2) hn::LoadInterleaved2(Tag(), samples, bytes[0], bytes[1]);
     if constexpr (Bytes == 4) hn::LoadInterleaved4(Tag(), samples, bytes[0], bytes[1], bytes[2], bytes[3]);
+    if constexpr (Bytes == 8) {
+      V halves[2][4];  // Each alternates between byte i of a sample and its byte i + 4.
+      for (int k = 0; k < 2; ++k)
+        hn::LoadInterleaved4(Tag(), samples + 4 * k * lanes, halves[k][0], halves[k][1], halves[k][2], halves[k][3]);
+      for (int i = 0; i < 4; ++i) {
+        bytes[i] = hn::ConcatEven(Tag(), halves[1][i], halves[0][i]);
+        bytes[i + 4] = hn::ConcatOdd(Tag(), halves[1][i], halves[0][i]);
+      }
+    }
     bytes[Bytes - 1] = hn::Xor(bytes[Bytes - 1], hn::Set(Tag(), sign_));
     return bytes[place];
   }
@@ -125,6 +134,14 @@ class BitSelector {
     if constexpr (Bytes == 1) hn::StoreU(top, Tag(), samples);
     if constexpr (Bytes == 2) hn::StoreInterleaved2(bytes[0], top, Tag(), samples);
     if constexpr (Bytes == 4) hn::StoreInterleaved4(bytes[0], bytes[1], bytes[2], top, Tag(), samples);
+    if constexpr (Bytes == 8) {
+      uint8_t pairs[4][2 * lanes];
+      for (int i = 0; i < 4; ++i) hn::StoreInterleaved2(bytes[i], i == 3 ? top : bytes[i + 4], Tag(), pairs[i]);
+      for (int k = 0; k < 2; ++k) {
+        const auto half = [&](int i) HWY_ATTR { return hn::LoadU(Tag(), pairs[i] + k * lanes); };
+        hn::StoreInterleaved4(half(0), half(1), half(2), half(3), Tag(), samples + 4 * k * lanes);
+      }
+    }
   }
 
   HWY_INLINE void select_bits(int rank, std::int64_t at, V (&result)[bits]) const {
@@ -174,7 +191,7 @@ HWY_FLATTEN void select_band(const BitSelector<Bytes>& selector, Ranks ranks, co
 }
 
 void bits_tile(const Ranking& job, const ThreadTile& tile) {
-  dispatch_among<uint8_t, uint16_t, int16_t, int32_t>(lanes_for(job.stencil.src.type), [&]<class T>() {
+  dispatch_keys(key_type(job.stencil.src.type), [&]<class T>() {
     const BitSelector<sizeof(T)> selector(job, tile);
     select_in_bands(job, tile, bit_rows,
                     std::bind_front(select_band<sizeof(T)>, std::cref(selector), job.statistic.ranks(job.count)));

@@ -1,4 +1,4 @@
-// Large rectangles of u8, at a cost that does not depend on the window (Perreault and Hebert).
+// Large rectangles of bytes, at a cost that does not depend on the window (Perreault and Hebert).
 //
 // Each column keeps a histogram of its high four bits, and for each of those one of the low four. A window's histogram
 // gains one column and loses one; a low one catches up only when it is asked for. All are cumulative, so finding a
@@ -7,10 +7,11 @@
 #include <array>
 
 #include "core/rounding.hpp"
+#include "cpu/keys.hpp"
 #include "cpu/row_reader.hpp"
 #include "cpu/row_writer.hpp"
 #include "cpu/simd.hpp"
-#include "ops/rank/cpu/bands.hpp"
+#include "ops/rank/cpu/means.hpp"
 #include "ops/rank/cpu/methods.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -140,6 +141,7 @@ void histogram_tile(const Ranking& job, const ThreadTile& tile) {
 
   for (std::int64_t j = 0; j < reader.height(); ++j) {
     reader.read(j, ring.cyclic(j));
+    to_keys(reader.type(), ring.cyclic(j), reader.samples(), NanKey::greatest);
     for (int c = 0; c < stencil.channels; ++c) {
       j < height ? channels[c].add(row(j) + c) : channels[c].replace(row(j - height) + c, row(j) + c);
       if (j < height - 1) continue;
@@ -147,7 +149,11 @@ void histogram_tile(const Ranking& job, const ThreadTile& tile) {
       if (ranks.high != ranks.low) channels[c].select(width, ranks.high, high + c);
     }
     if (j < height - 1) continue;
-    if (ranks.high != ranks.low) take_means(low, high, writer.samples(), job.stencil.rounding);
+    from_keys(reader.type(), results[0], writer.samples());
+    if (ranks.high != ranks.low) {
+      from_keys(reader.type(), results[1], writer.samples());
+      take_means(reader.type(), results[0], results[1], writer.samples(), job.stencil.rounding);
+    }
     writer.write(j - height + 1, results[0]);
   }
 }

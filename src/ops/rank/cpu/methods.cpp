@@ -2,7 +2,6 @@
 #include "ops/rank/cpu/methods.hpp"
 
 #include "cpu/simd.hpp"
-#include "ops/rank/cpu/bands.hpp"
 #include "ops/rank/tuning.hpp"
 
 namespace tamis::detail {
@@ -13,7 +12,7 @@ using namespace rank_tuning;
 
 Fit fit_network(const Ranking& job, const Call& /*call*/) {
   const Type type = job.stencil.src.type;
-  if (!has_simd() || !lanes_take(type)) return Fit::unable;
+  if (!has_simd()) return Fit::unable;
   if (const std::int64_t side = job.stencil.window.width; job.is_square_median()) {
     return fit_if(side <= max_network_side,
                   side <= (job.takes_a_mean() ? most_network_side_for_a_mean : most_network_side[size_of(type)]));
@@ -25,12 +24,12 @@ Fit fit_network(const Ranking& job, const Call& /*call*/) {
 Fit fit_bit_sliced(const Ranking& job, const Call& /*call*/) {
   const Type type = job.stencil.src.type;
   const int work = job.count * size_of(type) * (job.takes_a_mean() ? 2 : 1);
-  return fit_if(has_simd() && lanes_take(type) && job.count < 1 << count_digits,
-                work <= (type == Type::u8 && !job.mask ? most_sliced_work_for_byte_rectangles : most_sliced_work));
+  return fit_if(has_simd() && job.count < 1 << count_digits,
+                work <= (size_of(type) == 1 && !job.mask ? most_sliced_work_for_byte_rectangles : most_sliced_work));
 }
 
 Fit fit_histogram(const Ranking& job, const Call& /*call*/) {
-  return fit_if(has_simd() && job.stencil.src.type == Type::u8 && !job.mask && job.count <= UINT16_MAX);
+  return fit_if(has_simd() && size_of(job.stencil.src.type) == 1 && !job.mask && job.count <= UINT16_MAX);
 }
 
 Fit fit_sorted_tile(const Ranking& /*job*/, const Call& /*call*/) { return fit_if(has_simd()); }

@@ -26,7 +26,7 @@ class Plan {
   int height_ = unrolled_height;
 };
 
-Plan::Plan(const Ranking& job) : job_(job), lanes_(lanes_for(job.stencil.src.type)) {
+Plan::Plan(const Ranking& job) : job_(job), lanes_(key_type(job.stencil.src.type)) {
   const Size window = job.stencil.window;
   const bool square = job.is_square_median();
   if (square) unrolled_ = unrolled_median(lanes_, static_cast<int>(window.width));
@@ -40,8 +40,8 @@ Plan::Plan(const Ranking& job) : job_(job), lanes_(lanes_for(job.stencil.src.typ
 
 ThreadTiling Plan::tiling() const {
   const double steps = program_ != nullptr ? 2.0 * std::ssize(program_->exchanges) / height_ : job_.count;
-  ThreadTiling tiling =
-      ring_tiling(job_.stencil, 3 * job_.stencil.window.height + 4, lanes_, (steps + 8) * size_of(lanes_) / 32);
+  ThreadTiling tiling = ring_tiling(job_.stencil, 3 * job_.stencil.window.height + 4, size_of(lanes_),
+                                    (steps + 8) * size_of(lanes_) / 32);
   tiling.row_multiple = height_;
   return tiling;
 }

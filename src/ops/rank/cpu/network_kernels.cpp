@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "cpu/keys.hpp"
 #include "cpu/simd.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -87,14 +88,13 @@ void interpret(const Program& program, const std::byte* const* in, std::byte* sl
 }
 
 Unrolled unrolled_median(Type lanes, int side) {
-  return dispatch_among<uint8_t, uint16_t, int16_t, int32_t>(lanes, [&]<class T>() -> Unrolled {
+  return dispatch_keys(lanes, [&]<class T>() -> Unrolled {
     return side == 3 ? run_unrolled<T, 3> : side == 5 ? run_unrolled<T, 5> : side == 7 ? run_unrolled<T, 7> : nullptr;
   });
 }
 
 Interpreter interpreter(Type lanes) {
-  return dispatch_among<uint8_t, uint16_t, int16_t, int32_t>(lanes,
-                                                             []<class T>() -> Interpreter { return interpret<T>; });
+  return dispatch_keys(lanes, []<class T>() -> Interpreter { return interpret<T>; });
 }
 
 }  // namespace tamis::detail::cpu::HWY_NAMESPACE

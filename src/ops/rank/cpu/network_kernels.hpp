@@ -1,4 +1,4 @@
-// Selection networks across SIMD lanes, which are neighbouring samples of u8, u16, i16 or i32.
+// Selection networks across SIMD lanes, which are neighbouring samples' keys.
 #pragma once
 
 #include "ops/rank/cpu/program.hpp"

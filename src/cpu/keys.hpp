@@ -1,0 +1,35 @@
+// Order filters work on keys: integers of a sample's size that sort as the samples do.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "core/sample.hpp"
+
+namespace tamis::detail::cpu {
+
+constexpr Type key_type(Type type) {
+  switch (size_of(type)) {
+    case 1: return Type::u8;
+    case 2: return type == Type::u16 ? type : Type::i16;
+    case 4: return Type::i32;
+    default: return Type::i64;
+  }
+}
+
+/// Calls `function.operator()<Lane>()` for a type that `key_type` gives.
+template <class Function>
+decltype(auto) dispatch_keys(Type keys, Function&& function) {
+  return dispatch_among<std::uint8_t, std::uint16_t, std::int16_t, std::int32_t, std::int64_t>(keys, function);
+}
+
+/// Which end of the keys' range stands for a NaN.
+enum class NanKey : std::uint8_t { least, greatest };
+
+/// In place and overrunning. -0 goes below +0. Returns whether there was a NaN, counting those in the overrun.
+bool to_keys(Type type, std::byte* row, std::int64_t count, NanKey nan_key);
+
+/// The way back. For floats, either end of the range gives a NaN.
+void from_keys(Type type, std::byte* row, std::int64_t count);
+
+}  // namespace tamis::detail::cpu
