@@ -30,6 +30,8 @@ inline float shortened(double value) {
   return static_cast<float>(bits_as<double>((bits | ((bits & dropped) + dropped)) & ~dropped));
 }
 
+inline double to_double(std::uint32_t sample) { return static_cast<std::int32_t>(sample ^ 0x8000'0000) + 0x1p31; }
+
 /// A 64-bit integer, rounded once. Each half goes into the low bits of a power of two.
 template <class T>
 double to_double(T sample) {
@@ -40,23 +42,29 @@ double to_double(T sample) {
   return (high - (0x1p84 + offset + 0x1p52)) + low;
 }
 
-/// high x 2^32 + low as a 64-bit integer, saturated. Both are whole, and `low` is from 0 to below 2^32.
+/// The same as a float. If a double would drop any bits, they are first gathered into one that it keeps.
 template <class T>
-T joined(double high, double low) {
-  constexpr Limits limits = limits_of(type_of<T>);
-  constexpr double least = limits.low * 0x1p-32;
-  constexpr double most = limits.high * 0x1p-32 - 1;
+float to_float(T sample) {
+  const auto bits = static_cast<std::uint64_t>(sample);
+  const std::uint64_t gathered = (bits | ((bits & 0xfff) + 0xfff)) & ~std::uint64_t{0xfff};
+  const bool small = (std::is_signed_v<T> ? bits + (std::uint64_t{1} << 52) : bits) >> 53 == 0;
+  return static_cast<float>(to_double(static_cast<T>(small ? bits : gathered)));
+}
+
+/// The bits of high x 2^32 + low, saturated to the 2^64 integers from `least` x 2^32 on. All three are whole, and `low`
+/// is from 0 to below 2^32.
+inline std::uint64_t joined(double high, double low, double least) {
+  const double most = least + (0x1p32 - 1);
   const double upper = high < least ? least : high > most ? most : high;
   const double lower = high < least ? 0 : high > most ? 0x1p32 - 1 : low;
-  return static_cast<T>(bits_as<std::uint64_t>(upper + 0x1.8p52) << 32 |
-                        (bits_as<std::uint64_t>(lower + 0x1p52) & 0xffff'ffff));
+  return bits_as<std::uint64_t>(upper + 0x1.8p52) << 32 | (bits_as<std::uint64_t>(lower + 0x1p52) & 0xffff'ffff);
 }
 
 /// A whole number, or an infinity, as a 64-bit integer, saturated.
 template <class T>
 T from_whole(double value) {
   const double high = std::floor(value * 0x1p-32);
-  return joined<T>(high, value - high * 0x1p32);
+  return static_cast<T>(joined(high, value - high * 0x1p32, std::is_signed_v<T> ? -0x1p31 : 0));
 }
 
 /// a - b for integers, saturated.

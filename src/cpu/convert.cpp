@@ -1,7 +1,6 @@
 #include "cpu/convert.hpp"
 
 #include "core/sample.hpp"
-#include "cpu/epilogue.hpp"
 #include "cpu/simd.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -37,27 +36,34 @@ void widen_integers(Type from, const std::byte* in, Type to, std::byte* out, std
   });
 }
 
-/// Each half goes into the low bits of 2^52, with its sign bit flipped if it has one.
-template <class Part>
-void split(const Part* in, bool is_signed, double* out, std::int64_t count) {
+/// Each digit goes into the low bits of 2^52, with its sign bit flipped if it has one.
+template <class Digit>
+void split(Type type, const Digit* in, double* out, std::int64_t count) {
   const hn::ScalableTag<double> d;
   const hn::RebindToUnsigned<decltype(d)> d64;
   const hn::Rebind<uint32_t, decltype(d)> d32;
-  const auto base = hn::OddEven(hn::Set(d, 0x1p52 + (is_signed ? top_bit<Part> : 0)), hn::Set(d, 0x1p52));
-#pragma GCC unroll 4
-  for (std::int64_t i = 0; i < count; i += hn::Lanes(d)) {
-    const auto parts = hn::LoadU(hn::Rebind<Part, decltype(d)>(), in + i);
+  const int digits = size_of(type) / static_cast<int>(sizeof(Digit));
+  double bases[2 * hn::MaxLanes(d)];
+  for (int i = 0; i < std::ssize(bases); ++i)
+    bases[i] = 0x1p52 + (limits_of(type).low < 0 && (i + 1) % digits == 0 ? top_bit<Digit> : 0);
+  const auto convert = [=](std::int64_t i, auto base) HWY_ATTR {
+    const auto narrow = hn::LoadU(hn::Rebind<Digit, decltype(d)>(), in + i);
     hn::Vec<decltype(d64)> bits;
-    if constexpr (sizeof(Part) == 4) bits = hn::PromoteTo(d64, parts);
-    if constexpr (sizeof(Part) == 2) bits = hn::PromoteTo(d64, hn::PromoteTo(d32, parts));
+    if constexpr (sizeof(Digit) == 4) bits = hn::PromoteTo(d64, narrow);
+    if constexpr (sizeof(Digit) == 2) bits = hn::PromoteTo(d64, hn::PromoteTo(d32, narrow));
     hn::StoreU(hn::Sub(hn::Xor(hn::BitCast(d, bits), base), base), d, out + i);
+  };
+  const auto first = hn::LoadU(d, bases);
+  const auto second = hn::LoadU(d, bases + hn::Lanes(d));
+  for (std::int64_t i = 0; i < count * digits; i += 2 * hn::Lanes(d)) {
+    convert(i, first);
+    convert(i + hn::Lanes(d), second);
   }
 }
 
-void split_integers(Type type, const std::byte* in, double* out, std::int64_t count) {
-  const bool is_signed = limits_of(type).low < 0;
-  if (size_of(type) == 8) return split(reinterpret_cast<const uint32_t*>(in), is_signed, out, 2 * count);
-  split(reinterpret_cast<const uint16_t*>(in), is_signed, out, 2 * count);
+void split_integers(Type type, int digits, const std::byte* in, double* out, std::int64_t count) {
+  if (size_of(type) == 4 * digits) return split(type, reinterpret_cast<const uint32_t*>(in), out, count);
+  split(type, reinterpret_cast<const uint16_t*>(in), out, count);
 }
 
 void scale_row(Type lanes, std::byte* row, std::int64_t count, double factor) {
@@ -83,21 +89,20 @@ void widen_integers(Type from, const std::byte* in, Type to, std::byte* out, std
   TAMIS_DISPATCH(widen_integers)(from, in, to, out, count);
 }
 
-void split_integers(Type type, const std::byte* in, double* out, std::int64_t count) {
-  TAMIS_DISPATCH(split_integers)(type, in, out, count);
+void split_integers(Type type, int digits, const std::byte* in, double* out, std::int64_t count) {
+  TAMIS_DISPATCH(split_integers)(type, digits, in, out, count);
 }
 
 }  // namespace
 
 void read_as(Type lanes, const RowReader& reader, std::int64_t row, std::byte* out) {
   const Type type = reader.type();
-  if (lanes == type) return reader.read(row, out);
-  if (lanes == Type::f64 || is_float(type)) return convert_row(type, reader.row(row), lanes, out, reader.samples());
+  if (lanes == type || lanes == Type::f64 || is_float(type)) return reader.read(row, lanes, out);
   widen_integers(type, reader.row(row), lanes, out, reader.samples());
 }
 
-void read_halves(const RowReader& reader, std::int64_t row, std::byte* out) {
-  split_integers(reader.type(), reader.row(row), reinterpret_cast<double*>(out), reader.samples());
+void read_digits(int digits, const RowReader& reader, std::int64_t row, std::byte* out) {
+  split_integers(reader.type(), digits, reader.row(row), reinterpret_cast<double*>(out), reader.samples());
 }
 
 void scale_row(Type lanes, std::byte* row, std::int64_t count, double factor) {

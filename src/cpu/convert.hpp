@@ -9,9 +9,9 @@ namespace tamis::detail::cpu {
 /// wrap around. It overruns `out`.
 void read_as(Type lanes, const RowReader& reader, std::int64_t row, std::byte* out);
 
-/// A padded row of 32-bit or 64-bit integers as two doubles each: the lower half, which has no sign, then the upper.
-/// Sums of those stay exact where the samples' own would not. It overruns `out`.
-void read_halves(const RowReader& reader, std::int64_t row, std::byte* out);
+/// A padded row of integers, each as `digits` doubles of 16 or 32 bits, lowest first. Only the highest has a sign. Sums
+/// of those stay exact where the samples' own would not. It overruns `out`.
+void read_digits(int digits, const RowReader& reader, std::int64_t row, std::byte* out);
 
 /// Multiplies f32 or f64 lanes by `factor`, in place and overrunning.
 void scale_row(Type lanes, std::byte* row, std::int64_t count, double factor);

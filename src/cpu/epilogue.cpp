@@ -33,7 +33,9 @@ void widen(const T* in, Value* out, std::int64_t count) {
     widen(floats, out, count);
   } else if constexpr (std::is_same_v<T, bool>) {
     widen(reinterpret_cast<const std::uint8_t*>(in), out, count);
-  } else if constexpr (is_wide_integer(type_of<T>) && std::is_same_v<Value, double>) {
+  } else if constexpr (is_wide_integer(type_of<T>) && std::is_same_v<Value, float>) {
+    for (std::int64_t i = 0; i < count; ++i) out[i] = branchless::to_float(in[i]);
+  } else if constexpr ((is_wide_integer(type_of<T>) || type_of<T> == Type::u32) && std::is_same_v<Value, double>) {
     for (std::int64_t i = 0; i < count; ++i) out[i] = branchless::to_double(in[i]);
   } else {
     for (std::int64_t i = 0; i < count; ++i) out[i] = static_cast<Value>(value_of(in[i]));
@@ -62,9 +64,10 @@ void narrow_to_integers(const Value* values, T* out, std::int64_t count, Roundin
     constexpr Limits limits = limits_of(type_of<T>);
     constexpr auto low = static_cast<Number>(limits.low);
     constexpr auto high = static_cast<Number>(limits.high);
+    const Value* in = values;
     auto* samples = reinterpret_cast<Stored*>(out);
     for (std::int64_t i = 0, end = count; i < end; ++i) {
-      const Number number = is_nan(values[i]) ? 0 : values[i];
+      const Number number = is_nan(in[i]) ? 0 : in[i];
       if constexpr (sizeof(T) == 8) {
         samples[i] = branchless::from_whole<T>(round(number));
       } else {
@@ -102,12 +105,16 @@ void narrow(const Value* values, T* out, std::int64_t count, Rounding rounding) 
   }
 }
 
+/// A function, since a store of bytes might change what a lambda has captured, and that stops a loop from vectorising.
+template <class Value, class Formula>
+void combine(const Value* a, const Value* b, Value* out, std::int64_t count, Formula formula) {
+#pragma GCC ivdep
+  for (std::int64_t i = 0; i < count; ++i) out[i] = formula(a[i], b[i]);
+}
+
 template <class Value>
 void apply(const Epilogue& epilogue, const Value* results, const Value* others, Value* out, std::int64_t count) {
-  epilogue.with_formula<Value>([=](auto formula) HWY_ATTR {
-#pragma GCC ivdep
-    for (std::int64_t i = 0; i < count; ++i) out[i] = formula(results[i], others[i]);
-  });
+  epilogue.with_formula<Value>([=](auto formula) HWY_ATTR { combine(results, others, out, count, formula); });
 }
 
 template <class Value>
@@ -144,8 +151,7 @@ void subtract(const Epilogue& epilogue, const T* results, const T* others, T* ou
     apply(epilogue, results, others, out, count);
   } else {
     if (epilogue.kind == Epilogue::Kind::subtracted_from) std::swap(results, others);
-#pragma GCC ivdep
-    for (std::int64_t i = 0; i < count; ++i) out[i] = branchless::difference(results[i], others[i]);
+    combine(results, others, out, count, [](T a, T b) { return branchless::difference(a, b); });
   }
 }
 
@@ -162,6 +168,7 @@ void finish_row(const Stencil& stencil, const std::byte* results, const std::byt
   }
   if (!stencil.epilogue && stencil.dst.type == Type::f64)
     return finish_in<double>(stencil, results, others, out, count);
+  if (!stencil.epilogue && stencil.dst.type == Type::f32) return finish_in<float>(stencil, results, others, out, count);
   switch (precision_for(stencil.result, stencil.epilogue, stencil.dst.type)) {
     case Precision::f32: return finish_in<float>(stencil, results, others, out, count);
     case Precision::f64: return finish_in<double>(stencil, results, others, out, count);

@@ -25,23 +25,27 @@ constexpr std::int64_t lanes = hn::MaxLanes(df);
 using Floats = hn::Vec<decltype(df)>;
 using Ints = hn::Vec<decltype(di)>;
 
-/// Divides as the division instruction does, for whole numbers below 2^24 over a divisor below 2^20.
-class FloatDivider {
+/// Divides as the division instruction does: floats that are whole and below 2^24 over a divisor below 2^20, and whole
+/// doubles over one below 2^40.
+template <class T>
+class Divider {
  public:
-  explicit FloatDivider(double divisor)
-      : divisor_(static_cast<float>(divisor)),
-        high_(std::nextafter(static_cast<float>(1 / divisor), 0.0F)),  // Both parts have one sign, so Inf stays Inf.
-        low_(static_cast<float>(1 / divisor - high_)) {}
+  explicit Divider(double divisor)
+      : divisor_(static_cast<T>(divisor)),
+        high_(std::nextafter(static_cast<T>(1 / divisor), T{0})),  // Both parts have one sign, so Inf stays Inf.
+        low_(static_cast<T>(sizeof(T) == 4 ? 1 / divisor - high_ : std::fma(-high_, divisor, 1) / divisor)) {}
 
-  HWY_INLINE Floats operator()(Floats sums) const {
-    if (HWY_NATIVE_FMA == 0) return hn::Div(sums, hn::Set(df, divisor_));
-    return hn::MulAdd(sums, hn::Set(df, high_), hn::Mul(sums, hn::Set(df, low_)));
+  template <class V>
+  HWY_INLINE V operator()(V sums) const {
+    const hn::DFromV<V> d;
+    if (HWY_NATIVE_FMA == 0) return hn::Div(sums, hn::Set(d, divisor_));
+    return hn::MulAdd(sums, hn::Set(d, high_), hn::Mul(sums, hn::Set(d, low_)));
   }
 
  private:
-  float divisor_;
-  float high_;
-  float low_;
+  T divisor_;
+  T high_;
+  T low_;
 };
 
 /// Rounds to nearest even, leaving the result in each lane's low bits.
@@ -70,7 +74,7 @@ HWY_INLINE void pack(std::byte* row, std::int64_t count, Results results) {
 template <class Sum, class T>
 void divide_in_floats(const Division& division, std::byte* row, std::int64_t count) {
   const auto quotients =
-      [row, divide = FloatDivider(static_cast<double>(division.divisor) * division.scale)](std::int64_t i) HWY_ATTR {
+      [row, divide = Divider<float>(static_cast<double>(division.divisor) * division.scale)](std::int64_t i) HWY_ATTR {
         if constexpr (std::is_same_v<Sum, float>) {
           return divide(hn::LoadU(df, reinterpret_cast<float*>(row) + i));
         } else {
@@ -158,66 +162,120 @@ void divide_in_16_bits(const Division& division, std::byte* row, std::int64_t co
   }
 }
 
-/// Long division in two steps, each exact in a double. `store(i, high, low)` gets the rounded quotient's two digits, of
-/// which the lower may be negative or too large.
-template <class Store>
+/// To integers of 32 or 64 bits and no larger than the sums, which are whole or need no division.
+template <class Sum>
+void divide_to_words(const Division& division, std::byte* row, std::int64_t count) {
+  constexpr hn::ScalableTag<double> dd;
+  constexpr hn::ScalableTag<int64_t> d64;
+  const auto store = [=](auto finish) HWY_ATTR {
+    const auto shifter = hn::Set(dd, 0x1.8p52);  // As in `rounded`.
+    const auto results = [=](std::int64_t i) HWY_ATTR {
+      const auto sums = hn::LoadU(hn::Rebind<Sum, decltype(dd)>(), reinterpret_cast<const Sum*>(row) + i);
+      if constexpr (std::is_same_v<Sum, double>) {
+        return hn::BitCast(d64, hn::Add(finish(sums), shifter));
+      } else {
+        return hn::BitCast(d64, hn::Add(finish(hn::PromoteTo(dd, sums)), shifter));
+      }
+    };
+    if (size_of(division.output) == 8) {
+      for (std::int64_t i = 0; i < count; i += lanes / 2)
+        hn::StoreU(hn::Sub(results(i), hn::BitCast(d64, shifter)), d64, reinterpret_cast<int64_t*>(row) + i);
+      return;
+    }
+    for (std::int64_t i = 0; i < count; i += lanes) {
+      hn::StoreU(hn::ConcatEven(di, hn::BitCast(di, results(i + lanes / 2)), hn::BitCast(di, results(i))), di,
+                 reinterpret_cast<int32_t*>(row) + i);
+    }
+  };
+  const Divider<double> divide(static_cast<double>(division.divisor));
+  const bool truncate = division.rounding == Rounding::toward_zero;
+  const bool divides = division.divisor != 1;
+  if (division.in_range && !truncate) return store([=](auto sums) HWY_ATTR { return divides ? divide(sums) : sums; });
+  store([=, limits = limits_of(division.output)](auto sums) HWY_ATTR {
+    auto values = divides ? divide(sums) : hn::IfThenZeroElse(hn::IsNaN(sums), sums);
+    values = hn::Clamp(values, hn::Set(dd, limits.low), hn::Set(dd, limits.high));
+    return truncate ? hn::Trunc(values) : values;
+  });
+}
+
+/// Long division, each step exact in a double. `store(i, high, low)` gets a rounded quotient as high x 2^32 + low,
+/// which is exact within the range of 64 bits. `low` is below 2^52 in magnitude.
+template <int Digits, int Bits, class Store>
 HWY_INLINE void divide_long(const Division& division, const double* sums, std::int64_t count, Store store) {
-  const double radix = std::ldexp(1, division.half_bits);
   const auto divisor = static_cast<double>(division.divisor);
   const double reciprocal = 1 / divisor;
   const auto divide = [=](auto round) HWY_ATTR {
+    constexpr double radix = std::int64_t{1} << Bits;
     for (std::int64_t i = 0; i < count; ++i) {
-      const double high = std::nearbyint(sums[2 * i + 1] * reciprocal);
-      const double low = ((sums[2 * i + 1] - high * divisor) * radix + sums[2 * i]) / divisor;
-      store(i, high, round(low, high * radix + low));
+      double digits[4] = {};
+      double rest = sums[Digits * i + Digits - 1];
+      for (int k = Digits - 1; k > 0; --k) {
+        digits[k] = std::nearbyint(rest * reciprocal);
+        rest = (rest - digits[k] * divisor) * radix + sums[Digits * i + k - 1];
+      }
+      const double last = rest / divisor;
+      if constexpr (Bits == 32) {
+        store(i, digits[1], round(last, digits[1] * radix + last));
+      } else {
+        const double carry = std::floor(digits[1] / radix);
+        const double high = digits[3] * radix + (digits[2] + carry);
+        const double low = (digits[1] - carry * radix) * radix;
+        store(i, high, low + round(last, high * 0x1p32 + low + last));
+      }
     }
   };
   if (division.rounding == Rounding::nearest_even)
-    return divide([](double low, double /*all*/) HWY_ATTR { return std::nearbyint(low); });
-  divide([](double low, double all) HWY_ATTR { return all < 0 ? std::ceil(low) : std::floor(low); });
+    return divide([](double last, double /*all*/) HWY_ATTR { return std::nearbyint(last); });
+  divide([](double last, double all) HWY_ATTR { return all < 0 ? std::ceil(last) : std::floor(last); });
 }
 
-/// Up to a stretch of sums that are in halves.
-void divide_halves(const Division& division, const double* sums, std::byte* out, std::int64_t count) {
-  if (division.half_bits == 32 && is_wide_integer(division.output)) {
-    return dispatch_among<int64_t, uint64_t>(division.output, [&]<class T>() HWY_ATTR {
-      divide_long(division, sums, count, [out](std::int64_t i, double high, double low) HWY_ATTR {
-        const double carry = std::floor(low * 0x1p-32);
-        reinterpret_cast<T*>(out)[i] = branchless::joined<T>(high + carry, low - carry * 0x1p32);
-      });
+/// Up to a stretch of sums that are in digits.
+template <int Digits, int Bits>
+void divide_digits(const Division& division, const double* sums, std::byte* out, std::int64_t count) {
+  const Type output = division.output;
+  if (is_wide_integer(output)) {
+    const double least = limits_of(output).low * 0x1p-32;
+    return divide_long<Digits, Bits>(division, sums, count, [=](std::int64_t i, double high, double low) HWY_ATTR {
+      const double carry = std::floor(low * 0x1p-32);
+      reinterpret_cast<uint64_t*>(out)[i] = branchless::joined(high + carry, low - carry * 0x1p32, least);
     });
   }
-  const double radix = std::ldexp(1, division.half_bits);
   double quotients[stretch];
-  if (is_float(division.output)) {
-    const auto divisor = static_cast<double>(division.divisor);
-    for (std::int64_t i = 0; i < count; ++i) quotients[i] = (sums[2 * i + 1] * radix + sums[2 * i]) / divisor;
-  } else if (is_wide_integer(division.output)) {
-    return divide_long(division, sums, count, [&](std::int64_t i, double high, double low) HWY_ATTR {
-      const Int128 quotient = Int128{static_cast<int64_t>(high)} * 0x1'0000 + static_cast<int64_t>(low);
-      store_quotient(division.output, out + 8 * i, quotient, 1, division.rounding);
+  if (!is_float(output)) {
+    divide_long<Digits, Bits>(division, sums, count, [&](std::int64_t i, double high, double low) HWY_ATTR {
+      quotients[i] = high * 0x1p32 + low;
     });
   } else {
-    divide_long(division, sums, count,
-                [&](std::int64_t i, double high, double low) HWY_ATTR { quotients[i] = high * radix + low; });
+    // The sum must be rounded once.
+    using Sum = std::conditional_t<Digits == 2, double, Int128>;
+    using Digit = std::conditional_t<Digits == 2, double, int64_t>;
+    const auto divisor = static_cast<double>(division.divisor);
+    for (std::int64_t i = 0; i < count; ++i) {
+      Sum sum = 0;
+      for (int k = Digits - 1; k >= 0; --k) sum = sum * (int64_t{1} << Bits) + static_cast<Digit>(sums[Digits * i + k]);
+      quotients[i] = static_cast<double>(sum) / divisor;
+    }
   }
-  convert_row(Type::f64, quotients, division.output, out, count);
+  convert_row(Type::f64, quotients, output, out, count);
 }
 
 void divide_in_doubles(const Division& division, const std::byte* row, std::byte* out, std::int64_t total) {
   const double divisor = static_cast<double>(division.divisor) * division.scale;
-  if (divisor == 1 && division.half_bits == 0)
+  if (divisor == 1 && division.digits == 1)
     return convert_row(division.sums, row, division.output, out, total, division.rounding);
   for (std::int64_t first = 0; first < total; first += stretch) {
     const std::int64_t count = std::min(stretch, total - first);
     std::byte* samples = out + first * size_of(division.output);
-    if (division.half_bits > 0) {
-      divide_halves(division, reinterpret_cast<const double*>(row) + 2 * first, samples, count);
+    if (division.digits > 1) {
+      const auto divide = division.digits == 4        ? divide_digits<4, 16>
+                          : division.digit_bits == 16 ? divide_digits<2, 16>
+                                                      : divide_digits<2, 32>;
+      divide(division, reinterpret_cast<const double*>(row) + division.digits * first, samples, count);
       continue;
     }
     double room[stretch];
     double* quotients = division.output == Type::f64 ? reinterpret_cast<double*>(samples) : room;
-    dispatch_among<int32_t, float, double>(division.sums, [&]<class Sum>() HWY_ATTR {
+    dispatch_among<int32_t, double>(division.sums, [&]<class Sum>() HWY_ATTR {
       const Sum* sums = reinterpret_cast<const Sum*>(row) + first;
       for (std::int64_t i = 0; i < count; ++i) quotients[i] = sums[i] / divisor;
     });
@@ -226,9 +284,16 @@ void divide_in_doubles(const Division& division, const std::byte* row, std::byte
 }
 
 bool divide_in_place(const Division& division, std::byte* row, std::int64_t count) {
+  const std::int64_t magnitude = std::abs(division.divisor);
+  if (!is_float(division.output) && size_of(division.output) >= 4) {
+    const bool whole = division.largest_sum > 0 && division.largest_sum < 0x1p51 && magnitude < std::int64_t{1} << 40;
+    const bool able = size_of(division.output) == 8 ? whole && division.sums == Type::f64
+                                                    : whole || (division.divisor == 1 && division.digits == 1);
+    if (able) (division.sums == Type::i32 ? divide_to_words<int32_t> : divide_to_words<double>)(division, row, count);
+    return able;
+  }
   if (division.sums == Type::f64 || !fits_f32(division.output) || is_short_float(division.output)) return false;
   if (division.sums == Type::u16) return divide_in_16_bits(division, row, count), true;
-  const std::int64_t magnitude = std::abs(division.divisor);
   return dispatch_among<uint8_t, uint16_t, int16_t, float, int8_t, bool>(division.output, [&]<class T>() {
     if (division.sums == Type::f32) return divide_in_floats<float, T>(division, row, count), true;
     if (division.largest_sum < 0x1p23 && magnitude < 1 << 20)
@@ -253,7 +318,7 @@ bool divide_in_place(const Division& division, std::byte* row, std::int64_t coun
   return TAMIS_DISPATCH(divide_in_place)(division, row, count);
 }
 
-/// For any output, and any sums but those of 16 bits. It overruns neither row.
+/// From sums of i32 or f64, to any output. It overruns neither row.
 void divide_in_doubles(const Division& division, const std::byte* row, std::byte* out, std::int64_t count) {
   TAMIS_DISPATCH(divide_in_doubles)(division, row, out, count);
 }
@@ -269,27 +334,31 @@ bool Division::fits_16_bits() const {
   return largest < 0x1'0000 && (divider.factor * divisor - one) * largest < one;
 }
 
-bool Division::split_if_needed(Type samples) {
+bool Division::choose_digits(Type samples) {
   if (largest_sum < largest_f64_sum) return true;
-  if (size_of(samples) < 4) return false;
-  half_bits = 4 * size_of(samples);
-  // The second step of the long division adds a sum of lower halves to a remainder that is moved up by a half.
-  const double weight = largest_sum / limits_of(samples).high;
-  return std::ldexp(std::max(weight, std::abs(static_cast<double>(divisor))), half_bits) < largest_f64_sum / 2;
+  // Each step of the long division adds a sum of digits to a remainder that is moved up by a digit.
+  const double factor = std::max(largest_sum / limits_of(samples).high, std::abs(static_cast<double>(divisor)));
+  for (const int bits : {32, 16}) {
+    digit_bits = bits;
+    digits = 8 * size_of(samples) / bits;
+    if (digits > 1 && std::ldexp(factor, bits) < largest_f64_sum / 2) return true;
+  }
+  return false;
 }
 
 void Division::write(std::byte* row, const RowWriter& writer, std::int64_t y) const {
   const std::int64_t count = writer.samples();
-  const bool finished = sums == output && divisor == 1 && half_bits == 0;
+  const bool finished = sums == output && divisor == 1 && digits == 1;
   if (finished || divide_in_place(*this, row, count)) return writer.write(y, row);
-  Division rest = *this;
-  if (sums == Type::f32 && divisor != 1) {
-    divide_in_place({.sums = sums, .output = sums, .divisor = divisor, .rounding = rounding, .scale = scale}, row,
-                    count);
-    rest.divisor = 1;
-    rest.scale = 1;
+  // A quotient of such small whole numbers cannot round to a float that lies on a tie between two short ones.
+  const bool small = sums == Type::i32 && largest_sum < 0x1p23 && std::abs(divisor) < 1 << 12;
+  if (is_short_float(output) && (sums == Type::f32 || small)) {
+    Division to_floats = *this;
+    to_floats.output = Type::f32;
+    if (small || divisor != 1) divide_in_place(to_floats, row, count);
+    return writer.write_from(y, [&](std::byte* results) { convert_row(Type::f32, row, output, results, count); });
   }
-  writer.write_from(y, [&](std::byte* results) { divide_in_doubles(rest, row, results, count); });
+  writer.write_from(y, [&](std::byte* results) { divide_in_doubles(*this, row, results, count); });
 }
 
 }  // namespace tamis::detail::cpu

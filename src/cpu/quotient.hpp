@@ -20,17 +20,14 @@ struct Division {
   double largest_sum = 0;  ///< In magnitude, if the sums are whole and the result must be exact; else 0.
   bool in_range = false;   ///< Whether every quotient is a number that rounds to one the output holds.
   double scale = 1;        ///< The power of two that float samples were multiplied by.
-  int half_bits = 0;       ///< If not 0, a sum is two doubles, of the samples' lower so many bits and of the rest.
+  int digits = 1;          ///< A sum that no double holds is this many, one for each digit of the samples.
+  int digit_bits = 0;
 
   /// Whether the sums of a mean of bytes could be held and divided in u16 lanes. Those of i8 wrap around.
   [[nodiscard]] bool fits_16_bits() const;
 
-  /// Arranges for exact sums of `samples` that are too large for a double to be taken by `read_halves`. Returns false
-  /// if even that would not do.
-  bool split_if_needed(Type samples);
-
-  /// The lanes that one sum takes.
-  [[nodiscard]] int parts() const { return half_bits > 0 ? 2 : 1; }
+  /// Chooses the fewest digits of `samples` whose sums stay exact. Returns false if none would do.
+  bool choose_digits(Type samples);
 
   /// Leaves rubbish in `row`.
   void write(std::byte* row, const RowWriter& writer, std::int64_t y) const;

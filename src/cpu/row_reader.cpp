@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/rounding.hpp"
+#include "cpu/epilogue.hpp"
 
 namespace tamis::detail::cpu {
 namespace {
@@ -52,20 +53,42 @@ RowReader::RowReader(const Stencil& stencil, const ThreadTile& tile)
   }
 }
 
+void RowReader::copy(const Run& run, const std::byte* pixels, std::byte* out) const {
+  const auto [first, count, step] = run;
+  const std::byte* from = first < 0 ? constant_.data() : pixels + first * pixel_;
+  if (step == 1) {
+    std::memcpy(out, from, count * pixel_);
+  } else if (step == 0) {
+    repeat(from, pixel_, count, out);
+  } else {
+    for (std::int64_t i = 0; i < count; ++i) std::memcpy(out + i * pixel_, from + i * step * pixel_, pixel_);
+  }
+}
+
 void RowReader::read(std::int64_t row, std::byte* out) const {
   const std::int64_t y = border_index(corner_.y + row, stencil_.src.size.height, stencil_.border);
   if (y < 0) return repeat(constant_.data(), pixel_, width_, out);
   const std::byte* pixels = stencil_.src.row(y, item_);
-  for (const auto& [first, count, step] : runs_) {
-    const std::byte* from = first < 0 ? constant_.data() : pixels + first * pixel_;
-    if (step == 1) {
-      std::memcpy(out, from, count * pixel_);
-    } else if (step == 0) {
-      repeat(from, pixel_, count, out);
-    } else {
-      for (std::int64_t i = 0; i < count; ++i) std::memcpy(out + i * pixel_, from + i * step * pixel_, pixel_);
-    }
-    out += count * pixel_;
+  for (const Run& run : runs_) {
+    copy(run, pixels, out);
+    out += run.count * pixel_;
+  }
+  prefetch(y + 1);
+}
+
+void RowReader::read(std::int64_t row, Type type, std::byte* out) const {
+  const ConstView& src = stencil_.src;
+  if (type == src.type) return read(row, out);
+  const std::int64_t y = border_index(corner_.y + row, src.size.height, stencil_.border);
+  // A long row repays a conversion for each run, which spares the long ones a copy.
+  const bool by_runs = y >= 0 && bytes() >= 1024 * std::ssize(runs_);
+  if (!by_runs) return convert_row(src.type, this->row(row), type, out, samples());
+  const std::byte* pixels = src.row(y, item_);
+  for (const Run& run : runs_) {
+    if (run.step != 1) copy(run, pixels, staged_[0]);
+    convert_row(src.type, run.step == 1 ? pixels + run.first * pixel_ : staged_[0], type, out,
+                run.count * src.channels);
+    out += run.count * src.channels * size_of(type);
   }
   prefetch(y + 1);
 }

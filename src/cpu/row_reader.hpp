@@ -21,6 +21,8 @@ class RowReader {
   [[nodiscard]] std::int64_t height() const { return height_; }
 
   void read(std::int64_t row, std::byte* out) const;
+  /// As samples of another type, rounded and saturated.
+  void read(std::int64_t row, Type type, std::byte* out) const;
   /// A row that may be overrun, valid until the next call.
   [[nodiscard]] const std::byte* row(std::int64_t row) const;
   /// As doubles, or for integers as `Int128`s.
@@ -35,6 +37,8 @@ class RowReader {
     std::int64_t step;
   };
 
+  /// `pixels` is a row of src.
+  void copy(const Run& run, const std::byte* pixels, std::byte* out) const;
   void prefetch(std::int64_t y) const;
 
   const Stencil& stencil_;

@@ -16,6 +16,9 @@ inline constexpr std::int64_t ring_bytes = 384 << 10;
 inline constexpr std::int64_t least_ring_row_bytes = 4 << 10;
 inline constexpr std::int64_t most_ring_row_bytes = 18 << 10;
 
+/// With larger tables of chords than this, it is faster to keep one row's and add each chord to its own result.
+inline constexpr std::int64_t most_chord_table_bytes = 2 << 20;
+
 /// An output this large will have left the cache before anyone reads it, so it is written past the cache.
 inline constexpr std::size_t least_bytes_to_stream = 8 << 20;
 

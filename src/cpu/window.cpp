@@ -1,13 +1,14 @@
 // A rectangle goes down the columns by van Herk's blocks, then along the row by spans that grow fourfold;
 // sums of integers can run instead, adding what enters and subtracting what leaves.
 // Any other mask is a set of chords, read from tables of each row's extrema by length (Urbach and Wilkinson).
+// A small mask keeps the tables of all its rows. A large one keeps one row's, and a ring of unfinished results.
 #include "cpu/window.hpp"
 
 #include <algorithm>
 #include <array>
 #include <set>
 
-#include "cpu/buffer.hpp"
+#include "cpu/tuning.hpp"
 
 namespace tamis::detail::cpu {
 namespace {
@@ -84,13 +85,13 @@ std::vector<Chord> chords_of(const Cells& mask, Size window) {
   return chords;
 }
 
-WindowReduction::WindowReduction(const Stencil& stencil, const Cells& mask, Reduction reduction, Type lanes, int parts)
+WindowReduction::WindowReduction(const Stencil& stencil, const Cells& mask, Reduction reduction, Type lanes, int digits)
     : stencil_(stencil),
       reduce_(reducer(reduction, lanes)),
       slide_(reduction == Reduction::sum && !is_float(lanes) ? slider(lanes) : nullptr),
       may_overlap_(reduction != Reduction::sum),
       lanes_(lanes),
-      sample_(parts * size_of(lanes)),
+      sample_(digits * size_of(lanes)),
       pixel_(std::int64_t{stencil.src.channels} * sample_),
       lengths_{1} {
   if (!mask) {
@@ -105,6 +106,14 @@ WindowReduction::WindowReduction(const Stencil& stencil, const Cells& mask, Redu
   for (const int length : wanted) {
     while (lengths_.back() < length) lengths_.push_back(std::min(lengths_.back() * radix, length));
   }
+  for (const Chord& chord : chords_)
+    level_of_.push_back(static_cast<int>(std::ranges::lower_bound(lengths_, chord.length) - lengths_.begin()));
+}
+
+bool WindowReduction::scatters() const {
+  if (chords_.empty()) return false;
+  const std::int64_t rows = stencil_.window.height * std::ssize(lengths_);
+  return ring_tiling(stencil_, rows, sample_, 0).bytes > tuning::most_chord_table_bytes;
 }
 
 bool WindowReduction::runs_along_rows() const {
@@ -114,14 +123,17 @@ bool WindowReduction::runs_along_rows() const {
 ThreadTiling WindowReduction::tiling() const {
   const std::int64_t height = stencil_.window.height;
   const std::int64_t levels = std::ssize(lengths_);
-  const std::int64_t rows = chords_.empty() ? height + levels + 2 : height * levels + 1;
+  const std::int64_t rows = chords_.empty() ? height + levels + 2
+                            : scatters()    ? std::min(height, stencil_.dst.size.height) + levels
+                                            : height * levels + 1;
   ThreadTiling tiling = ring_tiling(stencil_, rows, sample_, (8.0 + 3.0 * levels + std::ssize(chords_)) * sample_ / 32);
   if (is_float(lanes_)) tiling.row_multiple = height;  // A float sum depends on where the blocks begin.
   return tiling;
 }
 
 void WindowReduction::run(const ThreadTile& tile, const Load& load, const Store& store) const {
-  chords_.empty() ? run_rectangle(tile, load, store) : run_chords(tile, load, store);
+  if (chords_.empty()) return run_rectangle(tile, load, store);
+  scatters() ? run_chords_by_scattering(tile, load, store) : run_chords(tile, load, store);
 }
 
 void WindowReduction::run_rectangle(const ThreadTile& tile, const Load& load, const Store& store) const {
@@ -159,6 +171,15 @@ void WindowReduction::run_rectangle(const ThreadTile& tile, const Load& load, co
   }
 }
 
+void WindowReduction::tabulate(const Rows& tables, std::int64_t first, std::int64_t padded,
+                               std::vector<const std::byte*>& taps) const {
+  for (int k = 1; k < std::ssize(lengths_); ++k) {
+    taps.clear();
+    cover(taps, tables[first + k - 1], pixel_, lengths_[k - 1], lengths_[k]);
+    reduce_(taps, tables[first + k], (padded - lengths_[k] + 1) * pixel_);
+  }
+}
+
 void WindowReduction::run_chords(const ThreadTile& tile, const Load& load, const Store& store) const {
   const std::int64_t height = stencil_.window.height;
   const std::int64_t padded = tile.width + stencil_.window.width - 1;
@@ -166,27 +187,40 @@ void WindowReduction::run_chords(const ThreadTile& tile, const Load& load, const
   const Rows tables(height * levels + 1, padded * pixel_);
   std::byte* results = tables[height * levels];
 
-  std::vector<std::int64_t> level_of(chords_.size());
-  std::ranges::transform(chords_, level_of.begin(), [&](const Chord& chord) {
-    return std::ranges::lower_bound(lengths_, chord.length) - lengths_.begin();
-  });
   std::vector<const std::byte*> taps;
   for (std::int64_t j = 0; j < tile.height + height - 1; ++j) {
     const std::int64_t first = j % height * levels;
     load(j, tables[first]);
-    for (int k = 1; k < levels; ++k) {
-      taps.clear();
-      cover(taps, tables[first + k - 1], pixel_, lengths_[k - 1], lengths_[k]);
-      reduce_(taps, tables[first + k], (padded - lengths_[k] + 1) * pixel_);
-    }
+    tabulate(tables, first, padded, taps);
     const std::int64_t y = j - height + 1;
     if (y < 0) continue;
     taps.resize(chords_.size());
     for (std::size_t i = 0; i < chords_.size(); ++i) {
-      taps[i] = tables[(y + chords_[i].y) % height * levels + level_of[i]] + chords_[i].x * pixel_;
+      taps[i] = tables[(y + chords_[i].y) % height * levels + level_of_[i]] + chords_[i].x * pixel_;
     }
     reduce_(taps, results, tile.width * pixel_);
     store(y, results);
+  }
+}
+
+void WindowReduction::run_chords_by_scattering(const ThreadTile& tile, const Load& load, const Store& store) const {
+  const std::int64_t height = stencil_.window.height;
+  const std::int64_t padded = tile.width + stencil_.window.width - 1;
+  const Rows tables(std::ssize(lengths_), padded * pixel_);
+  const Rows results(std::min(height, tile.height), tile.width * pixel_);
+
+  std::vector<const std::byte*> taps;
+  for (std::int64_t j = 0; j < tile.height + height - 1; ++j) {
+    load(j, tables[0]);
+    tabulate(tables, 0, padded, taps);
+    for (std::size_t i = 0; i < chords_.size(); ++i) {
+      const std::int64_t y = j - chords_[i].y;
+      if (y < 0 || y >= tile.height) continue;
+      const std::byte* chord = tables[level_of_[i]] + chords_[i].x * pixel_;
+      std::byte* result = results.cyclic(y);
+      reduce_(std::array<const std::byte*, 2>{chord, i == 0 ? chord : result}, result, tile.width * pixel_);
+    }
+    if (const std::int64_t y = j - height + 1; y >= 0) store(y, results.cyclic(y));
   }
 }
 

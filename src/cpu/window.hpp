@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/cells.hpp"
+#include "cpu/buffer.hpp"
 #include "cpu/parallel.hpp"
 #include "cpu/reduce.hpp"
 
@@ -28,8 +29,8 @@ class WindowReduction {
   /// Takes one row of results, in a buffer that it may change.
   using Store = std::function<void(std::int64_t row, std::byte* results)>;
 
-  /// A sum has no mask. Each sample takes `parts` lanes, which are reduced apart.
-  WindowReduction(const Stencil& stencil, const Cells& mask, Reduction reduction, Type lanes, int parts = 1);
+  /// A sum has no mask. Each sample takes `digits` lanes, which are reduced apart.
+  WindowReduction(const Stencil& stencil, const Cells& mask, Reduction reduction, Type lanes, int digits = 1);
 
   [[nodiscard]] ThreadTiling tiling() const;
 
@@ -38,7 +39,11 @@ class WindowReduction {
  private:
   void run_rectangle(const ThreadTile& tile, const Load& load, const Store& store) const;
   void run_chords(const ThreadTile& tile, const Load& load, const Store& store) const;
+  void run_chords_by_scattering(const ThreadTile& tile, const Load& load, const Store& store) const;
 
+  /// Fills the rows of `tables` after `first`, which has a padded row, with its extrema for each of `lengths_`.
+  void tabulate(const Rows& tables, std::int64_t first, std::int64_t padded, std::vector<const std::byte*>& taps) const;
+  [[nodiscard]] bool scatters() const;
   [[nodiscard]] bool runs_along_rows() const;
 
   const Stencil& stencil_;
@@ -49,6 +54,7 @@ class WindowReduction {
   int sample_;  // In bytes, as is a pixel.
   std::int64_t pixel_;
   std::vector<Chord> chords_;  // None for a rectangle.
+  std::vector<int> level_of_;  // For each chord, its length's place in `lengths_`.
   std::vector<int> lengths_;   // Ascending from 1, with every chord's among them, and each at most 4 times the last.
 };
 

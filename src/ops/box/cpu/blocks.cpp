@@ -27,7 +27,7 @@ Division division_for(const BoxSum& job) {
 }
 
 void read_lanes(const Division& division, const RowReader& reader, std::int64_t row, std::byte* lanes) {
-  if (division.half_bits > 0) return read_halves(reader, row, lanes);
+  if (division.digits > 1) return read_digits(division.digits, reader, row, lanes);
   read_as(division.sums, reader, row, lanes);
   if (division.scale != 1) scale_row(division.sums, lanes, reader.samples(), division.scale);
 }
@@ -36,8 +36,8 @@ void read_lanes(const Division& division, const RowReader& reader, std::int64_t 
 
 bool box_by_blocks(const BoxSum& job, Call& call) {
   Division division = division_for(job);
-  if (!division.split_if_needed(job.stencil.src.type)) return false;
-  const WindowReduction window(job.stencil, {}, Reduction::sum, division.sums, division.parts());
+  if (!division.choose_digits(job.stencil.src.type)) return false;
+  const WindowReduction window(job.stencil, {}, Reduction::sum, division.sums, division.digits);
   return for_each_tile_if_room(call, job.stencil, window.tiling(), [&](const ThreadTile& tile) {
     const RowReader reader(job.stencil, tile);
     const RowWriter writer(job.stencil, tile);

@@ -33,7 +33,7 @@ bool stays_in_range(const Correlation& job) {
   const Type type = job.stencil.src.type;
   if (is_float(type) || job.stencil.result != type || job.divisor < 0) return false;
   const auto is_positive = [](double weight) { return weight >= 0; };
-  const double error = job.exact() ? 0 : (job.weight_count() + 4) * 0x1p-24;
+  const double error = job.exact() ? 0 : (job.weight_count() + 4) * (fits_f32(type) ? 0x1p-24 : 0x1p-53);
   const auto [low, high] = limits_of(type);
   return all_weights(job.weights, is_positive) && all_weights(job.along_y, is_positive) &&
          largest_sum(job) / job.divisor * (1 + error) < std::max(-low, high) + 0.4;
@@ -88,9 +88,9 @@ Type lanes_of(Arithmetic arithmetic) {
   }
 }
 
-Taps taps_of(const Cells& weights, double divisor, Arithmetic arithmetic, const ConstView& src, int parts) {
+Taps taps_of(const Cells& weights, double divisor, Arithmetic arithmetic, const ConstView& src, int digits) {
   const int span = arithmetic == Arithmetic::pairs ? 2 : 1;
-  Taps taps{arithmetic, ceil_div(weights.width, span), weights.height, std::int64_t{span} * parts * src.channels};
+  Taps taps{arithmetic, ceil_div(weights.width, span), weights.height, std::int64_t{span} * digits * src.channels};
   const Type type = span == 2 ? Type::i16 : lanes_of(arithmetic);
   taps.weights.resize(std::size_t{1} * taps.down * taps.across * span * size_of(type));
   for (int y = 0; y < weights.height; ++y) {
@@ -120,16 +120,16 @@ class Plan {
 
 Plan::Plan(const Correlation& job, Arithmetic arithmetic, const Division& division)
     : stencil_(job.stencil), arithmetic_(arithmetic), division_(division) {
-  const int parts = division.parts();
-  tiling = ring_tiling(stencil_, stencil_.window.height + 5, parts * size_of(division.sums),
-                       parts * (1 + job.weight_count() / 12.0));
+  const int digits = division.digits;
+  tiling = ring_tiling(stencil_, stencil_.window.height + 5, digits * size_of(division.sums),
+                       digits * (1 + job.weight_count() / 12.0));
   const auto folded = static_cast<double>(arithmetic_ == Arithmetic::f32 ? std::exchange(division_.divisor, 1) : 1);
   if (job.separable()) {
-    along_x_ = taps_of(job.weights, 1, arithmetic_, stencil_.src, parts);
+    along_x_ = taps_of(job.weights, 1, arithmetic_, stencil_.src, digits);
     ring_ = taps_of(job.along_y.transposed(), folded, arithmetic_ == Arithmetic::pairs ? Arithmetic::i32 : arithmetic_,
-                    stencil_.src, parts);
+                    stencil_.src, digits);
   } else {
-    ring_ = taps_of(job.weights, folded, arithmetic_, stencil_.src, parts);
+    ring_ = taps_of(job.weights, folded, arithmetic_, stencil_.src, digits);
   }
   if (arithmetic_ == Arithmetic::fractions) {
     ring_.bias = 128 + job.weight_count() / 2 - (stencil_.result == Type::i8 ? 0x8000 : 0);
@@ -141,8 +141,8 @@ void Plan::run(const ThreadTile& tile) const {
   const RowReader reader(stencil_, tile);
   const RowWriter writer(stencil_, tile);
   const Type lanes = lanes_of(arithmetic_);
-  const int sample = division_.parts() * size_of(lanes);
-  const std::int64_t count = division_.parts() * writer.samples();
+  const int sample = division_.digits * size_of(lanes);
+  const std::int64_t count = division_.digits * writer.samples();
   const bool separable = along_x_.across > 0;
   const int rows = ring_.down > 1 ? rows_at_once : 1;
   const int kept = ring_.down + rows - 1;
@@ -161,8 +161,8 @@ void Plan::run(const ThreadTile& tile) const {
       make_pairs(reader.type(), raw[0], stencil_.src.channels, row, reader.samples());
     } else if (arithmetic_ == Arithmetic::fractions) {
       make_fractions(reader.type(), reader.row(j), row, reader.samples());
-    } else if (division_.half_bits > 0) {
-      read_halves(reader, j, row);
+    } else if (division_.digits > 1) {
+      read_digits(division_.digits, reader, j, row);
     } else {
       read_as(lanes, reader, j, row);
     }
@@ -187,7 +187,7 @@ bool correlate_taps(const Correlation& job, Call& call) {
   Division division{
       lanes_of(arithmetic), stencil.result, job.divisor, stencil.rounding, job.exact() ? largest_sum(job) : 0,
       stays_in_range(job)};
-  if (!division.split_if_needed(stencil.src.type)) return false;
+  if (!division.choose_digits(stencil.src.type)) return false;
   const Plan plan(job, arithmetic, division);
   return for_each_tile_if_room(call, job.stencil, plan.tiling, [&](const ThreadTile& tile) { plan.run(tile); });
 }

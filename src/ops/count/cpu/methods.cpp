@@ -2,6 +2,7 @@
 #include <atomic>
 
 #include "cpu/parallel.hpp"
+#include "cpu/range.hpp"
 #include "ops/count/op.hpp"
 
 namespace tamis::detail {
@@ -18,11 +19,11 @@ bool count(const RangeCount& job, Call& call) {
     const std::int64_t top = index % bands * rows_per_band;
     for (int channel = 0; channel < src.channels; ++channel) {
       totals[item * src.channels + channel] += dispatch(src.type, [&]<class T>() {
-        const InRange<T> in_range(job.range);
+        const cpu::RangeTest<T> in_range(job.range);
         std::int64_t found = 0;
         for (std::int64_t y = top; y < std::min(top + rows_per_band, src.size.height); ++y) {
           const T* samples = src.row<T>(y, item) + channel;
-          for (std::int64_t x = 0; x < src.size.width; ++x) found += in_range(samples[x * src.channels]) ? 1 : 0;
+          for (std::int64_t x = 0; x < src.size.width; ++x) found += int{in_range(samples[x * src.channels])};
         }
         return found;
       });

@@ -5,6 +5,7 @@
 
 #include "cpu/buffer.hpp"
 #include "cpu/parallel.hpp"
+#include "cpu/range.hpp"
 
 namespace tamis::detail::cpu {
 namespace {
@@ -15,7 +16,7 @@ constexpr int band_height = Columns::band_height;
 template <class T>
 void mark_sites(const DistanceMap& job, const T* samples, int row, std::uint32_t* __restrict bits) {
   const std::int64_t width = job.src.size.width;
-  const InRange<T> is_site(job.sites);
+  const RangeTest<T> is_site(job.sites);
   for (std::int64_t x = 0; x < width; ++x) bits[x] |= is_site(samples[x]) ? 1U << row : 0;
 }
 

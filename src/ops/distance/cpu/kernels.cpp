@@ -96,6 +96,14 @@ void take_roots(int32_t* squares, int32_t largest, std::int64_t count) {
   }
 }
 
+void widen_squares(const int32_t* squares, int32_t largest, bool root, double* out, std::int64_t count) {
+  for (std::int64_t x = 0; x < count; ++x) {
+    const double square = squares[x];
+    const double magnitude = std::abs(square) > largest ? HUGE_VAL : std::abs(square);
+    out[x] = std::copysign(root ? std::sqrt(magnitude) : magnitude, square);
+  }
+}
+
 }  // namespace tamis::detail::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 #endif
@@ -113,6 +121,10 @@ bool search_row(const std::uint16_t* gaps, int limit, std::int32_t* squares, std
 
 void take_roots(std::int32_t* squares, std::int32_t largest, std::int64_t count) {
   TAMIS_DISPATCH(take_roots)(squares, largest, count);
+}
+
+void widen_squares(const std::int32_t* squares, std::int32_t largest, bool root, double* out, std::int64_t count) {
+  TAMIS_DISPATCH(widen_squares)(squares, largest, root, out, count);
 }
 
 }  // namespace tamis::detail::cpu

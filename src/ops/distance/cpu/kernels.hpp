@@ -18,4 +18,7 @@ bool search_row(const std::uint16_t* gaps, int limit, std::int32_t* squares, std
 /// In place, from squares to f32 roots of the same sign. A square above `largest` gives an infinity.
 void take_roots(std::int32_t* squares, std::int32_t largest, std::int64_t count);
 
+/// From squares to doubles of the same sign: their roots, or themselves. It overruns neither row.
+void widen_squares(const std::int32_t* squares, std::int32_t largest, bool root, double* out, std::int64_t count);
+
 }  // namespace tamis::detail::cpu

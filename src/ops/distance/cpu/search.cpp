@@ -2,6 +2,7 @@
 // branch for each pixel. A row that has a pixel far from every site takes the envelope instead.
 #include <algorithm>
 
+#include "cpu/epilogue.hpp"
 #include "cpu/row_writer.hpp"
 #include "ops/distance/cpu/envelope.hpp"
 #include "ops/distance/cpu/kernels.hpp"
@@ -82,9 +83,13 @@ void solve_band(const DistanceMap& job, const ThreadTile& band, const Columns& s
     if (inside) std::transform(squares, squares + band.width, inside->solve(band.y + y), squares, std::minus{});
 
     const auto write = [&](const RowWriter& writer, Type type, bool root) {
-      writer.for_each_sample(y, [&](std::int64_t x, void* address) {
-        const double square = std::abs(squares[x]) > largest ? HUGE_VAL : std::abs(squares[x]);
-        store_number(type, address, std::copysign(root ? std::sqrt(square) : square, squares[x]), job.rounding);
+      writer.write_from(y, [&](std::byte* out) {
+        for (std::int64_t x = 0; x < band.width; x += stretch) {
+          const std::int64_t count = std::min(stretch, band.width - x);
+          double values[stretch];
+          widen_squares(squares + x, largest, root, values, count);
+          convert_row(Type::f64, values, type, out + x * size_of(type), count, job.rounding);
+        }
       });
     };
     if (!job.squared.empty()) write(squared, job.squared.type, false);

@@ -58,6 +58,21 @@ void keep_steepest(Value* xs, Value* ys, std::int64_t pixels, int channels, int 
   }
 }
 
+/// Plain roots vectorise, and are right unless a square has left the range of a double.
+template <class Value>
+void take_lengths(const Value* xs, const Value* ys, double* lengths, std::int64_t count) {
+  std::int64_t doubtful = 0;
+  for (std::int64_t i = 0; i < count; ++i) {
+    const double square = Gradient::squared(xs[i], ys[i]);
+    lengths[i] = std::sqrt(square);
+    if constexpr (std::is_same_v<Value, double>) {
+      const double size = Gradient::manhattan(xs[i], ys[i]);
+      doubtful += (size > 0x1p400 ? 1 : 0) + ((size < 0x1p-400 ? size : 0) > 0 ? 1 : 0);
+    }
+  }
+  for (std::int64_t i = 0; i < count && doubtful > 0; ++i) lengths[i] = Gradient::euclidean(xs[i], ys[i]);
+}
+
 template <class Value>
 void gradient_in(const Gradient& job, const ThreadTile& tile) {
   const Stencil& stencil = job.stencil;
@@ -66,7 +81,7 @@ void gradient_in(const Gradient& job, const ThreadTile& tile) {
   const Rows ring(side, reader.samples() * sizeof(Value));
   const std::int64_t sums = tile.width * stencil.src.channels;
   const std::int64_t count = tile.width * stencil.dst.channels;
-  const Rows rows(4, sums * sizeof(double));
+  const Rows rows(3, sums * sizeof(double));
   auto* xs = rows.as<Value>(0);
   auto* ys = rows.as<Value>(1);
   std::optional<RowWriter> writers[4];
@@ -75,20 +90,16 @@ void gradient_in(const Gradient& job, const ThreadTile& tile) {
   }
 
   for (std::int64_t y = 0, loaded = 0; y < tile.height; ++y) {
-    for (; loaded < y + side; ++loaded) {
-      if (reader.type() == type_of<Value>)
-        reader.read(loaded, ring.cyclic(loaded));
-      else
-        convert_row(reader.type(), reader.row(loaded), type_of<Value>, ring.cyclic(loaded), reader.samples());
-    }
+    for (; loaded < y + side; ++loaded) reader.read(loaded, type_of<Value>, ring.cyclic(loaded));
     (side == 3 ? sum_row<3, Value> : sum_row<5, Value>)(job, ring, y, xs, ys, sums);
     if (count < sums) keep_steepest(xs, ys, tile.width, stencil.src.channels, job.compared_channels);
 
     const auto write = [&]<class T>(Gradient::Output output, const T* values) HWY_ATTR {
       if (!writers[output]) return;
       const Type type = job.outputs[output].type;
-      if (type != type_of<T>) convert_row(type_of<T>, values, type, rows[3], count, stencil.rounding);
-      writers[output]->write(y, type != type_of<T> ? rows[3] : reinterpret_cast<const std::byte*>(values));
+      if (type == type_of<T>) return writers[output]->write(y, reinterpret_cast<const std::byte*>(values));
+      writers[output]->write_from(
+          y, [&](std::byte* out) { convert_row(type_of<T>, values, type, out, count, stencil.rounding); });
     };
     const auto derive = [&](Gradient::Output output, auto formula) HWY_ATTR {
       if (!writers[output]) return;
@@ -98,10 +109,12 @@ void gradient_in(const Gradient& job, const ThreadTile& tile) {
     };
     write(Gradient::x, xs);
     write(Gradient::y, ys);
-    if (job.norm == Norm::l1)
+    if (job.norm == Norm::l1) {
       derive(Gradient::magnitude, [](Value x, Value y) { return Gradient::manhattan(x, y); });
-    else
-      derive(Gradient::magnitude, [](Value x, Value y) { return Gradient::euclidean(x, y); });
+    } else if (writers[Gradient::magnitude]) {
+      take_lengths(xs, ys, rows.as<double>(2), count);
+      write(Gradient::magnitude, rows.as<double>(2));
+    }
     derive(Gradient::angle, [](Value x, Value y) { return std::atan2(y, x); });
   }
 }

@@ -1,4 +1,5 @@
 // The CPU's one method for each pointwise job: rows from src, through the writer. Limited by memory.
+#include "cpu/range.hpp"
 #include "cpu/row_writer.hpp"
 #include "ops/pointwise/op.hpp"
 
@@ -38,7 +39,7 @@ void select_tile(const Selection& job, const ThreadTile& tile) {
     dispatch(src.type, [&]<class T>() {
       const auto* samples = reinterpret_cast<const T*>(row_in(src, tile, y));
       std::transform(samples, samples + count / repeats, masks.begin(),
-                     [in_range = InRange<T>(job.range)](T sample) { return -static_cast<Word>(in_range(sample)); });
+                     [in_range = RangeTest<T>(job.range)](T sample) { return -static_cast<Word>(in_range(sample)); });
     });
     for (std::int64_t x = tile.width - 1; x >= 0 && repeats > 1; --x)
       std::fill_n(&masks[x * repeats], repeats, Word{masks[x]});

@@ -1,7 +1,9 @@
 // Which of the CPU's methods finds an order statistic.
 #include "ops/rank/cpu/methods.hpp"
 
+#include "cpu/keys.hpp"
 #include "cpu/simd.hpp"
+#include "ops/rank/cpu/network_kernels.hpp"
 #include "ops/rank/tuning.hpp"
 
 namespace tamis::detail {
@@ -14,6 +16,7 @@ Fit fit_network(const Ranking& job, const Call& /*call*/) {
   const Type type = job.stencil.src.type;
   if (!has_simd()) return Fit::unable;
   if (const std::int64_t side = job.stencil.window.width; job.is_square_median()) {
+    if (unrolled_median(key_type(type), static_cast<int>(side)) != nullptr) return Fit::preferred;
     return fit_if(side <= max_network_side,
                   side <= (job.takes_a_mean() ? most_network_side_for_a_mean : most_network_side[size_of(type)]));
   }

@@ -26,15 +26,16 @@ struct LaneOps {
   using V = hn::Vec<Tag>;
 
   std::array<const std::byte*, Side + unrolled_height - 1> in;
-  std::array<std::byte*, unrolled_height> out;
+  std::array<std::byte*, (Side % 2 == 0 ? 2 : 1) * unrolled_height> out;
   std::int64_t pixel;
   std::int64_t at;
 
   [[nodiscard]] HWY_INLINE V load(int x, int y) const {
     return hn::LoadU(Tag(), reinterpret_cast<const T*>(in[y] + (at + x * pixel)));
   }
-  HWY_INLINE void store(int /*x*/, int y, V middle, V /*same*/) const {
-    hn::StoreU(middle, Tag(), reinterpret_cast<T*>(out[y] + at));
+  HWY_INLINE void store(int /*x*/, int y, V low, V high) const {
+    hn::StoreU(low, Tag(), reinterpret_cast<T*>(out[y] + at));
+    if constexpr (Side % 2 == 0) hn::StoreU(high, Tag(), reinterpret_cast<T*>(out[unrolled_height + y] + at));
   }
   static HWY_INLINE V min(V a, V b) { return hn::Min(a, b); }
   static HWY_INLINE V max(V a, V b) { return hn::Max(a, b); }
@@ -89,7 +90,16 @@ void interpret(const Program& program, const std::byte* const* in, std::byte* sl
 
 Unrolled unrolled_median(Type lanes, int side) {
   return dispatch_keys(lanes, [&]<class T>() -> Unrolled {
-    return side == 3 ? run_unrolled<T, 3> : side == 5 ? run_unrolled<T, 5> : side == 7 ? run_unrolled<T, 7> : nullptr;
+    if (side == 3) return run_unrolled<T, 3>;
+    if (side == 5) return run_unrolled<T, 5>;
+    if (side == 7) return run_unrolled<T, 7>;
+#if HWY_TARGET != HWY_SSE4  // These take long to compile, and few machines have nothing better.
+    if (side == 4) return run_unrolled<T, 4>;
+    if (side == 6) return run_unrolled<T, 6>;
+    if (side == 8) return run_unrolled<T, 8>;
+    if (side == 9) return run_unrolled<T, 9>;
+#endif
+    return nullptr;
   });
 }
 

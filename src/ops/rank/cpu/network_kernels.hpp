@@ -7,7 +7,8 @@ namespace tamis::detail::cpu {
 
 inline constexpr int unrolled_height = 4;
 
-/// `unrolled_height` rows of medians, from padded rows whose pixels are `pixel` bytes apart. Overruns every row.
+/// `unrolled_height` rows of medians, from padded rows whose pixels are `pixel` bytes apart. `out` is as for a
+/// `SelectBand`. Overruns every row.
 using Unrolled = void (*)(const std::byte* const* in, std::int64_t pixel, std::byte* const* out, std::int64_t bytes);
 
 /// Null if no network is compiled for this side.

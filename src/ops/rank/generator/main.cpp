@@ -68,7 +68,7 @@ int main(int count, char** arguments) {
   };
   for (const NetworkShape shape : median_network_shapes) write_medians("MedianNetwork", shape);
   // A CPU's lanes are neighbours in a row, so its outputs share work only down a column.
-  for (const int side : {3, 5, 7}) write_medians("ColumnNetwork", {side, 1, 4});
+  for (const int side : {3, 4, 5, 6, 7, 8, 9}) write_medians("ColumnNetwork", {side, 1, 4});
   for (const int size : sorting_network_sizes) {
     out << "template <>\nstruct SortingNetwork<" << size << "> {\n";
     write_body(out, NetworkBuilder::sorter(size));

@@ -1,0 +1,156 @@
+// The CPU's lanes: that every sample type reaches them, and the edges that random cases seldom meet.
+#include <cmath>
+#include <cstring>
+#include <random>
+
+#include "reference/samples.hpp"
+#include "support/back_end.hpp"
+#include "tamis/tamis.hpp"
+
+namespace tamis::test {
+namespace {
+
+using enum Type;
+using reference::Real;
+
+constexpr Type types[] = {u8, i8, boolean, u16, i16, f16, bf16, u32, i32, f32, u64, i64, f64};
+
+Image image_of(Type type, Size size, const std::function<Real(std::int64_t)>& value) {
+  Image image(type, size);
+  for (std::int64_t i = 0; i < size.area(); ++i)
+    reference::store(type, image.view().row(0) + i * size_of(type), reference::to_sample(type, value(i)));
+  return image;
+}
+
+Real at(ConstView image, std::int64_t i) { return reference::load(image.type, image.row(0) + i * size_of(image.type)); }
+
+/// Integers cover their whole range.
+Image noise(Type type, Size size) {
+  const Real low = is_float(type) ? -100 : reference::lowest(type);
+  const Real high = is_float(type) ? 100 : reference::highest(type);
+  std::mt19937_64 random(1);
+  return image_of(type, size, [&](std::int64_t) { return low + (high - low) * (random() * 0x1p-64L); });
+}
+
+/// Checks that the automatic method is not the general one, and gives the same bits.
+void expect_fast_and_equal(Type output, Size size, const std::function<void(View)>& filter) {
+  Image fast(output, size);
+  Image general(output, size);
+  filter(fast);
+  EXPECT_NE(last_method(), "general");
+  const ForceMethod forced("general");
+  filter(general);
+  EXPECT_EQ(std::memcmp(fast.view().data, general.view().data, size.area() * size_of(output)), 0) << name(output);
+}
+
+/// Every f16 or bf16 that is a number, in order of its bits.
+std::vector<Real> every_number(Type type) {
+  std::vector<Real> numbers;
+  for (int i = 0; i <= UINT16_MAX; ++i) {
+    const auto bits = static_cast<std::uint16_t>(i);
+    const Real number = reference::load(type, reinterpret_cast<const std::byte*>(&bits));
+    if (!std::isnan(number)) numbers.push_back(number);
+  }
+  return numbers;
+}
+
+void expect_converted(Type from, const std::vector<Real>& values, Type to, Rounding rounding = Rounding::nearest_even) {
+  const Image src = image_of(from, {std::ssize(values), 1}, [&](std::int64_t i) { return values[i]; });
+  Image dst = Image::like(src, to);
+  scale(src, dst, {.rounding = rounding});
+  for (std::int64_t i = 0; i < std::ssize(values); ++i) {
+    const auto expected = reference::Expected::exactly(reference::to_sample(to, at(src, i), rounding));
+    ASSERT_TRUE(expected.accepts(at(dst, i)))
+        << name(from) << ' ' << at(src, i) << ' ' << name(to) << ' ' << at(dst, i);
+  }
+}
+
+using Lanes = BackEndTest;
+
+TEST_P(Lanes, ShortFloatsRoundOnce) {
+  for (const Type type : {f16, bf16}) {
+    const std::vector<Real> numbers = every_number(type);
+    std::vector<Real> near_ties{NAN, 65519.999, 65520, 0x1.feffffffp127, 0x1.ffp127, 1e300, 1e-300};
+    for (std::size_t i = 1; i < numbers.size(); i += 3) {
+      for (const Real nudge : {-0x1p-50, -0x1p-23, 0.0, 0x1p-23, 0x1p-50})
+        near_ties.push_back((numbers[i - 1] + numbers[i]) / 2 * (1 + nudge));
+    }
+    for (const Type wide : {f32, f64}) {
+      expect_converted(type, numbers, wide);
+      expect_converted(wide, near_ties, type);
+    }
+  }
+}
+
+TEST_P(Lanes, WideIntegersRoundOnceAndSaturate) {
+  std::vector<Real> values{NAN, INFINITY, -INFINITY};
+  for (int exponent = 0; exponent <= 65; ++exponent) {
+    for (const Real factor : {1.0L, 1 + 0x1p-24L, 1 + 0x3p-24L, 1 + 0x1p-53L, 1 - 0x1p-53L}) {
+      for (const Real nudge : {-1.0, -0.5, 0.0, 0.5, 1.0}) {
+        values.push_back(std::ldexp(factor, exponent) + nudge);
+        values.push_back(-values.back());
+      }
+    }
+  }
+  for (const Type integer : {i32, u32, i64, u64}) {
+    for (const Type real : {f32, f64}) {
+      expect_converted(integer, values, real);
+      expect_converted(real, values, integer);
+      expect_converted(real, values, integer, Rounding::toward_zero);
+    }
+  }
+}
+
+TEST_P(Lanes, ExactSumsHoldInAnyNumberOfDigits) {
+  constexpr Size size{300, 4};
+  for (const Type type : types) {
+    if (is_float(type)) continue;
+    const Image src = noise(type, size);
+    for (const std::int32_t weight : {1, (1 << 18) - 1, 1 << 18, 1 << 21, INT32_MAX}) {
+      const std::int32_t weights[] = {weight, -weight, 1};
+      for (const std::int32_t divisor : {1, 2, -6, weight}) {
+        SCOPED_TRACE(testing::Message() << name(type) << ' ' << weight << " / " << divisor);
+        const Kernel kernel = Kernel(host_view(weights, {3, 1})).divided_by(divisor);
+        for (const Type output : types) {
+          for (const Rounding rounding : {Rounding::nearest_even, Rounding::toward_zero})
+            expect_fast_and_equal(output, size, [&](View dst) { correlate(src, dst, kernel, {.rounding = rounding}); });
+        }
+      }
+    }
+  }
+}
+
+TEST_P(Lanes, EveryTypeHasFastOrderFilters) {
+  constexpr Size size{70, 9};
+  for (const Type type : types) {
+    const Image src = noise(type, size);
+    expect_fast_and_equal(type, size, [&](View dst) { dilate(src, dst, {.window = Mask::disk(3)}); });
+    for (std::int64_t side = 2; side <= 10; ++side)
+      expect_fast_and_equal(type, size, [&](View dst) { median(src, dst, {.window = {side, side}}); });
+  }
+}
+
+TEST_P(Lanes, AMaskWhoseTablesWouldBreakTheScratchBoundStillSlides) {
+  for (const auto& [size, radius] : {std::pair{Size{30, 6}, 200}, std::pair{Size{40, 150}, 60}}) {
+    const Image src = image_of(u16, size, [](std::int64_t i) { return i; });
+    const MorphologyOptions options{.window = Mask::disk(radius), .anchor = Point{3 * radius / 2, 7 * radius / 4}};
+    expect_fast_and_equal(u16, size, [&](View dst) { maximum(src, dst, options); });
+  }
+}
+
+/// The automatic method on each SIMD target.
+std::vector<BackEnd> simd_targets() {
+  std::vector<BackEnd> targets = back_ends(Family::box);
+  std::erase_if(targets, [](const BackEnd& back_end) { return back_end.simd_target == 0; });
+  for (BackEnd& target : targets) {
+    target.name.resize(target.name.size() - target.method.size());
+    target.name += "auto";
+    target.method = {};
+  }
+  return targets;
+}
+
+TAMIS_INSTANTIATE(Lanes, testing::ValuesIn(simd_targets()));
+
+}  // namespace
+}  // namespace tamis::test
