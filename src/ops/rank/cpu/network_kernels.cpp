@@ -91,10 +91,10 @@ void interpret(const Program& program, const std::byte* const* in, std::byte* sl
 Unrolled unrolled_median(Type lanes, int side) {
   return dispatch_keys(lanes, [&]<class T>() -> Unrolled {
     if (side == 3) return run_unrolled<T, 3>;
+    if (side == 4) return run_unrolled<T, 4>;
     if (side == 5) return run_unrolled<T, 5>;
     if (side == 7) return run_unrolled<T, 7>;
-#if HWY_TARGET != HWY_SSE4  // These take long to compile, and few machines have nothing better.
-    if (side == 4) return run_unrolled<T, 4>;
+#if HWY_TARGET != HWY_SSE4 && !defined(__SANITIZE_ADDRESS__)  // There these would not repay their time to compile.
     if (side == 6) return run_unrolled<T, 6>;
     if (side == 8) return run_unrolled<T, 8>;
     if (side == 9) return run_unrolled<T, 9>;
