@@ -14,7 +14,7 @@
 
 namespace tamis::io {
 
-/// `pnm` is PGM, PPM or PFM, as the samples require; `raw` is samples with no header; `csv` is for writing only.
+/// `pnm` is PBM, PGM, PPM or PFM, as the samples require; `raw` is samples with no header; `csv` is for writing only.
 enum class Format : std::uint8_t { png, tiff, jpeg, pnm, npy, raw, csv };
 
 /// The format that a name's extension stands for, in either case.
@@ -42,15 +42,16 @@ struct Metadata {
   std::string imagej_description = {};                                      ///< A TIFF stack's axes and units.
 };
 
-/// An upright image in host memory. Palettes are expanded, and pages are a batch. Integers that `i32` cannot hold
-/// (unsigned 32 bits, or 64 bits) become `f64`, exactly or not at all.
+/// An upright image in host memory, whose pages are a batch. Without `ReadOptions::stored_types`, palettes are
+/// expanded, bits and booleans become `u8`, and `u32`, `i64` and `u64` become `f64`, exactly or not at all.
 struct Picture {
   Image image;
   Metadata metadata = {};
   Format format = Format::png;
 };
 
-/// What a headerless file holds: interleaved samples in this machine's byte order, with no padding.
+/// What a headerless file holds: interleaved samples in this machine's byte order, with no padding. They are
+/// read as `type`, and a `boolean` is true unless its byte is 0.
 struct RawLayout {
   Type type = Type::u8;
   Size size = {};
@@ -66,6 +67,8 @@ struct ReadOptions {
   std::optional<std::int64_t> page = {};             ///< Only this image of the file, counting from 0.
   std::optional<RawLayout> raw = {};                 ///< The file has no header.
   std::optional<Axes> axes = {};                     ///< Needed if the last of three axes is longer than 4.
+  /// Keep `u32`, `i64` and `u64`, read bits and booleans as `boolean`, and read a palette's indices, not its colours.
+  bool stored_types = false;
 };
 
 /// Reads PNG, TIFF, JPEG, PBM, PGM, PPM, PFM or NPY, told by content; "-" is standard input. A damaged or
@@ -85,7 +88,7 @@ struct WriteOptions {
 
 /// Writes `image`, from any device, beside `path` and then renames it, so that `path` is never half written; "-" is
 /// standard output. Nothing is converted: the error is `bad_type` for samples that the format cannot hold,
-/// `bad_value` for channels and `bad_size` for a batch or a size.
+/// `bad_value` for channels and `bad_size` for a batch or a size. A `boolean` takes one bit in PNG, TIFF and PBM.
 TAMIS_API void write(const std::filesystem::path& path, ConstView image, const WriteOptions& options = {});
 
 /// Numbers, row by row, over a divisor, which keeps fractions such as 1/9 exact.

@@ -26,7 +26,7 @@ const Codec& codec_for(Format format) {
   static constexpr std::array<Codec, 7> codecs{{{"PNG", decode_png, encode_png},
                                                 {"TIFF", decode_tiff, encode_tiff},
                                                 {"JPEG", decode_jpeg, encode_jpeg},
-                                                {"PGM/PPM/PFM", decode_pnm, encode_pnm},
+                                                {"PBM/PGM/PPM/PFM", decode_pnm, encode_pnm},
                                                 {"NPY", decode_npy, encode_npy},
                                                 {"raw", decode_raw, encode_raw},
                                                 {"CSV", nullptr, encode_csv}}};
@@ -62,16 +62,28 @@ Picture decode(InputFile& source, const ReadOptions& options) {
   return picture;
 }
 
+bool holds(Format format, Type type) {
+  switch (format) {
+    case Format::jpeg: return type == Type::u8;
+    case Format::png: return type == Type::u8 || type == Type::u16 || type == Type::boolean;
+    case Format::pnm: return type == Type::f32 || holds(Format::png, type);
+    case Format::tiff:
+    case Format::npy: return type != Type::bf16;
+    default: return true;
+  }
+}
+
 void check_fits(Format format, ConstView image, const Metadata& metadata) {
   const auto refuse = [&](ErrorCode code, const auto&... what) {
     fail_with(code, codec_for(format).name, " cannot hold ", what...);
   };
   if (image.empty()) refuse(ErrorCode::bad_size, "an image with no pixels");
+  if (!holds(format, image.type)) refuse(ErrorCode::bad_type, name(image.type), " samples");
   if (format != Format::png && format != Format::jpeg && format != Format::pnm) return;
 
-  const bool holds_type = image.type == Type::u8 || (image.type == Type::u16 && format != Format::jpeg) ||
-                          (image.type == Type::f32 && format == Format::pnm);
-  if (!holds_type) refuse(ErrorCode::bad_type, name(image.type), " samples");
+  if (image.type == Type::boolean && image.channels > 1) {
+    refuse(ErrorCode::bad_type, "bool samples in ", image.channels, " channels");
+  }
   if (image.batch > 1) refuse(ErrorCode::bad_size, image.batch, " pages");
   if (metadata.cmyk && format != Format::jpeg) refuse(ErrorCode::bad_value, "CMYK");
   if (metadata.alpha == Alpha::premultiplied) refuse(ErrorCode::bad_value, "premultiplied alpha");
@@ -132,7 +144,8 @@ Picture read_picture(const fs::path& path, const ReadOptions& options) {
 void write(const fs::path& path, ConstView image, const WriteOptions& options) {
   naming(path, "standard output", [&] {
     const std::optional<Format> format = options.format ? options.format : format_of(path);
-    if (!format) fail("the name does not end in .png, .tif, .jpg, .pgm, .ppm, .pfm, .npy, .raw or .csv; set `format`");
+    if (!format)
+      fail("the name does not end in .png, .tif, .jpg, .pbm, .pgm, .ppm, .pfm, .npy, .raw or .csv; set `format`");
     if (options.quality < 1 || options.quality > 100) fail("`quality` is ", options.quality, ", not 1 to 100");
     if (options.compression < 0 || options.compression > 9)
       fail("`compression` is ", options.compression, ", not 0 to 9");

@@ -15,6 +15,7 @@ constexpr std::string_view magic = "\x93NUMPY";
 
 struct Header {
   Encoding encoding;
+  bool boolean = false;  ///< Then each sample is a byte.
   bool big_endian = false;
   bool column_major = false;
   std::vector<std::int64_t> shape;
@@ -41,7 +42,8 @@ void parse_type(std::string_view text, Header& header) {
          "' is not supported; booleans, integers and floats of up to 64 bits are");
   }
   header.big_endian = code[0] == '>';
-  header.encoding = {static_cast<Encoding::Kind>(code[1] == 'b' ? 'u' : code[1]), 8 * (code[2] - '0')};
+  header.boolean = code[1] == 'b';
+  header.encoding = {static_cast<Encoding::Kind>(header.boolean ? 'u' : code[1]), 8 * (code[2] - '0')};
 }
 
 std::vector<std::int64_t> parse_shape(std::string_view text) {
@@ -76,7 +78,8 @@ Header read_header(InputFile& source) {
   return header;
 }
 
-RawLayout layout_of(const Header& header, std::optional<Axes> axes) {
+RawLayout layout_of(const Header& header, const ReadOptions& options) {
+  const std::optional<Axes> axes = options.axes;
   std::vector<std::int64_t> shape = header.shape;
   if (shape.empty() || shape.size() > 4) fail("the array has ", shape.size(), " axes, not 1 to 4");
   if (shape.size() == 3 && !axes && shape[2] > 4) {
@@ -86,7 +89,8 @@ RawLayout layout_of(const Header& header, std::optional<Axes> axes) {
   if (shape.size() < 3 || (shape.size() == 3 && axes == Axes::nhw)) shape.push_back(1);
   shape.insert(shape.begin(), 4 - shape.size(), 1);
   if (shape[3] < 0 || shape[3] > std::numeric_limits<int>::max()) fail("the array has ", shape[3], " channels");
-  return {type_for(header.encoding), {shape[2], shape[1]}, static_cast<int>(shape[3]), shape[0]};
+  const Type type = header.boolean && options.stored_types ? Type::boolean : type_for(header.encoding, options);
+  return {type, {shape[2], shape[1]}, static_cast<int>(shape[3]), shape[0]};
 }
 
 /// Reads the file's fastest axis a run at a time, and scatters each run to where row-major order has it.
@@ -115,7 +119,7 @@ void read_samples(InputFile& source, const Header& header, Image& image) {
     }
     source.read(buffer.data(), run * stored_size);
     if (header.big_endian) swap_bytes(std::span(buffer).first(run * stored_size), stored_size);
-    unpack(header.encoding, buffer.data(), run, to, axes[0].stride);
+    unpack(header.encoding, buffer.data(), run, image.type(), to, axes[0].stride);
     done += run;
   }
 }
@@ -124,7 +128,7 @@ void read_samples(InputFile& source, const Header& header, Image& image) {
 
 Picture decode_npy(InputFile& source, const ReadOptions& options) {
   const Header header = read_header(source);
-  const RawLayout layout = layout_of(header, options.axes);
+  const RawLayout layout = layout_of(header, options);
   source.expect_remaining(checked_bytes(layout, options) / size_of(layout.type) * (header.encoding.bits / 8));
   Picture picture{allocate(layout, options)};
   read_samples(source, header, picture.image);
@@ -132,10 +136,10 @@ Picture decode_npy(InputFile& source, const ReadOptions& options) {
 }
 
 void encode_npy(OutputFile& sink, ConstView image, const WriteOptions& options) {
+  const char kind = image.type == Type::boolean ? 'b' : static_cast<char>(encoding_of(image.type).kind);
   std::ostringstream dictionary;
   dictionary.imbue(std::locale::classic());
-  dictionary << "{'descr': '" << (size_of(image.type) == 1 ? '|' : '<')
-             << static_cast<char>(encoding_of(image.type).kind) << size_of(image.type)
+  dictionary << "{'descr': '" << (size_of(image.type) == 1 ? '|' : '<') << kind << size_of(image.type)
              << "', 'fortran_order': False, 'shape': (";
   if (image.batch > 1) dictionary << image.batch << ", ";
   dictionary << image.size.height << ", " << image.size.width;

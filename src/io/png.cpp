@@ -64,6 +64,8 @@ class Png {
   std::array<char, 200> message_{};
 };
 
+bool has_palette(const Png& file) { return png_get_color_type(file.png, file.info) == PNG_COLOR_TYPE_PALETTE; }
+
 /// The image that `png_set_expand` gives, known before libpng sets any memory aside for it.
 RawLayout expanded_layout(const Png& file) {
   const int colour = png_get_color_type(file.png, file.info);
@@ -71,6 +73,16 @@ RawLayout expanded_layout(const Png& file) {
   return {png_get_bit_depth(file.png, file.info) == 16 ? Type::u16 : Type::u8,
           {png_get_image_width(file.png, file.info), png_get_image_height(file.png, file.info)},
           ((colour & PNG_COLOR_MASK_COLOR) != 0 ? 3 : 1) + (alpha ? 1 : 0)};
+}
+
+/// Whether each pixel is read as the one number that the file stores: a palette's index, or a bit.
+bool stays_as_stored(const Png& file, const ReadOptions& options) {
+  const bool bits = png_get_bit_depth(file.png, file.info) == 1 && expanded_layout(file).channels == 1;
+  return options.stored_types && (bits || has_palette(file));
+}
+
+RawLayout stored_layout(const Png& file) {
+  return {has_palette(file) ? Type::u8 : Type::boolean, expanded_layout(file).size};
 }
 
 Metadata read_metadata(const Png& file, int channels) {
@@ -129,11 +141,13 @@ Picture decode_png(InputFile& source, const ReadOptions& options) {
     png_set_crc_action(file.png, PNG_CRC_ERROR_QUIT, PNG_CRC_ERROR_QUIT);
     png_read_info(file.png, file.info);
   });
-  const RawLayout layout = expanded_layout(file);
+  const bool as_stored = stays_as_stored(file, options);
+  const RawLayout layout = as_stored ? stored_layout(file) : expanded_layout(file);
   Picture picture{allocate(layout, options), read_metadata(file, layout.channels)};
+  if (as_stored) picture.metadata = {.resolution = picture.metadata.resolution};
   const View image = picture.image;
   file.run([&] {
-    png_set_expand(file.png);
+    as_stored ? png_set_packing(file.png) : png_set_expand(file.png);
     png_set_swap(file.png);
     const int passes = png_set_interlace_handling(file.png);
     png_read_update_info(file.png, file.info);
@@ -155,7 +169,7 @@ Picture decode_png(InputFile& source, const ReadOptions& options) {
 void encode_png(OutputFile& sink, ConstView image, const WriteOptions& options) {
   constexpr int colour_types[] = {PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GA, PNG_COLOR_TYPE_RGB, PNG_COLOR_TYPE_RGBA};
   const std::optional<Depth> depth = original_depth(image, options.metadata);
-  const bool packed = depth && depth->step > 1;
+  const bool packed = depth && (depth->step > 1 || image.type == Type::boolean);
   std::vector<std::byte> packed_row(packed ? image.row_bytes() : 0);
 
   Png file(Png::Mode::write, sink.file());

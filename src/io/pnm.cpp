@@ -80,7 +80,7 @@ void read_bits(InputFile& source, View image) {
   for (std::int64_t y = 0; y < image.size.height; ++y) {
     source.read(row.data(), row.size());
     for (std::byte& byte : row) byte = ~byte;  // 1 is black.
-    unpack({.bits = 1}, row.data(), image.size.width, image.row(y), 1);
+    unpack({.bits = 1}, row.data(), image.size.width, image.type, image.row(y), 1);
   }
 }
 
@@ -101,6 +101,16 @@ void read_floats(InputFile& source, bool big_endian, Image& image) {
   if (big_endian) swap_bytes(bytes_of(image), sizeof(float));
 }
 
+void write_bits(OutputFile& sink, ConstView image) {
+  std::vector<std::byte> row((image.size.width + 7) / 8);
+  for (std::int64_t y = 0; y < image.size.height; ++y) {
+    pack(image.row(y), image.type, image.size.width, {.max_value = 1}, row.data());
+    for (std::byte& byte : row) byte = ~byte;
+    row.back() &= std::byte{0xff} << (-image.size.width & 7);
+    sink.write(row.data(), row.size());
+  }
+}
+
 }  // namespace
 
 Picture decode_pnm(InputFile& source, const ReadOptions& options) {
@@ -116,7 +126,8 @@ Picture decode_pnm(InputFile& source, const ReadOptions& options) {
   if (!(scale < 0 || scale > 0)) fail("the scale is ", scale, ", which does not give the byte order");
   const std::uint32_t max_value = bitmap || floats ? 1 : words.number<std::uint16_t>("the maximum, from 1 to 65535");
   if (max_value == 0) fail("the maximum is 0");
-  const RawLayout layout{floats ? Type::f32 : max_value > 255 ? Type::u16 : Type::u8, size, is("36F") ? 3 : 1};
+  const Type integers = type_for({.bits = bitmap ? 1 : max_value > 255 ? 16 : 8}, options);
+  const RawLayout layout{floats ? Type::f32 : integers, size, is("36F") ? 3 : 1};
   const std::uint64_t bytes = checked_bytes(layout, options);
 
   if (is("123")) {
@@ -150,6 +161,10 @@ void encode_pnm(OutputFile& sink, ConstView image, const WriteOptions& options) 
     sink.write(std::to_string(image.size.width) + ' ' + std::to_string(image.size.height) + '\n');
     sink.write(last);
   };
+  if (image.type == Type::boolean) {
+    write_header("P4\n", "");
+    return write_bits(sink, image);
+  }
   if (image.type == Type::f32) {
     write_header(image.channels == 1 ? "Pf\n" : "PF\n", "-1.0\n");
     for (std::int64_t y = image.size.height - 1; y >= 0; --y) sink.write(image.row(y), image.row_bytes());

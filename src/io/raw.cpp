@@ -11,6 +11,9 @@ Picture decode_raw(InputFile& source, const ReadOptions& options) {
   source.expect_remaining(checked_bytes(*options.raw, options));
   Image image = allocate(*options.raw, options);
   source.read(image.view().data, source.size());
+  if (image.type() == Type::boolean) {
+    for (std::byte& sample : bytes_of(image)) sample = sample == std::byte{0} ? std::byte{0} : std::byte{1};
+  }
   return {std::move(image)};
 }
 
@@ -32,6 +35,8 @@ void encode_csv(OutputFile& sink, ConstView image, const WriteOptions& /*options
           print(value);
         } else if (is_float(image.type)) {
           print(static_cast<float>(value));
+        } else if (image.type == Type::u64) {
+          print(image.row<std::uint64_t>(y, index)[i]);
         } else {
           print(image.type == Type::i64 ? image.row<std::int64_t>(y, index)[i] : static_cast<std::int64_t>(value));
         }

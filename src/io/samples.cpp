@@ -46,7 +46,7 @@ std::uint64_t as_double(std::uint64_t integer, Kind kind) {
   const bool negative = kind == Kind::signed_integer && integer >> 63 != 0;
   const std::uint64_t magnitude = negative ? -integer : integer;
   if (static_cast<int>(std::bit_width(magnitude)) - std::countr_zero(magnitude) > 53) {
-    fail("the sample ", negative ? "-" : "", magnitude, " does not fit f64, the widest type that filters take");
+    fail("the sample ", negative ? "-" : "", magnitude, " does not fit f64; `stored_types` keeps it an integer");
   }
   return std::bit_cast<std::uint64_t>(static_cast<double>(magnitude) * (negative ? -1 : 1));
 }
@@ -56,11 +56,8 @@ int spreading_step(std::uint32_t max_value, Type type, int channels) {
   return spread ? 255 / static_cast<int>(max_value) : 1;
 }
 
-}  // namespace
-
-Encoding encoding_of(Type type) { return {static_cast<Kind>(name(type).front()), 8 * size_of(type)}; }
-
-Type type_for(Encoding encoding) {
+/// The narrowest type that holds such samples.
+Type stored_type(Encoding encoding) {
   const auto [kind, bits] = encoding;
   if (kind == Kind::floating) {
     if (bits != 16 && bits != 32 && bits != 64) fail(bits, "-bit float samples are not supported");
@@ -68,15 +65,31 @@ Type type_for(Encoding encoding) {
   }
   if (bits < 1 || (bits > 32 && bits != 64)) fail(bits, "-bit integer samples are not supported");
   const bool is_signed = kind == Kind::signed_integer;
+  if (bits == 1 && !is_signed) return Type::boolean;
   if (bits <= 8) return is_signed ? Type::i8 : Type::u8;
   if (bits <= 16) return is_signed ? Type::i16 : Type::u16;
-  return bits < 32 || (bits == 32 && is_signed) ? Type::i32 : Type::f64;
+  if (bits <= 32) return is_signed || bits < 32 ? Type::i32 : Type::u32;
+  return is_signed ? Type::i64 : Type::u64;
 }
 
-void unpack(Encoding encoding, const std::byte* from, std::int64_t count, std::byte* to, std::ptrdiff_t stride) {
-  const Type type = type_for(encoding);
+}  // namespace
+
+Encoding encoding_of(Type type) {
+  if (type == Type::boolean) return {.bits = 1};
+  return {static_cast<Kind>(name(type).front()), 8 * size_of(type)};
+}
+
+Type type_for(Encoding encoding, const ReadOptions& options) {
+  const Type type = stored_type(encoding);
+  if (options.stored_types) return type;
+  if (type == Type::boolean) return Type::u8;
+  return type == Type::u32 || size_of(type) == 8 ? Type::f64 : type;
+}
+
+void unpack(Encoding encoding, const std::byte* from, std::int64_t count, Type type, std::byte* to,
+            std::ptrdiff_t stride) {
   const int size = size_of(type);
-  if (encoding_of(type) == encoding && stride == size) {
+  if (type != Type::boolean && encoding_of(type) == encoding && stride == size) {
     std::memcpy(to, from, count * size);
     return;
   }
@@ -85,6 +98,7 @@ void unpack(Encoding encoding, const std::byte* from, std::int64_t count, std::b
     std::uint64_t value = load_bits(from, i, encoding.bits);
     if (encoding.kind == Kind::signed_integer) value = static_cast<std::int64_t>(value << spare) >> spare;
     if (encoding.kind != Kind::floating && type == Type::f64) value = as_double(value, encoding.kind);
+    if (type == Type::boolean) value = value != 0 ? 1 : 0;
     std::memcpy(to + i * stride, &value, size);
   }
 }
@@ -101,7 +115,11 @@ double sample_at(const std::byte* samples, Type type, std::int64_t index) {
     case Type::u16: return load<std::uint16_t>(samples, index);
     case Type::i16: return load<std::int16_t>(samples, index);
     case Type::i32: return load<std::int32_t>(samples, index);
+    case Type::u32: return load<std::uint32_t>(samples, index);
     case Type::i64: return static_cast<double>(load<std::int64_t>(samples, index));
+    case Type::u64: return static_cast<double>(load<std::uint64_t>(samples, index));
+    case Type::boolean: return load<std::uint8_t>(samples, index) != 0 ? 1 : 0;
+    case Type::bf16: return std::bit_cast<float>(std::uint32_t{load<std::uint16_t>(samples, index)} << 16);
     case Type::f16: return from_half(load<std::uint16_t>(samples, index));
     case Type::f32: return load<float>(samples, index);
     default: return load<double>(samples, index);
@@ -137,7 +155,8 @@ std::span<std::byte> bytes_of(Image& image) {
 
 void set_max_value(Picture& picture, std::uint32_t max_value) {
   const Type type = picture.image.type();
-  if ((type == Type::u8 && max_value == 255) || (type == Type::u16 && max_value == 65535)) return;
+  const Encoding whole = encoding_of(type);
+  if (whole.kind == Kind::unsigned_integer && max_value == ~std::uint64_t{0} >> (64 - whole.bits)) return;
   picture.metadata.max_value = max_value;
   if (const int step = spreading_step(max_value, type, picture.image.channels()); step > 1) {
     for (std::byte& sample : bytes_of(picture.image))
@@ -146,8 +165,9 @@ void set_max_value(Picture& picture, std::uint32_t max_value) {
 }
 
 std::optional<Depth> original_depth(ConstView image, const Metadata& metadata) {
+  if (image.type == Type::boolean) return Depth{.max_value = 1};
   const Depth depth{metadata.max_value, spreading_step(metadata.max_value, image.type, image.channels)};
-  if (depth.max_value == 0 || type_for({.bits = depth.bits()}) != image.type) return {};
+  if (depth.max_value == 0 || type_for({.bits = depth.bits()}, {}) != image.type) return {};
   for (std::int64_t index = 0; index < image.batch; ++index) {
     for (std::int64_t y = 0; y < image.size.height; ++y) {
       for (std::int64_t i = 0; i < image.size.width * image.channels; ++i) {

@@ -22,16 +22,19 @@ struct Encoding {
   friend bool operator==(Encoding, Encoding) = default;
 };
 
+/// A `boolean` is one bit. No encoding stands for `bf16`.
 Encoding encoding_of(Type type);
 
-/// The narrowest type that filters accept and that holds such samples.
-Type type_for(Encoding encoding);
+/// The type that such samples are read as.
+Type type_for(Encoding encoding, const ReadOptions& options);
 
-/// Converts `count` samples to `type_for(encoding)`, `stride` bytes apart.
-void unpack(Encoding encoding, const std::byte* from, std::int64_t count, std::byte* to, std::ptrdiff_t stride);
+/// Converts `count` samples to `type`, `stride` bytes apart. It is one that `type_for` gives, or `boolean`.
+void unpack(Encoding encoding, const std::byte* from, std::int64_t count, Type type, std::byte* to,
+            std::ptrdiff_t stride);
 
 void swap_bytes(std::span<std::byte> samples, int sample_bytes);
 
+/// Exact, except for 64-bit integers beyond 2^53.
 double sample_at(const std::byte* samples, Type type, std::int64_t index);
 
 /// The bytes that such an image takes, having checked them against `options.max_bytes`.
@@ -54,7 +57,7 @@ struct Depth {
   [[nodiscard]] bool whole_bits() const { return std::has_single_bit(std::uint64_t{max_value} + 1); }
 };
 
-/// The depth that `metadata` records, if it still holds every sample.
+/// The depth that `metadata` records, if it still holds every sample. That of a `boolean` is one bit.
 std::optional<Depth> original_depth(ConstView image, const Metadata& metadata);
 
 /// Stores `count` samples as unsigned integers of `depth.bits()` bits.

@@ -145,7 +145,8 @@ void read_samples(TiffFile& tiff, const Page& page, View image, const ReadOption
         }
         for (std::int64_t y = 0; y < std::min(tile.height, page.size.height - top); ++y) {
           unpack(page.encoding, &stored[y * row_bytes], std::min(tile.width, page.size.width - left) * interleaved,
-                 image.row(top + y) + left * image.pixel_bytes() + plane * sample_bytes, planes * sample_bytes);
+                 image.type, image.row(top + y) + left * image.pixel_bytes() + plane * sample_bytes,
+                 planes * sample_bytes);
         }
       }
     }
@@ -180,16 +181,25 @@ class Palette {
   std::vector<uint16_t> rgb_;
 };
 
+Type index_type(const Page& page) { return page.encoding.bits <= 8 ? Type::u8 : Type::u16; }
+
+/// Whether the page is read as the colours of its palette.
+bool is_painted(const Page& page, const ReadOptions& options) {
+  return page.photometric == PHOTOMETRIC_PALETTE && !options.stored_types;
+}
+
 void read_page(TiffFile& tiff, const Page& page, View image, const ReadOptions& options) {
-  if (page.photometric != PHOTOMETRIC_PALETTE) return read_samples(tiff, page, image, options);
-  Image indices(type_for(page.encoding), page.size);
+  if (!is_painted(page, options)) return read_samples(tiff, page, image, options);
+  Image indices(index_type(page), page.size);
   read_samples(tiff, page, indices, options);
   const Palette palette(tiff, page);
   image.type == Type::u8 ? palette.paint<std::uint8_t>(indices, image) : palette.paint<uint16_t>(indices, image);
 }
 
-RawLayout layout_of(TiffFile& tiff, const Page& page, std::int64_t pages) {
-  if (page.photometric != PHOTOMETRIC_PALETTE) return {type_for(page.encoding), page.size, page.samples, pages};
+RawLayout layout_of(TiffFile& tiff, const Page& page, std::int64_t pages, const ReadOptions& options) {
+  if (page.photometric != PHOTOMETRIC_PALETTE)
+    return {type_for(page.encoding, options), page.size, page.samples, pages};
+  if (!is_painted(page, options)) return {index_type(page), page.size, 1, pages};
   return {Palette(tiff, page).has_8_bits() ? Type::u8 : Type::u16, page.size, 3, pages};
 }
 
@@ -210,10 +220,11 @@ Picture decode_tiff(InputFile& source, const ReadOptions& options) {
   };
 
   const Page first = turn_to(0);
-  Picture picture{allocate(layout_of(tiff, first, std::ssize(offsets)), options), read_metadata(tiff, first)};
+  Picture picture{allocate(layout_of(tiff, first, std::ssize(offsets), options), options), read_metadata(tiff, first)};
+  if (first.photometric == PHOTOMETRIC_PALETTE && options.stored_types) picture.metadata.icc_profile.clear();
   if (!options.page) picture.metadata.imagej_description = imagej_description(tiff, offsets.size());
   for (std::int64_t index = 0; index < std::ssize(offsets); ++index) {
-    if (turn_to(index) != first || layout_of(tiff, first, 1).type != picture.image.type()) {
+    if (turn_to(index) != first || layout_of(tiff, first, 1, options).type != picture.image.type()) {
       fail("TIFF pages 0 and ", index, " differ in size, samples or orientation; `page` chooses one");
     }
     read_page(tiff, first, picture.image.view().item(index), options);

@@ -16,8 +16,9 @@ void check(bool sound) {
 }
 
 void fuzz_image(decltype(decode_npy)* decode, std::string bytes) {
-  Source source(File(fmemopen(bytes.data(), bytes.size(), "rb")));
-  Picture picture = decode(source, {.max_bytes = 1 << 20, .axes = bytes.size() % 2 == 0 ? Axes::nhw : Axes::hwc});
+  InputFile source(File(fmemopen(bytes.data(), bytes.size(), "rb")));
+  const Axes axes = bytes.size() % 2 == 0 ? Axes::nhw : Axes::hwc;
+  Picture picture = decode(source, {.max_bytes = 1 << 20, .axes = axes, .stored_types = bytes.size() % 4 < 2});
   // No form packs more than a sample into a bit.
   check(!picture.image.view().empty() && bytes_of(picture.image).size() <= 8 * bytes.size());
 }

@@ -108,6 +108,23 @@ TEST(Write, FollowsAViewsStrides) {
   }
 }
 
+TEST(Read, KeepsStoredTypesOnlyIfAsked) {
+  const std::uint64_t zero = 0;
+  for (const char* name : {"stored.tif", "stored.npy"}) {
+    const std::filesystem::path path = temporary(name);
+    for (const Type type : {Type::boolean, Type::u32, Type::i64, Type::u64}) {
+      ConstView sample = host_view(&zero, {1, 1});
+      sample.type = type;
+      write(path, sample);
+      EXPECT_EQ(read(path).type(), type == Type::boolean ? Type::u8 : Type::f64) << name;
+      const Picture stored = read_picture(path, {.stored_types = true});
+      EXPECT_EQ(stored.image.type(), type) << name;
+      EXPECT_EQ(stored.metadata.max_value, 0U) << name;
+    }
+    std::filesystem::remove(path);
+  }
+}
+
 TEST(Write, RefusesBeforeMakingAFile) {
   const float sample = 1;
   const std::filesystem::path path = temporary("refused.png");

@@ -191,3 +191,60 @@ def test_raw(tamis, noise):
     assert tamis("convert", "--raw", "5x4x3:i16", "in.raw", "-").stdout == image.tobytes()
     assert "120 bytes" in tamis.refuses("convert", "--raw", "5x4:i16", "in.raw", "out.npy")
     assert "--raw" in tamis.refuses("convert", "in.raw", "out.npy")
+
+
+@pytest.mark.parametrize("dtype", ["u4", "i8", "u8"])
+@pytest.mark.parametrize("byteorder", "<>")
+def test_wide_integers_as_stored(tamis, dtype, byteorder):
+    limits = np.iinfo(dtype)
+    image = np.random.default_rng(1).integers(limits.min, limits.max, (2, 5, 7, 3), dtype)
+    np.save("in.npy", np.asfortranarray(image, byteorder + dtype))
+    tifffile.imwrite("in.tif", np.moveaxis(image, 3, 1), byteorder=byteorder, photometric="rgb", planarconfig=2)
+    for name in ("in.npy", "in.tif"):
+        assert_array_equal(tamis.decode(name, "--stored-types"), image, strict=True)
+        tamis("convert", "--stored-types", name, "out.tif")
+        assert_array_equal(tifffile.imread("out.tif"), image, strict=True)
+    assert "PNG cannot hold" in tamis.refuses("convert", "--stored-types", "in.tif", "out.png")
+
+
+@pytest.mark.parametrize("name", ["bits.png", "bits.tif", "bits.pbm"])
+@pytest.mark.parametrize("width", [1, 8, 19])
+def test_bits_as_stored(tamis, noise, name, width):
+    mask = noise((6, width)) > 127
+    Image.fromarray(mask).save(name)
+    assert_array_equal(tamis.decode(name), mask * np.uint8(255), strict=True)
+    assert tamis.decode(name, "--stored-types").tobytes() == mask.tobytes()
+    tamis("convert", "--stored-types", "decoded.npy", "out" + name)
+    assert_array_equal(np.asarray(Image.open("out" + name)), mask, strict=True)
+
+
+def test_a_pbm_is_padded_with_zeros(tamis):
+    assert tamis("convert", "--stored-types", "-", "-", input=b"P1 3 2 010 101").stdout == b"P4\n3 2\n\x40\xa0"
+
+
+def test_bools_in_channels(tamis, noise):
+    masks = noise((2, 5, 7, 3)) > 127
+    np.save("in.npy", masks)
+    tamis("convert", "--stored-types", "in.npy", "out.tif")
+    assert_array_equal(tamis.decode("out.tif", "--stored-types"), masks, strict=True)
+    for name in ("out.png", "out.pbm", "out.jpg"):
+        assert "cannot hold bool" in tamis.refuses("convert", "--stored-types", "--page", 0, "in.npy", name)
+
+
+def test_any_byte_but_zero_is_true(tamis):
+    samples = np.uint8([[0, 1, 2, 255]])
+    samples.tofile("in.raw")
+    np.save("in.npy", samples.view(bool))
+    for got in (tamis.decode("in.raw", "--raw", "4x1:bool"), tamis.decode("in.npy", "--stored-types")):
+        assert got.dtype == bool and got.view(np.uint8).tolist() == [[0, 1, 1, 1]]
+
+
+@pytest.mark.parametrize("name", ["in.png", "in.tif"])
+@pytest.mark.parametrize("colours", [2, 4, 200])
+def test_a_palettes_indices_as_stored(tamis, noise, name, colours):
+    labels, palette = noise((6, 11)) % colours, noise((colours, 3))
+    picture = Image.fromarray(labels)
+    picture.putpalette(palette.tobytes())
+    picture.save(name)
+    assert_array_equal(tamis.decode(name), palette[labels])
+    assert_array_equal(tamis.decode(name, "--stored-types"), labels, strict=True)
