@@ -3,7 +3,7 @@
 find_package(CLI11 2.1 REQUIRED)
 find_package(Threads REQUIRED)
 
-add_library(tamis_pictures OBJECT pictures.cpp)
+add_library(tamis_pictures OBJECT numbers.cpp pictures.cpp)
 target_link_libraries(tamis_pictures PUBLIC tamis::io)
 
 file(GLOB filters CONFIGURE_DEPENDS filters/*.cpp)

@@ -26,7 +26,7 @@ Flags command_flags(Command& command) {
   const auto set_format = [&](Text text) {
     command.extension = "." + text;
     command.write.format = io::format_of("name" + command.extension);
-    if (!command.write.format) expected("one of png, tif, jpg, pgm, ppm, pfm, npy, raw, csv", text);
+    if (!command.write.format) expected("one of png, tif, jpg, pbm, pgm, ppm, pfm, npy, raw, csv", text);
   };
   return {
       {"--device", "auto|cpu|cuda", "auto, the default, is the GPU when there is one with room",
@@ -41,9 +41,11 @@ Flags command_flags(Command& command) {
        into(command.read.raw, to_layout)},
       {"--axes", "nhw|hwc", "An NPY array of three axes is a stack, or one image with channels",
        into(command.read.axes, to_axes)},
+      {"--stored-types", "", "Read u32, i64 and u64 as they are, not as f64; bits as bool; a palette as its indices",
+       sets(command.read.stored_types)},
       {"--max-bytes", "SIZE", "Refuse an image that decodes to more; by default 8G",
        into(command.read.max_bytes, to_bytes)},
-      {"--format", "NAME", "Write png, tif, jpg, pgm, ppm, pfm, npy, raw or csv, whatever the name", set_format},
+      {"--format", "NAME", "Write png, tif, jpg, pbm, pgm, ppm, pfm, npy, raw or csv, whatever the name", set_format},
       {"--quality", "1..100", "Of a JPEG; by default 95", into(command.write.quality, count_in(1, 100))},
       {"--compression", "0..9", "Of a PNG or TIFF, without loss; by default 2",
        into(command.write.compression, count_in(0, 9))},
@@ -171,7 +173,8 @@ void print_help() {
       "       tamis FILTER [flags] [then FILTER [flags]]... INPUT... FOLDER/\n"
       "       tamis FILTER --help    that filter's flags\n"
       "       tamis info             the version, the GPU and the SIMD target\n\n"
-      "An input is PNG, TIFF, JPEG, PGM, PPM, PFM, NPY or raw, or a folder of them. - is standard input or output.\n\n"
+      "An input is PNG, TIFF, JPEG, PBM, PGM, PPM, PFM, NPY or raw, or a folder of them. - is standard input or "
+      "output.\n\n"
       "  tamis median --window 5 then top-hat --window disk:15 then distance --sites 40: cells.tif out.tif\n"
       "  tamis median --window 51 --as sky then subtract --from input --minus sky stars.tif out.tif\n"
       "  tamis gaussian --sigma 2 --format png frames/ smooth/\n\n"

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "pictures.hpp"
-
 namespace tamis::cli {
 namespace {
 
@@ -86,9 +84,8 @@ Picture Evaluator::run_steps(Slots slots, Device device, Times& times) const {
     std::vector<const Picture*> inputs;
     for (const Chain::Slot slot : link.inputs) {
       auto& picture = slots[slot];
-      if (link.step->is_filter()) {
-        if (picture->image.type() == Type::i64) picture = own(as_doubles(*picture));
-        if (picture->image.device().is_cuda() != device.is_cuda()) picture = own(copy_to(device, *picture, times));
+      if (link.step->is_filter() && picture->image.device().is_cuda() != device.is_cuda()) {
+        picture = own(copy_to(device, *picture, times));
       }
       inputs.push_back(picture.get());
     }

@@ -45,7 +45,8 @@ inline auto sets(bool& target, bool value = true) {
 // Flags that steps of several families have.
 
 inline Flag type_flag(std::optional<Type>& type) {
-  return {"--type", "TYPE", "The result's samples, rounded and saturated: u8, i8, u16, i16, i32, i64, f16, f32 or f64",
+  return {"--type", "TYPE",
+          "The result's samples, rounded and saturated: bool, u8 to u64, i8 to i64, f16 to f64, or bf16",
           into(type, to_type)};
 }
 

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <limits>
 
+#include "numbers.hpp"
 #include "usage_error.hpp"
 
 namespace tamis::cli {
@@ -15,8 +16,8 @@ using io::Picture;
 
 /// The sample value of white, and of full opacity.
 double white(Type type, std::uint32_t max_value = 0) {
-  if (is_float(type) && max_value == 0) return 1;
   if (max_value != 0) return max_value;
+  if (is_float(type) || type == Type::boolean) return 1;
   return std::ldexp(1, 8 * size_of(type) - (name(type).starts_with('i') ? 1 : 0)) - 1;
 }
 
@@ -27,23 +28,17 @@ double white(const Picture& picture) {
   return white(picture.image.type(), spread ? 0 : max_value);
 }
 
-/// Scales, rounds and saturates, on any device. `scale` may differ from a 1x1 filter in the last place, and `convert`
-/// keeps its bits.
-void recast(ConstView src, View dst, double factor, const ConvolveOptions& options, const Execution& execution) {
-  correlate(src, dst, Kernel{{factor}}, options, execution);
-}
-
-/// Calls `visit(pixels, band, index)` with each band of rows of each image, as doubles.
-template <class Visit>
+/// Calls `visit(pixels, band, index)` with each band of rows of each image, as `Real`s.
+template <class Real, class Visit>
 void for_each_band(ConstView image, const Execution& execution, Visit visit) {
   const std::int64_t rows =
       std::clamp<std::int64_t>((1 << 18) / (image.size.width * image.channels), 1, image.size.height);
-  Image doubles(Type::f64, {image.size.width, rows}, image.channels);
+  std::vector<Real> numbers;
   for (std::int64_t index = 0; index < image.batch; ++index) {
     for (std::int64_t top = 0; top < image.size.height; top += rows) {
       const Rect band{0, top, image.size.width, std::min(rows, image.size.height - top)};
-      recast(image.item(index).crop(band), doubles.view().crop({0, 0, band.width, band.height}), 1, {}, execution);
-      visit(doubles.view().row<double>(0), band, index);
+      load(image.item(index).crop(band), numbers, execution);
+      visit(numbers.data(), band, index);
     }
   }
 }
@@ -70,7 +65,8 @@ class Mixer {
   [[nodiscard]] int colours() const { return channel_ || colour_ == Colour::grey ? 1 : colour_ ? 3 : colours_; }
   [[nodiscard]] bool changes_colours() const { return channel_ || colours() != colours_; }
 
-  [[nodiscard]] double operator()(const double* pixel, int colour) const {
+  template <class Real>
+  [[nodiscard]] Real operator()(const Real* pixel, int colour) const {
     if (channel_) return pixel[*channel_];
     if (!changes_colours()) return pixel[colour];
     if (colours_ < 3) return pixel[0];
@@ -86,20 +82,26 @@ class Mixer {
   double white_;
 };
 
-Range finite_range(ConstView image, const Mixer& mix, const Execution& execution) {
-  Range range{std::numeric_limits<double>::max(), std::numeric_limits<double>::lowest()};
-  for_each_band(image, execution, [&](const double* pixel, Rect band, std::int64_t /*index*/) {
+/// The least and the greatest finite value, or 0 and 1 if there are not two.
+template <class Real>
+std::pair<Real, Real> finite_range(ConstView image, const Mixer& mix, const Execution& execution) {
+  Real low = std::numeric_limits<Real>::max();
+  Real high = std::numeric_limits<Real>::lowest();
+  for_each_band<Real>(image, execution, [&](const Real* pixel, Rect band, std::int64_t /*index*/) {
     for (std::int64_t i = 0; i < band.size().area(); ++i, pixel += image.channels) {
       for (int c = 0; c < mix.colours(); ++c) {
-        if (const double value = mix(pixel, c); std::isfinite(value)) {
-          range = {std::min(range.low, value), std::max(range.high, value)};
+        if (const Real value = mix(pixel, c); std::isfinite(value)) {
+          low = std::min(low, value);
+          high = std::max(high, value);
         }
       }
     }
   });
-  return range.low < range.high ? range : Range{0, 1};
+  if (low < high) return {low, high};
+  return {0, 1};
 }
 
+template <class Real>
 Picture convert_on_host(const Picture& input, const Conversion& conversion, const Execution& execution) {
   const Image downloaded = input.image.device().is_cuda() ? input.image.to(Host{}) : Image{};
   const ConstView src = input.image.device().is_cuda() ? downloaded : input.image;
@@ -116,23 +118,23 @@ Picture convert_on_host(const Picture& input, const Conversion& conversion, cons
   if (mix.changes_colours()) metadata = {.alpha = metadata.alpha, .resolution = metadata.resolution};
   if (type != src.type || conversion.stretch || channels != src.channels) metadata.max_value = 0;
 
-  const Range range = conversion.stretch ? finite_range(src, mix, execution) : Range{0, white(type)};
-  const double scale = conversion.scale * (white(type) / (range.high - range.low));
+  const auto range =
+      conversion.stretch ? finite_range<Real>(src, mix, execution) : std::pair<Real, Real>{0, white(type)};
+  const Real scale = conversion.scale * (white(type) / (range.second - range.first));
   const double opaque = white(input);
   const double new_opaque = white(result);
-  std::vector<double> mixed;
-  for_each_band(src, execution, [&](const double* pixel, Rect band, std::int64_t index) {
+  std::vector<Real> mixed;
+  for_each_band<Real>(src, execution, [&](const Real* pixel, Rect band, std::int64_t index) {
     mixed.clear();
     for (std::int64_t i = 0; i < band.size().area(); ++i, pixel += src.channels) {
-      const double opacity = had_alpha ? pixel[src.channels - 1] / opaque : 1;
+      const Real opacity = had_alpha ? pixel[src.channels - 1] / opaque : 1;
       for (int c = 0; c < mix.colours(); ++c) {
-        const double value = unmultiply && opacity > 0 ? mix(pixel, c) / opacity : mix(pixel, c);
-        mixed.push_back((value - range.low) * scale + conversion.offset);
+        const Real value = unmultiply && opacity > 0 ? mix(pixel, c) / opacity : mix(pixel, c);
+        mixed.push_back((value - range.first) * scale + conversion.offset);
       }
       if (has_alpha) mixed.push_back(opacity * new_opaque);
     }
-    recast(host_view(mixed.data(), band.size(), 0, channels), result.image.view().item(index).crop(band), 1,
-           {.rounding = conversion.rounding}, execution);
+    store(mixed, result.image.view().item(index).crop(band), conversion.rounding, execution);
   });
   return result;
 }
@@ -157,27 +159,6 @@ Picture prepare_measurement(const Picture& input, Type type, std::optional<Rect>
           input.format};
 }
 
-Picture as_doubles(const Picture& input) {
-  constexpr std::int64_t exact = std::int64_t{1} << 53;
-  const Image integers = input.image.to(Host{});
-  Picture result{Image::like(integers, Type::f64), input.metadata, input.format};
-  const int channels = integers.channels();
-  const bool has_alpha = input.metadata.alpha != Alpha::none;
-  const double opaque = white(input);
-  const auto* from = integers.view().row<std::int64_t>(0);
-  auto* to = result.image.view().row<double>(0);
-  for (std::int64_t pixels = integers.size().area() * integers.batch(); pixels > 0; --pixels) {
-    for (int c = 0; c < channels; ++c, ++from) {
-      const bool is_alpha = has_alpha && c == channels - 1;
-      if (!is_alpha && (*from > exact || *from < -exact)) {
-        throw Error(ErrorCode::bad_type, "an i64 sample is beyond 2^53, so it cannot be read exactly; use f64 for it");
-      }
-      *to++ = static_cast<double>(*from) / (is_alpha ? opaque : 1);
-    }
-  }
-  return result;
-}
-
 Picture convert(const Picture& input, const Conversion& conversion, const Execution& execution) {
   const bool needs_host =
       conversion.colour || conversion.channel || conversion.drop_alpha || conversion.stretch || conversion.offset != 0;
@@ -185,12 +166,10 @@ Picture convert(const Picture& input, const Conversion& conversion, const Execut
   if (!needs_host && type == input.image.type() && conversion.scale == 1) {
     return {input.image.to(input.image.device()), input.metadata, input.format};
   }
-  if (input.image.type() == Type::i64) {
-    Conversion from_doubles = conversion;
-    from_doubles.type = type;
-    return convert(as_doubles(input), from_doubles, execution);
+  if (needs_host) {
+    return is_wide_integer(input.image.type()) ? convert_on_host<long double>(input, conversion, execution)
+                                               : convert_on_host<double>(input, conversion, execution);
   }
-  if (needs_host) return convert_on_host(input, conversion, execution);
   const bool alpha = input.metadata.alpha != Alpha::none;
   Picture result = prepare_result(input, type, {}, alpha, execution);
   recast(input.image, result.image, conversion.scale, {.rounding = conversion.rounding, .skip_alpha = alpha},

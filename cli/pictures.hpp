@@ -17,9 +17,6 @@ io::Picture prepare_result(const io::Picture& input, Type type, std::optional<Re
 /// Room for a result that is a measurement rather than a picture, so that nothing said about colour applies to it.
 io::Picture prepare_measurement(const io::Picture& input, Type type, std::optional<Rect> region, int channels);
 
-/// An `i64` picture, which the library cannot read, as `f64` on the host. Throws if a sample is beyond 2^53.
-io::Picture as_doubles(const io::Picture& input);
-
 enum class Colour { grey, rgb };
 
 /// The flags of the step `convert`.

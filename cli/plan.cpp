@@ -62,7 +62,8 @@ Plan make_plan(const Command& command) {
     throw UsageError("several inputs go into a folder, and " + output + " is not one; end its name with / to make it");
   }
   if (output != "-" && !command.write.format && !io::format_of(output)) {
-    throw UsageError(output + " does not end in .png, .tif, .jpg, .pgm, .ppm, .pfm, .npy, .raw or .csv; add --format");
+    throw UsageError(output +
+                     " does not end in .png, .tif, .jpg, .pbm, .pgm, .ppm, .pfm, .npy, .raw or .csv; add --format");
   }
   return {{{inputs.front(), output}}, {}};
 }

@@ -12,6 +12,7 @@ void print_error(std::string_view message) {
   for (const auto& [option, flag] : {std::pair<std::string_view, const char*>{"`max_bytes`", "--max-bytes"},
                                      {"`page`", "--page"},
                                      {"`raw`", "--raw"},
+                                     {"`stored_types`", "--stored-types"},
                                      {"`axes`", "--axes"}}) {
     if (const std::size_t at = line.rfind(option); at != std::string::npos) line.replace(at, option.size(), flag);
   }

@@ -16,9 +16,10 @@ namespace tamis::cli {
 namespace {
 
 /// The flags that would let a format hold what it refused.
-const char* remedy(ErrorCode code) {
+const char* remedy(ErrorCode code, Type type) {
   switch (code) {
     case ErrorCode::bad_type:
+      if (type == Type::bf16) return "; write .raw or .csv, or widen them with --type f32";
       return "; write .tif or .npy, or round them with --type u8, or rescale them with 'then convert --stretch --type "
              "u8'";
     case ErrorCode::bad_value:
@@ -77,7 +78,7 @@ class Runner {
     try {
       io::write(path, picture.image, options);
     } catch (const Error& error) {
-      throw Error(error.code(), std::string(error.what()) + remedy(error.code()));
+      throw Error(error.code(), std::string(error.what()) + remedy(error.code(), picture.image.type()));
     }
   }
 

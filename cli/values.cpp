@@ -7,6 +7,8 @@
 #include <filesystem>
 #include <limits>
 
+#include "numbers.hpp"
+
 namespace tamis::cli {
 namespace {
 
@@ -32,6 +34,23 @@ std::vector<Number> parse_list(std::string_view text, std::string_view separator
     start = end + 1;
   }
   return numbers;
+}
+
+/// The greatest `Integer` rounds up and saturates back to itself, which does no harm unless it `starts_a_range`.
+template <class Integer>
+bool is_rounded(std::string_view text, bool starts_a_range) {
+  const std::optional<Integer> integer = parse<Integer>(text);
+  if (!integer) return false;
+  if (*integer == std::numeric_limits<Integer>::max()) return starts_a_range;
+  return static_cast<double>(*integer) != static_cast<long double>(*integer);
+}
+
+void check_exact(std::string_view text, Type type, bool starts_a_range = false) {
+  if (!is_wide_integer(type)) return;
+  if ((type == Type::i64 ? is_rounded<std::int64_t> : is_rounded<std::uint64_t>)(text, starts_a_range)) {
+    throw Error(ErrorCode::bad_value, std::string(text) + " would be rounded to another " + std::string(name(type)) +
+                                          " sample; the numbers in flags have 53 significant bits");
+  }
 }
 
 }  // namespace
@@ -91,6 +110,18 @@ Range to_range(std::string_view text) {
   return {end(text.substr(0, colon), -infinity), end(text.substr(colon + 1), infinity)};
 }
 
+double SampleNumber::for_samples(Type type) const {
+  check_exact(text_, type);
+  return number_;
+}
+
+Range SampleRange::for_samples(Type type) const {
+  const std::size_t colon = text_.find(':');
+  check_exact(text_.substr(0, colon), type, true);
+  if (colon != std::string::npos) check_exact(text_.substr(colon + 1), type);
+  return range_;
+}
+
 Mask to_window(std::string_view text) {
   const std::string_view argument = text.substr(text.find(':') + 1);
   if (text.starts_with("disk:")) return Mask::disk(to_integer(argument, 0, max_window_side / 2));
@@ -102,10 +133,10 @@ Mask to_window(std::string_view text) {
 
 Type to_type(std::string_view text) {
   using enum Type;
-  for (const Type type : {u8, i8, u16, i16, i32, i64, f16, f32, f64}) {
+  for (const Type type : {boolean, u8, i8, u16, i16, u32, i32, u64, i64, f16, bf16, f32, f64}) {
     if (text == name(type)) return type;
   }
-  expected("one of u8, i8, u16, i16, i32, i64, f16, f32, f64", text);
+  expected("one of bool, u8, i8, u16, i16, u32, i32, u64, i64, f16, bf16, f32, f64", text);
 }
 
 Border to_border(std::string_view text) {

@@ -34,6 +34,28 @@ std::uint64_t to_bytes(std::string_view text);             ///< 4096 or 8G.
 io::RawLayout to_layout(std::string_view text);            ///< 640x480x3:u8.
 io::Table to_table(const std::string& text);               ///< The numbers themselves, or their file.
 
+/// A flag's number or range that stands for samples, whose type is known only once there is an image. The library takes
+/// doubles, so for 64-bit integers a whole number that a double would turn into another sample is refused.
+class SampleNumber {
+ public:
+  explicit SampleNumber(std::string_view text) : text_(text), number_(to_number(text)) {}
+  [[nodiscard]] double for_samples(Type type) const;
+
+ private:
+  std::string text_;
+  double number_;
+};
+
+class SampleRange {
+ public:
+  explicit SampleRange(std::string_view text) : text_(text), range_(to_range(text)) {}
+  [[nodiscard]] Range for_samples(Type type) const;
+
+ private:
+  std::string text_;
+  Range range_;
+};
+
 template <class Value>
 Value to_choice(std::string_view text, std::initializer_list<std::pair<std::string_view, Value>> choices) {
   std::string names;

@@ -6,7 +6,7 @@ namespace {
 /// The library chooses a result's default type, except where the command line has promised another.
 struct PromisedType {
   std::string_view filter;
-  std::optional<Type> input = {};   ///< If empty, the promise holds for any input.
+  std::optional<Type> input = {};   ///< If empty, the promise holds for any input but `boolean`.
   std::optional<Type> result = {};  ///< If empty, the result has the input's type.
 };
 
@@ -20,7 +20,7 @@ Flags WindowedStep::shared_flags() {
   const auto set_border_value = [this](Text text) {
     if (border_.value_or(Border::constant) != Border::constant) throw UsageError("only --border constant has a value");
     border_ = Border::constant;
-    border_value_ = to_number(text);
+    border_value_ = SampleNumber(text);
   };
   return {
       {"--border", "RULE",
@@ -34,6 +34,7 @@ Flags WindowedStep::shared_flags() {
 }
 
 Type WindowedStep::default_type(Type input, const Description& description) const {
+  if (input == Type::boolean) return description.type;
   for (const PromisedType& promise : promised_types) {
     if (promise.filter == name && promise.input.value_or(input) == input) return promise.result.value_or(input);
   }

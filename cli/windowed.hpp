@@ -17,7 +17,7 @@ class WindowedStep : public Step {
   [[nodiscard]] Options with_shared(Options options, const Picture& input) const {
     if constexpr (requires { options.rounding; }) options.rounding = rounding_;
     options.border = border_.value_or(options.border);
-    options.border_value = border_value_;
+    options.border_value = border_value_.for_samples(input.image.type());
     options.region = region_;
     options.skip_alpha = input.metadata.alpha != io::Alpha::none && !filter_alpha_;
     return options;
@@ -48,7 +48,7 @@ class WindowedStep : public Step {
   [[nodiscard]] Type default_type(Type input, const Description& description) const;
 
   std::optional<Border> border_;
-  double border_value_ = 0;
+  SampleNumber border_value_{"0"};
   std::optional<Rect> region_;
   bool filter_alpha_ = false;
 };

@@ -17,7 +17,7 @@ class Distance : public Step {
  public:
   Flags flags() override {
     return {{"--sites", "LOW:HIGH", "The samples to measure to, such as 255, 1:9 or 128: (and above); by default 0",
-             into(options_.sites, to_range)},
+             [this](Text text) { sites_ = SampleRange(text); }},
             {"--measure", "WHAT", "distance (f32, the default), squared (f64), or the nearest site's x and y (i32)",
              into(measure_, to_measure)},
             {"--spacing", "NUMBER", "The distance between pixels, or one for each axis, such as 0.5x2",
@@ -38,20 +38,22 @@ class Distance : public Step {
                   "distance takes one channel, not " + std::to_string(input.image.channels()) +
                       "; put 'convert --colour grey --drop-alpha then' or 'convert --channel 0 then' before it");
     }
+    DistanceOptions options = options_;
+    options.sites = sites_.for_samples(input.image.type());
     DistanceOutputs outputs;
     outputs.*measure_ = View{};
     Description description;
-    distance_transform(input.image, outputs, options_, {.description = &description});
-    Picture result =
-        prepare_measurement(input, type_.value_or(description.type), options_.region, description.channels);
+    distance_transform(input.image, outputs, options, {.description = &description});
+    Picture result = prepare_measurement(input, type_.value_or(description.type), options.region, description.channels);
     outputs.*measure_ = result.image.view();
-    distance_transform(input.image, outputs, options_, execution);
+    distance_transform(input.image, outputs, options, execution);
     return only(std::move(result));
   }
 
  private:
   Measure measure_ = &DistanceOutputs::distance;
   std::optional<Type> type_;
+  SampleRange sites_{"0"};
   DistanceOptions options_;
 };
 
@@ -59,23 +61,24 @@ class Count : public Step {
  public:
   Flags flags() override {
     return {required({"--range", "LOW:HIGH", "The samples to count, such as 255, 1:9 or 128: (and above)",
-                      into(range_, to_range)}),
+                      [this](Text text) { range_ = SampleRange(text); }}),
             region_flag(region_)};
   }
 
   Results apply(Inputs inputs, const Execution& execution) const override {
     const Picture& input = *inputs.front();
     const ConstView src = region_ ? input.image.view().crop(*region_) : input.image.view();
-    const Description description = describe(count_in_range, src, range_);
+    const Range range = range_.for_samples(src.type);
+    const Description description = describe(count_in_range, src, range);
     Picture result{Image(description.type, {1, 1}, description.channels, src.device, src.batch),
                    {.resolution = input.metadata.resolution},
                    io::Format::csv};
-    count_in_range(src, result.image, range_, execution);
+    count_in_range(src, result.image, range, execution);
     return only(std::move(result));
   }
 
  private:
-  Range range_;
+  SampleRange range_{"0"};
   std::optional<Rect> region_;
 };
 

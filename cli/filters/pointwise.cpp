@@ -82,7 +82,7 @@ class Where : public PointwiseStep {
                  required({"--if-false", "NAME|FILE|NUMBER", "The result elsewhere",
                            [this](Text text) { if_false_ = text; }}),
                  {"--range", "LOW:HIGH", "The samples that are true, such as 255, 1:9 or 128:; by default all but 0",
-                  into(options_.range, to_range)}} +
+                  [this](Text text) { range_.emplace(text); }}} +
            shared_flags();
   }
 
@@ -94,20 +94,23 @@ class Where : public PointwiseStep {
 
   Results apply(Inputs inputs, const Execution& execution) const override {
     const Picture& first_choice = *inputs[inputs.size() > 1 ? 1 : 0];
-    const ImageOrNumber if_true = choice(if_true_, first_choice);
-    const ImageOrNumber if_false = choice(if_false_, *inputs.back());
-    return run(inputs, first_choice, execution, options_,
-               [&](const auto&... rest) { where(inputs[0]->image, if_true, if_false, rest...); });
+    WhereOptions options;
+    if (range_) options.range = range_->for_samples(inputs[0]->image.type());
+    return run(inputs, first_choice, execution, options, [&](View dst, const auto&... rest) {
+      where(inputs[0]->image, choice(if_true_, dst.type, first_choice), choice(if_false_, dst.type, *inputs.back()),
+            dst, rest...);
+    });
   }
 
  private:
-  static ImageOrNumber choice(Text text, const Picture& unless_a_number) {
-    return is_number(text) ? ImageOrNumber(to_number(text)) : ImageOrNumber(unless_a_number.image);
+  static ImageOrNumber choice(Text text, Type result, const Picture& unless_a_number) {
+    if (is_number(text)) return SampleNumber(text).for_samples(result);
+    return unless_a_number.image;
   }
 
   std::string if_true_;
   std::string if_false_;
-  WhereOptions options_;
+  std::optional<SampleRange> range_;
 };
 
 Colour to_colour(std::string_view text) {

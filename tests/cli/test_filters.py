@@ -141,14 +141,6 @@ def test_a_large_sum_neither_saturates_nor_ends_a_chain(tamis):
     assert tamis.filter(image, *step, "--compare").shape == (3, 10, 3)
 
 
-def test_raw_i64_is_read_exactly_or_not_at_all(tamis):
-    for name, value in (("exact.raw", 2**53), ("beyond.raw", 2**53 + 1)):
-        np.int64([value]).tofile(name)
-    tamis("median", "--raw", "1x1:i64", "exact.raw", "out.npy")
-    assert np.load("out.npy") == 2**53
-    assert "beyond 2^53" in tamis.refuses("median", "--raw", "1x1:i64", "beyond.raw", "out.npy")
-
-
 def test_distance(tamis):
     image = np.ones((5, 7), np.uint8)
     image[1, 2] = 9
