@@ -1,7 +1,6 @@
 #include "array.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cstdlib>
 #include <numeric>
 
@@ -10,9 +9,22 @@ namespace {
 
 namespace nb = nanobind;
 
-/// By `Type`.
-constexpr std::array<nb::dlpack::dtype, 9> dlpack_types{
-    {{1, 8, 1}, {0, 8, 1}, {1, 16, 1}, {0, 16, 1}, {0, 32, 1}, {0, 64, 1}, {2, 16, 1}, {2, 32, 1}, {2, 64, 1}}};
+nb::dlpack::dtype dlpack_type(Type type) {
+  using enum nb::dlpack::dtype_code;
+  const auto code = type == Type::boolean         ? Bool
+                    : type == Type::bf16          ? Bfloat
+                    : is_float(type)              ? Float
+                    : name(type).starts_with('u') ? UInt
+                                                  : Int;
+  return {static_cast<std::uint8_t>(code), static_cast<std::uint8_t>(8 * size_of(type)), 1};
+}
+
+Type type_from(nb::dlpack::dtype dtype) {
+  for (int code = 0; code <= static_cast<int>(Type::boolean); ++code) {
+    if (const auto type = static_cast<Type>(code); dlpack_type(type) == dtype) return type;
+  }
+  throw nb::type_error("the array's dtype is none of Tamis's sample types");
+}
 
 Device device_of(int gpu) { return gpu < 0 ? Device(Host{}) : Device(Cuda{gpu}); }
 
@@ -43,14 +55,9 @@ Array::Array(const nb::ndarray<nb::ro>& array)
     : data(static_cast<std::byte*>(const_cast<void*>(array.data()))),
       shape(array.shape_ptr(), array.shape_ptr() + array.ndim()),
       strides(array.stride_ptr(), array.stride_ptr() + array.ndim()),
-      type(Type::u8),
+      type(type_from(array.dtype())),
       gpu(array.device_type() == nb::device::cpu::value ? -1 : array.device_id()),
       owner(array) {
-  if (array.dtype() != nb::dtype<bool>()) {
-    const auto* found = std::ranges::find(dlpack_types, array.dtype());
-    if (found == dlpack_types.end()) throw nb::type_error("the array's dtype is none of Tamis's sample types");
-    type = static_cast<Type>(found - dlpack_types.begin());
-  }
   for (std::int64_t& stride : strides) stride *= size_of(type);
 }
 
@@ -58,6 +65,12 @@ Array Array::dense_like(std::uintptr_t address, int sample_type) const {
   Extents steps(shape.size());
   std::exclusive_scan(shape.rbegin(), shape.rend(), steps.rbegin(), std::int64_t{1}, std::multiplies());
   return {address, shape, std::move(steps), size_of(static_cast<Type>(sample_type)), sample_type, gpu};
+}
+
+Array Array::bools_as_bytes() const {
+  Array bytes = *this;
+  if (type == Type::boolean) bytes.type = Type::u8;
+  return bytes;
 }
 
 Device Array::device() const { return device_of(gpu); }
@@ -121,7 +134,7 @@ nb::ndarray<nb::array_api> new_array(const std::vector<std::size_t>& shape, int 
           shape.data(),
           owner,
           nullptr,
-          dlpack_types.at(type),
+          dlpack_type(static_cast<Type>(type)),
           gpu < 0 ? nb::device::cpu::value : nb::device::cuda::value,
           std::max(gpu, 0)};
 }

@@ -23,6 +23,8 @@ struct Array {
 
   /// A dense array of the same shape and device.
   [[nodiscard]] Array dense_like(std::uintptr_t address, int sample_type) const;
+  /// The same memory, as `u8` if it is `boolean`.
+  [[nodiscard]] Array bools_as_bytes() const;
 
   [[nodiscard]] Device device() const;
   /// Whether views can describe it as it lies in memory.

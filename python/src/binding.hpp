@@ -23,9 +23,11 @@ inline std::optional<Size> to_size(std::optional<Pair> pair) {
 }
 inline Spacing to_spacing(RealPair pair) { return {pair[columns], pair[rows]}; }
 
-/// The weights or mask in one of the package's `Cells`.
+/// The weights or mask in one of the package's `Cells`. A mask is bytes, so that any but 0 counts.
 inline ConstView to_view(nanobind::handle cells) {
-  return nanobind::cast<const Array&>(cells.attr("core")).image(false);
+  View view = nanobind::cast<const Array&>(cells.attr("core")).image(false);
+  if (view.type == Type::boolean) view.type = Type::u8;
+  return view;
 }
 
 /// The enumerator, up to `last`, whose name is `text`.

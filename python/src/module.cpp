@@ -54,6 +54,7 @@ void define(nb::module_& module) {
       .def(nb::init<std::uintptr_t, Extents, Extents, int, int, int>())
       .def(nb::init<const nb::ndarray<nb::ro>&>(), nb::arg().noconvert())
       .def("dense_like", &Array::dense_like)
+      .def("bools_as_bytes", &Array::bools_as_bytes)
       .def("fits", &Array::fits)
       .def_ro("gpu", &Array::gpu);
 

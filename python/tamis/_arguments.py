@@ -1,6 +1,7 @@
 """Axes, windows and weights, from what a caller may write to what the library takes."""
 
 import functools
+import math
 import operator
 from collections.abc import Callable
 from typing import Any, Literal, TypedDict
@@ -12,6 +13,8 @@ from ._libraries import NUMPY, NumPy, dtype_name, library_of
 Pair = tuple[int, int]
 Border = Literal["replicate", "reflect", "mirror", "wrap", "constant", "ignore"]
 Rounding = Literal["nearest_even", "toward_zero"]
+
+_GREATEST_BFLOAT16 = float.fromhex("0x1.fep127")
 
 
 class Layout(TypedDict, total=False):
@@ -129,16 +132,39 @@ def number(name: str, value: Any) -> Any:
     return value
 
 
-def as_sample(value: Any, dtype: str) -> float:
+def check_exact(name: str, value: Any, dtype: str, starts_a_range: bool = False) -> None:
+    """Refuses a sample of a 64-bit `dtype` that would become another one as the float that the library takes."""
+    if dtype not in ("int64", "uint64") or not isinstance(value, int | np.integer):
+        return
+    sample, limits = int(value), np.iinfo(dtype)
+    # The greatest sample rounds up and saturates back to itself, but a range that starts beyond it is empty.
+    last = limits.max if starts_a_range else limits.max - 1
+    if limits.min <= sample <= last and float(sample) != sample:
+        raise ValueError(
+            f"{name} has {sample}, which would be rounded to another {dtype} sample; "
+            "numbers in arguments have 53 significant bits"
+        )
+
+
+def _as_sample(value: Any, dtype: str) -> float:
     """One end of a range. As in NumPy, a Python float takes the image's precision, so that 0.1 finds a float32 0.1."""
+    if type(value) is float and dtype == "bfloat16" and abs(value) <= _GREATEST_BFLOAT16:
+        last_place = 2.0 ** (max(math.frexp(value)[1], -125) - 8)
+        return round(value / last_place) * last_place
     rounds = type(value) is float and dtype in ("float16", "float32") and abs(value) <= float(np.finfo(dtype).max)
     return float(np.dtype(dtype).type(value) if rounds else value)
 
 
+def sample_range(name: str, low: Any, high: Any, dtype: str) -> tuple[float, float]:
+    """The ends of a range of an image's values, as the library takes them."""
+    check_exact(name, low, dtype, starts_a_range=True)
+    check_exact(name, high, dtype)
+    return _as_sample(low, dtype), _as_sample(high, dtype)
+
+
 def value_range(name: str, value: Any, dtype: str) -> tuple[float, float]:
-    """The ends of a range of an image's values, from one value or a (low, high) pair."""
-    low, high = pair(name, value, number, "a (low, high) range")
-    return as_sample(low, dtype), as_sample(high, dtype)
+    """The same from one value or a (low, high) pair."""
+    return sample_range(name, *pair(name, value, number, "a (low, high) range"), dtype)
 
 
 def rectangle(region: tuple[slice, slice], height: int, width: int) -> tuple[int, int, int, int]:

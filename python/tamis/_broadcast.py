@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from . import _core, _dask
-from ._arguments import PointwiseOptions
+from ._arguments import PointwiseOptions, check_exact
 from ._dtypes import image_dtype, output_dtype
 from ._images import InputImage, OutputImage
 from ._libraries import DTYPES, NumPy, library_of
@@ -25,10 +25,12 @@ def run_pointwise(
     options: Mapping[str, Any],
     dtype: Any,
     mask: str | None = None,
+    numbers: Mapping[str, Any] | None = None,
 ) -> Any:
     """`images` has the binding's inputs, in order and by their parameters' names; one that is not given is None.
 
-    `mask` names the input that the library can take with one channel for all.
+    `mask` names the input that the library can take with one channel for all. `numbers` are the arguments that
+    become samples of the result.
     """
     refuse_unknown(name, options, _OPTIONS)
     axes, channel_axis, out = options.get("axes"), options.get("channel_axis"), options.get("out")
@@ -42,7 +44,8 @@ def run_pointwise(
         absent, keys = dict.fromkeys(images), list(given)
 
         def of_blocks(*blocks: Any) -> Any:
-            return run_pointwise(absent | dict(zip(keys, blocks, strict=True)), name, arguments, options, dtype, mask)
+            inputs = absent | dict(zip(keys, blocks, strict=True))
+            return run_pointwise(inputs, name, arguments, options, dtype, mask, numbers)
 
         return _dask.pointwise(of_blocks, list(given.values()), channel_axis if skip_alpha else None)
 
@@ -68,6 +71,8 @@ def run_pointwise(
     function, shared = _core.filters[name](*arguments), shared_options(options)
     default = DTYPES[function.result_type(inputs, 0)]
     target = OutputImage(source, source.array.shape, output_dtype(default, dtype, out), out)
+    for key, value in (numbers or {}).items():
+        check_exact(key, value, target.dtype)
     if skip_alpha:
         target.keep_alpha(options)
     source.run(function, (target.core,), shared, inputs)

@@ -5,7 +5,7 @@ from typing import Any, Never, Unpack
 import numpy as np
 
 from . import _core, _dask
-from ._arguments import Layout, Pair, Rounding, as_sample, image_axes, ndim_of, number, pair, real, value_range
+from ._arguments import Layout, Pair, Rounding, image_axes, ndim_of, number, pair, real, sample_range, value_range
 from ._dtypes import default_dtype, output_dtype
 from ._images import InputImage, OutputImage
 from ._libraries import DTYPES
@@ -134,7 +134,7 @@ def count_in_range(image: Any, low: float, high: float, **layout: Unpack[Layout]
         return counts.sum(axis=(y, x))
 
     source = InputImage(image, axes, channel_axis)
-    count = _core.filters["count_in_range"](as_sample(low, source.dtype), as_sample(high, source.dtype))
+    count = _core.filters["count_in_range"](*sample_range("the range", low, high, source.dtype))
     shape = [1 if axis in (y, x) else size for axis, size in zip(source.order, source.array.shape, strict=True)]
     target = OutputImage(source, shape, DTYPES[count.result_type((source.core,), 0)])
     source.run(count, (target.core,), shared_options(layout))

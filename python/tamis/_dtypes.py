@@ -4,31 +4,24 @@ from typing import Any
 
 from ._libraries import DTYPES, TYPES, dtype_name, type_code
 
-IMAGE_DTYPES = tuple(name for name in TYPES if name != "int64")
-
 # The library chooses a result's default dtype, except where this package has promised another. These are the
 # exceptions, by result and then by the image's dtype. Do not add to them.
 _PROMISED = {
     "box_sum": {"uint16": "int64", "int16": "int64", "int32": "int64", "float16": "float16"},
-    "squared_distance": dict.fromkeys(IMAGE_DTYPES, "float32"),
+    "squared_distance": dict.fromkeys(DTYPES, "float32"),
 }
 
 
 def image_dtype(array: Any, name: str = "the image") -> str:
     """The name of the array's dtype, if the library can read it."""
     dtype = dtype_name(array.dtype)
-    if dtype == "int64":
-        raise TypeError(f"{name} is int64, which is for outputs only; convert it to int32 or float64")
     if dtype not in TYPES:
-        raise TypeError(f"{name} is {dtype}; convert it to one of {', '.join(IMAGE_DTYPES)}")
+        raise TypeError(f"{name} is {dtype}; convert it to one of {', '.join(DTYPES)}")
     return dtype
 
 
-def default_dtype(result: str, image: str, described: int, keeps_bool: bool = False) -> str:
+def default_dtype(result: str, image: str, described: int) -> str:
     """The dtype of `result` for an image of the dtype `image`, given the type that the library `described`."""
-    if image == "bool" and described == TYPES["bool"]:
-        # The library sees bytes. A filter that picks samples gives bools again, and one that averages gives fractions.
-        return "bool" if keeps_bool else "float32"
     return _PROMISED[result].get(image, DTYPES[described]) if result in _PROMISED else DTYPES[described]
 
 
@@ -41,6 +34,4 @@ def output_dtype(default: str, dtype: Any, out: Any) -> str:
         raise TypeError(f"dtype is {dtype_name(dtype)} but out is {dtype_name(out.dtype)}")
     name = names.pop() if names else default
     type_code(name)
-    if name != default and "bool" in (name, default):
-        raise TypeError(f"{'out' if dtype is None else 'dtype'} is {name}, but this result is {default}")
     return name

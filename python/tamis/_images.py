@@ -132,11 +132,10 @@ class OutputImage:
                 raise ValueError("out is not on the image's device")
             # Several batch axes may take several calls, and one must not overwrite what the next reads.
             clobbers = len(shape) - source.interleaved > 3 and self.overlaps_other_images(out)
-            usable = dtype != "bool" and getattr(out.dtype, "isnative", True)
-            if usable and not clobbers and core.fits(source.interleaved):
+            if getattr(out.dtype, "isnative", True) and not clobbers and core.fits(source.interleaved):
                 self.array, self.core, self.destination = self.destination, core, None
                 return
-        self.array = library.empty(shape, "uint8" if dtype == "bool" else dtype, source.array)
+        self.array = library.empty(shape, dtype, source.array)
         self.core = library.to_core(self.array)
 
     def checked(self, out: Any, shape: Sequence[int]) -> Any:
@@ -173,8 +172,6 @@ class OutputImage:
             source.run(_core.filters["box"]((1, 1)), (self.core,), shared)
 
     def result(self) -> Any:
-        # An erosion of no pixels is 255, which stands for True, and so 255 - True for False.
-        array = self.source.library.lowest_bits(self.array) if self.dtype == "bool" else self.array
         if self.destination is not None:
-            self.destination[...] = array
-        return self.source.restored(array) if self.out is None else self.out
+            self.destination[...] = self.array
+        return self.source.restored(self.array) if self.out is None else self.out

@@ -1,6 +1,7 @@
 """The little that Tamis needs of each array library. None but NumPy is imported here."""
 
 import functools
+import importlib
 import sys
 from collections.abc import Sequence
 from typing import Any
@@ -9,16 +10,19 @@ import numpy as np
 
 from . import _core
 
-# The dtype names of the library's sample types, in its order. A bool is a byte.
-DTYPES = ("uint8", "int8", "uint16", "int16", "int32", "int64", "float16", "float32", "float64")
-TYPES = {"bool": 0} | {name: index for index, name in enumerate(DTYPES)}
+# The dtype names of the library's sample types, in its order.
+DTYPES = (
+    *("uint8", "int8", "uint16", "int16", "int32", "int64", "float16", "float32", "float64"),
+    *("uint32", "uint64", "bfloat16", "bool"),
+)
+TYPES = {name: index for index, name in enumerate(DTYPES)}
 
 
 @functools.cache
 def dtype_name(dtype: Any) -> str:
     """From a dtype of any library, a scalar type or a name."""
     text = str(dtype)
-    return text.removeprefix("torch.") if text.startswith("torch.") else np.dtype(dtype).name
+    return text.removeprefix("torch.") if text.startswith("torch.") or text == "bfloat16" else np.dtype(dtype).name
 
 
 @functools.cache
@@ -27,6 +31,19 @@ def type_code(dtype: Any) -> int:
     if name not in TYPES:
         raise TypeError(f"the dtype is {name}; it must be one of {', '.join(DTYPES)}")
     return TYPES[name]
+
+
+def _bfloat16() -> Any:
+    """NumPy has none of its own."""
+    try:
+        return importlib.import_module("ml_dtypes").bfloat16
+    except ImportError:
+        raise TypeError("a bfloat16 result of this kind of array needs the package ml_dtypes") from None
+
+
+def _is_bfloat16(array: Any) -> bool:
+    """Then NumPy can neither import nor export it by DLPack."""
+    return str(getattr(array, "dtype", None)) == "bfloat16"
 
 
 class NumPy:
@@ -38,14 +55,15 @@ class NumPy:
             if isinstance(array, np.ma.MaskedArray):
                 raise TypeError("a masked array's mask would be ignored; pass array.filled(value)")
             foreign = not isinstance(array, np.ndarray) and hasattr(array, "__dlpack__")
-            array = np.from_dlpack(array) if foreign else np.asarray(array)
+            array = np.from_dlpack(array) if foreign and not _is_bfloat16(array) else np.asarray(array)
         return array if array.dtype.isnative else array.astype(array.dtype.newbyteorder("="))
 
     def give_back(self, result: Any, original: Any) -> Any:
         """The result as the kind of array that `original` is."""
         if isinstance(original, np.ndarray) or not hasattr(original, "__array_namespace__"):
             return result
-        return original.__array_namespace__().from_dlpack(result)
+        namespace = original.__array_namespace__()
+        return namespace.asarray(result) if _is_bfloat16(result) else namespace.from_dlpack(result)
 
     def to_core(self, array: Any) -> _core.Array:
         return _core.Array(array, type_code(array.dtype))
@@ -60,16 +78,11 @@ class NumPy:
         """With bytes of 0 and 1 only. Pillow's True, for one, is 255."""
         return bools if bools.view(np.uint8).max(initial=0) <= 1 else bools.view(np.uint8) != 0
 
-    def lowest_bits(self, array: Any) -> Any:
-        """Of bytes, which it may overwrite, as bools."""
-        array &= 1
-        return array.view(bool)
-
     def stream(self, gpu: int) -> int:
         return 0
 
     def empty(self, shape: Sequence[int], dtype: str, like: Any) -> Any:
-        return np.empty(shape, dtype)
+        return np.empty(shape, _bfloat16() if dtype == "bfloat16" else dtype)
 
     def new_like(self, like: Any, core: _core.Array, dtype: str) -> tuple[Any, _core.Array]:
         """`empty` and `to_core` for the shape of `like`, which `core` describes. Some libraries have a quicker way."""
@@ -110,13 +123,13 @@ class CuPy(NumPy):
         return bool(self.cupy.may_share_memory(first, second))
 
     def as_bits(self, bools: Any) -> Any:
-        return bools
+        return bools.view(np.uint8) != 0  # To look first would be to wait for the GPU.
 
     def stream(self, gpu: int) -> int:
         return int(self.cupy.cuda.get_current_stream(gpu).ptr)
 
     def empty(self, shape: Sequence[int], dtype: str, like: Any) -> Any:
-        return self.cupy.empty(shape, dtype)
+        return self.cupy.empty(shape, _bfloat16() if dtype == "bfloat16" else dtype)
 
     def broadcast(self, array: Any, shape: Sequence[int]) -> Any:
         return self.cupy.broadcast_to(array, tuple(shape))
@@ -149,8 +162,8 @@ class Torch(CuPy):
     def may_overlap(self, first: Any, second: Any) -> bool:
         return bool(first.untyped_storage().data_ptr() == second.untyped_storage().data_ptr())
 
-    def lowest_bits(self, array: Any) -> Any:
-        return array.bitwise_and_(1).view(self.torch.bool)
+    def as_bits(self, bools: Any) -> Any:
+        return bools.view(self.torch.uint8) != 0
 
     def stream(self, gpu: int) -> int:
         return 0 if gpu < 0 else int(self.raw_stream(gpu))
@@ -196,9 +209,8 @@ class ArrayApi(CuPy):
     def is_writable(self, array: Any) -> bool:
         return False
 
-    def lowest_bits(self, array: Any) -> Any:
-        _core.synchronize(array.__dlpack_device__()[1])
-        return (array & 1) != 0
+    def as_bits(self, bools: Any) -> Any:
+        return bools  # The array API cannot show their bytes.
 
     def empty(self, shape: Sequence[int], dtype: str, like: Any) -> Any:
         return self.namespace.from_dlpack(_core.new_array(shape, TYPES[dtype], like.__dlpack_device__()[1]))

@@ -107,5 +107,5 @@ def box(image: Any, window: int | Pair = 3, *, dtype: Any = None, **options: Unp
 
 
 def box_sum(image: Any, window: int | Pair = 3, *, dtype: Any = None, **options: Unpack[Options]) -> Any:
-    """The sum over a rectangle. 8 bits give int32 if every possible sum fits it, and other integers int64."""
+    """The sum over a rectangle. 8 bits give int32 if every sum fits it, uint64 itself, and other integers int64."""
     return run(image, "box_sum", (pair("window", window),), options, dtype)

@@ -24,7 +24,7 @@ __all__ = [
 def _morphology(name: str, image: Any, window: Any, heights: Any, options: Options) -> Any:
     grey = None if heights is None else heights_for(dtype_of(image), heights)
     size, mask = window_of(window if window is not None else grey.shape if grey else 3)
-    return run(image, name, (size, mask, grey), options, keeps_bool=True)
+    return run(image, name, (size, mask, grey), options)
 
 
 def median(image: Any, window: Any = 3, **options: Unpack[Options]) -> Any:
@@ -33,7 +33,7 @@ def median(image: Any, window: Any = 3, **options: Unpack[Options]) -> Any:
     >>> median(np.uint8([[1, 9, 2, 3]]), 3).tolist()
     [[1, 2, 3, 3]]
     """
-    return run(image, "median", window_of(window), options, keeps_bool=True)
+    return run(image, "median", window_of(window), options)
 
 
 def rank(image: Any, rank: int, window: Any = 3, **options: Unpack[Options]) -> Any:
@@ -42,12 +42,12 @@ def rank(image: Any, rank: int, window: Any = 3, **options: Unpack[Options]) -> 
     >>> rank(np.uint8([[1, 9, 2, 3]]), 0, (1, 3)).tolist()
     [[1, 1, 2, 2]]
     """
-    return run(image, "rank", (*window_of(window), whole("rank", rank)), options, keeps_bool=True)
+    return run(image, "rank", (*window_of(window), whole("rank", rank)), options)
 
 
 def percentile(image: Any, percent: float, window: Any = 3, **options: Unpack[Options]) -> Any:
     """The value of rank floor(cells x `percent` / 100), or the greatest."""
-    return run(image, "percentile", (*window_of(window), real("percent", percent)), options, keeps_bool=True)
+    return run(image, "percentile", (*window_of(window), real("percent", percent)), options)
 
 
 def minimum(image: Any, window: Any = None, *, heights: Any = None, **options: Unpack[Options]) -> Any:

@@ -68,10 +68,9 @@ def where(
     >>> where(image, image, 0, range=(100, np.inf)).tolist()
     [0, 120, 200]
     """
-    images, numbers = {"condition": _image("condition", condition)}, []
-    for name, choice in (("if_true", if_true), ("if_false", if_false)):
-        is_number = choice is None or _is_number(choice)
-        images[name] = None if is_number else choice
-        numbers.append(real(name, choice) if is_number else 0)
+    choices = {"if_true": if_true, "if_false": if_false}
+    numbers = {name: choice for name, choice in choices.items() if choice is None or _is_number(choice)}
+    images = {"condition": _image("condition", condition)} | choices | dict.fromkeys(numbers)
+    constants = (real(name, numbers.get(name, 0)) for name in choices)
     ends = None if range is None else value_range("range", range, dtype_of(condition))
-    return run_pointwise(images, "where", (*numbers, ends), options, dtype, mask="condition")
+    return run_pointwise(images, "where", (*constants, ends), options, dtype, "condition", numbers)

@@ -7,37 +7,32 @@ from collections.abc import Mapping
 from typing import Any
 
 from . import _core, _dask
-from ._arguments import Options, real
-from ._dtypes import IMAGE_DTYPES, default_dtype, output_dtype
+from ._arguments import Options, check_exact
+from ._dtypes import default_dtype, output_dtype
 from ._images import InputImage, OutputImage
-from ._libraries import dtype_name, library_of
+from ._libraries import DTYPES, dtype_name, library_of
 from ._options import refuse_unknown, shared_options
 
 _OPTIONS = frozenset(Options.__annotations__)
 _PLAIN_OPTIONS = _OPTIONS - {"out", "region", "axes", "channel_axis", "skip_alpha"}
-_PLAIN_DTYPES = frozenset(IMAGE_DTYPES) - {"bool"}
+_PLAIN_DTYPES = frozenset(DTYPES) - {"bool"}
 
 
-def run(
-    image: Any,
-    name: str,
-    arguments: tuple[Any, ...],
-    options: Mapping[str, Any],
-    dtype: Any = None,
-    keeps_bool: bool = False,
-) -> Any:
-    """The result of a filter that has one output. If it `keeps_bool`, a bool image gives a bool result."""
+def run(image: Any, name: str, arguments: tuple[Any, ...], options: Mapping[str, Any], dtype: Any = None) -> Any:
+    """The result of a filter that has one output."""
     # One image in and a new one out, which is most calls, saves microseconds by skipping the general case.
     if dtype is None and _PLAIN_OPTIONS.issuperset(options) and not _dask.is_lazy(image):
         library = library_of(image)
         array = library.adopt(image)
         given = dtype_name(array.dtype)
         if array.ndim == 2 and given in _PLAIN_DTYPES and (src := library.to_core(array)).fits(False):
+            if "border_value" in options:
+                check_exact("border_value", options["border_value"], given)
             function, inputs = _core.filters[name](*arguments), (src,)
             result, dst = library.new_like(array, src, default_dtype(name, given, function.result_type(inputs, 0)))
             function.run(inputs, (dst,), 0, library.stream(src.gpu), shared_options(options))
             return library.give_back(result, image)
-    return run_outputs(image, name, arguments, options, {0: (dtype, options.get("out"))}, keeps_bool)[0]
+    return run_outputs(image, name, arguments, options, {0: (dtype, options.get("out"))})[0]
 
 
 def run_outputs(
@@ -46,7 +41,6 @@ def run_outputs(
     arguments: tuple[Any, ...],
     options: Mapping[str, Any],
     outputs: Mapping[int, tuple[Any, Any]],
-    keeps_bool: bool = False,
     merges_channels: bool = False,
 ) -> list[Any]:
     """One result for each entry of `outputs`, which maps an output's place in the binding to its `dtype` and `out`.
@@ -66,7 +60,7 @@ def run_outputs(
         sample = InputImage(_dask.empty_block(image, axes, channel_axis), axes, channel_axis)
         return _dask.overlapped(
             image,
-            lambda block: run_outputs(block, name, arguments, of_block, outputs, keeps_bool, merges_channels),
+            lambda block: run_outputs(block, name, arguments, of_block, outputs, merges_channels),
             function.halo((sample.core,), shared_options(options)),
             options,
             merges_channels,
@@ -83,19 +77,15 @@ def run_outputs(
     targets = []
     places: list[_core.Array | None] = [None] * _core.max_images
     for place, (dtype, out) in outputs.items():
-        default = default_dtype(name, source.dtype, function.result_type((source.core,), place), keeps_bool)
+        default = default_dtype(name, source.dtype, function.result_type((source.core,), place))
         target = OutputImage(layout, shape, output_dtype(default, dtype, out), out)
-        if default == "bool":
-            _check_bool_border(options)
         if skip_alpha:
             target.keep_alpha(options)
         targets.append(target)
         places[place] = target.core
+    if "border_value" in options:
+        check_exact("border_value", options["border_value"], source.dtype)
+        if source.dtype == "bool" and DTYPES[function.result_type((source.core,), min(outputs))] != "bool":
+            source.core = source.core.bools_as_bytes()  # A sum of bools may have any byte as its border.
     source.run(function, tuple(places), shared)
     return [target.result() for target in targets]
-
-
-def _check_bool_border(options: Mapping[str, Any]) -> None:
-    value = options.get("border_value", 0)
-    if options.get("border") == "constant" and real("border_value", value) not in (0, 1):
-        raise ValueError(f"border_value is {value}; for bool it must be 0 or 1")

@@ -7,6 +7,7 @@ import threading
 import time
 import tracemalloc
 
+import ml_dtypes  # noqa: F401 (It gives NumPy the name bfloat16.)
 import numpy as np
 import pytest
 import tamis
@@ -137,6 +138,10 @@ def test_region_alpha_and_empty_images(noise):
         ("uint16", "uint16", "int32", "float32", "int64"),
         ("int16", "int16", "int32", "float32", "int64"),
         ("int32", "int32", "int32", "float64", "int64"),
+        ("uint32", "uint32", "int64", "float64", "int64"),
+        ("int64", "int64", "int64", "float64", "int64"),
+        ("uint64", "uint64", "int64", "float64", "uint64"),
+        ("bfloat16", "bfloat16", "bfloat16", "bfloat16", "float32"),
         *((name,) * 5 for name in ("float16", "float32", "float64")),
     ],
 )
@@ -182,7 +187,7 @@ def test_whole_heights_may_be_floats(noise, dtype):
     )
 
 
-@pytest.mark.parametrize("dtype", [np.uint32, np.uint64, np.int64, np.complex64])
+@pytest.mark.parametrize("dtype", [object, np.complex64])
 @pytest.mark.parametrize("function", [tamis.median, tamis.distance_transform, tamis.scale])
 def test_a_refused_dtype_offers_only_those_that_work(function, dtype):
     with pytest.raises(TypeError, match="convert it to") as refusal:
@@ -200,7 +205,6 @@ IMAGE = np.zeros((4, 6), np.uint8)
         (lambda: tamis.median(np.zeros((4, 4, 3))), ValueError, "channel_axis"),
         (lambda: tamis.median(np.zeros((4, 4, 3)), axes=(1, -2)), ValueError, "do not pick"),
         (lambda: tamis.median(IMAGE.astype(complex)), TypeError, "complex128"),
-        (lambda: tamis.median(IMAGE.astype(np.int64)), TypeError, "int64"),
         (lambda: tamis.median(np.ma.array(IMAGE)), TypeError, "masked"),
         (lambda: tamis.median(IMAGE, 0), ValueError, "median: window is 0x0"),
         (lambda: tamis.median(IMAGE, 2.5), TypeError, "window is 2.5"),
@@ -236,15 +240,15 @@ IMAGE = np.zeros((4, 6), np.uint8)
         (lambda: tamis.median(IMAGE, threads=None), TypeError, "threads is None"),
         (lambda: tamis.median(IMAGE, border=None), TypeError, "border is None"),
         (lambda: tamis.median(IMAGE, border_value=(1, 2, 3)), TypeError, "border_value is"),
-        (lambda: tamis.median(IMAGE > 0, border="constant", border_value=2), ValueError, "0 or 1"),
-        (lambda: tamis.erode(IMAGE > 0, out=IMAGE.copy()), TypeError, "out is uint8, but this result is bool"),
+        (lambda: tamis.median(IMAGE > 0, border="constant", border_value=2), ValueError, "from 0 to 1"),
+        (lambda: tamis.erode(IMAGE > 0, out=IMAGE.copy()), TypeError, "erode: dst is u8"),
         (lambda: tamis.erode(IMAGE > 0, heights=[[1]]), TypeError, "heights"),
-        (lambda: tamis.sobel(IMAGE, dtype=bool), TypeError, "dtype is bool"),
+        (lambda: tamis.sobel(IMAGE, dtype=complex), TypeError, "dtype is complex128"),
         (lambda: tamis.count_in_range(IMAGE, None, 3), TypeError, "low is None"),
         (lambda: tamis.cross(0), ValueError, "size is 0"),
         (lambda: tamis.median(IMAGE, out=IMAGE.T.copy()), ValueError, r"\(6, 4\)"),
         (lambda: tamis.median(IMAGE, out=np.zeros((4, 6))), TypeError, "median: dst is f64"),
-        (lambda: tamis.median(IMAGE + 0.5, out=IMAGE > 0), TypeError, "out is bool"),
+        (lambda: tamis.median(IMAGE + 0.5, out=IMAGE > 0), TypeError, "median: dst is bool"),
         (lambda: tamis.median(IMAGE, out=np.broadcast_to(IMAGE, (4, 6))), TypeError, "writable"),
         (lambda: tamis.convolve(IMAGE, [1, 2, 1]), ValueError, "weights has 1 axes"),
         (lambda: tamis.convolve(IMAGE, [[1]], divisor=0), ValueError, "divisor is 0"),

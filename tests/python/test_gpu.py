@@ -3,6 +3,7 @@
 import importlib
 import os
 
+import ml_dtypes
 import numpy as np
 import pytest
 import tamis
@@ -72,6 +73,58 @@ def test_each_library_gets_its_own_kind(noise, function):
         got = function(array, channel_axis=1)
         assert got.device == array.device
         np.testing.assert_array_equal(got.cpu().numpy(), want, strict=True)
+
+
+EXACT_ON_ANY_DTYPE = [
+    tamis.median,
+    lambda a: tamis.median(a.T, 2),
+    lambda a: tamis.top_hat(a, tamis.disk(4)),
+    lambda a: tamis.distance_transform(a, sites=(1, np.inf)),
+    lambda a: tamis.count_in_range(a, 1, np.inf),
+    lambda a: tamis.subtract(a, a[0]),
+    lambda a: tamis.where(a, a[0], a),
+    *(lambda a, name=name: tamis.scale(a, dtype=name) for name in ("bool", "uint32", "int64", "uint64")),
+]
+EXACT_ON_INTEGERS = [tamis.box_sum, tamis.sobel, lambda a: tamis.box(a, 5, dtype="int64")]
+
+
+def bytes_of(tensor):
+    return tensor.cpu().contiguous().reshape(-1).view(needs("torch").uint8).numpy().tobytes()
+
+
+@pytest.mark.parametrize("dtype", ["bool", "uint32", "int64", "uint64"])
+@pytest.mark.parametrize("function", EXACT_ON_ANY_DTYPE + EXACT_ON_INTEGERS)
+def test_wide_integers_and_bools(noise, dtype, function):
+    cupy, torch = needs("cupy"), needs("torch")
+    # Any bytes: integers of every size, and bools that are not 0 or 1.
+    image = (noise((70, 90 * np.dtype(dtype).itemsize)) & (0x82 if dtype == "bool" else 0xFF)).view(dtype)
+    want = function(image)
+    on_gpu = cupy.asarray(image.view(np.uint8))
+    np.testing.assert_array_equal(function(on_gpu.view(dtype)).get(), want, strict=True)
+    for device in ("cpu", "cuda"):
+        tensor = torch.from_numpy(image.view(np.uint8)).to(device).view(getattr(torch, dtype))
+        np.testing.assert_array_equal(function(tensor).cpu().numpy(), want, strict=True)
+
+
+@pytest.mark.parametrize("function", EXACT_ON_ANY_DTYPE)
+def test_bfloat16(noise, function):
+    torch = needs("torch")
+    image = noise((70, 90), np.float32)
+    want = function(image.astype(ml_dtypes.bfloat16))
+    for device in ("cpu", "cuda"):
+        got = function(torch.from_numpy(image).to(device, torch.bfloat16))
+        assert str(got.dtype) == f"torch.{want.dtype}" and bytes_of(got) == want.tobytes()
+
+
+@pytest.mark.parametrize("dtype", [bool, np.uint32, ml_dtypes.bfloat16])
+def test_jax_dtypes(noise, dtype):
+    os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
+    jax = needs("jax")
+    image = (noise((30, 40)) % 3).astype(dtype)
+    for device in (jax.devices("cpu")[0], jax.devices()[0]):
+        got = tamis.median(jax.device_put(image, device))
+        assert isinstance(got, jax.Array)
+        np.testing.assert_array_equal(np.asarray(got), tamis.median(image), strict=True)
 
 
 def test_out_may_overlap_other_images_of_the_batch(noise):

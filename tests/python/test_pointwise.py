@@ -80,7 +80,7 @@ ROW = np.zeros(4, np.uint8)
         (lambda: tamis.subtract(ROW, ROW[1:]), ValueError, r"a is \(4,\), b is \(3,\)"),
         (lambda: tamis.subtract(ROW, 3), TypeError, r"use scale\(a, offset=-b\)"),
         (lambda: tamis.subtract(ROW, None), TypeError, "b is None"),
-        (lambda: tamis.subtract(ROW, ROW.astype(np.uint32)), TypeError, "b is uint32"),
+        (lambda: tamis.subtract(ROW, ROW.astype(np.complex64)), TypeError, "b is complex64"),
         (lambda: tamis.subtract(ROW, ROW, out=ROW[1:]), ValueError, r"out has the shape \(3,\)"),
         (lambda: tamis.scale(ROW, border="wrap"), TypeError, "scale has no option border"),
         (lambda: tamis.scale(ROW, ROW), TypeError, "factor is"),
