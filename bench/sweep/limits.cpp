@@ -23,10 +23,10 @@ struct Family {
 
 const std::vector<Family>& families() {
   static const std::vector<Family> all = {
-      {"convolve", Work::exact_sums, {3, 7, 15}},  {"gaussian", Work::float_sums, {5, 15, 31}},
-      {"box", Work::exact_sums, {3, 15, 101}},     {"min", Work::extrema, {3, 15, 101}},
-      {"erode_disk", Work::extrema, {7, 31}},      {"top_hat", Work::extrema, {15}},
-      {"median", Work::ranks, {3, 5, 7, 9, 15}},   {"median_disk", Work::ranks, {3, 7}},
+      {"convolve", Work::exact_sums, {3, 7, 15}}, {"gaussian", Work::float_sums, {5, 15, 31}},
+      {"box", Work::exact_sums, {3, 15, 101}},    {"min", Work::extrema, {3, 15, 101}},
+      {"erode_disk", Work::extrema, {7, 31}},     {"top_hat", Work::extrema, {15}},
+      {"median", Work::ranks, {3, 5, 7, 9, 15}},  {"median_disk", Work::ranks, {3, 7}},
       {"gradient", Work::float_sums, {3}},
   };
   return all;
@@ -65,7 +65,8 @@ class Limits {
       const double most = std::max(1.5, (size_of(from) + size_of(to)) / (2.0 * size_of(from)));
       for (const int window : family.windows) {
         add("output", family.row(types, window), family.row(plain, window), most);
-        if (family.op == "box" && to == i32) add("output", Family{"box_sum", family.work, {}}.row(types, window), family.row(plain, window), most);
+        if (family.op == "box" && to == i32)
+          add("output", Family{"box_sum", family.work, {}}.row(types, window), family.row(plain, window), most);
       }
     }
   }

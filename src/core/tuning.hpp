@@ -30,7 +30,9 @@ struct BySampleSize {
   T one, two, four;
   T eight = four;
 
-  constexpr const T& operator[](int bytes) const { return bytes == 1 ? one : bytes == 2 ? two : bytes == 4 ? four : eight; }
+  constexpr const T& operator[](int bytes) const {
+    return bytes == 1 ? one : bytes == 2 ? two : bytes == 4 ? four : eight;
+  }
 };
 
 /// One step of a value that depends on a size, such as a window's side.

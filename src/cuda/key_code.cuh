@@ -14,8 +14,10 @@ struct KeyCode {
   Type type;
   bool nan_last = false;
 
-  [[nodiscard]] __device__ bool is_identity() const { return holds_keys(type) || type == Type::boolean; }
-  [[nodiscard]] __device__ bool is_for_floats() const { return Bytes > 1 && is_float(type); }
+  [[nodiscard]] __device__ bool is_identity() const { return Bytes == 1 ? type != Type::i8 : type == type_of<Word>; }
+  [[nodiscard]] __device__ bool is_for_floats() const {
+    return Bytes > 1 && !is_identity() && type != type_of<std::make_signed_t<Word>>;
+  }
   [[nodiscard]] __device__ Word key(Word sample) const {
     if (!is_for_floats()) return sample ^ (is_identity() ? 0 : top);
     if (static_cast<Word>(sample & ~top) > infinity()) return nan_last ? ~Word{0} : 0;

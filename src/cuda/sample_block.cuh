@@ -23,8 +23,8 @@ struct SampleBlock {
   int rows = Rows;  ///< Registers beyond these many rows and columns are neither loaded nor stored.
   int columns = Columns;
 
-  /// `Value` must hold the samples: a float those that `fits_f32`, an int those of 8 and 16 bits, and an `Int128` integers. A block that is known to
-  /// be `Whole` is all there, adjacent and aligned.
+  /// `Value` must hold the samples: a float those that `fits_f32`, an int those of 8 and 16 bits, and an `Int128`
+  /// integers. A block that is known to be `Whole` is all there, adjacent and aligned.
   template <bool Whole = false, class Value>
   __device__ void load(Value (&values)[count]) const {
     const auto convert = [&]<class T>(const auto& bits) {

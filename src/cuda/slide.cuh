@@ -181,7 +181,8 @@ Planes take_totals(Tiling& tiling, int columns, int outputs, int length, std::op
 
 /// Plans and queues a rectangle in one launch. False if its tile does not fit the card.
 template <class First, class Second>
-bool slide_fused(const Stencil& stencil, Lanes lanes, const Call& call, const First& first, const Second& second, Gate gate = {}) {
+bool slide_fused(const Stencil& stencil, Lanes lanes, const Call& call, const First& first, const Second& second,
+                 Gate gate = {}) {
   const SlideTuning& tuning = for_card(shared_tunings, call.card()).slide;
   const std::int64_t side = std::max(stencil.window.width, stencil.window.height);
   TileSize size = look_up(tuning.fused_tile, side)[sizeof(typename First::Out)];
@@ -244,7 +245,8 @@ class SlidePass {
 /// Queues a rectangle as two passes through scratch, whose samples there are `Second`'s. False if either pass is too
 /// long for the card.
 template <class First, class Second>
-bool slide_in_two_passes(const Stencil& stencil, Lanes lanes, Call& call, const First& first, const Second& second, Gate gate = {}) {
+bool slide_in_two_passes(const Stencil& stencil, Lanes lanes, Call& call, const First& first, const Second& second,
+                         Gate gate = {}) {
   if (!tiles_can_store(stencil, lanes.out) || !SlidePass<First>::fits(stencil.window.height, call) ||
       !SlidePass<Second>::fits(stencil.window.width, call)) {
     return false;

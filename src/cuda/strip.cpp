@@ -47,7 +47,8 @@ bool Strips::can_read(const Stencil& stencil, int rows) {
 }
 
 bool Strips::can_write(const Stencil& stencil, int rows) {
-  return can_read(stencil, rows) && stencil.has_plain_store() && (is_tuned(stencil.dst.type) || stencil.dst.type == Type::i32) && strides_fit(stencil.dst);
+  return can_read(stencil, rows) && stencil.has_plain_store() &&
+         (is_tuned(stencil.dst.type) || stencil.dst.type == Type::i32) && strides_fit(stencil.dst);
 }
 
 Strips::Strips(const Stencil& stencil)

@@ -76,7 +76,8 @@ class Tile {
     __syncthreads();
   }
 
-  /// The samples as `Lane`s, which is the tiling's `lanes.in`. For a kernel that reads its tile in pieces, `patch` is one.
+  /// The samples as `Lane`s, which is the tiling's `lanes.in`. For a kernel that reads its tile in pieces, `patch` is
+  /// one.
   template <class Lane>
   __device__ void load_lanes(const Patch& patch, const Walk& whole) const {
     if constexpr (!holds_keys(type_of<Lane>) && type_of<Lane> != Type::i32) {
@@ -101,12 +102,12 @@ class Tile {
     __syncthreads();
     if constexpr (std::is_same_v<Lane, AnyNarrowLane>) {
       if (tiling_.recodes_out) recode_planes<false, 1>({tiling_.result}, tiling_.out);
-      store_patch<0, float>(tiling_, outputs());
+      store_patch<0>(tiling_, outputs());
     } else {
       if constexpr (holds_keys(type_of<Lane>)) {
         if (tiling_.recodes_out) recode_planes<false, sizeof(Lane)>({tiling_.result}, tiling_.out);
       }
-      store_patch<sizeof(Lane), std::conditional_t<finishes_in_doubles(type_of<Lane>), double, float>>(tiling_, outputs());
+      store_patch<sizeof(Lane), type_of<Lane>>(tiling_, outputs());
     }
   }
 

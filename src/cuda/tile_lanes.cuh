@@ -16,8 +16,8 @@ __device__ void load_values(const TileSource& src, const Patch& patch, const Pla
   const int across = patch.columns * patch.planes;
   const int threads = static_cast<int>(blockDim.x * blockDim.y);
 #pragma unroll 1
-  for (int task = static_cast<int>(threadIdx.y * blockDim.x + threadIdx.x);
-       task < across * ceil_div(patch.rows, depth); task += threads) {
+  for (int task = static_cast<int>(threadIdx.y * blockDim.x + threadIdx.x); task < across * ceil_div(patch.rows, depth);
+       task += threads) {
     const int stretch = small_quotient(task, across);
     const int column = small_quotient(task - stretch * across, patch.planes);
     const int plane = task - stretch * across - column * patch.planes;
@@ -46,8 +46,9 @@ __device__ void load_values(const TileSource& src, const Patch& patch, const Pla
 }
 
 /// Turns whole planes in shared memory into keys, or back. The block is synchronised before, and afterwards by this.
+/// In line, it would slow the kernels of samples that skip it.
 template <bool ToKeys, int Bytes>
-__device__ void recode_planes(KeyCode<Bytes> code, const Planes& planes) {
+__device__ __noinline__ void recode_planes(KeyCode<Bytes> code, Planes planes) {
   using Word = WordOf<Unsigned<Bytes>>;
   std::byte* plane = my_plane(planes);
 #pragma unroll 2

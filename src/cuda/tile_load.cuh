@@ -92,7 +92,8 @@ class PatchLoader {
     const int quarter = 4 * core.walk.columns;
     for_each_column(core.walk, [&](int column, int row, int row_step) {
       row += core.top;
-      const std::byte* from = image_ + (patch_.y + row) * src_.row_stride + Bytes * patch_.x + 4 * (4 * core.first + column);
+      const std::byte* from =
+          image_ + (patch_.y + row) * src_.row_stride + Bytes * patch_.x + 4 * (4 * core.first + column);
       std::byte* to = to_ + row * layout_.pitch + 4 * (4 * core.first + column);
 #pragma unroll 2
       for (; row < core.bottom; row += row_step, from += row_step * src_.row_stride, to += row_step * layout_.pitch) {
@@ -147,9 +148,8 @@ class PatchLoader {
       std::uint32_t words[4];
 #pragma unroll
       for (int w = 0; w < 4; ++w) {
-        words[w] = Channels == 1
-                       ? pixels[w]
-                       : rearranged_word<Bytes>(pixels, w, [&](int i) { return i * Channels + plane; });
+        words[w] =
+            Channels == 1 ? pixels[w] : rearranged_word<Bytes>(pixels, w, [&](int i) { return i * Channels + plane; });
       }
       store_words<4>(to + plane * layout_.stride, words);
     }
@@ -177,7 +177,7 @@ class PatchLoader {
 #pragma unroll
         for (int d = 0; d < depth; ++d) {
           const std::int64_t y = border_index(patch_.y + row(d), src_.height, src_.border);
-          samples[d] = static_cast<Sample>(src_.fill);
+          samples[d] = static_cast<Sample>(src_.fill[0] | (Bytes == 8 ? std::uint64_t{src_.fill[1]} << 32 : 0));
           if (x >= 0 && y >= 0) samples[d] = __ldg(reinterpret_cast<const Sample*>(top + y * src_.row_stride));
         }
 #pragma unroll

@@ -91,7 +91,8 @@ __device__ void finish_rows(const Tiling& tiling, const BlockPlace<4, 4>& corner
                             int rows) {
   constexpr int depth = 16 / sizeof(Value);
   for_each_column(walk_over(ceil_div(samples, 4)), [&](int column, int first_row, int row_step) {
-    BlockPlace<depth, 4> place{corner.sample + std::int64_t{4} * column * corner.gap, 0, corner.item, corner.gap, {0, row_step}};
+    BlockPlace<depth, 4> place{
+        corner.sample + std::int64_t{4} * column * corner.gap, 0, corner.item, corner.gap, {0, row_step}};
     place.columns = samples - 4 * column < 4 ? samples - 4 * column : 4;
 #pragma unroll 1
     for (int row = first_row; row < rows; row += depth * row_step) {
@@ -134,8 +135,8 @@ inline __device__ bool subtract_vectors(const Tiling& tiling, const BlockPlace<4
 }
 
 /// Writes `patch` of dst from the tiling's planes `out`. All of a block's threads call this, after synchronising.
-/// `Bytes` is the results' sample size, or 0 if only the tiling knows it. An epilogue computes in `Value`s.
-template <int Bytes, class Value>
+/// `Bytes` is the results' sample size, or 0 if only the tiling knows it. Their `Lane` sets an epilogue's precision.
+template <int Bytes, Type Lane = Type::f32>
 __device__ void store_patch(const Tiling& tiling, const Patch& patch) {
   const View& dst = tiling.dst;
   const Planes& layout = tiling.out;
@@ -170,6 +171,11 @@ __device__ void store_patch(const Tiling& tiling, const Patch& patch) {
     const BlockPlace<4, 4> corner{first, patch.y, patch.item, one_of_many ? dst.channels : 1};
     const int samples = patch.columns * patch.planes;
     if (Bytes == 1 && subtract_vectors(tiling, corner, offset, pitch, samples, patch.rows)) return;
+    if constexpr (Lane == Type::u64) {
+      if (precision_for(tiling.result, tiling.epilogue, dst.type) == Precision::i128)
+        return finish_rows<Int128>(tiling, corner, offset, pitch, samples, patch.rows);
+    }
+    using Value = std::conditional_t<finishes_in_doubles(Lane), double, float>;
     return finish_rows<Value>(tiling, corner, offset, pitch, samples, patch.rows);
   }
   std::byte* to = row_of<std::byte>(dst, patch.y, patch.item) + first * sample_bytes;

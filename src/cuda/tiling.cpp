@@ -39,7 +39,8 @@ ReadAhead read_ahead_for(const Tiling& t, ConstView src, std::int64_t distance) 
   const auto [begin, end] = extent_of(src);
   const bool reads_most_of_it =
       4 * src.pixel_bytes() * t.total_width >= 3 * stride && end - begin <= 2 * sample_bytes(src);
-  if (!reads_most_of_it || end - begin < 16 * static_cast<std::uintptr_t>(distance) || t.height * stride > 3 * distance)
+  if (!reads_most_of_it || src.channels != t.dst.channels || end - begin < 16 * static_cast<std::uintptr_t>(distance) ||
+      t.height * stride > 3 * distance)
     return {};
   const std::int64_t rows = t.origin.y + t.window_height - 1 + distance / std::max<std::int64_t>(stride, 1);
   return {reinterpret_cast<std::uintptr_t>(src.data) + static_cast<std::uintptr_t>(rows) * stride, begin, end,
@@ -67,12 +68,12 @@ TileSource::TileSource(ConstView view, Border border, double border_value)
       channels(view.channels),
       border(border),
       type(view.type),
-      fill(0),
+      fill(),
       fill_value(border_value) {
   const int size = size_of(view.type);
   alignas(8) std::byte samples[8];
   for (int at = 0; at < 8; at += size) store_number(view.type, samples + at, border_value, Rounding::nearest_even);
-  std::memcpy(&fill, samples, sizeof fill);
+  std::memcpy(fill, samples, sizeof fill);
 }
 
 Planes Tiling::take(int row_bytes, int rows, std::optional<int> offset) {

@@ -59,8 +59,8 @@ struct TileSource {
   int channels;
   Border border;
   Type type;
-  std::uint64_t fill;  ///< A word of samples of the constant border,
-  double fill_value;   ///< and their value.
+  std::uint32_t fill[2];  ///< Samples of the constant border. As one 64-bit word, it costs kernels uniform registers.
+  double fill_value;
 };
 
 /// Blocks start in reading order. Each asks the L2 cache for its share of rows that later blocks will read, which keeps
@@ -128,7 +128,7 @@ struct Tiling {
   [[nodiscard]] TAMIS_HD std::int64_t rows_of_tiles() const { return ceil_div(std::int64_t{total_height}, height); }
 };
 
-/// Whether the epilogue of results in such a lane computes in doubles, not floats.
+/// Whether the epilogue of results in such a lane computes in doubles, not floats. In u64 lanes it can also be exact.
 TAMIS_HD constexpr bool finishes_in_doubles(Type lane) { return lane == Type::u32 || size_of(lane) == 8; }
 
 /// Whether `Tile::store` can do what the stencil asks with results in `lane`.
@@ -136,7 +136,8 @@ inline bool tiles_can_store(const Stencil& stencil, Type lane) {
   if (stencil.has_plain_store()) return true;
   const Epilogue& epilogue = stencil.epilogue;
   if (lane != stencil.result && !holds_keys(lane)) return false;  // Nothing would round them to `result`.
-  if (finishes_in_doubles(lane)) return precision_for(stencil.result, epilogue, stencil.dst.type) != Precision::i128;
+  if (finishes_in_doubles(lane))
+    return lane == Type::u64 || precision_for(stencil.result, epilogue, stencil.dst.type) != Precision::i128;
   return fits_f32(stencil.result) && (!epilogue.reads_other() || fits_f32(epilogue.other.type));
 }
 
@@ -148,7 +149,8 @@ TileShape halved(TileShape shape);
 
 /// Cuts `stencil` into tiles, for which `lay_out(tiling)` takes shared memory. Empty if the card has too little.
 template <class LayOut>
-std::optional<Tiling> plan_tiles(const Stencil& stencil, Lanes lanes, const Card& card, TileShape shape, LayOut lay_out) {
+std::optional<Tiling> plan_tiles(const Stencil& stencil, Lanes lanes, const Card& card, TileShape shape,
+                                 LayOut lay_out) {
   if (!tiles_can_store(stencil, lanes.out)) return {};
   // Sizes in shared memory are ints; a window beyond this fits no card.
   if ((stencil.window.width + shape.width) * (stencil.window.height + shape.height) > 1 << 22) return {};

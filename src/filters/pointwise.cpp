@@ -75,7 +75,7 @@ class PointwiseCall : public Call {
 Type widened_for(double number, Type type) {
   if (!is_float(type) && number == std::trunc(number)) {
     for (const Type wide : {type, Type::u8, Type::i8, Type::u16, Type::i16, Type::i32, Type::i64, Type::u64}) {
-      if (number >= limits_of(wide).low && number < limits_of(wide).high + 1) return common_type(type, wide);
+      if (number >= limits_of(wide).low && number <= limits_of(wide).high) return common_type(type, wide);
     }
   }
   for (const Type real : {real_type(type), Type::f32}) {

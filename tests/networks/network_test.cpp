@@ -88,7 +88,9 @@ void expect_selects(const Network& network, int root, int rank, int left, int to
 }
 
 TEST(Networks, SelectTheMedianOfEachWindow) {
-  for (const NetworkShape shape : median_network_shapes) {
+  std::vector<NetworkShape> shapes(std::begin(median_network_shapes), std::end(median_network_shapes));
+  for (int side = 3; side <= 9; ++side) shapes.push_back({side, 1, 4});  // The CPU's.
+  for (const NetworkShape shape : shapes) {
     const Network network = NetworkBuilder::medians(shape);
     const int count = shape.side * shape.side;
     ASSERT_EQ(std::ssize(network.outputs), shape.tile_width * shape.tile_height);

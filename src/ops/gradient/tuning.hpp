@@ -11,7 +11,9 @@ struct GradientTuning {
 };
 
 inline constexpr Measured<GradientTuning> gradient_tunings[] = {
-    {"H100 80GB HBM3", 90, {.most_for_strips = 20'000, .tile = {{256, 32, 128}, {256, 32, 128}, {128, 32, 128}, {128, 16, 128}}}},
+    {"H100 80GB HBM3",
+     90,
+     {.most_for_strips = 20'000, .tile = {{256, 32, 128}, {256, 32, 128}, {128, 32, 128}, {128, 16, 128}}}},
 };
 
 }  // namespace tamis::detail::gpu

@@ -7,7 +7,9 @@ namespace tamis::detail::gpu {
 bool box_fused(const BoxSum& job, Call& call) {
   const Stencil& stencil = job.stencil;
   const Lanes lanes = lanes_for(job);
-  const auto with = [&]<class First, class Second>() { return slide_fused(stencil, lanes, call, First(job), Second(job)); };
+  const auto with = [&]<class First, class Second>() {
+    return slide_fused(stencil, lanes, call, First(job), Second(job));
+  };
   if (lanes.are_wide()) return with.template operator()<WordSums<double, double>, FinalSums<double, double>>();
   if (lanes.in == Type::u8 && lanes.out == Type::u8 && job.divisor == stencil.window.area() &&
       job.divisor <= max_byte_mean_area) {

@@ -1,6 +1,7 @@
 // Which of the GPU's methods sums a box.
 #include "ops/box/cuda/methods.hpp"
 
+#include "cuda/halves.hpp"
 #include "cuda/strip.hpp"
 #include "ops/box/tuning.hpp"
 
@@ -25,8 +26,9 @@ Fit fit_small_image(const BoxSum& job, const Call& call) {
 
 Fit fit_fused(const BoxSum& job, const Call& call) {
   const Type lane = lanes_for(job).in;
-  const bool sums_fit = is_float(lane) ? doubles_hold(job)
-                        : int_holds(job) && (lane != Type::u8 || job.stencil.window.height <= max_short_byte_sum);
+  const bool sums_fit = is_float(lane)
+                            ? doubles_hold(job)
+                            : int_holds(job) && (lane != Type::u8 || job.stencil.window.height <= max_short_byte_sum);
   const int sum_bytes = lane == Type::u8 ? 2 : std::max(size_of(lane), 4);
   return fit_if(sums_fit, longer_side(job) <= for_card(shared_tunings, call.card()).slide.most_fused_side[sum_bytes]);
 }
@@ -42,6 +44,15 @@ Fit fit_running(const BoxSum& job, const Call& call) {
 
 Fit fit_two_pass(const BoxSum& job, const Call& /*call*/) { return fit_if(doubles_hold(job)); }
 
+Fit fit_halves(const BoxSum& job, const Call& /*call*/) {
+  return fit_if(is_wide_integer(job.stencil.src.type) && job.stencil.window.area() <= INT32_MAX);
+}
+
+bool halves(const BoxSum& job, Call& call) {
+  sum_by_halves(call, job.stencil, job.divisor, [&](const Stencil& half) { run(BoxSum{half, 1}, call); });
+  return true;
+}
+
 }  // namespace
 }  // namespace gpu
 
@@ -54,6 +65,7 @@ Methods<BoxSum> cuda_methods() {
       {"fused", fit_fused, box_fused},
       {"running", fit_running, box_running},
       {"two_pass", fit_two_pass, box_in_two_passes},
+      {"halves", fit_halves, halves},
       {"general", nullptr, box_general},
   };
   return methods;

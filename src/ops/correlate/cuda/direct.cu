@@ -9,8 +9,9 @@ namespace tamis::detail::gpu {
 namespace {
 
 template <class T, class Sum>
-__global__ __launch_bounds__(roomy_threads, roomy_blocks<Sum>) void correlate_rows(const __grid_constant__ Tiling tiling,
-                                                                   const __grid_constant__ TileWeights weights) {
+__global__ __launch_bounds__(roomy_threads,
+                             roomy_blocks<Sum>) void correlate_rows(const __grid_constant__ Tiling tiling,
+                                                                    const __grid_constant__ TileWeights weights) {
   if (tiling.gate.closed()) return;
   const Tile tile(tiling);
   if (!weights.load<T, Sum>(tile, tiling)) return;
@@ -25,8 +26,7 @@ __global__ __launch_bounds__(roomy_threads, roomy_blocks<Sum>) void correlate_ro
         add_taps<taps()>(sums, row, along_row<Sum, T>(in));
       }
     });
-    weights.store(sums,
-                              run_at<fir_outputs>(my_plane(tiling.out) + y * tiling.out.pitch, run * fir_outputs));
+    weights.store(sums, run_at<fir_outputs>(my_plane(tiling.out) + y * tiling.out.pitch, run * fir_outputs));
   });
   tile.store<ResultLane<Sum>>();
 }
@@ -39,14 +39,16 @@ bool correlate_directly(const Correlation& job, Call& call, Gate gate) {
   const CorrelateTuning& tuning = for_card(correlate_tunings, call.card());
   const TileSize size =
       gate.rarely_open ? tuning.gated_direct_tile : look_up(tuning.direct_tile, job.stencil.window.height);
-  std::optional<Tiling> tiling = plan_tiles(job.stencil, *lanes, call.card(), {size, 16, 8, roomy_threads}, [&](Tiling& t) {
-    t.take_in_and_out(3);
-    t.take_bytes(TileWeights::bytes(job, t.lanes));
-  });
+  std::optional<Tiling> tiling =
+      plan_tiles(job.stencil, *lanes, call.card(), {size, 16, 8, roomy_threads}, [&](Tiling& t) {
+        t.take_in_and_out(3);
+        t.take_bytes(TileWeights::bytes(job, t.lanes));
+      });
   if (!tiling) return false;
   tiling->gate = gate;
   const TileWeights weights(call, job, *tiling);
-  dispatch_sums(job, *lanes, [&]<class T, class Sum>() { launch_tiles(call, correlate_rows<T, Sum>, *tiling, weights); });
+  dispatch_sums(job, *lanes,
+                [&]<class T, class Sum>() { launch_tiles(call, correlate_rows<T, Sum>, *tiling, weights); });
   return true;
 }
 

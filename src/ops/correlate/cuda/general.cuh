@@ -6,8 +6,8 @@
 
 namespace tamis::detail::gpu {
 
-/// Writes one sample of the stencil's `result` type to `out`. `for_each_cell(visit)` calls `visit(i, j, sample)` for the
-/// cells of its window, row by row.
+/// Writes one sample of the stencil's `result` type to `out`. `for_each_cell(visit)` calls `visit(i, j, sample)` for
+/// the cells of its window, row by row.
 template <class T, class ForEachCell>
 __device__ void correlate_cells(const Correlation& job, ForEachCell for_each_cell, void* out) {
   const Stencil& stencil = job.stencil;

@@ -1,6 +1,7 @@
 // Which of the GPU's methods runs a correlation.
 #include "ops/correlate/cuda/methods.hpp"
 
+#include "cuda/halves.hpp"
 #include "cuda/strip.hpp"
 #include "ops/correlate/cuda/sum_lanes.hpp"
 #include "ops/correlate/factor.hpp"
@@ -77,14 +78,22 @@ bool factored(const Correlation& job, Call& call) {
 Fit fit_separable(const Correlation& given, const Call& call) {
   const Correlation job = as_separable(given);
   const auto [width, height] = job.stencil.window;
-  return fit_if(job.separable(),
-                job.exact() || std::min(width, height) <= tuning(call).most_fused_side);
+  return fit_if(job.separable(), job.exact() || std::min(width, height) <= tuning(call).most_fused_side);
 }
 
 Fit fit_direct(const Correlation& job, const Call& /*call*/) { return fit_if(!job.separable()); }
 
-Fit fit_two_pass(const Correlation& job, const Call& /*call*/) {
-  return fit_if(job.separable() && !job.exact());
+Fit fit_two_pass(const Correlation& job, const Call& /*call*/) { return fit_if(job.separable() && !job.exact()); }
+
+Fit fit_halves(const Correlation& job, const Call& /*call*/) {
+  if (!job.exact() || !is_wide_integer(job.stencil.src.type) || job.has_gpu_weights()) return Fit::unable;
+  return fit_if(WholeTotals(job).magnitude * 0x1p32 < wide_sum_limit);
+}
+
+bool halves(const Correlation& job, Call& call) {
+  sum_by_halves(call, job.stencil, job.divisor,
+                [&](const Stencil& half) { run(Correlation{half, job.weights, job.along_y}, call); });
+  return true;
 }
 
 }  // namespace
@@ -102,6 +111,7 @@ Methods<Correlation> cuda_methods() {
       {"separable", fit_separable, correlate_separably},
       {"direct", fit_direct, ungated<correlate_directly>},
       {"two_pass", fit_two_pass, correlate_in_two_passes},
+      {"halves", fit_halves, halves},
       {"general", nullptr, ungated<correlate_generally>},
   };
   return methods;

@@ -12,9 +12,10 @@ namespace tamis::detail::gpu {
 namespace {
 
 template <class T, class Sum>
-__global__ __launch_bounds__(roomy_threads, roomy_blocks<Sum>) void correlate_twice(const __grid_constant__ Tiling tiling,
-                                                                    const __grid_constant__ TileWeights weights,
-                                                                    Planes between) {
+__global__ __launch_bounds__(roomy_threads,
+                             roomy_blocks<Sum>) void correlate_twice(const __grid_constant__ Tiling tiling,
+                                                                     const __grid_constant__ TileWeights weights,
+                                                                     Planes between) {
   if (tiling.gate.closed()) return;
   const Tile tile(tiling);
   if (!weights.load<T, Sum>(tile, tiling)) return;
@@ -38,8 +39,7 @@ __global__ __launch_bounds__(roomy_threads, roomy_blocks<Sum>) void correlate_tw
       const std::byte* left = my_plane(between) + y * between.pitch + (run * fir_outputs + first) * sizeof(Sum);
       add_taps<taps()>(sums, weights.rows<Sum>() + first, along_row<Sum, Sum>(left));
     });
-    weights.store(sums,
-                              run_at<fir_outputs>(my_plane(tiling.out) + y * tiling.out.pitch, run * fir_outputs));
+    weights.store(sums, run_at<fir_outputs>(my_plane(tiling.out) + y * tiling.out.pitch, run * fir_outputs));
   });
   tile.store<ResultLane<Sum>>();
 }

@@ -23,7 +23,8 @@ __device__ __noinline__ void correlate_one(const Correlation& job, Place place) 
 template <class Sum, int Capacity>
 class StripWeights {
  public:
-  explicit StripWeights(const Correlation& job) : quantiser_(quantiser_for(job, job.stencil.result)), on_gpu_(job.weights.on_gpu) {
+  explicit StripWeights(const Correlation& job)
+      : quantiser_(quantiser_for(job, job.stencil.result)), on_gpu_(job.weights.on_gpu) {
     if (on_gpu_) {
       new (&unseen_) Correlation(job);
       scale_ = scale_for(job);

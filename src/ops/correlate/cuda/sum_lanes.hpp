@@ -9,16 +9,21 @@
 
 namespace tamis::detail::gpu {
 
-/// What a weight adds to a kernel's magnitude; infinite if it, or its product with another, is no normal float.
-TAMIS_HD inline double magnitude_of(double weight) {
-  const double magnitude = fabs(weight);
-  return magnitude == 0 || (magnitude > 0x1p-60 && magnitude < 0x1p40) ? magnitude : HUGE_VAL;
+/// Whether a weight, and its product with another, is 0 or a normal float. Its bits order as its magnitude does.
+template <class Float>
+TAMIS_HD bool is_tame(Float weight) {
+  const auto bits = [](Float value) { return static_cast<Key<Float>>(bits_as<Key<Float>>(value) << 1); };
+  return bits(weight) - 1 >= bits(0x1p-60) && bits(weight) < bits(0x1p40);
 }
+
+/// What a weight adds to a kernel's magnitude.
+TAMIS_HD inline double magnitude_of(double weight) { return is_tame(weight) ? fabs(weight) : HUGE_VAL; }
 
 /// Whether 32 bits hold the sums for weights whose magnitudes add up to `magnitude`.
 TAMIS_HD inline bool narrow_sums_hold(const Correlation& job, double magnitude) {
   if (!job.exact()) return magnitude < HUGE_VAL;
-  return Divider::holds(magnitude * greatest_in_lane(job.stencil.src.type), job.divisor < 0 ? -job.divisor : job.divisor);
+  return Divider::holds(magnitude * greatest_in_lane(job.stencil.src.type),
+                        job.divisor < 0 ? -job.divisor : job.divisor);
 }
 
 TAMIS_HD inline bool wide_sums_hold(const Correlation& job, double magnitude) {
@@ -36,7 +41,7 @@ struct WholeTotals {
         if constexpr (std::is_integral_v<decltype(weight)>)
           sum += weight, whole += std::abs(std::int64_t{weight});
         else
-          tame &= magnitude_of(weight) < HUGE_VAL;
+          tame &= is_tame(weight);
       });
     }
     total = static_cast<double>(sum);

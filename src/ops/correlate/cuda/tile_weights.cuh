@@ -48,7 +48,11 @@ inline constexpr int roomy_blocks = sizeof(Sum) == 8 ? 1 : 2;
 class TileWeights {
  public:
   TileWeights(Call& call, const Correlation& job, const Tiling& tiling)
-      : job_(job), quantiser_(tiling.lanes.are_wide() ? Quantiser{} : quantiser_for(job, tiling.lanes.out)), wide_quantiser_(static_cast<double>(job.divisor)), scale_(tiling.lanes.are_wide() ? 1 : scale_for(job)), verdict_(tiling.shared_bytes - bytes(job, tiling.lanes)) {
+      : job_(job),
+        quantiser_(tiling.lanes.are_wide() ? Quantiser{} : quantiser_for(job, tiling.lanes.out)),
+        wide_quantiser_(static_cast<double>(job.divisor)),
+        scale_(tiling.lanes.are_wide() ? 1 : scale_for(job)),
+        verdict_(tiling.shared_bytes - bytes(job, tiling.lanes)) {
     const int words = (bytes(job, tiling.lanes) - 16) / 4;
     if (job.has_gpu_weights() || words > max_ready) {
       job_.weights = upload(call, job.weights);
@@ -61,9 +65,10 @@ class TileWeights {
         for (int x = 0; x < weights.width; ++x) {
           const double weight = weights.number(x, y) * scale;
           const int cell = first + y * pitch_of(weights) + x;
-          if (tiling.lanes.are_wide()) std::memcpy(ready_ + 2 * cell, &weight, sizeof weight);
-          else ready_[cell] =
-              job.exact() ? static_cast<int>(weight) : bits_as<int>(static_cast<float>(weight));
+          if (tiling.lanes.are_wide())
+            std::memcpy(ready_ + 2 * cell, &weight, sizeof weight);
+          else
+            ready_[cell] = job.exact() ? static_cast<int>(weight) : bits_as<int>(static_cast<float>(weight));
         }
       }
     };
@@ -81,8 +86,10 @@ class TileWeights {
 
   template <class Sum, int Count, class Where>
   __device__ void store(Sum (&sums)[Count], const Where& where) const {
-    if constexpr (sizeof(Sum) == 8) wide_quantiser_.store(sums, where);
-    else quantiser_.store(sums, where);
+    if constexpr (sizeof(Sum) == 8)
+      wide_quantiser_.store(sums, where);
+    else
+      quantiser_.store(sums, where);
   }
 
   template <class Sum>
@@ -136,7 +143,8 @@ class TileWeights {
       }
     }
     const double magnitude = fmax(magnitudes[0], 1.0) * fmax(magnitudes[1], 1.0);
-    const bool holds = __all_sync(whole_warp, sizeof(Sum) == 8 ? wide_sums_hold(job_, magnitude) : narrow_sums_hold(job_, magnitude));
+    const bool holds =
+        __all_sync(whole_warp, sizeof(Sum) == 8 ? wide_sums_hold(job_, magnitude) : narrow_sums_hold(job_, magnitude));
     if (threadIdx.x % 32 == 0) *shared_at<bool>(verdict_) = holds;
   }
 

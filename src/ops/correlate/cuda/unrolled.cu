@@ -81,7 +81,7 @@ __global__ __launch_bounds__(roomy_threads, 2) void correlate_square(const __gri
     if (!byte_weights) add_strip<T, Sum, Side>(sums, in, tiling.in.pitch, weights.rows<Sum>());
     std::byte* out = my_plane(tiling.out) + row * strip_height * tiling.out.pitch;
     weights.store(sums, runs_at<strip_width>([&](int y) { return out + y * tiling.out.pitch; },
-                                                         [&](int) { return column * strip_width; }));
+                                             [&](int) { return column * strip_width; }));
   });
   tile.store();
 }
@@ -92,10 +92,11 @@ bool correlate_unrolled(const Correlation& job, Call& call) {
   const std::optional<Lanes> lanes = lanes_for(job);
   if (!lanes || lanes->are_wide()) return false;
   const TileSize size = for_card(correlate_tunings, call.card()).unrolled_tile[size_of(lanes->in)];
-  const auto tiling = plan_tiles(job.stencil, *lanes, call.card(), {size, 16, strip_height, roomy_threads}, [&](Tiling& t) {
-    t.take_in_and_out(2);
-    t.take_bytes(TileWeights::bytes(job, *lanes));
-  });
+  const auto tiling =
+      plan_tiles(job.stencil, *lanes, call.card(), {size, 16, strip_height, roomy_threads}, [&](Tiling& t) {
+        t.take_in_and_out(2);
+        t.take_bytes(TileWeights::bytes(job, *lanes));
+      });
   if (!tiling) return false;
   const TileWeights weights(call, job, *tiling);
   dispatch_narrow_sums(job, lanes->in, [&]<class T, class Sum>() {

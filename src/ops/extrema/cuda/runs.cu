@@ -104,7 +104,8 @@ __device__ void double_rows(std::byte* plane, int pitch, int rows, int distance)
       load_words<words>(results[d], plane + mine + d * step);
       load_words<words>(below, plane + mine + d * step + distance * pitch);
 #pragma unroll
-      for (int i = 0; i < words; ++i) results[d][i] = Op::pack(Op::fold(Op::unpack(results[d][i]), Op::unpack(below[i])));
+      for (int i = 0; i < words; ++i)
+        results[d][i] = Op::pack(Op::fold(Op::unpack(results[d][i]), Op::unpack(below[i])));
     }
     __syncthreads();
 #pragma unroll
@@ -146,20 +147,17 @@ __global__ __launch_bounds__(384, 2) void extremum_of_runs(const __grid_constant
   using Word = typename Op::Word;
   using Lane = typename Op::In;
   if (tiling.gate.closed()) return;
-  if constexpr (holds_keys(type_of<Lane>)) {
-    if (tiling.recodes_in) identity = KeyCode<sizeof(Lane)>{tiling.src.type}.template recoded<true>(identity);
-  }
   const Tile tile(tiling);
   tile.read_ahead();
   const int pitch = tiling.in.pitch;
   const int word = static_cast<int>(threadIdx.x) % tile_words;
   const int first_row = static_cast<int>(threadIdx.x) / tile_words * thread_rows;
   const bool working = first_row < tile.height();
-  const std::byte* corner = my_plane(tiling.in) + first_row * pitch + sizeof(Word) * word;
+  auto place = static_cast<int>(my_plane(tiling.in) - shared_memory() + first_row * pitch + sizeof(Word) * word);
+  asm("" : "+r"(place));  // Or else it is worked out again for each run.
+  const std::byte* corner = shared_memory() + place;
   std::byte* out = my_plane(tiling.out) + first_row * tiling.out.pitch + sizeof(Word) * word;
-  const auto output = [&](int row) -> Word& {
-    return *reinterpret_cast<Word*>(out + row * tiling.out.pitch);
-  };
+  const auto output = [&](int row) -> Word& { return *reinterpret_cast<Word*>(out + row * tiling.out.pitch); };
 
 #pragma unroll 1
   for (int piece = 0; piece < lists.pieces; ++piece) {
@@ -207,6 +205,15 @@ std::uint32_t few_cells_of(const Cells& mask, int few_cells) {
   return std::popcount(bits) <= few_cells ? bits : 0;
 }
 
+/// The job's identity, in every lane of a word.
+std::uint64_t identity_word(const Extremum& job) {
+  return dispatch(job.stencil.src.type, [&]<class T>() -> std::uint64_t {
+    const T sample = to_sample<T>(job.identity());
+    const std::uint64_t ones = UINT64_MAX / std::numeric_limits<Key<T>>::max();
+    return ones * (holds_keys(lanes_for(job).in) ? to_key(sample) : bits_as<Key<T>>(sample));
+  });
+}
+
 struct Plan {
   Tiling tiling;
   RunLists lists;
@@ -242,7 +249,8 @@ Plan plan(const Extremum& job, const Call& call, const ExtremaTuning& tuning) {
 
 bool extremum_by_runs(const Extremum& job, Call& call, bool (*if_full)(const Extremum&, Call&, Gate)) {
   // At worst every other cell starts a run.
-  if (!tiles_can_store(job.stencil, lanes_for(job).out) || std::size_t{6} * job.mask.count() >= call.scratch_left()) return false;
+  if (!tiles_can_store(job.stencil, lanes_for(job).out) || std::size_t{6} * job.mask.count() >= call.scratch_left())
+    return false;
   const ExtremaTuning& tuning = for_card(extrema_tunings, call.card());
   Plan planned = plan(job, call, tuning);
   RunLists& lists = planned.lists;
@@ -256,9 +264,8 @@ bool extremum_by_runs(const Extremum& job, Call& call, bool (*if_full)(const Ext
     if (job.mask.on_gpu && if_full(job, call, {lists.unset_cells, false}))
       planned.tiling.gate = {lists.unset_cells, true};
   }
-  const std::uint64_t identity = TileSource(job.stencil.src, Border::constant, job.identity()).fill;
   dispatch_extremum<std::uint32_t, std::uint64_t>(job, [&]<class T, bool Maximum>() {
-    launch_tiles(call, extremum_of_runs<Extrema<T, Maximum>>, planned.tiling, lists, identity);
+    launch_tiles(call, extremum_of_runs<Extrema<T, Maximum>>, planned.tiling, lists, identity_word(job));
   });
   return true;
 }

@@ -10,8 +10,9 @@ namespace {
 
 Fit fit_tiled(const Gradient& job, const Call& call) {
   const Stencil& stencil = job.stencil;
-  return fit_if(stencil.src.channels == 1, !job.sums_in_floats() || !is_tuned(stencil.src.type) ||
-                !has_at_most(stencil, call, for_card(gradient_tunings, call.card()).most_for_strips));
+  return fit_if(stencil.src.channels == 1,
+                !job.sums_in_floats() || !is_tuned(stencil.src.type) ||
+                    !has_at_most(stencil, call, for_card(gradient_tunings, call.card()).most_for_strips));
 }
 
 Fit fit_strips(const Gradient& job, const Call& /*call*/) {

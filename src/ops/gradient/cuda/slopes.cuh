@@ -73,12 +73,6 @@ struct Slopes {
 #pragma unroll
       for (int i = 0; i < count; ++i) values[i] = formula(xs[i], ys[i]);
     };
-    const View& magnitude = job.outputs[Gradient::magnitude];
-    if (magnitude.data != nullptr && job.norm == Norm::l2) {
-      double lengths[count];
-      evaluate(lengths, Gradient::euclidean<Value>);
-      place.in(magnitude).store(lengths, job.stencil.rounding);
-    }
 #pragma unroll 1
     for (int output = Gradient::x; output <= Gradient::angle; ++output) {
       if (job.outputs[output].data == nullptr || (output == Gradient::magnitude && job.norm == Norm::l2)) continue;
@@ -90,6 +84,13 @@ struct Slopes {
       else
         evaluate(values, [&](Value x, Value y) { return output == Gradient::x ? x : y; });
       place.in(job.outputs[output]).store(values, job.stencil.rounding);
+    }
+    // These come last, since they need the slopes' registers.
+    const View& magnitude = job.outputs[Gradient::magnitude];
+    if (magnitude.data != nullptr && job.norm == Norm::l2) {
+      double lengths[count];
+      evaluate(lengths, Gradient::euclidean<Value>);
+      place.in(magnitude).store(lengths, job.stencil.rounding);
     }
   }
 };

@@ -10,16 +10,20 @@ namespace tamis::detail::gpu {
 namespace {
 
 /// The rows of a thread's block, which is four outputs wide.
-constexpr int rows_for(int side, Type lane) { return (side == 3 ? 4 : 2) / (lane == Type::f64 ? 2 : 1); }
+constexpr int rows_for(int side, Type lane) {
+  return lane == Type::f32 ? 2 : (side == 3 ? 4 : 2) / (lane == Type::f64 ? 2 : 1);
+}
+/// Floats wait for memory, which more blocks hide.
+constexpr int blocks_for(int side, Type lane) { return side == 3 && lane == Type::f32 ? 4 : 3; }
 constexpr int max_threads = 256;
 
 template <class T>
 using SumOf = std::conditional_t<sizeof(T) == 8, double, float>;
 
 template <class T, int Side>
-__global__ __launch_bounds__(max_threads, 3) void gradient_of_tile(const __grid_constant__ Tiling tiling,
-                                                                   const __grid_constant__ Gradient job,
-                                                                   const __grid_constant__ SlopeWeights<Side, SumOf<T>> weights) {
+__global__ __launch_bounds__(max_threads, blocks_for(Side, type_of<T>)) void gradient_of_tile(
+    const __grid_constant__ Tiling tiling, const __grid_constant__ Gradient job,
+    const __grid_constant__ SlopeWeights<Side, SumOf<T>> weights) {
   constexpr int rows = rows_for(Side, type_of<T>);
   const Tile tile(tiling);
   tile.load_lanes<T>();
@@ -57,9 +61,9 @@ bool gradient_in_tiles(const Gradient& job, Call& call) {
   const Type lane = job.sums_in_floats() ? value_lane(job.stencil.src.type) : Type::f64;
   const int sample_bytes = size_of(lane);
   const TileSize size = for_card(gradient_tunings, call.card()).tile[sample_bytes];
-  const auto tiling =
-      plan_tiles(job.stencil, {lane, job.stencil.result}, call.card(), {size, 16, rows_for(job.weights.side, lane), max_threads},
-                 [&](Tiling& t) { t.in = t.take((t.width + 4) * sample_bytes, t.height + t.window_height - 1); });
+  const auto tiling = plan_tiles(
+      job.stencil, {lane, job.stencil.result}, call.card(), {size, 16, rows_for(job.weights.side, lane), max_threads},
+      [&](Tiling& t) { t.in = t.take((t.width + 4) * sample_bytes, t.height + t.window_height - 1); });
   if (tiling) (job.weights.side == 3 ? start<3> : start<5>)(*tiling, job, call);
   return tiling.has_value();
 }

@@ -80,7 +80,8 @@ struct WideRanges {
 
 template <int Bytes>
 __global__ __launch_bounds__(256, 4) void select_blocks(const __grid_constant__ Selection job,
-                                                        const __grid_constant__ Shares<2> shares, const __grid_constant__ WideRanges ranges) {
+                                                        const __grid_constant__ Shares<2> shares,
+                                                        const __grid_constant__ WideRanges ranges) {
   using Word = Unsigned<std::max(Bytes, 4)>;
   shares.for_each([&](const BlockPlace<2, 4>& place, std::int64_t x) {
     const auto load = [&](const Selection::Choice& choice, Word(&words)[8]) {
@@ -102,7 +103,9 @@ __global__ __launch_bounds__(256, 4) void select_blocks(const __grid_constant__ 
     if (is_wide_integer(conditions.type)) {
       std::uint64_t bits[8];
       conditions.load_bits<8>(bits);
-      choose([&](int i) { return conditions.type == Type::i64 ? ranges.of_signed(bits[i]) : ranges.of_unsigned(bits[i]); });
+      choose([&](int i) {
+        return conditions.type == Type::i64 ? ranges.of_signed(bits[i]) : ranges.of_unsigned(bits[i]);
+      });
     } else {
       double values[8];
       conditions.load(values);
@@ -132,7 +135,8 @@ bool select_by_blocks(const Selection& given, Call& call) {
   const Stencil& stencil = job.stencil;
   const Shares<2> shares(stencil, stencil.channels == stencil.dst.channels && stencil.channels == stencil.src.channels);
   const auto kernel = dispatch_size(stencil.dst.type, [&]<class Word>() { return select_blocks<sizeof(Word)>; });
-  launch(call, kernel, grid_over(call, shares.total), job, shares, {InRange<std::int64_t>(job.range), InRange<std::uint64_t>(job.range)});
+  launch(call, kernel, grid_over(call, shares.total), job, shares,
+         {InRange<std::int64_t>(job.range), InRange<std::uint64_t>(job.range)});
   return true;
 }
 

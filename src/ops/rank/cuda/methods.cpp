@@ -22,8 +22,7 @@ Fit fit_network(const Ranking& job, const Call& /*call*/) {
 
 Fit fit_sort(const Ranking& job, const Call& /*call*/) {
   const auto [width, height] = job.stencil.window;
-  return fit_if(std::max(width, height) <= max_listed_side &&
-                    job.most_cells() <= max_sorted_cells,
+  return fit_if(std::max(width, height) <= max_listed_side && job.most_cells() <= max_sorted_cells,
                 size_of(job.stencil.src.type) > 1);
 }
 
@@ -42,12 +41,9 @@ template <>
 Methods<Ranking> cuda_methods() {
   using namespace gpu;
   static constexpr Method<Ranking> methods[] = {
-      {"strips", fit_strips, median_in_strips},
-      {"network", fit_network, median_by_network},
-      {"sort", fit_sort, rank_by_sorting},
-      {"bit_sliced", fit_bit_sliced, rank_by_bit_slices},
-      {"sorted_tile", nullptr, rank_by_sorted_tile},
-      {"general", nullptr, rank_general},
+      {"strips", fit_strips, median_in_strips},      {"network", fit_network, median_by_network},
+      {"sort", fit_sort, rank_by_sorting},           {"bit_sliced", fit_bit_sliced, rank_by_bit_slices},
+      {"sorted_tile", nullptr, rank_by_sorted_tile}, {"general", nullptr, rank_general},
   };
   return methods;
 }

@@ -50,7 +50,8 @@ struct NetworkOps : WordOps<Lane> {
 };
 
 template <class Lane, int Side>
-__global__ __launch_bounds__(network_threads(sizeof(Lane)), Side <= 5 ? 2 : 1) void median_of_tile(const __grid_constant__ Tiling tiling,
+__global__ __launch_bounds__(network_threads(sizeof(Lane)),
+                             Side <= 5 ? 2 : 1) void median_of_tile(const __grid_constant__ Tiling tiling,
                                                                     Planes staged, WordOps<Lane> word_ops) {
   using Network = MedianNetwork<Side>;
   static_assert(Network::tile_width == 4 && network_tile_width + Side - 1 <= 4 * network_part_words);
@@ -61,7 +62,10 @@ __global__ __launch_bounds__(network_threads(sizeof(Lane)), Side <= 5 ? 2 : 1) v
   bool has_nan = false;
   word_ops.load(tile, tiling, [&](int group, int row, const Word* four) {
 #pragma unroll
-    for (int i = 0; i < 4; ++i) {words[row * row_words + i * network_part_words + group] = four[i]; has_nan |= word_ops.is_nan_key(four[i]);}
+    for (int i = 0; i < 4; ++i) {
+      words[row * row_words + i * network_part_words + group] = four[i];
+      has_nan |= word_ops.is_nan_key(four[i]);
+    }
   });
   if constexpr (sizeof(Lane) == 8) has_nan = __syncthreads_or(has_nan);
 
@@ -94,10 +98,13 @@ bool median_by_network(const Ranking& job, Call& call) {
   const RankTuning& tuning = for_card(rank_tunings, call.card());
   const TileSize size = tuning.network_tile[size_of(lanes.in)];
   const int factor = side >= tuning.least_side_for_tall_rgb_tile && stencil.src.channels == 3 ? 2 : 1;
-  const TileShape shape{{std::min(size.width, network_tile_width), size.height * factor, size.threads * factor}, 16, 8, network_threads(size_of(type))};
+  const TileShape shape{{std::min(size.width, network_tile_width), size.height * factor, size.threads * factor},
+                        16,
+                        8,
+                        network_threads(size_of(type))};
   Planes staged;
-  const auto tiling =
-      plan_tiles(stencil, lanes, call.card(), shape, [&](Tiling& t) { staged = take_words(t, 4 * network_part_words); });
+  const auto tiling = plan_tiles(stencil, lanes, call.card(), shape,
+                                 [&](Tiling& t) { staged = take_words(t, 4 * network_part_words); });
   if (!tiling) return false;
   dispatch_words(lanes, [&]<class Lane>() {
     launch_tiles(call, kernel_for<Lane>(side), *tiling, staged, {type, stencil.rounding});

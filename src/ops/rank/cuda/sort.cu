@@ -57,7 +57,8 @@ __global__ __launch_bounds__(max_tile_threads,
                                                   Statistic statistic) {
   const Tile tile(tiling);
   SortedCells& list = *shared_at<SortedCells>(list_offset);
-  if (threadIdx.x < 32 && threadIdx.y == 0) list_cells(list, mask.get(), tiling, staged.pitch / sizeof(WordOf<Lane>), statistic);
+  if (threadIdx.x < 32 && threadIdx.y == 0)
+    list_cells(list, mask.get(), tiling, staged.pitch / sizeof(WordOf<Lane>), statistic);
   word_ops.load(tile, tiling, [&](int group, int row, const WordOf<Lane>* four) {
     store_words<4>(my_plane(staged) + row * staged.pitch + 4 * sizeof(WordOf<Lane>) * group, four);
   });
@@ -67,9 +68,10 @@ __global__ __launch_bounds__(max_tile_threads,
     SortOps<Lane> ops{word_ops, reinterpret_cast<const WordOf<Lane>*>(my_plane(staged) + y * staged.pitch) + x, list,
                       list.count, list.ranks};
     SortingNetwork<Count>::run(ops);
-    WordOf<Lane> four[4] = {ops.count == 0                    ? word_ops.zero() : ops.has_nan ? 0
-                             : ops.ranks.low == ops.ranks.high ? ops.low
-                                                               : ops.mean(ops.low, ops.high)};
+    WordOf<Lane> four[4] = {ops.count == 0                    ? word_ops.zero()
+                            : ops.has_nan                     ? 0
+                            : ops.ranks.low == ops.ranks.high ? ops.low
+                                                              : ops.mean(ops.low, ops.high)};
 #pragma unroll
     for (int i = 1; i < 4; ++i) four[i] = __shfl_down_sync(whole_warp, four[0], i);
     if (x % 4 == 0) word_ops.store(tiling, x / 4, y, four);

@@ -92,12 +92,13 @@ std::optional<Plan> plan(const Ranking& job, const Call& call) {
   const auto [width, height] = job.stencil.window;
   const std::int64_t longest = std::max(width, height) + select_side - 1;
   const int bytes = size_of(job.stencil.src.type);
-  if (!tiles_can_store(job.stencil, job.stencil.result) || longest >= 1 << 15 || (width + select_side) * (height + select_side) >= 1 << 22)
+  if (!tiles_can_store(job.stencil, job.stencil.result) || longest >= 1 << 15 ||
+      (width + select_side) * (height + select_side) >= 1 << 22)
     return {};
 
   // A smaller tile has nearly as much to sort, so it is only cut down to the image.
-  Tiling t =
-      start_tiling(job.stencil, Lanes::as_stored(job.stencil), call.card(), {{select_side, select_side, order_threads}, select_side, select_side}, 1);
+  Tiling t = start_tiling(job.stencil, Lanes::as_stored(job.stencil), call.card(),
+                          {{select_side, select_side, order_threads}, select_side, select_side}, 1);
   const int columns = std::min(t.width, t.total_width) + t.window_width - 1;
   const int rows = std::min(t.height, t.total_height) + t.window_height - 1;
   const int selector_bytes = round_up(

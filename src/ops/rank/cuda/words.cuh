@@ -1,5 +1,6 @@
-// What the networks run on: a tile of words. A word is one float or key, or two 16-bit lanes that hold the same place in
-// the tile's upper and lower halves, so that a window is the same words for both. Integers of 8 and 16 bits share those.
+// What the networks run on: a tile of words. A word is one float or key, or two 16-bit lanes that hold the same place
+// in the tile's upper and lower halves, so that a window is the same words for both. Integers of 8 and 16 bits share
+// those.
 #pragma once
 
 #include "cuda/tile.cuh"
@@ -49,7 +50,9 @@ struct WordOps {
   }
 
   /// A NaN wins a float's minimum and maximum, but as a key it only sorts first.
-  [[nodiscard]] __device__ bool is_nan_key(Word word) const { return sizeof(Lane) == 8 && type == Type::f64 && word == 0; }
+  [[nodiscard]] __device__ bool is_nan_key(Word word) const {
+    return sizeof(Lane) == 8 && type == Type::f64 && word == 0;
+  }
 
   [[nodiscard]] __device__ Word mean(Word a, Word b) const {
     if constexpr (FloatSample<Lane>) {
@@ -132,7 +135,8 @@ inline Planes take_words(Tiling& tiling, int words_per_row) {
   tiling.in = tiling.take((tiling.width + tiling.window_width + 2) * tiling.sample_bytes,
                           tiling.height + tiling.window_height - 1);
   tiling.out = tiling.take_out(tiling.in.offset);
-  const Planes words = tiling.take(std::max(tiling.sample_bytes, 4) * words_per_row, tiling.height / lanes + tiling.window_height - 1);
+  const Planes words =
+      tiling.take(std::max(tiling.sample_bytes, 4) * words_per_row, tiling.height / lanes + tiling.window_height - 1);
   tiling.spare_at(words.offset);
   return words;
 }
