@@ -72,12 +72,15 @@ __device__ void interleave(std::byte* to, const std::byte* from, const Planes& l
   });
 }
 
-/// Writes one plane into one channel of many.
+/// Writes only some of dst's channels: one plane into one channel of many, or woven rows less their alpha.
 template <int Bytes>
-__device__ void scatter(std::byte* to, const View& dst, const std::byte* from, int pitch, int columns, int rows) {
+__device__ void scatter(std::byte* to, const Tiling& tiling, const std::byte* from, int pitch, int columns, int rows) {
   using Sample = Unsigned<Bytes>;
+  const View& dst = tiling.dst;
+  const int gap = tiling.skips_alpha ? 1 : dst.channels;
   for_each_column(walk_over(columns), [&](int column, int first_row, int row_step) {
-    std::byte* out = to + std::int64_t{column} * dst.channels * Bytes + first_row * dst.row_stride;
+    if (tiling.skips_alpha && column % 4 == 3) return;
+    std::byte* out = to + std::int64_t{column} * gap * Bytes + first_row * dst.row_stride;
 #pragma unroll 1
     for (int row = first_row; row < rows; row += row_step, out += row_step * dst.row_stride) {
       *reinterpret_cast<Sample*>(out) = reinterpret_cast<const Sample*>(from + row * pitch)[column];
@@ -166,10 +169,10 @@ __device__ void store_patch(const Tiling& tiling, const Patch& patch) {
 
   const std::int64_t first = patch.x * dst.channels + patch.channel;
   const int pitch = layout.pitch * patch.planes;
+  const int samples = patch.columns * patch.planes;
   const bool one_of_many = patch.planes != dst.channels;
   if (!tiling.plain_store) {
     const BlockPlace<4, 4> corner{first, patch.y, patch.item, one_of_many ? dst.channels : 1};
-    const int samples = patch.columns * patch.planes;
     if (Bytes == 1 && subtract_vectors(tiling, corner, offset, pitch, samples, patch.rows)) return;
     if constexpr (Lane == Type::u64) {
       if (precision_for(tiling.result, tiling.epilogue, dst.type) == Precision::i128)
@@ -180,9 +183,9 @@ __device__ void store_patch(const Tiling& tiling, const Patch& patch) {
   }
   std::byte* to = row_of<std::byte>(dst, patch.y, patch.item) + first * sample_bytes;
   const std::byte* from = shared_memory() + offset;
-  if (one_of_many)
-    return with_size([&](auto size) { scatter<size()>(to, dst, from, pitch, patch.columns, patch.rows); });
-  const int bytes = patch.columns * patch.planes * sample_bytes;
+  if (one_of_many || tiling.skips_alpha)
+    return with_size([&](auto size) { scatter<size()>(to, tiling, from, pitch, samples, patch.rows); });
+  const int bytes = samples * sample_bytes;
   store_rows(to, dst.row_stride, from, pitch, bytes, patch.rows,
              bytes == 16 * tiling.store_walk.columns ? tiling.store_walk : walk_over(bytes / 16));
 }

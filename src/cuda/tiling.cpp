@@ -119,8 +119,9 @@ Tiling start_tiling(const Stencil& stencil, Lanes lanes, const Card& card, TileS
   tiling.result = holds_keys(lanes.out) ? stencil.result : lanes.out;
   tiling.recodes_in = is_recoded(stencil.src.type, lanes.in);
   tiling.recodes_out = is_recoded(tiling.result, lanes.out);
-  tiling.plain_store = stencil.has_plain_store() && tiling.result == stencil.result;
+  tiling.plain_store = stores_plainly(stencil, lanes.out);
   tiling.subtracts_bytes = stencil.stores_a_like_difference() && !is_recoded(stencil.result, Type::u8);
+  tiling.skips_alpha = planes > stencil.channels;
   tiling.rounding = stencil.rounding;
   tiling.epilogue = stencil.epilogue;
   tiling.sample_bytes = size_of(lanes.out);

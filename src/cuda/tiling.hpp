@@ -91,6 +91,7 @@ struct Tiling {
   Type result;       ///< but this is the lane's type if that holds values.
   Rounding rounding;
   bool subtracts_bytes;  ///< The store is a difference of u8 or bool images.
+  bool skips_alpha;      ///< The last of four planes is computed, but not stored.
   int sample_bytes;      ///< The size of a result.
   int threads;           ///< For each plane.
   int planes;            ///< The channels that one block takes: all of 3 or 4, or else 1.
@@ -131,6 +132,11 @@ struct Tiling {
 /// Whether the epilogue of results in such a lane computes in doubles, not floats. In u64 lanes it can also be exact.
 TAMIS_HD constexpr bool finishes_in_doubles(Type lane) { return lane == Type::u32 || size_of(lane) == 8; }
 
+/// Whether results in `lane` go into dst as they are, once keys have become samples.
+inline bool stores_plainly(const Stencil& stencil, Type lane) {
+  return stencil.has_plain_store() && (holds_keys(lane) || lane == stencil.result);
+}
+
 /// Whether `Tile::store` can do what the stencil asks with results in `lane`.
 inline bool tiles_can_store(const Stencil& stencil, Type lane) {
   if (stencil.has_plain_store()) return true;
@@ -155,7 +161,8 @@ std::optional<Tiling> plan_tiles(const Stencil& stencil, Lanes lanes, const Card
   // Sizes in shared memory are ints; a window beyond this fits no card.
   if ((stencil.window.width + shape.width) * (stencil.window.height + shape.height) > 1 << 22) return {};
   const int channels = stencil.src.channels;
-  const bool together = (channels == 3 || channels == 4) && stencil.channels == channels;
+  const bool all_but_alpha = channels == 4 && stencil.channels == 3 && stores_plainly(stencil, lanes.out);
+  const bool together = (channels == 3 || channels == 4) && (stencil.channels == channels || all_but_alpha);
   const auto attempt = [&](TileShape trial, int planes, int shared_bytes) -> std::optional<Tiling> {
     Tiling tiling = start_tiling(stencil, lanes, card, trial, planes);
     lay_out(tiling);

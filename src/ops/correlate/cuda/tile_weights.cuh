@@ -150,6 +150,7 @@ class TileWeights {
 
   template <class T>
   __device__ __noinline__ void compute_generally(const Tiling& tiling) const {
+    if (tiling.skips_alpha && threadIdx.y == 3) return;
     const Patch patch = Tile(tiling).outputs();
     for_each_task(patch.columns, patch.rows, [&](int x, int y) {
       const Place place{patch.x + x, patch.y + y, patch.item, patch.channel + static_cast<int>(threadIdx.y)};
