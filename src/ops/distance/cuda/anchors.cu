@@ -4,6 +4,7 @@
 // anchors eight times as close, each searched for only between its two neighbours' answers, and at last for the 32
 // pixels between two anchors. Every level looks at each column a few times, whatever the sites. Limited by integer
 // arithmetic.
+#include "cuda/epilogue.cuh"
 #include "ops/distance/cuda/methods.hpp"
 #include "ops/distance/cuda/search.cuh"
 #include "ops/distance/tuning.hpp"
@@ -125,25 +126,60 @@ __device__ float root_of(float whole) {
   return fmaf(fmaf(-estimate, estimate, whole), inverse / 2, estimate);
 }
 
-/// The usual request, and a fraction of the work of any other: f32 distances alone, in pixels.
-__device__ void write_distances(const DistanceMap& job, Part part, std::uint32_t max_cost,
-                                const std::uint32_t (*costs)[segment_width + 1], std::int64_t item, int left, int top) {
+/// What a search keeps for each pixel, and how that becomes the outputs.
+enum class Kept {
+  plain_costs,  ///< The usual request: f32 distances alone, with equal spacings.
+  costs,        ///< Any distances and squares, with equal spacings.
+  sites,        ///< Everything else, at several times the work.
+};
+
+/// Calls `write(x, y, cost)` for this thread's column of the warp's pixels, in the region's coordinates.
+template <int Unrolled, class Write>
+__device__ void for_each_cost(const Rect& region, Part part, const std::uint32_t (*costs)[segment_width + 1], int left,
+                              int top, Write write) {
   const int lane = static_cast<int>(threadIdx.x % 32);
-  const std::int64_t x = left + lane - job.region.x;
-  if (x < 0 || x >= job.region.width) return;
-  const int begin = max(static_cast<int>(job.region.y) - top, 0);
-  const int end = min(static_cast<int>(job.region.y + job.region.height) - top, band_height);
-  std::byte* out = row_of<std::byte>(job.distance, top + begin - job.region.y, item) + 4 * x;
-#pragma unroll 4
-  for (int y = begin; y < end; ++y, out += job.distance.row_stride) {
-    const std::uint32_t cost = costs[y][lane];
-    if (cost == 0 && part != Part::whole) continue;
-    float distance = root_of(static_cast<float>(cost));
-    if (cost > max_cost)
-      distance = HUGE_VALF;
-    else if (cost >= 1 << 24)
-      distance = static_cast<float>(sqrt(static_cast<double>(cost)));
-    *reinterpret_cast<float*>(out) = part == Part::inside ? -distance : distance;
+  const int x = left + lane - static_cast<int>(region.x);
+  if (x < 0 || x >= region.width) return;
+  const int first = top - static_cast<int>(region.y);
+  const int end = min(static_cast<int>(region.height) - first, band_height);
+#pragma unroll Unrolled
+  for (int y = max(-first, 0); y < end; ++y) {
+    if (const std::uint32_t cost = costs[y][lane]; cost != 0 || part == Part::whole) write(x, first + y, cost);
+  }
+}
+
+/// A root in doubles, which keeps 0 from its slow path.
+__device__ double length_of(std::uint32_t cost, double unit) { return cost == 0 ? 0 : sqrt(max(cost, 1U) * unit); }
+
+/// Both give what `DistanceMap::write` would.
+template <Kept What>
+__device__ void write_costs(const DistanceMap& job, Part part, std::uint32_t max_cost,
+                            const std::uint32_t (*costs)[segment_width + 1], std::int64_t item, int left, int top) {
+  const double unit = job.spacing.x * job.spacing.x;
+  if constexpr (What == Kept::plain_costs) {
+    std::byte* image = row_of<std::byte>(job.distance, 0, item);
+    const auto write = [&](auto distance_of) {
+      for_each_cost<4>(job.region, part, costs, left, top, [&](int x, int y, std::uint32_t cost) {
+        const float distance = cost > max_cost ? HUGE_VALF : distance_of(cost);
+        reinterpret_cast<float*>(image + y * job.distance.row_stride)[x] = part == Part::inside ? -distance : distance;
+      });
+    };
+    const auto scaled = [&](std::uint32_t cost) { return static_cast<float>(length_of(cost, unit)); };
+    if (unit != 1) return write(scaled);
+    write([&](std::uint32_t cost) {
+      const float root = root_of(static_cast<float>(cost));
+      return cost < 1 << 24 ? root : scaled(cost);
+    });
+  } else {
+    const auto write = [&](const View& view, auto value_of) {
+      if (view.empty()) return;
+      for_each_cost<1>(job.region, part, costs, left, top, [&](int x, int y, std::uint32_t cost) {
+        const double value = cost > max_cost ? HUGE_VAL : value_of(cost);
+        BlockPlace<1, 1>{x, y, item}.in(view).store<double>({part == Part::inside ? -value : value}, job.rounding);
+      });
+    };
+    write(job.distance, [&](std::uint32_t cost) { return length_of(cost, unit); });
+    write(job.squared, [&](std::uint32_t cost) { return cost * unit; });
   }
 }
 
@@ -190,11 +226,12 @@ __device__ bool fill_dense(const RowSearch<std::uint32_t>& row, int left, int lo
 }
 
 /// A warp takes 32x32 pixels, a thread a row of them: every eighth pixel first, and then those between.
-template <class Cost, bool DistancesOnly>
-__global__ __launch_bounds__(32 * block_warps,
-                             DistancesOnly ? 8 : 6) void fill_segments(const __grid_constant__ Search<Cost> search,
-                                                                       const __grid_constant__ DistanceMap job,
-                                                                       Part part, int first_segment, int segments) {
+template <class Cost, Kept What>
+__global__ __launch_bounds__(32 * block_warps, What == Kept::sites
+                                                   ? 6
+                                                   : 8) void fill_segments(const __grid_constant__ Search<Cost> search,
+                                                                           const __grid_constant__ DistanceMap job,
+                                                                           Part part, int first_segment, int segments) {
   __shared__ std::uint32_t results[block_warps][band_height][segment_width + 1];
   auto* tile = results[threadIdx.x / 32];
   for_each_warp_task(search, segments, [&](std::int64_t item, int band, int index) {
@@ -214,7 +251,7 @@ __global__ __launch_bounds__(32 * block_warps,
 
     const RowSearch<Cost> row(search.columns, item, y, search.metric);
     bool done = false;
-    if constexpr (DistancesOnly) done = fill_dense(row, left, low, high, mine);
+    if constexpr (What != Kept::sites) done = fill_dense(row, left, low, high, mine);
     if (low < 0) {
       for (int x = 0; x < segment_width; ++x) mine[x] = ~0U;
     } else if (!done) {
@@ -229,7 +266,7 @@ __global__ __launch_bounds__(32 * block_warps,
         row.template scan<8, 1>(left + first, min(low, next), max(low, next), costs, found);
 #pragma unroll
         for (int i = 0; i < 8; ++i) {
-          if constexpr (DistancesOnly)
+          if constexpr (What != Kept::sites)
             mine[first + i] = costs[i];
           else
             mine[first + i] = costs[i] < Metric<Cost>::none() ? found[i] : -1;
@@ -238,8 +275,8 @@ __global__ __launch_bounds__(32 * block_warps,
       }
     }
     __syncwarp();
-    if constexpr (DistancesOnly)
-      write_distances(job, part, search.max_cost, tile, item, left, top);
+    if constexpr (What != Kept::sites)
+      write_costs<What>(job, part, search.max_cost, tile, item, left, top);
     else
       write_outputs(job, part, search.columns, tile, item, left, top);
     __syncwarp();
@@ -256,7 +293,7 @@ void run_with(const DistanceMap& job, Call& call) {
   search.metric = {spacing.y / spacing.x * (spacing.y / spacing.x)};
   search.reach = job.max_distance / spacing.x;
   search.max_cost = static_cast<std::uint32_t>(std::min(search.reach * search.reach + 1, 0x1p31 - 1));
-  while (std::sqrt(search.max_cost) > search.reach) --search.max_cost;
+  while (std::sqrt(search.max_cost * (spacing.x * spacing.x)) > job.max_distance) --search.max_cost;
   search.first_band = static_cast<int>(region.y / band_height);
   search.bands = static_cast<int>(ceil_div(region.y + region.height, band_height)) - search.first_band;
   search.segments = static_cast<int>(ceil_div(std::int64_t{columns.width}, segment_width));
@@ -266,10 +303,11 @@ void run_with(const DistanceMap& job, Call& call) {
   const auto warps_for = [&](std::int64_t count) { return grid_over(call, lines * count * 32, 32 * block_warps); };
   const int first_segment = static_cast<int>(region.x / segment_width);
   const int segments = static_cast<int>(ceil_div(region.x + region.width, segment_width)) - first_segment;
-  auto fill = fill_segments<Cost, false>;
+  auto fill = fill_segments<Cost, Kept::sites>;
   if constexpr (sizeof(Cost) == 4) {
-    const bool distances_only = job.squared.empty() && job.nearest.empty() && job.distance.type == Type::f32;
-    if (distances_only && spacing.x == 1 && !columns.turned) fill = fill_segments<Cost, true>;
+    const bool plain = job.squared.empty() && job.distance.type == Type::f32;
+    if (job.nearest.empty() && !columns.turned)
+      fill = plain ? fill_segments<Cost, Kept::plain_costs> : fill_segments<Cost, Kept::costs>;
   }
   int top_stride = 1;
   while (search.segments > 2 * fan_out * top_stride) top_stride *= fan_out;
