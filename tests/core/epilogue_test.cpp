@@ -64,13 +64,15 @@ class Epilogues : public PropertyTest {
   }
 };
 
-/// The methods that write straight from registers take no epilogue, and leave those jobs to the others.
+/// The methods that write straight from registers take no epilogue, and leave those jobs to the others. The masks here
+/// are flat; the tests of top-hats have grey ones.
 auto storing_back_ends(Family family) {
   std::vector<BackEnd> all = back_ends(family);
   std::erase_if(all, [&](const BackEnd& back_end) {
     const bool in_registers =
         back_end.method == "strips" || back_end.method == "small_image" || back_end.method == "running";
-    return (in_registers && family != Family::morphology) || back_end.name.find("SSE4") != std::string::npos;
+    return (in_registers && family != Family::morphology) || back_end.method == "grey" ||
+           back_end.name.find("SSE4") != std::string::npos;
   });
   return testing::ValuesIn(all);
 }

@@ -96,6 +96,24 @@ Size draw_size(double max_pixels) {
   return size;
 }
 
+/// One row or column, or a long batch of small images or short rows.
+void make_awkward(Scene& scene, double max_samples) {
+  Shape& src = scene.src;
+  const double pixels = std::max(max_samples / src.channels, 1.0);
+  const auto up_to = [](std::int64_t most, double room) {
+    return between(1, static_cast<std::int64_t>(std::clamp<double>(room, 1, static_cast<double>(most))));
+  };
+  if (chance(60)) {
+    const std::int64_t length = up_to(one_of({300, 30'000}), pixels / src.batch);
+    src.size = one_of<Size>({{length, 1}, {1, length}});
+    if (chance(70)) scene.src_layout = {.at_end = chance(50)};
+  } else {
+    src.batch = up_to(150, pixels);
+    src.size.height = chance(30) ? 1 : up_to(30, pixels / src.batch);
+    src.size.width = up_to(30, pixels / src.batch / src.size.height);
+  }
+}
+
 Rect draw_region(Size size) {
   const Size part{between(1, size.width), between(1, size.height)};
   return {between(0, size.width - part.width), between(0, size.height - part.height), part.width, part.height};
@@ -160,6 +178,7 @@ Scene draw_scene(Size window, double max_samples, std::optional<int> channels) {
   src.channels = channels.value_or(weighted<int>({{52, 1}, {22, 3}, {16, 4}, {5, 2}, {4, between(5, 9)}, {1, 70}}));
   src.batch = chance(85) ? 1 : between(2, 4);
   src.size = draw_size(max_samples / src.channels / src.batch);
+  if (chance(6)) make_awkward(scene, max_samples);
   // The GPU has kernels of their own for small windows on large images of whole vectors.
   const bool large = window.width == window.height && window.width <= 5 && max_samples >= 5e5 && chance(20);
   if (large) {

@@ -18,6 +18,8 @@ struct ExtremaTuning {
   /// Up to this many set cells of a host mask are read one by one, which saves the launch that lists the runs.
   int few_cells;
   UpTo<int> run_tile_height[2];  ///< By the mask's height. Four channels always take the first.
+  UpTo<TileSize> grey_tile[2];   ///< By the mask's height.
+  int grey_piece_height;
 };
 
 inline constexpr Measured<ExtremaTuning> extrema_tunings[] = {
@@ -29,7 +31,9 @@ inline constexpr Measured<ExtremaTuning> extrema_tunings[] = {
       .most_steps_for_gpu_mask = 1'200'000,
       .small_image_overhead = 60,
       .few_cells = 13,
-      .run_tile_height = {{32, 64}, {any_size, 128}}}},
+      .run_tile_height = {{32, 64}, {any_size, 128}},
+      .grey_tile = {{9, {64, 32, 128}}, {any_size, {64, 64, 256}}},
+      .grey_piece_height = 32}},
 };
 
 }  // namespace tamis::detail::gpu

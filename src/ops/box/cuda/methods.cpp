@@ -2,7 +2,9 @@
 #include "ops/box/cuda/methods.hpp"
 
 #include "cuda/halves.hpp"
+#include "cuda/shapes.hpp"
 #include "cuda/strip.hpp"
+#include "ops/box/line.hpp"
 #include "ops/box/tuning.hpp"
 
 namespace tamis::detail {
@@ -14,6 +16,8 @@ const BoxTuning& tuning(const Call& call) { return for_card(box_tunings, call.ca
 std::int64_t longer_side(const BoxSum& job) { return std::max(job.stencil.window.width, job.stencil.window.height); }
 
 bool doubles_hold(const BoxSum& job) { return is_float(job.stencil.src.type) || greatest_sum(job) < wide_sum_limit; }
+
+std::int64_t steps_for(const BoxSum& /*job*/) { return 30; }
 
 Fit fit_strips(const BoxSum& job, const Call& call) {
   return fit_if(strips::take(job.stencil), strips::are_sooner(job.stencil, call, tuning(call).strips));
@@ -60,6 +64,9 @@ template <>
 Methods<BoxSum> cuda_methods() {
   using namespace gpu;
   static constexpr Method<BoxSum> methods[] = {
+      line_method<box_on_line, BoxSum>,
+      planar_method<BoxSum>,
+      mosaic_method<steps_for, BoxSum>,
       {"strips", fit_strips, box_in_strips},
       {"small_image", fit_small_image, box_small_image},
       {"fused", fit_fused, box_fused},

@@ -2,9 +2,11 @@
 #include "ops/correlate/cuda/methods.hpp"
 
 #include "cuda/halves.hpp"
+#include "cuda/shapes.hpp"
 #include "cuda/strip.hpp"
 #include "ops/correlate/cuda/sum_lanes.hpp"
 #include "ops/correlate/factor.hpp"
+#include "ops/correlate/line.hpp"
 #include "ops/correlate/tuning.hpp"
 
 namespace tamis::detail {
@@ -19,6 +21,8 @@ bool strip_weights_take(const Correlation& job) {
   const bool alike = !job.separable() || job.weights.on_gpu == job.along_y.on_gpu;
   return alike && !(job.separable() && job.exact() && job.weights.on_gpu) && narrow_sums_may_do(job);
 }
+
+std::int64_t steps_for(const Correlation& job) { return 20 + job.weight_count(); }
 
 Fit fit_strips(const Correlation& job, const Call& call) {
   const StripLimits& limits = job.separable() ? tuning(call).separable_strips : tuning(call).full_strips;
@@ -103,6 +107,9 @@ template <>
 Methods<Correlation> cuda_methods() {
   using namespace gpu;
   static constexpr Method<Correlation> methods[] = {
+      line_method<correlate_on_line, Correlation>,
+      planar_method<Correlation>,
+      mosaic_method<steps_for, Correlation>,
       {"strips", fit_strips, correlate_in_strips},
       {"small_image", fit_small_image, correlate_small_image},
       {"unrolled", fit_unrolled, correlate_unrolled},

@@ -1,7 +1,9 @@
 // Which of the GPU's methods finds a minimum or a maximum.
 #include "ops/extrema/cuda/methods.hpp"
 
+#include "cuda/shapes.hpp"
 #include "cuda/strip.hpp"
+#include "ops/extrema/line.hpp"
 #include "ops/extrema/tuning.hpp"
 
 namespace tamis::detail {
@@ -17,6 +19,8 @@ Stencil less_difference(Stencil stencil) {
   if (stencil.stores_a_like_difference()) stencil.epilogue = {};
   return stencil;
 }
+
+std::int64_t steps_for(const Extremum& job) { return 20 + 4 * job.mask.width + 3 * job.heights.count(); }
 
 Fit fit_strips(const Extremum& job, const Call& call) {
   return fit_if(!job.mask && !job.heights && strips::take(less_difference(job.stencil)),
@@ -43,6 +47,10 @@ Fit fit_two_pass(const Extremum& job, const Call& /*call*/) { return fit_if(!job
 
 Fit fit_runs(const Extremum& job, const Call& /*call*/) { return fit_if(job.mask && !job.heights); }
 
+Fit fit_grey(const Extremum& job, const Call& /*call*/) {
+  return fit_if(job.heights && !is_wide_integer(job.stencil.src.type));
+}
+
 bool runs(const Extremum& job, Call& call) {
   return extremum_by_runs(job, call, [](const Extremum& job, Call& call, Gate gate) {
     return (prefers_fused(job, call) && extremum_fused(job, call, gate)) || extremum_in_two_passes(job, call, gate);
@@ -56,11 +64,15 @@ template <>
 Methods<Extremum> cuda_methods() {
   using namespace gpu;
   static constexpr Method<Extremum> methods[] = {
+      line_method<extremum_on_line, Extremum>,
+      planar_method<Extremum>,
+      mosaic_method<steps_for, Extremum>,
       {"strips", fit_strips, extremum_in_strips},
       {"small_image", fit_small_image, extremum_small_image},
       {"fused", fit_fused, ungated<extremum_fused>},
       {"two_pass", fit_two_pass, ungated<extremum_in_two_passes>},
       {"runs", fit_runs, runs},
+      {"grey", fit_grey, extremum_of_grey_mask},
       {"general", nullptr, extremum_general},
   };
   return methods;

@@ -1,12 +1,15 @@
 // Which of the GPU's methods takes a gradient.
 #include "ops/gradient/cuda/methods.hpp"
 
+#include "cuda/shapes.hpp"
 #include "cuda/strip.hpp"
 #include "ops/gradient/tuning.hpp"
 
 namespace tamis::detail {
 namespace gpu {
 namespace {
+
+std::int64_t steps_for(const Gradient& /*job*/) { return 40; }
 
 Fit fit_tiled(const Gradient& job, const Call& call) {
   const Stencil& stencil = job.stencil;
@@ -26,6 +29,8 @@ template <>
 Methods<Gradient> cuda_methods() {
   using namespace gpu;
   static constexpr Method<Gradient> methods[] = {
+      planar_method<Gradient>,
+      mosaic_method<steps_for, Gradient>,
       {"tiled", fit_tiled, gradient_in_tiles},
       {"strips", fit_strips, gradient_in_strips},
       {"general", nullptr, gradient_general},

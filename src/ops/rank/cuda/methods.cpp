@@ -1,7 +1,9 @@
 // Which of the GPU's methods finds an order statistic.
 #include "ops/rank/cuda/methods.hpp"
 
+#include "cuda/shapes.hpp"
 #include "cuda/strip.hpp"
+#include "ops/rank/line.hpp"
 #include "ops/rank/tuning.hpp"
 
 namespace tamis::detail {
@@ -9,6 +11,8 @@ namespace gpu {
 namespace {
 
 const RankTuning& tuning(const Call& call) { return for_card(rank_tunings, call.card()); }
+
+std::int64_t steps_for(const Ranking& job) { return std::min(3 * job.most_cells(), 1000); }
 
 Fit fit_strips(const Ranking& job, const Call& call) {
   return fit_if(job.is_plain_median() && strips::take(job.stencil),
@@ -41,9 +45,15 @@ template <>
 Methods<Ranking> cuda_methods() {
   using namespace gpu;
   static constexpr Method<Ranking> methods[] = {
-      {"strips", fit_strips, median_in_strips},      {"network", fit_network, median_by_network},
-      {"sort", fit_sort, rank_by_sorting},           {"bit_sliced", fit_bit_sliced, rank_by_bit_slices},
-      {"sorted_tile", nullptr, rank_by_sorted_tile}, {"general", nullptr, rank_general},
+      line_method<rank_on_line, Ranking>,
+      planar_method<Ranking>,
+      mosaic_method<steps_for, Ranking>,
+      {"strips", fit_strips, median_in_strips},
+      {"network", fit_network, median_by_network},
+      {"sort", fit_sort, rank_by_sorting},
+      {"bit_sliced", fit_bit_sliced, rank_by_bit_slices},
+      {"sorted_tile", nullptr, rank_by_sorted_tile},
+      {"general", nullptr, rank_general},
   };
   return methods;
 }

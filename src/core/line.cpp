@@ -1,0 +1,93 @@
+#include "core/line.hpp"
+
+#include <bit>
+
+#include "core/chain.hpp"
+
+namespace tamis::detail {
+namespace {
+
+/// Pieces start at multiples of this many pixels, which keeps dst's alignment.
+constexpr std::int64_t piece_alignment = 64;
+/// Rows enough to fill tiles.
+constexpr std::int64_t many_rows = 64;
+
+/// Calls `visit` for each image of the stencil.
+template <class Visit>
+void for_each_image(Stencil& stencil, Visit visit) {
+  visit(stencil.src);
+  visit(stencil.dst);
+  if (stencil.epilogue.reads_other()) visit(stencil.epilogue.other);
+}
+
+/// A batch of rows as one image.
+Stencil stacked(Stencil stencil) {
+  for_each_image(stencil, [](auto& view) {
+    view.size.height = view.batch;
+    view.row_stride = view.batch_stride;
+    view.batch = 1;
+  });
+  return stencil;
+}
+
+/// A row whose windows all lie inside src, as rows of `width` outputs. Those of src overlap by the halo.
+Stencil folded(Stencil stencil, std::int64_t width) {
+  const std::int64_t rows = stencil.dst.size.width / width;
+  stencil.src = stencil.src.crop({stencil.origin.x, 0, rows * width + stencil.window.width - 1, 1});
+  stencil.origin.x = 0;
+  for_each_image(stencil, [&](auto& view) {
+    view.size = {view.size.width - (rows - 1) * width, rows};
+    view.row_stride = width * view.pixel_bytes();
+  });
+  return stencil;
+}
+
+}  // namespace
+
+bool is_line(const Stencil& stencil) {
+  const auto is_gapless = [](const ConstView& view) { return view.row_stride == view.pixel_bytes(); };
+  const Epilogue& epilogue = stencil.epilogue;
+  const bool is_column = stencil.src.size.width == 1 && is_gapless(stencil.src) && is_gapless(stencil.dst) &&
+                         (!epilogue.reads_other() || is_gapless(epilogue.other));
+  return (stencil.src.size.height == 1 || is_column) && stencil.src.channels == stencil.dst.channels;
+}
+
+bool turn_to_row(Stencil& stencil) {
+  if (stencil.src.size.height == 1) return false;
+  for_each_image(stencil, [](auto& view) {
+    std::swap(view.size.width, view.size.height);
+    view.row_stride = view.row_bytes();
+  });
+  std::swap(stencil.window.width, stencil.window.height);
+  std::swap(stencil.origin.x, stencil.origin.y);
+  return true;
+}
+
+void fold_row(const Stencil& row, Call& call, const std::function<void(const Stencil&)>& work) {
+  const ConstView& src = row.src;
+  if (row.window.height > 1 || row.origin.y != 0) return work(row);
+  if (src.batch >= many_rows && src.batch <= max_image_side && std::abs(src.batch_stride) >= src.row_bytes())
+    return work(stacked(row));
+
+  // Only the outputs at either end meet the border.
+  const std::int64_t length = row.dst.size.width;
+  const std::int64_t begin = round_up(std::max<std::int64_t>(-row.origin.x, 0), piece_alignment);
+  const std::int64_t inner = std::min(length, src.size.width - row.origin.x - row.window.width + 1) - begin;
+  if (inner < 2 * piece_alignment) return work(row);
+  const auto side = static_cast<std::int64_t>(std::sqrt(static_cast<double>(inner)));
+  const auto width = std::max<std::int64_t>(std::bit_floor<std::uint64_t>(side), piece_alignment);
+  const std::int64_t end = begin + inner / width * width;
+
+  const auto between = [&](std::int64_t first, std::int64_t last) {
+    return Band{{first, 0, last - first, 1}, 0, src.batch}.of(row);
+  };
+  const auto each_part = [&] {
+    work(folded(between(begin, end), width));
+    if (begin > 0) work(between(0, begin));
+    if (end < length) work(between(end, length));
+  };
+  call.rehearse(each_part);
+  each_part();
+}
+
+}  // namespace tamis::detail

@@ -1,0 +1,128 @@
+// The method `planar`. A block for each of many channels would use only a sliver of every sector that it reads and
+// writes, so they are first transposed into planes, through shared memory. Limited by memory.
+#include "cuda/block.cuh"
+#include "cuda/rearranged.hpp"
+#include "cuda/samples.cuh"
+
+namespace tamis::detail::gpu {
+namespace {
+
+constexpr int threads = 256;
+constexpr int tile_bytes = 16 << 10;
+constexpr int tile_channels = 64;
+
+/// Between `channels` channels of `woven`, from its first on, and that many planes for each of its images. Rows of the
+/// planes are padded to whole words.
+struct Transposition {
+  View woven;
+  View planes;
+  int channels;
+  int tile_pixels;
+  int pitch;  ///< Of a plane's row in shared memory: an odd number of words.
+
+  [[nodiscard]] TAMIS_HD std::int64_t tiles_in_a_row() const { return ceil_div(woven.size.width, tile_pixels); }
+  [[nodiscard]] TAMIS_HD int groups() const { return ceil_div(channels, tile_channels); }
+  [[nodiscard]] TAMIS_HD std::int64_t tiles() const {
+    return groups() * tiles_in_a_row() * woven.size.height * woven.batch;
+  }
+};
+
+/// Copies a thread's share of a grid, with `depth` loads in flight. Each place is `first + column + row * step`.
+template <class T>
+__device__ void copy_grid(int columns, int rows, const T* from, std::ptrdiff_t from_column, std::ptrdiff_t from_row,
+                          T* to, std::ptrdiff_t to_column, std::ptrdiff_t to_row) {
+  constexpr int depth = 8;
+  for_each_column(walk_over(columns), [&](int column, int row, int row_step) {
+    const T* in = from + column * from_column + row * from_row;
+    T* out = to + column * to_column + row * to_row;
+#pragma unroll 1
+    for (; row + (depth - 1) * row_step < rows; row += depth * row_step) {
+      T values[depth];
+#pragma unroll
+      for (int i = 0; i < depth; ++i, in += row_step * from_row) values[i] = *in;
+#pragma unroll
+      for (int i = 0; i < depth; ++i, out += row_step * to_row) *out = values[i];
+    }
+#pragma unroll 1
+    for (; row < rows; row += row_step, in += row_step * from_row, out += row_step * to_row) *out = *in;
+  });
+}
+
+template <class Sample, bool ToPlanes>
+__global__ __launch_bounds__(threads) void transpose(const __grid_constant__ Transposition job) {
+  using Word = WordOf<Sample>;
+  for (std::int64_t tile = blockIdx.x; tile < job.tiles(); tile += gridDim.x) {
+    const std::int64_t run = tile / job.groups();
+    const std::int64_t line = run / job.tiles_in_a_row();
+    const std::int64_t item = line / job.woven.size.height;
+    const std::int64_t y = line - item * job.woven.size.height;
+    const std::int64_t x = (run - line * job.tiles_in_a_row()) * job.tile_pixels;
+    const int first = static_cast<int>(tile - run * job.groups()) * tile_channels;
+    const int channels = min(job.channels - first, tile_channels);
+    const int pixels = static_cast<int>(min(job.woven.size.width - x, std::int64_t{job.tile_pixels}));
+    const int words = ceil_div(pixels, samples_per_word<Sample>);
+
+    Sample* woven = row_of<Sample>(job.woven, y, item) + x * job.woven.channels + first;
+    Word* planes = row_of<Word>(job.planes, y, item * job.channels + first) + x / samples_per_word<Sample>;
+    const std::ptrdiff_t plane_step = job.planes.batch_stride / sizeof(Word);
+    const int pitch = job.pitch * samples_per_word<Sample>;
+    if constexpr (ToPlanes) {
+      copy_grid(channels, pixels, woven, 1, job.woven.channels, shared_at<Sample>(0), pitch, 1);
+      __syncthreads();
+      copy_grid(words, channels, shared_at<Word>(0), 1, job.pitch, planes, 1, plane_step);
+    } else {
+      copy_grid(words, channels, planes, 1, plane_step, shared_at<Word>(0), 1, job.pitch);
+      __syncthreads();
+      copy_grid(channels, pixels, shared_at<Sample>(0), pitch, 1, woven, 1, job.woven.channels);
+    }
+    __syncthreads();
+  }
+}
+
+bool has_no_gaps(const ConstView& image) { return image.row_stride == image.row_bytes(); }
+
+/// The channels from `first` on. See `run_rearranged`.
+struct Planar {
+  const Call& call;
+  int first;
+  int channels;
+
+  [[nodiscard]] View twin_of(const ConstView& image, bool /*is_src*/) const {
+    View twin{nullptr, image.type, image.size, 1, 0, image.batch * channels, 0, image.device};
+    twin.row_stride = round_up(twin.row_bytes(), has_no_gaps(image) ? 1 : 16);
+    twin.batch_stride = round_up(twin.row_stride * twin.size.height, 16);
+    return twin;
+  }
+
+  void gather(const ConstView& image, const View& twin, bool /*is_src*/) const { start<true>(image, twin); }
+  void scatter(const View& twin, const View& image) const { start<false>(image, twin); }
+  static void adapt(Stencil& stencil) { stencil.channels = 1; }
+
+  template <bool ToPlanes>
+  void start(const ConstView& image, const View& twin) const {
+    const int bytes = size_of(image.type);
+    const int word_bytes = std::max(bytes, 4);
+    const int rows = std::min(channels, tile_channels);
+    Transposition job{{const_cast<std::byte*>(advanced(static_cast<const std::byte*>(image.data), first * bytes)),
+                       image.type, image.size, image.channels, image.row_stride, image.batch, image.batch_stride},
+                      twin,
+                      channels,
+                      tile_bytes / (rows * bytes) / 32 * 32};
+    if (has_no_gaps(image)) job.woven.size = {image.size.area(), 1};
+    job.pitch = job.tile_pixels * bytes / word_bytes + 1;
+    Grid grid = grid_over(call, job.tiles() * threads, threads);
+    grid.shared_bytes = rows * job.pitch * word_bytes;
+    dispatch_size(image.type, [&]<class Sample>() { launch(call, transpose<Sample, ToPlanes>, grid, job); });
+  }
+};
+
+}  // namespace
+
+bool in_planes(const JobImages& images, Call& call, const ImageWork& work) {
+  const auto layout_for = [&](std::int64_t first, std::int64_t count) {
+    return Planar{call, static_cast<int>(first), static_cast<int>(count)};
+  };
+  return run_in_parts(images.stencil.channels, INT64_MAX, layout_for, images, call, work);
+}
+
+}  // namespace tamis::detail::gpu

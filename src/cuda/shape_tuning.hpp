@@ -1,0 +1,39 @@
+// The points from which an awkward shape is worth changing. See shapes.hpp and core/tuning.hpp.
+#pragma once
+
+#include "cuda/tuning.hpp"
+
+namespace tamis::detail::gpu {
+
+struct ShapeTuning {
+  Load least_for_line;
+  Load least_for_planar;
+  /// With fewer, a block for each channel wastes less of what it reads than the copies would cost.
+  BySampleSize<int> least_planar_channels;
+
+  /// A mosaic saves the set-up of many tiles that are nearly empty. It pays for copies, launches, and outputs between
+  /// the pieces. All are counted in steps, of which a multiply-add is one.
+  int most_mosaic_side;
+  Size usual_tile;
+  int steps_for_a_tile;
+  int steps_to_move_a_byte;
+  int steps_to_launch;  ///< For each multiprocessor.
+  /// A mosaic of up to this size stays in the L2 cache between its kernels.
+  std::int64_t mosaic_bytes;
+};
+
+inline constexpr Measured<ShapeTuning> shape_tunings[] = {
+    {"H100 80GB HBM3",
+     90,
+     {.least_for_line = 2'000,
+      .least_for_planar = 5'000,
+      .least_planar_channels = {2, 2, 5},
+      .most_mosaic_side = 64,
+      .usual_tile = {128, 64},
+      .steps_for_a_tile = 100'000,
+      .steps_to_move_a_byte = 25,
+      .steps_to_launch = 1'500'000,
+      .mosaic_bytes = 32 << 20}},
+};
+
+}  // namespace tamis::detail::gpu

@@ -1,0 +1,50 @@
+// When a shape is bad enough to be changed.
+#include "cuda/shapes.hpp"
+
+#include "cuda/mosaic.hpp"
+#include "cuda/strip.hpp"
+
+namespace tamis::detail::gpu {
+namespace {
+
+const ShapeTuning& tuning(const Call& call) { return for_card(shape_tunings, call.card()); }
+
+/// Whether a block takes all of a tile's channels at once.
+bool channels_go_together(const Stencil& stencil) {
+  const int channels = stencil.src.channels;
+  return channels == 4 ? stencil.channels >= 3 : (channels == 1 || channels == 3) && stencil.channels == channels;
+}
+
+}  // namespace
+
+Fit fit_line(const Stencil& stencil, const Call& call) {
+  return is_line(stencil) ? fit_if(true, !has_at_most(stencil, call, tuning(call).least_for_line)) : Fit::unable;
+}
+
+Fit fit_planar(const Stencil& stencil, const Call& call) {
+  const ConstView& src = stencil.src;
+  if (src.channels == 1 || src.channels != stencil.dst.channels) return Fit::unable;
+  return fit_if(true, !channels_go_together(stencil) && !has_at_most(stencil, call, tuning(call).least_for_planar) &&
+                          src.channels >= tuning(call).least_planar_channels[size_of(src.type)] &&
+                          src.size.area() <= 2 * stencil.dst.size.area());
+}
+
+Fit fit_mosaic(const Stencil& stencil, const Call& call, std::int64_t steps) {
+  const Size size = stencil.dst.size;
+  const ShapeTuning& limits = tuning(call);
+  if (!worth_a_look(std::min(size.width, size.height) <= limits.most_mosaic_side)) return Fit::unable;
+  if (stencil.border == Border::ignore || stencil.src.channels != stencil.dst.channels ||
+      !channels_go_together(stencil))
+    return Fit::unable;
+
+  const Pieces pieces(stencil);
+  const auto samples_in = [&](Size part) { return 1.0 * part.area() * stencil.channels * pieces.count; };
+  const double tiles = 1.0 * ceil_div(size.width, limits.usual_tile.width) *
+                       ceil_div(size.height, limits.usual_tile.height) * stencil.dst.batch * stencil.channels;
+  const double spent = samples_in(pieces.cell) * size_of(stencil.src.type) * limits.steps_to_move_a_byte +
+                       (samples_in(pieces.cell) - samples_in(pieces.size)) * steps +
+                       1.0 * limits.steps_to_launch * call.card().multiprocessors;
+  return fit_if(true, spent < tiles * limits.steps_for_a_tile);
+}
+
+}  // namespace tamis::detail::gpu

@@ -1,0 +1,49 @@
+// The methods for images whose shape suits no tile. They stand first in the list of every windowed operation.
+//
+// `line` is in core/line.hpp. `planar` and `mosaic` copy a job's images into scratch in a better shape, hand the job
+// on, and copy its results back, so they are worth three launches and two more trips through memory.
+#pragma once
+
+#include <functional>
+
+#include "core/line.hpp"
+#include "cuda/runtime.hpp"
+
+namespace tamis::detail::gpu {
+
+using ImageWork = std::function<void(const JobImages&)>;
+
+Fit fit_line(const Stencil& stencil, const Call& call);
+
+/// Many channels, as a batch of images of one channel each.
+Fit fit_planar(const Stencil& stencil, const Call& call);
+bool in_planes(const JobImages& images, Call& call, const ImageWork& work);
+
+/// Small images, or the pieces of a low or narrow one, side by side in one large image, each with its halo.
+/// `steps` is what one output costs the operation, in multiply-adds.
+Fit fit_mosaic(const Stencil& stencil, const Call& call, std::int64_t steps);
+bool in_mosaic(const JobImages& images, Call& call, const ImageWork& work);
+
+template <auto Run, class Job>
+inline constexpr Method<Job> line_method{
+    "line", [](const Job& job, const Call& call) { return fit_line(job.stencil, call); }, Run};
+
+template <class Job>
+bool run_planar(const Job& job, Call& call) {
+  return in_planes(JobImages::of(job), call, [&](const JobImages& moved) { hand_on("planar", moved.in(job), call); });
+}
+
+template <class Job>
+inline constexpr Method<Job> planar_method{
+    "planar", [](const Job& job, const Call& call) { return fit_planar(job.stencil, call); }, run_planar<Job>};
+
+/// `Steps(job)` is as for `fit_mosaic`.
+template <auto Steps, class Job>
+inline constexpr Method<Job> mosaic_method{
+    "mosaic", [](const Job& job, const Call& call) { return fit_mosaic(job.stencil, call, Steps(job)); },
+    [](const Job& job, Call& call) {
+      return in_mosaic(JobImages::of(job), call,
+                       [&](const JobImages& moved) { hand_on("mosaic", moved.in(job), call); });
+    }};
+
+}  // namespace tamis::detail::gpu

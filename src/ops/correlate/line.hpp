@@ -1,0 +1,43 @@
+// See core/line.hpp. Over equal rows, each column of weights counts as its sum.
+#pragma once
+
+#include <vector>
+
+#include "core/line.hpp"
+#include "ops/correlate/op.hpp"
+
+namespace tamis::detail {
+
+inline bool correlate_on_line(const Correlation& given, Call& call) {
+  Correlation job = given;
+  if (turn_to_row(job.stencil)) {
+    if (job.separable())
+      std::swap(job.weights, job.along_y);
+    else
+      job.weights = job.weights.transposed();
+  }
+  const Cells columns = job.separable() ? job.along_y.transposed() : job.weights;
+  if (!rows_repeat(job.stencil) || columns.on_gpu) return run_row(job, call);
+
+  // An infinite sample gives a NaN under weights that are not all positive, which their sum would not show.
+  bool merges = true;
+  std::vector<double> sums(columns.width);
+  std::vector<std::int32_t> whole_sums(columns.width);
+  for (int x = 0; x < columns.width; ++x) {
+    for (int y = 0; y < columns.height; ++y) {
+      sums[x] += columns.number(x, y);
+      merges &= job.exact() || columns.number(x, y) > 0;
+    }
+    whole_sums[x] = to_sample<std::int32_t>(sums[x]);
+    merges &= job.exact() ? whole_sums[x] == sums[x] : std::isfinite(sums[x]);
+  }
+  if (merges) {
+    (job.separable() ? job.along_y : job.weights) = job.exact()
+                                                        ? Cells::dense(whole_sums.data(), Type::i32, columns.width, 1)
+                                                        : Cells::dense(sums.data(), Type::f64, columns.width, 1);
+    keep_one_row(job.stencil);
+  }
+  return run_row(job, call);
+}
+
+}  // namespace tamis::detail

@@ -1,0 +1,38 @@
+// See core/line.hpp. Of equal rows, a column counts if any of its cells is set. Under `ignore`, only one row counts.
+#pragma once
+
+#include <vector>
+
+#include "core/line.hpp"
+#include "ops/extrema/op.hpp"
+
+namespace tamis::detail {
+
+inline bool extremum_on_line(const Extremum& given, Call& call) {
+  Extremum job = given;
+  Stencil& stencil = job.stencil;
+  if (turn_to_row(stencil)) job.mask = job.mask.transposed(), job.heights = job.heights.transposed();
+
+  const std::int64_t own_row = -stencil.origin.y;
+  const bool ignores = job.heights ? stencil.border == Border::ignore
+                                   : stencil.border == Border::constant && stencil.border_value == job.identity();
+  std::vector<std::uint8_t> columns;
+  if (ignores && own_row >= 0 && own_row < stencil.window.height) {
+    for (Cells* cells : {&job.mask, &job.heights}) {
+      cells->data = advanced(cells->data, own_row * cells->y_step);
+      cells->height = std::min(cells->height, 1);
+    }
+    keep_one_row(stencil);
+  } else if (rows_repeat(stencil) && !job.heights && !job.mask.on_gpu) {
+    columns.resize(job.mask.width);
+    for (int y = 0; y < job.mask.height; ++y) {
+      for (int x = 0; x < job.mask.width; ++x) columns[x] |= job.mask.at<std::uint8_t>(x, y);
+    }
+    const bool is_full = std::ranges::count(columns, 0) == 0;
+    job.mask = is_full ? Cells{} : Cells::dense(columns.data(), Type::u8, job.mask.width, 1);
+    keep_one_row(stencil);
+  }
+  return run_row(job, call);
+}
+
+}  // namespace tamis::detail
