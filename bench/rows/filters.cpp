@@ -20,7 +20,12 @@ reference::Window window_of(const Row& row, bool reflected = false) {
 reference::Cells cells_of(const Row& row) {
   const auto& cells = row.mask.cells();
   if (!cells) return {};
-  return {{cells->row<std::uint8_t>(0), cells->row<std::uint8_t>(row.window.height)}};
+  reference::Cells plain{{cells->row<std::uint8_t>(0), cells->row<std::uint8_t>(row.window.height)}};
+  for (std::int64_t i = 0; row.heights && i < row.window.area(); ++i) {
+    const ConstView heights = *row.heights;
+    plain.heights.push_back(reference::load(heights.type, heights.row(0) + i * heights.pixel_bytes()));
+  }
+  return plain;
 }
 
 reference::Gaussian gaussian_of(const Row& row, int order_x = 0, int order_y = 0) {
@@ -34,7 +39,7 @@ void run_convolve(const Row& row, ConstView src, View dst, How how) {
   const Kernel kernel = row.has_float_weights()
                             ? Kernel(host_view(row.float_weights.data(), row.window))
                             : Kernel(host_view(row.whole_weights.data(), row.window)).divided_by(row.divisor);
-  convolve(src, dst, kernel, {}, how);
+  convolve(src, dst, kernel, {.skip_alpha = row.skip_alpha}, how);
 }
 
 Expected convolved(const Row& row, const Plane& src, Point p, Rounding rounding) {
@@ -48,7 +53,7 @@ template <auto Function, reference::Morphology Definition>
 Filter morphology(const char* name, std::vector<std::string> images = {}, std::vector<std::string> windows = {}) {
   return {name,
           [](const Row& row, ConstView src, View dst, How how) {
-            Function(src, dst, {.window = row.mask, .border = Border::replicate}, how);
+            Function(src, dst, {.window = row.mask, .border = Border::replicate, .skip_alpha = row.skip_alpha}, how);
           },
           [](const Row& row, const Plane& src, Point p, Rounding) {
             return reference::MorphologyOf(src, Definition, window_of(row, true), cells_of(row))(p);
@@ -56,11 +61,15 @@ Filter morphology(const char* name, std::vector<std::string> images = {}, std::v
           std::move(images), std::move(windows)};
 }
 
-void run_median(const Row& row, ConstView src, View dst, How how) { median(src, dst, {.window = row.mask}, how); }
+void run_median(const Row& row, ConstView src, View dst, How how) {
+  median(src, dst, {.window = row.mask, .skip_alpha = row.skip_alpha}, how);
+}
 
 Expected middle(const Row& row, const Plane& src, Point p, Rounding rounding) {
   return order_statistic(src, p, window_of(row), cells_of(row), {}, rounding);
 }
+
+void run_distance(const Row& row, ConstView src, View dst, How how) { distance_transform(src, dst, row.distance, how); }
 
 Expected exactly(const Row& row, reference::Real value) {
   return Expected::exactly(reference::to_sample(row.output_type, value));
@@ -74,9 +83,10 @@ std::vector<Filter> make_filters() {
       {"convolve", run_convolve, convolved, usual, {"3", "5", "7", "15", "31"}},
       {"convolve_float", run_convolve, convolved, {"u8/1"}, {"3", "5", "7", "15", "31"}},
       {"convolve_product", run_convolve, convolved},
+      {"convolve_large", run_convolve, convolved},
       {"gaussian",
        [](const Row& row, ConstView src, View dst, How how) {
-         gaussian(src, dst, {.sigma = row.sigma(), .window = row.window}, how);
+         gaussian(src, dst, {.sigma = row.sigma(), .window = row.window, .skip_alpha = row.skip_alpha}, how);
        },
        [](const Row& row, const Plane& src, Point p, Rounding rounding) {
          const Estimate blurred = gaussian_of(row)(src, p);
@@ -86,7 +96,9 @@ std::vector<Filter> make_filters() {
        usual,
        {"5", "15", "31"}},
       {"box",
-       [](const Row& row, ConstView src, View dst, How how) { box(src, dst, {.window = row.window}, how); },
+       [](const Row& row, ConstView src, View dst, How how) {
+         box(src, dst, {.window = row.window, .skip_alpha = row.skip_alpha}, how);
+       },
        [](const Row& row, const Plane& src, Point p, Rounding rounding) {
          return weighted_sum(src, p, window_of(row), {.divisor = row.window.area()}, row.output_type, rounding);
        },
@@ -101,6 +113,8 @@ std::vector<Filter> make_filters() {
       morphology<maximum, Kind::maximum>("max"),
       morphology<minimum, Kind::minimum>("erode"),
       morphology<minimum, Kind::minimum>("erode_disk", usual, {"7", "31"}),
+      morphology<erode, Kind::erode>("erode_ball"),
+      morphology<erode, Kind::erode>("erode_fine_ball"),
       morphology<top_hat, Kind::top_hat>("top_hat"),
       morphology<top_hat, Kind::top_hat>("top_hat_disk"),
       {"median", run_median, middle, {"u8/1", "u16/1", "f32/1"}, {"3", "5", "7", "9", "15", "31"}},
@@ -111,11 +125,16 @@ std::vector<Filter> make_filters() {
        [](const Row& row, const Plane& src, Point p, Rounding rounding) {
          return order_statistic(src, p, window_of(row), {}, row.window.area() / 4, rounding);
        }},
-      {"distance",
-       [](const Row&, ConstView src, View dst, How how) { distance_transform(src, dst, {}, how); },
-       nullptr,
-       {"u8>f32/1"},
-       {"0.01%", "1%", "50%"}},
+      {"distance", run_distance, nullptr, {"u8>f32/1"}, {"0.01%", "1%", "50%"}},
+      {"distance_scaled", run_distance, nullptr},
+      {"distance_spaced", run_distance, nullptr},
+      {"distance_signed", run_distance, nullptr},
+      {"distance_nearest",
+       [](const Row& row, ConstView src, View dst, How how) {
+         if (!row.nearest) row.nearest.emplace(Type::i32, dst.size, 2, dst.device, dst.batch);
+         distance_transform(src, {.distance = dst, .nearest = *row.nearest}, {}, how);
+       },
+       nullptr},
 
       {"gaussian_derivative",
        [](const Row& row, ConstView src, View dst, How how) {

@@ -39,24 +39,30 @@ reference::Plane around(ConstView image, Point& p, Size reach, int channel, std:
 }
 
 /// By brute force, from the pixel's own row outwards.
-reference::Expected expected_distance(ConstView src, Point p, std::int64_t item) {
-  double best = HUGE_VAL;
-  for (std::int64_t dy = 0; dy < src.size.height && static_cast<double>(dy * dy) < best; ++dy) {
+reference::Expected expected_distance(const Row& row, ConstView src, Point p, std::int64_t item) {
+  const auto square = [](std::int64_t steps, double spacing) { return Real{spacing} * steps * spacing * steps; };
+  const Spacing spacing = row.distance.spacing;
+  const bool inside = row.distance.signed_distance && src.row<char>(p.y, item)[p.x] == 0;
+  Real best = HUGE_VAL;
+  for (std::int64_t dy = 0; dy < src.size.height && square(dy, spacing.y) < best; ++dy) {
     for (const std::int64_t y : {p.y - dy, p.y + dy}) {
       if (y < 0 || y >= src.size.height) continue;
-      const auto* row = src.row<char>(y, item);
-      for (const char* at = row;
-           (at = static_cast<const char*>(std::memchr(at, 0, row + src.size.width - at))) != nullptr; ++at) {
-        best = std::min(best, static_cast<double>((at - row - p.x) * (at - row - p.x) + dy * dy));
+      const auto* line = src.row<char>(y, item);
+      for (const char* at = line;
+           (at = static_cast<const char*>(std::memchr(at, inside ? 255 : 0, line + src.size.width - at))) != nullptr;
+           ++at) {
+        best = std::min(best, square(at - line - p.x, spacing.x) + square(dy, spacing.y));
       }
     }
   }
-  return reference::Expected::exactly(static_cast<float>(std::sqrt(best)));
+  const Real length = std::sqrt(best);
+  return reference::Expected::around(inside ? -length : length, std::isinf(best) ? 0 : length * 0x1p-50,
+                                     row.output_type, Rounding::nearest_even);
 }
 
 reference::Expected expected(const Row& row, ConstView src, Point p, int channel, std::int64_t item,
                              Rounding rounding) {
-  if (row.is_distance()) return expected_distance(src, p, item);
+  if (row.is_distance()) return expected_distance(row, src, p, item);
   const reference::Plane plane = around(src, p, row.window, channel, item);
   return row.filter->expected(row, plane, p, rounding);
 }
@@ -142,7 +148,7 @@ void check(const Row& row, ConstView src, ConstView result, Rounding rounding) {
   for (int i = 0; i < (slow ? 9 : 36); ++i) {
     const Point p{pick(i % (slow ? 3 : 6), src.size.width), pick(i / (slow ? 3 : 6), src.size.height)};
     const std::int64_t item = pick(i % 3, src.batch);
-    const int channel = i % src.channels;
+    const int channel = i % (src.channels - (row.skip_alpha ? 1 : 0));
     const Real got = sample_of(Image::from(result.item(item).crop({p.x, p.y, 1, 1}), Host{}), {}, channel);
     if (!expected(row, src, p, channel, item, rounding).accepts(got)) {
       throw std::runtime_error("wrong result at (" + std::to_string(p.x) + ", " + std::to_string(p.y) +

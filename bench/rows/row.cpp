@@ -1,6 +1,7 @@
 #include "row.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <random>
 #include <sstream>
 
@@ -17,12 +18,27 @@ Type type_named(const std::string& text) {
   throw std::invalid_argument(text + " is no sample type");
 }
 
+/// A ball that fills the window, and rises to 100.
+Image ball(Size window, Type type) {
+  Image heights(type, window);
+  const double radius = static_cast<double>(window.width) / 2;
+  for (std::int64_t y = 0; y < window.height; ++y) {
+    for (std::int64_t x = 0; x < window.width; ++x) {
+      const double off_centre = std::hypot(x + 0.5 - radius, y + 0.5 - radius) / radius;
+      const double height = 100 * std::sqrt(std::max(1 - off_centre * off_centre, 0.0));
+      reference::store(type, heights.view().row(y) + x * size_of(type), reference::to_sample(type, height));
+    }
+  }
+  return heights;
+}
+
 }  // namespace
 
 Row::Row(const std::string& text) {
   std::string spaced = text;
   std::ranges::replace(spaced, '/', ' ');
-  if (!(std::istringstream(spaced) >> op >> type_name >> channels >> window_name)) {
+  std::string channels_name;
+  if (!(std::istringstream(spaced) >> op >> type_name >> channels_name >> window_name)) {
     throw std::invalid_argument("a row is op/type/channels/window, not " + text);
   }
   const auto found = std::ranges::find(filters(), op, &Filter::name);
@@ -30,17 +46,28 @@ Row::Row(const std::string& text) {
   filter = &*found;
   type = type_named(type_name.substr(0, type_name.find('>')));
   output_type = type_named(type_name.substr(type_name.find('>') + 1));
+  const std::size_t of = channels_name.find("of");
+  skip_alpha = of != std::string::npos;
+  channels = std::stoi(channels_name.substr(skip_alpha ? of + 2 : 0));
+  if (op == "distance_scaled") distance.spacing = {0.3, 0.3};
+  if (op == "distance_spaced") distance.spacing = {0.3, 0.7};
+  distance.signed_distance = op == "distance_signed";
   if (is_distance()) return;
   const std::size_t by = window_name.find('x');
   window = {std::stol(window_name), std::stol(by == std::string::npos ? window_name : window_name.substr(by + 1))};
-  mask = op.ends_with("_disk") ? Mask::disk(window.width / 2) : Mask(window);
+  mask = op.ends_with("_disk") || op.ends_with("_ball") ? Mask::disk(window.width / 2) : Mask(window);
+  if (op.ends_with("_ball")) {
+    const Type heights_type = !is_float(type) ? Type::i32 : op == "erode_fine_ball" ? Type::f64 : Type::f32;
+    heights = std::make_shared<Image>(ball(window, heights_type));
+    mask = mask.with_heights(*heights);
+  }
 
   if (op.starts_with("convolve")) {
     std::minstd_rand random(window.area());
     for (std::int64_t i = 0; i < window.area(); ++i) {
       const std::int64_t weight =
           op == "convolve_product" ? (1 + i % window.width % 5) * (1 + i / window.width % 3) : 1 + random() % 15;
-      divisor += whole_weights.emplace_back(weight);
+      divisor += whole_weights.emplace_back(op == "convolve_large" ? 1000 * weight + 1 : weight);
     }
     for (const std::int32_t weight : whole_weights)
       float_weights.push_back(static_cast<float>(weight) / static_cast<float>(divisor));

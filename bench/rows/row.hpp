@@ -1,6 +1,8 @@
 // One line of the benchmark: a filter, a sample type, channels and a window.
 #pragma once
 
+#include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -26,7 +28,8 @@ struct Filter {
 const std::vector<Filter>& filters();
 
 struct Row {
-  /// From "op/type/channels/window", such as "median/u16/1/9x3". A type such as "u8>f32" names the output's too.
+  /// From "op/type/channels/window", such as "median/u16/1/9x3". A type such as "u8>f32" names the output's too, and
+  /// channels such as "3of4" skip alpha.
   explicit Row(const std::string& text);
 
   /// Runs the filter in Tamis.
@@ -34,7 +37,7 @@ struct Row {
     filter->run(*this, src, dst, execution);
   }
 
-  [[nodiscard]] bool is_distance() const { return op == "distance"; }
+  [[nodiscard]] bool is_distance() const { return op.starts_with("distance"); }
   [[nodiscard]] bool has_float_weights() const { return op == "convolve_float" || op == "gaussian" || is_float(type); }
   /// As in NPP's fixed Gaussian filters.
   [[nodiscard]] double sigma() const { return 0.4 + 0.2 * static_cast<double>(window.width); }
@@ -45,12 +48,16 @@ struct Row {
   tamis::Type type = {};
   tamis::Type output_type = {};
   int channels = 0;
+  bool skip_alpha = false;
   std::string window_name;  ///< For distance, the sites: a percentage, one, none, diagonal, circle or picture.
   tamis::Size window = {};
-  std::vector<std::int32_t> whole_weights;  ///< 1 to 15, at random; for convolve_product, a row times a column.
+  std::vector<std::int32_t> whole_weights;  ///< 1 to 15, at random; a row times a column; or thousands.
   std::int32_t divisor = 0;                 ///< Their sum.
   std::vector<float> float_weights;         ///< Those over the divisor; for gaussian, one row of taps.
   tamis::Mask mask = {1, 1};
+  std::shared_ptr<const tamis::Image> heights;  ///< For a rolling ball.
+  tamis::DistanceOptions distance;
+  mutable std::optional<tamis::Image> nearest;  ///< A second output, made on first use.
 };
 
 /// The rows that docs/performance.md lists.

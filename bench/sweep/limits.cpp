@@ -16,8 +16,8 @@ struct Family {
   Work work;
   std::vector<int> windows;
 
-  [[nodiscard]] std::string row(const std::string& type, int window, std::int64_t channels = 1) const {
-    return op + '/' + type + '/' + std::to_string(channels) + '/' + std::to_string(window);
+  [[nodiscard]] std::string row(const std::string& type, int window, const std::string& channels = "1") const {
+    return op + '/' + type + '/' + channels + '/' + std::to_string(window);
   }
 };
 
@@ -71,6 +71,50 @@ class Limits {
     }
   }
 
+  /// Options that ask for no more work.
+  void add_options(const Family& family) {
+    for (const std::string type : {"u8", "u16", "f32"}) {
+      for (const int window : family.windows) {
+        add("option", family.row(type, window, "3of4"), family.row(type, window, "4"), 1.5);
+        if (family.op == "convolve" && type != "f32")
+          add("option", Family{"convolve_large", {}, {}}.row(type, window), family.row(type, window), 1.5);
+      }
+    }
+  }
+
+  void add_distances() {
+    for (const std::string sites : {"0.01%", "1%", "50%", "circle"}) {
+      const auto row = [&](const std::string& op, const std::string& type = "f32") {
+        return op + "/u8>" + type + "/1/" + sites;
+      };
+      add("distance", row("distance_scaled"), row("distance"), 1.1);
+      for (const char* op : {"distance_spaced", "distance_signed", "distance_nearest"})
+        add("distance", row(op), row("distance"), 3);
+      add("distance", row("distance", "u16"), row("distance"), 1.5);
+      add("distance", row("distance", "f64"), row("distance"), 1.8);
+    }
+  }
+
+  void add_grey_masks() {
+    for (const int window : {5, 25, 51}) {
+      const std::string convolution = Family{"convolve", {}, {}}.row("f32", window);
+      for (const std::string type : {"u8", "u16", "f32"})
+        add("grey", Family{"erode_ball", {}, {}}.row(type, window), convolution, 4);
+      for (const std::string type : {"f32", "f64"})
+        add("grey", Family{"erode_fine_ball", {}, {}}.row(type, window), convolution, 4);
+    }
+  }
+
+  /// No window may be slower than a larger one, by more than timings vary.
+  void add_medians() {
+    const Family family{"median", {}, {}};
+    for (const std::string type : {"u8", "u16", "f32"}) {
+      add("median", family.row(type, 9), family.row(type, 7), 3);
+      for (int window = 3; window < 21; window += 2)
+        add("median", family.row(type, window), family.row(type, window + 2), 1.1);
+    }
+  }
+
   void add_shapes(const Family& family) {
     const std::int64_t pixels = size_.area();
     const int window = family.windows.front();
@@ -79,7 +123,7 @@ class Limits {
       const auto batch_of = [&](Size size) { return Call{ordinary.row, size, pixels / size.area()}; };
       all.push_back({"shape", {ordinary.row, {pixels, 1}}, ordinary, 3});
       all.push_back({"shape", {ordinary.row, {1, pixels}}, ordinary, 3});
-      all.push_back({"shape", {family.row(type, window, 64), {size_.width / 8, size_.height / 8}}, ordinary, 3});
+      all.push_back({"shape", {family.row(type, window, "64"), {size_.width / 8, size_.height / 8}}, ordinary, 3});
       all.push_back({"shape", batch_of({28, 28}), ordinary, 3});
       all.push_back({"shape", batch_of({8, 8}), ordinary, 6});
     }
@@ -116,8 +160,12 @@ std::vector<Limit> limits(Size size, bool on_gpu) {
   for (const Family& family : families()) {
     limits.add_types(family);
     if (family.work == Work::exact_sums || family.op == "gaussian") limits.add_outputs(family);
+    if (family.op != "gradient") limits.add_options(family);
     limits.add_shapes(family);
   }
+  limits.add_distances();
+  limits.add_grey_masks();
+  if (!on_gpu) limits.add_medians();
   for (const char* op : {"box", "gaussian", "min"}) limits.add_windows(op, 1024);
   limits.add_windows("erode_disk", 256);
   return limits.all;

@@ -17,7 +17,7 @@ struct Call {
 };
 
 struct Limit {
-  std::string group;  ///< What differs: the type, the output, the shape or the window.
+  std::string group;  ///< What differs, such as the type, the shape or the window.
   Call call;
   Call ordinary;
   double most;

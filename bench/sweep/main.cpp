@@ -53,10 +53,12 @@ class Timer {
   };
 
   const Input& input_for(const Row& row, const Call& call) {
-    const Call image{std::string(name(row.type)) + '/' + std::to_string(row.channels), call.size, call.batch};
+    const std::string samples = std::string(name(row.type)) + '/' + std::to_string(row.channels);
+    const Call image{row.is_distance() ? row.window_name : samples, call.size, call.batch};
     const auto [input, is_new] = inputs_.try_emplace(image.name());
     if (is_new) {
-      input->second.on_host = noise(row.type, call.size, row.channels, call.batch);
+      input->second.on_host = row.is_distance() ? sites(row.window_name, {}, call.size, call.batch)
+                                                : noise(row.type, call.size, row.channels, call.batch);
       input->second.on_device = Image::from(input->second.on_host, device_);
     }
     return input->second;
