@@ -34,6 +34,9 @@ class WeightedSum : public WindowedStep {
                {"--kernel-y", "TABLE", "And those along y", into(along_y_, to_table)},
                {"--divisor", "N", "Divide by this whole number", into(divisor_, to_divisor)},
                {"--normalize", "", "Divide by the sum of the weights", sets(normalize_)},
+               {"--tolerance", "NUMBER",
+                "Allow an error of this share of the largest possible result; 1e-5 lets an FFT run",
+                into(options_.tolerance, to_number)},
                anchor_flag(options_.anchor)} +
            shared_flags();
   }

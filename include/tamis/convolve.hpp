@@ -15,6 +15,9 @@ struct ConvolveOptions {
   Rounding rounding = Rounding::nearest_even;
   std::optional<Rect> region = {};  ///< The part of src to filter, of dst's size; by default all of it.
   bool skip_alpha = false;          ///< Leave dst's last channel unwritten.
+  /// Allows a further error, before rounding, of this much of the largest possible result: the image's largest finite
+  /// |sample| x the sum of |weights| / |divisor|. From 1e-5, a large kernel may then go through an FFT.
+  double tolerance = 0;
 };
 
 /// dst(p) = sum over cells i of kernel(i) x src(p + anchor - i), over the divisor.

@@ -2,7 +2,7 @@
 
 from typing import Any, Unpack
 
-from ._arguments import Options, Pair, cells, image_axes, ndim_of, pair, whole
+from ._arguments import Options, Pair, cells, image_axes, ndim_of, pair, real, whole
 from ._run import run
 
 __all__ = [
@@ -19,49 +19,83 @@ __all__ = [
 ]
 
 
-def _full(name: str, image: Any, weights: Any, divisor: int, dtype: Any, options: Options) -> Any:
-    return run(image, name, (cells("weights", weights), whole("divisor", divisor, 32)), options, dtype)
+def _full(name: str, image: Any, weights: Any, divisor: int, tolerance: float, dtype: Any, options: Options) -> Any:
+    return run(
+        image,
+        name,
+        (cells("weights", weights), whole("divisor", divisor, 32), real("tolerance", tolerance)),
+        options,
+        dtype,
+    )
 
 
-def _separable(name: str, image: Any, first: Any, second: Any, divisor: int, dtype: Any, options: Options) -> Any:
-    arguments = cells("first", first, 1), cells("second", second, 1), whole("divisor", divisor, 32)
+def _separable(
+    name: str, image: Any, first: Any, second: Any, divisor: int, tolerance: float, dtype: Any, options: Options
+) -> Any:
+    arguments = (
+        cells("first", first, 1),
+        cells("second", second, 1),
+        whole("divisor", divisor, 32),
+        real("tolerance", tolerance),
+    )
     return run(image, name, arguments, options, dtype)
 
 
-def convolve(image: Any, weights: Any, *, divisor: int = 1, dtype: Any = None, **options: Unpack[Options]) -> Any:
+def convolve(
+    image: Any, weights: Any, *, divisor: int = 1, tolerance: float = 0, dtype: Any = None, **options: Unpack[Options]
+) -> Any:
     """Convolves with 2-D `weights` over `divisor`. Integer weights on an integer image are exact.
+
+    `tolerance` allows a further error of that share of the largest possible result: the image's largest finite
+    magnitude times the sum of the weights' magnitudes, over the divisor. From 1e-5, large weights go through an FFT.
 
     >>> convolve(np.uint8([[0, 0, 1, 0, 0]]), [[1, 2, 3]]).tolist()
     [[0, 1, 2, 3, 0]]
     """
-    return _full("convolve", image, weights, divisor, dtype, options)
+    return _full("convolve", image, weights, divisor, tolerance, dtype, options)
 
 
-def correlate(image: Any, weights: Any, *, divisor: int = 1, dtype: Any = None, **options: Unpack[Options]) -> Any:
+def correlate(
+    image: Any, weights: Any, *, divisor: int = 1, tolerance: float = 0, dtype: Any = None, **options: Unpack[Options]
+) -> Any:
     """As `convolve`, without flipping the weights.
 
     >>> correlate(np.uint8([[0, 0, 200, 0, 0]]), [[-1, 3, -1]], dtype=np.int16).tolist()
     [[0, -200, 600, -200, 0]]
     """
-    return _full("correlate", image, weights, divisor, dtype, options)
+    return _full("correlate", image, weights, divisor, tolerance, dtype, options)
 
 
 def convolve_separable(
-    image: Any, first: Any, second: Any, *, divisor: int = 1, dtype: Any = None, **options: Unpack[Options]
+    image: Any,
+    first: Any,
+    second: Any,
+    *,
+    divisor: int = 1,
+    tolerance: float = 0,
+    dtype: Any = None,
+    **options: Unpack[Options],
 ) -> Any:
     """Convolves with 1-D weights along the first filtered axis and the second, with no rounding in between.
 
     >>> convolve_separable(np.uint8([[0, 8, 0]]), [1, 2, 1], [1, 2, 1], divisor=16).tolist()
     [[2, 4, 2]]
     """
-    return _separable("convolve_separable", image, first, second, divisor, dtype, options)
+    return _separable("convolve_separable", image, first, second, divisor, tolerance, dtype, options)
 
 
 def correlate_separable(
-    image: Any, first: Any, second: Any, *, divisor: int = 1, dtype: Any = None, **options: Unpack[Options]
+    image: Any,
+    first: Any,
+    second: Any,
+    *,
+    divisor: int = 1,
+    tolerance: float = 0,
+    dtype: Any = None,
+    **options: Unpack[Options],
 ) -> Any:
     """As `convolve_separable`, without flipping the weights."""
-    return _separable("correlate_separable", image, first, second, divisor, dtype, options)
+    return _separable("correlate_separable", image, first, second, divisor, tolerance, dtype, options)
 
 
 def _derivative(name: str, image: Any, axis: int | None, dtype: Any, options: Options) -> Any:

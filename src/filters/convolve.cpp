@@ -24,11 +24,17 @@ Cells check_factor(Call& call, const char* argument, const Kernel& kernel, Flip 
   return weights.height == 1 ? weights : weights.transposed();
 }
 
+double check_tolerance(const Call& call, const ConvolveOptions& options) {
+  call.check_number("tolerance", options.tolerance, {0, 1});
+  return options.tolerance;
+}
+
 void full(const char* function, Flip flip, const ConstView& src, const View& dst, const Kernel& kernel,
           const ConvolveOptions& options, const Execution& execution) {
   StencilCall call(function, src, dst, options, {.result = mean_type(src.type)}, execution);
   const Cells weights = check_kernel(call, "kernel", kernel, flip);
-  run_as_factors_if_any({call.stencil(kernel.size(), flip), weights, {}, kernel.divisor()}, call);
+  const double tolerance = check_tolerance(call, options);
+  run_as_factors_if_any({call.stencil(kernel.size(), flip), weights, {}, kernel.divisor(), tolerance}, call);
 }
 
 void separable(const char* function, Flip flip, const ConstView& src, const View& dst, const Kernel& along_x,
@@ -36,14 +42,15 @@ void separable(const char* function, Flip flip, const ConstView& src, const View
   StencilCall call(function, src, dst, options, {.result = mean_type(src.type)}, execution);
   const Cells x = check_factor(call, "along_x", along_x, flip);
   const Cells y = check_factor(call, "along_y", along_y, flip);
-  run(Correlation{call.stencil({x.width, y.width}, flip), x, y, std::int64_t{along_x.divisor()} * along_y.divisor()},
-      call);
+  const std::int64_t divisor = std::int64_t{along_x.divisor()} * along_y.divisor();
+  run(Correlation{call.stencil({x.width, y.width}, flip), x, y, divisor, check_tolerance(call, options)}, call);
 }
 
 void fixed(const char* function, const std::int32_t (&weights)[9], const ConstView& src, const View& dst,
            const ConvolveOptions& options, const Execution& execution) {
   StencilCall call(function, src, dst, options, {.result = signed_type(src.type)}, execution);
-  run(Correlation{call.stencil({3, 3}), Cells::dense(weights, Type::i32, 3, 3)}, call);
+  run(Correlation{call.stencil({3, 3}), Cells::dense(weights, Type::i32, 3, 3), {}, 1, check_tolerance(call, options)},
+      call);
 }
 
 /// (-1, 0, 1) along the axis, and (side, middle, side) across it.

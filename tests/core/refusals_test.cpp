@@ -90,6 +90,7 @@ TEST_P(Refusals, BadWeightsAndMasks) {
   static const float height = 1;
   expect_refused({
       {[](View src, View dst) { convolve(src, dst, ones({3, 3}).divided_by(0)); }, bad_value, "divisor is 0"},
+      {[](View src, View dst) { convolve(src, dst, ones({3, 3}), {.tolerance = -1}); }, bad_value, "tolerance is -1"},
       {[](View src, View dst) { convolve(src, dst, Kernel(ConstView(src))); }, bad_type, "kernel is u16"},
       {[](View src, View dst) { convolve(src, dst, Kernel({3, 3}, std::vector<double>(8))); }, bad_window,
        "8 weights but 3x3 needs 9"},

@@ -10,6 +10,7 @@ namespace tamis::test {
 namespace {
 
 using reference::Plane;
+using reference::Real;
 
 double total(const Plane& plane) { return std::accumulate(plane.values.begin(), plane.values.end(), 0.0); }
 
@@ -24,7 +25,7 @@ Plane whole_weights(Size size) {
                                                                 {1, {INT32_MIN, INT32_MAX}}});
   Plane plane{Type::i32, size};
   Noise noise;
-  for (reference::Real& weight : plane.values) weight = noise.whole(low, high);
+  for (Real& weight : plane.values) weight = noise.whole(low, high);
   return plane;
 }
 
@@ -33,10 +34,9 @@ Plane real_weights(Size size) {
   const double low = one_of({0.0, 0.0, -0.5});
   const double zeros = one_of({0.0, 0.0, 0.3});
   Noise noise;
-  for (reference::Real& weight : plane.values) weight = noise.real() < zeros ? 0 : low + noise.real();
+  for (Real& weight : plane.values) weight = noise.real() < zeros ? 0 : low + noise.real();
   const double scale = low == 0 && total(plane) > 0 ? 1 / total(plane) : one_of({1.0 / size.area(), 1.0, 300.0, 1e-5});
-  for (reference::Real& weight : plane.values)
-    weight = static_cast<double>(reference::to_sample(plane.type, weight * scale));
+  for (Real& weight : plane.values) weight = static_cast<double>(reference::to_sample(plane.type, weight * scale));
   return plane;
 }
 
@@ -82,6 +82,29 @@ auto oracle_for(const Scene& scene, reference::Weights weights, bool flipped) {
   };
 }
 
+Real largest_finite(const Scene& scene, std::span<const Plane> planes) {
+  Real largest =
+      scene.border == Border::constant && std::isfinite(scene.border_value) ? std::abs(scene.border_value) : 0;
+  for (const Plane& plane : planes) {
+    for (const Real sample : plane.values)
+      largest = std::isfinite(sample) ? std::max(largest, std::abs(sample)) : largest;
+  }
+  return largest;
+}
+
+/// For a full kernel.
+auto tolerant_oracle_for(const Scene& scene, const reference::Weights& exact, bool flipped, double tolerance) {
+  Real gain = 0;
+  for (const Real weight : exact.cells) gain += std::abs(weight / exact.divisor);
+  return [=](const Plane& src) -> Oracle {
+    return [=, &src, weights = exact, measured = false](const Output& output) mutable {
+      if (!std::exchange(measured, true)) weights.allowance = tolerance * gain * largest_finite(scene, output.planes);
+      return reference::weighted_sum(src, output.point, scene.placed_window(flipped), weights, scene.dst.type,
+                                     scene.rounding);
+    };
+  };
+}
+
 class Convolve : public PropertyTest {
  protected:
   static Case full() {
@@ -97,6 +120,25 @@ class Convolve : public PropertyTest {
     const bool whole = weights.plane().type == Type::i32;
     return {scene, text(flipped ? "convolve " : "correlate ", weights, " / ", divisor), run,
             oracle_for(scene, {.cells = weights.plane().values, .divisor = divisor, .whole = whole}, flipped)};
+  }
+
+  /// The only cases that the method `fft` takes.
+  static Case tolerant() {
+    const Size window = chance(50) ? draw_window() : Size{between(15, 70), between(15, 70)};
+    const Scene scene = draw_linear_scene(window, affordable(window.area() / 8.0));
+    const Operand weights(draw_weights(window, chance(30)), device());
+    const std::int32_t divisor = draw_divisor(weights.plane());
+    const bool flipped = chance(50);
+    auto options = scene.options<ConvolveOptions>();
+    options.tolerance = one_of({1e-5, 1e-5, 1e-5, 1e-4, 1e-7, 1e-13});
+    const auto run = [=](ConstView src, View dst, const Execution& execution) {
+      (flipped ? convolve : correlate)(src, dst, Kernel(weights.beside(src)).divided_by(divisor), options, execution);
+    };
+    const bool whole = weights.plane().type == Type::i32;
+    return {scene, text(flipped ? "convolve " : "correlate ", weights, " / ", divisor, " within ", options.tolerance),
+            run,
+            tolerant_oracle_for(scene, {.cells = weights.plane().values, .divisor = divisor, .whole = whole}, flipped,
+                                options.tolerance)};
   }
 
   static Case separable() {
@@ -162,7 +204,7 @@ class Convolve : public PropertyTest {
     };
     if (kind == 3) return {scene, "laplace", run, oracle_for(scene, {.cells = {0, 1, 0, 1, -4, 1, 0, 1, 0}}, false)};
     reference::Weights weights{
-        {}, {-1, 0, 1}, std::array<std::vector<reference::Real>, 3>{{{1, 2, 1}, {3, 10, 3}, {1, 1, 1}}}[kind]};
+        {}, {-1, 0, 1}, std::array<std::vector<Real>, 3>{{{1, 2, 1}, {3, 10, 3}, {1, 1, 1}}}[kind]};
     if (axis == Axis::y) std::swap(weights.along_x, weights.along_y);
     return {scene, text(std::array{"sobel", "scharr", "prewitt"}[kind], axis == Axis::x ? " x" : " y"), run,
             oracle_for(scene, weights, false)};
@@ -170,7 +212,9 @@ class Convolve : public PropertyTest {
 };
 
 TEST_P(Convolve, MatchesTheReference) {
-  holds_for([] { return weighted<Case (*)()>({{12, full}, {4, separable}, {3, blur}, {1, derivative}})(); });
+  if (GetParam().method == "fft") return holds_for(tolerant);
+  holds_for(
+      [] { return weighted<Case (*)()>({{12, full}, {4, separable}, {3, blur}, {1, derivative}, {2, tolerant}})(); });
 }
 
 TAMIS_INSTANTIATE(Convolve, testing::ValuesIn(back_ends(Family::convolve)));

@@ -16,7 +16,8 @@ struct Weights {
   std::vector<Real> along_x = {};
   std::vector<Real> along_y = {};
   std::int64_t divisor = 1;
-  bool whole = true;  ///< Whether every factor is `i32`.
+  bool whole = true;   ///< Whether every factor is `i32`.
+  Real allowance = 0;  ///< A further error that the caller tolerates.
 };
 
 /// Correlation, convolution (a reflected window) and box filters (no factor).

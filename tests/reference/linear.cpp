@@ -73,8 +73,10 @@ Estimate float_sum(const Plane& src, Point p, const Window& window, const Weight
 
 Expected weighted_sum(const Plane& src, Point p, const Window& window, const Weights& weights, Type output,
                       Rounding rounding) {
-  if (weights.whole && !is_float(src.type)) return exact_sum(src, p, window, weights, output, rounding);
+  const bool exact = weights.whole && !is_float(src.type) && weights.allowance == 0;
+  if (exact) return exact_sum(src, p, window, weights, output, rounding);
   Estimate sum = float_sum(src, p, window, weights);
+  sum.error += weights.allowance;
   if (!weights.whole && !is_float(output)) sum.error += 1.0 / 32;
   return Expected::around(sum, output, rounding);
 }

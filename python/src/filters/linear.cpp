@@ -6,15 +6,16 @@ void bind_linear(Bindings& filters) {
   using nanobind::handle;
 
   for (const auto& [name, function] : {std::pair{"convolve", &convolve}, {"correlate", &correlate}}) {
-    filters.add(name, [function = function](handle weights, std::int32_t divisor) {
-      return usual(function, ConvolveOptions{}, Kernel(to_view(weights)).divided_by(divisor));
+    filters.add(name, [function = function](handle weights, std::int32_t divisor, double tolerance) {
+      return usual(function, ConvolveOptions{.tolerance = tolerance}, Kernel(to_view(weights)).divided_by(divisor));
     });
   }
 
   for (const auto& [name, function] :
        {std::pair{"convolve_separable", &convolve_separable}, {"correlate_separable", &correlate_separable}}) {
-    filters.add(name, [function = function](handle along_y, handle along_x, std::int32_t divisor) {
-      return usual(function, ConvolveOptions{}, Kernel(to_view(along_x)).divided_by(divisor), Kernel(to_view(along_y)));
+    filters.add(name, [function = function](handle along_y, handle along_x, std::int32_t divisor, double tolerance) {
+      return usual(function, ConvolveOptions{.tolerance = tolerance}, Kernel(to_view(along_x)).divided_by(divisor),
+                   Kernel(to_view(along_y)));
     });
   }
 

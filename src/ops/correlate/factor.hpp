@@ -59,7 +59,7 @@ class Factoring {
 
 /// `job`, with the factors of its weights in their place.
 inline Correlation with_factors(const Correlation& job, const Cells& along_x, const Cells& along_y) {
-  return {job.stencil, along_x, along_y, job.exact() ? job.divisor : 1};
+  return {job.stencil, along_x, along_y, job.exact() ? job.divisor : 1, job.tolerance};
 }
 
 /// Runs a job whose kernel is not given as factors, but as a separable one if the host can see that it has them.

@@ -13,6 +13,9 @@ struct Correlation {
   Cells weights = {};  ///< Of the window's size; or, if separable, one row that runs along x.
   Cells along_y = {};  ///< If separable, one row that runs along y; else absent.
   std::int64_t divisor = 1;
+  /// A method may add an error of this x the image's largest finite |sample| x the sum of |weights| / |divisor|, even
+  /// to a job that is `exact()`. NaN and Inf must still reach only the windows that hold them.
+  double tolerance = 0;
 
   [[nodiscard]] Type unrounded_type() const { return unrounded_sum_type(stencil.src.type, stencil.dst.type); }
   [[nodiscard]] TAMIS_HD bool separable() const { return static_cast<bool>(along_y); }
