@@ -35,17 +35,20 @@ reference::Gaussian gaussian_of(const Row& row, int order_x = 0, int order_y = 0
 /// The wider of a difference of Gaussians has the row's window.
 double high_sigma(const Row& row) { return static_cast<double>(row.window.width - 1) / 8; }
 
+double tolerance_of(const Row& row) { return row.op == "convolve_tolerant" ? 1e-5 : 0; }
+
 void run_convolve(const Row& row, ConstView src, View dst, How how) {
   const Kernel kernel = row.has_float_weights()
                             ? Kernel(host_view(row.float_weights.data(), row.window))
                             : Kernel(host_view(row.whole_weights.data(), row.window)).divided_by(row.divisor);
-  convolve(src, dst, kernel, {.skip_alpha = row.skip_alpha}, how);
+  convolve(src, dst, kernel, {.skip_alpha = row.skip_alpha, .tolerance = tolerance_of(row)}, how);
 }
 
 Expected convolved(const Row& row, const Plane& src, Point p, Rounding rounding) {
   reference::Weights weights{.cells = {row.whole_weights.begin(), row.whole_weights.end()}, .divisor = row.divisor};
   if (row.has_float_weights())
     weights = {.cells = {row.float_weights.begin(), row.float_weights.end()}, .whole = false};
+  weights.allowance = tolerance_of(row) * (is_float(row.type) ? 1 : reference::highest(row.type));
   return weighted_sum(src, p, window_of(row, true), weights, row.output_type, rounding);
 }
 
@@ -83,6 +86,7 @@ std::vector<Filter> make_filters() {
       {"convolve", run_convolve, convolved, usual, {"3", "5", "7", "15", "31"}},
       {"convolve_float", run_convolve, convolved, {"u8/1"}, {"3", "5", "7", "15", "31"}},
       {"convolve_product", run_convolve, convolved},
+      {"convolve_tolerant", run_convolve, convolved},
       {"convolve_large", run_convolve, convolved},
       {"gaussian",
        [](const Row& row, ConstView src, View dst, How how) {

@@ -8,21 +8,11 @@
 #include <mutex>
 #include <vector>
 
+#include "cuda/capture.hpp"
+
 namespace tamis {
 namespace detail::gpu {
 namespace {
-
-/// Lets a thread that is capturing a graph set things up, as long as it does not touch the captured stream.
-class RelaxedCapture {
- public:
-  RelaxedCapture() { cudaThreadExchangeStreamCaptureMode(&mode_); }
-  ~RelaxedCapture() { cudaThreadExchangeStreamCaptureMode(&mode_); }
-  RelaxedCapture(const RelaxedCapture&) = delete;
-  RelaxedCapture& operator=(const RelaxedCapture&) = delete;
-
- private:
-  cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
-};
 
 /// One `Value` for each GPU, made on first use.
 template <class Value, class Make>

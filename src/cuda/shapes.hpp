@@ -1,4 +1,4 @@
-// The methods for images whose shape suits no tile. They stand first in the list of every windowed operation.
+// The methods for images whose shape suits no tile. They come before the tiled ones in every windowed operation's list.
 //
 // `line` is in core/line.hpp. `planar` and `mosaic` copy a job's images into scratch in a better shape, hand the job
 // on, and copy its results back, so they are worth three launches and two more trips through memory.

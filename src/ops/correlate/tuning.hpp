@@ -32,6 +32,17 @@ struct CorrelateTuning {
   /// To ask whether weights on the GPU are separable takes two more launches. This is the least that a yes must save.
   int least_taps_saved;
   std::int64_t least_products_saved;
+
+  /// The sides that the blocks of an FFT may have, which are multiples of 64, and what a sample costs at each.
+  struct {
+    std::int64_t side;
+    double cost;
+  } fft_sides[7];
+  std::int64_t fft_band_bytes;
+  /// An FFT's costs, in the multiply-adds of the direct method: for each sample of a block, and for its launches.
+  int fft_products_per_sample;
+  std::int64_t fft_products_to_launch;
+  int tensor_speed_up;  ///< Over the direct method.
 };
 
 inline constexpr Measured<CorrelateTuning> correlate_tunings[] = {
@@ -55,7 +66,12 @@ inline constexpr Measured<CorrelateTuning> correlate_tunings[] = {
       .most_tensor_separable_side = 17,
       .most_three_digit_taps = 256,
       .least_taps_saved = 90,
-      .least_products_saved = 2'000'000'000}},
+      .least_products_saved = 2'000'000'000,
+      .fft_sides = {{64, 1}, {128, 1}, {256, 1}, {512, 1}, {1024, 1.05}, {2048, 1.15}, {4096, 1.3}},
+      .fft_band_bytes = 256 << 20,
+      .fft_products_per_sample = 450,
+      .fft_products_to_launch = 1'500'000'000,
+      .tensor_speed_up = 4}},
 };
 
 }  // namespace tamis::detail::gpu

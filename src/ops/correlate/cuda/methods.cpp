@@ -1,6 +1,7 @@
 // Which of the GPU's methods runs a correlation.
 #include "ops/correlate/cuda/methods.hpp"
 
+#include "cuda/fourier.hpp"
 #include "cuda/halves.hpp"
 #include "cuda/shapes.hpp"
 #include "cuda/strip.hpp"
@@ -60,6 +61,19 @@ Fit fit_tensor(const Correlation& job, const Call& call) {
   return fit_if(able, large && (!job.separable() || short_factors));
 }
 
+Fit fit_fft(const Correlation& job, const Call& call) {
+  constexpr double least_tolerance = 1e-5;  // Transforms of floats stay well within this.
+  if (job.tolerance < least_tolerance || job.separable() || !job.stencil.has_plain_store()) return Fit::unable;
+  const std::optional<FftBlocks> blocks = plan_fft(job.stencil, call);
+  if (!blocks) return Fit::unable;
+  const CorrelateTuning& limits = tuning(call);
+  const double samples = 2.0 * blocks->size.area() * blocks->pairs * job.stencil.channels * job.stencil.dst.batch;
+  const double products = 1.0 * output_count(job.stencil) * job.weight_count() /
+                          (fit_tensor(job, call) == Fit::preferred ? limits.tensor_speed_up : 1);
+  const bool pays = samples * limits.fft_products_per_sample + limits.fft_products_to_launch < products;
+  return fit_if(worth_a_look(pays) && has_fourier(), pays);
+}
+
 Fit fit_factored(const Correlation& job, const Call& call) {
   if (job.separable() || !job.weights.on_gpu || !worth_factoring(job.weights)) return Fit::unable;
   const CorrelateTuning& limits = tuning(call);
@@ -107,6 +121,7 @@ template <>
 Methods<Correlation> cuda_methods() {
   using namespace gpu;
   static constexpr Method<Correlation> methods[] = {
+      {"fft", fit_fft, correlate_by_fft},
       line_method<correlate_on_line, Correlation>,
       planar_method<Correlation>,
       mosaic_method<steps_for, Correlation>,

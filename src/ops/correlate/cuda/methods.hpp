@@ -35,6 +35,17 @@ struct SeparablePlan {
 std::optional<SeparablePlan> plan_separable(const Correlation& job, const Call& call);
 void run_separable(SeparablePlan plan, const Correlation& job, Call& call, Gate gate = {});
 
+/// How the method `fft` cuts up one channel of one image.
+struct FftBlocks {
+  Size size;
+  Size outputs;  ///< Those of a block whose windows do not wrap around it.
+  std::int64_t across;
+  std::int64_t pairs;
+};
+/// Empty if the window is too large.
+std::optional<FftBlocks> plan_fft(const Stencil& stencil, const Call& call);
+bool correlate_by_fft(const Correlation& job, Call& call);
+
 /// `job` itself, or if its kernel is one column the same as two factors, which runs faster.
 Correlation as_separable(Correlation job);
 
