@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/rounding.hpp"
+#include "cpu/copy.hpp"
 #include "cpu/epilogue.hpp"
 
 namespace tamis::detail::cpu {
@@ -57,7 +58,7 @@ void RowReader::copy(const Run& run, const std::byte* pixels, std::byte* out) co
   const auto [first, count, step] = run;
   const std::byte* from = first < 0 ? constant_.data() : pixels + first * pixel_;
   if (step == 1) {
-    std::memcpy(out, from, count * pixel_);
+    copy_bytes(from, out, count * pixel_);
   } else if (step == 0) {
     repeat(from, pixel_, count, out);
   } else {

@@ -4,51 +4,12 @@
 
 #include <algorithm>
 
+#include "cpu/copy.hpp"
 #include "cpu/epilogue.hpp"
 #include "cpu/simd.hpp"
 #include "cpu/tuning.hpp"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "cpu/row_writer.cpp"
-#include <hwy/foreach_target.h>
-#include <hwy/highway.h>
-
-#if TAMIS_SIMD
-HWY_BEFORE_NAMESPACE();
-namespace tamis::detail::cpu::HWY_NAMESPACE {
-namespace hn = hwy::HWY_NAMESPACE;
-
-void stream_lines(const std::byte* in, std::byte* out, std::int64_t bytes) {
-  const hn::ScalableTag<uint32_t> d;
-  for (std::int64_t i = 0; i < bytes / 4; i += hn::Lanes(d)) {
-    const auto vector =
-        hn::LoadU(hn::Repartition<uint8_t, decltype(d)>(), reinterpret_cast<const uint8_t*>(in) + 4 * i);
-    hn::Stream(hn::BitCast(d, vector), d, reinterpret_cast<uint32_t*>(out) + i);
-  }
-}
-
-}  // namespace tamis::detail::cpu::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
-#endif
-
-#if HWY_ONCE
 namespace tamis::detail::cpu {
-
-namespace {
-
-/// Writes whole cache lines without reading them first.
-void stream_lines(const std::byte* in, std::byte* out, std::int64_t bytes) {
-  TAMIS_DISPATCH(stream_lines)(in, out, bytes);
-}
-
-/// The first three samples of every four.
-template <int Size>
-void copy_colours(const std::byte* in, std::byte* out, std::int64_t bytes) {
-#pragma GCC unroll 4
-  for (std::int64_t at = 0; at < bytes; at += 4 * Size) std::memcpy(out + at, in + at, 3 * Size);
-}
-
-}  // namespace
 
 RowWriter::RowWriter(const View& dst, int channels, const ThreadTile& tile)
     : dst_(dst),
@@ -83,11 +44,7 @@ void RowWriter::copy(std::int64_t row, const std::byte* samples) const {
   std::byte* out = address(dst_, row);
   const std::int64_t bytes = tile_.width * dst_.pixel_bytes();
   if (channels_ < dst_.channels) {
-    dispatch_size(dst_.type, [&]<class Word>() {
-      constexpr int size = sizeof(Word);
-      if (channels_ == 3 && dst_.channels == 4) return copy_colours<size>(samples, out, bytes);
-      for_each_index([=](std::int64_t i) { std::memcpy(out + i * size, samples + i * size, size); });
-    });
+    copy_leading(samples, out, tile_.width, dst_.pixel_bytes(), channels_ * size_of(dst_.type));
   } else if (streams_) {
     const auto head = static_cast<std::int64_t>(-reinterpret_cast<std::uintptr_t>(out) % cache_line);
     const std::int64_t tail = head + (bytes - head) / cache_line * cache_line;
@@ -99,9 +56,8 @@ void RowWriter::copy(std::int64_t row, const std::byte* samples) const {
     if (head > 0) __builtin_prefetch(later, 1);
     if (tail < bytes) __builtin_prefetch(later + bytes - 1, 1);
   } else {
-    std::memcpy(out, samples, bytes);
+    copy_bytes(samples, out, bytes);
   }
 }
 
 }  // namespace tamis::detail::cpu
-#endif
