@@ -5,7 +5,7 @@ include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/tamis)
 
 install(DIRECTORY include/tamis DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES LICENSE NOTICE DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(EXPORT tamis NAMESPACE tamis:: FILE tamis-targets.cmake DESTINATION ${package_dir})
 install(EXPORT tamis_static NAMESPACE tamis:: FILE tamis-static.cmake DESTINATION ${package_dir})
 

@@ -27,6 +27,7 @@ set_target_properties(tamis_python PROPERTIES OUTPUT_NAME _core INSTALL_RPATH $O
 
 if(PROJECT_IS_TOP_LEVEL)
   install(TARGETS tamis_python DESTINATION tamis COMPONENT python)
+  install(FILES ../NOTICE DESTINATION tamis COMPONENT python)
   # The wheel carries Highway and oneTBB, under the names that the loader asks for.
   find_package(hwy REQUIRED)
   find_package(TBB REQUIRED)

@@ -2,6 +2,8 @@
 
 find_package(hwy 1.0.3 REQUIRED)
 find_package(TBB REQUIRED)
+# Only a header of KISS FFT is used, so nothing links to it.
+find_path(TAMIS_KISSFFT_INCLUDE_DIR kissfft/kissfft.hh REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS core/*.cpp cpu/*.cpp filters/*.cpp ops/*.cpp ops/*/*.cpp ops/*/cpu/*.cpp)
 if(TAMIS_WITH_CUDA)
@@ -23,6 +25,7 @@ add_custom_command(OUTPUT median_networks.inc COMMAND tamis_network_generator me
 add_library(tamis_objects OBJECT ${sources} median_networks.inc)
 target_include_directories(tamis_objects PRIVATE ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR}
                                                  ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(tamis_objects SYSTEM PRIVATE ${TAMIS_KISSFFT_INCLUDE_DIR})
 target_compile_definitions(tamis_objects PRIVATE TAMIS_WITH_CUDA=$<BOOL:${TAMIS_WITH_CUDA}>)
 # Highway's targets: SSE4, AVX2, AVX-512 and NEON. Each more is another copy of every CPU kernel to compile.
 target_compile_definitions(tamis_objects PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:HWY_DISABLED_TARGETS=\

@@ -19,6 +19,16 @@ inline constexpr std::int64_t most_ring_row_bytes = 18 << 10;
 /// With larger tables of chords than this, it is faster to keep one row's and add each chord to its own result.
 inline constexpr std::int64_t most_chord_table_bytes = 2 << 20;
 
+/// Each row costs about 60 ns to start. Up to this length it is quicker to fold images into the channels of one, or up
+/// to this many pixels if they must be moved one by one.
+inline constexpr std::int64_t most_row_bytes_to_fold = 256;
+inline constexpr std::int64_t most_pixels_to_fold = 48;
+inline constexpr std::int64_t least_folded_group = 8;
+inline constexpr std::int64_t least_folded_band = 80;
+/// The length that a folded row should have, and the most that a folded image may take with its border.
+inline constexpr std::int64_t folded_row_bytes = 2 << 10;
+inline constexpr double most_folded_bytes = 1 << 20;
+
 /// An output this large will have left the cache before anyone reads it, so it is written past the cache.
 inline constexpr std::size_t least_bytes_to_stream = 8 << 20;
 

@@ -70,6 +70,8 @@ auto storing_back_ends(Family family) {
   std::erase_if(all, [&](const BackEnd& back_end) {
     const bool in_registers =
         back_end.method == "strips" || back_end.method == "small_image" || back_end.method == "running";
+    // These need a tolerance or heights, which no job here has.
+    if (back_end.method == "fft" || back_end.method == "grey") return true;
     return (in_registers && family != Family::morphology) || back_end.name.find("SSE4") != std::string::npos;
   });
   return testing::ValuesIn(all);

@@ -138,19 +138,46 @@ TEST_P(Lanes, AMaskWhoseTablesWouldBreakTheScratchBoundStillSlides) {
   }
 }
 
-/// The automatic method on each SIMD target.
-std::vector<BackEnd> simd_targets() {
-  std::vector<BackEnd> targets = back_ends(Family::box);
-  std::erase_if(targets, [](const BackEnd& back_end) { return back_end.simd_target == 0; });
-  for (BackEnd& target : targets) {
-    target.name.resize(target.name.size() - target.method.size());
-    target.name += "auto";
-    target.method = {};
+TEST_P(Lanes, GreyMasksKeepTheSignOfZeroAndSaturate) {
+  constexpr Size size{300, 9};
+  const std::int32_t heights[] = {0, 1, 0, INT32_MIN, 0, 70'000, 0, -255, 0};
+  const Mask mask = Mask::from_rows({{1, 1, 1}, {0, 1, 0}, {1, 0, 1}});
+  for (const Type type : types) {
+    if (type == i64 || type == u64) continue;
+    const Image zeros = image_of(type, size, [](std::int64_t i) { return i % 700 < 9 ? -0.0 : i % 5 / 4; });
+    for (const Image& src : {Image::from(zeros, Host{}), noise(type, size)}) {
+      for (const Mask& cells : {mask, Mask(3, 3)}) {
+        const MorphologyOptions options{.window = cells.with_heights(host_view(heights, {3, 3}))};
+        for (const auto filter : {minimum, maximum, erode, dilate})
+          expect_fast_and_equal(type, size, [&](View dst) { filter(src, dst, options, {}); });
+      }
+    }
   }
-  return targets;
 }
 
-TAMIS_INSTANTIATE(Lanes, testing::ValuesIn(simd_targets()));
+// The hardest case for a transform: the largest samples throughout, and one weight that carries all the gain.
+TEST_P(Lanes, AnFftKeepsTheLeastToleranceThatItTakes) {
+  const ForceMethod forced("fft");
+  for (const auto& [type, tolerance] : {std::pair{f32, 1e-5}, {f64, 1e-13}}) {
+    for (const Size window : {Size{40, 40}, {100, 7}, {1500, 1}}) {
+      std::mt19937_64 random(1);
+      const Image src = image_of(type, {2500, 90},
+                                 [&](std::int64_t i) { return (i % 2500 < 900 ? random() : i / 3) % 2 == 0 ? -1 : 1; });
+      std::vector<double> weights(window.area());
+      weights[0] = 1e-30;  // So that it does not factor.
+      weights[window.height / 2 * window.width + window.width / 2] = 1;
+      Image dst = Image::like(src);
+      correlate(src, dst, Kernel(window, weights), {.tolerance = tolerance});
+      ASSERT_EQ(last_method(), "fft");
+      Real worst = 0;
+      for (std::int64_t i = 0; i < src.view().size.area(); ++i)
+        worst = std::max(worst, std::abs(at(dst, i) - at(src, i)));
+      EXPECT_LT(worst, tolerance / 2) << name(type) << ' ' << window.width;
+    }
+  }
+}
+
+TAMIS_INSTANTIATE(Lanes, testing::ValuesIn(automatic_on_each_target()));
 
 }  // namespace
 }  // namespace tamis::test

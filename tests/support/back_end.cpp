@@ -28,14 +28,24 @@ std::vector<BackEnd> back_ends(Family family) {
   std::vector<std::string_view> tuned = methods(family, Host{});
   result.push_back({text("cpu_", tuned.back()), Host{}, 0, tuned.back()});
   tuned.pop_back();
-  for (const std::int64_t target : simd_targets()) {
+  const std::vector<std::int64_t> targets = simd_targets();
+  for (const std::int64_t target : targets) {
     for (const std::string_view method : tuned) {
+      // It only rearranges a job for the other methods. tests/cpu/fold_test.cpp runs it on every target.
+      if (method == "folded" && target != targets.front()) continue;
       result.push_back({text("cpu_", hwy::TargetName(target), '_', method), Host{}, target, method});
     }
   }
   for (const std::string_view method : methods(family, Cuda{})) {
     result.push_back({text("cuda_", method), Cuda{}, 0, method});
   }
+  return result;
+}
+
+std::vector<BackEnd> automatic_on_each_target() {
+  std::vector<BackEnd> result;
+  for (const std::int64_t target : simd_targets())
+    result.push_back({text("cpu_", hwy::TargetName(target), "_auto"), Host{}, target});
   return result;
 }
 

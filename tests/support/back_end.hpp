@@ -29,6 +29,9 @@ inline const BackEnd on_cuda{"cuda_auto", Cuda{}};
 /// The automatic choice and each forced method, on the GPU and on each SIMD target that this machine has.
 std::vector<BackEnd> back_ends(Family family);
 
+/// The automatic choice on each SIMD target that this machine has.
+std::vector<BackEnd> automatic_on_each_target();
+
 /// The value of an environment variable.
 std::optional<std::int64_t> setting(const char* name);
 

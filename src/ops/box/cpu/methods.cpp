@@ -1,6 +1,7 @@
 // Which of the CPU's methods sums a box.
 #include "ops/box/cpu/methods.hpp"
 
+#include "cpu/fold.hpp"
 #include "cpu/simd.hpp"
 
 namespace tamis::detail {
@@ -16,6 +17,7 @@ template <>
 Methods<BoxSum> cpu_methods() {
   using namespace cpu;
   static constexpr Method<BoxSum> methods[] = {
+      folded<BoxSum>,
       {"blocks", fit_blocks, box_by_blocks},
       {"general", nullptr, box_general},
   };

@@ -1,11 +1,20 @@
 // Which of the CPU's methods runs a correlation.
 #include "ops/correlate/cpu/methods.hpp"
 
+#include "cpu/fold.hpp"
 #include "cpu/simd.hpp"
+#include "ops/correlate/cpu/tuning.hpp"
 
 namespace tamis::detail {
 namespace cpu {
 namespace {
+
+Fit fit_fft(const Correlation& job, const Call& call) {
+  if (job.tolerance == 0 || !worth_a_look(job.weight_count() >= correlate_tuning::least_fft_taps) || !has_simd())
+    return Fit::unable;
+  const std::optional<double> taps = taps_as_slow_as_fft(job, call);
+  return fit_if(taps.has_value(), taps < job.weight_count());
+}
 
 Fit fit_taps(const Correlation& /*job*/, const Call& /*call*/) { return fit_if(has_simd()); }
 
@@ -16,6 +25,8 @@ template <>
 Methods<Correlation> cpu_methods() {
   using namespace cpu;
   static constexpr Method<Correlation> methods[] = {
+      folded<Correlation>,
+      {"fft", fit_fft, correlate_by_fft},
       {"taps", fit_taps, correlate_taps},
       {"general", nullptr, correlate_general},
   };

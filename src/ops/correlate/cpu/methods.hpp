@@ -1,6 +1,8 @@
 // The CPU's methods for correlation. Each is a `Method::run`, and methods.cpp chooses among them.
 #pragma once
 
+#include <optional>
+
 #include "ops/correlate/op.hpp"
 
 namespace tamis::detail::cpu {
@@ -8,6 +10,10 @@ namespace tamis::detail::cpu {
 /// No sum of integer samples, partial or whole, is larger in magnitude.
 double largest_sum(const Correlation& job);
 
+/// The taps that a direct method would do in the time that the transforms take; none if they cannot do the job.
+std::optional<double> taps_as_slow_as_fft(const Correlation& job, const Call& call);
+
+bool correlate_by_fft(const Correlation& job, Call& call);
 bool correlate_taps(const Correlation& job, Call& call);
 bool correlate_general(const Correlation& job, Call& call);
 

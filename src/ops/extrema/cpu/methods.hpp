@@ -6,6 +6,7 @@
 namespace tamis::detail::cpu {
 
 bool extremum_by_sliding(const Extremum& job, Call& call);
+bool extremum_by_grey_cells(const Extremum& job, Call& call);
 bool extremum_general(const Extremum& job, Call& call);
 
 }  // namespace tamis::detail::cpu

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "cpu/epilogue.hpp"
+#include "cpu/fold.hpp"
 #include "cpu/row_reader.hpp"
 #include "cpu/row_writer.hpp"
 #include "ops/gradient/op.hpp"
@@ -141,12 +142,25 @@ bool gradient_by_rows(const Gradient& job, Call& call) {
   return true;
 }
 
+bool gradient_folded(const Gradient& job, Call& call) {
+  fold(job.stencil, job.outputs, call, [&](const Stencil& stencil, std::span<const View> outputs, Call& own) {
+    Gradient part = job;
+    part.stencil = stencil;
+    std::ranges::copy(outputs, part.outputs.begin());
+    run_unfolded(part, own);
+  });
+  return true;
+}
+
 }  // namespace
 }  // namespace cpu
 
 template <>
 Methods<Gradient> cpu_methods() {
-  static constexpr Method<Gradient> methods[] = {{"general", nullptr, cpu::gradient_by_rows}};
+  static constexpr Method<Gradient> methods[] = {
+      {"folded", cpu::fit_folded_job<Gradient>, cpu::gradient_folded},
+      {"general", nullptr, cpu::gradient_by_rows},
+  };
   return methods;
 }
 

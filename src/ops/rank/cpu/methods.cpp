@@ -1,6 +1,7 @@
 // Which of the CPU's methods finds an order statistic.
 #include "ops/rank/cpu/methods.hpp"
 
+#include "cpu/fold.hpp"
 #include "cpu/keys.hpp"
 #include "cpu/simd.hpp"
 #include "ops/rank/cpu/network_kernels.hpp"
@@ -44,6 +45,7 @@ template <>
 Methods<Ranking> cpu_methods() {
   using namespace cpu;
   static constexpr Method<Ranking> methods[] = {
+      folded<Ranking>,
       {"network", fit_network, rank_by_network},
       {"bit_sliced", fit_bit_sliced, rank_by_bit_slices},
       {"histogram", fit_histogram, rank_by_histograms},

@@ -1,0 +1,19 @@
+// When the CPU correlates by FFT, and in what blocks. Measured on an AMD EPYC (Zen 4).
+#pragma once
+
+#include <cmath>
+
+#include "tamis/types.hpp"
+
+namespace tamis::detail::cpu::correlate_tuning {
+
+/// With fewer taps than this, a direct method always wins.
+inline constexpr int least_fft_taps = 100;
+
+/// The taps that take as long as correlating a complex plane of `bytes`, which slows as it outgrows the cache.
+inline double fft_taps(Size plane, std::int64_t bytes) {
+  const auto area = static_cast<double>(plane.area());
+  return area * 16 * std::log2(area) * (1 + 0.1 * std::max(std::log2(bytes / 0x1p18), 0.0));
+}
+
+}  // namespace tamis::detail::cpu::correlate_tuning

@@ -1,0 +1,61 @@
+// Narrow images, which the CPU folds into the channels of one.
+#include <cstring>
+
+#include "support/every_filter.hpp"
+#include "support/examples.hpp"
+
+namespace tamis::test {
+namespace {
+
+using enum Type;
+
+/// Floats have fractions, so that their sums depend on the order.
+Image noise(Type type, Size size, int channels, std::int64_t batch) {
+  Image image(type, size, channels, Host{}, batch);
+  Noise random(size.area());
+  for (std::int64_t i = 0; i < size.area() * channels * batch; ++i)
+    reference::store(type, image.view().row(0) + i * size_of(type), reference::to_sample(type, 255 * random.real()));
+  return image;
+}
+
+/// The method that the filter's operation would run if it could not fold.
+std::string_view unfolded_method(const Filter& filter, Type type) {
+  const Image wide = noise(type, {600, 1}, 1, 1);
+  Image dst = Image::like(wide);
+  filter.run(wide, dst, {});
+  return last_method();
+}
+
+using Folding = BackEndTest;
+
+TEST_P(Folding, ChangesNoBit) {
+  struct Images {
+    Size size;
+    int channels;
+    std::int64_t batch;
+  };
+  for (const Type type : {u8, u16, f32, f64}) {
+    for (const auto& [size, channels, batch] :
+         {Images{{8, 8}, 1, 300}, {{28, 28}, 1, 37}, {{5, 3}, 3, 40}, {{1, 3001}, 1, 1}, {{3, 1500}, 2, 2}}) {
+      const Image src = noise(type, size, channels, batch);
+      for (const Filter& filter : every_filter(7)) {
+        if (std::string_view(filter.name) == "distance_transform") continue;
+        SCOPED_TRACE(testing::Message() << filter.name << ' ' << name(type) << ' ' << size.width << 'x' << size.height);
+        Image folded = Image::like(src);
+        Image plain = Image::like(src);
+        filter.run(src, folded, {});
+        EXPECT_EQ(last_method(), "folded");
+        const ForceMethod forced(unfolded_method(filter, type));
+        filter.run(src, plain, {});
+        EXPECT_NE(last_method(), "folded");
+        EXPECT_EQ(std::memcmp(folded.view().data, plain.view().data, size.area() * channels * batch * size_of(type)),
+                  0);
+      }
+    }
+  }
+}
+
+TAMIS_INSTANTIATE(Folding, testing::ValuesIn(automatic_on_each_target()));
+
+}  // namespace
+}  // namespace tamis::test
