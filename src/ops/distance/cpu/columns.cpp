@@ -75,18 +75,19 @@ Columns::Columns(const DistanceMap& job, std::int64_t item, bool inverted, void*
   });
 }
 
-void Columns::nearest_rows(std::int64_t y, std::int32_t* rows) const {
-  const Band own = band(y / band_height);
+void Columns::nearest_rows(std::int64_t y, std::int64_t x, std::int64_t count, std::int32_t* rows) const {
+  const Band whole = band(y / band_height);
+  const Band own{whole.bits + x, whole.above + x, whole.below + x};
   const auto row = static_cast<int>(y % band_height);
   const auto nearer = [from = static_cast<std::uint32_t>(y)](std::uint32_t up, std::uint32_t down) {
     return std::min(up, down) >= none ? -1 : static_cast<std::int32_t>(up <= down ? from - up : from + down);
   };
   // First as if the band had no sites, which vectorises.
-  std::transform(own.above, own.above + size_.width, own.below, rows, [&](std::uint32_t above, std::uint32_t below) {
+  std::transform(own.above, own.above + count, own.below, rows, [&](std::uint32_t above, std::uint32_t below) {
     return nearer(above + row, below + (band_height - 1 - row));
   });
-  for (std::int64_t x = 0, width = size_.width; x < width; ++x) {
-    if (own.bits[x] != 0) rows[x] = nearer(gap_up(own, x, row), gap_down(own, x, row));
+  for (std::int64_t i = 0; i < count; ++i) {
+    if (own.bits[i] != 0) rows[i] = nearer(gap_up(own, i, row), gap_down(own, i, row));
   }
 }
 

@@ -33,8 +33,8 @@ class Columns {
     return (band(p.y / band_height).bits[p.x] >> p.y % band_height & 1) != 0;
   }
 
-  /// For each column, the row of the site nearest to row `y`, or -1.
-  void nearest_rows(std::int64_t y, std::int32_t* rows) const;
+  /// For `count` columns from `x`, the row of the site nearest to row `y`, or -1.
+  void nearest_rows(std::int64_t y, std::int64_t x, std::int64_t count, std::int32_t* rows) const;
 
  private:
   Size size_;

@@ -2,7 +2,8 @@
 // distances, and their lower envelope names the nearest of all (Meijster; Felzenszwalb and Huttenlocher).
 #pragma once
 
-#include <span>
+#include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "ops/distance/cpu/columns.hpp"
@@ -14,22 +15,33 @@ template <class Number>
 class Envelope {
  public:
   /// `aspect` is the spacing of rows over that of columns.
-  Envelope(std::int64_t width, Number aspect) : aspect_(aspect), rows_(width), parabolas_(width) {}
+  Envelope(std::int64_t width, Number aspect) : aspect_(aspect), width_(width), rows_(std::min(width, chunk)) {}
 
-  /// Calls `visit(x, site)` for each x from `begin` up to `end` in row `y`. With no site, its x is -1.
+  /// Covers row `y` from `begin` up to `end` with calls of `visit(from, to, site)`, for columns that share a nearest
+  /// site. With no site, its x is -1.
   template <class Visit>
   void for_each(const Columns& columns, std::int64_t y, std::int64_t begin, std::int64_t end, Visit visit) {
-    const std::span<const Parabola> envelope = build(columns, y);
     std::int64_t x = begin;
-    for (std::size_t i = 0; i < envelope.size(); ++i) {
-      const Point site{envelope[i].x, envelope[i].y};
-      const std::int64_t stop = i + 1 < envelope.size() ? takeover(envelope[i], envelope[i + 1], end) : end;
-      for (; x < stop; ++x) visit(x, site);
+    count_ = 0;
+    for (std::int64_t next = 0; next < width_;) {
+      next = extend(columns, y, next);
+      std::int64_t done = 0;
+      for (; done + 1 < count_; ++done) {
+        const Parabola& own = parabolas_[done];
+        const std::int64_t stop = takeover(own, parabolas_[done + 1], end);
+        if (stop <= x) continue;
+        if (next < width_ && !is_final(own, stop - 1, next)) break;
+        visit(std::exchange(x, stop), stop, Point{own.x, own.y});
+      }
+      count_ = std::shift_left(parabolas_.begin(), parabolas_.begin() + count_, done) - parabolas_.begin();
     }
-    for (; x < end; ++x) visit(x, Point{-1, -1});
+    if (x < end) visit(x, end, count_ > 0 ? Point{parabolas_[0].x, parabolas_[0].y} : Point{-1, -1});
   }
 
  private:
+  /// A wider row goes in chunks, so that its parabolas need not all be kept.
+  static constexpr std::int64_t chunk = 1 << 16;
+
   using Product = std::conditional_t<std::is_integral_v<Number>, Int128, Number>;
 
   struct Parabola {
@@ -50,23 +62,35 @@ class Envelope {
     return crossing < static_cast<Number>(end) ? static_cast<std::int64_t>(crossing) + 1 : end;
   }
 
-  std::span<const Parabola> build(const Columns& columns, std::int64_t y) {
-    columns.nearest_rows(y, rows_.data());
+  /// Whether no column from `next` on can come below `own` at `x`, or before it.
+  static bool is_final(const Parabola& own, std::int64_t x, std::int64_t next) {
+    return x < next && own.at_zero + static_cast<Product>(2 * x) * (next - own.x) <= static_cast<Product>(next) * next;
+  }
+
+  /// Takes in a chunk of columns from `left`, and returns the one after them.
+  std::int64_t extend(const Columns& columns, std::int64_t y, std::int64_t left) {
+    const std::int64_t count = std::min(chunk, width_ - left);
+    columns.nearest_rows(y, left, count, rows_.data());
+    if (std::ssize(parabolas_) < count_ + count) parabolas_.resize(count_ + count);
     Parabola* const first = parabolas_.data();
-    Parabola* end = first;
-    for (std::int32_t x = 0; x < std::ssize(rows_); ++x) {
-      if (rows_[x] < 0) continue;
-      const Number gap = static_cast<Number>(rows_[x] - y) * aspect_;
-      const Parabola next{static_cast<Number>(x) * x + gap * gap, x, rows_[x]};
+    Parabola* end = first + count_;
+    for (std::int64_t i = 0; i < count; ++i) {
+      if (rows_[i] < 0) continue;
+      const auto x = static_cast<std::int32_t>(left + i);
+      const Number gap = static_cast<Number>(rows_[i] - y) * aspect_;
+      const Parabola next{static_cast<Number>(x) * x + gap * gap, x, rows_[i]};
       while (end - first >= 2 && is_hidden(end[-2], end[-1], next)) --end;
       *end++ = next;
     }
-    return {first, end};
+    count_ = end - first;
+    return left + count;
   }
 
   Number aspect_;
+  std::int64_t width_;
   std::vector<std::int32_t> rows_;
   std::vector<Parabola> parabolas_;
+  std::int64_t count_ = 0;  // Of those, the ones in use.
 };
 
 }  // namespace tamis::detail::cpu

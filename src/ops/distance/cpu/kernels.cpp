@@ -18,6 +18,9 @@ constexpr hn::ScalableTag<float> df;
 constexpr hn::ScalableTag<int32_t> di;
 constexpr hn::ScalableTag<uint32_t> du;
 constexpr hn::ScalableTag<uint16_t> d16;
+constexpr hn::ScalableTag<double> dd;
+constexpr hn::Half<hn::ScalableTag<int32_t>> half_ints;
+constexpr hn::Half<hn::ScalableTag<float>> half_floats;
 using Words = hn::Vec<decltype(du)>;
 
 /// 127 more than the place of the highest bit.
@@ -25,23 +28,59 @@ HWY_INLINE Words exponent(Words bits) {
   return hn::ShiftRight<23>(hn::BitCast(du, hn::ConvertTo(df, hn::BitCast(di, bits))));
 }
 
-void square_gaps(const Columns::Band& band, int row, uint16_t* squares, std::int64_t count) {
+struct Gaps {
+  Words up;
+  Words down;
+};
+
+/// From the band's row `row` to the nearest sites of the columns from `x`.
+HWY_INLINE Gaps gaps_at(Columns::Band band, int row, std::int64_t x) {
   const Words upper_rows = hn::Set(du, (2U << row) - 1);
   const Words zero = hn::Zero(du);
-  const auto gaps = [&, band](std::int64_t x) HWY_ATTR {
-    const Words bits = hn::LoadU(du, band.bits + x);
-    const Words upper = hn::And(bits, upper_rows);
-    const Words lower = hn::AndNot(upper_rows, bits);
-    const Words up = hn::IfThenElse(hn::Eq(upper, zero), hn::Add(hn::LoadU(du, band.above + x), hn::Set(du, row)),
-                                    hn::Sub(hn::Set(du, 127 + row), exponent(upper)));
-    const Words down = hn::IfThenElse(
-        hn::Eq(lower, zero), hn::Add(hn::LoadU(du, band.below + x), hn::Set(du, Columns::band_height - 1 - row)),
-        hn::Sub(exponent(hn::And(lower, hn::Sub(zero, lower))), hn::Set(du, 127 + row)));
-    return hn::BitCast(d16, hn::Min(hn::Min(up, down), hn::Set(du, search_reach)));
-  };
+  const Words bits = hn::LoadU(du, band.bits + x);
+  const Words upper = hn::And(bits, upper_rows);
+  const Words lower = hn::AndNot(upper_rows, bits);
+  return {hn::IfThenElse(hn::Eq(upper, zero), hn::Add(hn::LoadU(du, band.above + x), hn::Set(du, row)),
+                         hn::Sub(hn::Set(du, 127 + row), exponent(upper))),
+          hn::IfThenElse(hn::Eq(lower, zero),
+                         hn::Add(hn::LoadU(du, band.below + x), hn::Set(du, Columns::band_height - 1 - row)),
+                         hn::Sub(exponent(hn::And(lower, hn::Sub(zero, lower))), hn::Set(du, 127 + row)))};
+}
+
+HWY_INLINE Words least(const Gaps& gaps, uint32_t most) {
+  return hn::Min(hn::Min(gaps.up, gaps.down), hn::Set(du, most));
+}
+
+void square_gaps(const Columns::Band& band, int row, uint16_t* squares, std::int64_t count) {
+  const auto gaps = [=](std::int64_t x)
+                        HWY_ATTR { return hn::BitCast(d16, least(gaps_at(band, row, x), search_reach)); };
   for (std::int64_t x = 0; x < count; x += hn::Lanes(d16)) {
     const auto gap = hn::ConcatEven(d16, gaps(x + hn::Lanes(du)), gaps(x));
     hn::StoreU(hn::Mul(gap, gap), d16, squares + x);
+  }
+}
+
+void tag_gaps(const Columns::Band& band, int row, int32_t* tags, std::int64_t count) {
+  const Columns::Band own = band;
+  for (std::int64_t x = 0; x < count; x += hn::Lanes(du)) {
+    const Gaps gaps = gaps_at(own, row, x);
+    const Words gap = least(gaps, search_reach);
+    const Words place = hn::IfThenElse(hn::Eq(gap, gaps.up), hn::Set(du, 256 << 1), hn::Set(du, 256 << 1 | 1));
+    hn::StoreU(hn::BitCast(di, hn::Or(hn::ShiftLeft<tag_shift>(hn::Mul(gap, gap)), place)), di, tags + x);
+  }
+}
+
+void scale_gaps(const Columns::Band& band, int row, double spacing, double* squares, std::int64_t count) {
+  const Columns::Band own = band;
+  const auto store = [=](auto gaps, double* to) HWY_ATTR {
+    const auto steps = hn::PromoteTo(dd, gaps);
+    const auto length = hn::Mul(steps, hn::Set(dd, spacing));
+    hn::StoreU(hn::IfThenElse(hn::Eq(steps, hn::Set(dd, INT32_MAX)), hn::Inf(dd), hn::Mul(length, length)), dd, to);
+  };
+  for (std::int64_t x = 0; x < count; x += hn::Lanes(du)) {
+    const auto gaps = hn::BitCast(di, least(gaps_at(own, row, x), INT32_MAX));
+    store(hn::LowerHalf(half_ints, gaps), squares + x);
+    store(hn::UpperHalf(half_ints, gaps), squares + x + hn::Lanes(dd));
   }
 }
 
@@ -77,7 +116,67 @@ bool search_row(const uint16_t* gaps, int limit, int32_t* squares, std::int64_t 
   return true;
 }
 
-void take_roots(int32_t* squares, int32_t largest, std::int64_t count) {
+/// `search_row` in wider lanes, where `cost(dx)` is added to the gap of the column `dx` away. A step costs more here,
+/// so it gives up once they average more than the envelope would take.
+template <class T, class Cost>
+HWY_INLINE bool search_wide(const T* gaps, int limit, Cost cost, T* out, std::int64_t count) {
+  const hn::ScalableTag<T> d;
+  constexpr int vectors = 2;
+  constexpr int steps_between_checks = 4;
+  constexpr int mean_steps = 320 / sizeof(T);
+  constexpr std::int64_t lanes = hn::MaxLanes(d);
+  std::int64_t steps_left = 8 * search_reach;
+  for (std::int64_t x = 0; x < count; x += vectors * lanes) {
+    hn::Vec<decltype(d)> best[vectors];
+    for (int v = 0; v < vectors; ++v) {
+      const auto inside = hn::FirstN(d, std::clamp<std::int64_t>(count - x - v * lanes, 0, lanes));
+      best[v] = hn::IfThenElseZero(inside, hn::LoadU(d, gaps + x + v * lanes));
+    }
+    int step = 1;
+    while (step <= limit) {
+      if (step > search_reach) return false;
+      if (hn::AllTrue(d, hn::Lt(hn::Max(best[0], best[1]), hn::Set(d, cost(-step))))) break;
+      for (int i = 0; i < steps_between_checks; ++i, ++step) {
+        for (int v = 0; v < vectors; ++v) {
+          const auto left = hn::LoadU(d, gaps + x + v * lanes - step);
+          const auto right = hn::LoadU(d, gaps + x + v * lanes + step);
+          // Only a tag's cost tells left from right.
+          const auto apart = std::is_integral_v<T> ? hn::Add(right, hn::Set(d, cost(step) - cost(-step))) : right;
+          best[v] = hn::Min(best[v], hn::Add(hn::Min(left, apart), hn::Set(d, cost(-step))));
+        }
+      }
+    }
+    steps_left += mean_steps - step;
+    if (steps_left < 0) return false;
+    for (int v = 0; v < vectors; ++v) hn::StoreU(best[v], d, out + x + v * lanes);
+  }
+  return true;
+}
+
+bool search_tagged(const int32_t* gaps, int limit, Site first, int32_t* squares, Site* sites, std::int64_t count) {
+  if (!search_wide(gaps, limit, [](int dx) { return (dx * dx << tag_shift) + 2 * dx; }, squares, count)) return false;
+  for (std::int64_t x = 0; x < count; x += hn::Lanes(di)) {
+    const auto tags = hn::LoadU(di, squares + x);
+    const auto square = hn::ShiftRight<tag_shift>(tags);
+    const auto dx = hn::Sub(hn::And(hn::ShiftRight<1>(tags), hn::Set(di, 511)), hn::Set(di, 256));
+    const auto gap = hn::NearestInt(hn::Sqrt(hn::ConvertTo(df, hn::Sub(square, hn::Mul(dx, dx)))));
+    const auto dy = hn::IfThenElse(hn::TestBit(tags, hn::Set(di, 1)), gap, hn::Neg(gap));
+    hn::StoreU(square, di, squares + x);
+    hn::StoreInterleaved2(hn::Add(dx, hn::Add(hn::Iota(di, 0), hn::Set(di, first.x + x))),
+                          hn::Add(dy, hn::Set(di, first.y)), di, &sites[x].x);
+  }
+  return true;
+}
+
+bool search_scaled(const double* gaps, double spacing, int limit, double* squares, std::int64_t count) {
+  double costs[search_reach + 1];
+  const int most = std::min(limit, search_reach - 3) + 3;
+  for (int step = 0; step <= most; ++step) costs[step] = (step * spacing) * (step * spacing);
+  return search_wide(gaps, limit, [&](int dx) { return costs[std::abs(dx)]; }, squares, count);
+}
+
+/// A float's root of a square that it holds exactly is the double's root, rounded.
+void take_unit_roots(int32_t* squares, int32_t largest, std::int64_t count) {
   for (std::int64_t x = 0; x < count; x += hn::Lanes(di)) {
     const auto square = hn::LoadU(di, squares + x);
     const auto magnitude = hn::Abs(square);
@@ -85,21 +184,36 @@ void take_roots(int32_t* squares, int32_t largest, std::int64_t count) {
     auto root = hn::Sqrt(hn::ConvertTo(df, magnitude));
     if (!hn::AllFalse(di, hn::AndNot(none, hn::Gt(magnitude, hn::Set(di, 1 << 24))))) {
       // f32 does not hold these squares.
-      const hn::ScalableTag<double> dd;
-      const hn::Half<decltype(di)> half;
-      const hn::Half<decltype(df)> half_floats;
-      root = hn::Combine(df, hn::DemoteTo(half_floats, hn::Sqrt(hn::PromoteTo(dd, hn::UpperHalf(half, magnitude)))),
-                         hn::DemoteTo(half_floats, hn::Sqrt(hn::PromoteTo(dd, hn::LowerHalf(half, magnitude)))));
+      root =
+          hn::Combine(df, hn::DemoteTo(half_floats, hn::Sqrt(hn::PromoteTo(dd, hn::UpperHalf(half_ints, magnitude)))),
+                      hn::DemoteTo(half_floats, hn::Sqrt(hn::PromoteTo(dd, hn::LowerHalf(half_ints, magnitude)))));
     }
     root = hn::IfThenElse(hn::RebindMask(df, none), hn::Inf(df), root);
     hn::StoreU(hn::BitCast(di, hn::CopySignToAbs(root, hn::BitCast(df, square))), di, squares + x);
   }
 }
 
-void widen_squares(const int32_t* squares, int32_t largest, bool root, double* out, std::int64_t count) {
+template <class Square>
+void take_roots(Square* squares, Square largest, double unit, std::int64_t count) {
+  if constexpr (std::is_integral_v<Square>) {
+    if (unit == 1) return take_unit_roots(squares, largest, count);
+  }
+  for (std::int64_t x = 0; x < count; x += hn::Lanes(dd)) {
+    hn::Vec<decltype(dd)> square;
+    if constexpr (std::is_integral_v<Square>) square = hn::PromoteTo(dd, hn::LoadU(half_ints, squares + x));
+    if constexpr (!std::is_integral_v<Square>) square = hn::LoadU(dd, squares + x);
+    const auto root = hn::IfThenElse(hn::Gt(hn::Abs(square), hn::Set(dd, largest)), hn::Inf(dd),
+                                     hn::Sqrt(hn::Mul(hn::Abs(square), hn::Set(dd, unit))));
+    hn::StoreU(hn::DemoteTo(half_floats, hn::CopySignToAbs(root, square)), half_floats,
+               reinterpret_cast<float*>(squares) + x);
+  }
+}
+
+template <class Square>
+void widen_squares(const Square* squares, Square largest, double unit, bool root, double* out, std::int64_t count) {
   for (std::int64_t x = 0; x < count; ++x) {
     const double square = squares[x];
-    const double magnitude = std::abs(square) > largest ? HUGE_VAL : std::abs(square);
+    const double magnitude = std::abs(square) > largest ? HUGE_VAL : std::abs(square) * unit;
     out[x] = std::copysign(root ? std::sqrt(magnitude) : magnitude, square);
   }
 }
@@ -119,13 +233,37 @@ bool search_row(const std::uint16_t* gaps, int limit, std::int32_t* squares, std
   return TAMIS_DISPATCH(search_row)(gaps, limit, squares, count);
 }
 
-void take_roots(std::int32_t* squares, std::int32_t largest, std::int64_t count) {
-  TAMIS_DISPATCH(take_roots)(squares, largest, count);
+void tag_gaps(const Columns::Band& band, int row, std::int32_t* tags, std::int64_t count) {
+  TAMIS_DISPATCH(tag_gaps)(band, row, tags, count);
 }
 
-void widen_squares(const std::int32_t* squares, std::int32_t largest, bool root, double* out, std::int64_t count) {
-  TAMIS_DISPATCH(widen_squares)(squares, largest, root, out, count);
+bool search_tagged(const std::int32_t* gaps, int limit, Site first, std::int32_t* squares, Site* sites,
+                   std::int64_t count) {
+  return TAMIS_DISPATCH(search_tagged)(gaps, limit, first, squares, sites, count);
 }
+
+void scale_gaps(const Columns::Band& band, int row, double spacing, double* squares, std::int64_t count) {
+  TAMIS_DISPATCH(scale_gaps)(band, row, spacing, squares, count);
+}
+
+bool search_scaled(const double* gaps, double spacing, int limit, double* squares, std::int64_t count) {
+  return TAMIS_DISPATCH(search_scaled)(gaps, spacing, limit, squares, count);
+}
+
+template <class Square>
+void take_roots(Square* squares, Square largest, double unit, std::int64_t count) {
+  TAMIS_DISPATCH(take_roots<Square>)(squares, largest, unit, count);
+}
+
+template <class Square>
+void widen_squares(const Square* squares, Square largest, double unit, bool root, double* out, std::int64_t count) {
+  TAMIS_DISPATCH(widen_squares<Square>)(squares, largest, unit, root, out, count);
+}
+
+template void take_roots(std::int32_t*, std::int32_t, double, std::int64_t);
+template void take_roots(double*, double, double, std::int64_t);
+template void widen_squares(const std::int32_t*, std::int32_t, double, bool, double*, std::int64_t);
+template void widen_squares(const double*, double, double, bool, double*, std::int64_t);
 
 }  // namespace tamis::detail::cpu
 #endif

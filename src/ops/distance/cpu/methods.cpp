@@ -7,10 +7,26 @@ namespace tamis::detail {
 namespace cpu {
 namespace {
 
+/// A double holds the square of a side up to this long exactly, and the sum of two.
+constexpr std::int64_t longest_exact_side = 1 << 26;
+/// A search keeps a few rows of doubles for each thread.
+constexpr std::int64_t widest_search = 1 << 18;
+
+Fit fit_line(const DistanceMap& job, const Call& /*call*/) {
+  const auto [width, height] = job.src.size;
+  const auto is_packed = [](const ConstView& view) { return view.empty() || view.row_stride == view.row_bytes(); };
+  const bool column =
+      width == 1 && is_packed(job.src) && is_packed(job.distance) && is_packed(job.squared) && is_packed(job.nearest);
+  return fit_if(has_simd() && (height == 1 || column) &&
+                (width * height <= longest_exact_side || !is_wide_integer(job.squared.type)));
+}
+
 Fit fit_search(const DistanceMap& job, const Call& /*call*/) {
   const auto [width, height] = job.src.size;
-  return fit_if(has_simd() && job.spacing.x == 1 && job.spacing.y == 1 && job.nearest.empty() &&
-                width * width + height * height < INT32_MAX);
+  // Doubles take a spacing in before they are squared, and `DistanceMap::write` takes equal ones in after.
+  const bool doubles =
+      (!job.isotropic() || job.spacing.x == 1) && width <= widest_search && height <= longest_exact_side;
+  return fit_if(has_simd() && (has_small_squares(job) || doubles));
 }
 
 }  // namespace
@@ -20,6 +36,7 @@ template <>
 Methods<DistanceMap> cpu_methods() {
   using namespace cpu;
   static constexpr Method<DistanceMap> methods[] = {
+      {"line", fit_line, distance_along_a_line},
       {"search", fit_search, distance_by_search},
       {"general", nullptr, distance_general},
   };

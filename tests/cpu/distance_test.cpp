@@ -1,0 +1,73 @@
+// The CPU's methods for distances agree bit for bit, in their choice among equally near sites too.
+#include <cstring>
+
+#include "support/examples.hpp"
+#include "support/text.hpp"
+
+namespace tamis::test {
+namespace {
+
+using enum Type;
+
+Image sites_by_chance(Size size, double share, std::int64_t batch = 1) {
+  Image image(u8, size, 1, Host{}, batch);
+  Noise noise(size.area());
+  std::generate_n(image.view().row<std::uint8_t>(0), size.area() * batch, [&] { return noise.real() < share ? 0 : 1; });
+  return image;
+}
+
+bool same_bits(ConstView a, ConstView b) {
+  return std::memcmp(a.data, b.data, a.size.area() * a.batch * a.pixel_bytes()) == 0;
+}
+
+void expect_as_general(ConstView src, const DistanceOptions& options, std::string_view method) {
+  const Size size = options.region ? options.region->size() : src.size;
+  const auto outputs = [&] {
+    return std::array{Image(f32, size, 1, Host{}, src.batch), Image(f32, size, 1, Host{}, src.batch),
+                      Image(f64, size, 1, Host{}, src.batch), Image(i32, size, 2, Host{}, src.batch)};
+  };
+  auto fast = outputs();
+  distance_transform(src, fast[0], options);
+  distance_transform(src, {fast[1], fast[2], fast[3]}, options);
+  EXPECT_EQ(last_method(), method);
+  auto general = outputs();
+  const ForceMethod forced("general");
+  distance_transform(src, {general[1], general[2], general[3]}, options);
+  EXPECT_TRUE(same_bits(fast[0], general[1]));
+  for (int i = 1; i < 4; ++i) EXPECT_TRUE(same_bits(fast[i], general[i])) << "output " << i;
+}
+
+using DistanceMethods = BackEndTest;
+
+TEST_P(DistanceMethods, GiveTheGeneralOnesBits) {
+  struct Images {
+    Size size;
+    std::int64_t batch;
+    std::string_view method;
+  };
+  // The widest have squares beyond 32 bits, and envelopes of more than one chunk.
+  for (const auto& [size, batch, method] : {Images{{301, 90}, 1, "search"},
+                                            {{9, 7}, 300, "search"},
+                                            {{70'001, 2}, 1, "search"},
+                                            {{70'001, 1}, 1, "line"},
+                                            {{1, 7000}, 2, "line"}}) {
+    int number = 0;
+    for (const double share : {0.0, 0.0001, 0.002, 0.3, 0.9995}) {
+      const Image src = sites_by_chance(size, share, batch);
+      for (const Spacing spacing : {Spacing{1, 1}, {0.3, 0.3}, {0.7, 1.3}}) {
+        if (size.width > 70'000 && size.height > 1 && spacing.x == 0.3) continue;
+        DistanceOptions options{.spacing = spacing, .signed_distance = ++number % 2 == 0};
+        if (number % 5 == 0) options.max_distance = 12.5;
+        if (number % 4 == 3)
+          options.region = Rect{size.width / 3, size.height / 3, (size.width + 1) / 2, (size.height + 1) / 2};
+        SCOPED_TRACE(text(size, " share ", share, " case ", number));
+        expect_as_general(src, options, method);
+      }
+    }
+  }
+}
+
+TAMIS_INSTANTIATE(DistanceMethods, testing::ValuesIn(automatic_on_each_target()));
+
+}  // namespace
+}  // namespace tamis::test
