@@ -1,4 +1,4 @@
-"""Times `tamis` beside cupyx.scipy.ndimage, and what a call costs the host. Needs CuPy, PyTorch and a GPU."""
+"""Times `tamis` beside CuPy's filters and PyTorch's FFT, and what a call costs the host. Needs CuPy, PyTorch and a GPU."""
 
 import statistics
 import timeit
@@ -23,33 +23,66 @@ def host_microseconds(work: Callable[[], Any]) -> float:
     return min(timeit.repeat(work, setup=cupy.cuda.Device().synchronize, number=200, repeat=20)) / 200 * 1e6
 
 
-def main() -> None:
-    image = cupy.random.randint(0, 256, (8192, 8192), cupy.uint8)
-    floats, mask = image.astype(cupy.float32), image > 2
-    print("call\ttamis_ms\tcupyx_ms")
-    for name, ours, theirs in [
-        ("median 5, u8", lambda: tamis.median(image, 5), lambda: ndimage.median_filter(image, 5, mode="nearest")),
-        (
-            "gaussian sigma 2, f32",
-            lambda: tamis.gaussian(floats, 2),
-            lambda: ndimage.gaussian_filter(floats, 2, mode="nearest"),
-        ),
-        ("minimum 31, u8", lambda: tamis.minimum(image, 31), lambda: ndimage.minimum_filter(image, 31, mode="nearest")),
-        (
-            "distance, 1% sites",
-            lambda: tamis.distance_transform(mask),
-            lambda: ndimage.distance_transform_edt(mask, float64_distances=False),
-        ),
-    ]:
-        print(f"{name}\t{gpu_milliseconds(ours):.3g}\t{gpu_milliseconds(theirs):.3g}")
+def calls(image: Any) -> dict[str, tuple[Callable[[], Any], Callable[[], Any]]]:
+    """Tamis's way and CuPy's."""
 
-    array, tensor = image[:8, :8].copy(), torch.zeros(8, 8, dtype=torch.uint8, device="cuda")
+    def pair(ours: Callable[..., Any], theirs: Callable[..., Any], argument: Any) -> Any:
+        return partial(ours, image, argument), partial(theirs, image, argument, mode="nearest")
+
+    weights = cupy.random.random((7, 7), cupy.float32) / 25
+    disk = cupy.asarray(tamis.disk(5))
+    return {
+        "convolve 7": pair(tamis.convolve, ndimage.convolve, weights),
+        "gaussian, sigma 1": pair(tamis.gaussian, ndimage.gaussian_filter, 1),
+        "gaussian, sigma 10": pair(tamis.gaussian, ndimage.gaussian_filter, 10),
+        "box 3": pair(tamis.box, ndimage.uniform_filter, 3),
+        "box 15": pair(tamis.box, ndimage.uniform_filter, 15),
+        "minimum 3": pair(tamis.minimum, ndimage.minimum_filter, 3),
+        "minimum 15": pair(tamis.minimum, ndimage.minimum_filter, 15),
+        "erode, disk of 11": (partial(tamis.erode, image, disk), partial(ndimage.grey_erosion, image, footprint=disk)),
+        "median 3": pair(tamis.median, ndimage.median_filter, 3),
+        "median 5": pair(tamis.median, ndimage.median_filter, 5),
+    }
+
+
+def by_type() -> None:
+    """CuPy's filters refuse float16."""
+    noise = cupy.random.randint(0, 128, (2160, 3840))
+    print("call\ttype\ttamis_ms\tcupy_ms")
+    for dtype in ("uint8", "int8", "uint16", "int32", "int64", "float32", "float64"):
+        for name, pair in calls(noise.astype(dtype)).items():
+            print(name, dtype, *(f"{gpu_milliseconds(call):.3g}" for call in pair), sep="\t")
+    mask = noise > 0
+    ours = gpu_milliseconds(partial(tamis.distance_transform, mask))
+    theirs = gpu_milliseconds(partial(ndimage.distance_transform_edt, mask, float64_distances=False))
+    print(f"distance\tbool\t{ours:.3g}\t{theirs:.3g}")
+
+
+def large_kernels() -> None:
+    """The peer is one transform of the whole image, whose borders wrap, with the kernel's spectrum made beforehand."""
+    image = torch.rand(8192, 8192, device="cuda")
+
+    def by_torch(spectrum: Any) -> Any:
+        return torch.fft.irfft2(torch.fft.rfft2(image).mul_(spectrum))
+
+    print("side\ttamis_ms\ttorch_fft_ms")
+    for side in (31, 63, 101):
+        weights = torch.rand(side, side, device="cuda")
+        ours = partial(tamis.convolve, image, weights, tolerance=1e-5)
+        theirs = partial(by_torch, torch.fft.rfft2(weights, s=image.shape))
+        print(side, *(f"{gpu_milliseconds(call):.3g}" for call in (ours, theirs)), sep="\t")
+
+
+def host_cost() -> None:
+    array, tensor = cupy.zeros((8, 8), cupy.uint8), torch.zeros(8, 8, dtype=torch.uint8, device="cuda")
     weights = numpy.ones((3, 3), numpy.int32)
     print("library\tmedian_us\tconvolve_us")
     for name, small in (("CuPy", array), ("PyTorch", tensor), ("NumPy", array.get())):
-        calls = partial(tamis.median, small), partial(tamis.convolve, small, weights)
-        print(name, *(f"{host_microseconds(call):.1f}" for call in calls), sep="\t")
+        pair = partial(tamis.median, small), partial(tamis.convolve, small, weights)
+        print(name, *(f"{host_microseconds(call):.1f}" for call in pair), sep="\t")
 
 
 if __name__ == "__main__":
-    main()
+    by_type()
+    large_kernels()
+    host_cost()

@@ -31,11 +31,17 @@ struct Array {
 void filter(std::string_view op, ConstView src, View dst, ConstView cells, double parameter, const Execution& how) {
   const Size window = cells.size;
   if (op == "convolve") return correlate(src, dst, Kernel(cells).divided_by(static_cast<int>(parameter)), {}, how);
+  if (op == "convolve_tolerant")
+    return correlate(src, dst, Kernel(cells).divided_by(static_cast<int>(parameter)), {.tolerance = 1e-5}, how);
+  if (op == "sobel") return sobel(src, dst, Axis::x, {}, how);
+  if (op == "laplace") return laplace(src, dst, {}, how);
   if (op == "gaussian") return gaussian(src, dst, {.sigma = parameter, .window = window}, how);
   if (op == "box") return box(src, dst, {.window = window}, how);
   if (op == "min") return minimum(src, dst, {.window = window}, how);
   if (op == "erode_disk") return erode(src, dst, {.window = Mask(cells)}, how);
   if (op == "median") return median(src, dst, {.window = window}, how);
+  if (op == "median_skip_alpha") return median(src, dst, {.window = window, .skip_alpha = true}, how);
+  if (op == "top_hat") return top_hat(src, dst, {.window = window}, how);
   if (op == "distance") return distance_transform(src, dst, {}, how);
   throw Error(ErrorCode::bad_value, "no such filter");
 }

@@ -11,8 +11,9 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import cv2
 import numpy as np
-from cases import Case, Tamis, table
+from cases import Case, Tamis, everyday, table
 from scipy import ndimage
 
 
@@ -30,18 +31,21 @@ def fastest(calls: Sequence[Callable[[], object]], seconds: float) -> list[float
     return best
 
 
-def beside_opencv(tamis: Tamis, cases: list[Case], seconds: float) -> None:
+def beside_opencv(tamis: Tamis, cases: list[Case], seconds: float, threads: int = 0) -> None:
+    cv2.setNumThreads(threads or -1)
     print("op\ttype\tchannels\twindow\ttamis_ms\topencv_ms\tmethod")
     ratios = []
     for case in cases:
         ours, theirs = case.output(), case.output()
-        call, peer = tamis.call(case, ours), case.opencv(theirs)
+        call, peer = tamis.call(case, ours, threads), case.opencv(theirs)
         times = fastest([call, peer] if peer else [call], seconds)
         if peer:
+            if case.op.endswith("skip_alpha"):
+                ours, theirs = ours[..., :3], theirs[..., :3]
             if (gap := np.abs(np.subtract(ours, theirs, dtype=np.float32)).max()) > case.tolerance:
                 sys.exit(f"{case}: Tamis and OpenCV differ by {gap}")
             ratios.append(times[1] / times[0])
-        print(case, f"{times[0]:.2f}", f"{times[1]:.2f}" if peer else "", tamis.last_method, sep="\t", flush=True)
+        print(case, f"{times[0]:.3g}", f"{times[1]:.3g}" if peer else "", tamis.last_method, sep="\t", flush=True)
     if ratios:
         mean = statistics.geometric_mean(ratios)
         print(f"OpenCV / Tamis: geometric mean {mean:.2f}, least {min(ratios):.2f}", file=sys.stderr)
@@ -73,15 +77,22 @@ def scaling(tamis: Tamis, cases: list[Case], seconds: float) -> None:
 
 
 def main() -> None:
-    reports = {"opencv": beside_opencv, "scipy": beside_scipy, "scaling": scaling}
+    reports: dict[str, Callable[[Tamis, list[Case], float], None]] = {
+        "opencv": beside_opencv,
+        "opencv-one-thread": partial(beside_opencv, threads=1),
+        "scipy": beside_scipy,
+        "scaling": scaling,
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="a build folder that was configured with -DTAMIS_TESTS=ON")
     parser.add_argument("--report", choices=reports, default="opencv")
+    parser.add_argument("--everyday", action="store_true", help="more kinds of call, at 1920x1080")
     parser.add_argument("--rows", default="", help="a pattern to find in 'op type channels window'")
     parser.add_argument("--seconds", type=float, default=0.5, help="the least time to spend on a row")
     parser.add_argument("--method", default="", help="a method to force wherever it can do the job")
     arguments = parser.parse_args()
-    cases = [case for case in table() if re.search(arguments.rows, str(case).replace("\t", " "))]
+    listed = everyday() if arguments.everyday else table()
+    cases = [case for case in listed if re.search(arguments.rows, str(case).replace("\t", " "))]
     reports[arguments.report](Tamis(arguments.build, arguments.method), cases, arguments.seconds)
 
 
