@@ -1,4 +1,4 @@
-"""Times `tamis` beside CuPy's filters and PyTorch's FFT, and what a call costs the host. Needs CuPy, PyTorch and a GPU."""
+"""Times `tamis` beside CuPy and PyTorch, and what a call costs the host. Needs both, and a GPU."""
 
 import statistics
 import timeit

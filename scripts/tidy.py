@@ -36,7 +36,8 @@ def cuda_flags(build: Path) -> list[str]:
     stubs = build / "tidy"
     stubs.mkdir(exist_ok=True)
     (stubs / "texture_fetch_functions.h").touch()
-    (stubs / "intrinsics.h").write_text("template <class T> __device__ T __ldca(const T*);\n")
+    loads = (f"template <class T> __device__ T {name}(const T*);\n" for name in ("__ldca", "__ldcg"))
+    (stubs / "intrinsics.h").write_text("".join(loads))
     return [
         *("-xcuda", "--cuda-host-only", "--cuda-gpu-arch=sm_90", "-Wno-unknown-cuda-version"),
         *(f"--cuda-path={toolkit}", f"-isystem{toolkit}/include/cccl", f"-isystem{stubs}"),

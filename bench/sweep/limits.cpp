@@ -166,7 +166,7 @@ std::vector<Limit> limits(Size size, bool on_gpu) {
   limits.add_distances();
   limits.add_grey_masks();
   if (!on_gpu) limits.add_medians();
-  for (const char* op : {"box", "gaussian", "min"}) limits.add_windows(op, 1024);
+  for (const char* op : {"box", "gaussian", "min"}) limits.add_windows(op, 2048);
   limits.add_windows("erode_disk", 256);
   return limits.all;
 }

@@ -54,6 +54,9 @@ struct Cells {
     if (data == nullptr) return *this;
     return {address(width - 1, height - 1), type, on_gpu, width, height, -x_step, -y_step};
   }
+  [[nodiscard]] Cells columns(int first, int count) const {
+    return {advanced(data, first * x_step), type, on_gpu, count, height, x_step, y_step};
+  }
   [[nodiscard]] Cells transposed() const { return {data, type, on_gpu, height, width, y_step, x_step}; }
 
   static Cells of(const ConstView& view) {

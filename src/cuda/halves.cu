@@ -5,14 +5,47 @@
 namespace tamis::detail::gpu {
 namespace {
 
+/// Rounded division of up to 96 bits by a constant of up to 32, in two digits.
+class LongDivider {
+ public:
+  explicit LongDivider(std::int64_t divisor) : divisor_(divisor), reciprocal_(UINT64_MAX / std::abs(divisor)) {}
+
+  /// As `store_quotient`.
+  __device__ void store(Type type, void* out, Int128 sum, Rounding rounding) const {
+    const bool divides = divisor_ != 1 && !is_float(type) && reciprocal_ > UINT32_MAX;
+    store_quotient(type, out, divides ? quotient(sum, rounding) : sum, divides ? 1 : divisor_, rounding);
+  }
+
+ private:
+  [[nodiscard]] __device__ Int128 quotient(Int128 sum, Rounding rounding) const {
+    const auto by = static_cast<std::uint64_t>(llabs(divisor_));
+    const auto magnitude = static_cast<__uint128_t>(sum < 0 ? -sum : sum);
+    auto rest = static_cast<std::uint64_t>(magnitude >> 32);
+    const auto next_digit = [&] {
+      const std::uint64_t estimate = __umul64hi(rest, reciprocal_);  // At most 1 too low.
+      const std::uint64_t digit = estimate + (rest - estimate * by >= by ? 1 : 0);
+      rest -= digit * by;
+      return digit;
+    };
+    Int128 result = Int128{next_digit()} << 32;
+    rest = rest << 32 | static_cast<std::uint32_t>(magnitude);
+    result += next_digit();
+    if (rounding == Rounding::nearest_even && 2 * rest + static_cast<std::uint64_t>(result & 1) > by) ++result;
+    return (sum < 0) == (divisor_ < 0) ? result : -result;
+  }
+
+  std::int64_t divisor_;
+  std::uint64_t reciprocal_;
+};
+
 /// Writes one channel of dst. The sums of its low halves are the upper rows of `sums`.
 __global__ void join_halves(const __grid_constant__ Stencil stencil, const __grid_constant__ View sums, int channel,
-                            std::int64_t divisor) {
+                            LongDivider divider) {
   for_each_output(stencil, [&](const Place& place) {
     const auto sum_at = [&](std::int64_t y) { return Int128{row_of<std::int64_t>(sums, y, place.item)[place.x]}; };
     const Int128 sum = sum_at(place.y) + sum_at(place.y + stencil.dst.size.height) * (std::int64_t{1} << 32);
     write_output(stencil, {place.x, place.y, place.item, channel},
-                 [&](void* out) { store_quotient(stencil.result, out, sum, divisor, stencil.rounding); });
+                 [&](void* out) { divider.store(stencil.result, out, sum, stencil.rounding); });
   });
 }
 
@@ -46,7 +79,8 @@ void sum_by_halves(Call& call, const Stencil& stencil, std::int64_t divisor,
         half.write_to(sums.crop({0, high ? height : 0, width, height}));
         sum(half);
       }
-      launch(call, join_halves, grid_over(call, output_count(one_channel)), one_channel, sums, channel, divisor);
+      launch(call, join_halves, grid_over(call, output_count(one_channel)), one_channel, sums, channel,
+             LongDivider(divisor));
     }
   });
 }

@@ -41,13 +41,15 @@ constexpr Type order_lane(Type type) { return is_tuned(type) ? type : key_lane(t
 inline constexpr Lanes wide_lanes{Type::f64, Type::f64};
 inline constexpr double wide_sum_limit = 0x1p52;
 
-/// The lanes for sums that 32 bits hold, or `wide_lanes` if the types need them anyway. `is_mean` says that the weights
-/// add up to the divisor: then whatever is added to each sample is added to the result, so keys will do for i8.
-inline Lanes sum_lanes(const Stencil& stencil, bool exact, bool is_mean) {
+/// The lanes for sums that 32 bits hold, or `wide_lanes` if the types need them anyway. `is_blur()` says whether no
+/// weight is negative and they add up to 1. Then no result leaves the samples' range, and whatever is added to each
+/// sample is added to the result, so keys will do for i8 and bool.
+template <class IsBlur>
+Lanes sum_lanes(const Stencil& stencil, bool exact, IsBlur is_blur) {
   const Type src = stencil.src.type;
   const Type result = stencil.result;
-  if (exact && is_mean && src == Type::i8 && result == src && stencil.rounding == Rounding::nearest_even)
-    return {Type::u8, Type::u8};
+  const bool keys_round_alike = src == Type::boolean || (src == Type::i8 && stencil.rounding == Rounding::nearest_even);
+  if (keys_round_alike && result == src && is_blur()) return {Type::u8, Type::u8};
   const Type out = is_tuned(result) || result == Type::i32 ? result
                    : size_of(result) == 1                  ? Type::i16
                    : exact || result == Type::f64          ? Type::f64

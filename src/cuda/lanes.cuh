@@ -14,7 +14,7 @@ inline constexpr unsigned whole_warp = 0xffff'ffff;
 template <class T>
 using WordOf = Unsigned<sizeof(T) == 8 ? 8 : 4>;
 template <class T>
-inline constexpr int samples_per_word = sizeof(WordOf<T>) / sizeof(T);
+inline constexpr int samples_per_word = sizeof(T) < 4 ? 4 / sizeof(T) : 1;
 
 /// `Count` words from memory aligned to their size, or to 16 bytes, in as few accesses as can be.
 template <int Count>

@@ -178,9 +178,7 @@ bool in_mosaic(const JobImages& images, Call& call, const ImageWork& work) {
   const auto layout_for = [&](std::int64_t first, std::int64_t count) {
     return Mosaic(call, images.stencil, pieces, first, count);
   };
-  std::int64_t most = for_card(shape_tunings, call.card()).mosaic_bytes;
-  if (const char* text = getenv("XMOSAIC")) most = atol(text) << 20;
-  return run_in_parts(pieces.count, most, layout_for, images, call, work);
+  return run_in_parts(pieces.count, layout_for, images, call, work);
 }
 
 }  // namespace tamis::detail::gpu

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "core/stencil.hpp"
-#include "cuda/shape_tuning.hpp"
 
 namespace tamis::detail::gpu {
 

@@ -122,7 +122,7 @@ bool in_planes(const JobImages& images, Call& call, const ImageWork& work) {
   const auto layout_for = [&](std::int64_t first, std::int64_t count) {
     return Planar{call, static_cast<int>(first), static_cast<int>(count)};
   };
-  return run_in_parts(images.stencil.channels, INT64_MAX, layout_for, images, call, work);
+  return run_in_parts(images.stencil.channels, layout_for, images, call, work);
 }
 
 }  // namespace tamis::detail::gpu

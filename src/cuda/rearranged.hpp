@@ -50,15 +50,15 @@ std::int64_t bytes_for(const Layout& layout, const JobImages& images) {
   return bytes;
 }
 
-/// Runs the job in as few equal parts of `count` units as have room in `most_bytes` and the scratch bound.
+/// Runs the job in as few equal parts of `count` units as have room in the scratch bound.
 /// `layout_for(first, count)` is the layout of a part. False if not even one unit has room.
 template <class LayoutFor>
-bool run_in_parts(std::int64_t count, std::int64_t most_bytes, LayoutFor layout_for, const JobImages& images,
-                  Call& call, const ImageWork& work) {
+bool run_in_parts(std::int64_t count, LayoutFor layout_for, const JobImages& images, Call& call,
+                  const ImageWork& work) {
   const auto room = static_cast<std::int64_t>(call.scratch_left() / 4 * 3);  // The job itself may want the rest.
   const std::int64_t unit_bytes = bytes_for(layout_for(0, 1), images);
   if (unit_bytes > room) return false;
-  const std::int64_t parts = ceil_div(count, std::max<std::int64_t>(std::min(room, most_bytes) / unit_bytes, 1));
+  const std::int64_t parts = ceil_div(count, room / unit_bytes);
   const std::int64_t each = ceil_div(count, parts);
   const auto each_part = [&] {
     for (std::int64_t first = 0; first < count; first += each)

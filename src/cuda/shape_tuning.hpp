@@ -18,8 +18,6 @@ struct ShapeTuning {
   int steps_for_a_tile;
   int steps_to_move_a_byte;
   int steps_to_launch;  ///< For each multiprocessor.
-  /// A mosaic of up to this size stays in the L2 cache between its kernels.
-  std::int64_t mosaic_bytes;
 };
 
 inline constexpr Measured<ShapeTuning> shape_tunings[] = {
@@ -32,8 +30,7 @@ inline constexpr Measured<ShapeTuning> shape_tunings[] = {
       .usual_tile = {128, 64},
       .steps_for_a_tile = 100'000,
       .steps_to_move_a_byte = 25,
-      .steps_to_launch = 1'500'000,
-      .mosaic_bytes = 32 << 20}},
+      .steps_to_launch = 1'500'000}},
 };
 
 }  // namespace tamis::detail::gpu

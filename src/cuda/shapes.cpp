@@ -2,6 +2,7 @@
 #include "cuda/shapes.hpp"
 
 #include "cuda/mosaic.hpp"
+#include "cuda/shape_tuning.hpp"
 #include "cuda/strip.hpp"
 
 namespace tamis::detail::gpu {

@@ -88,8 +88,9 @@ bool strips::go_wide(const Stencil& stencil, const Call& call, bool separable) {
 
 bool strips::are_sooner(const Stencil& stencil, const Call& call, const StripLimits& limits, bool separable) {
   const Load most_wide = stencil.window.width == 3 ? limits.wide_3x3 : limits.wide_5x5;
+  const bool tiny = stencil.dst.size.area() <= for_card(shared_tunings, call.card()).most_pixels_to_waste_a_tile;
   return has_at_most(stencil, call, limits.narrow) ||
-         (has_at_most(stencil, call, most_wide) && go_wide(stencil, call, separable));
+         ((tiny || has_at_most(stencil, call, most_wide)) && go_wide(stencil, call, separable));
 }
 
 Grid strips::narrow_grid(const Stencil& stencil, const Call& call) {

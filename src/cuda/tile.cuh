@@ -77,10 +77,13 @@ class Tile {
   }
 
   /// The samples as `Lane`s, which is the tiling's `lanes.in`. For a kernel that reads its tile in pieces, `patch` is
-  /// one.
-  template <class Lane>
+  /// one. Floats are made only from other floats, unless the kernel asks for them `FromIntegers` too.
+  template <class Lane, bool FromIntegers = false>
   __device__ void load_lanes(const Patch& patch, const Walk& whole) const {
-    if constexpr (!holds_keys(type_of<Lane>) && type_of<Lane> != Type::i32) {
+    if constexpr (std::is_same_v<Lane, float> && !FromIntegers) {
+      if (tiling_.recodes_in)
+        return load_patch<2, true>(tiling_.src, patch, tiling_.in, shared_memory(), whole), __syncthreads();
+    } else if constexpr (!holds_keys(type_of<Lane>) && type_of<Lane> != Type::i32) {
       if (tiling_.recodes_in) return load_values<Lane>(tiling_.src, patch, tiling_.in), __syncthreads();
     }
     load_patch<sizeof(Lane)>(tiling_.src, patch, tiling_.in, shared_memory(), whole);

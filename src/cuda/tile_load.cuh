@@ -4,6 +4,7 @@
 // costs what an even one does. The frame around that, which most tiles do not have, moves sample by sample.
 #pragma once
 
+#include <cuda_fp16.h>
 #include <cuda_pipeline.h>
 
 #include "cuda/block.cuh"
@@ -22,7 +23,8 @@ struct Patch {
   int planes;
 };
 
-template <int Bytes>
+/// With `Widens`, the samples are f16 or bf16, and become floats.
+template <int Bytes, bool Widens = false>
 class PatchLoader {
  public:
   /// Rows of `to` must have room for `patch.columns` rounded up to a vector.
@@ -54,6 +56,7 @@ class PatchLoader {
 
  private:
   static constexpr int group = 16 / Bytes;  ///< The pixels that make a vector in each plane.
+  static constexpr int lane_bytes = Widens ? 4 : Bytes;
 
   /// What moves as vectors: `walk.columns` groups from `first` on, in the rows [top, bottom).
   struct Core {
@@ -114,7 +117,8 @@ class PatchLoader {
       row += core.top;
       const std::byte* from =
           image_ + (patch_.y + row) * src_.row_stride + (patch_.x + column * group) * (Bytes * Channels);
-      std::byte* to = to_ + row * layout_.pitch + 16 * column;
+      std::byte* to = to_ + row * layout_.pitch + group * lane_bytes * column;
+      const bool all_wanted = group * column + group / 2 < patch_.columns;
       const std::ptrdiff_t step = row_step * src_.row_stride;
 #pragma unroll 1
       for (int left = core.bottom - row; left > 0; left -= Depth * row_step) {
@@ -135,14 +139,28 @@ class PatchLoader {
         for (int d = 0; d < Depth; ++d, to += row_step * layout_.pitch) {
           if (d * row_step >= left) break;
           drop_bytes<count>(words[d], skew[d]);
-          store_planes<Channels>(to, words[d]);
+          store_planes<Channels>(to, words[d], all_wanted);
         }
       }
     });
   }
 
+  /// The bits of the floats for `Count` samples.
+  template <int Count>
+  __device__ void widen(std::uint32_t* floats, const std::uint32_t* words) const {
+    const auto each = [&](auto bits_for) {
+#pragma unroll
+      for (int i = 0; i < Count; ++i) floats[i] = bits_for(static_cast<std::uint16_t>(words[i / 2] >> i % 2 * 16));
+    };
+    if (src_.type == Type::f16)
+      each([](std::uint16_t sample) { return __float_as_uint(__half2float(__ushort_as_half(sample))); });
+    else
+      each([](std::uint16_t sample) { return std::uint32_t{sample} << 16; });
+  }
+
+  /// Widened samples make two vectors, of which a row may have room for only the first unless they are `all_wanted`.
   template <int Channels>
-  __device__ void store_planes(std::byte* to, const std::uint32_t* pixels) const {
+  __device__ void store_planes(std::byte* to, const std::uint32_t* pixels, bool all_wanted) const {
 #pragma unroll
     for (int plane = 0; plane < Channels; ++plane) {
       std::uint32_t words[4];
@@ -151,7 +169,13 @@ class PatchLoader {
         words[w] =
             Channels == 1 ? pixels[w] : rearranged_word<Bytes>(pixels, w, [&](int i) { return i * Channels + plane; });
       }
-      store_words<4>(to + plane * layout_.stride, words);
+      if constexpr (std::uint32_t floats[8]; Widens) {
+        widen<8>(floats, words);
+        store_words<4>(to + plane * layout_.stride, floats);
+        if (all_wanted) store_words<4>(to + plane * layout_.stride + 16, floats + 4);
+      } else {
+        store_words<4>(to + plane * layout_.stride, words);
+      }
     }
   }
 
@@ -168,7 +192,7 @@ class PatchLoader {
       const int column = column_gap.skip(begin + pixel);
       const std::int64_t x = border_index(patch_.x + column, src_.width, src_.border);
       const std::byte* top = image_ + (x * src_.channels + patch_.channel + plane) * Bytes;
-      std::byte* to = to_ + plane * layout_.stride + column * Bytes;
+      std::byte* to = to_ + plane * layout_.stride + column * lane_bytes;
 #pragma unroll 1
       for (int next = first_row; next < rows; next += depth * row_step) {
         // Past the end, a row is done again.
@@ -181,7 +205,11 @@ class PatchLoader {
           if (x >= 0 && y >= 0) samples[d] = __ldg(reinterpret_cast<const Sample*>(top + y * src_.row_stride));
         }
 #pragma unroll
-        for (int d = 0; d < depth; ++d) *reinterpret_cast<Sample*>(to + row(d) * layout_.pitch) = samples[d];
+        for (int d = 0; d < depth; ++d) {
+          WordOf<Sample> lane = samples[d];
+          if constexpr (Widens) widen<1>(&lane, &lane);
+          *reinterpret_cast<Unsigned<lane_bytes>*>(to + row(d) * layout_.pitch) = lane;
+        }
       }
     });
   }
@@ -194,10 +222,10 @@ class PatchLoader {
 };
 
 /// All of a block's threads call this. The caller synchronises them afterwards.
-template <int Bytes>
+template <int Bytes, bool Widens = false>
 __device__ void load_patch(const TileSource& src, const Patch& patch, const Planes& to,
                            std::byte* memory = shared_memory(), const Walk& whole = {}) {
-  PatchLoader<Bytes>(src, patch, memory + to.offset, to).load(whole);
+  PatchLoader<Bytes, Widens>(src, patch, memory + to.offset, to).load(whole);
 }
 
 }  // namespace tamis::detail::gpu

@@ -6,25 +6,28 @@
 
 namespace tamis::detail::gpu {
 
-/// Copies `rows` rows of `bytes` bytes from shared memory, whose rows are aligned and followed by a readable vector.
-inline __device__ void store_rows(std::byte* to, std::ptrdiff_t row_stride, const std::byte* from, int pitch, int bytes,
-                                  int rows, const Walk& walk) {
-  const auto head_of = [&](const std::byte* row) {
-    return static_cast<int>(-reinterpret_cast<std::uintptr_t>(row) % 16);
-  };
-  const bool aligned = (head_of(to) | row_stride) % 16 == 0;
+/// Copies `rows` rows of `walk.columns` vectors from shared memory to aligned rows.
+inline __device__ void store_vectors(std::byte* to, std::ptrdiff_t row_stride, const std::byte* from, int pitch,
+                                     int rows, const Walk& walk) {
   for_each_column(walk, [&](int column, int first_row, int row_step) {
     std::byte* out = to + first_row * row_stride + 16 * column;
     const std::byte* in = from + first_row * pitch + 16 * column;
-    std::uint32_t words[8];
-    if (aligned) {
 #pragma unroll 2
-      for (int row = first_row; row < rows; row += row_step, out += row_step * row_stride, in += row_step * pitch) {
-        load_words<4>(words, in);
-        store_words<4>(out, words);
-      }
-      return;
-    }
+    for (int row = first_row; row < rows; row += row_step, out += row_step * row_stride, in += row_step * pitch)
+      *reinterpret_cast<uint4*>(out) = *reinterpret_cast<const uint4*>(in);
+  });
+}
+
+/// The same for any `bytes`, and to any address. The rows in shared memory are followed by a readable vector.
+inline __device__ void store_rows(std::byte* to, std::ptrdiff_t row_stride, const std::byte* from, int pitch, int bytes,
+                                  int rows) {
+  const auto head_of = [&](const std::byte* row) {
+    return static_cast<int>(-reinterpret_cast<std::uintptr_t>(row) % 16);
+  };
+  for_each_column(walk_over(bytes / 16), [&](int column, int first_row, int row_step) {
+    std::byte* out = to + first_row * row_stride + 16 * column;
+    const std::byte* in = from + first_row * pitch + 16 * column;
+    std::uint32_t words[8];
 #pragma unroll 1
     for (int row = first_row; row < rows; row += row_step, out += row_step * row_stride, in += row_step * pitch) {
       const int head = head_of(out);
@@ -35,7 +38,7 @@ inline __device__ void store_rows(std::byte* to, std::ptrdiff_t row_stride, cons
       store_words<4>(out + head, words);
     }
   });
-  if (aligned && bytes % 16 == 0) return;
+  if ((head_of(to) | row_stride | bytes) % 16 == 0) return;
 
   // Each row has up to 15 bytes before its first aligned vector and as many after its last.
   const int slots = bytes % 16 == 0 ? 16 : 32;
@@ -170,6 +173,12 @@ __device__ void store_patch(const Tiling& tiling, const Patch& patch) {
   const std::int64_t first = patch.x * dst.channels + patch.channel;
   const int pitch = layout.pitch * patch.planes;
   const int samples = patch.columns * patch.planes;
+  const int bytes = samples * sample_bytes;
+  std::byte* to = row_of<std::byte>(dst, patch.y, patch.item) + first * sample_bytes;
+  const std::byte* from = shared_memory() + offset;
+  if (bytes == 16 * tiling.store_walk.columns)
+    return store_vectors(to, dst.row_stride, from, pitch, patch.rows, tiling.store_walk);
+
   const bool one_of_many = patch.planes != dst.channels;
   if (!tiling.plain_store) {
     const BlockPlace<4, 4> corner{first, patch.y, patch.item, one_of_many ? dst.channels : 1};
@@ -181,13 +190,9 @@ __device__ void store_patch(const Tiling& tiling, const Patch& patch) {
     using Value = std::conditional_t<finishes_in_doubles(Lane), double, float>;
     return finish_rows<Value>(tiling, corner, offset, pitch, samples, patch.rows);
   }
-  std::byte* to = row_of<std::byte>(dst, patch.y, patch.item) + first * sample_bytes;
-  const std::byte* from = shared_memory() + offset;
   if (one_of_many || tiling.skips_alpha)
     return with_size([&](auto size) { scatter<size()>(to, tiling, from, pitch, samples, patch.rows); });
-  const int bytes = samples * sample_bytes;
-  store_rows(to, dst.row_stride, from, pitch, bytes, patch.rows,
-             bytes == 16 * tiling.store_walk.columns ? tiling.store_walk : walk_over(bytes / 16));
+  store_rows(to, dst.row_stride, from, pitch, bytes, patch.rows);
 }
 
 }  // namespace tamis::detail::gpu

@@ -18,7 +18,11 @@ void prepare_inner_tiles(Tiling& t) {
   const int group = 16 / size_of(t.src.type);
   const int columns = round_up(t.width + t.window_width - 1, group);
   t.load_walk = walk_over(columns / group, t.threads * t.planes);
-  t.store_walk = walk_over((t.transposed ? t.height : t.width) * t.planes * t.sample_bytes / 16, t.threads * t.planes);
+  const int bytes = (t.transposed ? t.height : t.width) * t.planes * t.sample_bytes;
+  const std::uintptr_t places = reinterpret_cast<std::uintptr_t>(t.dst.data) | t.dst.row_stride | bytes |
+                                (t.dst.batch > 1 ? t.dst.batch_stride : 0);
+  if (t.plain_store && t.planes == t.dst.channels && !t.skips_alpha && places % 16 == 0)
+    t.store_walk = walk_over(bytes / 16, t.threads * t.planes);
 
   const std::int64_t left = std::max<std::int64_t>(-t.origin.x, 0);
   const std::int64_t top = std::max<std::int64_t>(1 - t.origin.y, 0);

@@ -105,8 +105,8 @@ struct Tiling {
   ReadAhead ahead;
   // Most tiles are whole and inside the image. What they would all work out is worked out here, once.
   Walk load_walk;
-  Walk store_walk;
-  int inner_left;  ///< A tile whose first output lies in this rectangle reads nothing beyond the image.
+  Walk store_walk;  ///< Has no columns unless results go to dst as they are, in aligned vectors.
+  int inner_left;   ///< A tile whose first output lies in this rectangle reads nothing beyond the image.
   int inner_top;
   unsigned inner_width;
   unsigned inner_height;

@@ -44,6 +44,8 @@ struct SharedTuning {
   /// How far ahead of its tile a block prefetches. Lines asked for much sooner are evicted before they are read.
   std::int64_t read_ahead_bytes;
   Load least_for_wide_strips;
+  /// Images this small leave most of a tile idle, so wide strips take a batch of any size.
+  int most_pixels_to_waste_a_tile;
   SlideTuning slide;
 };
 
@@ -52,6 +54,7 @@ inline constexpr Measured<SharedTuning> shared_tunings[] = {
      90,
      {.read_ahead_bytes = 1 << 20,
       .least_for_wide_strips = 2'000,
+      .most_pixels_to_waste_a_tile = 32 * 32,
       .slide = {.most_fused_side = {104, 64, 48, 32},
                 .fused_tile = {{8, {{128, 128, 256}, {128, 64, 128}, {128, 32, 128}, {64, 32, 128}}},
                                {16, {{128, 128, 256}, {128, 64, 256}, {128, 32, 256}, {64, 32, 128}}},

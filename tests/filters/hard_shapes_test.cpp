@@ -123,6 +123,27 @@ TEST_P(HardShapes, HugeMedianOfAFlatImage) {
   EXPECT_TRUE(dst.samples() == flat(f32, size, 3).values);
 }
 
+// On a GPU, a column this long goes in pieces. Small whole numbers keep the float sums exact.
+TEST_P(HardShapes, VeryLongSeparableKernels) {
+  constexpr Size size{70, 90};
+  const Plane weights = random_plane(u8, {1301, 1}, 2);
+  const std::vector<double> along_y(weights.values.begin(), weights.values.end());
+  for (const Type type : {f16, f32, f64}) {
+    const Plane image = random_plane(type, size);
+    const Canvas src(device(), image);
+    const Canvas dst(device(), Shape{type == f64 ? f64 : f32, size});
+    correlate_separable(src, dst, {{0.5, 1}}, {weights.size, along_y}, {.anchor = Point{0, 0}, .border = Border::wrap});
+    Plane expected{f64, size};
+    for (std::int64_t y = 0; y < size.height; ++y) {
+      for (std::int64_t j = 0; j < weights.size.width; ++j) {
+        for (std::int64_t x = 0, row = (y + j) % size.height; x < size.width; ++x)
+          expected(x, y) += weights(j, 0) * (image(x, row) / 2 + image((x + 1) % size.width, row));
+      }
+    }
+    EXPECT_TRUE(dst.samples() == expected.values) << name(type);
+  }
+}
+
 TEST_P(HardShapes, UnalignedViews) {
   for (const int channels : {1, 3}) {
     const Shape shape{u8, {37 / channels, 9}, channels};

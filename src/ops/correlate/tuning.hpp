@@ -19,6 +19,9 @@ struct CorrelateTuning {
 
   /// A separable filter in one launch loads its halo anew for each tile. Beyond this side, two passes cost less.
   int most_fused_side;
+  /// The first pass takes a long column in pieces of up to this many bytes, whose halo leaves room for a whole tile.
+  int most_column_bytes;
+  TileSize long_row_tile;
 
   /// The tensor method launches twice, which a small job does not repay, and a warp of it is 128 outputs wide.
   std::int64_t least_tensor_products;
@@ -38,7 +41,7 @@ struct CorrelateTuning {
     std::int64_t side;
     double cost;
   } fft_sides[7];
-  std::int64_t fft_band_bytes;
+  std::int64_t fft_band_bytes;  ///< This much of the blocks stays in the L2 cache between the kernels.
   /// An FFT's costs, in the multiply-adds of the direct method: for each sample of a block, and for its launches.
   int fft_products_per_sample;
   std::int64_t fft_products_to_launch;
@@ -60,6 +63,8 @@ inline constexpr Measured<CorrelateTuning> correlate_tunings[] = {
       .tensor_tile = {{16, {{128, 64, 128}, {128, 64, 128}}}, {any_size, {{256, 64, 256}, {128, 64, 256}}}},
       .gated_direct_tile = {256, 128, 384},
       .most_fused_side = 81,
+      .most_column_bytes = 2048,
+      .long_row_tile = {512, 8, 256},
       .least_tensor_products = 30'000'000,
       .least_tensor_taps = 12,
       .least_tensor_width = 32,
@@ -67,11 +72,11 @@ inline constexpr Measured<CorrelateTuning> correlate_tunings[] = {
       .most_three_digit_taps = 256,
       .least_taps_saved = 90,
       .least_products_saved = 2'000'000'000,
-      .fft_sides = {{64, 1}, {128, 1}, {256, 1}, {512, 1}, {1024, 1.05}, {2048, 1.15}, {4096, 1.3}},
-      .fft_band_bytes = 256 << 20,
-      .fft_products_per_sample = 450,
-      .fft_products_to_launch = 1'500'000'000,
-      .tensor_speed_up = 4}},
+      .fft_sides = {{64, 1}, {128, 1}, {256, 1}, {512, 1.03}, {1024, 1.05}, {2048, 1.2}, {4096, 1.4}},
+      .fft_band_bytes = 16 << 20,
+      .fft_products_per_sample = 420,
+      .fft_products_to_launch = 1'000'000'000,
+      .tensor_speed_up = 6}},
 };
 
 }  // namespace tamis::detail::gpu

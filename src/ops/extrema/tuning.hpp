@@ -18,7 +18,9 @@ struct ExtremaTuning {
   /// Up to this many set cells of a host mask are read one by one, which saves the launch that lists the runs.
   int few_cells;
   UpTo<int> run_tile_height[2];  ///< By the mask's height. Four channels always take the first.
-  UpTo<TileSize> grey_tile[2];   ///< By the mask's height.
+  /// A larger mask goes in pieces, of up to 128 a side. A small one leaves room for more blocks, but repeats work.
+  BySampleSize<Size> most_piece;
+  UpTo<TileSize> grey_tile[2];  ///< By the mask's height.
   int grey_piece_height;
 };
 
@@ -32,6 +34,7 @@ inline constexpr Measured<ExtremaTuning> extrema_tunings[] = {
       .small_image_overhead = 60,
       .few_cells = 13,
       .run_tile_height = {{32, 64}, {any_size, 128}},
+      .most_piece = {{128, 128}, {128, 128}, {128, 128}, {128, 128}},
       .grey_tile = {{9, {64, 32, 128}}, {any_size, {64, 64, 256}}},
       .grey_piece_height = 32}},
 };

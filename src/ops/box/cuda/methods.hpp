@@ -20,7 +20,8 @@ inline double greatest_sum(const BoxSum& job) {
 inline bool int_holds(const BoxSum& job) { return Divider::holds(greatest_sum(job), job.divisor); }
 
 inline Lanes lanes_for(const BoxSum& job) {
-  return sum_lanes(job.stencil, !is_float(job.stencil.src.type), job.divisor == job.stencil.window.area());
+  return sum_lanes(job.stencil, !is_float(job.stencil.src.type),
+                   [&] { return job.divisor == job.stencil.window.area(); });
 }
 
 bool box_in_strips(const BoxSum& job, Call& call);

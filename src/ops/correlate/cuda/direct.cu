@@ -37,8 +37,10 @@ bool correlate_directly(const Correlation& job, Call& call, Gate gate) {
   const std::optional<Lanes> lanes = lanes_for(job);
   if (job.separable() || !lanes) return false;
   const CorrelateTuning& tuning = for_card(correlate_tunings, call.card());
-  const TileSize size =
-      gate.rarely_open ? tuning.gated_direct_tile : look_up(tuning.direct_tile, job.stencil.window.height);
+  const auto [width, height] = job.stencil.window;
+  const TileSize size = gate.rarely_open                                ? tuning.gated_direct_tile
+                        : height == 1 && width > tuning.most_fused_side ? tuning.long_row_tile
+                                                                        : look_up(tuning.direct_tile, height);
   std::optional<Tiling> tiling =
       plan_tiles(job.stencil, *lanes, call.card(), {size, 16, 8, roomy_threads}, [&](Tiling& t) {
         t.take_in_and_out(3);

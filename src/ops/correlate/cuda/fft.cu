@@ -175,7 +175,6 @@ std::optional<FftBlocks> plan_fft(const Stencil& stencil, const Call& call) {
   const CorrelateTuning& tuning = for_card(correlate_tunings, call.card());
   const auto [width, height] = stencil.dst.size;
   FftBlocks blocks{{side_for(width, stencil.window.width, tuning), side_for(height, stencil.window.height, tuning)}};
-  if (const char* text = getenv("XFFT")) blocks.size = {atol(text), atol(text)};
   if (blocks.size.area() == 0) return {};
   blocks.outputs = {blocks.size.width - stencil.window.width + 1, blocks.size.height - stencil.window.height + 1};
   blocks.across = ceil_div(width, blocks.outputs.width);
@@ -192,8 +191,7 @@ bool correlate_by_fft(const Correlation& given, Call& call) {
   // Beside the planes there are the weights' spectrum, and cuFFT's work area, which is no larger than they are.
   const std::int64_t room =
       static_cast<std::int64_t>(call.scratch_left()) - 8 * given.weights.count() - 8 * batch - 4096;
-  std::int64_t band_bytes = for_card(correlate_tunings, call.card()).fft_band_bytes;
-  if (const char* text = getenv("XBAND")) band_bytes = atol(text) << 20;
+  const std::int64_t band_bytes = for_card(correlate_tunings, call.card()).fft_band_bytes;
   const std::int64_t fitting =
       std::min((room / (8 * area) - 1) / 2, std::max<std::int64_t>(band_bytes / (8 * area), 1));
   if (fitting < 1) return false;

@@ -44,8 +44,8 @@ Fit fit_unrolled(const Correlation& job, const Call& /*call*/) {
 Fit fit_tensor(const Correlation& job, const Call& call) {
   const Stencil& stencil = job.stencil;
   const auto [width, height] = stencil.window;
-  const Lanes lanes = sum_lanes(stencil, job.exact(), false);
-  const bool keeps_its_size = stencil.src.type != Type::i8 || sum_lanes(job, WholeTotals(job)).in == Type::u8;
+  const Lanes lanes = sum_lanes(job);
+  const bool keeps_its_size = stencil.src.type != Type::i8 || (job.exact() && lanes.in == Type::u8);
   const bool rounded_bytes = lanes.in == Type::u8 && !is_float(lanes.out);
   const bool able = call.card().architecture >= 80 && !lanes.are_wide() && keeps_its_size &&
                     (job.exact() || rounded_bytes) && !(job.separable() && job.has_gpu_weights()) &&
@@ -105,7 +105,7 @@ Fit fit_two_pass(const Correlation& job, const Call& /*call*/) { return fit_if(j
 
 Fit fit_halves(const Correlation& job, const Call& /*call*/) {
   if (!job.exact() || !is_wide_integer(job.stencil.src.type) || job.has_gpu_weights()) return Fit::unable;
-  return fit_if(WholeTotals(job).magnitude * 0x1p32 < wide_sum_limit);
+  return fit_if(magnitude_of(job) * 0x1p32 < wide_sum_limit);
 }
 
 bool halves(const Correlation& job, Call& call) {

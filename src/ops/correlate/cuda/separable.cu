@@ -1,7 +1,8 @@
 // A separable kernel in one launch: down the columns into shared memory, unrounded, then along the rows.
 // Limited by memory for a few taps, and by the multiply-adds for many.
 //
-// Very long kernels take two launches: this code with a single tap along the rows, then the direct method.
+// Long kernels take two passes: this code with a single tap along the rows, then the direct method. The longest add up
+// the first pass piece by piece.
 #include "cuda/passes.hpp"
 #include "ops/correlate/cuda/fir.cuh"
 #include "ops/correlate/cuda/methods.hpp"
@@ -91,17 +92,26 @@ bool correlate_separably(const Correlation& given, Call& call) {
 bool correlate_in_two_passes(const Correlation& job, Call& call) {
   static const float one = 1;  // The first pass is in floats, whatever the weights' type.
   const Type between = narrow_sums_may_do(job) ? Type::f32 : Type::f64;
-  Correlation first{job.stencil, Cells::dense(&one, Type::f32, 1, 1), job.along_y};
-  first.stencil.window.width = 1;
+  const int taps = job.along_y.width;
+  const int most = for_card(correlate_tunings, call.card()).most_column_bytes / size_of(between);
+  const int each = ceil_div(taps, ceil_div(taps, most));
+  Correlation first{job.stencil, Cells::dense(&one, Type::f32, 1, 1), job.along_y.columns(0, each)};
+  first.stencil.window = {1, each};
   first.stencil.write_to({.type = between, .size = {16, 16}, .channels = job.stencil.dst.channels});
   if (!plan_separable(first, call)) return false;  // A plan can always fall back on this smallest tile.
 
   const Cells along_x = upload(call, job.weights);
+  const Cells along_y = upload(call, job.along_y);
   first.weights = upload(call, first.weights);
-  first.along_y = upload(call, first.along_y);
   in_two_passes(call, job.stencil, between, Between::upright, [&](const Passes& passes) {
-    first.stencil = passes.columns;
-    run_separable(*plan_separable(first, call), first, call);
+    for (int top = 0; top < taps; top += each) {
+      first.along_y = along_y.columns(top, std::min(each, taps - top));
+      first.stencil = passes.columns;
+      first.stencil.window.height = first.along_y.width;
+      first.stencil.origin.y += top;
+      if (top > 0) first.stencil.epilogue = Epilogue::plus(passes.columns.dst);
+      run_separable(*plan_separable(first, call), first, call);
+    }
     correlate_directly_or_generally({passes.rows, along_x, {}, job.divisor}, call, {});
   });
   return true;

@@ -30,45 +30,48 @@ TAMIS_HD inline bool wide_sums_hold(const Correlation& job, double magnitude) {
   return !job.exact() || magnitude * greatest_in_lane(job.stencil.src.type) < wide_sum_limit;
 }
 
-/// The sums of a kernel's whole weights and of their magnitudes, as far as the host can see them.
-struct WholeTotals {
-  explicit WholeTotals(const Cells& weights) {
-    std::int64_t sum = 0;
-    std::int64_t whole = 0;
-    bool tame = true;
-    if (!weights.on_gpu) {
-      weights.for_each_number([&](auto weight) {
-        if constexpr (std::is_integral_v<decltype(weight)>)
-          sum += weight, whole += std::abs(std::int64_t{weight});
-        else
-          tame &= is_tame(weight);
-      });
-    }
-    total = static_cast<double>(sum);
-    magnitude = tame ? static_cast<double>(std::max<std::int64_t>(whole, 1)) : HUGE_VAL;
-  }
+/// The sum of the magnitudes of whole weights, as far as the host can see them; for floats, 1 if they are tame.
+inline double magnitude_of(const Cells& weights) {
+  if (weights.on_gpu) return 1;
+  std::int64_t whole = 0;
+  bool tame = true;
+  weights.for_each_number([&](auto weight) {
+    if constexpr (std::is_integral_v<decltype(weight)>)
+      whole += std::abs(std::int64_t{weight});
+    else
+      tame &= is_tame(weight);
+  });
+  return tame ? static_cast<double>(std::max<std::int64_t>(whole, 1)) : HUGE_VAL;
+}
 
-  explicit WholeTotals(const Correlation& job) : WholeTotals(job.weights) {
-    if (!job.separable()) return;
-    const WholeTotals second = job.along_y == job.weights ? *this : WholeTotals(job.along_y);
-    total *= second.total;
-    magnitude *= second.magnitude;
-  }
+inline double magnitude_of(const Correlation& job) {
+  const double first = magnitude_of(job.weights);
+  return first * (!job.separable() ? 1 : job.along_y == job.weights ? first : magnitude_of(job.along_y));
+}
 
-  double total;
-  double magnitude;
-};
+/// See `sum_lanes`. Float sums of keys stay within 1/32 of a step up to 2,000 taps.
+inline bool is_blur(const Correlation& job) {
+  if (job.has_gpu_weights() || (!job.exact() && job.weight_count() > 2'000)) return false;
+  bool positive = true;
+  const auto total = [&](const Cells& weights) {
+    double sum = weights ? 0 : 1;
+    if (weights) weights.for_each_number([&](double weight) { sum += weight, positive &= weight >= 0; });
+    return sum;
+  };
+  const double gain = total(job.weights) * total(job.along_y) / static_cast<double>(job.divisor);
+  return positive && std::abs(gain - 1) <= (job.exact() ? 0 : 1e-6);
+}
 
-inline Lanes sum_lanes(const Correlation& job, const WholeTotals& totals) {
-  return sum_lanes(job.stencil, job.exact(), totals.total == static_cast<double>(job.divisor));
+inline Lanes sum_lanes(const Correlation& job) {
+  return sum_lanes(job.stencil, job.exact(), [&] { return is_blur(job); });
 }
 
 /// The narrowest lanes that may do for the job, if any.
 inline std::optional<Lanes> lanes_for(const Correlation& job) {
-  const WholeTotals totals(job);
-  const Lanes lanes = sum_lanes(job, totals);
-  if (!lanes.are_wide() && narrow_sums_hold(job, totals.magnitude)) return lanes;
-  return wide_sums_hold(job, totals.magnitude) ? std::optional(wide_lanes) : std::nullopt;
+  const double magnitude = magnitude_of(job);
+  const Lanes lanes = sum_lanes(job);
+  if (!lanes.are_wide() && narrow_sums_hold(job, magnitude)) return lanes;
+  return wide_sums_hold(job, magnitude) ? std::optional(wide_lanes) : std::nullopt;
 }
 
 inline bool narrow_sums_may_do(const Correlation& job) {

@@ -205,7 +205,7 @@ bool correlate_on_tensor_cores(const Correlation& job, Call& call, Gate gate) {
   const CorrelateTuning& tuning = for_card(correlate_tunings, call.card());
   const int digits = most_digits(job, tuning);
   if (digits == 0) return false;
-  const Lanes lanes = sum_lanes(job, WholeTotals(job));
+  const Lanes lanes = sum_lanes(job);
   const int bytes = matrix_bytes(job.stencil.window, digits);
   const TileSize size = look_up(tuning.tensor_tile, job.stencil.window.height)[size_of(lanes.in)];
   std::optional<Tiling> tiling =

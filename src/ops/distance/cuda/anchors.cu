@@ -133,18 +133,20 @@ enum class Kept {
   sites,        ///< Everything else, at several times the work.
 };
 
-/// Calls `write(x, y, cost)` for this thread's column of the warp's pixels, in the region's coordinates.
+/// Calls `write(address, cost)` for this thread's column of the warp's pixels in `view`, which is the region's.
 template <int Unrolled, class Write>
-__device__ void for_each_cost(const Rect& region, Part part, const std::uint32_t (*costs)[segment_width + 1], int left,
-                              int top, Write write) {
+__device__ void for_each_cost(const Rect& region, Part part, const std::uint32_t (*costs)[segment_width + 1],
+                              Place corner, const View& view, int sample_bytes, Write write) {
   const int lane = static_cast<int>(threadIdx.x % 32);
-  const int x = left + lane - static_cast<int>(region.x);
+  const auto x = static_cast<int>(corner.x - region.x) + lane;
   if (x < 0 || x >= region.width) return;
-  const int first = top - static_cast<int>(region.y);
+  const auto first = static_cast<int>(corner.y - region.y);
+  const int begin = max(-first, 0);
   const int end = min(static_cast<int>(region.height) - first, band_height);
+  std::byte* out = row_of<std::byte>(view, first + begin, corner.item) + x * sample_bytes;
 #pragma unroll Unrolled
-  for (int y = max(-first, 0); y < end; ++y) {
-    if (const std::uint32_t cost = costs[y][lane]; cost != 0 || part == Part::whole) write(x, first + y, cost);
+  for (int y = begin; y < end; ++y, out += view.row_stride) {
+    if (const std::uint32_t cost = costs[y][lane]; cost != 0 || part == Part::whole) write(out, cost);
   }
 }
 
@@ -154,29 +156,33 @@ __device__ double length_of(std::uint32_t cost, double unit) { return cost == 0 
 /// Both give what `DistanceMap::write` would.
 template <Kept What>
 __device__ void write_costs(const DistanceMap& job, Part part, std::uint32_t max_cost,
-                            const std::uint32_t (*costs)[segment_width + 1], std::int64_t item, int left, int top) {
+                            const std::uint32_t (*costs)[segment_width + 1], Place corner) {
   const double unit = job.spacing.x * job.spacing.x;
   if constexpr (What == Kept::plain_costs) {
-    std::byte* image = row_of<std::byte>(job.distance, 0, item);
     const auto write = [&](auto distance_of) {
-      for_each_cost<4>(job.region, part, costs, left, top, [&](int x, int y, std::uint32_t cost) {
-        const float distance = cost > max_cost ? HUGE_VALF : distance_of(cost);
-        reinterpret_cast<float*>(image + y * job.distance.row_stride)[x] = part == Part::inside ? -distance : distance;
+      for_each_cost<4>(job.region, part, costs, corner, job.distance, 4, [&](std::byte* out, std::uint32_t cost) {
+        const float distance = distance_of(cost);
+        *reinterpret_cast<float*>(out) = part == Part::inside ? -distance : distance;
       });
     };
-    const auto scaled = [&](std::uint32_t cost) { return static_cast<float>(length_of(cost, unit)); };
-    if (unit != 1) return write(scaled);
+    const auto slowly = [&](std::uint32_t cost) {
+      return cost > max_cost ? HUGE_VALF : static_cast<float>(length_of(cost, unit));
+    };
+    if (unit != 1) return write(slowly);
+    const std::uint32_t most_usual = min(max_cost, (1U << 24) - 1);
     write([&](std::uint32_t cost) {
       const float root = root_of(static_cast<float>(cost));
-      return cost < 1 << 24 ? root : scaled(cost);
+      return cost <= most_usual ? root : slowly(cost);
     });
   } else {
     const auto write = [&](const View& view, auto value_of) {
       if (view.empty()) return;
-      for_each_cost<1>(job.region, part, costs, left, top, [&](int x, int y, std::uint32_t cost) {
-        const double value = cost > max_cost ? HUGE_VAL : value_of(cost);
-        BlockPlace<1, 1>{x, y, item}.in(view).store<double>({part == Part::inside ? -value : value}, job.rounding);
-      });
+      for_each_cost<1>(job.region, part, costs, corner, view, bytes_of(view.type),
+                       [&](std::byte* out, std::uint32_t cost) {
+                         const double value = cost > max_cost ? HUGE_VAL : value_of(cost);
+                         SampleBlock<1, 1>{view.type, out, 0, 0}.store<double>({part == Part::inside ? -value : value},
+                                                                               job.rounding);
+                       });
     };
     write(job.distance, [&](std::uint32_t cost) { return length_of(cost, unit); });
     write(job.squared, [&](std::uint32_t cost) { return cost * unit; });
@@ -276,7 +282,7 @@ __global__ __launch_bounds__(32 * block_warps, What == Kept::sites
     }
     __syncwarp();
     if constexpr (What != Kept::sites)
-      write_costs<What>(job, part, search.max_cost, tile, item, left, top);
+      write_costs<What>(job, part, search.max_cost, tile, {left, top, item});
     else
       write_outputs(job, part, search.columns, tile, item, left, top);
     __syncwarp();

@@ -157,7 +157,7 @@ __global__ __launch_bounds__(max_threads, sizeof(Sum) == 4 ? 2 : 1) void extremu
   for (int top = 0; top < table.height; top += tiling.window_height) {
     Patch patch = tile.inputs();
     patch.y += top;
-    tile.load_lanes<Sum>(patch, table.height == tiling.window_height ? tile.whole_walk() : Walk{});
+    tile.load_lanes<Sum, true>(patch, table.height == tiling.window_height ? tile.whole_walk() : Walk{});
     if constexpr (sizeof(Sum) == 8) careful |= has_odd_samples<Maximum>(tiling, patch);
     const int rows = min(table.height - top, tiling.window_height);
     if (careful)

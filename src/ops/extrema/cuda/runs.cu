@@ -224,13 +224,17 @@ Plan plan(const Extremum& job, const Call& call, const ExtremaTuning& tuning) {
   const int sample_bytes = size_of(job.stencil.src.type);
   const int width = tile_words * std::max(4 / sample_bytes, 1);
   const int channels = job.stencil.src.channels;
-  const int height = look_up(tuning.run_tile_height, channels == 4 ? 0 : job.mask.height);
+  int height = look_up(tuning.run_tile_height, channels == 4 ? 0 : job.mask.height);
+  if (const char* text = getenv("XTH")) height = atoi(text);
   const TileShape shape{
       {width, height, height / thread_rows * tile_words}, width, thread_rows, max_tile_threads, false, thread_rows};
-  for (int widest = max_piece_side;; widest /= 2) {
+  Size most = tuning.most_piece[sample_bytes];
+  if (const char* text = getenv("XPW")) most.width = atoi(text);
+  if (const char* text = getenv("XPH")) most.height = atoi(text);
+  for (auto widest = static_cast<int>(most.width);; widest /= 2) {
     RunLists lists{};
     lists.across = ceil_div(job.mask.width, widest);
-    const int down = ceil_div(job.mask.height, max_piece_side);
+    const int down = ceil_div(job.mask.height, static_cast<int>(most.height));
     lists.width = ceil_div(job.mask.width, lists.across);
     lists.height = ceil_div(job.mask.height, down);
     lists.pieces = lists.across * down;
