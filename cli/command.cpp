@@ -11,6 +11,8 @@
 namespace tamis::cli {
 namespace {
 
+constexpr const char* whole_command = "Flags of the whole command";
+
 auto count_in(int least, int most) {
   return [=](Text text) { return static_cast<int>(to_integer(text, least, most)); };
 }
@@ -22,34 +24,52 @@ DeviceChoice to_device(Text text) {
 
 io::Axes to_axes(Text text) { return to_choice<io::Axes>(text, {{"nhw", io::Axes::nhw}, {"hwc", io::Axes::hwc}}); }
 
+io::Palette to_palette(Text text) {
+  return to_choice<io::Palette>(text, {{"keep", io::Palette::keep}, {"expand", io::Palette::expand}});
+}
+
+/// The flags that say which image a file holds.
+Flags reading_flags(io::ReadOptions& read) {
+  return {
+      {"--page", "N", "Read only this page of a stack, counting from 0", into(read.page, count_in(0, max_image_side))},
+      {"--raw", "WxH[xC[xN]]:TYPE", "Inputs have no header, but this size, channels, pages and type",
+       into(read.raw, to_layout)},
+      {"--axes", "nhw|hwc", "An NPY array of three axes is a stack, or one image with channels",
+       into(read.axes, to_axes)},
+      {"--max-bytes", "SIZE", "The largest image, or part of one, to hold in memory; by default 8G",
+       into(read.max_bytes, to_bytes)}};
+}
+
 Flags command_flags(Command& command) {
   const auto set_format = [&](Text text) {
     command.extension = "." + text;
     command.write.format = io::format_of("name" + command.extension);
     if (!command.write.format) expected("one of png, tif, jpg, pbm, pgm, ppm, pfm, npy, raw, csv", text);
   };
-  return {
-      {"--device", "auto|cpu|cuda", "auto, the default, is the GPU when there is one with room",
-       into(command.device, to_device)},
-      {"--threads", "N", "The most CPU threads for a filter", into(command.threads, count_in(1, 4096))},
-      {"--jobs", "N", "The most files in memory at once", into(command.jobs, count_in(1, 4096))},
-      {"--time", "", "Show where the time went", sets(command.time)},
-      {"--compare", "", "Write the input and the result side by side", sets(command.compare)},
-      {"--page", "N", "Read only this page of a stack, counting from 0",
-       into(command.read.page, count_in(0, max_image_side))},
-      {"--raw", "WxH[xC[xN]]:TYPE", "Inputs have no header, but this size, channels, pages and type",
-       into(command.read.raw, to_layout)},
-      {"--axes", "nhw|hwc", "An NPY array of three axes is a stack, or one image with channels",
-       into(command.read.axes, to_axes)},
+  const auto set_threads = [&](Text text) { command.read.threads = command.threads = count_in(1, 4096)(text); };
+  const auto set_nodata = [&](Text text) {
+    command.ignore_nodata = text == "none";
+    if (!command.ignore_nodata) command.nodata = to_number(text);
+  };
+  const Flags running{{"--device", "auto|cpu|cuda", "auto, the default, is the GPU when the work repays starting it",
+                       into(command.device, to_device)},
+                      {"--threads", "N", "The most CPU threads for a filter or a codec", set_threads},
+                      {"--jobs", "N", "The most files in memory at once", into(command.jobs, count_in(1, 4096))},
+                      {"--time", "", "Show where the time went", sets(command.time)},
+                      {"--compare", "", "Write the input and the result side by side", sets(command.compare)}};
+  const Flags samples{
       {"--stored-types", "", "Read u32, i64 and u64 as they are, not as f64; bits as bool; a palette as its indices",
        sets(command.read.stored_types)},
-      {"--max-bytes", "SIZE", "Refuse an image that decodes to more; by default 8G",
-       into(command.read.max_bytes, to_bytes)},
+      {"--palette", "keep|expand", "Filter a palette's indices, or its colours; by default only ImageJ's is kept",
+       into(command.read.palette, to_palette)},
+      {"--nodata", "NUMBER|none", "The inputs' value for no measurement, whatever they declare", set_nodata},
+      {"--nodata-out", "NUMBER", "The results' value for it", into(command.nodata_out, to_number)}};
+  const Flags writing{
       {"--format", "NAME", "Write png, tif, jpg, pbm, pgm, ppm, pfm, npy, raw or csv, whatever the name", set_format},
       {"--quality", "1..100", "Of a JPEG; by default 95", into(command.write.quality, count_in(1, 100))},
       {"--compression", "0..9", "Of a PNG or TIFF, without loss; by default 2",
-       into(command.write.compression, count_in(0, 9))},
-  };
+       into(command.write.compression, count_in(0, 9))}};
+  return running + reading_flags(command.read) + samples + writing;
 }
 
 Flags naming_flags(NamedStep& step) {
@@ -58,8 +78,8 @@ Flags naming_flags(NamedStep& step) {
            [&](Text text) { step.from = text; }}};
 }
 
-/// What to tell someone who gave `filter` the flag `word`, which it does not have.
-std::string advice(const Filter& filter, const Flags& flags, std::string_view word) {
+/// What to tell someone who gave the step `name` the flag `word`, which it does not have.
+std::string advice(Text name, const Flags& flags, std::string_view word) {
   using Synonym = std::pair<std::string_view, std::string_view>;
   constexpr Synonym scipy_names[] = {{"--size", "--window"},       {"--footprint", "--mask"},
                                      {"--structure", "--heights"}, {"--mode", "--border"},
@@ -71,7 +91,7 @@ std::string advice(const Filter& filter, const Flags& flags, std::string_view wo
       return "use " + std::string(ours);
     }
   }
-  return "see tamis " + std::string(filter.name) + " --help";
+  return "see tamis " + name + " --help";
 }
 
 void add_flag(CLI::App& app, const Flag& flag, const char* group) {
@@ -98,6 +118,37 @@ const Filter& filter_named(Text name) {
   throw UsageError("there is no filter '" + name + "'; tamis --help lists them");
 }
 
+/// Reads `words` with the flags of `app`, and adds the others to `paths`. False if it printed help instead.
+bool parse_words(CLI::App& app, Text name, const Flags& own_flags, std::span<const std::string> words,
+                 std::vector<std::string>& paths) {
+  app.get_formatter()->column_width(28);
+  app.get_formatter()->label("OPTIONS", "flags");
+  app.get_formatter()->label("REQUIRED", "(required)");
+  app.set_help_flag("-h,--help", "Show this")->group(whole_command);
+  app.allow_extras();
+  try {
+    app.parse(std::vector<std::string>(words.rbegin(), words.rend()));
+  } catch (const CLI::CallForHelp&) {
+    std::fputs(app.help().c_str(), stdout);
+    return false;
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(name + ": " + error.what());
+  }
+
+  bool only_paths = false;
+  for (const std::string& word : app.remaining()) {
+    if (only_paths || !word.starts_with('-') || word == "-") {
+      paths.push_back(word);
+    } else if (word == "--") {
+      only_paths = true;
+    } else {
+      throw UsageError(
+          std::string(name).append(" has no flag ").append(word).append("; ").append(advice(name, own_flags, word)));
+    }
+  }
+  return true;
+}
+
 /// Reads one step, and stores in `command` any of its flags and paths among the words. Gives nothing if it printed
 /// help instead.
 std::optional<NamedStep> parse_step(std::span<const std::string> words, Command& command) {
@@ -109,35 +160,11 @@ std::optional<NamedStep> parse_step(std::span<const std::string> words, Command&
   const Flags own_flags = given.step->flags();
   CLI::App app(std::string(filter.summary) + "\n\nExample: tamis " + name + " " + std::string(filter.example) + "\n",
                "tamis " + name);
-  app.get_formatter()->column_width(28);
-  app.get_formatter()->label("OPTIONS", "flags");
   app.footer("The inputs and then the output come last; tamis --help says more.");
-  app.get_formatter()->label("REQUIRED", "(required)");
   for (const Flag& flag : own_flags) add_flag(app, flag, "Flags of this filter");
   for (const Flag& flag : naming_flags(given)) add_flag(app, flag, "Flags of any step");
-  for (const Flag& flag : command_flags(command)) add_flag(app, flag, "Flags of the whole command");
-  app.set_help_flag("-h,--help", "Show this")->group("Flags of the whole command");
-  app.allow_extras();
-  try {
-    app.parse(std::vector<std::string>(words.rbegin(), words.rend() - 1));
-  } catch (const CLI::CallForHelp&) {
-    std::fputs(app.help().c_str(), stdout);
-    return {};
-  } catch (const CLI::ParseError& error) {
-    throw UsageError(name + ": " + error.what());
-  }
-
-  bool only_paths = false;
-  for (const std::string& word : app.remaining()) {
-    if (only_paths || !word.starts_with('-') || word == "-") {
-      command.paths.push_back(word);
-    } else if (word == "--") {
-      only_paths = true;
-    } else {
-      throw UsageError(
-          std::string(name).append(" has no flag ").append(word).append("; ").append(advice(filter, own_flags, word)));
-    }
-  }
+  for (const Flag& flag : command_flags(command)) add_flag(app, flag, whole_command);
+  if (!parse_words(app, name, own_flags, words.subspan(1), command.paths)) return {};
   return given;
 }
 
@@ -166,12 +193,22 @@ std::optional<Command> parse_command(std::span<const std::string> arguments) {
   return command;
 }
 
+std::optional<Command> parse_info(std::span<const std::string> arguments) {
+  Command command;
+  CLI::App app("The samples, axes and metadata of each file; with none, the version, the GPU and the SIMD target\n",
+               "tamis info");
+  for (const Flag& flag : reading_flags(command.read)) add_flag(app, flag, whole_command);
+  if (!parse_words(app, "info", {}, arguments, command.paths)) return {};
+  return command;
+}
+
 void print_help() {
   std::puts(
       "Fast, exact image filters for NVIDIA GPUs and CPUs\n\n"
       "Usage: tamis FILTER [flags] [then FILTER [flags]]... INPUT OUTPUT\n"
       "       tamis FILTER [flags] [then FILTER [flags]]... INPUT... FOLDER/\n"
       "       tamis FILTER --help    that filter's flags\n"
+      "       tamis info FILE...     each file's samples, axes and metadata\n"
       "       tamis info             the version, the GPU and the SIMD target\n\n"
       "An input is PNG, TIFF, JPEG, PBM, PGM, PPM, PFM, NPY or raw, or a folder of them. - is standard input or "
       "output.\n\n"

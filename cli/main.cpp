@@ -1,9 +1,14 @@
+#include <fcntl.h>
+#include <malloc.h>
+#include <unistd.h>
+
 #include <csignal>
 #include <cstdio>
 #include <string>
+#include <system_error>
 #include <vector>
 
-#include "command.hpp"
+#include "info.hpp"
 #include "report.hpp"
 #include "run.hpp"
 
@@ -11,16 +16,11 @@ namespace {
 
 enum Status { success = 0, failure = 1, misuse = 2 };
 
-void print_version() { std::printf("tamis %s\n", std::string(tamis::version()).c_str()); }
-
-void print_info() {
-  print_version();
-  const tamis::GpuList list = tamis::gpus();
-  if (list.devices.empty()) std::printf("GPU: none (%s)\n", list.why_none.c_str());
-  for (int index = 0; const tamis::GpuInfo& gpu : list.devices) {
-    std::printf("GPU %d: %s, sm_%d, %zu MiB\n", index++, gpu.name.c_str(), gpu.compute_capability, gpu.memory >> 20);
+/// A file that is opened would otherwise take the place of a closed stream. Now any use of that stream fails.
+void occupy_closed_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) ::open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
   }
-  std::printf("SIMD: %s\n", std::string(tamis::simd_target()).c_str());
 }
 
 Status dispatch(std::vector<std::string> arguments) {
@@ -33,10 +33,13 @@ Status dispatch(std::vector<std::string> arguments) {
   } else if (first == "--version") {
     print_version();
   } else if (first == "info") {
-    if (arguments.size() > 1) throw UsageError("info describes this machine, and takes no arguments");
-    print_info();
+    const std::optional<Command> command = parse_info(std::span(arguments).subspan(1));
+    if (command && !print_info(*command)) return failure;
   } else if (const std::optional<Command> command = parse_command(arguments)) {
     return run(*command) ? success : failure;
+  }
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
+    throw std::system_error(errno, std::generic_category(), "standard output: cannot write");
   }
   return success;
 }
@@ -45,6 +48,10 @@ Status dispatch(std::vector<std::string> arguments) {
 
 int main(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);  // A file-size limit is then an error like a full disk, not a death.
+#ifdef M_ARENA_MAX
+  mallopt(M_ARENA_MAX, 1);  // Parts pass from thread to thread, and each thread's own heap would keep room for some.
+#endif
+  occupy_closed_streams();
   try {
     return dispatch({argv + 1, argv + argc});
   } catch (const tamis::cli::UsageError& error) {

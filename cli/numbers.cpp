@@ -33,6 +33,19 @@ void store_integers(const long double* numbers, View dst, Rounding rounding) {
 
 }  // namespace
 
+double as_sample(double value, Type type) {
+  Image sample(type, {1, 1});
+  const View number = host_view(&value, {1, 1});
+  scale(number, sample);
+  scale(sample, number);
+  return value;
+}
+
+bool holds(Type type, double value) {
+  const double sample = as_sample(value, type);
+  return is_float(type) ? std::isfinite(sample) == std::isfinite(value) : sample == value;
+}
+
 // `scale` may differ from a 1x1 filter in the last place, and `convert` keeps its bits.
 void recast(ConstView src, View dst, double factor, const ConvolveOptions& options, const Execution& execution) {
   correlate(src, dst, Kernel{{factor}}, options, execution);

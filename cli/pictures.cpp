@@ -65,6 +65,9 @@ class Mixer {
   [[nodiscard]] int colours() const { return channel_ || colour_ == Colour::grey ? 1 : colour_ ? 3 : colours_; }
   [[nodiscard]] bool changes_colours() const { return channel_ || colours() != colours_; }
 
+  /// The input's channel that a colour is, or -1.
+  [[nodiscard]] int source(int colour) const { return channel_.value_or(colour_ ? -1 : colour); }
+
   template <class Real>
   [[nodiscard]] Real operator()(const Real* pixel, int colour) const {
     if (channel_) return pixel[*channel_];
@@ -72,6 +75,13 @@ class Mixer {
     if (colours_ < 3) return pixel[0];
     const auto light = [&](int c) { return cmyk_ ? (white_ - pixel[c]) * (white_ - pixel[3]) / white_ : pixel[c]; };
     return colour_ == Colour::rgb ? light(colour) : 0.299 * light(0) + 0.587 * light(1) + 0.114 * light(2);
+  }
+
+  /// Whether a colour is made from a sample with this value.
+  template <class Real>
+  [[nodiscard]] bool takes(const Real* pixel, int colour, double value) const {
+    if (channel_ || !changes_colours()) return (*this)(pixel, colour) == value;
+    return std::count(pixel, pixel + colours_, value) != 0;
   }
 
  private:
@@ -82,15 +92,36 @@ class Mixer {
   double white_;
 };
 
-/// The least and the greatest finite value, or 0 and 1 if there are not two.
+void forget_colours(io::Metadata& metadata) {
+  metadata.cmyk = metadata.white_is_zero = false;
+  metadata.max_value = 0;
+  metadata.icc_profile.clear();
+  metadata.png_colour_chunks.clear();
+  metadata.palette.clear();
+}
+
+/// Notes that the picture's channels are now these of those that it had, with -1 for one that is new.
+void choose_channels(io::Provenance& provenance, std::vector<int> channels) {
+  for (int& channel : channels) {
+    if (channel >= 0 && !provenance.channels.empty()) channel = provenance.channels[channel];
+  }
+  provenance.channels = std::move(channels);
+}
+
+void move_origin(io::Provenance& provenance, std::optional<Rect> region) {
+  if (region) provenance.origin = {provenance.origin.x + region->x, provenance.origin.y + region->y};
+}
+
+/// The least and the greatest finite value that is not missing, or 0 and 1 if there are not two.
 template <class Real>
-std::pair<Real, Real> finite_range(ConstView image, const Mixer& mix, const Execution& execution) {
+std::pair<Real, Real> finite_range(ConstView image, const Mixer& mix, std::optional<double> nodata,
+                                   const Execution& execution) {
   Real low = std::numeric_limits<Real>::max();
   Real high = std::numeric_limits<Real>::lowest();
   for_each_band<Real>(image, execution, [&](const Real* pixel, Rect band, std::int64_t /*index*/) {
     for (std::int64_t i = 0; i < band.size().area(); ++i, pixel += image.channels) {
       for (int c = 0; c < mix.colours(); ++c) {
-        if (const Real value = mix(pixel, c); std::isfinite(value)) {
+        if (const Real value = mix(pixel, c); std::isfinite(value) && !(nodata && mix.takes(pixel, c, *nodata))) {
           low = std::min(low, value);
           high = std::max(high, value);
         }
@@ -115,11 +146,17 @@ Picture convert_on_host(const Picture& input, const Conversion& conversion, cons
   Picture result{Image(type, src.size, channels, Host{}, src.batch), input.metadata, input.format};
   io::Metadata& metadata = result.metadata;
   metadata.alpha = !has_alpha ? Alpha::none : unmultiply ? Alpha::straight : metadata.alpha;
-  if (mix.changes_colours()) metadata = {.alpha = metadata.alpha, .resolution = metadata.resolution};
+  if (mix.changes_colours()) forget_colours(metadata);
+  if (channels != src.channels || conversion.colour == Colour::rgb) {
+    std::vector<int> sources(channels, src.channels - 1);
+    for (int c = 0; c < mix.colours(); ++c) sources[c] = mix.source(c);
+    choose_channels(metadata.provenance, std::move(sources));
+  }
+  if (conversion.stretch || conversion.scale != 1 || conversion.offset != 0) metadata.provenance.same_quantity = false;
   if (type != src.type || conversion.stretch || channels != src.channels) metadata.max_value = 0;
 
-  const auto range =
-      conversion.stretch ? finite_range<Real>(src, mix, execution) : std::pair<Real, Real>{0, white(type)};
+  const auto range = conversion.stretch ? finite_range<Real>(src, mix, metadata.nodata, execution)
+                                        : std::pair<Real, Real>{0, white(type)};
   const Real scale = conversion.scale * (white(type) / (range.second - range.first));
   const double opaque = white(input);
   const double new_opaque = white(result);
@@ -148,15 +185,27 @@ Picture prepare_result(const Picture& input, Type type, std::optional<Rect> regi
   if (pages && src.batch == 1) part = part.batched(*pages, 0);
   Picture result{Image::like(part, type), input.metadata, input.format};
   if (type != src.type) result.metadata.max_value = 0;
+  move_origin(result.metadata.provenance, region);
   if (keep_alpha) recast(part, result.image, white(result) / white(input), {}, execution);
   return result;
 }
 
+io::Metadata placement_of(const Picture& picture) {
+  const io::Metadata& metadata = picture.metadata;
+  return {.resolution = metadata.resolution,
+          .imagej_description = metadata.imagej_description,
+          .provenance = metadata.provenance};
+}
+
 Picture prepare_measurement(const Picture& input, Type type, std::optional<Rect> region, int channels) {
   const ConstView src = input.image;
-  return {Image(type, region ? src.crop(*region).size : src.size, channels, src.device, src.batch),
-          {.resolution = input.metadata.resolution},
-          input.format};
+  Picture result{Image(type, region ? src.crop(*region).size : src.size, channels, src.device, src.batch),
+                 placement_of(input), input.format};
+  io::Provenance& provenance = result.metadata.provenance;
+  move_origin(provenance, region);
+  if (channels != 1 || src.channels != 1) provenance.channels.assign(channels, -1);
+  provenance.same_quantity = false;
+  return result;
 }
 
 Picture convert(const Picture& input, const Conversion& conversion, const Execution& execution) {
@@ -172,6 +221,7 @@ Picture convert(const Picture& input, const Conversion& conversion, const Execut
   }
   const bool alpha = input.metadata.alpha != Alpha::none;
   Picture result = prepare_result(input, type, {}, alpha, execution);
+  if (conversion.scale != 1) result.metadata.provenance.same_quantity = false;
   recast(input.image, result.image, conversion.scale, {.rounding = conversion.rounding, .skip_alpha = alpha},
          execution);
   return result;
@@ -201,6 +251,7 @@ Picture montage(std::span<const Picture* const> pictures, int columns) {
                        alike ? first.image.channels() : 3, Host{}, first.image.batch()),
                  alike ? first.metadata : io::Metadata{}, first.format};
   const View sheet = result.image;
+  if (sheet.empty()) return result;
   std::memset(sheet.data, 0, sheet.row_bytes() * sheet.size.height * sheet.batch);
   for (std::int64_t i = 0; i < std::ssize(pictures); ++i) {
     const Size size = pictures[i]->image.size();

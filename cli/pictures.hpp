@@ -14,6 +14,9 @@ namespace tamis::cli {
 io::Picture prepare_result(const io::Picture& input, Type type, std::optional<Rect> region, bool keep_alpha,
                            const Execution& execution, std::optional<std::int64_t> pages = {});
 
+/// The metadata that says where a picture's pixels lie and where they come from, but not what their samples mean.
+io::Metadata placement_of(const io::Picture& picture);
+
 /// Room for a result that is a measurement rather than a picture, so that nothing said about colour applies to it.
 io::Picture prepare_measurement(const io::Picture& input, Type type, std::optional<Rect> region, int channels);
 

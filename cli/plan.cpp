@@ -65,6 +65,10 @@ Plan make_plan(const Command& command) {
     throw UsageError(output +
                      " does not end in .png, .tif, .jpg, .pbm, .pgm, .ppm, .pfm, .npy, .raw or .csv; add --format");
   }
+  if (std::error_code error; !fs::is_directory(fs::absolute(output).parent_path(), error)) {
+    throw Error(ErrorCode::io,
+                output + ": cannot write: there is no folder " + fs::path(output).parent_path().string());
+  }
   return {{{inputs.front(), output}}, {}};
 }
 

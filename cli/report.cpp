@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdio>
 
 namespace tamis::cli {
@@ -16,15 +17,42 @@ void print_error(std::string_view message) {
                                      {"`axes`", "--axes"}}) {
     if (const std::size_t at = line.rfind(option); at != std::string::npos) line.replace(at, option.size(), flag);
   }
-  std::ranges::replace_if(line, [](unsigned char c) { return c < ' '; }, '?');
-  std::fprintf(stderr, "tamis: %s\n", line.c_str());
+  std::fprintf(stderr, "tamis: %s\n", printable(line).c_str());
 }
 
-Progress::Progress(std::size_t files) : files_(files), visible_(files > 1 && isatty(STDERR_FILENO) != 0) { draw(); }
+std::string printable(std::string_view text) {
+  std::string shown(text);
+  std::ranges::replace_if(shown, [](unsigned char c) { return c < ' '; }, '?');
+  return shown;
+}
 
-void Progress::done(std::string_view failure) {
+std::string listed(const std::vector<std::string>& items) {
+  std::string list;
+  for (const std::string& item : items) list.append(list.empty() ? "" : ", ").append(item);
+  return list;
+}
+
+std::string over_limit(double bytes, std::uint64_t max_bytes) {
+  return std::to_string(static_cast<std::uint64_t>(std::min(bytes, 0x1p63))) + " bytes, over the limit of " +
+         std::to_string(max_bytes) + " bytes; --max-bytes raises it";
+}
+
+Progress::Progress(std::size_t files)
+    : files_(files), on_terminal_(isatty(STDERR_FILENO) != 0), visible_(on_terminal_ && files > 1) {
+  draw();
+}
+
+void Progress::advance(double share) {
+  const std::scoped_lock lock(mutex_);
+  shares_ += share;
+  visible_ = on_terminal_;
+  draw();
+}
+
+void Progress::done(double share, std::string_view failure) {
   const std::scoped_lock lock(mutex_);
   ++done_;
+  shares_ += share;
   if (!failure.empty()) {
     ++failed_;
     erase();
@@ -33,17 +61,29 @@ void Progress::done(std::string_view failure) {
   draw();
 }
 
+void Progress::warn(const std::string& file, const std::string& warning) {
+  const std::scoped_lock lock(mutex_);
+  files_by_warning_[warning].push_back(file == "-" ? "standard output" : file);
+}
+
 bool Progress::finish() {
   erase();
+  for (const auto& [warning, files] : files_by_warning_) {
+    std::string line = "warning: " + std::ranges::min(files);
+    if (files.size() > 1) line.append(" and ").append(std::to_string(files.size() - 1)).append(" more");
+    print_error(line.append(": ").append(warning));
+  }
   if (failed_ > 0 && files_ > 1)
     print_error(std::to_string(failed_) + " of " + std::to_string(files_) + " files failed");
   return failed_ == 0;
 }
 
 void Progress::draw() const {
+  if (!visible_) return;
   constexpr int width = 30;
-  if (visible_)
-    std::fprintf(stderr, "\r[%-*s] %zu/%zu", width, std::string(width * done_ / files_, '#').c_str(), done_, files_);
+  const double share = shares_ / static_cast<double>(files_);
+  std::fprintf(stderr, "\r[%-*s] ", width, std::string(std::lround(width * share), '#').c_str());
+  files_ > 1 ? std::fprintf(stderr, "%zu/%zu", done_, files_) : std::fprintf(stderr, "%.0f%%", 100 * share);
 }
 
 void Progress::erase() const {

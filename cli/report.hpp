@@ -2,6 +2,8 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
+#include <map>
 #include <mutex>
 #include <string>
 #include <string_view>
@@ -13,13 +15,25 @@ namespace tamis::cli {
 /// One line, with the library's `option_names` turned into flags.
 void print_error(std::string_view message);
 
-/// Failures, and on a terminal a bar that stays below them.
+/// With a ? for each control character.
+std::string printable(std::string_view text);
+
+std::string listed(const std::vector<std::string>& items);
+
+/// The end of a sentence that refuses to hold so many bytes.
+std::string over_limit(double bytes, std::uint64_t max_bytes);
+
+/// Failures and warnings, and on a terminal a bar that stays below them.
 class Progress {
  public:
   explicit Progress(std::size_t files);
 
+  /// This share of a file has been done since it was last heard of.
+  void advance(double share);
   /// `failure` is empty if the file was written.
-  void done(std::string_view failure);
+  void done(double share, std::string_view failure);
+  /// Each warning is printed once, at the end, for all of its files.
+  void warn(const std::string& file, const std::string& warning);
   /// Clears the bar and sums up. Whether every file was written.
   bool finish();
 
@@ -31,6 +45,9 @@ class Progress {
   std::size_t files_;
   std::size_t done_ = 0;
   std::size_t failed_ = 0;
+  double shares_ = 0;
+  std::map<std::string, std::vector<std::string>> files_by_warning_;
+  bool on_terminal_;
   bool visible_;
 };
 

@@ -1,116 +1,171 @@
-// Several threads each take a file from decoding to encoding. Only one at a time filters, since a filter fills the
-// machine by itself; meanwhile the others are in their codecs.
+// Several threads each take a file from decoding to encoding. Within a file, the next part is decoded and the last is
+// encoded while this one is filtered. Only one part at a time is filtered, since a filter fills the machine by itself.
 #include "run.hpp"
+
+#include <sched.h>
 
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <future>
 #include <thread>
 
 #include "evaluate.hpp"
+#include "output.hpp"
+#include "partition.hpp"
 #include "pictures.hpp"
-#include "plan.hpp"
-#include "report.hpp"
 
 namespace tamis::cli {
 namespace {
 
-/// The flags that would let a format hold what it refused.
-const char* remedy(ErrorCode code, Type type) {
-  switch (code) {
-    case ErrorCode::bad_type:
-      if (type == Type::bf16) return "; write .raw or .csv, or widen them with --type f32";
-      return "; write .tif or .npy, or round them with --type u8, or rescale them with 'then convert --stretch --type "
-             "u8'";
-    case ErrorCode::bad_value:
-      return "; write .tif or .npy, or add 'then convert' with --drop-alpha, --colour rgb or --channel N";
-    case ErrorCode::bad_size: return "; write .tif or .npy, or choose one with --page N";
-    default: return "";
+/// Puts the input's name on an error of `action`. Those of readers and writers have their own.
+template <class Action>
+auto naming(const Job& job, Action action) {
+  try {
+    return action();
+  } catch (const Error& error) {
+    throw Error(error.code(), job.input.string() + ": " + error.what());
   }
 }
 
+int usable_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : CPU_SETSIZE;
+}
+
+/// A part, and the pixels of the files that it is made from.
+struct Loaded {
+  Part part;
+  Rects rects;
+  Slots slots;
+};
+
 class Runner {
  public:
-  explicit Runner(const Command& command) : command_(command), evaluator_(command, times_) {
-    const bool filters =
-        std::ranges::any_of(command.chain.links(), [](const auto& link) { return link.step->is_filter(); });
-    if (command.device == DeviceChoice::cpu || (command.device == DeviceChoice::automatic && !filters)) return;
-    const GpuList list = times_.measure("start CUDA", gpus);
-    if (!list.devices.empty()) {
-      device_ = Cuda{};
-    } else if (command.device == DeviceChoice::cuda) {
-      throw Error(ErrorCode::no_gpu, "--device cuda: " + list.why_none);
+  Runner(const Command& command, std::size_t jobs) : command_(command), jobs_(jobs) {
+    for (const auto& file : command.chain.files()) {
+      others_.emplace(file.second, times_.measure("decode", [&] { return Input::open_other(file.first, command); }));
+    }
+    if (command.device == DeviceChoice::cuda && gpu_list().devices.empty()) {
+      throw Error(ErrorCode::no_gpu, "--device cuda: " + gpu_list().why_none);
     }
   }
 
-  void process(const Job& job) {
-    Picture picture = times_.measure("decode", [&] { return io::read_picture(job.input, command_.read); });
-    try {
-      Picture result = filter(picture);
-      picture = command_.compare ? montage(std::array<const Picture*, 2>{&picture, &result}, 2) : std::move(result);
-    } catch (const Error& error) {
-      throw Error(error.code(), job.input.string() + ": " + error.what());
+  /// Calls `advance` with the share that is done.
+  Warnings process(const Job& job, const std::function<void(double)>& advance) {
+    Input input = times_.measure("decode", [&] { return Input::open(job.input, command_); });
+    Files files(command_.chain.slot_count());
+    files[Chain::input_slot] = &input;
+    for (auto& [slot, other] : others_) files[slot] = &other;
+    const Survey survey = naming(job, [&] { return Survey(command_, files); });
+    io::Writer writer = open_output(command_, job, survey, input.tile());
+    Device device = choose_device(survey);
+    const Partition parts = naming(job, [&] { return Partition(command_, files, survey, writer.block(), device); });
+    Warnings warnings = output_warnings(job, writer);
+    warnings.insert(survey.warnings().begin(), survey.warnings().end());
+
+    const auto decode = [&](std::int64_t index) {
+      Loaded loaded = times_.measure("decode", [&] { return load(files, survey, parts[index]); });
+      if (index + 1 == parts.count()) input.close();
+      return loaded;
+    };
+    const auto encode = [&](const Picture& result, std::int64_t index) {
+      const Part part = parts[index];
+      times_.measure("encode", [&] { return writer.write(result.image, {part.rect.x, part.rect.y, part.page}), true; });
+      if (parts.count() > 1) advance(static_cast<double>(index + 1) / static_cast<double>(parts.count()));
+    };
+    std::future<Loaded> decoded = std::async(std::launch::deferred, decode, 0);
+    std::future<void> encoded;
+    for (std::int64_t index = 0; index < parts.count(); ++index) {
+      Loaded loaded = decoded.get();
+      const bool last = index + 1 == parts.count();
+      if (!last) decoded = std::async(std::launch::async, decode, index + 1);
+      Picture result = naming(job, [&] { return filter(survey, std::move(loaded), device, warnings); });
+      if (encoded.valid()) encoded.get();
+      encoded = std::async(last ? std::launch::deferred : std::launch::async, encode, std::move(result), index);
     }
-    times_.measure("encode", [&] { return write(job.output, picture), true; });
+    encoded.get();
+    times_.measure("encode", [&] { return writer.commit(), true; });
+    return warnings;
   }
 
   [[nodiscard]] const Times& times() const { return times_; }
 
  private:
-  Picture filter(const Picture& input) {
-    evaluator_.check(input);
-    const std::scoped_lock lock(filtering_);
-    try {
-      return evaluator_.evaluate(input, device_);
-    } catch (const Error& error) {
-      const ErrorCode code = error.code();
-      const bool gpu_at_fault =
-          code == ErrorCode::out_of_memory || code == ErrorCode::cuda || code == ErrorCode::no_gpu;
-      if (!gpu_at_fault || !device_.is_cuda() || command_.device == DeviceChoice::cuda) throw;
-    }
-    return evaluator_.evaluate(input, Host{});
+  const GpuList& gpu_list() {
+    std::call_once(started_, [&] { gpus_ = times_.measure("start CUDA", gpus); });
+    return gpus_;
   }
 
-  void write(const std::filesystem::path& path, const Picture& picture) const {
-    io::WriteOptions options = command_.write;
-    options.metadata = picture.metadata;
-    if (!options.format) options.format = io::format_of(path).value_or(picture.format);
-    try {
-      io::write(path, picture.image, options);
-    } catch (const Error& error) {
-      throw Error(error.code(), std::string(error.what()) + remedy(error.code(), picture.image.type()));
+  Device choose_device(const Survey& survey) {
+    const int cores = std::min(command_.threads > 0 ? command_.threads : INT32_MAX, usable_cores());
+    const bool wanted = command_.device == DeviceChoice::cuda ||
+                        (command_.device == DeviceChoice::automatic && survey.repays_gpu(jobs_, cores));
+    return wanted && !gpu_list().devices.empty() ? Device(Cuda{}) : Host{};
+  }
+
+  static Loaded load(const Files& files, const Survey& survey, Part part) {
+    Loaded loaded{part, survey.rects_for(part.rect), Slots(files.size())};
+    for (Chain::Slot slot = 0; slot < files.size(); ++slot) {
+      if (files[slot] == nullptr || loaded.rects[slot].width == 0) continue;
+      loaded.slots[slot] = std::make_shared<Picture>(files[slot]->read({loaded.rects[slot], part.page, part.pages}));
     }
+    return loaded;
+  }
+
+  /// If the GPU was not asked for and fails, `device` becomes the host.
+  Picture filter(const Survey& survey, Loaded loaded, Device& device, Warnings& warnings) {
+    const std::scoped_lock lock(filtering_);
+    const auto input = command_.compare ? loaded.slots[Chain::input_slot] : nullptr;
+    const auto run = [&](Slots slots) {
+      Picture result = evaluate(command_, survey, loaded.rects, std::move(slots), device, times_, warnings);
+      return input ? montage(std::array<const Picture*, 2>{input.get(), &result}, 2) : std::move(result);
+    };
+    if (!device.is_cuda() || command_.device == DeviceChoice::cuda) return run(std::move(loaded.slots));
+    try {
+      return run(loaded.slots);
+    } catch (const Error& error) {
+      const ErrorCode code = error.code();
+      if (code != ErrorCode::out_of_memory && code != ErrorCode::cuda && code != ErrorCode::no_gpu) throw;
+    }
+    device = Host{};
+    return run(std::move(loaded.slots));
   }
 
   const Command& command_;
+  std::size_t jobs_;
   Times times_;
-  Evaluator evaluator_;
-  Device device_;
+  std::map<Chain::Slot, Input> others_;
+  std::once_flag started_;
+  GpuList gpus_;
   std::mutex filtering_;
 };
 
-std::string failure_of(Runner& runner, const Job& job) {
+void run_job(Runner& runner, const Job& job, Progress& progress) {
+  double reported = 0;
+  std::string failure;
   try {
-    runner.process(job);
-    return {};
+    const auto advance = [&](double done) { progress.advance(done - std::exchange(reported, done)); };
+    for (const std::string& warning : runner.process(job, advance)) progress.warn(job.output.string(), warning);
   } catch (const std::bad_alloc&) {
-    return job.input.string() + ": out of memory";
+    failure = job.input.string() + ": out of memory";
   } catch (const std::exception& error) {
-    return error.what();
+    failure = error.what();
   }
+  progress.done(1 - reported, failure);
 }
 
 }  // namespace
 
 bool run(const Command& command) {
   const Plan plan = make_plan(command);
-  Runner runner(command);
+  Runner runner(command, plan.jobs.size());
   if (!plan.folder.empty()) std::filesystem::create_directories(plan.folder);
 
   Progress progress(plan.jobs.size());
   std::atomic<std::size_t> next = 0;
   const auto work = [&] {
-    for (std::size_t i = next++; i < plan.jobs.size(); i = next++) progress.done(failure_of(runner, plan.jobs[i]));
+    for (std::size_t i = next++; i < plan.jobs.size(); i = next++) run_job(runner, plan.jobs[i], progress);
   };
   const std::size_t jobs = command.jobs > 0 ? command.jobs : std::clamp(std::thread::hardware_concurrency(), 3U, 16U);
   {

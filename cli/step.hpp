@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "context.hpp"
 #include "flags.hpp"
 #include "tamis/io.hpp"
 #include "tamis/tamis.hpp"
@@ -27,8 +28,9 @@ class Step {
   /// The filter's flags, which store their values in this object.
   virtual Flags flags() = 0;
 
-  /// The results, on the device that the inputs are on. An input may have no pages, to check the step without work.
-  [[nodiscard]] virtual Results apply(Inputs inputs, const Execution& execution) const = 0;
+  /// The results, on the device that the inputs are on. It is first given inputs with no pages, to check it
+  /// and to learn its `Context::needs`, and then any parts that those allow.
+  [[nodiscard]] virtual Results apply(Inputs inputs, Context& context) const = 0;
 
   /// The names or files that the flags gave for further inputs.
   [[nodiscard]] virtual std::vector<std::string> other_inputs() const { return {}; }
@@ -36,8 +38,13 @@ class Step {
   /// If false, the step takes its input as it is and wherever it is, and is no reason to start a GPU.
   [[nodiscard]] virtual bool is_filter() const { return true; }
 
-  std::string_view name;  ///< As the catalogue has it.
+  std::string_view name;       ///< As the catalogue has it.
+  std::optional<Rect> region;  ///< What --region said. `apply` takes the context's.
 };
+
+inline void add_warnings(const Step& step, const Context& context, Warnings& warnings) {
+  for (const std::string& warning : context.warnings) warnings.insert(std::string(step.name) + ": " + warning);
+}
 
 inline Results only(Picture picture) {
   Results results;

@@ -27,10 +27,44 @@ Flags WindowedStep::shared_flags() {
        "Beyond the image: replicate (default), reflect, mirror, wrap or constant; morphology adds ignore, its default",
        into(border_, to_border)},
       {"--border-value", "NUMBER", "A constant border of this value", set_border_value},
-      region_flag(region_),
+      region_flag(region),
       filter_alpha_flag(filter_alpha_),
       type_flag(type_),
       rounding_flag(rounding_)};
+}
+
+Needs WindowedStep::needs_of(const Description& description, Border border) {
+  const auto [left, top, right, bottom] = description.reach.value_or(Reach{});
+  return {.other_pages = false,
+          .reach = description.reach,
+          .wraps = border == Border::wrap,
+          .nanoseconds = tuning::per_sample + tuning::per_tap * static_cast<double>(left + top + right + bottom)};
+}
+
+Picture WindowedStep::run_call(const Call& call, std::optional<Type> type, const Picture& input,
+                               Context& context) const {
+  const Traits own = traits(input, context);
+  context.needs = needs_of(call.description, call.border);
+  context.needs.nanoseconds = own.nanoseconds.value_or(context.needs.nanoseconds);
+  if (!type) type = default_type(input.image.type(), call.description);
+  Picture result = prepare_result(input, *type, context.region, call.skip_alpha, context.execution);
+  if (!own.same_quantity) result.metadata.provenance.same_quantity = false;
+
+  Image missing = find_missing(input, context.execution);
+  if (missing.view().empty() || !own.of_present) {
+    call.run(input.image, result.image, {});
+    spread_missing(missing, *call.description.reach, call.border, context);
+  } else {
+    const auto in_doubles = [&](ConstView src, std::optional<double> border_value) {
+      Image dst = Image::like(result.image, Type::f64);
+      call.run(src, dst, border_value);
+      return dst;
+    };
+    store_present(own.of_present(input.image, missing, in_doubles, context.execution), result, input,
+                  {.rounding = rounding_, .skip_alpha = call.skip_alpha}, context);
+  }
+  mark_missing(result, input, {&missing, 1}, context);
+  return result;
 }
 
 Type WindowedStep::default_type(Type input, const Description& description) const {

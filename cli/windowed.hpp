@@ -3,53 +3,78 @@
 
 #include <optional>
 
-#include "pictures.hpp"
+#include "missing.hpp"
 #include "step.hpp"
 
 namespace tamis::cli {
+
+/// What a filter is like, beyond what the library describes.
+struct Traits {
+  bool same_quantity = false;  ///< A flat image stays as it is, so the file's units and display ranges still apply.
+  OfPresent of_present = {};   ///< If empty, a result is missing if any sample in its window is.
+  std::optional<double> nanoseconds = {};  ///< As in `Needs`. By default, those of a separable filter.
+};
 
 class WindowedStep : public Step {
  protected:
   Flags shared_flags();
 
+  [[nodiscard]] virtual Traits traits(const Picture& /*input*/, Context& /*context*/) const { return {}; }
+
   /// `options` with what the shared flags said.
   template <class Options>
-  [[nodiscard]] Options with_shared(Options options, const Picture& input) const {
+  [[nodiscard]] Options with_shared(Options options, const Picture& input, const Context& context) const {
     if constexpr (requires { options.rounding; }) options.rounding = rounding_;
+    // An FFT's error grows with the largest sample, which nodata often is.
+    if constexpr (requires { options.tolerance; }) options.tolerance *= input.metadata.nodata ? 0 : 1;
     options.border = border_.value_or(options.border);
     options.border_value = border_value_.for_samples(input.image.type());
-    options.region = region_;
+    options.region = context.region;
     options.skip_alpha = input.metadata.alpha != io::Alpha::none && !filter_alpha_;
     return options;
   }
 
   /// Calls `filter(src, dst, arguments..., options, execution)`, with a dst of the type that --type gave.
   template <class Function, class Options, class... Arguments>
-  [[nodiscard]] Results run(Inputs inputs, const Execution& execution, Function filter, const Options& options,
+  [[nodiscard]] Results run(Inputs inputs, Context& context, Function filter, const Options& options,
                             const Arguments&... arguments) const {
-    return only(run_as(type_, *inputs.front(), execution, filter, options, arguments...));
+    return only(run_as(type_, *inputs.front(), context, filter, options, arguments...));
   }
 
   /// The same with a dst of `type`, or if that is empty of the filter's default type.
   template <class Function, class Options, class... Arguments>
-  [[nodiscard]] Picture run_as(std::optional<Type> type, const Picture& input, const Execution& execution,
-                               Function filter, const Options& own_options, const Arguments&... arguments) const {
-    const Options options = with_shared(own_options, input);
-    if (!type) type = default_type(input.image.type(), describe(filter, input.image, arguments..., options));
-    Picture result = prepare_result(input, *type, region_, options.skip_alpha, execution);
-    filter(input.image, result.image, arguments..., options, execution);
-    return result;
+  [[nodiscard]] Picture run_as(std::optional<Type> type, const Picture& input, Context& context, Function filter,
+                               const Options& own_options, const Arguments&... arguments) const {
+    const Options options = with_shared(own_options, input, context);
+    const auto call = [&](ConstView src, View dst, std::optional<double> border_value) {
+      Options changed = options;
+      changed.border_value = border_value.value_or(options.border_value);
+      filter(src, dst, arguments..., changed, context.execution);
+    };
+    return run_call({call, describe(filter, input.image, arguments..., options), options.border, options.skip_alpha},
+                    type, input, context);
   }
+
+  static Needs needs_of(const Description& description, Border border);
 
   std::optional<Type> type_;
   Rounding rounding_ = Rounding::nearest_even;
 
  private:
+  /// A filter with its options.
+  struct Call {
+    std::function<void(ConstView src, View dst, std::optional<double> border_value)> run;
+    Description description;
+    Border border;
+    bool skip_alpha;
+  };
+
+  [[nodiscard]] Picture run_call(const Call& call, std::optional<Type> type, const Picture& input,
+                                 Context& context) const;
   [[nodiscard]] Type default_type(Type input, const Description& description) const;
 
   std::optional<Border> border_;
   SampleNumber border_value_{"0"};
-  std::optional<Rect> region_;
   bool filter_alpha_ = false;
 };
 

@@ -26,12 +26,12 @@ class Distance : public Step {
              into(options_.max_distance, to_number)},
             {"--signed", "", "On a site, give minus the distance to the nearest pixel that is not one",
              sets(options_.signed_distance)},
-            region_flag(options_.region),
+            region_flag(region),
             type_flag(type_),
             rounding_flag(options_.rounding)};
   }
 
-  Results apply(Inputs inputs, const Execution& execution) const override {
+  Results apply(Inputs inputs, Context& context) const override {
     const Picture& input = *inputs.front();
     if (input.image.channels() != 1) {
       throw Error(ErrorCode::bad_size,
@@ -39,14 +39,19 @@ class Distance : public Step {
                       "; put 'convert --colour grey --drop-alpha then' or 'convert --channel 0 then' before it");
     }
     DistanceOptions options = options_;
+    options.region = context.region;
     options.sites = sites_.for_samples(input.image.type());
     DistanceOutputs outputs;
     outputs.*measure_ = View{};
     Description description;
     distance_transform(input.image, outputs, options, {.description = &description});
+    // The nearest site's place counts from the page's corner.
+    context.needs = {.other_pages = false,
+                     .reach = measure_ == &DistanceOutputs::nearest ? std::nullopt : description.reach,
+                     .nanoseconds = tuning::per_distance};
     Picture result = prepare_measurement(input, type_.value_or(description.type), options.region, description.channels);
     outputs.*measure_ = result.image.view();
-    distance_transform(input.image, outputs, options, execution);
+    distance_transform(input.image, outputs, options, context.execution);
     return only(std::move(result));
   }
 
@@ -62,24 +67,22 @@ class Count : public Step {
   Flags flags() override {
     return {required({"--range", "LOW:HIGH", "The samples to count, such as 255, 1:9 or 128: (and above)",
                       [this](Text text) { range_ = SampleRange(text); }}),
-            region_flag(region_)};
+            region_flag(region)};
   }
 
-  Results apply(Inputs inputs, const Execution& execution) const override {
+  Results apply(Inputs inputs, Context& context) const override {
     const Picture& input = *inputs.front();
-    const ConstView src = region_ ? input.image.view().crop(*region_) : input.image.view();
+    const ConstView src = context.region ? input.image.view().crop(*context.region) : input.image.view();
     const Range range = range_.for_samples(src.type);
     const Description description = describe(count_in_range, src, range);
-    Picture result{Image(description.type, {1, 1}, description.channels, src.device, src.batch),
-                   {.resolution = input.metadata.resolution},
-                   io::Format::csv};
-    count_in_range(src, result.image, range, execution);
+    Picture result{Image(description.type, {1, 1}, description.channels, src.device, src.batch), {}, io::Format::csv};
+    context.needs = {.other_pages = false};
+    count_in_range(src, result.image, range, context.execution);
     return only(std::move(result));
   }
 
  private:
   SampleRange range_{"0"};
-  std::optional<Rect> region_;
 };
 
 }  // namespace

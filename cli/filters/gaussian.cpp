@@ -34,11 +34,13 @@ class Gaussian : public WindowedStep {
            shared_flags();
   }
 
-  Results apply(Inputs inputs, const Execution& execution) const override {
-    return run(inputs, execution, gaussian, options_);
-  }
+  Results apply(Inputs inputs, Context& context) const override { return run(inputs, context, gaussian, options_); }
 
  private:
+  Traits traits(const Picture& /*input*/, Context& /*context*/) const override {
+    return options_.order_x == 0 && options_.order_y == 0 ? Traits{true, rescaled(1)} : Traits{};
+  }
+
   GaussianOptions options_;
 };
 
@@ -46,8 +48,8 @@ class GaussianLaplace : public WindowedStep {
  public:
   Flags flags() override { return Flags{sigma_flag(options_), rectangle_flag(options_.window)} + shared_flags(); }
 
-  Results apply(Inputs inputs, const Execution& execution) const override {
-    return run(inputs, execution, gaussian_laplace, options_);
+  Results apply(Inputs inputs, Context& context) const override {
+    return run(inputs, context, gaussian_laplace, options_);
   }
 
  private:
@@ -64,8 +66,8 @@ class DifferenceOfGaussians : public WindowedStep {
            shared_flags();
   }
 
-  Results apply(Inputs inputs, const Execution& execution) const override {
-    return run(inputs, execution, difference_of_gaussians, options_);
+  Results apply(Inputs inputs, Context& context) const override {
+    return run(inputs, context, difference_of_gaussians, options_);
   }
 
  private:
@@ -83,11 +85,11 @@ class Unsharp : public WindowedStep {
            shared_flags();
   }
 
-  Results apply(Inputs inputs, const Execution& execution) const override {
-    return run(inputs, execution, unsharp, options_);
-  }
+  Results apply(Inputs inputs, Context& context) const override { return run(inputs, context, unsharp, options_); }
 
  private:
+  Traits traits(const Picture& /*input*/, Context& /*context*/) const override { return {.same_quantity = true}; }
+
   UnsharpOptions options_;
 };
 

@@ -47,9 +47,9 @@ class Gradient : public WindowedStep {
 
   [[nodiscard]] std::size_t result_count() const override { return measures_.size(); }
 
-  Results apply(Inputs inputs, const Execution& execution) const override {
+  Results apply(Inputs inputs, Context& context) const override {
     const Picture& input = *inputs.front();
-    const GradientOptions options = with_shared(options_, input);
+    const GradientOptions options = with_shared(options_, input, context);
     Results results;
     GradientOutputs outputs;
     for (const Measure measure : measures_) {
@@ -57,13 +57,18 @@ class Gradient : public WindowedStep {
       described.*measure = View{};
       Description description;
       gradient(input.image, described, options, {.description = &description});
+      context.needs = needs_of(description, options.border);
       const Type type = type_.value_or(description.type);
       results.push_back(options.steepest_channel
                             ? prepare_measurement(input, type, options.region, description.channels)
-                            : prepare_result(input, type, options.region, options.skip_alpha, execution));
+                            : prepare_result(input, type, options.region, options.skip_alpha, context.execution));
+      results.back().metadata.provenance.same_quantity = false;
       outputs.*measure = results.back().image.view();
     }
-    gradient(input.image, outputs, options, execution);
+    gradient(input.image, outputs, options, context.execution);
+    Image missing = find_missing(input, context.execution);
+    spread_missing(missing, *context.needs.reach, options.border, context);
+    for (Picture& result : results) mark_missing(result, input, {&missing, 1}, context);
     return results;
   }
 

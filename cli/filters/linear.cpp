@@ -41,17 +41,33 @@ class WeightedSum : public WindowedStep {
            shared_flags();
   }
 
-  Results apply(Inputs inputs, const Execution& execution) const override {
+  Results apply(Inputs inputs, Context& context) const override {
     if (kernel_.has_value() == (along_x_ || along_y_)) {
       throw UsageError("give the weights either with --kernel, or with --kernel-x and --kernel-y");
     }
-    if (kernel_) return run(inputs, execution, whole_, options_, kernel_of(*kernel_, divisor_));
+    if (kernel_) return run(inputs, context, whole_, options_, kernel_of(*kernel_, divisor_));
     const io::Table identity{{1, 1}, {1}};
-    return run(inputs, execution, separable_, options_, kernel_of(along_x_.value_or(identity), divisor_),
+    return run(inputs, context, separable_, options_, kernel_of(along_x_.value_or(identity), divisor_),
                kernel_of(along_y_.value_or(identity), 1));
   }
 
  private:
+  Traits traits(const Picture& /*input*/, Context& /*context*/) const override {
+    double total = 1. / divisor_;
+    bool one_sign = true;
+    for (const std::optional<io::Table>* given : {&kernel_, &along_x_, &along_y_}) {
+      if (!*given) continue;
+      const auto& [size, weights, divisor] = **given;
+      if (!normalize_) total *= std::accumulate(weights.begin(), weights.end(), 0.0) / divisor;
+      one_sign = one_sign && (std::ranges::min(weights) >= 0 || std::ranges::max(weights) <= 0);
+    }
+    Traits traits{.same_quantity = std::abs(total - 1) < 1e-3};
+    if (one_sign && total != 0) traits.of_present = rescaled(total);
+    if (kernel_ && options_.tolerance == 0)
+      traits.nanoseconds = tuning::per_sample + tuning::per_tap * kernel_->size.area();
+    return traits;
+  }
+
   /// `table` after --normalize, and over `further_divisor`.
   [[nodiscard]] Kernel kernel_of(io::Table table, std::int32_t further_divisor) const {
     double divisor = table.divisor;
@@ -84,8 +100,8 @@ class Slope : public WindowedStep {
            shared_flags();
   }
 
-  Results apply(Inputs inputs, const Execution& execution) const override {
-    return run(inputs, execution, filter_, options_, axis_);
+  Results apply(Inputs inputs, Context& context) const override {
+    return run(inputs, context, filter_, options_, axis_);
   }
 
  private:
@@ -98,9 +114,7 @@ class Laplace : public WindowedStep {
  public:
   Flags flags() override { return Flags{anchor_flag(options_.anchor)} + shared_flags(); }
 
-  Results apply(Inputs inputs, const Execution& execution) const override {
-    return run(inputs, execution, laplace, options_);
-  }
+  Results apply(Inputs inputs, Context& context) const override { return run(inputs, context, laplace, options_); }
 
  private:
   ConvolveOptions options_;
@@ -114,11 +128,14 @@ class Box : public WindowedStep {
     return Flags{rectangle_flag(options_.window), anchor_flag(options_.anchor)} + shared_flags();
   }
 
-  Results apply(Inputs inputs, const Execution& execution) const override {
-    return run(inputs, execution, filter_, options_);
-  }
+  Results apply(Inputs inputs, Context& context) const override { return run(inputs, context, filter_, options_); }
 
  private:
+  Traits traits(const Picture& /*input*/, Context& /*context*/) const override {
+    const bool mean = filter_ == box;
+    return {mean, rescaled(mean ? 1 : static_cast<double>(options_.window.area())), tuning::per_sample};
+  }
+
   decltype(&box) filter_;
   BoxOptions options_;
 };

@@ -1,4 +1,7 @@
 // Morphology and order statistics.
+#include <algorithm>
+#include <cmath>
+
 #include "catalogue.hpp"
 #include "windowed.hpp"
 
@@ -23,11 +26,14 @@ class MaskedStep : public WindowedStep {
   }
 
   template <class Function, class Options, class... Arguments>
-  [[nodiscard]] Results run_and_convert(Inputs inputs, const Execution& execution, Function filter,
-                                        const Options& options, const Arguments&... arguments) const {
-    Picture result = run_as({}, *inputs.front(), execution, filter, options, arguments...);
+  [[nodiscard]] Results run_and_convert(Inputs inputs, Context& context, Function filter, const Options& options,
+                                        const Arguments&... arguments) const {
+    if (inputs.front()->metadata.provenance.expanded_palette) {
+      context.warnings.insert("filtering a palette's colours can make new ones; --palette keep filters its indices");
+    }
+    Picture result = run_as({}, *inputs.front(), context, filter, options, arguments...);
     if (!type_ || type_ == result.image.type()) return only(std::move(result));
-    return only(convert(result, {.type = type_, .rounding = rounding_}, execution));
+    return only(convert_present(result, {.type = type_, .rounding = rounding_}, context));
   }
 
  private:
@@ -60,7 +66,7 @@ class Morphology : public MaskedStep {
            shared_flags();
   }
 
-  Results apply(Inputs inputs, const Execution& execution) const override {
+  Results apply(Inputs inputs, Context& context) const override {
     MorphologyOptions options = options_;
     options.window = window(heights_ ? heights_->size() : options.window);
     if (heights_) {
@@ -72,13 +78,29 @@ class Morphology : public MaskedStep {
       }
       options.window = options.window.with_heights(heights_->weights());
     }
-    return run_and_convert(inputs, execution, filter_, options);
+    return run_and_convert(inputs, context, filter_, options);
   }
 
  protected:
   MorphologyOptions options_;
 
  private:
+  Traits traits(const Picture& /*input*/, Context& /*context*/) const override {
+    const auto is_among = [&](std::initializer_list<decltype(&erode)> filters) {
+      return std::ranges::count(filters, filter_) != 0;
+    };
+    Traits traits{.same_quantity = !is_among({top_hat, black_hat, morphological_gradient})};
+    // Only the first pass meets missing samples: each window that the second takes for a pixel holds that pixel.
+    if (is_among({minimum, erode, open, top_hat})) traits.of_present = standing_for(HUGE_VAL);
+    if (is_among({maximum, dilate, close, black_hat})) traits.of_present = standing_for(-HUGE_VAL);
+    if (heights_) {
+      traits.nanoseconds = tuning::per_sample + tuning::per_tap * heights_->size().area();
+    } else if (!window(options_.window).cells()) {
+      traits.nanoseconds = tuning::per_sample;
+    }
+    return traits;
+  }
+
   decltype(&erode) filter_;
   std::optional<Kernel> heights_;
 };
@@ -101,14 +123,29 @@ class OrderStatistic : public MaskedStep {
  protected:
   [[nodiscard]] RankOptions options() const { return {.window = window(RankOptions{}.window), .anchor = anchor_}; }
 
+  /// The two ranks whose mean is the result, if only so many of the window's cells are present.
+  [[nodiscard]] virtual std::pair<std::int64_t, std::int64_t> ranks(std::int64_t present, std::int64_t cells) const = 0;
+
  private:
+  Traits traits(const Picture& input, Context& context) const override {
+    const RankOptions all = with_shared(options(), input, context);
+    const bool small = all.window.size().area() <= tuning::most_small_rank_cells;
+    return {true, ranked(all, [this](std::int64_t present, std::int64_t cells) { return ranks(present, cells); }),
+            small ? tuning::per_sample : tuning::per_large_rank};
+  }
+
   std::optional<Point> anchor_;
 };
 
 class Median : public OrderStatistic {
  public:
-  Results apply(Inputs inputs, const Execution& execution) const override {
-    return run_and_convert(inputs, execution, median, options());
+  Results apply(Inputs inputs, Context& context) const override {
+    return run_and_convert(inputs, context, median, options());
+  }
+
+ private:
+  std::pair<std::int64_t, std::int64_t> ranks(std::int64_t present, std::int64_t /*cells*/) const override {
+    return {(present - 1) / 2, present / 2};
   }
 };
 
@@ -120,11 +157,16 @@ class Rank : public OrderStatistic {
            OrderStatistic::flags();
   }
 
-  Results apply(Inputs inputs, const Execution& execution) const override {
-    return run_and_convert(inputs, execution, rank, options(), index_);
+  Results apply(Inputs inputs, Context& context) const override {
+    return run_and_convert(inputs, context, rank, options(), index_);
   }
 
  private:
+  std::pair<std::int64_t, std::int64_t> ranks(std::int64_t present, std::int64_t cells) const override {
+    const std::int64_t index = index_ == cells - 1 ? present - 1 : index_ * present / cells;
+    return {index, index};
+  }
+
   std::int64_t index_ = 0;
 };
 
@@ -135,11 +177,16 @@ class Percentile : public OrderStatistic {
            OrderStatistic::flags();
   }
 
-  Results apply(Inputs inputs, const Execution& execution) const override {
-    return run_and_convert(inputs, execution, percentile, options(), percent_);
+  Results apply(Inputs inputs, Context& context) const override {
+    return run_and_convert(inputs, context, percentile, options(), percent_);
   }
 
  private:
+  std::pair<std::int64_t, std::int64_t> ranks(std::int64_t present, std::int64_t /*cells*/) const override {
+    const auto index = std::min(static_cast<std::int64_t>(static_cast<double>(present) * percent_ / 100), present - 1);
+    return {index, index};
+  }
+
   double percent_ = 0;
 };
 

@@ -1,12 +1,33 @@
 // Steps that compute each pixel from the same pixel of their inputs.
 #include <algorithm>
+#include <array>
 #include <limits>
 
 #include "catalogue.hpp"
-#include "pictures.hpp"
+#include "missing.hpp"
 
 namespace tamis::cli {
 namespace {
+
+/// If `result` says nothing of where it lies, as after a file of bare samples, it lies where one of `inputs` does.
+void take_placement(Picture& result, Inputs inputs) {
+  if (inputs.size() == 1) return;
+  io::Metadata& metadata = result.metadata;
+  for (const Picture* input : inputs) {
+    if (!io::subjects(placement_of(result)).empty()) return;
+    if (io::subjects(placement_of(*input)).empty()) continue;
+    metadata.resolution = input->metadata.resolution;
+    metadata.imagej_description = input->metadata.imagej_description;
+    metadata.provenance = input->metadata.provenance;
+    metadata.provenance.same_quantity = metadata.provenance.expanded_palette = false;
+  }
+}
+
+/// The first that declares nodata, or else the last.
+const Picture& source_of_nodata(Inputs inputs) {
+  return **std::find_if(inputs.begin(), inputs.end() - 1,
+                        [](const Picture* input) { return !!input->metadata.nodata; });
+}
 
 class PointwiseStep : public Step {
  protected:
@@ -15,8 +36,10 @@ class PointwiseStep : public Step {
   /// Calls `function(dst, options, execution)`. The result takes its channels, metadata and alpha from `model`, and
   /// has as many pages as the longest of `inputs`.
   template <class Options, class Function>
-  [[nodiscard]] Results run(Inputs inputs, const Picture& model, const Execution& execution, Options options,
+  [[nodiscard]] Picture run(Inputs inputs, const Picture& model, Context& context, Options options,
                             Function function) const {
+    const Execution& execution = context.execution;
+    context.needs = Needs::same_pixel();
     options.rounding = rounding_;
     options.skip_alpha = model.metadata.alpha != io::Alpha::none && !filter_alpha_;
     Description description;
@@ -24,8 +47,9 @@ class PointwiseStep : public Step {
     std::int64_t pages = 0;
     for (const Picture* input : inputs) pages = std::max(pages, input->image.batch());
     Picture result = prepare_result(model, type_.value_or(description.type), {}, options.skip_alpha, execution, pages);
+    take_placement(result, inputs);
     function(result.image.view(), options, execution);
-    return only(std::move(result));
+    return result;
   }
 
  private:
@@ -48,9 +72,13 @@ class Subtract : public PointwiseStep {
 
   [[nodiscard]] std::vector<std::string> other_inputs() const override { return {minus_}; }
 
-  Results apply(Inputs inputs, const Execution& execution) const override {
-    return run(inputs, *inputs[0], execution, SubtractOptions{},
-               [&](const auto&... rest) { subtract(inputs[0]->image, inputs[1]->image, rest...); });
+  Results apply(Inputs inputs, Context& context) const override {
+    Picture result = run(inputs, *inputs[0], context, SubtractOptions{},
+                         [&](const auto&... rest) { subtract(inputs[0]->image, inputs[1]->image, rest...); });
+    result.metadata.provenance.same_quantity = false;
+    const std::array missing{find_missing(*inputs[0], context.execution), find_missing(*inputs[1], context.execution)};
+    mark_missing(result, source_of_nodata(inputs), missing, context);
+    return only(std::move(result));
   }
 
  private:
@@ -65,8 +93,12 @@ class Scale : public PointwiseStep {
            shared_flags();
   }
 
-  Results apply(Inputs inputs, const Execution& execution) const override {
-    return run(inputs, *inputs[0], execution, options_, [&](const auto&... rest) { scale(inputs[0]->image, rest...); });
+  Results apply(Inputs inputs, Context& context) const override {
+    const Picture& input = *inputs.front();
+    Picture result = run(inputs, input, context, options_, [&](const auto&... rest) { scale(input.image, rest...); });
+    if (options_.factor != 1 || options_.offset != 0) result.metadata.provenance.same_quantity = false;
+    mark_missing(result, input, std::array{find_missing(input, context.execution)}, context);
+    return only(std::move(result));
   }
 
  private:
@@ -92,17 +124,44 @@ class Where : public PointwiseStep {
     return images;
   }
 
-  Results apply(Inputs inputs, const Execution& execution) const override {
+  Results apply(Inputs inputs, Context& context) const override {
     const Picture& first_choice = *inputs[inputs.size() > 1 ? 1 : 0];
     WhereOptions options;
     if (range_) options.range = range_->for_samples(inputs[0]->image.type());
-    return run(inputs, first_choice, execution, options, [&](View dst, const auto&... rest) {
+    Picture result = run(inputs, first_choice, context, options, [&](View dst, const auto&... rest) {
       where(inputs[0]->image, choice(if_true_, dst.type, first_choice), choice(if_false_, dst.type, *inputs.back()),
             dst, rest...);
     });
+    if (inputs.size() == 1) result.metadata.provenance.same_quantity = false;
+    keep_missing(result, inputs, options.range, context);
+    return only(std::move(result));
   }
 
  private:
+  /// A result is missing if the choice taken is, or if the condition is and --range does not ask for that value.
+  void keep_missing(Picture& result, Inputs inputs, std::optional<Range> range, Context& context) const {
+    const Picture& condition = *inputs[0];
+    const std::optional<double> nodata = condition.metadata.nodata;
+    const bool selects_nodata = nodata && range && range->low == *nodata && range->high == *nodata;
+    std::array<Image, 2> missing{selects_nodata ? Image{} : find_missing(condition, context.execution)};
+    if (inputs.size() == 1) {
+      if (nodata && !context.nodata_out && (to_number(if_true_) == *nodata || to_number(if_false_) == *nodata)) {
+        context.warnings.insert("a choice is the nodata value, so the result declares none; see --nodata-out");
+        return result.metadata.nodata.reset();
+      }
+      return mark_missing(result, condition, missing, context);
+    }
+
+    const Image if_true = is_number(if_true_) ? Image{} : find_missing(*inputs[1], context.execution);
+    const Image if_false = is_number(if_false_) ? Image{} : find_missing(*inputs.back(), context.execution);
+    if (!if_true.view().empty() || !if_false.view().empty()) {
+      const auto or_none = [](const Image& mask) { return mask.view().empty() ? ImageOrNumber(0.) : mask; };
+      missing[1] = Image::like(result.image, Type::boolean);
+      where(condition.image, or_none(if_true), or_none(if_false), missing[1], {.range = range}, context.execution);
+    }
+    mark_missing(result, source_of_nodata(std::array{inputs[1], inputs.back(), inputs[0]}), missing, context);
+  }
+
   static ImageOrNumber choice(Text text, Type result, const Picture& unless_a_number) {
     if (is_number(text)) return SampleNumber(text).for_samples(result);
     return unless_a_number.image;
@@ -136,8 +195,9 @@ class Convert : public Step {
 
   [[nodiscard]] bool is_filter() const override { return false; }
 
-  Results apply(Inputs inputs, const Execution& execution) const override {
-    return only(convert(*inputs.front(), conversion_, execution));
+  Results apply(Inputs inputs, Context& context) const override {
+    if (!conversion_.stretch) context.needs = Needs::same_pixel();
+    return only(convert_present(*inputs.front(), conversion_, context));
   }
 
  private:

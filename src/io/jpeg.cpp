@@ -9,18 +9,37 @@
 #include <type_traits>
 #include <vector>
 
-// These need <cstdio> first.
-#include <jerror.h>
+// This needs <cstdio> first.
 #include <jpeglib.h>
 
+// The numbers in this depend on the configuration that jpeglib.h has included.
+#include <jerror.h>
+
 #include "io/codecs.hpp"
-#include "io/samples.hpp"
+#include "io/metadata/photo.hpp"
 
 namespace tamis::io {
 namespace {
 
-constexpr int exif_marker = JPEG_APP0 + 1;
-constexpr int icc_marker = JPEG_APP0 + 2;
+constexpr int adobe_marker = JPEG_APP0 + 14;
+
+/// After other warnings libjpeg would go on, and make up pixels for what it cannot decode.
+bool is_harmless(j_common_ptr common) {
+  switch (common->err->msg_code) {
+    case JWRN_JFIF_MAJOR:
+    case JWRN_BOGUS_ICC:
+    case JWRN_ADOBE_XFORM:
+    case JWRN_NOT_SEQUENTIAL: return true;
+    case JWRN_EXTRANEOUS_DATA: {
+      // Bytes that are left over after a scan show that it was misread, unless they are padding.
+      const auto* state = reinterpret_cast<j_decompress_ptr>(common);
+      const JOCTET* end = state->src->next_input_byte;
+      return state->input_scan_number == 0 ||
+             std::all_of(end - common->err->msg_parm.i[0], end, [](JOCTET byte) { return byte == 0; });
+    }
+    default: return false;
+  }
+}
 
 /// `State` is libjpeg's compressor or decompressor.
 template <class State>
@@ -29,10 +48,8 @@ class Jpeg : jpeg_error_mgr {
   Jpeg() {
     state.err = jpeg_std_error(this);
     error_exit = [](j_common_ptr common) { std::longjmp(static_cast<Jpeg*>(common->err)->escape_, 1); };
-    // After most warnings libjpeg would go on, and make up grey pixels for what it cannot decode.
     emit_message = [](j_common_ptr common, int level) {
-      const int code = common->err->msg_code;
-      if (level < 0 && code != JWRN_JFIF_MAJOR && code != JWRN_BOGUS_ICC) common->err->error_exit(common);
+      if (level < 0 && !is_harmless(common)) common->err->error_exit(common);
     };
   }
   ~Jpeg() { jpeg_destroy(reinterpret_cast<j_common_ptr>(&state)); }
@@ -62,13 +79,14 @@ void invert(std::span<std::byte> samples) {
   for (std::byte& sample : samples) sample = ~sample;
 }
 
-int orientation_of(const jpeg_decompress_struct& state) {
+/// All that were saved but the colour profile's.
+Segments segments_of(const jpeg_decompress_struct& state) {
+  Segments segments;
   for (jpeg_saved_marker_ptr marker = state.marker_list; marker != nullptr; marker = marker->next) {
-    if (marker->marker == exif_marker && marker->data_length > 6 && std::memcmp(marker->data, "Exif\0", 6) == 0) {
-      return exif_orientation({marker->data + 6, marker->data_length - 6});
-    }
+    std::string bytes(marker->data, marker->data + marker->data_length);
+    if (!bytes.starts_with("ICC_PROFILE")) segments.push_back({{static_cast<char>(marker->marker)}, std::move(bytes)});
   }
-  return 1;
+  return segments;
 }
 
 std::optional<Resolution> resolution_of(const jpeg_decompress_struct& state) {
@@ -78,23 +96,35 @@ std::optional<Resolution> resolution_of(const jpeg_decompress_struct& state) {
   return Resolution{state.X_density * scale, state.Y_density * scale, absolute};
 }
 
+/// JFIF has whole numbers of pixels, in an inch or in a centimetre.
+void set_density(jpeg_compress_struct& state, Resolution resolution) {
+  const auto is_whole = [](double value) { return std::abs(value - std::round(value)) < 1e-6; };
+  const bool metric = resolution.absolute && !is_whole(resolution.x) && is_whole(resolution.x / 2.54);
+  state.density_unit = metric ? 2 : resolution.absolute ? 1 : 0;
+  state.X_density = std::max(1L, std::lround(resolution.x / (metric ? 2.54 : 1)));
+  state.Y_density = std::max(1L, std::lround(resolution.y / (metric ? 2.54 : 1)));
+}
+
 }  // namespace
 
 Picture decode_jpeg(InputFile& source, const ReadOptions& options) {
   Jpeg<jpeg_decompress_struct> file;
   jpeg_decompress_struct& state = file.state;
+  const std::string bytes = source.peek(source.size());
   JOCTET* profile = nullptr;
   unsigned profile_size = 0;
   file.run([&] {
     jpeg_create_decompress(&state);
-    jpeg_stdio_src(&state, source.file());
-    jpeg_save_markers(&state, exif_marker, 0xffff);
-    jpeg_save_markers(&state, icc_marker, 0xffff);
+    jpeg_mem_src(&state, reinterpret_cast<const JOCTET*>(bytes.data()), bytes.size());
+    jpeg_save_markers(&state, JPEG_COM, 0xffff);
+    for (int marker = JPEG_APP0 + 1; marker < JPEG_APP0 + 16; ++marker) {
+      if (marker != adobe_marker) jpeg_save_markers(&state, marker, 0xffff);
+    }
     jpeg_read_header(&state, TRUE);
     jpeg_read_icc_profile(&state, &profile, &profile_size);
   });
   const std::unique_ptr<JOCTET, void (*)(void*)> owner(profile, std::free);
-  const int orientation = orientation_of(state);
+  Segments segments = segments_of(state);
   Picture picture{allocate({Type::u8, {state.image_width, state.image_height}, state.num_components}, options),
                   {.cmyk = state.out_color_space == JCS_CMYK,
                    .resolution = resolution_of(state),
@@ -108,12 +138,12 @@ Picture decode_jpeg(InputFile& source, const ReadOptions& options) {
     jpeg_finish_decompress(&state);
   });
   if (picture.metadata.cmyk && state.saw_Adobe_marker != 0) invert(bytes_of(picture.image));
-  make_upright(picture, orientation);
+  annotate_photo(picture, Format::jpeg, std::move(segments));
   return picture;
 }
 
-void encode_jpeg(OutputFile& sink, ConstView image, const WriteOptions& options) {
-  const Metadata& metadata = options.metadata;
+void encode_jpeg(OutputFile& sink, ConstView image, const WriteOptions& options, const Carried& carried) {
+  const Metadata& metadata = carried.metadata;
   std::vector<std::byte> copy(image.row_bytes());
   Jpeg<jpeg_compress_struct> file;
   jpeg_compress_struct& state = file.state;
@@ -127,12 +157,12 @@ void encode_jpeg(OutputFile& sink, ConstView image, const WriteOptions& options)
     jpeg_set_defaults(&state);
     jpeg_set_quality(&state, options.quality, TRUE);
     if (options.quality >= 90) state.comp_info[0].h_samp_factor = state.comp_info[0].v_samp_factor = 1;
-    if (const auto& resolution = metadata.resolution; resolution && std::max(resolution->x, resolution->y) <= 65535) {
-      state.density_unit = resolution->absolute ? 1 : 0;
-      state.X_density = std::max(1L, std::lround(resolution->x));
-      state.Y_density = std::max(1L, std::lround(resolution->y));
-    }
+    if (metadata.resolution) set_density(state, *metadata.resolution);
     jpeg_start_compress(&state, TRUE);
+    for (const auto& [marker, bytes] : carried.segments) {
+      jpeg_write_marker(&state, static_cast<JOCTET>(marker[0]), reinterpret_cast<const JOCTET*>(bytes.data()),
+                        bytes.size());
+    }
     if (const auto& profile = metadata.icc_profile; !profile.empty()) {
       jpeg_write_icc_profile(&state, profile.data(), profile.size());
     }

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "io/codecs.hpp"
-#include "io/samples.hpp"
+#include "io/plain.hpp"
 
 namespace tamis::io {
 namespace {
@@ -78,7 +78,7 @@ Header read_header(InputFile& source) {
   return header;
 }
 
-RawLayout layout_of(const Header& header, const ReadOptions& options) {
+RawLayout array_layout(const Header& header, const ReadOptions& options) {
   const std::optional<Axes> axes = options.axes;
   std::vector<std::int64_t> shape = header.shape;
   if (shape.empty() || shape.size() > 4) fail("the array has ", shape.size(), " axes, not 1 to 4");
@@ -94,18 +94,16 @@ RawLayout layout_of(const Header& header, const ReadOptions& options) {
 }
 
 /// Reads the file's fastest axis a run at a time, and scatters each run to where row-major order has it.
-void read_samples(InputFile& source, const Header& header, Image& image) {
+void read_column_major(InputFile& source, const Header& header, Image& image) {
   const int size = size_of(image.type());
   const std::int64_t count = std::ssize(bytes_of(image)) / size;
   struct Axis {
     std::int64_t length;
     std::ptrdiff_t stride;
   };
-  std::vector<Axis> axes{{count, size}};  // Fastest first.
-  if (header.column_major) {
-    axes.clear();
-    std::ptrdiff_t stride = count * size;
-    for (const std::int64_t length : header.shape) axes.push_back({length, stride /= length});
+  std::vector<Axis> axes;  // Fastest first.
+  for (std::ptrdiff_t stride = count * size; const std::int64_t length : header.shape) {
+    axes.push_back({length, stride /= length});
   }
 
   const int stored_size = header.encoding.bits / 8;
@@ -126,16 +124,18 @@ void read_samples(InputFile& source, const Header& header, Image& image) {
 
 }  // namespace
 
-Picture decode_npy(InputFile& source, const ReadOptions& options) {
-  const Header header = read_header(source);
-  const RawLayout layout = layout_of(header, options);
-  source.expect_remaining(checked_bytes(layout, options) / size_of(layout.type) * (header.encoding.bits / 8));
+std::unique_ptr<Source> open_npy(InputFile file, const ReadOptions& options) {
+  const Header header = read_header(file);
+  const RawLayout layout = array_layout(header, options);
+  if (!header.column_major)
+    return open_plain(std::move(file), layout, header.encoding, header.big_endian, options.page);
+  file.expect_remaining(checked_bytes(layout, options.max_bytes) / size_of(layout.type) * (header.encoding.bits / 8));
   Picture picture{allocate(layout, options)};
-  read_samples(source, header, picture.image);
-  return picture;
+  read_column_major(file, header, picture.image);
+  return hold(std::move(picture), options.page);
 }
 
-void encode_npy(OutputFile& sink, ConstView image, const WriteOptions& options) {
+std::unique_ptr<Sink> create_npy(OutputFile& file, const RawLayout& image) {
   const char kind = image.type == Type::boolean ? 'b' : static_cast<char>(encoding_of(image.type).kind);
   std::ostringstream dictionary;
   dictionary.imbue(std::locale::classic());
@@ -150,11 +150,8 @@ void encode_npy(OutputFile& sink, ConstView image, const WriteOptions& options) 
   constexpr std::size_t preamble = magic.size() + 4;
   std::string text = dictionary.str();
   text.append(63 - (preamble + text.size()) % 64, ' ').push_back('\n');
-  const std::array<std::uint16_t, 2> version_and_length{1, static_cast<std::uint16_t>(text.size())};
-  sink.write(magic);
-  sink.write(version_and_length.data(), sizeof version_and_length);
-  sink.write(text);
-  encode_raw(sink, image, options);
+  const std::string version_and_length{1, 0, static_cast<char>(text.size()), static_cast<char>(text.size() >> 8)};
+  return create_plain(file.file(), image, std::string(magic) + version_and_length + text);
 }
 
 }  // namespace tamis::io

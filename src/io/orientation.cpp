@@ -1,25 +1,9 @@
-#include <libexif/exif-data.h>
-
 #include <cstring>
 #include <utility>
-#include <vector>
 
 #include "io/samples.hpp"
 
 namespace tamis::io {
-
-int exif_orientation(std::span<const std::uint8_t> exif) {
-  std::vector<std::uint8_t> block{'E', 'x', 'i', 'f', 0, 0};
-  std::copy(exif.begin(), exif.end(), std::back_inserter(block));
-  const std::unique_ptr<ExifData, void (*)(ExifData*)> data(exif_data_new_from_data(block.data(), block.size()),
-                                                            exif_data_unref);
-  if (!data) return 1;
-  const ExifEntry* entry = exif_content_get_entry(data->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION);
-  if (entry == nullptr || entry->size < 2) return 1;
-  const ExifByteOrder order = exif_data_get_byte_order(data.get());
-  return entry->size == 4 && entry->format == EXIF_FORMAT_LONG ? static_cast<int>(exif_get_long(entry->data, order))
-                                                               : exif_get_short(entry->data, order);
-}
 
 void make_upright(Picture& picture, int orientation) {
   if (orientation < 2 || orientation > 8) return;

@@ -128,7 +128,7 @@ Picture decode_pnm(InputFile& source, const ReadOptions& options) {
   if (max_value == 0) fail("the maximum is 0");
   const Type integers = type_for({.bits = bitmap ? 1 : max_value > 255 ? 16 : 8}, options);
   const RawLayout layout{floats ? Type::f32 : integers, size, is("36F") ? 3 : 1};
-  const std::uint64_t bytes = checked_bytes(layout, options);
+  const std::uint64_t bytes = checked_bytes(layout, options.max_bytes);
 
   if (is("123")) {
     if (source.remaining() < bytes / size_of(layout.type)) fail("the file is truncated");
@@ -151,11 +151,12 @@ Picture decode_pnm(InputFile& source, const ReadOptions& options) {
   }
   if (!is("123") && source.remaining() > 0 && source.peek(1) != "\n")
     fail("the file has more samples than its header says");
-  if (!floats) set_max_value(picture, max_value);
+  if (!floats) picture.metadata.max_value = max_value_for(layout.type, max_value);
+  spread(picture.image, picture.metadata.max_value);
   return picture;
 }
 
-void encode_pnm(OutputFile& sink, ConstView image, const WriteOptions& options) {
+void encode_pnm(OutputFile& sink, ConstView image, const WriteOptions& /*options*/, const Carried& carried) {
   const auto write_header = [&](std::string_view form, std::string_view last) {
     sink.write(form);
     sink.write(std::to_string(image.size.width) + ' ' + std::to_string(image.size.height) + '\n');
@@ -170,7 +171,7 @@ void encode_pnm(OutputFile& sink, ConstView image, const WriteOptions& options) 
     for (std::int64_t y = image.size.height - 1; y >= 0; --y) sink.write(image.row(y), image.row_bytes());
     return;
   }
-  const Depth depth = original_depth(image, options.metadata).value_or(Depth{image.type == Type::u8 ? 255U : 65535U});
+  const Depth depth = original_depth(image, carried.metadata).value_or(Depth{image.type == Type::u8 ? 255U : 65535U});
   write_header(image.channels == 1 ? "P5\n" : "P6\n", std::to_string(depth.max_value) + '\n');
   std::vector<std::byte> row(image.row_bytes());
   for (std::int64_t y = 0; y < image.size.height; ++y) {

@@ -56,6 +56,19 @@ int spreading_step(std::uint32_t max_value, Type type, int channels) {
   return spread ? 255 / static_cast<int>(max_value) : 1;
 }
 
+template <int size>
+void copy_each(const std::byte* from, std::ptrdiff_t from_stride, std::byte* to, std::ptrdiff_t to_stride,
+               std::int64_t count) {
+  for (std::int64_t i = 0; i < count; ++i) std::memcpy(to + i * to_stride, from + i * from_stride, size);
+}
+
+template <int bytes>
+void reverse_each(std::span<std::byte> samples) {
+  for (std::size_t at = 0; at + bytes <= samples.size(); at += bytes) {
+    for (int i = 0; i < bytes / 2; ++i) std::swap(samples[at + i], samples[at + bytes - 1 - i]);
+  }
+}
+
 /// The narrowest type that holds such samples.
 Type stored_type(Encoding encoding) {
   const auto [kind, bits] = encoding;
@@ -87,15 +100,14 @@ Type type_for(Encoding encoding, const ReadOptions& options) {
 }
 
 void unpack(Encoding encoding, const std::byte* from, std::int64_t count, Type type, std::byte* to,
-            std::ptrdiff_t stride) {
+            std::ptrdiff_t stride, std::int64_t skipped) {
   const int size = size_of(type);
-  if (type != Type::boolean && encoding_of(type) == encoding && stride == size) {
-    std::memcpy(to, from, count * size);
-    return;
+  if (type != Type::boolean && encoding_of(type) == encoding) {
+    return copy_samples(from + skipped * size, size, to, stride, count, size);
   }
   const int spare = 64 - encoding.bits;
   for (std::int64_t i = 0; i < count; ++i) {
-    std::uint64_t value = load_bits(from, i, encoding.bits);
+    std::uint64_t value = load_bits(from, skipped + i, encoding.bits);
     if (encoding.kind == Kind::signed_integer) value = static_cast<std::int64_t>(value << spare) >> spare;
     if (encoding.kind != Kind::floating && type == Type::f64) value = as_double(value, encoding.kind);
     if (type == Type::boolean) value = value != 0 ? 1 : 0;
@@ -103,9 +115,21 @@ void unpack(Encoding encoding, const std::byte* from, std::int64_t count, Type t
   }
 }
 
+void copy_samples(const std::byte* from, std::ptrdiff_t from_stride, std::byte* to, std::ptrdiff_t to_stride,
+                  std::int64_t count, int size) {
+  if (from_stride == size && to_stride == size) return static_cast<void>(std::memcpy(to, from, count * size));
+  const auto copy = size == 1 ? copy_each<1> : size == 2 ? copy_each<2> : size == 4 ? copy_each<4> : copy_each<8>;
+  copy(from, from_stride, to, to_stride, count);
+}
+
 void swap_bytes(std::span<std::byte> samples, int sample_bytes) {
-  if (sample_bytes == 1) return;
-  for (auto at = samples.begin(); at != samples.end(); at += sample_bytes) std::reverse(at, at + sample_bytes);
+  switch (sample_bytes) {
+    case 2: return reverse_each<2>(samples);
+    case 3: return reverse_each<3>(samples);
+    case 4: return reverse_each<4>(samples);
+    case 8: return reverse_each<8>(samples);
+    default: return;
+  }
 }
 
 double sample_at(const std::byte* samples, Type type, std::int64_t index) {
@@ -126,7 +150,7 @@ double sample_at(const std::byte* samples, Type type, std::int64_t index) {
   }
 }
 
-std::uint64_t checked_bytes(const RawLayout& layout, const ReadOptions& options) {
+std::uint64_t checked_bytes(const RawLayout& layout, std::uint64_t max_bytes) {
   const auto [type, size, channels, batch] = layout;
   const auto refuse = [&](const auto&... why) {
     fail("the image is ", layout.size.width, "x", layout.size.height, " with ", layout.channels, " channel(s) of ",
@@ -135,8 +159,8 @@ std::uint64_t checked_bytes(const RawLayout& layout, const ReadOptions& options)
   if (std::min({size.width, size.height, std::int64_t{channels}, batch}) < 1) refuse("which is empty");
   std::int64_t bytes = size_of(type);
   for (const std::int64_t factor : {size.width, size.height, std::int64_t{channels}, batch}) {
-    if (__builtin_mul_overflow(bytes, factor, &bytes) || static_cast<std::uint64_t>(bytes) > options.max_bytes) {
-      refuse("which is over the limit of ", options.max_bytes, " bytes; `max_bytes` raises it");
+    if (__builtin_mul_overflow(bytes, factor, &bytes) || static_cast<std::uint64_t>(bytes) > max_bytes) {
+      refuse("which is over the limit of ", max_bytes, " bytes; `max_bytes` raises it");
     }
   }
   if (std::max(size.width, size.height) > max_image_side) refuse("but a side can be at most ", max_image_side);
@@ -144,7 +168,7 @@ std::uint64_t checked_bytes(const RawLayout& layout, const ReadOptions& options)
 }
 
 Image allocate(const RawLayout& layout, const ReadOptions& options) {
-  checked_bytes(layout, options);
+  checked_bytes(layout, options.max_bytes);
   return {layout.type, layout.size, layout.channels, Host{}, layout.batch};
 }
 
@@ -153,30 +177,41 @@ std::span<std::byte> bytes_of(Image& image) {
   return {view.row(0), static_cast<std::size_t>(view.row_bytes() * view.size.height * view.batch)};
 }
 
-void set_max_value(Picture& picture, std::uint32_t max_value) {
-  const Type type = picture.image.type();
+std::uint32_t max_value_for(Type type, std::uint32_t largest) {
   const Encoding whole = encoding_of(type);
-  if (whole.kind == Kind::unsigned_integer && max_value == ~std::uint64_t{0} >> (64 - whole.bits)) return;
-  picture.metadata.max_value = max_value;
-  if (const int step = spreading_step(max_value, type, picture.image.channels()); step > 1) {
-    for (std::byte& sample : bytes_of(picture.image))
-      sample = static_cast<std::byte>(std::to_integer<int>(sample) * step);
+  return whole.kind == Kind::unsigned_integer && largest == ~std::uint64_t{0} >> (64 - whole.bits) ? 0 : largest;
+}
+
+void spread(View image, std::uint32_t max_value) {
+  const int step = spreading_step(max_value, image.type, image.channels);
+  for (std::int64_t y = 0; step > 1 && y < image.size.height; ++y) {
+    for (std::uint8_t& sample : std::span(image.row<std::uint8_t>(y), image.size.width)) sample *= step;
   }
 }
 
-std::optional<Depth> original_depth(ConstView image, const Metadata& metadata) {
-  if (image.type == Type::boolean) return Depth{.max_value = 1};
-  const Depth depth{metadata.max_value, spreading_step(metadata.max_value, image.type, image.channels)};
-  if (depth.max_value == 0 || type_for({.bits = depth.bits()}, {}) != image.type) return {};
+std::optional<Depth> depth_of(Type type, int channels, std::uint32_t max_value) {
+  if (type == Type::boolean) return Depth{.max_value = 1};
+  const Depth depth{max_value, spreading_step(max_value, type, channels)};
+  if (max_value == 0 || type_for({.bits = depth.bits()}, {}) != type) return {};
+  return depth;
+}
+
+bool fits(ConstView image, Depth depth) {
+  if (image.type == Type::boolean) return true;
   for (std::int64_t index = 0; index < image.batch; ++index) {
     for (std::int64_t y = 0; y < image.size.height; ++y) {
       for (std::int64_t i = 0; i < image.size.width * image.channels; ++i) {
         const double stored = sample_at(image.row(y, index), image.type, i) / depth.step;
-        if (!(stored >= 0 && stored <= depth.max_value && stored == static_cast<std::uint32_t>(stored))) return {};
+        if (!(stored >= 0 && stored <= depth.max_value && stored == static_cast<std::uint32_t>(stored))) return false;
       }
     }
   }
-  return depth;
+  return true;
+}
+
+std::optional<Depth> original_depth(ConstView image, const Metadata& metadata) {
+  const std::optional<Depth> depth = depth_of(image.type, image.channels, metadata.max_value);
+  return depth && fits(image, *depth) ? depth : std::nullopt;
 }
 
 void pack(const std::byte* from, Type type, std::int64_t count, Depth depth, std::byte* to) {

@@ -91,6 +91,7 @@ bool semicolons_end_rows(const Line& line, Origin origin) {
 
 /// Commas part the cells unless spaces do and each comma lies within a number.
 char choose_separator(const Lines& rows, bool bracketed) {
+  if (any_line(rows, [](auto text) { return has_any(text, "\t"); })) return '\t';
   if (any_line(rows, [](auto text) { return words(text, ";").size() > 1; })) return ';';
   const auto stray_comma = [](std::string_view word) {
     return split(word, ",").size() > 1 && !has_decimal_comma(word);
@@ -109,18 +110,78 @@ std::vector<Row> split_cells(const Lines& lines, char separator) {
   for (const Line& line : lines) {
     const std::string_view text = separator == ';' ? line.text : trim(line.text, " ;");
     Row row{line.number, separator == ' ' ? words(text) : split(text, {&separator, 1})};
-    for (std::string_view& cell : row.cells) cell = trim(cell, " \"'");
-    while (!row.cells.empty() && row.cells.back().empty()) row.cells.pop_back();
     if (!row.cells.empty()) rows.push_back(std::move(row));
   }
   if (rows.empty()) fail("there are no numbers");
-  // A spreadsheet's table need not start in its first column.
-  std::ptrdiff_t margin = std::numeric_limits<std::ptrdiff_t>::max();
-  for (const Row& row : rows) {
-    margin = std::min(margin, std::ranges::find_if_not(row.cells, &std::string_view::empty) - row.cells.begin());
-  }
-  for (Row& row : rows) row.cells.erase(row.cells.begin(), row.cells.begin() + margin);
   return rows;
+}
+
+/// R and pandas start each row with its name or number, unless told not to. This removes such a column if it is
+/// plain to see, and fails if it is likely.
+void remove_row_names(std::vector<Row>& rows, std::string_view heading) {
+  const auto every_row = [&](auto test) { return std::ranges::all_of(rows, test); };
+  if (!every_row([](const Row& row) { return row.cells.size() > 1 && !row.cells.front().empty(); })) return;
+  const std::vector<std::string_view> names = words(heading, " \t,;");
+  const bool has_corner = !names.empty() && names.front() == "\"\"";
+  // Whether the heading has a name for each column but the first. Empty ones at the end may have a name or none.
+  const std::vector<std::string_view>& cells = rows.front().cells;
+  const std::ptrdiff_t named = std::ssize(names) + (has_corner ? 0 : 1);
+  const bool is_unnamed =
+      named <= std::ssize(cells) && named >= std::ranges::count(cells, false, &std::string_view::empty);
+  const bool is_quoted =
+      every_row([](const Row& row) { return row.cells[0].starts_with('"') && !has_any(row.cells[1], "\""); });
+  const bool is_certain =
+      has_corner || heading.find_first_of("\t,;") == 0 || (!names.empty() && trim(names.front(), "\"") == "V1");
+
+  const auto number_of = [](const Row& row) {
+    return parse_fraction(trim(row.cells[0], "\"")).value_or(Fraction{-1}).numerator;
+  };
+  double next = number_of(rows.front()) == 0 ? 0 : 1;
+  const bool counts = every_row([&](const Row& row) { return number_of(row) == next++; });
+  if ((is_quoted && (is_unnamed || counts)) || (is_unnamed && is_certain && counts)) {
+    for (Row& row : rows) row.cells.erase(row.cells.begin());
+  } else if (is_unnamed && (is_certain || (counts && rows.size() > 1))) {
+    fail_at(rows.front().line, "the first column could be weights or the rows' numbers; delete it, or the line above");
+  }
+}
+
+/// A spreadsheet's table need not start in its first cell, nor end in its last. But empty cells at its edge may be
+/// zeros, and to leave them out would then move its middle. `length` is without them, and `across` is the other side.
+bool is_margin(std::size_t before, std::size_t length, std::size_t after, std::size_t across) {
+  return before == after || length == across || (length % 2 == 1 && before + length + after != across);
+}
+
+/// Leaves each cell's number alone, and removes the margins.
+void trim_cells(std::vector<Row>& rows) {
+  const auto is_empty = [](std::string_view cell) { return cell.empty(); };
+  std::size_t left = std::numeric_limits<std::size_t>::max();
+  std::size_t right = left;
+  for (auto& [line, cells] : rows) {
+    for (std::string_view& cell : cells) cell = trim(cell, " \"'");
+    const std::size_t count = cells.size();
+    while (!cells.empty() && cells.back().empty()) cells.pop_back();
+    if (cells.empty()) fail_at(line, "a cell is empty; write 0 if that is meant");
+    left = std::min<std::size_t>(left, std::ranges::find_if_not(cells, is_empty) - cells.begin());
+    right = std::min(right, count - cells.size());
+  }
+  for (Row& row : rows) row.cells.erase(row.cells.begin(), row.cells.begin() + static_cast<std::ptrdiff_t>(left));
+  if (!is_margin(left, rows.front().cells.size(), right, rows.size())) {
+    fail_at(rows.front().line, "the ", left > right ? "first" : "last",
+            " column is empty; fill it with 0, or delete it");
+  }
+}
+
+void check_empty_rows(const std::vector<Row>& rows, const TableText& text) {
+  const std::vector<std::size_t>& empty = text.empty_rows;
+  const auto within = std::ranges::upper_bound(empty, rows.front().line);
+  const auto below = std::ranges::upper_bound(empty, rows.back().line);
+  const auto has_margins = [&](std::size_t above) {
+    return is_margin(above, rows.size(), empty.end() - below, rows.front().cells.size());
+  };
+  // Under a title, an empty row only sets it apart.
+  if (within != below || !(has_margins(within - empty.begin()) || (!text.heading.empty() && has_margins(0)))) {
+    fail_at(within != empty.end() ? *within : empty.front(), "this row is empty; fill it with 0, or delete it");
+  }
 }
 
 /// 1,000 is a thousand to some readers, unless another cell settles that commas are decimal.
@@ -192,13 +253,18 @@ std::optional<std::int32_t> common_denominator(const std::vector<Fraction>& frac
 }  // namespace
 
 Table decode_table(std::string_view text, Origin origin) {
-  Lines lines = table_lines(text);
+  const TableText parts = table_text(text);
+  Lines lines = parts.lines;
   const bool bracketed = any_line(lines, [](auto line) { return has_any(line, "[]{}()"); });
-  if (bracketed || (lines.size() == 1 && semicolons_end_rows(lines.front(), origin))) lines = bracketed_rows(lines);
+  const bool one_line = lines.size() == 1 && (origin == Origin::typed || has_any(lines.front().text, ";"));
+  if (bracketed || (one_line && semicolons_end_rows(lines.front(), origin))) lines = bracketed_rows(lines);
   if (lines.empty()) fail("there are no numbers");
 
-  const std::vector<Row> rows = split_cells(lines, choose_separator(lines, bracketed));
+  std::vector<Row> rows = split_cells(lines, choose_separator(lines, bracketed));
+  if (!bracketed) remove_row_names(rows, parts.heading);
+  trim_cells(rows);
   const std::vector<Fraction> fractions = parse_cells(rows);
+  if (!bracketed) check_empty_rows(rows, parts);
   check_decimal_commas(rows);
   if (origin == Origin::saved && !bracketed) check_column_numbers(rows);
 

@@ -13,7 +13,7 @@ namespace tamis::io {
 namespace {
 
 constexpr std::size_t npos = std::string_view::npos;
-constexpr std::string_view punctuation = " ,;\"[](){}";
+constexpr std::string_view punctuation = " \t,;\"[](){}";
 
 std::string from_utf16(std::string_view bytes) {
   iconv_t converter = iconv_open("UTF-8", "UTF-16");
@@ -33,8 +33,9 @@ std::string from_utf16(std::string_view bytes) {
 /// Replaces what editors and web pages put in place of plain characters.
 std::string plain(std::string_view text) {
   static constexpr std::pair<std::string_view, char> replacements[] = {
-      {"\r\n", '\n'},  {"\r", '\n'},    {"\t", ' '},     {"|", ' '},      {"\x1a", ' '},   {"\ufeff", ' '},
-      {"\u00a0", ' '}, {"\u2212", '-'}, {"\u2013", '-'}, {"\u2044", '/'}, {"\u201c", '"'}, {"\u201d", '"'}};
+      {"\r\n", '\n'},  {"\r", '\n'},    {"|", ' '},      {"\x1a", ' '},   {"\ufeff", ' '}, {"\u00a0", ' '},
+      {"\u2212", '-'}, {"\u2010", '-'}, {"\u2011", '-'}, {"\u2012", '-'}, {"\u2013", '-'}, {"\u2014", '-'},
+      {"\u2015", '-'}, {"\ufe63", '-'}, {"\uff0d", '-'}, {"\u2044", '/'}, {"\u201c", '"'}, {"\u201d", '"'}};
   std::string result;
   while (!text.empty()) {
     const auto* match =
@@ -48,7 +49,7 @@ std::string plain(std::string_view text) {
 
 /// A cell that a spreadsheet could not work out, and no comment: dropping it would drop its row.
 bool is_error_cell(std::string_view text) {
-  const std::string_view word = text.substr(0, text.find_first_of(" ,;"));
+  const std::string_view word = text.substr(0, text.find_first_of(" \t,;"));
   const bool capitals = std::ranges::none_of(word, [](unsigned char c) { return std::islower(c) != 0; });
   return text.starts_with("#N/A") || (capitals && (word.ends_with('!') || word.ends_with('?')));
 }
@@ -56,24 +57,27 @@ bool is_error_cell(std::string_view text) {
 /// Also drops the "K =" or "np.array" before a bracket.
 std::string_view without_comments(std::string_view line) {
   line = trim(line);
-  if (line.starts_with('%') || line.starts_with("```")) return {};
+  if (const std::string_view start = trim(line, " \t"); start.starts_with('%') || start.starts_with("```")) return {};
   for (std::size_t at = line.find('#'); at != npos; at = line.find('#', at + 1)) {
-    if ((at == 0 || line[at - 1] == ' ') && !is_error_cell(line.substr(at))) line = line.substr(0, at);
+    if ((at == 0 || line[at - 1] == ' ' || line[at - 1] == '\t') && !is_error_cell(line.substr(at)))
+      line = line.substr(0, at);
   }
   line = line.substr(0, line.find("//"));
-  const std::string_view before = trim(line.substr(0, line.find_first_of("[{")));
-  if (before.size() < trim(line).size() && (before.ends_with('=') || before.ends_with("array("))) {
-    line.remove_prefix(before.size() - (before.ends_with('(') ? 1 : 0));
+  if (const std::size_t bracket = line.find_first_of("[{"); bracket != npos) {
+    const std::string_view before = trim(line.substr(0, bracket), " \t");
+    if (before.ends_with('=')) line.remove_prefix(bracket);
+    if (before.ends_with("array(")) line.remove_prefix(line.rfind('(', bracket));
   }
   return trim(line);
 }
 
 /// A title is mostly words. A row with one slip of the finger is not, and must be reported rather than dropped.
 bool is_title(std::string_view line, std::size_t row_width) {
-  const auto is_letter = [](unsigned char c) { return std::isalpha(c) != 0 || c >= 0x80; };
+  // In UTF-8, symbols, dashes and fractions start with C2, E2 or EF. In Windows' code pages they are below C0.
+  const auto is_letter = [](unsigned char c) { return std::isalpha(c) != 0 || (c > 0xc2 && c != 0xe2 && c != 0xef); };
   std::size_t numbers = 0;
   std::size_t names = 0;
-  for (const std::string_view word : words(line, " ,;[](){}")) {
+  for (const std::string_view word : words(line, " \t,;[](){}")) {
     if (parse_fraction(trim(word, "\""))) {
       ++numbers;
     } else if (std::ranges::any_of(word, is_letter)) {
@@ -94,26 +98,64 @@ std::optional<double> parse_number(std::string_view word) {
   return value;
 }
 
+/// Whether `cell` reads as one number with spaces between its thousands.
+bool has_digit_groups(std::string_view cell) {
+  const std::vector<std::string_view> groups = words(cell);
+  return groups.size() > 1 && std::all_of(groups.begin() + 1, groups.end(), [](std::string_view group) {
+           return std::min(group.find_first_not_of("0123456789"), group.size()) == 3;
+         });
+}
+
+/// Tabs part cells as a spreadsheet's do, unless they only lay out text that has other separators.
+bool tabs_part_cells(const std::vector<Line>& lines) {
+  const auto is_cell = [](std::string_view text) {
+    return !has_any(text, "[]{}();") && !text.ends_with(',') && (words(text).size() == 1 || has_digit_groups(text));
+  };
+  return std::ranges::any_of(lines, [](const Line& line) { return words(line.text, "\t").size() > 1; }) &&
+         std::ranges::all_of(lines,
+                             [&](const Line& line) { return std::ranges::all_of(words(line.text, "\t"), is_cell); });
+}
+
+void tabs_to_spaces(std::string& text) {
+  std::ranges::replace(text, '\t', ' ');
+  text = std::string(trim(text));
+}
+
 }  // namespace
 
-std::vector<Line> table_lines(std::string_view bytes) {
+TableText table_text(std::string_view bytes) {
   const bool utf16 = bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff");
   const std::string text = utf16 ? plain(from_utf16(bytes)) : plain(bytes);
   if (text.find('\0') != npos) fail("this is neither text, in UTF-8 or UTF-16 with a byte-order mark, nor an image");
 
-  std::vector<Line> lines;
+  TableText table;
+  std::vector<Line>& lines = table.lines;
+  std::vector<Line> empty;
   for (std::size_t start = 0, number = 1; start < text.size(); ++number) {
     const std::size_t end = std::min(text.find('\n', start), text.size());
-    const std::string_view line = without_comments(std::string_view(text).substr(start, end - start));
-    if (!trim(line, " ,;\"").empty()) lines.push_back({number, std::string(line)});
+    const std::string_view whole = std::string_view(text).substr(start, end - start);
+    if (trim(whole, " \t,;\"").empty()) {
+      empty.push_back({number, std::string(whole)});
+    } else if (const std::string_view line = without_comments(whole); !trim(line, " \t,;\"").empty()) {
+      lines.push_back({number, std::string(line)});
+    }
     start = end + 1;
   }
-  if (lines.empty()) return lines;
+  if (lines.empty()) return table;
   const std::size_t width = words(lines.back().text, punctuation).size();
   const auto first_row =
       std::find_if_not(lines.begin(), lines.end() - 1, [&](const Line& line) { return is_title(line.text, width); });
+  if (first_row != lines.begin()) table.heading = first_row[-1].text;
   lines.erase(lines.begin(), first_row);
-  return lines;
+
+  const bool tabbed = tabs_part_cells(lines);
+  if (!tabbed) {
+    for (Line& line : lines) tabs_to_spaces(line.text);
+  }
+  for (const Line& line : empty) {
+    if (has_any(line.text, tabbed ? "\t" : ",;\"")) table.empty_rows.push_back(line.number);
+  }
+  return table;
 }
 
 std::optional<Fraction> parse_fraction(std::string_view word) {

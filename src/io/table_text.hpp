@@ -10,11 +10,18 @@ namespace tamis::io {
 
 struct Line {
   std::size_t number = 0;
-  std::string text;
+  std::string text;  ///< It has tabs only if they part the table's cells.
 };
 
-/// The lines of UTF-8 or UTF-16 `bytes`, trimmed, without comments, titles and blank lines.
-std::vector<Line> table_lines(std::string_view bytes);
+struct TableText {
+  std::vector<Line> lines;  ///< Trimmed, without comments, titles and blank lines.
+  std::string heading;      ///< The last of the titles.
+  /// The numbers of the lines that hold only empty cells.
+  std::vector<std::size_t> empty_rows;
+};
+
+/// For UTF-8 or UTF-16.
+TableText table_text(std::string_view bytes);
 
 struct Fraction {
   double numerator = 0;

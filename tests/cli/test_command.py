@@ -56,11 +56,24 @@ def test_pipes_keep_the_format(tamis, frames):
 
 
 @pytest.mark.usefixtures("frames")
-def test_time_names_each_stage_and_a_chain_moves_the_image_at_most_once(tamis):
+def test_time_names_each_stage_and_only_much_work_starts_cuda(tamis):
     report = tamis("median", "then", "open", "--time", "frames/0.png", "out.png").stderr.decode()
-    stages = [line.split(" ms  ")[1].split(" (")[0] for line in report.splitlines()]
-    on_cpu = ["start CUDA", "decode", "1. median", "2. open", "encode", "from start to finish"]
-    assert stages in (on_cpu, [*on_cpu[:2], "upload", *on_cpu[2:4], "download", *on_cpu[4:]])
+    stages = [line.split(" ms  ")[1] for line in report.splitlines()]
+    assert stages == ["decode", "1. median (cpu)", "2. open (cpu)", "encode", "from start to finish"]
+    np.save("page.npy", np.zeros((1000, 1000), np.uint8))
+    # Inputs that are still to come count, even if they then fail.
+    others = [f"missing{number}.npy" for number in range(40)]
+    heavy = ("median", "--window", 9, "--threads", 1, "--time", "page.npy")
+    assert b"start CUDA" not in tamis(*heavy, "out/").stderr
+    assert b"start CUDA" in tamis.run(*heavy, *others, "out/").stderr
+
+
+@pytest.mark.usefixtures("frames")
+def test_a_wrong_output_is_found_before_any_step_runs(tamis):
+    result = tamis.run("distance", "--time", "frames", "out/")
+    assert (
+        b"PNG cannot hold f32" in result.stderr and b"decode" in result.stderr and b"1. distance" not in result.stderr
+    )
 
 
 def test_compare(tamis, frames):

@@ -1,10 +1,11 @@
 // What only the C++ API can show, and the table reader. The formats are tested against other readers, in Python.
-#include "tamis/io.hpp"
+#include "tamis/io_parts.hpp"
 
 #include <gtest/gtest.h>
 
 #include <array>
 #include <fstream>
+#include <numeric>
 
 namespace tamis::io {
 namespace {
@@ -62,6 +63,16 @@ TEST(Table, ReadsDecimalCommasWhereTheyCannotBeSeparators) {
   }
 }
 
+TEST(Table, LeavesOutRowNamesAndReadsAnyDash) {
+  for (const char* text :
+       {"\"\",\"V1\",\"V2\"\n\"1\",-1,-2\n\"2\",3,4", "\"V1\" \"V2\"\n\"1\" -1 -2\n\"2\" 3 4", "V1 V2\n1 -1 -2\n2 3 4",
+        "\"1\" -1 -2\n\"2\" 3 4", "\"\";\"x\";\"y\"\n\"a\";-1;-2\n\"b\";3;4", ",x,y,\n0.0,-1,-2,\n1.0,3,4,",
+        "\tx\ty\n0\t-1\t-2\n1\t3\t4", "\u20141 \u20112\n3 4", "-1 \t-2\t# top\n3 4", "\t-1\t-2\n\t3\t4\n"}) {
+    SCOPED_TRACE(text);
+    expect_table(saved(text), {2, 2}, {-1, -2, 3, 4});
+  }
+}
+
 TEST(Table, KeepsFractionsExact) {
   expect_table(parse_table("1/6 1/4 1 -1/3"), {4, 1}, {2, 3, 12, -4}, 12);
   expect_table(parse_table("1/4 0.5"), {2, 1}, {0.25, 0.5});
@@ -77,6 +88,16 @@ TEST(Table, RefusalsNameTheLineAndTheCause) {
            {"1 2 3\n\n4 5", "line 3: this row has 2 number(s) but the first, on line 1, has 3"},
            {"l,2,1\n2,4,2", "line 1: 'l' is not a number"},
            {"1,2,1\n2,,2", "line 2: a cell is empty"},
+           {"1\t\t-1\n2\t\t-2", "line 1: a cell is empty"},
+           {"1,2,1\n,,\n1,2,1", "line 2: this row is empty"},
+           {"\t\t\n1\t2\t1\n1\t2\t1", "line 1: this row is empty"},
+           {",4,6,4,1", "the first column is empty"},
+           {",x,y\n7,1,2\n9,3,4", "the rows' numbers"},
+           {",1,2\n,3,4\n,5,6", "the first column is empty"},
+           {"1;2;\n3;4;\n5;6;", "the last column is empty"},
+           {"1 200\t5\n1 300\t6", "line 1: '1 200' is not a number"},
+           {"x y\n1 5 6\n2 7 8", "the rows' numbers"},
+           {"\u00bc \u00bd \u00bc\n1 2 1", "line 1"},
            {"1,2,1\n2,4,#DIV/0!", "line 2: '#DIV/0!' is not a number"},
            {"#N/A,2,1\n2,4,2", "line 1: '#N/A' is not a number"},
            {"1\t2\t#REF!\n2\t4\t#NUM!", "line 1: '#REF!' is not a number"},
@@ -123,6 +144,39 @@ TEST(Read, KeepsStoredTypesOnlyIfAsked) {
     }
     std::filesystem::remove(path);
   }
+}
+
+TEST(Parts, ComeInAnyOrderAndAreReadAnywhere) {
+  std::vector<std::uint16_t> samples(2 * 40 * 50);
+  std::iota(samples.begin(), samples.end(), 0);
+  const ConstView whole = host_view(samples.data(), {50, 40}).batched(2, 40 * 50 * 2);
+  for (const char* name : {"parts.tif", "parts.npy"}) {
+    const std::filesystem::path path = temporary(name);
+    Writer writer(path, {Type::u16, {50, 40}, 1, 2}, {.tile = Size{16, 16}});
+    writer.write(whole.crop({32, 0, 18, 40}), {32, 0});
+    writer.write(whole.item(1).crop({0, 0, 32, 40}), {.page = 1});
+    EXPECT_PRED_FORMAT2(testing::IsSubstring, "but the image has 4000", refusal([&] { writer.commit(); }));
+    EXPECT_PRED_FORMAT2(testing::IsSubstring, "but the file is 50x40", refusal([&] { writer.write(whole, {1, 0}); }));
+    writer.write(whole.item(0).crop({0, 0, 32, 40}));
+    EXPECT_FALSE(std::filesystem::exists(path));
+    writer.commit();
+
+    Reader reader(path, {.axes = Axes::nhw});
+    std::filesystem::remove(path);
+    std::array<std::uint16_t, 4> corner{};
+    reader.read(host_view(corner.data(), {2, 2}), {31, 15, 1});
+    EXPECT_EQ(corner, (std::array<std::uint16_t, 4>{2781, 2782, 2831, 2832})) << name;
+  }
+}
+
+TEST(Parts, OfATiffFitItsBlocksAndComeOnce) {
+  const std::array<std::uint8_t, 256> samples{};
+  const ConstView tile = host_view(samples.data(), {16, 16});
+  Writer writer(temporary("blocks.tif"), {.size = {32, 16}}, {.tile = tile.size});
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "cuts a block of 16x16", refusal([&] { writer.write(tile, {8, 0}); }));
+  writer.write(tile);
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "overlaps", refusal([&] { writer.write(tile); }));
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "has failed", refusal([&] { writer.commit(); }));
 }
 
 TEST(Write, RefusesBeforeMakingAFile) {

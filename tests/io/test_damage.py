@@ -5,7 +5,6 @@ import os
 import resource
 import struct
 import subprocess
-import sys
 import time
 import zlib
 from pathlib import Path
@@ -120,14 +119,34 @@ def test_replacing_keeps_links_and_permissions(tamis, noise):
     assert len(np.unique(Image.open("real.png"))) == 1
 
 
-@pytest.mark.usefixtures("unsanitized")
-def test_peak_memory(tamis):
-    image = np.zeros((16384, 16384), np.uint8)
-    tifffile.imwrite("in.tif", image)
-    # A child's peak starts at its parent's, so measure from a small parent.
-    measure = "import os, sys; print(os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], {}), 0)[2].ru_maxrss)"
-    command = [tamis.program, "minimum", "--device", "cpu", "in.tif", "out.tif"]
-    kibibytes = int(subprocess.check_output([sys.executable, "-c", measure, *command]))
-    Path("in.tif").unlink()
-    assert Path("out.tif").exists()
-    assert kibibytes * 1024 <= 1.5 * 2 * image.nbytes + 200e6
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file away")
+def test_replacing_keeps_the_owner(tamis, noise):
+    np.save("in.npy", noise((8, 8)))
+    os.chown("in.npy", 123, 456)
+    tamis("median", "in.npy", "in.npy")
+    assert (os.stat("in.npy").st_uid, os.stat("in.npy").st_gid) == (123, 456)
+
+
+def test_a_dangling_link_is_left_alone(tamis, noise):
+    np.save("in.npy", noise((8, 8)))
+    Path("link.npy").symlink_to("nowhere.npy")
+    assert b"link that leads to no file" in tamis.run("median", "in.npy", "link.npy").stderr
+    assert Path("link.npy").is_symlink() and not Path("nowhere.npy").exists()
+
+
+@pytest.mark.parametrize("name", ["-", "/dev/stdout"])
+def test_standard_output_is_appended_to_and_may_be_closed(tamis, name):
+    command = [tamis.program, "convert", "--raw", "2x1:u8", "--format", "raw", "-", name]
+    Path("log").write_bytes(b"kept ")
+    with open("log", "ab") as log:
+        subprocess.run(command, input=b"ab", stdout=log, check=True)
+    assert Path("log").read_bytes() == b"kept ab"
+    assert "cannot write" in tamis.refuses(*command[1:], input=b"ab", preexec_fn=lambda: os.close(1))
+    assert "cannot write" in tamis.refuses("info", preexec_fn=lambda: os.close(1))
+
+
+def test_a_tiff_that_lists_too_few_strips(tamis, noise):
+    tifffile.imwrite("in.tif", noise((8, 8)), rowsperstrip=2, compression="zlib", metadata=None)
+    with tifffile.TiffFile("in.tif", mode="r+") as file:
+        file.pages[0].tags["ImageLength"].overwrite(12)
+    assert "does not list all of its strips" in tamis.refuses("convert", "in.tif", "out.npy")

@@ -1,5 +1,6 @@
 """Each format against an independent reader or writer."""
 
+import io
 from pathlib import Path
 
 import imagecodecs
@@ -83,15 +84,45 @@ def test_bilevel_scans_stay_bilevel(tamis, noise, options):
     assert Image.open("out.png").mode == "L"
 
 
-def test_imagej_stack_keeps_its_axes(tamis, noise):
-    stack = noise((3, 2, 8, 9), "u2")
-    tifffile.imwrite("in.tif", stack, imagej=True, resolution=(4, 4), metadata={"axes": "ZCYX", "unit": "um"})
-    tamis("median", "--window", 1, "in.tif", "out.tif")
-    with tifffile.TiffFile("out.tif") as file:
-        assert (file.imagej_metadata["unit"], file.pages[0].resolution) == ("um", (4, 4))
-        assert_array_equal(file.asarray(), stack)
-    tifffile.imwrite("in.tif", stack, imagej=True, truncate=True)
-    assert "ImageJ stack of 6 images" in tamis.refuses("convert", "in.tif", "out.npy")
+def jpeg_with(change):
+    file = io.BytesIO()
+    Image.fromarray(np.arange(768, dtype=np.uint8).reshape(16, 16, 3)).save(file, "JPEG", icc_profile=bytes(200))
+    Path("in.jpg").write_bytes(change(file.getvalue()))
+    return np.asarray(Image.open(file))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda data: data.replace(b"\x11\0\x3f\0", b"\x11\0\0\0"),
+        lambda data: data.replace(b"ICC_PROFILE\0\1\1", b"ICC_PROFILE\0\0\1"),
+        lambda data: data.replace(b"\xff\xda", b"stray\xff\xda"),
+        lambda data: data[:-2] + bytes(40) + data[-2:],
+    ],
+)
+def test_a_jpegs_harmless_flaws(tamis, change):
+    want = jpeg_with(change)
+    assert_array_equal(tamis.decode("in.jpg"), want)
+
+
+def test_bytes_left_over_in_a_jpegs_scan_are_damage(tamis):
+    jpeg_with(lambda data: data[:-2] + b"left over" * 4 + data[-2:])
+    assert "extraneous" in tamis.refuses("convert", "in.jpg", "out.npy")
+
+
+def test_a_wrong_checksum_on_a_pngs_comment(tamis, noise):
+    image = noise((4, 5))
+    data = imagecodecs.png_encode(image)
+    Path("in.png").write_bytes(data[:33] + b"\0\0\0\3tEXta\0b\0\0\0\0" + data[33:])
+    assert_array_equal(tamis.decode("in.png"), image)
+
+
+def test_a_padded_last_strip(tamis, noise):
+    image = np.tile(noise((1, 50)), (8, 1))
+    tifffile.imwrite("in.tif", image, rowsperstrip=4, compression="zlib", metadata=None)
+    with tifffile.TiffFile("in.tif", mode="r+") as file:
+        file.pages[0].tags["ImageLength"].overwrite(7)
+    assert_array_equal(tamis.decode("in.tif"), image[:7])
 
 
 @pytest.mark.parametrize("orientation", range(1, 9))

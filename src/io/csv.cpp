@@ -1,4 +1,4 @@
-// Samples with no header: as they lie in memory, or as text.
+// Samples as text, a row to a line.
 #include <array>
 #include <charconv>
 
@@ -7,23 +7,7 @@
 
 namespace tamis::io {
 
-Picture decode_raw(InputFile& source, const ReadOptions& options) {
-  source.expect_remaining(checked_bytes(*options.raw, options));
-  Image image = allocate(*options.raw, options);
-  source.read(image.view().data, source.size());
-  if (image.type() == Type::boolean) {
-    for (std::byte& sample : bytes_of(image)) sample = sample == std::byte{0} ? std::byte{0} : std::byte{1};
-  }
-  return {std::move(image)};
-}
-
-void encode_raw(OutputFile& sink, ConstView image, const WriteOptions& /*options*/) {
-  for (std::int64_t index = 0; index < image.batch; ++index) {
-    for (std::int64_t y = 0; y < image.size.height; ++y) sink.write(image.row(y, index), image.row_bytes());
-  }
-}
-
-void encode_csv(OutputFile& sink, ConstView image, const WriteOptions& /*options*/) {
+void encode_csv(OutputFile& sink, ConstView image, const WriteOptions& /*options*/, const Carried& /*carried*/) {
   const std::int64_t count = image.size.width * image.channels;
   std::array<char, 32> text{};
   const auto print = [&](auto value) { sink.write({text.data(), std::to_chars(text.begin(), text.end(), value).ptr}); };
