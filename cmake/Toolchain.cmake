@@ -1,4 +1,4 @@
-# Language level, warnings, sanitizers, and where binaries go.
+# Language level, warnings, and where binaries go.
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -30,9 +30,3 @@ endif()
 add_compile_options(
   "$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wno-missing-field-initializers;-ffp-contract=off>"
   "$<$<AND:$<COMPILE_LANGUAGE:C,CXX>,$<BOOL:${TAMIS_WERROR}>>:-Werror>")
-
-if(TAMIS_SANITIZE)
-  add_compile_options(
-    "$<$<COMPILE_LANGUAGE:C,CXX>:-fsanitize=${TAMIS_SANITIZE};-fno-sanitize-recover=all;-fno-omit-frame-pointer>")
-  add_link_options(-fsanitize=${TAMIS_SANITIZE})
-endif()

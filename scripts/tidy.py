@@ -16,7 +16,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 PASSED = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "tamis-tidy"
-TIDY = "clang-tidy-19"
+TIDY = shutil.which("clang-tidy-22") or "clang-tidy-19"  # 22 skips system headers, and takes a third of the time.
 
 
 def inputs_by_source(build: Path) -> dict[Path, list[Path]]:
@@ -52,7 +52,7 @@ def flags_for(source: Path, command: str, build: Path) -> list[str]:
 
 
 def passes(source: Path, flags: list[str], inputs: list[Path]) -> bool:
-    digest = hashlib.sha256()
+    digest = hashlib.sha256(TIDY.encode())
     for path in [ROOT / ".clang-tidy", source, *inputs]:
         digest.update(path.read_bytes())
     stamp = PASSED / digest.hexdigest()

@@ -27,9 +27,9 @@ target_include_directories(tamis_objects PRIVATE ${PROJECT_SOURCE_DIR}/include $
                                                  ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(tamis_objects SYSTEM PRIVATE ${TAMIS_KISSFFT_INCLUDE_DIR})
 target_compile_definitions(tamis_objects PRIVATE TAMIS_WITH_CUDA=$<BOOL:${TAMIS_WITH_CUDA}>)
-# Highway's targets: SSE4, AVX2, AVX-512 and NEON. Each more is another copy of every CPU kernel to compile.
+list(JOIN TAMIS_SIMD "|HWY_" targets)
 target_compile_definitions(tamis_objects PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:HWY_DISABLED_TARGETS=\
-~(HWY_SSE4|HWY_AVX2|HWY_AVX3|HWY_NEON|HWY_EMU128|HWY_SCALAR)>")
+~(HWY_${targets}|HWY_EMU128|HWY_SCALAR)>")
 # These change no result, and let plain loops with roots, rounding and comparisons vectorise.
 target_compile_options(tamis_objects PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-fno-math-errno;-fno-trapping-math>")
 if(TAMIS_SANITIZE MATCHES "address")
