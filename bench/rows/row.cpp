@@ -81,7 +81,8 @@ std::vector<std::string> standard_rows() {
   std::vector<std::string> rows;
   for (const Filter& filter : filters()) {
     for (const std::string& image : filter.images) {
-      for (const std::string& window : filter.windows) rows.push_back(filter.name + '/' + image + '/' + window);
+      const std::string start = filter.name + '/' + image + '/';
+      for (const std::string& window : filter.windows) rows.push_back(start + window);
     }
   }
   return rows;

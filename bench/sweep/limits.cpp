@@ -85,7 +85,7 @@ class Limits {
   void add_distances() {
     for (const std::string sites : {"0.01%", "1%", "50%", "circle"}) {
       const auto row = [&](const std::string& op, const std::string& type = "f32") {
-        return op + "/u8>" + type + "/1/" + sites;
+        return std::string(op).append("/u8>").append(type).append("/1/").append(sites);
       };
       add("distance", row("distance_scaled"), row("distance"), 1.1);
       for (const char* op : {"distance_spaced", "distance_signed", "distance_nearest"})

@@ -80,11 +80,9 @@ class Tile {
   /// one. Floats are made only from other floats, unless the kernel asks for them `FromIntegers` too.
   template <class Lane, bool FromIntegers = false>
   __device__ void load_lanes(const Patch& patch, const Walk& whole) const {
-    if constexpr (std::is_same_v<Lane, float> && !FromIntegers) {
+    if constexpr (!holds_keys(type_of<Lane>) && type_of<Lane> != Type::i32) {
       if (tiling_.recodes_in)
-        return load_patch<2, true>(tiling_.src, patch, tiling_.in, shared_memory(), whole), __syncthreads();
-    } else if constexpr (!holds_keys(type_of<Lane>) && type_of<Lane> != Type::i32) {
-      if (tiling_.recodes_in) return load_values<Lane>(tiling_.src, patch, tiling_.in), __syncthreads();
+        return load_values<Lane, FromIntegers>(tiling_.src, patch, tiling_.in, whole), __syncthreads();
     }
     load_patch<sizeof(Lane)>(tiling_.src, patch, tiling_.in, shared_memory(), whole);
     __syncthreads();

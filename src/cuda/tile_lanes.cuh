@@ -7,10 +7,10 @@
 
 namespace tamis::detail::gpu {
 
-/// `load_patch` for samples whose values go into wider lanes, or other ones. A thread takes a stretch of one column,
-/// all of whose loads are in flight at once.
+/// The values of samples of any type, one by one. A thread takes a stretch of one column, all of whose loads are in
+/// flight at once.
 template <class Lane>
-__device__ void load_values(const TileSource& src, const Patch& patch, const Planes& to) {
+__device__ void load_any_values(const TileSource& src, const Patch& patch, const Planes& to) {
   constexpr int depth = 12;
   const int size = bytes_of(src.type);
   const int across = patch.columns * patch.planes;
@@ -42,6 +42,21 @@ __device__ void load_values(const TileSource& src, const Patch& patch, const Pla
         if (i < rows) *reinterpret_cast<Lane*>(lanes + (row + i) * to.pitch) = static_cast<Lane>(values[i]);
       }
     }
+  }
+}
+
+/// `load_patch` for samples whose values go into other lanes. The usual ones move as vectors.
+template <class Lane, bool FromIntegers>
+__device__ void load_values(const TileSource& src, const Patch& patch, const Planes& to, const Walk& whole) {
+  if constexpr (std::is_same_v<Lane, float> && !FromIntegers) {
+    load_patch<2, float>(src, patch, to, shared_memory(), whole);
+  } else {
+    if constexpr (std::is_same_v<Lane, double>) {
+      const int size = patch.planes == src.channels ? bytes_of(src.type) : 0;
+      if (size == 4) return load_patch<4, double>(src, patch, to, shared_memory(), whole);
+      if (size == 2) return load_patch<2, double>(src, patch, to, shared_memory(), whole);
+    }
+    load_any_values<Lane>(src, patch, to);
   }
 }
 

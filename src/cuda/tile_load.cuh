@@ -4,11 +4,11 @@
 // costs what an even one does. The frame around that, which most tiles do not have, moves sample by sample.
 #pragma once
 
-#include <cuda_fp16.h>
 #include <cuda_pipeline.h>
 
 #include "cuda/block.cuh"
 #include "cuda/samples.cuh"
+#include "cuda/widen.cuh"
 
 namespace tamis::detail::gpu {
 
@@ -23,8 +23,8 @@ struct Patch {
   int planes;
 };
 
-/// With `Widens`, the samples are f16 or bf16, and become floats.
-template <int Bytes, bool Widens = false>
+/// Given a `Lane`, it widens the samples' values to that. Otherwise it moves their bits.
+template <int Bytes, class Lane = Unsigned<Bytes>>
 class PatchLoader {
  public:
   /// Rows of `to` must have room for `patch.columns` rounded up to a vector.
@@ -34,10 +34,10 @@ class PatchLoader {
   /// `whole` is the walk over the patch's vectors if the caller knows that it has no frame, and else has no columns.
   __device__ void load(const Walk& whole) const {
     const Core core = whole.columns != 0 ? Core{0, 0, patch_.rows, whole} : find_core();
-    if (Bytes >= 4 && patch_.planes == 1 && __isShared(to_))
+    if (Bytes >= 4 && !widens && patch_.planes == 1 && __isShared(to_))
       copy_words(core);
     else if (patch_.planes == 1)
-      load_vectors<1, Bytes >= 4 ? 1 : 3>(core);
+      load_vectors<1, Bytes >= 4 && !widens ? 1 : 3>(core);
     else if (patch_.planes == 3)
       load_vectors<3, 1>(core);
     else
@@ -56,7 +56,8 @@ class PatchLoader {
 
  private:
   static constexpr int group = 16 / Bytes;  ///< The pixels that make a vector in each plane.
-  static constexpr int lane_bytes = Widens ? 4 : Bytes;
+  static constexpr int lane_bytes = sizeof(Lane);
+  static constexpr bool widens = lane_bytes > Bytes;
 
   /// What moves as vectors: `walk.columns` groups from `first` on, in the rows [top, bottom).
   struct Core {
@@ -118,7 +119,7 @@ class PatchLoader {
       const std::byte* from =
           image_ + (patch_.y + row) * src_.row_stride + (patch_.x + column * group) * (Bytes * Channels);
       std::byte* to = to_ + row * layout_.pitch + group * lane_bytes * column;
-      const bool all_wanted = group * column + group / 2 < patch_.columns;
+      const int wanted = patch_.columns - group * column;
       const std::ptrdiff_t step = row_step * src_.row_stride;
 #pragma unroll 1
       for (int left = core.bottom - row; left > 0; left -= Depth * row_step) {
@@ -139,28 +140,15 @@ class PatchLoader {
         for (int d = 0; d < Depth; ++d, to += row_step * layout_.pitch) {
           if (d * row_step >= left) break;
           drop_bytes<count>(words[d], skew[d]);
-          store_planes<Channels>(to, words[d], all_wanted);
+          store_planes<Channels>(to, words[d], wanted);
         }
       }
     });
   }
 
-  /// The bits of the floats for `Count` samples.
-  template <int Count>
-  __device__ void widen(std::uint32_t* floats, const std::uint32_t* words) const {
-    const auto each = [&](auto bits_for) {
-#pragma unroll
-      for (int i = 0; i < Count; ++i) floats[i] = bits_for(static_cast<std::uint16_t>(words[i / 2] >> i % 2 * 16));
-    };
-    if (src_.type == Type::f16)
-      each([](std::uint16_t sample) { return __float_as_uint(__half2float(__ushort_as_half(sample))); });
-    else
-      each([](std::uint16_t sample) { return std::uint32_t{sample} << 16; });
-  }
-
-  /// Widened samples make two vectors, of which a row may have room for only the first unless they are `all_wanted`.
+  /// Widened samples make several vectors, and a row has room only for those that hold the `wanted` pixels.
   template <int Channels>
-  __device__ void store_planes(std::byte* to, const std::uint32_t* pixels, bool all_wanted) const {
+  __device__ void store_planes(std::byte* to, const std::uint32_t* pixels, int wanted) const {
 #pragma unroll
     for (int plane = 0; plane < Channels; ++plane) {
       std::uint32_t words[4];
@@ -169,10 +157,14 @@ class PatchLoader {
         words[w] =
             Channels == 1 ? pixels[w] : rearranged_word<Bytes>(pixels, w, [&](int i) { return i * Channels + plane; });
       }
-      if constexpr (std::uint32_t floats[8]; Widens) {
-        widen<8>(floats, words);
-        store_words<4>(to + plane * layout_.stride, floats);
-        if (all_wanted) store_words<4>(to + plane * layout_.stride + 16, floats + 4);
+      if constexpr (widens) {
+        constexpr int each = 16 / lane_bytes;
+        Unsigned<lane_bytes> lanes[group];
+        widen<Bytes, Lane>(src_.type, words, lanes);
+#pragma unroll
+        for (int i = 0; i < group; i += each) {
+          if (i == 0 || i < wanted) store_words<each>(to + plane * layout_.stride + i * lane_bytes, lanes + i);
+        }
       } else {
         store_words<4>(to + plane * layout_.stride, words);
       }
@@ -206,9 +198,12 @@ class PatchLoader {
         }
 #pragma unroll
         for (int d = 0; d < depth; ++d) {
-          WordOf<Sample> lane = samples[d];
-          if constexpr (Widens) widen<1>(&lane, &lane);
-          *reinterpret_cast<Unsigned<lane_bytes>*>(to + row(d) * layout_.pitch) = lane;
+          Unsigned<lane_bytes> lane[] = {samples[d]};
+          if constexpr (widens) {
+            const std::uint32_t word = samples[d];
+            widen<Bytes, Lane>(src_.type, &word, lane);
+          }
+          *reinterpret_cast<Unsigned<lane_bytes>*>(to + row(d) * layout_.pitch) = lane[0];
         }
       }
     });
@@ -222,10 +217,10 @@ class PatchLoader {
 };
 
 /// All of a block's threads call this. The caller synchronises them afterwards.
-template <int Bytes, bool Widens = false>
+template <int Bytes, class Lane = Unsigned<Bytes>>
 __device__ void load_patch(const TileSource& src, const Patch& patch, const Planes& to,
                            std::byte* memory = shared_memory(), const Walk& whole = {}) {
-  PatchLoader<Bytes, Widens>(src, patch, memory + to.offset, to).load(whole);
+  PatchLoader<Bytes, Lane>(src, patch, memory + to.offset, to).load(whole);
 }
 
 }  // namespace tamis::detail::gpu

@@ -99,7 +99,7 @@ __device__ void finish_rows(const Tiling& tiling, const BlockPlace<4, 4>& corner
   for_each_column(walk_over(ceil_div(samples, 4)), [&](int column, int first_row, int row_step) {
     BlockPlace<depth, 4> place{
         corner.sample + std::int64_t{4} * column * corner.gap, 0, corner.item, corner.gap, {0, row_step}};
-    place.columns = samples - 4 * column < 4 ? samples - 4 * column : 4;
+    place.columns = min(samples - 4 * column, tiling.skips_alpha ? 3 : 4);
 #pragma unroll 1
     for (int row = first_row; row < rows; row += depth * row_step) {
       place.y = corner.y + row;

@@ -63,6 +63,15 @@ TileShape halved(TileShape shape) {
   return shape;
 }
 
+TileShape shrunk(TileShape shape, Size window) {
+  const bool narrower = shape.height == shape.height_step || window.width * shape.height < window.height * shape.width;
+  if (narrower && shape.width > shape.width_step)
+    shape.width = round_up(shape.width / 2, shape.width_step);
+  else
+    shape.height = round_up(shape.height / 2, shape.height_step);
+  return shape;
+}
+
 TileSource::TileSource(ConstView view, Border border, double border_value)
     : data(static_cast<const std::byte*>(view.data)),
       row_stride(view.size.height > 1 ? view.row_stride : 0),
@@ -124,8 +133,9 @@ Tiling start_tiling(const Stencil& stencil, Lanes lanes, const Card& card, TileS
   tiling.recodes_in = is_recoded(stencil.src.type, lanes.in);
   tiling.recodes_out = is_recoded(tiling.result, lanes.out);
   tiling.plain_store = stores_plainly(stencil, lanes.out);
-  tiling.subtracts_bytes = stencil.stores_a_like_difference() && !is_recoded(stencil.result, Type::u8);
   tiling.skips_alpha = planes > stencil.channels;
+  tiling.subtracts_bytes =
+      stencil.stores_a_like_difference() && !is_recoded(stencil.result, Type::u8) && !tiling.skips_alpha;
   tiling.rounding = stencil.rounding;
   tiling.epilogue = stencil.epilogue;
   tiling.sample_bytes = size_of(lanes.out);

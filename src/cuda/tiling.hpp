@@ -44,6 +44,8 @@ struct TileShape : TileSize {
   int max_threads = max_tile_threads;
   bool transposed = false;  ///< The kernel writes dst(y, x).
   int rows_per_warp = 0;    ///< For a kernel that needs a warp for every so many rows, and no more.
+  /// Two blocks on a multiprocessor, of which one loads while the other computes, are usually worth a smaller tile.
+  int resident_blocks = 2;
 };
 
 /// An image as the loader sees it.
@@ -153,6 +155,9 @@ Tiling start_tiling(const Stencil& stencil, Lanes lanes, const Card& card, TileS
 /// Half the tile, with half the threads. It gets lower, unless it is flatter than 4:1 already or cannot.
 TileShape halved(TileShape shape);
 
+/// Half the tile, with all its threads. Of its two sides, it keeps the one that has the larger halo for its length.
+TileShape shrunk(TileShape shape, Size window);
+
 /// Cuts `stencil` into tiles, for which `lay_out(tiling)` takes shared memory. Empty if the card has too little.
 template <class LayOut>
 std::optional<Tiling> plan_tiles(const Stencil& stencil, Lanes lanes, const Card& card, TileShape shape,
@@ -161,8 +166,7 @@ std::optional<Tiling> plan_tiles(const Stencil& stencil, Lanes lanes, const Card
   // Sizes in shared memory are ints; a window beyond this fits no card.
   if ((stencil.window.width + shape.width) * (stencil.window.height + shape.height) > 1 << 22) return {};
   const int channels = stencil.src.channels;
-  const bool all_but_alpha = channels == 4 && stencil.channels == 3 && stores_plainly(stencil, lanes.out);
-  const bool together = (channels == 3 || channels == 4) && (stencil.channels == channels || all_but_alpha);
+  const bool together = (channels == 3 || channels == 4) && stencil.channels >= 3;
   const auto attempt = [&](TileShape trial, int planes, int shared_bytes) -> std::optional<Tiling> {
     Tiling tiling = start_tiling(stencil, lanes, card, trial, planes);
     lay_out(tiling);
@@ -172,12 +176,9 @@ std::optional<Tiling> plan_tiles(const Stencil& stencil, Lanes lanes, const Card
   if (together) {
     if (auto tiling = attempt(halved(shape), channels, card.shared_bytes)) return tiling;
   }
-  // Two blocks on a multiprocessor, of which one loads while the other computes, are worth a smaller tile.
-  if (auto tiling = attempt(shape, 1, card.shared_bytes / 2)) return tiling;
+  if (auto tiling = attempt(shape, 1, card.shared_bytes / shape.resident_blocks)) return tiling;
   while (shape.width > shape.width_step || shape.height > shape.height_step) {
-    const int threads = shape.threads;
-    shape = halved(shape);
-    shape.threads = threads;
+    shape = shrunk(shape, stencil.window);
     if (auto tiling = attempt(shape, 1, card.shared_bytes)) return tiling;
   }
   return attempt(shape, 1, card.shared_bytes);

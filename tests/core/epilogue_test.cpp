@@ -37,7 +37,7 @@ class Epilogues : public PropertyTest {
  protected:
   /// `make_job(call, window)` lays the operation from src to dst, and `define(src, p, scene)` gives its result.
   template <class MakeJob, class Define>
-  static Case with_any_epilogue(Size window, MakeJob make_job, Define define) {
+  static Case with_any_epilogue(Size window, const MakeJob& make_job, const Define& define) {
     Scene scene = draw_scene(window, affordable(4.0 * window.area()));
     scene.dst.type = draw_output_type(scene.src.type);
     const SecondImage other(

@@ -144,7 +144,7 @@ TEST_P(Lanes, GreyMasksKeepTheSignOfZeroAndSaturate) {
   const Mask mask = Mask::from_rows({{1, 1, 1}, {0, 1, 0}, {1, 0, 1}});
   for (const Type type : types) {
     if (type == i64 || type == u64) continue;
-    const Image zeros = image_of(type, size, [](std::int64_t i) { return i % 700 < 9 ? -0.0 : i % 5 / 4; });
+    const Image zeros = image_of(type, size, [](std::int64_t i) { return i % 700 < 9 ? -0.0 : i % 5 == 4 ? 1 : 0; });
     for (const Image& src : {Image::from(zeros, Host{}), noise(type, size)}) {
       for (const Mask& cells : {mask, Mask(3, 3)}) {
         const MorphologyOptions options{.window = cells.with_heights(host_view(heights, {3, 3}))};

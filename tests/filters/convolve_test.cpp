@@ -12,7 +12,9 @@ namespace {
 using reference::Plane;
 using reference::Real;
 
-double total(const Plane& plane) { return std::accumulate(plane.values.begin(), plane.values.end(), 0.0); }
+double total(const Plane& plane) {
+  return static_cast<double>(std::accumulate(plane.values.begin(), plane.values.end(), Real{}));
+}
 
 Plane whole_weights(Size size) {
   const auto [low, high] = weighted<std::pair<double, double>>({{8, {1, 15}},

@@ -48,7 +48,7 @@ class GaussianRecipes : public PropertyTest {
 
     /// `estimate(src, p)` is the definition. `slack` is what a method in fixed point may add to an integer result.
     template <class Filter, class Options, class Definition>
-    Case as_case(const std::string& call, Filter filter, const Options& options, Definition estimate,
+    Case as_case(const std::string& call, Filter filter, const Options& options, const Definition& estimate,
                  double slack = 0) const {
       return {scene, text(call, " sigma ", sigma_x, ' ', sigma_y, text_if("window", window)),
               [=](ConstView src, View dst, const Execution& execution) { filter(src, dst, options, execution); },

@@ -99,7 +99,9 @@ using GradientExamples = BackEndTest;
 
 TEST_P(GradientExamples, ASpacingGivesTheSlopeOfAPlane) {
   Plane ramp{Type::f32, {9, 9}};
-  for (std::int64_t i = 0; i < 81; ++i) ramp.values[i] = static_cast<double>(6 * (i % 9) + 16 * (i / 9));
+  for (int y = 0; y < 9; ++y) {
+    for (int x = 0; x < 9; ++x) ramp(x, y) = 6 * x + 16 * y;
+  }
   const Canvas src(device(), ramp);
   const Canvas all(device(), Shape{Type::f32, {4, 1}});
   const auto at = [&](std::int64_t i) { return all.view().crop({i, 0, 1, 1}); };

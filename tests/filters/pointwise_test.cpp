@@ -27,7 +27,7 @@ class Pointwise : public PropertyTest {
 
   /// `definition(sample, output)` gives the result for a sample of src.
   template <class Definition>
-  static auto oracle_for(const Scene& scene, Definition definition) {
+  static auto oracle_for(const Scene& scene, const Definition& definition) {
     return [=](const Plane& src) -> Oracle {
       return [=, &src](const Output& output) {
         const Real result = definition(src(output.point.x, output.point.y), output);

@@ -11,7 +11,7 @@ struct CorrelateTuning {
   UpTo<Load> most_for_small_image[3];  ///< By the number of weights.
 
   BySampleSize<TileSize> unrolled_tile;
-  UpTo<TileSize> direct_tile[2];  ///< This and the next two go by the window's height.
+  UpTo<TileSize> direct_tile[3];  ///< This and the next two go by the window's height.
   UpTo<BySampleSize<TileSize>> separable_tile[4];
   UpTo<BySampleSize<TileSize>> tensor_tile[2];
   /// Behind a gate that is nearly always closed, what counts is how few blocks start.
@@ -55,7 +55,7 @@ inline constexpr Measured<CorrelateTuning> correlate_tunings[] = {
       .separable_strips = {5'000, 64'000, 48'000},
       .most_for_small_image = {{32, 6'000}, {64, 4'000}, {any_size, 2'000}},
       .unrolled_tile = {{256, 32, 128}, {256, 32, 128}, {128, 32, 128}},
-      .direct_tile = {{9, {64, 32, 128}}, {any_size, {64, 64, 128}}},
+      .direct_tile = {{9, {64, 32, 128}}, {24, {64, 64, 128}}, {any_size, {128, 64, 256}}},
       .separable_tile = {{9, {{256, 32, 128}, {128, 32, 128}, {128, 32, 256}, {64, 32, 128}}},
                          {16, {{128, 64, 256}, {128, 64, 256}, {128, 32, 256}, {64, 32, 128}}},
                          {48, {{128, 64, 256}, {128, 64, 256}, {128, 64, 256}, {64, 48, 192}}},

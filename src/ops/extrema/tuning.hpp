@@ -18,9 +18,8 @@ struct ExtremaTuning {
   /// Up to this many set cells of a host mask are read one by one, which saves the launch that lists the runs.
   int few_cells;
   UpTo<int> run_tile_height[2];  ///< By the mask's height. Four channels always take the first.
-  /// A larger mask goes in pieces, of up to 128 a side. A small one leaves room for more blocks, but repeats work.
-  BySampleSize<Size> most_piece;
-  UpTo<TileSize> grey_tile[2];  ///< By the mask's height.
+  BySampleSize<int> run_blocks;  ///< A mask goes in pieces that leave room for this many on a multiprocessor.
+  UpTo<TileSize> grey_tile[2];   ///< By the mask's height.
   int grey_piece_height;
 };
 
@@ -34,7 +33,7 @@ inline constexpr Measured<ExtremaTuning> extrema_tunings[] = {
       .small_image_overhead = 60,
       .few_cells = 13,
       .run_tile_height = {{32, 64}, {any_size, 128}},
-      .most_piece = {{128, 128}, {128, 128}, {128, 128}, {128, 128}},
+      .run_blocks = {2, 2, 2, 1},
       .grey_tile = {{9, {64, 32, 128}}, {any_size, {64, 64, 256}}},
       .grey_piece_height = 32}},
 };

@@ -219,22 +219,29 @@ struct Plan {
   RunLists lists;
 };
 
-/// Cuts the mask into equal pieces, as few as the card's shared memory allows.
+/// The widest piece of `mask` that leaves room for a whole tile. Among several pieces, the outputs need room too.
+int widest_piece(const Cells& mask, int down, const TileShape& shape, int sample_bytes, const Card& card) {
+  const int rows = shape.height + ceil_div(mask.height, down) - 1;
+  const auto widest_in = [&](int bytes) {
+    return std::min((bytes / rows - 32) / sample_bytes - shape.width, max_piece_side);
+  };
+  const int room = card.shared_bytes / shape.resident_blocks;
+  if (down == 1 && mask.width <= widest_in(room)) return mask.width;
+  return std::max(widest_in(room - shape.height * pitch_for(shape.width * sample_bytes)), tile_words);
+}
+
+/// Cuts the mask into equal pieces.
 Plan plan(const Extremum& job, const Call& call, const ExtremaTuning& tuning) {
   const int sample_bytes = size_of(job.stencil.src.type);
   const int width = tile_words * std::max(4 / sample_bytes, 1);
-  const int channels = job.stencil.src.channels;
-  int height = look_up(tuning.run_tile_height, channels == 4 ? 0 : job.mask.height);
-  if (const char* text = getenv("XTH")) height = atoi(text);
-  const TileShape shape{
-      {width, height, height / thread_rows * tile_words}, width, thread_rows, max_tile_threads, false, thread_rows};
-  Size most = tuning.most_piece[sample_bytes];
-  if (const char* text = getenv("XPW")) most.width = atoi(text);
-  if (const char* text = getenv("XPH")) most.height = atoi(text);
-  for (auto widest = static_cast<int>(most.width);; widest /= 2) {
+  const int height = look_up(tuning.run_tile_height, job.stencil.src.channels == 4 ? 0 : job.mask.height);
+  TileShape shape{{width, height, height / thread_rows * tile_words}, width, thread_rows};
+  shape.rows_per_warp = thread_rows;
+  shape.resident_blocks = tuning.run_blocks[sample_bytes];
+  const int down = ceil_div(job.mask.height, max_piece_side);
+  for (int widest = widest_piece(job.mask, down, shape, sample_bytes, call.card());; widest = ceil_div(widest, 2)) {
     RunLists lists{};
     lists.across = ceil_div(job.mask.width, widest);
-    const int down = ceil_div(job.mask.height, static_cast<int>(most.height));
     lists.width = ceil_div(job.mask.width, lists.across);
     lists.height = ceil_div(job.mask.height, down);
     lists.pieces = lists.across * down;
