@@ -78,4 +78,8 @@ void define(nb::module_& module) {
 }  // namespace
 }  // namespace tamis::python
 
-NB_MODULE(_core, module) { tamis::python::define(module); }  // NOLINT(performance-unnecessary-value-param)
+NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
+  // PyTorch and JAX can keep the package's cached options alive until after the interpreter has gone.
+  nanobind::set_leak_warnings(false);
+  tamis::python::define(module);
+}
