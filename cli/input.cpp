@@ -22,10 +22,11 @@ void for_each_period(std::int64_t first, std::int64_t count, std::int64_t period
 
 Input Input::open(const std::filesystem::path& path, const Command& command) {
   Input input(io::Reader(path, command.read), {}, 0);
-  if (command.ignore_nodata) input.metadata_.nodata.reset();
-  if (const Type type = input.layout_.type; command.nodata) {
-    input.metadata_.nodata = is_float(type) ? as_sample(*command.nodata, type) : *command.nodata;
+  if (command.nodata && !holds(input.layout_.type, *command.nodata)) {
+    throw Error(ErrorCode::bad_value,
+                path.string() + ": --nodata is no value of " + std::string(name(input.layout_.type)) + ", its type");
   }
+  input.override_nodata(command);
   return input;
 }
 
@@ -41,8 +42,14 @@ Input Input::open_other(const std::filesystem::path& path, const Command& comman
                                    std::to_string(pages - 1));
   }
   Input input(std::move(reader), page, std::min<std::uint64_t>(tuning::most_held_bytes, options.max_bytes));
-  if (command.ignore_nodata) input.metadata_.nodata.reset();
+  input.override_nodata(command);
   return input;
+}
+
+void Input::override_nodata(const Command& command) {
+  if (command.ignore_nodata || command.nodata) metadata_.nodata.reset();
+  if (command.nodata && holds(layout_.type, *command.nodata))
+    metadata_.nodata = as_sample(*command.nodata, layout_.type);
 }
 
 Input::Input(io::Reader reader, std::optional<std::int64_t> page, std::uint64_t most_held)

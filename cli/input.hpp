@@ -34,6 +34,7 @@ class Input {
 
  private:
   Input(io::Reader reader, std::optional<std::int64_t> page, std::uint64_t most_held);
+  void override_nodata(const Command& command);
 
   std::optional<io::Reader> reader_;
   io::RawLayout layout_;

@@ -33,7 +33,10 @@ std::int64_t count(ConstView image, Range range, bool skip_alpha, const Executio
 std::int64_t count_missing(const Picture& picture, const Execution& execution) {
   const std::optional<double> nodata = picture.metadata.nodata;
   if (!nodata || picture.image.view().empty()) return 0;
-  return count(picture.image, {*nodata, *nodata}, has_alpha(picture), execution);
+  const auto equal_to = [&](double value) {
+    return count(picture.image, {value, value}, has_alpha(picture), execution);
+  };
+  return (std::isnan(*nodata) ? 0 : equal_to(*nodata)) + (is_float(picture.image.type()) ? equal_to(NAN) : 0);
 }
 
 Image all_false(ConstView model) {
@@ -62,7 +65,7 @@ std::optional<double> nodata_for(Type type, const Picture& source, const Context
   if (!nodata) return {};
   if (context.nodata_out && holds(type, *context.nodata_out)) return as_sample(*context.nodata_out, type);
   if (!holds(source.image.type(), *nodata)) return nodata;
-  return is_float(type) && !is_float(source.image.type()) ? NAN : as_sample(*nodata, type);
+  return is_float(type) && !(is_float(source.image.type()) && holds(type, *nodata)) ? NAN : as_sample(*nodata, type);
 }
 
 Image filled(ConstView src, ConstView mask, double value, const Execution& execution) {
@@ -144,10 +147,11 @@ void rank_present(ConstView src, ConstView mask, View results, const RankOptions
 Image find_missing(const Picture& picture, const Execution& execution) {
   if (count_missing(picture, execution) == 0) return {};
   const double nodata = *picture.metadata.nodata;
-  const bool nan = std::isnan(nodata);
+  const bool alpha = has_alpha(picture);
   Image mask = all_false(picture.image);
-  where(picture.image, nan ? 0. : 1., nan ? 1. : 0., mask,
-        {.range = nan ? any_number : Range{nodata, nodata}, .skip_alpha = has_alpha(picture)}, execution);
+  where(picture.image, 0., 1., mask, {.range = any_number, .skip_alpha = alpha}, execution);
+  if (!std::isnan(nodata))
+    where(picture.image, 1., mask, mask, {.range = Range{nodata, nodata}, .skip_alpha = alpha}, execution);
   return mask;
 }
 
@@ -216,7 +220,13 @@ OfPresent rescaled(double total_weight) {
 OfPresent standing_for(double infinity) {
   return [=](ConstView src, ConstView mask, const Refilter& filter, const Execution& execution) {
     Image results = filter(filled(src, mask, infinity, execution), {});
-    std::ranges::replace(doubles_in(results), infinity, NAN);
+    if (count(src, {infinity, infinity}, false, execution) == 0) {
+      std::ranges::replace(doubles_in(results), infinity, NAN);
+    } else {  // Some are real, so another pass finds the windows with no sample.
+      Image absent = Image::like(src, Type::f64);
+      where(mask, infinity, 0., absent, {}, execution);
+      where(filter(absent, 0), NAN, results, results, {.range = Range{infinity, infinity}}, execution);
+    }
     return results;
   };
 }

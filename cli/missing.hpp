@@ -9,8 +9,8 @@
 
 namespace tamis::cli {
 
-/// A mask that is true for each of the picture's samples that is its nodata, which alpha never is. It is empty if
-/// there are none.
+/// A mask that is true for each of the picture's samples that is its nodata, or beside that NaN; alpha never is. It is
+/// empty if there are none.
 Image find_missing(const io::Picture& picture, const Execution& execution);
 
 /// Makes a mask true wherever a window of this reach holds a sample that is.

@@ -1,6 +1,7 @@
 #include "output.hpp"
 
 #include <array>
+#include <cctype>
 
 #include "numbers.hpp"
 #include "pictures.hpp"
@@ -27,6 +28,20 @@ const char* remedy(ErrorCode code, Type type) {
 bool suits(Size tile, Size image) {
   const auto allowed = [](std::int64_t side) { return side % 16 == 0 && side <= 8192; };
   return allowed(tile.width) && allowed(tile.height) && (image.width > tile.width || image.height > tile.height);
+}
+
+/// The files beside a picture in which GIS programs keep its overviews, metadata, mask and place on the map.
+std::vector<std::string> sidecars_of(const std::filesystem::path& picture) {
+  const std::string extension = picture.extension();
+  if (extension.size() < 2) return {};
+  const std::string name = picture;
+  const std::string stem = name.substr(0, name.size() - extension.size());
+  const char w = std::isupper(static_cast<unsigned char>(extension.back())) != 0 ? 'W' : 'w';
+  std::vector<std::string> names{name + ".ovr", name + ".aux.xml", name + ".msk",
+                                 name + w,      stem + ".wld",     stem + '.' + extension[1] + extension.back() + w};
+  std::error_code error;
+  std::erase_if(names, [&](const std::string& sidecar) { return !std::filesystem::exists(sidecar, error); });
+  return names;
 }
 
 }  // namespace
@@ -62,11 +77,10 @@ Warnings output_warnings(const Job& job, const io::Writer& writer) {
   if (const std::vector<std::string> omissions = writer.omissions(); !omissions.empty()) {
     warnings.insert("left out: " + listed(omissions));
   }
-  for (const std::string extension : {".ovr", ".aux.xml"}) {
-    if (std::error_code error; std::filesystem::exists(job.output.string() + extension, error)) {
-      warnings.insert("the " + extension + " file beside it describes the old pixels");
-    }
-  }
+  const std::vector<std::string> unread = sidecars_of(job.input);
+  const std::vector<std::string> stale = sidecars_of(job.output);
+  if (!unread.empty() && unread != stale) warnings.insert("not read: " + listed(unread));
+  if (!stale.empty()) warnings.insert("not updated for the new pixels: " + listed(stale));
   return warnings;
 }
 

@@ -31,7 +31,8 @@ std::optional<Format> format_of(const fs::path& path) {
       {".png", Format::png},   {".tif", Format::tiff}, {".tiff", Format::tiff}, {".jpg", Format::jpeg},
       {".jpeg", Format::jpeg}, {".pgm", Format::pnm},  {".ppm", Format::pnm},   {".pfm", Format::pnm},
       {".pnm", Format::pnm},   {".pbm", Format::pnm},  {".npy", Format::npy},   {".raw", Format::raw},
-      {".csv", Format::csv}};
+      {".csv", Format::csv},   {".btf", Format::tiff}, {".tf2", Format::tiff},  {".tf8", Format::tiff},
+      {".gtiff", Format::tiff}};
   std::string extension = path.extension();
   for (char& c : extension) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
   for (const auto& [known, format] : extensions) {

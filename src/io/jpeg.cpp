@@ -138,7 +138,11 @@ Picture decode_jpeg(InputFile& source, const ReadOptions& options) {
     jpeg_finish_decompress(&state);
   });
   if (picture.metadata.cmyk && state.saw_Adobe_marker != 0) invert(bytes_of(picture.image));
-  annotate_photo(picture, Format::jpeg, std::move(segments));
+  Subjects lost;
+  if (bytes.find_first_not_of("\0\xff\r\n ", bytes.size() - state.src->bytes_in_buffer, 5) != std::string::npos) {
+    lost.insert("data after the picture");  // Such as a motion photo's video.
+  }
+  annotate_photo(picture, Format::jpeg, std::move(segments), std::move(lost));
   return picture;
 }
 

@@ -1,3 +1,4 @@
+#include <libdeflate.h>
 #include <png.h>
 
 #include <algorithm>
@@ -18,7 +19,7 @@ namespace {
 constexpr double inches_per_metre = 1 / 0.0254;
 
 /// Chunks that libpng hands over unread, as it does those that it does not know.
-constexpr png_byte verbatim_chunks[] = "gAMA\0cHRM\0sRGB\0cICP\0acTL\0eXIf\0tEXt\0zTXt\0iTXt";
+constexpr png_byte verbatim_chunks[] = "gAMA\0cHRM\0sRGB\0cICP\0acTL\0eXIf\0tEXt\0zTXt\0iTXt\0oFFs\0pCAL\0sCAL\0mDCV";
 
 class Png {
  public:
@@ -150,8 +151,23 @@ Metadata read_metadata(const Png& file, const RawLayout& layout) {
   return metadata;
 }
 
+/// XMP has to be corrected, so a packet that is compressed is opened.
+std::string with_plain_xmp(std::string chunk) {
+  using namespace std::string_view_literals;
+  constexpr std::string_view plain = "XML:com.adobe.xmp\0\0\0\0\0"sv;
+  if (!chunk.starts_with("XML:com.adobe.xmp\0\1\0\0\0"sv)) return chunk;
+  const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> decompressor(
+      libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
+  if (!decompressor) throw std::bad_alloc();
+  std::string text(PNG_USER_CHUNK_MALLOC_MAX, '\0');
+  std::size_t length = 0;
+  const auto status = libdeflate_zlib_decompress(decompressor.get(), &chunk[plain.size()], chunk.size() - plain.size(),
+                                                 text.data(), text.size(), &length);
+  return status == LIBDEFLATE_SUCCESS ? std::string(plain).append(text, 0, length) : chunk;
+}
+
 /// Puts the chunks on colour in `metadata`, and gives the others that may be copied to a changed image.
-Segments read_chunks(const Png& file, Metadata& metadata) {
+Segments read_chunks(const Png& file, Metadata& metadata, Subjects& lost) {
   Segments segments;
   png_unknown_chunkp chunks = nullptr;
   const int count = png_get_unknown_chunks(file.png, file.info, &chunks);
@@ -160,8 +176,10 @@ Segments read_chunks(const Png& file, Metadata& metadata) {
     if (chunk_name == "acTL") fail("animated PNG is not supported");
     if (chunk_name == "gAMA" || chunk_name == "cHRM" || chunk_name == "sRGB" || chunk_name == "cICP") {
       metadata.png_colour_chunks[chunk_name].assign(chunk.data, chunk.data + chunk.size);
-    } else if (chunk_name.back() >= 'a') {
-      segments.push_back({chunk_name, {chunk.data, chunk.data + chunk.size}});
+    } else if (chunk_name.back() >= 'a' || chunk_name == "pCAL" || chunk_name == "sCAL" || chunk_name == "mDCV") {
+      segments.push_back({chunk_name, with_plain_xmp({chunk.data, chunk.data + chunk.size})});
+    } else {
+      lost.insert(chunk_subject(chunk_name));
     }
   }
   return segments;
@@ -194,6 +212,8 @@ Picture decode_png(InputFile& source, const ReadOptions& options) {
   Png file(Png::Mode::read, source.file());
   file.run([&] {
     png_set_crc_action(file.png, PNG_CRC_ERROR_QUIT, PNG_CRC_WARN_DISCARD);
+    png_set_chunk_malloc_max(file.png, std::max<std::uint64_t>(source.size(), PNG_USER_CHUNK_MALLOC_MAX));
+    png_set_chunk_cache_max(file.png, 0);  // Any number of them.
     png_read_info(file.png, file.info);
   });
   const bool as_stored = stays_as_stored(file, options);
@@ -213,7 +233,9 @@ Picture decode_png(InputFile& source, const ReadOptions& options) {
     }
     png_read_end(file.png, file.info);
   });
-  annotate_photo(picture, Format::png, read_chunks(file, picture.metadata));
+  Subjects lost;
+  Segments segments = read_chunks(file, picture.metadata, lost);
+  annotate_photo(picture, Format::png, std::move(segments), std::move(lost));
   return picture;
 }
 

@@ -152,8 +152,13 @@ TableText table_text(std::string_view bytes) {
   if (!tabbed) {
     for (Line& line : lines) tabs_to_spaces(line.text);
   }
+  // In one column an empty cell is a blank line, unless one follows every row.
+  const auto is_below = [&](const Line& line) { return line.number > lines.front().number; };
+  const bool gaps_are_cells = width == 1 && std::ranges::count_if(empty, is_below) < std::ssize(lines);
   for (const Line& line : empty) {
-    if (has_any(line.text, tabbed ? "\t" : ",;\"")) table.empty_rows.push_back(line.number);
+    const bool is_gap = is_below(line) && line.number < lines.back().number;
+    if (has_any(line.text, tabbed ? "\t" : ",;\"") || (is_gap && gaps_are_cells))
+      table.empty_rows.push_back(line.number);
   }
   return table;
 }

@@ -4,8 +4,10 @@ import shlex
 
 import numpy as np
 import pytest
+import rasterio
 import tifffile
 from numpy.testing import assert_allclose, assert_array_equal
+from rasterio.transform import Affine
 from scipy import ndimage
 
 
@@ -95,6 +97,37 @@ def test_the_value_follows_the_type_and_the_flags(tamis):
     for flag, want in [("none", [0, 0, 5, 5]), (5, [0, 5, 5, 9])]:
         tamis("erode", "--nodata", flag, "in.tif", "out.tif")
         assert tifffile.imread("out.tif").tolist() == [want]
+
+
+def test_the_flag_applies_to_every_file(tamis):
+    np.save("a.npy", np.int16([[10, 10, 10]]))
+    np.save("b.npy", np.int16([[1, -9999, 1]]))
+    tamis("subtract", "--minus", "b.npy", "--nodata", -9999, "a.npy", "out.tif")
+    assert_array_equal(load("out.tif")[0], [[9, np.nan, 9]])
+    assert "no value of i16" in tamis.refuses("median", "--nodata", 0.5, "a.npy", "out.tif")
+
+
+def test_a_few_bits_keep_their_values(tamis):
+    with rasterio.open("in.tif", "w", "GTiff", 5, 1, 1, "EPSG:4326", Affine.scale(2), "uint8", 15, nbits=4) as file:
+        file.write(np.uint8([[[2, 2, 15, 2, 2]]]))
+    tamis("box", "in.tif", "out.tif")
+    assert_array_equal(load("out.tif")[0], [[2, 2, np.nan, 2, 2]])
+
+
+def test_pages_that_disagree_get_a_warning(tamis):
+    with tifffile.TiffWriter("in.tif") as file:
+        for nodata in (-9999, -1):
+            file.write(np.int16([[5, nodata, 5]]), extratags=[(42113, "s", 0, str(nodata))], metadata=None)
+    assert b"nodata that differs from page to page" in tamis("box", "in.tif", "out.tif").stderr
+    tamis("box", "--page", 1, "in.tif", "out.tif")
+    assert_array_equal(load("out.tif")[0], [[5, np.nan, 5]])
+
+
+@pytest.mark.parametrize("first", [-9999, np.nan])
+def test_beside_nodata_nan_is_missing_and_infinity_is_not(tamis, first):
+    save("in.tif", np.float32([[first, 4, np.nan, np.inf, np.inf]]), -9999)
+    tamis("erode", "in.tif", "out.tif")
+    assert tifffile.imread("out.tif").tolist() == [[-9999, 4, -9999, np.inf, np.inf]]
 
 
 def test_where_can_fill_holes_and_make_masks(tamis):

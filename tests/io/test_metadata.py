@@ -1,6 +1,7 @@
 """What is around the pixels, as tifffile, rasterio and Pillow read it back."""
 
 import struct
+import zlib
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -93,7 +94,15 @@ def test_overviews_go_and_a_validity_mask_stays(tamis, noise):
         assert file.overviews(1) == []
         assert_array_equal(file.read_masks(1) > 0, valid[3:10, 5:14])
     Path("out.tif.ovr").touch()
-    assert ".ovr file beside it" in warning(tamis("median", "out.tif", "out.tif"))
+    assert "not updated for the new pixels: out.tif.ovr" in warning(tamis("median", "out.tif", "out.tif"))
+
+
+@pytest.mark.parametrize("sidecar", ["in.tfw", "in.tifw", "in.wld", "in.tif.aux.xml", "in.tif.msk"])
+def test_a_file_beside_the_input_gets_a_warning(tamis, noise, sidecar):
+    tifffile.imwrite("in.tif", noise((16, 20)))
+    Path(sidecar).touch()
+    assert warning(tamis("median", "in.tif", "out.tif")).endswith(f"not read: {sidecar}")
+    assert warning(tamis("median", *REGION, "in.tif", "in.tif")).endswith(f"new pixels: {sidecar}")
 
 
 @pytest.mark.parametrize("compress", ["none", "deflate"])
@@ -327,6 +336,67 @@ def test_a_cameras_notes_keep_their_place_and_its_thumbnail_goes(tamis, noise):
     kept = Image.open("out.jpg").info["exif"][6:]
     assert kept.startswith(b"MM") and kept.index(b"own notes.") == 100 and b"thumbnail" not in kept
     assert Image.open("out.jpg").getexif().get_ifd(34665) == {37500: b"own notes."}
+    assert "the camera's own notes" in warning(tamis("median", "in.jpg", "out.tif"))
+    Image.fromarray(noise((8, 8))).save("in.jpg", exif=b"Exif\0\0" + block.replace(b"own notes.", b"FUJIFILM.."))
+    assert tamis("median", "in.jpg", "out.tif").stderr == b"" and b"FUJIFILM.." in Path("out.tif").read_bytes()
+
+
+@pytest.mark.parametrize("compressed", [False, True])
+def test_xmp_loses_its_thumbnail_and_follows_the_size(tamis, noise, compressed):
+    packet = '<x tiff:ImageWidth="20">{}<exif:PixelYDimension>16</exif:PixelYDimension></x>'
+    text = PngImagePlugin.PngInfo()
+    text.add_itxt("XML:com.adobe.xmp", packet.format("<xmp:Thumbnails>old</xmp:Thumbnails>"), zip=compressed)
+    Image.fromarray(noise((16, 20))).save("in.png", pnginfo=text)
+    tamis("median", *REGION, "in.png", "out.png")
+    assert Image.open("out.png").info["xmp"].decode() == packet.format("").replace("20", "9").replace("16", "7")
+
+
+def test_data_after_a_jpeg_is_named(tamis, noise):
+    Image.fromarray(noise((8, 8))).save("in.jpg")
+    picture = Path("in.jpg").read_bytes()
+    Path("in.jpg").write_bytes(picture + bytes(99))
+    assert tamis("median", "in.jpg", "out.jpg").stderr == b""
+    Path("in.jpg").write_bytes(picture + b"\0\0\0\x18ftypmp42")
+    assert "data after the picture" in warning(tamis("median", "in.jpg", "out.jpg"))
+
+
+def test_png_chunks_stay_while_they_hold(tamis, noise):
+    chunks = {
+        b"sCAL": b"\x012\x003",
+        b"pCAL": b"t" + bytes(8) + b"\xff\0\2K\x000\x001",
+        b"oFFs": bytes(9),
+        b"prVT": b"?",
+    }
+    Image.fromarray(noise((16, 20))).save("in.png")
+    plain = Path("in.png").read_bytes()
+    added = b"".join(len(b).to_bytes(4) + n + b + zlib.crc32(n + b).to_bytes(4) for n, b in chunks.items())
+    Path("in.png").write_bytes(plain[:33] + added + plain[33:])
+    for words, gone in [(["median"], "prVT"), (["median", *REGION], "oFFs prVT"), (["laplace"], "pCAL prVT")]:
+        said = warning(tamis(*words, "in.png", "out.png"))
+        for name, data in chunks.items():
+            assert (name.decode() in said) == (name.decode() in gone) != (name + data in Path("out.png").read_bytes())
+
+
+def test_a_page_takes_the_keys_of_its_own_series(tamis, noise):
+    with tifffile.TiffWriter("in.btf") as file:
+        for name in "ab":
+            file.write(noise((2, 16, 20)), metadata={"stain": name})
+    tamis("median", "--page", 3, "in.btf", "out.btf")
+    assert tifffile.TiffFile("out.btf").shaped_metadata[0]["stain"] == "b"
+
+
+def test_an_old_shape_goes_when_it_is_wrong(tamis, noise):
+    tifffile.imwrite("in.tif", noise((2, 16, 20)), description="shape=(2,16,20)", metadata=None)
+    tamis("median", *REGION, "in.tif", "out.tif")
+    assert tifffile.imread("out.tif").shape == (2, 7, 9)
+
+
+def test_bits_are_compressed_only_on_request(tamis, noise):
+    tifffile.imwrite("in.tif", noise((16, 20)) > 99)
+    for flags, compression in [((), 1), (("--compression", 3), 8)]:
+        tamis("dilate", *flags, "in.tif", "out.tif")
+        page = tifffile.TiffFile("out.tif").pages[0]
+        assert (page.bitspersample, page.compression) == (1, compression)
 
 
 def test_comments_stay_in_their_own_format(tamis, noise):

@@ -54,10 +54,12 @@ Change change_of(const Metadata& metadata, const RawLayout& layout, std::string_
 std::vector<Tags> choose_pages(const Metadata& metadata, const Change& change) {
   const std::vector<Tags>& pages = source_of(metadata).pages;
   if (!change.page && !change.restacked()) return pages;
-  Tags own = pages[change.page.value_or(0)];
-  if (own.empty() || !metadata.imagej_description.empty() || std::ranges::any_of(pages[0], describes_stack)) {
+  std::int64_t first = change.page.value_or(0);
+  Tags own = pages[first];
+  while (first > 0 && std::ranges::none_of(pages[first], describes_stack)) --first;
+  if (own.empty() || !metadata.imagej_description.empty() || std::ranges::any_of(pages[first], describes_stack)) {
     const bool described = std::ranges::any_of(own, describes_stack);
-    for (const Tag& tag : pages[0]) {
+    for (const Tag& tag : pages[first]) {
       if (describes_stack(tag) ? !described : find_tag(own, tag.code) == nullptr) own.push_back(tag);
     }
   }
@@ -71,9 +73,16 @@ void adjust_page(Tags& tags, const Change& change, Subjects& omissions) {
     const std::string_view text = text_of(tag);
     tag = text_tag(tag.code, is_ome(text) ? adjust_ome(text, change, omissions) : adjust_shaped(text, change));
   }
-  std::erase_if(tags, [](const Tag& tag) { return tag.code == TIFFTAG_IMAGEDESCRIPTION && text_of(tag).empty(); });
+  // Before JSON, tifffile described only the shape.
+  const bool reshaped =
+      change.to.size != change.from.size || change.to.batch != change.from.batch || !change.channels.empty();
+  std::erase_if(tags, [&](const Tag& tag) {
+    const std::string_view text = text_of(tag);
+    return tag.code == TIFFTAG_IMAGEDESCRIPTION && (text.empty() || (reshaped && text.starts_with("shape=(")));
+  });
   adjust_geo(tags, change);
   adjust_photo(tags, change.to.size);
+  drop_immovable_notes(tags, omissions);
   if (!change.is_planar) drop(tags, {TIFFTAG_PLANARCONFIG});
   if (change.channels.empty()) return;
   drop(tags, {TIFFTAG_EXTRASAMPLES, TIFFTAG_TRANSFERFUNCTION, TIFFTAG_COLORMAP, TIFFTAG_INKSET, TIFFTAG_INKNAMES,
@@ -96,7 +105,7 @@ void set_resolution(std::vector<Tags>& pages, const std::optional<Resolution>& r
 }
 
 void set_nodata(std::vector<Tags>& pages, std::optional<double> nodata, Type type) {
-  if (nodata_in(pages[0], type) == nodata) return;
+  if (nodata && nodata_in(pages[0], type) == nodata) return;
   for (Tags& tags : pages) {
     drop(tags, {TIFFTAG_GDAL_NODATA});
     if (nodata) put(tags, text_tag(TIFFTAG_GDAL_NODATA, std::isnan(*nodata) ? "nan" : text_for(*nodata)));
@@ -198,7 +207,7 @@ Carried carry(Metadata metadata, const RawLayout& layout, Format format, std::st
     finish_tiff(carried, change);
   } else {
     adjust_photo(carried.pages[0], layout.size);
-    carried.segments = photo_segments(std::move(carried.pages[0]), source, format, omissions);
+    carried.segments = photo_segments(std::move(carried.pages[0]), source, change, format, omissions);
   }
   omissions.erase("");
   return carried;

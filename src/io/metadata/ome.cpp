@@ -199,7 +199,13 @@ const char* ome_type(Type type) {
 constexpr const char* micrometre = "\u00b5m";
 
 std::optional<double> in_metres(std::string_view unit) {
-  for (const auto& [name, length] : {std::pair{"nm", 1e-9}, {micrometre, 1e-6}, {"mm", 1e-3}, {"cm", 1e-2}, {"m", 1}}) {
+  for (const auto& [name, length] : {std::pair{"pm", 1e-12},
+                                     {"\u00c5", 1e-10},
+                                     {"nm", 1e-9},
+                                     {micrometre, 1e-6},
+                                     {"mm", 1e-3},
+                                     {"cm", 1e-2},
+                                     {"m", 1}}) {
     if (unit == name) return length;
   }
   return {};

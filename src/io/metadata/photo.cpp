@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "io/metadata/xml.hpp"
 #include "io/samples.hpp"
 
 namespace tamis::io {
@@ -41,13 +42,15 @@ void read_exif(std::string_view block, Annotations& annotations) {
 }
 
 /// A camera's own notes may point into the block, so they keep their place and their byte order.
-std::string exif_block(Tags tags, bool big_endian) {
+std::string exif_block(Tags tags, bool big_endian, Subjects& omissions) {
   const TagFormat format{.big_endian = big_endian};
   std::string block = format.header(0);
   Tag* directory = find_tag(tags, exif);
   if (Tag* notes = directory == nullptr ? nullptr : find_tag(directory->children, EXIFTAG_MAKERNOTE)) {
     if (notes->place >= block.size() && notes->place + notes->bytes.size() < most_jpeg_segment - 4096) {
       block.append(notes->place - block.size(), '\0').append(notes->bytes);
+    } else {
+      drop_immovable_notes(tags, omissions);
     }
   }
   const std::string header = format.header(append_directory(std::move(tags), format, 0, block));
@@ -71,11 +74,46 @@ std::string without_thumbnails(std::string_view resources) {
   return kept.append(resources);
 }
 
+/// XMP gives a property as an attribute or as an element. A packet with nothing to correct stays to the letter.
+void adjust_xmp(Tag& packet, Size size) {
+  pugi::xml_document document;
+  if (!parse_xml(text_of(packet), document)) return;
+  bool changed = false;
+  for (const auto& [name, side] : {std::pair<std::string, std::int64_t>{"tiff:ImageWidth", size.width},
+                                   {"tiff:ImageLength", size.height},
+                                   {"exif:PixelXDimension", size.width},
+                                   {"exif:PixelYDimension", size.height}}) {
+    const std::string text = std::to_string(side);
+    const auto correct = [&](auto value) {
+      changed |= value && value.value() != text && value.set_value(text.c_str());
+    };
+    correct(document.select_node(("//@" + name).c_str()).attribute());
+    correct(document.select_node(("//" + name + "/text()").c_str()).node());
+  }
+  while (const pugi::xml_node thumbnails = document.select_node("//xmp:Thumbnails | //xap:Thumbnails").node()) {
+    changed |= thumbnails.parent().remove_child(thumbnails);
+  }
+  if (changed) packet = bytes_tag(packet.code, TIFF_BYTE, print_xml(document));
+}
+
 }  // namespace
 
-void annotate_photo(Picture& picture, Format format, Segments segments) {
+void drop_immovable_notes(Tags& tags, Subjects& omissions) {
+  Tag* directory = find_tag(tags, exif);
+  const Tag* notes = directory == nullptr ? nullptr : find_tag(directory->children, EXIFTAG_MAKERNOTE);
+  if (notes == nullptr || notes->place == 0) return;
+  // These count their offsets from their own start.
+  for (const std::string_view start : {"Nikon\0\2"sv, "OLYMPUS\0"sv, "OM SYSTEM"sv, "FUJIFILM"sv, "Apple iOS"sv}) {
+    if (notes->bytes.starts_with(start)) return;
+  }
+  drop(directory->children, {EXIFTAG_MAKERNOTE});
+  omissions.insert("the camera's own notes");
+}
+
+void annotate_photo(Picture& picture, Format format, Segments segments, Subjects lost) {
   const auto annotations = std::make_shared<Annotations>();
   annotations->format = format;
+  annotations->lost = std::move(lost);
   Tags& tags = annotations->pages.emplace_back();
   bool has_exif = false;
   for (Segment& segment : segments) {
@@ -124,12 +162,14 @@ void adjust_photo(Tags& tags, Size size) {
       tag = integer_tag(tag.code, TIFF_LONG, {side});
     }
   }
+  if (Tag* packet = find_tag(tags, TIFFTAG_XMLPACKET)) adjust_xmp(*packet, size);
   if (Tag* resources = find_tag(tags, TIFFTAG_PHOTOSHOP)) {
     *resources = bytes_tag(TIFFTAG_PHOTOSHOP, TIFF_BYTE, without_thumbnails(resources->bytes));
   }
 }
 
-Segments photo_segments(Tags tags, const Annotations& source, Format format, Subjects& omissions) {
+Segments photo_segments(Tags tags, const Annotations& source, const Change& change, Format format,
+                        Subjects& omissions) {
   // Any tag of a photograph came from its Exif. Of a TIFF's, only some belong there.
   const auto home_code = [&](const Tag& tag) {
     if (tag.code == TIFFTAG_XMLPACKET || tag.code == TIFFTAG_PHOTOSHOP) return tag.code;
@@ -143,13 +183,21 @@ Segments photo_segments(Tags tags, const Annotations& source, Format format, Sub
     }
     if (home.format != format || held.empty()) continue;
     std::string bytes(home.start);
-    bytes += home.code == exif ? exif_block(held, source.tag_format.big_endian) : held.front().bytes;
+    bytes += home.code == exif ? exif_block(held, source.tag_format.big_endian, omissions) : held.front().bytes;
     if (format == Format::jpeg && bytes.size() > most_jpeg_segment) continue;
     segments.push_back({std::string(home.name), std::move(bytes)});
     std::erase_if(tags, [&](const Tag& tag) { return home_code(tag) == home.code; });
   }
   for (const Tag& tag : tags) omissions.insert(subject_of(tag));
-  if (source.format == format) segments.insert(segments.end(), source.segments.begin(), source.segments.end());
+  if (source.format != format) return segments;
+  const bool same_values = change.same_quantity && change.to.type == change.from.type;
+  for (const Segment& segment : source.segments) {
+    if ((segment.name == "oFFs" && change.moved()) || (segment.name == "pCAL" && !same_values)) {
+      omissions.insert(chunk_subject(segment.name));
+    } else {
+      segments.push_back(segment);
+    }
+  }
   return segments;
 }
 

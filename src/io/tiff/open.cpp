@@ -1,5 +1,6 @@
 // Finds a TIFF's pages, and what they say of themselves.
 #include <algorithm>
+#include <bit>
 
 #include "io/codecs.hpp"
 #include "io/metadata/dialects.hpp"
@@ -168,7 +169,7 @@ struct Reading {
   std::vector<PaletteColour> palette;  ///< If the indices are kept.
 };
 
-Reading reading_of(TiffHandle& tiff, const Grid& grid, bool keeps_table, const ReadOptions& options) {
+Reading reading_of(TiffHandle& tiff, const Grid& grid, bool keeps_table, bool has_nodata, const ReadOptions& options) {
   Reading reading{.layout = {type_for(grid.encoding, options), grid.page, grid.samples},
                   .photometric = photometric_of(tiff, grid),
                   .orientation = tiff.get<uint16_t>(TIFFTAG_ORIENTATION)};
@@ -180,7 +181,9 @@ Reading reading_of(TiffHandle& tiff, const Grid& grid, bool keeps_table, const R
     reading.rendering.inverted = !keeps_table;
   }
   if (reading.photometric != PHOTOMETRIC_PALETTE) {
-    if (is_unsigned && grid.encoding.bits <= 32) {
+    // A few bits of grey are spread over a byte, but not those that a nodata value shows to be numbers.
+    const bool numbers = has_nodata && grid.encoding.bits < 8 && !reading.rendering.inverted;
+    if (is_unsigned && grid.encoding.bits <= 32 && !numbers) {
       reading.rendering.max_value = max_value_for(reading.layout.type, (std::uint64_t{1} << grid.encoding.bits) - 1);
     }
   } else if (keeps_table || options.stored_types) {
@@ -221,6 +224,16 @@ Metadata metadata_of(const TiffHandle& tiff, const Tags& tags, const Reading& re
   return metadata;
 }
 
+/// A stack has one nodata value and one colour profile, which a later page may leave unsaid.
+void merge_page(const Metadata& page, Metadata& stack, Subjects& lost) {
+  const auto bits = [](double value) { return std::bit_cast<std::uint64_t>(value); };
+  if (page.nodata && !(stack.nodata && bits(*stack.nodata) == bits(*page.nodata))) {
+    stack.nodata.reset();
+    lost.insert("nodata that differs from page to page");
+  }
+  if (!page.icc_profile.empty() && page.icc_profile != stack.icc_profile) lost.insert("later pages' colour profiles");
+}
+
 /// Takes the directories' tags, but for those that Metadata has fields for.
 void annotate(Annotations& annotations, std::vector<Directory>& directories) {
   for (Directory& directory : directories) {
@@ -259,20 +272,25 @@ std::unique_ptr<Source> open_tiff(InputFile input, const ReadOptions& options) {
   const std::string_view imagej = description_in(head, is_imagej);
   const bool keeps_table =
       options.palette == Palette::keep || (options.palette == Palette::keep_imagej && !imagej.empty());
+  const bool has_nodata = find_tag(head, TIFFTAG_GDAL_NODATA) != nullptr;
 
   std::vector<TiffPage> pages;
   Reading first;
   Metadata metadata;
+  Subjects lost;
   std::int64_t number = 0;
   for (const Directory& directory : contents.pages) {
     const std::int64_t start = std::exchange(number, number + directory.images);
     if (options.page && (*options.page < start || *options.page >= number)) continue;
     TiffPage page = describe(tiff, directory, options);
-    const Reading reading = reading_of(tiff, page.grid, keeps_table, options);
+    const Reading reading = reading_of(tiff, page.grid, keeps_table, has_nodata, options);
+    Metadata own = metadata_of(tiff, directory.tags, reading);
     if (pages.empty()) {
       first = reading;
-      metadata = metadata_of(tiff, directory.tags, reading);
-    } else if (!are_alike(reading, first)) {
+      metadata = std::move(own);
+    } else if (are_alike(reading, first)) {
+      merge_page(own, metadata, lost);
+    } else {
       fail("TIFF pages 0 and ", start, " differ in size, samples, palette or orientation; `page` chooses one");
     }
     for (std::int64_t image = start; image < number; ++image, page.shift += stored_bytes(page.grid)) {
@@ -291,7 +309,7 @@ std::unique_ptr<Source> open_tiff(InputFile input, const ReadOptions& options) {
   const bool turned = first.orientation >= 2 && first.orientation <= 8 && !on_map;
 
   const auto annotations = std::make_shared<Annotations>(
-      Annotations{.file_name = file->name(), .layout = layout, .tag_format = reader.format});
+      Annotations{.file_name = file->name(), .layout = layout, .tag_format = reader.format, .lost = lost});
   annotate(*annotations, contents.pages);
   if (!turned) annotations->open_mask = mask_of(file, tiff, contents, annotations->layout, options);
   if (!contents.masks.empty() && !annotations->open_mask) annotations->lost.insert(mask_subject);

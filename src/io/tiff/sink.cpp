@@ -199,6 +199,13 @@ Tags colour_tags(const RawLayout& layout, const Metadata& metadata, const Tags& 
   return tags;
 }
 
+/// ImageJ reads samples of 1 and of 12 bits only if they are not compressed, so by default they are not.
+WriteOptions for_imagej(WriteOptions options, std::optional<Depth> depth) {
+  const bool packed = depth && (depth->bits() == 1 || depth->bits() == 12);
+  if (packed && options.compression <= WriteOptions{}.compression) options.compression = 0;
+  return options;
+}
+
 class TiffSink : public Sink {
  public:
   TiffSink(OutputFile& file, const RawLayout& layout, std::optional<Depth> depth, const WriteOptions& options,
@@ -209,7 +216,8 @@ class TiffSink : public Sink {
         carried_(std::move(carried)),
         colours_(colour_tags(layout, carried_.metadata, carried_.pages[0], depth.has_value())),
         image_(file_, end_, layout, depth,
-               number_of(carried_.pages[0], TIFFTAG_PLANARCONFIG, 0) == PLANARCONFIG_SEPARATE, options) {
+               number_of(carried_.pages[0], TIFFTAG_PLANARCONFIG, 0) == PLANARCONFIG_SEPARATE,
+               for_imagej(options, depth)) {
     block = image_.block;
   }
 
