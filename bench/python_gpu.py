@@ -15,7 +15,7 @@ from cupyx.scipy import ndimage
 
 
 def gpu_milliseconds(work: Callable[[], Any]) -> float:
-    return float(statistics.median(benchmark(work, n_repeat=5, n_warmup=1).gpu_times[0]) * 1e3)
+    return float(statistics.median(benchmark(work, name="work", n_repeat=5, n_warmup=1).gpu_times[0]) * 1e3)
 
 
 def host_microseconds(work: Callable[[], Any]) -> float:

@@ -15,7 +15,7 @@ thread_local std::array<char, 512> last_message{};
 
 int setting(const char* variable, int otherwise) {
   const char* value = std::getenv(variable);
-  return value != nullptr && *value != '\0' ? std::atoi(value) : otherwise;
+  return value != nullptr && *value != '\0' ? static_cast<int>(std::strtol(value, nullptr, 10)) : otherwise;
 }
 
 int log_level() {

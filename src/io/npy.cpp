@@ -102,6 +102,7 @@ void read_column_major(InputFile& source, const Header& header, Image& image) {
     std::ptrdiff_t stride;
   };
   std::vector<Axis> axes;  // Fastest first.
+  axes.reserve(header.shape.size());
   for (std::ptrdiff_t stride = count * size; const std::int64_t length : header.shape) {
     axes.push_back({length, stride /= length});
   }

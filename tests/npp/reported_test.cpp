@@ -62,6 +62,7 @@ TEST(Reported, SwappedRoiAndAnOffsetInBytes) {
   const auto run = [&](const Npp32f* first, NppiSize roi) {
     return nppiFilterMedian_32f_C1R(first, src.step, dst.data, dst.step, roi, {5, 5}, {2, 2}, nullptr);
   };
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): this is the slip.
   const Npp32f* offset_in_bytes = src.data + 2 * src.step + 2 * sizeof(Npp32f);
   EXPECT_EQ(run(offset_in_bytes, {1075, 1915}), NPP_SIZE_ERROR);
   EXPECT_MESSAGE("ROI of 1075x1915");

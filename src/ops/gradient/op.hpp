@@ -65,9 +65,11 @@ struct Gradient {
   TAMIS_HD static double euclidean(Value x, Value y) {
     const double square = squared(x, y);
     if constexpr (std::is_same_v<Value, double>) {
-      if (square == HUGE_VAL || square < 0x1p-1000) return std::hypot(x, y);
+      if (square == HUGE_VAL || (square < 0x1p-900 && (x != 0 || y != 0))) return std::hypot(x, y);
     }
-    return std::sqrt(square);
+    // A GPU's root is slow for 0, which flat areas are full of. The addend changes no other square.
+    const double root = std::sqrt(square + 0x1p-960);
+    return square == 0 ? 0 : root;
   }
 
   template <class Value>

@@ -14,9 +14,10 @@ template <class T, class Sum, int Side>
 __device__ void add_strip(Sum (&sums)[strip_height * strip_width], const std::byte* in, int pitch, const Sum* weights) {
 #pragma unroll
   for (int y = 0; y < strip_height + Side - 1; ++y, in += pitch) {
-    std::uint32_t words[2 * sizeof(T)];
-    load_words<sizeof(T)>(words, in);
-    load_words<sizeof(T)>(words + sizeof(T), in + strip_width * sizeof(T));
+    constexpr int strip_words = strip_width * sizeof(T) / 4;
+    std::uint32_t words[2 * strip_words];
+    load_words<strip_words>(words, in);
+    load_words<strip_words>(words + strip_words, in + strip_width * sizeof(T));
 #pragma unroll
     for (int x = 0; x < strip_width + Side - 1; ++x) {
       const Sum sample = sample_at<Sum, T>(words, x);

@@ -18,7 +18,8 @@ void mark_nans(const ConstView& src, const std::vector<Point>& cells, const std:
   reducer(Reduction::maximum, key_type(src.type))(taps, spare, bytes);
   dispatch_keys(key_type(src.type), [&]<class T>() {
     auto* keys = reinterpret_cast<T*>(results);
-    std::transform(keys, keys + bytes / sizeof(T), reinterpret_cast<const T*>(spare), keys,
+    const std::size_t count = bytes / sizeof(T);
+    std::transform(keys, keys + count, reinterpret_cast<const T*>(spare), keys,
                    [](T key, T greatest) { return greatest == std::numeric_limits<T>::max() ? greatest : key; });
   });
 }
