@@ -138,6 +138,18 @@ TEST_P(Lanes, AMaskWhoseTablesWouldBreakTheScratchBoundStillSlides) {
   }
 }
 
+TEST_P(Lanes, SumsOfBytesReachTheLimitsOfI16) {
+  const Size size{333, 7};
+  for (const Type type : {u8, i8, boolean}) {
+    const Image src = image_of(type, size, [](std::int64_t i) { return i / 5 % 2 == 0 ? 255 : -128; });
+    for (const double weight : {-257, -256, -255, -128, -127, 63, 64, 127, 128, 255, 256}) {
+      expect_fast_and_equal(i16, size, [&](View dst) { correlate(src, dst, Kernel{{weight, 1}}); });
+      expect_fast_and_equal(i16, size,
+                            [&](View dst) { correlate_separable(src, dst, Kernel{{weight}}, Kernel{{1, 1}}); });
+    }
+  }
+}
+
 TEST_P(Lanes, GreyMasksKeepTheSignOfZeroAndSaturate) {
   constexpr Size size{300, 9};
   const std::int32_t heights[] = {0, 1, 0, INT32_MIN, 0, 70'000, 0, -255, 0};

@@ -38,7 +38,7 @@ inline constexpr Measured<RankTuning> rank_tunings[] = {
 namespace cpu::rank_tuning {
 
 /// Where bit slices catch up with networks. They run twice for the mean of two ranks.
-inline constexpr BySampleSize<int> most_network_side{7, 7, 16};
+inline constexpr BySampleSize<int> most_network_side{7, 7, 9};
 inline constexpr int most_network_side_for_a_mean = 16;
 inline constexpr int most_network_cells = 16;
 inline constexpr int most_network_cells_for_a_mean = 36;

@@ -23,7 +23,7 @@ HWY_INLINE V multiply_add(V samples, V weight, V sum) {
     const V lower =
         hn::ReorderWidenMulAccumulate(d, hn::BitCast(d16, samples), hn::BitCast(d16, weight), hn::Zero(d), upper);
     return hn::Add(sum, hn::RearrangeToOddPlusEven(lower, upper));
-  } else if constexpr (A == Arithmetic::i32) {
+  } else if constexpr (A == Arithmetic::i16 || A == Arithmetic::i32) {
     return hn::Add(sum, hn::Mul(samples, weight));
   } else {
     return hn::MulAdd(samples, weight, sum);
@@ -92,6 +92,7 @@ Correlate correlator(const Taps& taps) {
   using enum Arithmetic;
   switch (taps.arithmetic) {
     case fractions: return shaped_for<fractions, uint16_t>(taps);
+    case i16: return shaped_for<i16, int16_t>(taps);
     case pairs: return shaped_for<pairs, int32_t>(taps);
     case i32: return shaped_for<i32, int32_t>(taps);
     case f32: return shaped_for<f32, float>(taps);

@@ -66,8 +66,10 @@ Arithmetic arithmetic_for(const Correlation& job) {
   if (!fits_f32(job.stencil.src.type)) return Arithmetic::f64;
   if (job.exact()) {
     if (largest_sum(job) >= largest_i32_sum) return Arithmetic::f64;
-    return all_weights(job.weights, [](double weight) { return std::abs(weight) <= INT16_MAX; }) ? Arithmetic::pairs
-                                                                                                 : Arithmetic::i32;
+    const auto is_short = [](double weight) { return std::abs(weight) <= INT16_MAX; };
+    if (!all_weights(job.weights, is_short)) return Arithmetic::i32;
+    const bool from_bytes_to_i16 = size_of(job.stencil.src.type) == 1 && job.stencil.result == Type::i16;
+    return from_bytes_to_i16 && job.divisor == 1 && largest_sum(job) <= INT16_MAX ? Arithmetic::i16 : Arithmetic::pairs;
   }
   if (fits_fractions(job)) return Arithmetic::fractions;
   // Well inside the range of f32, even over the divisor.
@@ -82,6 +84,7 @@ Arithmetic arithmetic_for(const Correlation& job) {
 Type lanes_of(Arithmetic arithmetic) {
   switch (arithmetic) {
     case Arithmetic::fractions: return Type::u16;
+    case Arithmetic::i16: return Type::i16;
     case Arithmetic::f32: return Type::f32;
     case Arithmetic::f64: return Type::f64;
     default: return Type::i32;
@@ -164,7 +167,7 @@ void Plan::run(const ThreadTile& tile) const {
     } else if (division_.digits > 1) {
       read_digits(division_.digits, reader, j, row);
     } else {
-      read_as(lanes, reader, j, row);
+      read_as(lanes == Type::i16 ? Type::u16 : lanes, reader, j, row);
     }
     if (separable) along_row(along_x_, &row, &slot, count);
   };
