@@ -73,6 +73,7 @@ std::string_view without_comments(std::string_view line) {
 
 /// A title is mostly words. A row with one slip of the finger is not, and must be reported rather than dropped.
 bool is_title(std::string_view line, std::size_t row_width) {
+  if (line.starts_with('#') || line == "n/a" || line == "N/A" || line == "NA") return false;  // A cell with no number.
   // In UTF-8, symbols, dashes and fractions start with C2, E2 or EF. In Windows' code pages they are below C0.
   const auto is_letter = [](unsigned char c) { return std::isalpha(c) != 0 || (c > 0xc2 && c != 0xe2 && c != 0xef); };
   std::size_t numbers = 0;

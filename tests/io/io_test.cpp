@@ -91,6 +91,8 @@ TEST(Table, RefusalsNameTheLineAndTheCause) {
            {"1\t\t-1\n2\t\t-2", "line 1: a cell is empty"},
            {"1,2,1\n,,\n1,2,1", "line 2: this row is empty"},
            {"1\n\n-1\n", "line 2: this row is empty"},
+           {"#DIV/0!\n2\n1", "is not a number"},
+           {"n/a\n2\n1", "is not a number"},
            {"\t\t\n1\t2\t1\n1\t2\t1", "line 1: this row is empty"},
            {",4,6,4,1", "the first column is empty"},
            {",x,y\n7,1,2\n9,3,4", "the rows' numbers"},
