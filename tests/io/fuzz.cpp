@@ -59,7 +59,7 @@ void fuzz_metadata(Picture picture) {
 void fuzz_exif(const std::string& bytes) {
   static constexpr std::uint8_t samples[6] = {};
   Picture picture{Image::from(host_view(samples, {3, 2}), Host{})};
-  annotate_photo(picture, Format::jpeg, {{"\xe1", bytes}});
+  annotate_photo(picture, Format::jpeg, {{"\xe1", bytes}}, {});
   fuzz_metadata(std::move(picture));
 }
 

@@ -6,8 +6,9 @@ import numpy as np
 import tifffile
 from PIL import Image
 
+XMP = b'<a tiff:Orientation="6" tiff:ImageWidth="3"><xmp:Thumbnails/><tiff:ImageLength>2</tiff:ImageLength></a>'
 exif = Image.Exif()
-exif.update({274: 6, 282: 72, 283: 72, 700: b'<a tiff:Orientation="6"/>', 34377: b"8BIM\4\x0c\0\0\0\0\0\1a\0"})
+exif.update({274: 6, 282: 72, 283: 72, 700: XMP, 34377: b"8BIM\4\x0c\0\0\0\0\0\1a\0"})
 exif.get_ifd(34665).update({37500: b"own notes", 40962: 2})
 exif.get_ifd(34853).update({1: "N"})
 
