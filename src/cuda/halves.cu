@@ -38,10 +38,16 @@ class LongDivider {
   std::uint64_t reciprocal_;
 };
 
+#if __CUDA_ARCH__ >= 800
+constexpr int join_blocks = 6;
+#else
+constexpr int join_blocks = 4;  // A multiprocessor of sm_75 holds 1,024 threads.
+#endif
+
 /// Writes one channel of dst. The sums of its low halves are the upper rows of `sums`.
-__global__ __launch_bounds__(256, 6) void join_halves(const __grid_constant__ Stencil stencil,
-                                                      const __grid_constant__ View sums, int channel,
-                                                      LongDivider divider) {
+__global__ __launch_bounds__(256, join_blocks) void join_halves(const __grid_constant__ Stencil stencil,
+                                                                const __grid_constant__ View sums, int channel,
+                                                                LongDivider divider) {
   for_each_output(stencil, [&](const Place& place) {
     const auto sum_at = [&](std::int64_t y) { return Int128{row_of<std::int64_t>(sums, y, place.item)[place.x]}; };
     const Int128 sum = sum_at(place.y) + sum_at(place.y + stencil.dst.size.height) * (std::int64_t{1} << 32);
