@@ -13,9 +13,9 @@ namespace tamis::cli {
 /// What a step's result depends on. The defaults are right for any step, and keep its files from being read in parts.
 struct Needs {
   bool other_pages = true;
-  std::optional<Reach> reach =
-      {};              ///< Empty for the whole page. A step that reaches at all must heed `Context::region`.
-  bool wraps = false;  ///< It reaches round the page's edges.
+  /// Empty for the whole page. A step that reaches at all must heed `Context::region`.
+  std::optional<Reach> reach = {};
+  bool wraps = false;                       ///< It reaches round the page's edges.
   double nanoseconds = tuning::per_sample;  ///< For a sample, on one core.
 
   static Needs same_pixel() { return {.other_pages = false, .reach = Reach{}}; }

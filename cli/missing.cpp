@@ -220,7 +220,7 @@ OfPresent rescaled(double total_weight) {
 OfPresent standing_for(double infinity) {
   return [=](ConstView src, ConstView mask, const Refilter& filter, const Execution& execution) {
     Image results = filter(filled(src, mask, infinity, execution), {});
-    if (count(src, {infinity, infinity}, false, execution) == 0) {
+    if (!is_float(src.type) || count(src, {infinity, infinity}, false, execution) == 0) {
       std::ranges::replace(doubles_in(results), infinity, NAN);
     } else {  // Some are real, so another pass finds the windows with no sample.
       Image absent = Image::like(src, Type::f64);

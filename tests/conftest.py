@@ -1,6 +1,7 @@
 """Fixtures for the tests that drive built programs. TAMIS_BUILD_DIR names the build; ctest sets it."""
 
 import os
+import pty
 import subprocess
 from pathlib import Path
 
@@ -31,6 +32,17 @@ class Tamis:
         assert message.startswith("tamis: ") and message.count("\n") == 1, message
         assert {path: path.stat().st_mtime_ns for path in Path().rglob("*")} == before
         return message
+
+    def on_a_terminal(self, *arguments, until):
+        """What a command shows on a terminal, up to the bytes `until`."""
+        ours, theirs = pty.openpty()
+        subprocess.run([self.program, *arguments], stderr=theirs, check=True)
+        os.close(theirs)
+        shown = b""
+        while until not in shown:
+            shown += os.read(ours, 4096)
+        os.close(ours)
+        return shown
 
     def decode(self, path, *flags):
         self("convert", *flags, path, "decoded.npy")

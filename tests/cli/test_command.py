@@ -2,7 +2,6 @@
 
 import io
 import os
-import pty
 import subprocess
 from pathlib import Path
 
@@ -39,14 +38,7 @@ def test_one_bad_file_does_not_stop_the_rest(tamis, frames):
 @pytest.mark.usefixtures("frames")
 def test_progress_shows_only_on_a_terminal(tamis):
     assert tamis("median", "frames", "out/").stderr == b""
-    ours, theirs = pty.openpty()
-    subprocess.run([tamis.program, "median", "frames", "out/"], stderr=theirs, check=True)
-    os.close(theirs)
-    shown = b""
-    while b"5/5" not in shown:
-        shown += os.read(ours, 4096)
-    os.close(ours)
-    assert b"#] 5/5" in shown
+    assert b"#] 5/5" in tamis.on_a_terminal("median", "frames", "out/", until=b"5/5")
 
 
 def test_pipes_keep_the_format(tamis, frames):

@@ -2,7 +2,6 @@
 
 import itertools
 import os
-import pty
 import resource
 import subprocess
 import sys
@@ -100,14 +99,7 @@ def test_what_needs_more_says_so(tamis, noise):
 
 def test_progress_through_one_file(tamis, noise):
     np.save("in.npy", noise((100, 200)))
-    ours, theirs = pty.openpty()
-    subprocess.run([tamis.program, "box", *SMALL, "in.npy", "out.npy"], stderr=theirs, check=True)
-    os.close(theirs)
-    shown = b""
-    while b"100%" not in shown:
-        shown += os.read(ours, 4096)
-    os.close(ours)
-    assert b" ] 50%" in shown
+    assert b" ] 50%" in tamis.on_a_terminal("box", *SMALL, "in.npy", "out.npy", until=b"100%")
 
 
 @pytest.mark.parametrize("name", ["out.tif", "out.npy"])

@@ -18,8 +18,8 @@ struct Tag {
   std::uint64_t count = 0;
   std::string bytes = {};          ///< The values, little-endian. Those that `TagReader` skips are not here.
   std::vector<Tag> children = {};  ///< In place of values, the directory that the tag points to.
-  std::uint64_t place =
-      0;  ///< Where a camera's own notes lay. They may point into the file, so they are best left there.
+  /// Where a camera's own notes lay. They may point into the file, so they are best left there.
+  std::uint64_t place = 0;
 };
 
 using Tags = std::vector<Tag>;

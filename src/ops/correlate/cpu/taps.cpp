@@ -167,7 +167,7 @@ void Plan::run(const ThreadTile& tile) const {
     } else if (division_.digits > 1) {
       read_digits(division_.digits, reader, j, row);
     } else {
-      read_as(lanes == Type::i16 ? Type::u16 : lanes, reader, j, row);
+      read_as(lanes, reader, j, row);
     }
     if (separable) along_row(along_x_, &row, &slot, count);
   };
