@@ -15,6 +15,8 @@ struct Reach {
   std::int64_t top = 0;
   std::int64_t right = 0;
   std::int64_t bottom = 0;
+  std::int64_t front = 0;  ///< In a volume, toward its first slice.
+  std::int64_t back = 0;
 
   friend constexpr bool operator==(Reach, Reach) = default;
 };

@@ -17,6 +17,9 @@ struct DistanceOptions {
   bool signed_distance = false;
   Rounding rounding = Rounding::nearest_even;  ///< For integer outputs.
   std::optional<Rect> region = {};             ///< The pixels to report on; sites anywhere in src count.
+  /// Off the sites, measure to the nearest pixel of any other value. That gives every label of a label image its own
+  /// distance map. All NaNs are one value.
+  bool by_value = false;
 };
 
 /// At least one of these, and apart from each other. A pixel with no site gets +Inf (an integer type's maximum) and

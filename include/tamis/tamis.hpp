@@ -11,3 +11,4 @@
 #include "tamis/median.hpp"
 #include "tamis/morphology.hpp"
 #include "tamis/pointwise.hpp"
+#include "tamis/volume.hpp"
