@@ -5,7 +5,8 @@ find_package(TBB REQUIRED)
 # Only a header of KISS FFT is used, so nothing links to it.
 find_path(TAMIS_KISSFFT_INCLUDE_DIR kissfft/kissfft.hh REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS core/*.cpp cpu/*.cpp filters/*.cpp ops/*.cpp ops/*/*.cpp ops/*/cpu/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS core/*.cpp core/*/*.cpp cpu/*.cpp filters/*.cpp filters/*/*.cpp ops/*.cpp
+     ops/*/*.cpp ops/*/cpu/*.cpp)
 if(TAMIS_WITH_CUDA)
   file(GLOB cuda_sources CONFIGURE_DEPENDS cuda/*.cpp cuda/*.cu ops/*/cuda/*.cpp ops/*/cuda/*.cu)
   list(APPEND sources ${cuda_sources})

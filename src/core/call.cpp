@@ -30,8 +30,8 @@ Call::Call(const char* function, const Execution& execution)
 void Call::reaches(std::optional<Reach> reach) const {
   std::optional<Reach>& total = execution_.description->reach;
   if (!reach || !total) return total.reset();
-  total = {std::max(total->left, reach->left), std::max(total->top, reach->top), std::max(total->right, reach->right),
-           std::max(total->bottom, reach->bottom)};
+  for (const auto side : {&Reach::left, &Reach::top, &Reach::right, &Reach::bottom, &Reach::front, &Reach::back})
+    (*total).*side = std::max((*total).*side, (*reach).*side);
 }
 
 Device Call::check_memory(const char* argument, const ConstView& view) const {
@@ -41,14 +41,13 @@ Device Call::check_memory(const char* argument, const ConstView& view) const {
 
 void Call::run_on(Device device) {
   device_ = scope_.emplace(function_, device).device();
-  if (on_gpu() && execution_.scratch.data != nullptr && !is_query())
-    check_memory("the scratch buffer", view_of(execution_.scratch));
+  if (has_lent_scratch() && !is_query()) check_memory("the scratch buffer", view_of(execution_.scratch));
 }
 
 ConstView Call::check_source(const ConstView& src, const char* argument) {
   if (is_describing()) return check_input(argument, src);
   check_layout(function_, argument, src);
-  allowed_ += 2 * sample_bytes(src);
+  allow_for(sample_bytes(src));
   run_on(check_memory(argument, src));
   check_apart_from_scratch(argument, src);
   return src;
@@ -58,7 +57,7 @@ ConstView Call::check_input(const char* argument, const ConstView& view) {
   const ConstView used = is_describing() ? ConstView{.type = view.type, .channels = view.channels} : view;
   check_layout(function_, argument, used);
   check_beside_src(argument, used);
-  allowed_ += 2 * sample_bytes(used);
+  allow_for(sample_bytes(used));
   return used;
 }
 
@@ -82,21 +81,25 @@ View Call::check_output(const char* argument, const View& view, const OutputShap
   check_distinct_items(function_, argument, view);
   check_beside_src(argument, view);
   check_apart_from_outputs(argument, view);
-  allowed_ += 2 * sample_bytes(view);
+  allow_for(sample_bytes(view));
   outputs_.at(output_count_++) = {argument, view};
   return view;
 }
 
 void Call::check_beside_src(const char* argument, const ConstView& view) const {
   const Device device = view.device.is_cuda() == on_gpu() ? check_memory(argument, view) : view.device;
-  if (device.is_cuda() != on_gpu() || (!view.empty() && device.index() >= 0 && device != device_)) {
-    refuse(ErrorCode::wrong_device, argument, " is on ", device, " but src is on ", device_);
-  }
+  check_same_device(argument, device, view.empty());
   check_apart_from_scratch(argument, view);
 }
 
+void Call::check_same_device(const char* argument, Device device, bool is_empty) const {
+  if (device.is_cuda() != on_gpu() || (!is_empty && device.index() >= 0 && device != device_)) {
+    refuse(ErrorCode::wrong_device, argument, " is on ", device, " but src is on ", device_);
+  }
+}
+
 void Call::check_apart_from_scratch(const char* argument, const ConstView& view) const {
-  if (on_gpu() && execution_.scratch.data != nullptr && share_samples(view_of(execution_.scratch), view)) {
+  if (has_lent_scratch() && share_samples(view_of(execution_.scratch), view)) {
     refuse(ErrorCode::bad_value, "the scratch buffer overlaps ", argument, "; it must be memory of its own");
   }
 }
@@ -109,9 +112,7 @@ void Call::check_apart_from_outputs(const char* argument, const ConstView& view)
   }
 }
 
-Cells Call::check_cells(const char* argument, const ConstView& view, std::initializer_list<Type> types) {
-  check_window(function_, argument, view.size);
-  check_layout(function_, argument, view);
+void Call::check_cell_kind(const char* argument, const ConstView& view, std::initializer_list<Type> types) const {
   if (std::ranges::find(types, view.type) == types.end()) {
     refuse(ErrorCode::bad_type, argument, " is ", view.type, "; it must be ", *types.begin(),
            types.size() > 1 ? ", f32 or f64" : "");
@@ -120,6 +121,9 @@ Cells Call::check_cells(const char* argument, const ConstView& view, std::initia
     refuse(ErrorCode::bad_size, argument, " has ", view.channels, " channels and a batch of ", view.batch,
            "; both must be 1");
   }
+}
+
+Device Call::check_cell_memory(const char* argument, const ConstView& view) const {
   // A query may do without GPU cells, which the host never looks at.
   const Device device = view.device.is_cuda() ? check_memory(argument, view)
                                               : detail::check_memory(function_, argument, view, execution_.stream);
@@ -127,6 +131,14 @@ Cells Call::check_cells(const char* argument, const ConstView& view, std::initia
     refuse(ErrorCode::wrong_device, argument, " is on ", device, " but src is on ", device_);
   }
   check_apart_from_scratch(argument, view);
+  return device;
+}
+
+Cells Call::check_cells(const char* argument, const ConstView& view, std::initializer_list<Type> types) {
+  check_window(function_, argument, view.size);
+  check_layout(function_, argument, view);
+  check_cell_kind(argument, view, types);
+  const Device device = check_cell_memory(argument, view);
   check_apart_from_outputs(argument, view);
   if (device.is_cuda() && !on_gpu() && !is_query()) {
     View fetched = packed_like(view, scratch(sample_bytes(view)));
@@ -183,7 +195,7 @@ void* Call::scratch(std::size_t bytes) {
 }
 
 void Call::rehearse(const std::function<void()>& work) {
-  if (is_query() || !on_gpu() || execution_.scratch.data == nullptr) return;
+  if (is_query() || !has_lent_scratch()) return;
   is_query_ = true;
   work();
   is_query_ = false;
@@ -195,7 +207,7 @@ void Call::release_to(std::size_t blocks) noexcept {
   for (; blocks_.size() > blocks; blocks_.pop_back()) {
     const auto [data, bytes] = blocks_.back();
     used_ -= bytes;
-    if (is_query() || (on_gpu() && execution_.scratch.data != nullptr)) continue;
+    if (is_query() || has_lent_scratch()) continue;
     if (!on_gpu()) {
       ::operator delete(data, std::align_val_t{alignment});
     } else if (execution_.allocator != nullptr) {

@@ -115,6 +115,18 @@ class Call {
     std::size_t blocks_;
   };
 
+ protected:
+  Device check_memory(const char* argument, const ConstView& view) const;
+  /// `device` is what `check_memory` found.
+  void check_same_device(const char* argument, Device device, bool is_empty) const;
+  [[nodiscard]] bool has_lent_scratch() const { return on_gpu() && execution_.scratch.data != nullptr; }
+  void check_apart_from_scratch(const char* argument, const ConstView& view) const;
+  void check_cell_kind(const char* argument, const ConstView& view, std::initializer_list<Type> types) const;
+  /// Returns the cells' device.
+  Device check_cell_memory(const char* argument, const ConstView& view) const;
+  /// Counts more bytes of images toward the scratch bound.
+  void allow_for(std::size_t bytes) { allowed_ += 2 * bytes; }
+
  private:
   struct Block {
     void* data;
@@ -126,9 +138,7 @@ class Call {
     ConstView view;
   };
 
-  Device check_memory(const char* argument, const ConstView& view) const;
   void check_beside_src(const char* argument, const ConstView& view) const;
-  void check_apart_from_scratch(const char* argument, const ConstView& view) const;
   void check_apart_from_outputs(const char* argument, const ConstView& view) const;
   std::size_t place_in_buffer(std::size_t bytes) const;
   ConstView copy_of(const ConstView& src);

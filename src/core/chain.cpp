@@ -3,17 +3,7 @@
 #include <algorithm>
 
 namespace tamis::detail {
-namespace {
 
-/// More than this in one band would save no time.
-constexpr double most_band_bytes = 1 << 30;
-
-struct Interval {
-  std::int64_t begin;
-  std::int64_t end;
-};
-
-/// A part of an axis that holds every pixel that `reach` stands for, and on which the border works out the same.
 Interval source_of(Interval reach, std::int64_t size, Border border) {
   const std::int64_t before = std::max<std::int64_t>(-reach.begin, 0);
   const std::int64_t after = std::max<std::int64_t>(reach.end - size, 0);
@@ -25,7 +15,17 @@ Interval source_of(Interval reach, std::int64_t size, Border border) {
   return {std::max<std::int64_t>(begin, 0), std::min(end, size)};
 }
 
-}  // namespace
+Reach joint_reach(const Reach& first, Reach second, volume::Borders border) {
+  // What the second pass reads beyond one edge comes from the pixel's other side.
+  const auto bounce = [](Border along, std::int64_t& before, std::int64_t& after) {
+    if (along == Border::reflect || along == Border::mirror) before = after = std::max(before, after);
+  };
+  bounce(border.x, second.left, second.right);
+  bounce(border.y, second.top, second.bottom);
+  bounce(border.z, second.front, second.back);
+  return {first.left + second.left,     first.top + second.top,     first.right + second.right,
+          first.bottom + second.bottom, first.front + second.front, first.back + second.back};
+}
 
 Stencil Band::of(Stencil stencil) const {
   if (stencil.empty()) return stencil;
@@ -72,16 +72,7 @@ void for_each_band(Call& call, const Stencil& stencil, double share, const std::
 }
 
 void connect(Stencil& first, Stencil& second, StencilCall& call) {
-  if (call.is_describing()) {
-    const Reach a = first.reach();
-    Reach b = second.reach();
-    if (second.border == Border::reflect || second.border == Border::mirror) {
-      // What the second pass reads beyond one edge comes from the pixel's other side.
-      b.left = b.right = std::max(b.left, b.right);
-      b.top = b.bottom = std::max(b.top, b.bottom);
-    }
-    call.reaches(Reach{a.left + b.left, a.top + b.top, a.right + b.right, a.bottom + b.bottom});
-  }
+  if (call.is_describing()) call.reaches(joint_reach(first.reach(), second.reach(), second.border));
   if (second.empty()) return;
   const Size size = second.dst.size;
   const Size whole = first.src.size;

@@ -3,18 +3,8 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "core/portable.hpp"
-
 namespace tamis::detail {
 namespace {
-
-/// No address space is this large, and sums of a few such spans cannot overflow.
-constexpr std::int64_t max_span = std::int64_t{1} << 58;
-
-bool spans_too_much(std::int64_t count, std::ptrdiff_t stride) {
-  const Int128 span = Int128{count} * stride;
-  return span > max_span || span < -max_span;
-}
 
 /// The usual single image, in a third of the instructions that it takes to say what is wrong with another.
 bool is_plainly_valid(const ConstView& view) {
@@ -115,19 +105,24 @@ void check_layout(const char* function, const char* argument, const ConstView& v
   }
 }
 
-void check_distinct_items(const char* function, const char* argument, const ConstView& view) {
-  if (view.empty() || view.batch == 1) return;
+bool items_overlap(const ConstView& view) {
+  if (view.empty() || view.batch == 1) return false;
   // Images may be interleaved, so compare the first with each other one that begins within its span.
   const std::ptrdiff_t step = std::abs(view.batch_stride);
   const std::ptrdiff_t pitch = view.size.height > 1 ? std::abs(view.row_stride) : view.row_bytes();
   const std::ptrdiff_t span = (view.size.height - 1) * pitch + view.row_bytes();
   for (std::int64_t item = 1; item < view.batch && item * step < span; ++item) {
     const std::ptrdiff_t column = item * step % pitch;
-    if (column < view.row_bytes() || column > pitch - view.row_bytes()) {
-      refuse(ErrorCode::bad_stride, function, argument, "'s batch stride is ", view.batch_stride,
-             " bytes, so its images overlap each other; one image spans ", span);
-    }
+    if (column < view.row_bytes() || column > pitch - view.row_bytes()) return true;
   }
+  return false;
+}
+
+void check_distinct_items(const char* function, const char* argument, const ConstView& view) {
+  if (!items_overlap(view)) return;
+  const auto [begin, end] = extent_of(view.item(0));
+  refuse(ErrorCode::bad_stride, function, argument, "'s batch stride is ", view.batch_stride,
+         " bytes, so its images overlap each other; one image spans ", end - begin);
 }
 
 void check_matches(const char* function, const char* argument, const ConstView& view, const char* model_name,
@@ -144,10 +139,7 @@ void check_matches(const char* function, const char* argument, const ConstView& 
 }
 
 void check_inside(const char* function, const char* argument, Rect part, Size whole) {
-  const auto fits = [](std::int64_t start, std::int64_t length, std::int64_t size) {
-    return start >= 0 && length >= 0 && start <= size && length <= size - start;
-  };
-  if (!fits(part.x, part.width, whole.width) || !fits(part.y, part.height, whole.height)) {
+  if (!lies_within(part.x, part.width, whole.width) || !lies_within(part.y, part.height, whole.height)) {
     refuse(ErrorCode::bad_size, function, argument, " is ", part, "; it must lie inside the image's ", whole);
   }
 }

@@ -5,10 +5,23 @@
 #include <cstdint>
 
 #include "core/message.hpp"
+#include "core/portable.hpp"
 
 namespace tamis::detail {
 
 inline constexpr Type last_type = Type::boolean;
+
+/// Whether `count` strides are more than any address space. Sums of a few spans that pass cannot overflow.
+inline bool spans_too_much(std::int64_t count, std::ptrdiff_t stride) {
+  constexpr std::int64_t max_span = std::int64_t{1} << 58;
+  const Int128 span = Int128{count} * stride;
+  return span > max_span || span < -max_span;
+}
+
+/// Whether `length` places from `start` lie within `size`.
+inline bool lies_within(std::int64_t start, std::int64_t length, std::int64_t size) {
+  return start >= 0 && length >= 0 && start <= size && length <= size - start;
+}
 
 /// The addresses from a view's first byte to just past its last.
 struct Extent {
@@ -38,6 +51,9 @@ bool overlap(const BasicView<A>& a, const BasicView<B>& b) {
 
 /// Whether a sample of one is a sample of the other. One view may lie in the other's padding without that.
 bool share_samples(const ConstView& a, const ConstView& b);
+
+/// Whether any two images of a batch share a sample.
+bool items_overlap(const ConstView& view);
 
 /// The bytes of a view's samples, without padding.
 inline std::size_t sample_bytes(const ConstView& view) { return view.row_bytes() * view.size.height * view.batch; }

@@ -1,10 +1,9 @@
 #include "tamis/kernel.hpp"
 
-#include <algorithm>
-#include <cmath>
 #include <vector>
 
 #include "core/checks.hpp"
+#include "core/weights.hpp"
 
 namespace tamis {
 namespace {
@@ -17,8 +16,6 @@ std::vector<double> joined(std::initializer_list<std::initializer_list<double>> 
   return weights;
 }
 
-bool is_int32(double weight) { return weight >= INT32_MIN && weight <= INT32_MAX && weight == std::trunc(weight); }
-
 }  // namespace
 
 Kernel::Kernel(std::initializer_list<std::initializer_list<double>> rows)
@@ -30,16 +27,7 @@ Kernel::Kernel(Size size, std::span<const double> weights) {
     refuse(ErrorCode::bad_window, "Kernel", "there are ", weights.size(), " weights but ", size, " needs ",
            size.area());
   }
-  const auto keep = [&]<class T>(std::vector<T> copy) {
-    const auto memory = std::make_shared<const std::vector<T>>(std::move(copy));
-    weights_ = host_view(memory->data(), size);
-    memory_ = memory;
-  };
-  if (std::ranges::all_of(weights, is_int32)) {
-    keep(std::vector<std::int32_t>(weights.begin(), weights.end()));
-  } else {
-    keep(std::vector<double>(weights.begin(), weights.end()));
-  }
+  memory_ = copy_of_weights(weights, [&](const auto* copy) { weights_ = host_view(copy, size); });
 }
 
 }  // namespace tamis

@@ -1,6 +1,8 @@
+#include "tamis/mask.hpp"
+
 #include <vector>
 
-#include "core/mask_cells.hpp"
+#include "core/checks.hpp"
 
 namespace tamis {
 
@@ -37,22 +39,6 @@ Mask Mask::disk(std::int64_t radius) {
   return drawn("Mask::disk", {2 * radius + 1, 2 * radius + 1}, [&](std::int64_t x, std::int64_t y) {
     return (x - radius) * (x - radius) + (y - radius) * (y - radius) <= radius * radius;
   });
-}
-
-MaskCells detail::check_mask(Call& call, const Mask& mask) {
-  if (!mask.cells()) {
-    check_sides(call.function(), "window", mask.size());
-    return {{}, mask.size().area()};
-  }
-  const Cells cells = call.check_cells("mask", *mask.cells(), {Type::u8});
-  if (cells.on_gpu) return {cells, -1};
-  int count = 0;
-  for (int y = 0; y < cells.height; ++y) {
-    for (int x = 0; x < cells.width; ++x) count += cells.at<std::uint8_t>(x, y) != 0 ? 1 : 0;
-  }
-  if (count == 0)
-    call.refuse(ErrorCode::bad_window, "mask is ", mask.size(), " with no cell set; it needs at least one");
-  return {count == cells.count() ? Cells{} : cells, count};
 }
 
 }  // namespace tamis

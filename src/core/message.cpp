@@ -36,10 +36,25 @@ std::ostream& operator<<(std::ostream& out, Type type) { return out << name(type
 std::ostream& operator<<(std::ostream& out, Size size) { return out << size.width << 'x' << size.height; }
 std::ostream& operator<<(std::ostream& out, Point point) { return out << '(' << point.x << ", " << point.y << ')'; }
 std::ostream& operator<<(std::ostream& out, Rect rect) { return out << rect.size() << " at " << Point{rect.x, rect.y}; }
+std::ostream& operator<<(std::ostream& out, Spacing spacing) {
+  return out << '(' << spacing.x << ", " << spacing.y << ')';
+}
 
 std::ostream& operator<<(std::ostream& out, Device device) {
   if (!device.is_cuda()) return out << "the host";
   return device.index() < 0 ? out << "a GPU" : out << "GPU " << device.index();
 }
 
+namespace volume {
+
+std::ostream& operator<<(std::ostream& out, Size size) { return out << size.slice() << 'x' << size.depth; }
+std::ostream& operator<<(std::ostream& out, Point point) {
+  return out << '(' << point.x << ", " << point.y << ", " << point.z << ')';
+}
+std::ostream& operator<<(std::ostream& out, Cuboid cuboid) { return out << cuboid.size() << " at " << cuboid.corner(); }
+std::ostream& operator<<(std::ostream& out, Spacing spacing) {
+  return out << '(' << spacing.x << ", " << spacing.y << ", " << spacing.z << ')';
+}
+
+}  // namespace volume
 }  // namespace tamis

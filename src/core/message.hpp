@@ -5,6 +5,7 @@
 
 #include "tamis/error.hpp"
 #include "tamis/view.hpp"
+#include "tamis/volume/types.hpp"
 
 namespace tamis {
 
@@ -12,7 +13,15 @@ std::ostream& operator<<(std::ostream& out, Type type);
 std::ostream& operator<<(std::ostream& out, Size size);
 std::ostream& operator<<(std::ostream& out, Point point);
 std::ostream& operator<<(std::ostream& out, Rect rect);
+std::ostream& operator<<(std::ostream& out, Spacing spacing);
 std::ostream& operator<<(std::ostream& out, Device device);
+
+namespace volume {
+std::ostream& operator<<(std::ostream& out, Size size);
+std::ostream& operator<<(std::ostream& out, Point point);
+std::ostream& operator<<(std::ostream& out, Cuboid cuboid);
+std::ostream& operator<<(std::ostream& out, Spacing spacing);
+}  // namespace volume
 
 namespace detail {
 

@@ -28,7 +28,11 @@ struct Method {
   /// Plans the job and runs it. If the plan finds no room, it returns false with nothing done, and the next method is
   /// tried. It takes all the scratch that it needs before it writes to an output.
   bool (*run)(const Job&, Call&);
+  /// Whether it takes a stencil that has a `depth`.
+  bool takes_volumes = false;
 };
+
+inline constexpr bool with_volumes = true;
 
 template <class Job>
 using Methods = std::span<const Method<Job>>;
@@ -43,6 +47,9 @@ inline bool worth_a_look(bool preferred) { return preferred || !forced_method().
 template <class Job>
 void run_best(Methods<Job> methods, const Job& job, Call& call) {
   const auto has_run = [&](const Method<Job>& method, Fit least) {
+    if constexpr (requires { job.stencil; }) {
+      if (job.stencil.depth != nullptr && !method.takes_volumes) return false;
+    }
     if (method.fit != nullptr && method.fit(job, call) < least) return false;
     const Call::ScratchScope scope(call);
     if ((call.on_gpu() || !call.is_query()) && !method.run(job, call)) return false;

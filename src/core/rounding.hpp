@@ -25,6 +25,11 @@ TAMIS_HD T to_sample(double value, Rounding rounding = Rounding::nearest_even) {
   }
 }
 
+/// `value` as a sample of `type` would hold it.
+inline double as_sample(Type type, double value) {
+  return dispatch(type, [&]<class T>() -> double { return value_of(to_sample<T>(value)); });
+}
+
 /// An exact integer as a `T`: saturated, or for a float rounded once.
 template <class T>
 TAMIS_HD T whole_to_sample(Int128 value) {

@@ -9,6 +9,8 @@
 
 namespace tamis::detail {
 
+struct Depth;
+
 /// dst(p) depends on src(p + origin + i) for the cells i of the window. Flips, anchors and regions are all in `origin`.
 /// By the time a back end sees it, dst is not empty and does not overlap src.
 ///
@@ -24,6 +26,7 @@ struct Stencil {
   Rounding rounding;
   Type result;
   Epilogue epilogue = {};
+  const Depth* depth = nullptr;  ///< On the host; only for a window that spans slices. See depth.hpp.
 
   [[nodiscard]] bool empty() const { return dst.empty() || channels == 0; }
 

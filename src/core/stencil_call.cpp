@@ -1,15 +1,28 @@
 #include "core/stencil_call.hpp"
 
 namespace tamis::detail {
-namespace {
 
-constexpr std::int64_t max_anchor = std::int64_t{1} << 31;
-
-double as_sample(Type type, double value) {
-  return dispatch(type, [&]<class T>() -> double { return value_of(to_sample<T>(value)); });
+void check_result_type(const Call& call, Type dst, const StencilRules& rules) {
+  if (!call.is_describing() && rules.only_that_type && dst != rules.result && dst <= last_type)
+    call.refuse(ErrorCode::bad_type, "dst is ", dst, " but src is ", rules.result, "; they must be the same");
 }
 
-}  // namespace
+void check_border(const Call& call, Border border, const StencilRules& rules) {
+  if (border > Border::ignore || (border == Border::ignore && !rules.allows_ignore)) {
+    call.refuse(ErrorCode::bad_value, "border is ", name(border),
+                "; it must be replicate, reflect, mirror, wrap or constant (ignore is for morphology)");
+  }
+}
+
+double checked_constant(const Call& call, double value, Type type) {
+  const double sample = as_sample(type, value);
+  if (!is_float(type) && sample != value) {
+    const auto [low, high] = limits_of(type);
+    call.refuse(ErrorCode::bad_value, "border_value is ", value, "; for ", type, " it must be a whole number from ",
+                low, " to ", high);
+  }
+  return sample;
+}
 
 StencilCall::StencilCall(const char* function, const ConstView& src, const View& dst, const StencilOptions& options,
                          const StencilRules& rules, const Execution& execution)
@@ -17,22 +30,12 @@ StencilCall::StencilCall(const char* function, const ConstView& src, const View&
   if (is_describing()) options_.region.reset();
   shape_ = shape_for(src_, options_.region);
   if (rules.one_channel) shape_.channels = 1;
-  if (!is_describing() && rules.only_that_type && dst.type != rules.result && dst.type <= last_type) {
-    refuse(ErrorCode::bad_type, "dst is ", dst.type, " but src is ", src.type, "; they must be the same");
-  }
+  check_result_type(*this, dst.type, rules);
   dst_ = check_output(rules.output_name, dst, shape_, rules.result);
 
-  if (options.border > Border::ignore || (options.border == Border::ignore && !rules.allows_ignore)) {
-    refuse(ErrorCode::bad_value, "border is ", name(options.border),
-           "; it must be replicate, reflect, mirror, wrap or constant (ignore is for morphology)");
-  }
-  const double value = options.border_value;
-  options_.border_value = options.border == Border::constant ? as_sample(src.type, value) : 0;
-  if (options.border == Border::constant && !is_float(src.type) && options_.border_value != value) {
-    const auto [low, high] = limits_of(src.type);
-    refuse(ErrorCode::bad_value, "border_value is ", value, "; for ", src.type, " it must be a whole number from ", low,
-           " to ", high);
-  }
+  check_border(*this, options.border, rules);
+  options_.border_value =
+      options.border == Border::constant ? checked_constant(*this, options.border_value, src.type) : 0;
   check_rounding(function, options.rounding);
 }
 
@@ -43,7 +46,7 @@ View StencilCall::check_another_output(const char* argument, const View& view) {
 Stencil StencilCall::stencil_as_given(Size window, Flip flip) const {
   check_sides(function(), "window", window);
   Point anchor = options_.anchor.value_or(Point{window.width / 2, window.height / 2});
-  if (anchor.x < -max_anchor || anchor.x > max_anchor || anchor.y < -max_anchor || anchor.y > max_anchor) {
+  if (!is_anchor(anchor.x) || !is_anchor(anchor.y)) {
     refuse(ErrorCode::bad_window, "anchor is ", anchor, "; each coordinate must be within ", max_anchor, " of 0");
   }
   if (flip == Flip::yes) anchor = {window.width - 1 - anchor.x, window.height - 1 - anchor.y};

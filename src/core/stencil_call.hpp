@@ -38,6 +38,16 @@ struct StencilRules {
   const char* output_name = "dst";  ///< For messages.
 };
 
+// Those checks, which filters of volumes make too.
+
+void check_result_type(const Call& call, Type dst, const StencilRules& rules);
+void check_border(const Call& call, Border border, const StencilRules& rules);
+/// A `border_value`, as a sample of `type` holds it.
+double checked_constant(const Call& call, double value, Type type);
+
+inline constexpr std::int64_t max_anchor = std::int64_t{1} << 31;
+constexpr bool is_anchor(std::int64_t coordinate) { return coordinate >= -max_anchor && coordinate <= max_anchor; }
+
 enum class Flip : bool { no, yes };
 
 class StencilCall : public Call {

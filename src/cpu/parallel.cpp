@@ -8,6 +8,7 @@
 #include <new>
 #include <thread>
 
+#include "core/depth.hpp"
 #include "cpu/buffer.hpp"
 #include "cpu/tuning.hpp"
 
@@ -15,11 +16,6 @@ namespace tamis::detail::cpu {
 namespace {
 
 using namespace tuning;
-
-int thread_limit(const Call& call) {
-  const int wanted = call.execution().threads;
-  return wanted == 1 ? 1 : std::min(wanted == 0 ? INT32_MAX : wanted, tbb::this_task_arena::max_concurrency());
-}
 
 int threads_for(const Call& call, double cycles) {
   if (cycles < 2 * cycles_per_thread) return 1;  // Without starting oneTBB.
@@ -40,6 +36,11 @@ void run_workers(int count, const Worker& worker) {
 }
 
 }  // namespace
+
+int thread_limit(const Call& call) {
+  const int wanted = call.execution().threads;
+  return wanted == 1 ? 1 : std::min(wanted == 0 ? INT32_MAX : wanted, tbb::this_task_arena::max_concurrency());
+}
 
 void parallel_for(const Call& call, std::int64_t count, double cycles, const std::function<void(std::int64_t)>& work) {
   std::atomic<std::int64_t> next = 0;
@@ -72,7 +73,8 @@ void for_each_tile(const Call& call, const Stencil& stencil, const ThreadTiling&
   };
   std::int64_t height = size.height;
   if (threads > 1) {
-    height = std::clamp(16 * (stencil.window.height - 1), height_for(tiles_per_thread * threads), height_for(threads));
+    height = std::clamp(16 * (stencil.window.height / row_step(stencil) - 1), height_for(tiles_per_thread * threads),
+                        height_for(threads));
   }
   height = ceil_div(size.height, ceil_div(size.height, std::min(height, tiling.max_height)));
   height = round_up(height, tiling.row_multiple);

@@ -24,10 +24,11 @@ void repeat(const std::byte* pixel, std::ptrdiff_t size, std::int64_t count, std
 
 RowReader::RowReader(const Stencil& stencil, const ThreadTile& tile)
     : stencil_(stencil),
-      item_(tile.item),
+      depth_(Depth::of(stencil)),
+      slices_(depth_, stencil, tile.item),
       corner_{tile.x + stencil.origin.x, tile.y + stencil.origin.y},
       width_(tile.width + stencil.window.width - 1),
-      height_(tile.height + stencil.window.height - 1),
+      height_((tile.height - 1) * step() + stencil.window.height),
       pixel_(stencil.src.pixel_bytes()),
       staged_(1, bytes()) {
   const ConstView& src = stencil.src;
@@ -46,12 +47,26 @@ RowReader::RowReader(const Stencil& stencil, const ThreadTile& tile)
     }
     ++x;
   }
-  if (stencil.border == Border::constant || stencil.border == Border::ignore) {
+  if (depth_.has(Border::constant, stencil) || ignores_border()) {
     constant_.resize(pixel_);
     for (std::ptrdiff_t at = 0; at < pixel_; at += size_of(src.type)) {
       store_number(src.type, &constant_[at], stencil.border_value, Rounding::nearest_even);
     }
   }
+}
+
+RowReader::SourceRow RowReader::find(std::int64_t row) const {
+  const std::int64_t line = step() == 1 ? row : row / step();
+  const std::int64_t y = border_index(corner_.y + line, stencil_.src.size.height, depth_.border_y);
+  const std::byte* slice = y < 0 ? nullptr : slices_[static_cast<int>(row - line * step())];
+  return {advanced(slice, y * stencil_.src.row_stride), y};
+}
+
+std::pair<std::int64_t, std::int64_t> RowReader::counted(std::int64_t row) const {
+  if (ignores_border() && find(row).pixels == nullptr) return {width_, width_};
+  if (stencil_.border != Border::ignore) return {0, width_};
+  const std::int64_t begin = std::clamp<std::int64_t>(-corner_.x, 0, width_);
+  return {begin, std::clamp(stencil_.src.size.width - corner_.x, begin, width_)};
 }
 
 void RowReader::copy(const Run& run, const std::byte* pixels, std::byte* out) const {
@@ -67,41 +82,40 @@ void RowReader::copy(const Run& run, const std::byte* pixels, std::byte* out) co
 }
 
 void RowReader::read(std::int64_t row, std::byte* out) const {
-  const std::int64_t y = border_index(corner_.y + row, stencil_.src.size.height, stencil_.border);
-  if (y < 0) return repeat(constant_.data(), pixel_, width_, out);
-  const std::byte* pixels = stencil_.src.row(y, item_);
+  const SourceRow source = find(row);
+  if (source.pixels == nullptr) return repeat(constant_.data(), pixel_, width_, out);
   for (const Run& run : runs_) {
-    copy(run, pixels, out);
+    copy(run, source.pixels, out);
     out += run.count * pixel_;
   }
-  prefetch(y + 1);
+  prefetch_after(source);
 }
 
 void RowReader::read(std::int64_t row, Type type, std::byte* out) const {
   const ConstView& src = stencil_.src;
   if (type == src.type) return read(row, out);
-  const std::int64_t y = border_index(corner_.y + row, src.size.height, stencil_.border);
+  const SourceRow source = find(row);
+  const std::byte* pixels = source.pixels;
   // A long row repays a conversion for each run, which spares the long ones a copy.
-  const bool by_runs = y >= 0 && bytes() >= 1024 * std::ssize(runs_);
+  const bool by_runs = pixels != nullptr && bytes() >= 1024 * std::ssize(runs_);
   if (!by_runs) return convert_row(src.type, this->row(row), type, out, samples());
-  const std::byte* pixels = src.row(y, item_);
   for (const Run& run : runs_) {
     if (run.step != 1) copy(run, pixels, staged_[0]);
     convert_row(src.type, run.step == 1 ? pixels + run.first * pixel_ : staged_[0], type, out,
                 run.count * src.channels);
     out += run.count * src.channels * size_of(type);
   }
-  prefetch(y + 1);
+  prefetch_after(source);
 }
 
 // The processor's own prefetcher needs a run of misses to notice each row, and this gives it a start.
-void RowReader::prefetch(std::int64_t y) const {
+void RowReader::prefetch_after(const SourceRow& source) const {
   const ConstView& src = stencil_.src;
-  if (y >= src.size.height) return;
+  if (source.y + 1 >= src.size.height) return;
   const std::int64_t begin = std::max<std::int64_t>(corner_.x, 0) * pixel_;
   const std::int64_t end = std::min(std::min(corner_.x + width_, src.size.width) * pixel_, begin + 1024);
   if (begin >= end) return;
-  const std::byte* row = src.row(y, item_);
+  const std::byte* row = source.pixels + src.row_stride;
   for (std::int64_t at = begin; at < end; at += cache_line) __builtin_prefetch(row + at, 0, 2);
   __builtin_prefetch(row + end - 1, 0, 2);
 }

@@ -1,17 +1,22 @@
 // A tile's way in. It owns the borders, so no filter's loop meets an edge.
 #pragma once
 
+#include <utility>
 #include <vector>
 
+#include "core/depth.hpp"
 #include "cpu/buffer.hpp"
 #include "cpu/parallel.hpp"
 
 namespace tamis::detail::cpu {
 
-/// The rows of src that a tile's windows cover. Output (x, y) of the tile sees pixels from x in rows from y.
+/// The rows of src that a tile's windows cover. Output (x, y) of the tile sees pixels from x, in rows from
+/// y x `step()`.
 class RowReader {
  public:
   RowReader(const Stencil& stencil, const ThreadTile& tile);
+  RowReader(const RowReader&) = delete;
+  RowReader& operator=(const RowReader&) = delete;
 
   [[nodiscard]] Type type() const { return stencil_.src.type; }
   /// The length of a padded row. Channels are just a longer row.
@@ -19,6 +24,14 @@ class RowReader {
   [[nodiscard]] std::int64_t bytes() const { return width_ * pixel_; }
   /// How many rows there are. Reading further is harmless.
   [[nodiscard]] std::int64_t height() const { return height_; }
+
+  /// 1, unless the window spans slices, whose rows then take turns.
+  [[nodiscard]] int step() const { return depth_.window; }
+
+  /// Whether the border of any axis is `ignore`.
+  [[nodiscard]] bool ignores_border() const { return depth_.has(Border::ignore, stencil_); }
+  /// The pixels of a padded row, from and up to, that this border leaves in.
+  [[nodiscard]] std::pair<std::int64_t, std::int64_t> counted(std::int64_t row) const;
 
   void read(std::int64_t row, std::byte* out) const;
   /// As samples of another type, rounded and saturated.
@@ -37,12 +50,20 @@ class RowReader {
     std::int64_t step;
   };
 
+  /// A row of src; null if the border has none.
+  struct SourceRow {
+    const std::byte* pixels;
+    std::int64_t y;
+  };
+
+  [[nodiscard]] SourceRow find(std::int64_t row) const;
   /// `pixels` is a row of src.
   void copy(const Run& run, const std::byte* pixels, std::byte* out) const;
-  void prefetch(std::int64_t y) const;
+  void prefetch_after(const SourceRow& source) const;
 
   const Stencil& stencil_;
-  std::int64_t item_;
+  Depth depth_;
+  Depth::Slices slices_;
   Point corner_;
   std::int64_t width_;
   std::int64_t height_;

@@ -8,6 +8,7 @@
 #include <array>
 #include <set>
 
+#include "core/depth.hpp"
 #include "cpu/tuning.hpp"
 
 namespace tamis::detail::cpu {
@@ -124,9 +125,10 @@ ThreadTiling WindowReduction::tiling() const {
   const std::int64_t height = stencil_.window.height;
   const std::int64_t levels = std::ssize(lengths_);
   const std::int64_t rows = chords_.empty() ? height + levels + 2
-                            : scatters()    ? std::min(height, stencil_.dst.size.height) + levels
+                            : scatters()    ? std::min(height / row_step(stencil_), stencil_.dst.size.height) + levels
                                             : height * levels + 1;
-  ThreadTiling tiling = ring_tiling(stencil_, rows, sample_, (8.0 + 3.0 * levels + std::ssize(chords_)) * sample_ / 32);
+  ThreadTiling tiling = ring_tiling(stencil_, rows, sample_,
+                                    (8.0 + 3.0 * levels * row_step(stencil_) + std::ssize(chords_)) * sample_ / 32);
   if (is_float(lanes_)) tiling.row_multiple = height;  // A float sum depends on where the blocks begin.
   return tiling;
 }
@@ -188,15 +190,14 @@ void WindowReduction::run_chords(const ThreadTile& tile, const Load& load, const
   std::byte* results = tables[height * levels];
 
   std::vector<const std::byte*> taps;
-  for (std::int64_t j = 0; j < tile.height + height - 1; ++j) {
-    const std::int64_t first = j % height * levels;
-    load(j, tables[first]);
-    tabulate(tables, first, padded, taps);
-    const std::int64_t y = j - height + 1;
-    if (y < 0) continue;
+  for (std::int64_t y = 0, top = 0, loaded = 0; y < tile.height; ++y, top += row_step(stencil_)) {
+    for (; loaded < top + height; ++loaded) {
+      load(loaded, tables[loaded % height * levels]);
+      tabulate(tables, loaded % height * levels, padded, taps);
+    }
     taps.resize(chords_.size());
     for (std::size_t i = 0; i < chords_.size(); ++i) {
-      taps[i] = tables[(y + chords_[i].y) % height * levels + level_of_[i]] + chords_[i].x * pixel_;
+      taps[i] = tables[(top + chords_[i].y) % height * levels + level_of_[i]] + chords_[i].x * pixel_;
     }
     reduce_(taps, results, tile.width * pixel_);
     store(y, results);
@@ -204,21 +205,26 @@ void WindowReduction::run_chords(const ThreadTile& tile, const Load& load, const
 }
 
 void WindowReduction::run_chords_by_scattering(const ThreadTile& tile, const Load& load, const Store& store) const {
-  const std::int64_t height = stencil_.window.height;
+  const int depth = row_step(stencil_);
+  const std::int64_t height = stencil_.window.height / depth;
   const std::int64_t padded = tile.width + stencil_.window.width - 1;
   const Rows tables(std::ssize(lengths_), padded * pixel_);
   const Rows results(std::min(height, tile.height), tile.width * pixel_);
+  std::vector<std::vector<int>> chords_in_slice(depth);
+  for (int i = 0; i < std::ssize(chords_); ++i) chords_in_slice[chords_[i].y % depth].push_back(i);
 
   std::vector<const std::byte*> taps;
   for (std::int64_t j = 0; j < tile.height + height - 1; ++j) {
-    load(j, tables[0]);
-    tabulate(tables, 0, padded, taps);
-    for (std::size_t i = 0; i < chords_.size(); ++i) {
-      const std::int64_t y = j - chords_[i].y;
-      if (y < 0 || y >= tile.height) continue;
-      const std::byte* chord = tables[level_of_[i]] + chords_[i].x * pixel_;
-      std::byte* result = results.cyclic(y);
-      reduce_(std::array<const std::byte*, 2>{chord, i == 0 ? chord : result}, result, tile.width * pixel_);
+    for (int k = 0; k < depth; ++k) {
+      load(j * depth + k, tables[0]);
+      tabulate(tables, 0, padded, taps);
+      for (const int i : chords_in_slice[k]) {
+        const std::int64_t y = j - chords_[i].y / depth;
+        if (y < 0 || y >= tile.height) continue;
+        const std::byte* chord = tables[level_of_[i]] + chords_[i].x * pixel_;
+        std::byte* result = results.cyclic(y);
+        reduce_(std::array<const std::byte*, 2>{chord, i == 0 ? chord : result}, result, tile.width * pixel_);
+      }
     }
     if (const std::int64_t y = j - height + 1; y >= 0) store(y, results.cyclic(y));
   }

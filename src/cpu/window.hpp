@@ -29,7 +29,8 @@ class WindowReduction {
   /// Takes one row of results, in a buffer that it may change.
   using Store = std::function<void(std::int64_t row, std::byte* results)>;
 
-  /// A sum has no mask. Each sample takes `digits` lanes, which are reduced apart.
+  /// A sum has no mask, and a window that spans slices has one. Each sample takes `digits` lanes, which are reduced
+  /// apart.
   WindowReduction(const Stencil& stencil, const Cells& mask, Reduction reduction, Type lanes, int digits = 1);
 
   [[nodiscard]] ThreadTiling tiling() const;

@@ -1,8 +1,7 @@
 // Sample-by-sample access to global memory, for the general kernels: one thread computes one sample.
 #pragma once
 
-#include "core/rounding.hpp"
-#include "core/stencil.hpp"
+#include "core/depth.hpp"
 #include "cuda/runtime.hpp"
 
 namespace tamis::detail::gpu {
@@ -15,14 +14,6 @@ __device__ T* row_of(const BasicView<Void>& view, std::int64_t y, std::int64_t i
   using Byte = std::conditional_t<std::is_const_v<Void>, const std::byte, std::byte>;
   return reinterpret_cast<T*>(static_cast<Byte*>(view.data) + y * view.row_stride + item * view.batch_stride);
 }
-
-/// The place of a sample in dst.
-struct Place {
-  std::int64_t x;
-  std::int64_t y;
-  std::int64_t item;
-  int channel;
-};
 
 template <class Void>
 __device__ auto address_of(const BasicView<Void>& view, const Place& place) {
@@ -54,7 +45,9 @@ inline __device__ std::int64_t map_index(std::int64_t index, std::int64_t size, 
   return Rare::map(index, static_cast<int>(size), border);
 }
 
-/// Calls `visit(i, j, sample)` for each cell of an output's window, row by row. `Border::ignore` leaves cells out.
+using detail::for_each_cell;
+
+/// The same for a stencil on images, in the few registers that a fast kernel can spare for its rare path.
 template <class T, class Visit>
 __device__ void for_each_cell(const Stencil& stencil, const Place& place, Visit visit) {
   const ConstView& src = stencil.src;

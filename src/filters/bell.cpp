@@ -66,30 +66,40 @@ void keep_within_one(std::span<double> weights) {
   }
 }
 
-Cells weigh(std::span<double> weights, Bell bell, const Stencil& stencil) {
+}  // namespace
+
+std::int64_t detail::taps_for(const char* function, const char* argument, Bell bell, std::int64_t wanted) {
+  return checked_taps(function, argument, bell, bell.sigma == 0 ? 1 : wanted);
+}
+
+Cells detail::weigh(std::span<double> weights, Bell bell, Type src, Type dst) {
   fill(weights, bell);
-  if (bell.order == 0 && stencil.dst.type == Type::f64) keep_within_one<double>(weights);
-  if (bell.order == 0 && stencil.dst.type == Type::f32 && fits_f32(stencil.src.type)) keep_within_one<float>(weights);
+  if (bell.order == 0 && dst == Type::f64) keep_within_one<double>(weights);
+  if (bell.order == 0 && dst == Type::f32 && fits_f32(src)) keep_within_one<float>(weights);
   return Cells::dense(weights.data(), Type::f64, static_cast<int>(weights.size()), 1);
 }
 
-}  // namespace
+void detail::check_sigma_order(const Call& call, double low, double high) {
+  if (high < low)
+    call.refuse(ErrorCode::bad_value, "high_sigma is ", high, "; it must be at least low_sigma, which is ", low);
+}
 
 detail::Blur::Blur(StencilCall& call, Bell along_x, Bell along_y, const std::optional<Size>& window,
                    const char* argument) {
   if (window) check_sides(call.function(), "window", *window);
-  const auto taps = [&](Bell bell, std::int64_t wanted) {
-    return checked_taps(call.function(), argument, bell, bell.sigma == 0 ? 1 : wanted);
-  };
-  const Size size{taps(along_x, window ? window->width : 0), taps(along_y, window ? window->height : 0)};
+  const Size wanted = window.value_or(Size{});
+  const Size size{taps_for(call.function(), argument, along_x, wanted.width),
+                  taps_for(call.function(), argument, along_y, wanted.height)};
   job = {.stencil = call.stencil(size)};
 
   const bool alike = along_x == along_y && size.width == size.height;
   const std::size_t count = size.width + (alike ? 0 : size.height);
   if (count > few_weights_.size()) many_weights_.resize(count);
   const std::span weights(many_weights_.empty() ? few_weights_.data() : many_weights_.data(), count);
-  job.weights = weigh(weights.first(size.width), along_x, job.stencil);
-  job.along_y = alike ? job.weights : weigh(weights.last(size.height), along_y, job.stencil);
+  const Type src = job.stencil.src.type;
+  const Type dst = job.stencil.dst.type;
+  job.weights = weigh(weights.first(size.width), along_x, src, dst);
+  job.along_y = alike ? job.weights : weigh(weights.last(size.height), along_y, src, dst);
 }
 
 Kernel Kernel::gaussian(double sigma, std::int64_t taps) {

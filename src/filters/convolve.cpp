@@ -3,26 +3,13 @@
 
 #include "core/result_types.hpp"
 #include "core/stencil_call.hpp"
+#include "filters/kernels.hpp"
 #include "ops/correlate/factor.hpp"
 
 namespace tamis {
 namespace {
 
 using namespace detail;
-
-Cells check_kernel(Call& call, const char* argument, const Kernel& kernel, Flip flip) {
-  const Cells weights = call.check_cells(argument, kernel.weights(), {Type::i32, Type::f32, Type::f64});
-  if (kernel.divisor() == 0) call.refuse(ErrorCode::bad_value, argument, "'s divisor is 0; it may be anything else");
-  return flip == Flip::yes ? weights.flipped() : weights;
-}
-
-Cells check_factor(Call& call, const char* argument, const Kernel& kernel, Flip flip) {
-  const Cells weights = check_kernel(call, argument, kernel, flip);
-  if (weights.width != 1 && weights.height != 1) {
-    call.refuse(ErrorCode::bad_window, argument, " is ", kernel.size(), "; it must be one row or one column");
-  }
-  return weights.height == 1 ? weights : weights.transposed();
-}
 
 double check_tolerance(const Call& call, const ConvolveOptions& options) {
   call.check_number("tolerance", options.tolerance, {0, 1});
@@ -40,8 +27,8 @@ void full(const char* function, Flip flip, const ConstView& src, const View& dst
 void separable(const char* function, Flip flip, const ConstView& src, const View& dst, const Kernel& along_x,
                const Kernel& along_y, const ConvolveOptions& options, const Execution& execution) {
   StencilCall call(function, src, dst, options, {.result = mean_type(src.type)}, execution);
-  const Cells x = check_factor(call, "along_x", along_x, flip);
-  const Cells y = check_factor(call, "along_y", along_y, flip);
+  const Cells x = as_row(call, "along_x", check_kernel(call, "along_x", along_x, flip));
+  const Cells y = as_row(call, "along_y", check_kernel(call, "along_y", along_y, flip));
   const std::int64_t divisor = std::int64_t{along_x.divisor()} * along_y.divisor();
   run(Correlation{call.stencil({x.width, y.width}, flip), x, y, divisor, check_tolerance(call, options)}, call);
 }

@@ -29,16 +29,13 @@ void gaussian_laplace(ConstView src, View dst, const GaussianLaplaceOptions& opt
 void difference_of_gaussians(ConstView src, View dst, const DifferenceOfGaussiansOptions& options,
                              const Execution& execution) {
   StencilCall call("difference_of_gaussians", src, dst, options, {real_type(src.type)}, execution);
-  constexpr double usual_ratio = 1.6;  // The difference is then close to a Laplacian of Gaussian (Marr and Hildreth).
   const Spacing low{options.low_sigma, options.low_sigma_y.value_or(options.low_sigma)};
-  const Spacing high{options.high_sigma.value_or(usual_ratio * low.x),
-                     options.high_sigma_y.value_or(options.high_sigma.value_or(usual_ratio * low.y))};
+  const Spacing high{options.high_sigma.value_or(usual_sigma_ratio * low.x),
+                     options.high_sigma_y.value_or(options.high_sigma.value_or(usual_sigma_ratio * low.y))};
   const Blur narrow(call, {low.x}, {low.y}, {}, "low_sigma");
   const Blur wide(call, {high.x}, {high.y}, {}, "high_sigma");
-  if (high.x < low.x || high.y < low.y) {
-    call.refuse(ErrorCode::bad_value, "high_sigma is ", high.x < low.x ? high.x : high.y, "; it must be at least ",
-                "low_sigma, which is ", high.x < low.x ? low.x : low.y);
-  }
+  check_sigma_order(call, low.x, high.x);
+  check_sigma_order(call, low.y, high.y);
   run_both(narrow.job, Epilogue::minus, wide.job, call);
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/result_types.hpp"
 #include "core/stencil_call.hpp"
+#include "filters/kernels.hpp"
 #include "ops/gradient/op.hpp"
 
 namespace tamis {
@@ -28,10 +29,7 @@ void gradient(ConstView src, const GradientOutputs& outputs, const GradientOptio
   for (std::size_t i = first + 1; i < views.size(); ++i) {
     if (views[i]) job.outputs[i] = call.check_another_output(names[i], *views[i]);
   }
-  if (options.kernel > Derivative::sobel5 || options.norm > Norm::l1) {
-    call.refuse(ErrorCode::bad_value, "kernel is ", name(options.kernel), " and norm is ", name(options.norm),
-                "; they must be a Derivative and a Norm");
-  }
+  check_derivative(call, options.kernel, options.norm);
   job.weights = weights_of(options.kernel);
   if (const auto& spacing = options.spacing) {
     call.check_number("the magnitude of spacing.x", std::abs(spacing->x), {1e-30, 1e30});

@@ -1,52 +1,34 @@
 #include "tamis/morphology.hpp"
 
 #include "core/chain.hpp"
-#include "core/mask_cells.hpp"
-#include "ops/extrema/op.hpp"
+#include "filters/structuring_element.hpp"
 
 namespace tamis {
 namespace {
 
 using namespace detail;
 
-enum class Pass { minimum, maximum, erode, dilate };
-
 /// Also checks the mask, and makes the jobs that apply it.
 class MorphologyCall : public StencilCall {
  public:
   MorphologyCall(const char* function, const ConstView& src, const View& dst, const MorphologyOptions& options,
                  const Execution& execution)
-      : StencilCall(function, src, dst, options, {.result = src.type, .only_that_type = true, .allows_ignore = true},
-                    execution),
+      : StencilCall(function, src, dst, options, morphology_rules(src.type), execution),
         window_(options.window.size()),
-        dilation_flip_(options.reflect_dilation ? Flip::yes : Flip::no),
-        mask_(check_mask(*this, options.window).cells) {
-    if (const auto& heights = options.window.heights()) {
-      heights_ = is_float(src.type) ? check_cells("heights", *heights, {Type::i32, Type::f32, Type::f64})
-                                    : check_cells("heights", *heights, {Type::i32});
-      check_matches(function, "heights", *heights, "the mask", window_, 1);
-    }
-  }
+        element_(*this, src.type, options) {}
 
-  Extremum job(Pass pass) { return job_on(stencil(window_, flip_for(pass)), pass); }
+  Extremum job(Pass pass) { return job_on(stencil(window_, element_.flip_for(pass)), pass); }
 
   /// Runs the first pass, and returns the second.
   Extremum job(Pass first, Pass second) {
-    return after(job_on(stencil_as_given(window_, flip_for(second)), second),
-                 job_on(stencil_as_given(window_, flip_for(first)), first), *this);
+    return after(job_on(stencil_as_given(window_, element_.flip_for(second)), second),
+                 job_on(stencil_as_given(window_, element_.flip_for(first)), first), *this);
   }
 
  private:
-  [[nodiscard]] Flip flip_for(Pass pass) const { return pass == Pass::dilate ? dilation_flip_ : Flip::no; }
-
   [[nodiscard]] Extremum job_on(const Stencil& stencil, Pass pass) const {
-    const bool flip = flip_for(pass) == Flip::yes;
-    Extremum job{.stencil = stencil,
-                 .maximum = pass == Pass::maximum || pass == Pass::dilate,
-                 .mask = flip ? mask_.flipped() : mask_,
-                 .heights = flip ? heights_.flipped() : heights_,
-                 .height_sign = pass == Pass::erode ? -1 : 1};
-    if (stencil.border == Border::ignore && !heights_) {
+    Extremum job = element_.job(stencil, pass);
+    if (stencil.border == Border::ignore && !job.heights) {
       job.stencil.border = Border::constant;
       job.stencil.border_value = job.identity();
     }
@@ -54,9 +36,7 @@ class MorphologyCall : public StencilCall {
   }
 
   Size window_;
-  Flip dilation_flip_;
-  Cells mask_;
-  Cells heights_;
+  StructuringElement element_;
 };
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include "ops/extrema/op.hpp"
 #include "ops/gradient/op.hpp"
 #include "ops/rank/op.hpp"
+#include "ops/volume_distance/op.hpp"
 
 namespace tamis {
 namespace {
@@ -35,6 +36,7 @@ std::vector<std::string_view> methods(Family family, Device device) {
     case Family::median: return names_on<detail::Ranking>(device);
     case Family::distance: return names_on<detail::DistanceMap>(device);
     case Family::gradient: return names_on<detail::Gradient>(device);
+    case Family::volume_distance: return names_on<detail::VolumeDistanceMap>(device);
   }
   return {};
 }

@@ -9,7 +9,8 @@
 
 namespace tamis::detail {
 
-/// dst(p) = the sum of the window, over the divisor: its area for a mean, else 1.
+/// dst(p) = the sum of the window, over the divisor: its area for a mean, 1 for a sum, or up to 2^30 where
+/// src holds sums already.
 struct BoxSum {
   Stencil stencil;
   std::int64_t divisor;

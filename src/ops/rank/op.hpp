@@ -49,7 +49,7 @@ struct Ranking {
     return !mask && low + high == count - 1;
   }
   [[nodiscard]] bool is_square_median() const {
-    return is_plain_median() && stencil.window.width == stencil.window.height && count > 1;
+    return is_plain_median() && stencil.window.width == stencil.window.height && count > 1 && stencil.depth == nullptr;
   }
 };
 

@@ -45,7 +45,7 @@ void correlate_tile(const Correlation& job, const ThreadTile& tile) {
         add_scaled(sums, job.weights.number(i, j), &values[std::int64_t{i} * channels]);
     };
     for (int j = 0; j < stencil.window.height; ++j) {
-      reader.read_numbers(y + j, row.data());
+      reader.read_numbers(y * reader.step() + j, row.data());
       job.separable() ? add_scaled(columns, job.along_y.number(j), row.data()) : add_taps(j, row);
     }
     if (job.separable()) add_taps(0, columns);

@@ -73,6 +73,8 @@ void correlate(const Taps& taps, const std::byte* const* in, std::byte* const* o
     if constexpr (Height == 2) {
       for (std::int64_t j = 1; j < down; ++j) add_row.template operator()<0, 1>(j);
       add_row.template operator()<1, 1>(down);
+    } else {
+      for (std::int64_t j = 1; j < down; ++j) add_row.template operator()<0, 0>(j);
     }
     for (int r = 0; r < Height; ++r) {
       T* row = reinterpret_cast<T*>(out[r]) + x;
@@ -83,7 +85,7 @@ void correlate(const Taps& taps, const std::byte* const* in, std::byte* const* o
 
 template <Arithmetic A, class T>
 Correlate shaped_for(const Taps& taps) {
-  return taps.down == 1     ? correlate<A, T, 1>
+  return !taps.shares_rows  ? correlate<A, T, 1>
          : taps.across == 1 ? correlate<A, T, rows_at_once, true>
                             : correlate<A, T, rows_at_once>;
 }

@@ -27,9 +27,9 @@ struct Taps {
   std::int64_t step = 0;  ///< The lanes from one tap to the next along a row.
   std::int32_t bias = 0;  ///< What every sum starts from.
   std::vector<std::byte> weights = {};
+  bool shares_rows = false;  ///< Whether to make `rows_at_once` rows, so that each load serves them all.
 };
 
-/// A kernel makes this many rows at once if `Taps::down` is above 1, so that each load serves them all.
 inline constexpr int rows_at_once = 2;
 
 /// Makes `count` sums in each row of `out`, of which there are 1 or `rows_at_once`. Overruns every row.

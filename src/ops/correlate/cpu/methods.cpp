@@ -27,8 +27,8 @@ Methods<Correlation> cpu_methods() {
   static constexpr Method<Correlation> methods[] = {
       folded<Correlation>,
       {"fft", fit_fft, correlate_by_fft},
-      {"taps", fit_taps, correlate_taps},
-      {"general", nullptr, correlate_general},
+      {"taps", fit_taps, correlate_taps, with_volumes},
+      {"general", nullptr, correlate_general, with_volumes},
   };
   return methods;
 }

@@ -134,6 +134,7 @@ Plan::Plan(const Correlation& job, Arithmetic arithmetic, const Division& divisi
   } else {
     ring_ = taps_of(job.weights, folded, arithmetic_, stencil_.src, digits);
   }
+  ring_.shares_rows = ring_.down > 1 && row_step(stencil_) == 1;
   if (arithmetic_ == Arithmetic::fractions) {
     ring_.bias = 128 + job.weight_count() / 2 - (stencil_.result == Type::i8 ? 0x8000 : 0);
     division_ = {Type::u16, stencil_.result, 256, Rounding::toward_zero};
@@ -147,7 +148,7 @@ void Plan::run(const ThreadTile& tile) const {
   const int sample = division_.digits * size_of(lanes);
   const std::int64_t count = division_.digits * writer.samples();
   const bool separable = along_x_.across > 0;
-  const int rows = ring_.down > 1 ? rows_at_once : 1;
+  const int rows = ring_.shares_rows ? rows_at_once : 1;
   const int kept = ring_.down + rows - 1;
   const Rows ring(kept, (separable ? writer.samples() : reader.samples()) * sample);
   const Rows converted(1, reader.samples() * sample);
@@ -176,8 +177,9 @@ void Plan::run(const ThreadTile& tile) const {
   for (std::size_t j = 0; j < in.size(); ++j) in[j] = ring.cyclic(j);
   const std::array out{sums[0], sums[1]};
   for (std::int64_t y = 0, loaded = 0; y < tile.height; y += rows) {
-    while (loaded < y + kept) load(loaded++);
-    over_ring(ring_, &in[y % kept], out.data(), count);
+    const std::int64_t top = y * reader.step();
+    while (loaded < top + kept) load(loaded++);
+    over_ring(ring_, &in[top % kept], out.data(), count);
     for (int r = 0; r < rows && y + r < tile.height; ++r) division_.write(out[r], writer, y + r);
   }
 }

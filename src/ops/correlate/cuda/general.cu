@@ -10,16 +10,18 @@ namespace tamis::detail::gpu {
 namespace {
 
 template <class T>
-__global__ void correlate_samples(const __grid_constant__ Correlation job, Gate gate) {
+__global__ void correlate_samples(const __grid_constant__ Correlation job, const __grid_constant__ Depth depth,
+                                  Gate gate) {
   if (gate.closed()) return;
   for_each_output(job.stencil, [&](const Place& place) {
-    write_output(job.stencil, place, [&](void* out) { correlate_sample<T>(job, place, out); });
+    const auto cells = [&](auto visit) { for_each_cell<T>(job.stencil, depth, place, visit); };
+    write_output(job.stencil, place, [&](void* out) { correlate_cells<T>(job, cells, out); });
   });
 }
 
 void start(const Correlation& job, const Call& call, Gate gate) {
   const auto kernel = dispatch(job.stencil.src.type, [&]<class T>() { return correlate_samples<T>; });
-  launch(call, kernel, grid_over(call, output_count(job.stencil)), job, gate);
+  launch(call, kernel, grid_over(call, output_count(job.stencil)), job, Depth::of(job.stencil), gate);
 }
 
 }  // namespace
@@ -29,7 +31,7 @@ bool correlate_generally(const Correlation& host_job, Call& call, Gate gate) {
   job.weights = upload(call, job.weights);
   job.along_y = upload(call, job.along_y);
   // One pass of 32-bit samples can overflow 64 bits, so those are not split.
-  if (!job.separable() || !is_worth_two_passes(job.stencil.window) ||
+  if (!job.separable() || job.stencil.depth != nullptr || !is_worth_two_passes(job.stencil.window) ||
       (job.exact() && size_of(job.stencil.src.type) >= 4)) {
     start(job, call, gate);
     return true;

@@ -134,7 +134,7 @@ Methods<Correlation> cuda_methods() {
       {"direct", fit_direct, ungated<correlate_directly>},
       {"two_pass", fit_two_pass, correlate_in_two_passes},
       {"halves", fit_halves, halves},
-      {"general", nullptr, ungated<correlate_generally>},
+      {"general", nullptr, ungated<correlate_generally>, with_volumes},
   };
   return methods;
 }

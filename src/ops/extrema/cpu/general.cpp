@@ -37,14 +37,9 @@ void extremum_tile(const Extremum& job, const ThreadTile& tile) {
   std::vector<Number> least(writer.samples());
 
   const auto take_grey_cell = [&](int i, int j, std::int64_t y) {
-    std::int64_t begin = 0;
-    std::int64_t end = tile.width;
-    if (stencil.border == Border::ignore) {
-      if (border_index(tile.y + stencil.origin.y + y + j, stencil.src.size.height, Border::ignore) < 0) return;
-      const std::int64_t left = tile.x + stencil.origin.x + i;
-      begin = std::max(begin, -left);
-      end = std::min(end, stencil.src.size.width - left);
-    }
+    const auto [first, last] = reader.counted(y * reader.step() + j);
+    const std::int64_t begin = std::max<std::int64_t>(first - i, 0);
+    const std::int64_t end = std::min(last - i, tile.width);
     const auto height = static_cast<Number>(job.height_sign * job.heights.number(i, j));
     for (std::int64_t at = begin * channels; at < end * channels; ++at) {
       least[at] = lesser(least[at], sign * (row[at + i * channels] + height));
@@ -55,7 +50,7 @@ void extremum_tile(const Extremum& job, const ThreadTile& tile) {
     std::ranges::fill(columns, none);
     std::ranges::fill(least, none);
     for (int j = 0; j < stencil.window.height; ++j) {
-      reader.read_numbers(y + j, row.data());
+      reader.read_numbers(y * reader.step() + j, row.data());
       if (job.maximum && !job.heights) std::ranges::transform(row, row.begin(), std::negate{});
       if (separable) lower_to(columns.data(), row.data(), reader.samples());
       for (int i = 0; i < stencil.window.width && !separable; ++i) {

@@ -33,7 +33,7 @@ class Plan {
 
  private:
   /// Sets the lanes of row `j` that lie outside src to `neutral_`.
-  void ignore_border(const ThreadTile& tile, std::int64_t j, std::byte* row) const;
+  void ignore_border(const RowReader& reader, std::int64_t j, std::byte* row) const;
 
   const Extremum& job_;
   Type lanes_;
@@ -58,18 +58,13 @@ Plan::Plan(const Extremum& job) : job_(job), lanes_(lanes_for(job)), mask_(job.s
   }
 }
 
-void Plan::ignore_border(const ThreadTile& tile, std::int64_t j, std::byte* row) const {
-  const Stencil& stencil = job_.stencil;
-  const std::int64_t width = tile.width + stencil.window.width - 1;
-  const std::int64_t left = tile.x + stencil.origin.x;
-  const bool outside = border_index(tile.y + stencil.origin.y + j, stencil.src.size.height, Border::ignore) < 0;
-  const std::int64_t begin = outside ? width : std::clamp<std::int64_t>(-left, 0, width);
-  const std::int64_t end = std::clamp(stencil.src.size.width - left, begin, width);
+void Plan::ignore_border(const RowReader& reader, std::int64_t j, std::byte* row) const {
+  const auto counted = reader.counted(j);
   dispatch_among<std::int16_t, std::int32_t, float, double>(lanes_, [&]<class T>() {
     T* lanes = reinterpret_cast<T*>(row);
-    const int channels = stencil.src.channels;
-    std::fill(lanes, lanes + begin * channels, static_cast<T>(neutral_));
-    std::fill(lanes + end * channels, lanes + width * channels, static_cast<T>(neutral_));
+    const int channels = job_.stencil.src.channels;
+    std::fill(lanes, lanes + counted.first * channels, static_cast<T>(neutral_));
+    std::fill(lanes + counted.second * channels, lanes + reader.samples(), static_cast<T>(neutral_));
   });
 }
 
@@ -85,14 +80,15 @@ void Plan::run(const ThreadTile& tile) const {
 
   std::int64_t last_special = -1;  // The latest row that holds a NaN or -0.
   for (std::int64_t y = 0, loaded = 0; y < tile.height; ++y) {
-    for (; loaded < y + height; ++loaded) {
+    const std::int64_t top = y * reader.step();
+    for (; loaded < top + height; ++loaded) {
       std::byte* row = ring.cyclic(loaded);
       read_as(lanes_, reader, loaded, row);
-      if (stencil.border == Border::ignore) ignore_border(tile, loaded, row);
+      if (reader.ignores_border()) ignore_border(reader, loaded, row);
       if (is_float(reader.type()) && needs_care(lanes_, row, reader.samples())) last_special = loaded;
     }
-    const GreyExtremum extremum = grey_extremum(lanes_, job_.maximum, last_special >= y);
-    extremum(mask_, &in[y % height], neutral_, results[0], writer.samples() * size_of(lanes_));
+    const GreyExtremum extremum = grey_extremum(lanes_, job_.maximum, last_special >= top);
+    extremum(mask_, &in[top % height], neutral_, results[0], writer.samples() * size_of(lanes_));
     writer.write_from(y,
                       [&](std::byte* out) { convert_row(lanes_, results[0], stencil.result, out, writer.samples()); });
   }

@@ -26,9 +26,9 @@ Methods<Extremum> cpu_methods() {
   using namespace cpu;
   static constexpr Method<Extremum> methods[] = {
       folded<Extremum>,
-      {"sliding", fit_sliding, extremum_by_sliding},
-      {"grey", fit_grey, extremum_by_grey_cells},
-      {"general", nullptr, extremum_general},
+      {"sliding", fit_sliding, extremum_by_sliding, with_volumes},
+      {"grey", fit_grey, extremum_by_grey_cells, with_volumes},
+      {"general", nullptr, extremum_general, with_volumes},
   };
   return methods;
 }

@@ -8,10 +8,10 @@ namespace tamis::detail::gpu {
 namespace {
 
 template <class T>
-__global__ void extremum_of_samples(const __grid_constant__ Extremum job) {
+__global__ void extremum_of_samples(const __grid_constant__ Extremum job, const __grid_constant__ Depth depth) {
   for_each_output(job.stencil, [&](const Place& place) {
     T result = to_sample<T>(job.identity());
-    for_each_cell<T>(job.stencil, place, [&](int i, int j, T sample) {
+    for_each_cell<T>(job.stencil, depth, place, [&](int i, int j, T sample) {
       if (!job.mask.is_set(i, j)) return;
       if (job.heights) sample = raised(sample, job.height_sign * job.heights.number(i, j));
       result = job.maximum ? extremum<true>(result, sample) : extremum<false>(result, sample);
@@ -22,7 +22,7 @@ __global__ void extremum_of_samples(const __grid_constant__ Extremum job) {
 
 void start(const Extremum& job, const Call& call) {
   const auto kernel = dispatch(job.stencil.src.type, [&]<class T>() { return extremum_of_samples<T>; });
-  launch(call, kernel, grid_over(call, output_count(job.stencil)), job);
+  launch(call, kernel, grid_over(call, output_count(job.stencil)), job, Depth::of(job.stencil));
 }
 
 }  // namespace

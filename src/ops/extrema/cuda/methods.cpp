@@ -73,7 +73,7 @@ Methods<Extremum> cuda_methods() {
       {"two_pass", fit_two_pass, ungated<extremum_in_two_passes>},
       {"runs", fit_runs, runs},
       {"grey", fit_grey, extremum_of_grey_mask},
-      {"general", nullptr, extremum_general},
+      {"general", nullptr, extremum_general, with_volumes},
   };
   return methods;
 }

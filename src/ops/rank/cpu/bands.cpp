@@ -44,7 +44,8 @@ void select_in_bands(const Ranking& job, const ThreadTile& tile, int band_height
   const Ranks ranks = job.statistic.ranks(job.count);
   const std::vector<Point> cells = set_cells(job);
   const bool means = ranks.low != ranks.high;
-  const std::int64_t kept = job.stencil.window.height + band_height - 1;
+  const std::int64_t step = reader.step();
+  const std::int64_t kept = job.stencil.window.height + (band_height - 1) * step;
   const Rows ring(kept, reader.bytes());
   std::vector<const std::byte*> rows(kept);
   std::vector<std::byte*> out(means ? 2 * band_height : band_height);
@@ -54,16 +55,16 @@ void select_in_bands(const Ranking& job, const ThreadTile& tile, int band_height
 
   std::int64_t last_nan = -1;  // The latest row that may hold one.
   for (std::int64_t y = 0, loaded = 0; y < tile.height; y += band_height) {
-    for (; loaded < y + kept; ++loaded) {
+    for (; loaded < y * step + kept; ++loaded) {
       std::byte* row = ring.cyclic(loaded);
       reader.read(loaded, row);
       if (to_keys(type, row, reader.samples(), NanKey::greatest)) last_nan = loaded;
     }
-    for (std::int64_t j = 0; j < kept; ++j) rows[j] = ring.cyclic(y + j);
+    for (std::int64_t j = 0; j < kept; ++j) rows[j] = ring.cyclic(y * step + j);
     select(rows.data(), out.data(), writer.bytes());
 
     for (int r = 0; r < band_height && y + r < tile.height; ++r) {
-      if (last_nan >= y + r) mark_nans(job.stencil.src, cells, &rows[r], out[r], spare, writer.bytes());
+      if (last_nan >= (y + r) * step) mark_nans(job.stencil.src, cells, &rows[r * step], out[r], spare, writer.bytes());
       from_keys(type, out[r], writer.samples());
       if (means) {
         std::byte* high = out[band_height + r];

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "core/depth.hpp"
 #include "cpu/buffer.hpp"
 #include "cpu/simd.hpp"
 #include "ops/rank/cpu/bands.hpp"
@@ -66,6 +67,7 @@ class BitSelector {
  public:
   BitSelector(const Ranking& job, const ThreadTile& tile)
       : window_height_(job.stencil.window.height),
+        step_(row_step(job.stencil)),
         samples_((tile.width + job.stencil.window.width - 1) * job.stencil.src.channels),
         sign_(limits_of(key_type(job.stencil.src.type)).low < 0 ? 0x80 : 0),
         count_(job.count),
@@ -77,17 +79,23 @@ class BitSelector {
 
   /// Plane (j, b) gets bit b of the rows from j on, the first of them in the top bit. Plane (j, `bits`) stays 0.
   void slice(const std::byte* const* rows) const {
+    for (std::int64_t first = 0; first < step_; ++first) slice_from(first, rows);
+  }
+
+  /// For the rows of one of the window's slices.
+  void slice_from(std::int64_t first, const std::byte* const* rows) const {
+    const std::int64_t lag = (bit_rows - 1) * step_;
     for (std::int64_t at = 0; at < samples_; at += lanes) {
       for (int place = 0; place < Bytes; ++place) {
         V sliced[8];
         for (V& one : sliced) one = hn::Zero(Tag());
-        for (std::int64_t row = 0; row < window_height_ + bit_rows - 1; ++row) {
+        for (std::int64_t row = first; row < window_height_ + lag; row += step_) {
           V byte = load_byte(reinterpret_cast<const uint8_t*>(rows[row]) + at * Bytes, place);
           HWY_UNROLL(8)
           for (int b = 7; b >= 0; --b) shift_across(sliced[b], byte);
-          if (row < bit_rows - 1) continue;
+          if (row < lag) continue;
           HWY_UNROLL(8)
-          for (int b = 0; b < 8; ++b) hn::Store(sliced[b], Tag(), plane(row - bit_rows + 1, 8 * place + b) + at);
+          for (int b = 0; b < 8; ++b) hn::Store(sliced[b], Tag(), plane(row - lag, 8 * place + b) + at);
         }
       }
     }
@@ -175,6 +183,7 @@ class BitSelector {
   }
 
   std::int64_t window_height_;
+  std::int64_t step_;
   std::int64_t samples_;
   uint8_t sign_;
   int count_;
@@ -215,10 +224,10 @@ ThreadTiling tiling_for(const Ranking& job) {
   const std::int64_t planes = stencil.window.height * (8 * bytes + 1);
   const std::int64_t width = tile_width(stencil, std::clamp<std::int64_t>((192 << 10) / planes, 256, 2048));
   const std::int64_t samples = (width + stencil.window.width) * stencil.src.channels;
-  return {
-      width, (2 + job.count / 10.0) * bytes,
-      planes * Rows::stride_for(samples) + (stencil.window.height + 3 * bit_rows) * Rows::stride_for(samples * bytes),
-      bit_rows};
+  return {width, (2 + job.count / 10.0) * bytes,
+          planes * Rows::stride_for(samples) +
+              (stencil.window.height + (2 + row_step(stencil)) * bit_rows) * Rows::stride_for(samples * bytes),
+          bit_rows};
 }
 
 }  // namespace

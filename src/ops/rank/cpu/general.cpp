@@ -1,7 +1,7 @@
 // Any type, mask and rank: gather each window and select from it.
 #include <algorithm>
 
-#include "core/rounding.hpp"
+#include "core/depth.hpp"
 #include "cpu/row_writer.hpp"
 #include "ops/rank/cpu/methods.hpp"
 
@@ -20,26 +20,19 @@ template <class T>
 void rank_tile(const Ranking& job, const ThreadTile& tile) {
   const Stencil& stencil = job.stencil;
   const ConstView& src = stencil.src;
-  const T constant = to_sample<T>(stencil.border_value);
-  std::vector<std::int64_t> columns(tile.width + stencil.window.width - 1);
-  for (std::int64_t i = 0; i < std::ssize(columns); ++i) {
-    columns[i] = border_index(tile.x + stencil.origin.x + i, src.size.width, stencil.border);
-  }
+  const Depth depth = Depth::of(stencil);
   std::vector<Key<T>> keys(job.count);
 
   const auto result = [&](std::int64_t x, std::int64_t y, std::int64_t channel) {
     auto key = keys.begin();
-    for (int j = 0; j < stencil.window.height; ++j) {
-      const std::int64_t row = border_index(tile.y + stencil.origin.y + y + j, src.size.height, stencil.border);
-      for (int i = 0; i < stencil.window.width; ++i) {
-        if (!job.mask.is_set(i, j)) continue;
-        const std::int64_t column = columns[x + i];
-        const T sample = row < 0 || column < 0 ? constant : src.row<T>(row, tile.item)[column * src.channels + channel];
-        if (is_nan(sample)) return sample;
-        *key++ = to_key(sample);
-      }
-    }
-    return select<T>(keys, job.statistic.ranks(job.count), job.stencil.rounding);
+    T nan{};
+    const Place place{tile.x + x, tile.y + y, tile.item, static_cast<int>(channel)};
+    for_each_cell<T>(stencil, depth, place, [&](int i, int j, T sample) {
+      if (!job.mask.is_set(i, j)) return;
+      if (is_nan(sample)) nan = sample;
+      *key++ = to_key(sample);
+    });
+    return is_nan(nan) ? nan : select<T>(keys, job.statistic.ranks(job.count), job.stencil.rounding);
   };
   const RowWriter writer(stencil, tile);
   for (std::int64_t y = 0; y < tile.height; ++y) {

@@ -28,8 +28,10 @@ Fit fit_network(const Ranking& job, const Call& /*call*/) {
 Fit fit_bit_sliced(const Ranking& job, const Call& /*call*/) {
   const Type type = job.stencil.src.type;
   const int work = job.count * size_of(type) * (job.takes_a_mean() ? 2 : 1);
-  return fit_if(has_simd() && job.count < 1 << count_digits,
-                work <= (size_of(type) == 1 && !job.mask ? most_sliced_work_for_byte_rectangles : most_sliced_work));
+  return fit_if(
+      has_simd() && job.count < 1 << count_digits,
+      job.stencil.depth != nullptr ||
+          work <= (size_of(type) == 1 && !job.mask ? most_sliced_work_for_byte_rectangles : most_sliced_work));
 }
 
 Fit fit_histogram(const Ranking& job, const Call& /*call*/) {
@@ -46,11 +48,11 @@ Methods<Ranking> cpu_methods() {
   using namespace cpu;
   static constexpr Method<Ranking> methods[] = {
       folded<Ranking>,
-      {"network", fit_network, rank_by_network},
-      {"bit_sliced", fit_bit_sliced, rank_by_bit_slices},
+      {"network", fit_network, rank_by_network, with_volumes},
+      {"bit_sliced", fit_bit_sliced, rank_by_bit_slices, with_volumes},
       {"histogram", fit_histogram, rank_by_histograms},
       {"sorted_tile", fit_sorted_tile, rank_by_sorted_tile},
-      {"general", nullptr, rank_general},
+      {"general", nullptr, rank_general, with_volumes},
   };
   return methods;
 }

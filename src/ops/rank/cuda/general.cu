@@ -7,9 +7,9 @@ namespace tamis::detail::gpu {
 namespace {
 
 template <class T>
-__device__ T select_sample(const Ranking& job, const Place& place) {
+__device__ T select_sample(const Ranking& job, const Depth& depth, const Place& place) {
   const auto for_each_key = [&](auto visit) {
-    for_each_cell<T>(job.stencil, place, [&](int i, int j, T sample) {
+    for_each_cell<T>(job.stencil, depth, place, [&](int i, int j, T sample) {
       if (job.mask.is_set(i, j)) visit(to_key(sample));
     });
   };
@@ -48,9 +48,9 @@ __device__ T select_sample(const Ranking& job, const Place& place) {
 }
 
 template <class T>
-__global__ void select_samples(const __grid_constant__ Ranking job) {
+__global__ void select_samples(const __grid_constant__ Ranking job, const __grid_constant__ Depth depth) {
   for_each_output(job.stencil, [&](const Place& place) {
-    write_output(job.stencil, place, [&](void* out) { *static_cast<T*>(out) = select_sample<T>(job, place); });
+    write_output(job.stencil, place, [&](void* out) { *static_cast<T*>(out) = select_sample<T>(job, depth, place); });
   });
 }
 
@@ -60,7 +60,7 @@ bool rank_general(const Ranking& host_job, Call& call) {
   Ranking job = host_job;
   job.mask = upload(call, job.mask);
   const auto kernel = dispatch(job.stencil.src.type, [&]<class T>() { return select_samples<T>; });
-  launch(call, kernel, grid_over(call, output_count(job.stencil), 128), job);
+  launch(call, kernel, grid_over(call, output_count(job.stencil), 128), job, Depth::of(job.stencil));
   return true;
 }
 

@@ -53,7 +53,7 @@ Methods<Ranking> cuda_methods() {
       {"sort", fit_sort, rank_by_sorting},
       {"bit_sliced", fit_bit_sliced, rank_by_bit_slices},
       {"sorted_tile", nullptr, rank_by_sorted_tile},
-      {"general", nullptr, rank_general},
+      {"general", nullptr, rank_general, with_volumes},
   };
   return methods;
 }

@@ -1,0 +1,175 @@
+#include "core/volume/chain.hpp"
+
+#include "cpu/tuning.hpp"
+
+namespace tamis::detail {
+namespace {
+
+using volume::Axis;
+using volume::Cuboid;
+
+/// A part of src that holds every voxel which a part of dst depends on, and on which the borders work out the same.
+Cuboid source_of(const VolumeStencil& stencil, Cuboid part) {
+  const auto along = [](std::int64_t begin, std::int64_t cells, std::int64_t size, Border border) {
+    return detail::source_of({begin, begin + cells - 1}, size, border);
+  };
+  const auto& [src, window, origin, border] = std::tie(stencil.src, stencil.window, stencil.origin, stencil.border);
+  const Interval x = along(origin.x + part.x, part.width + window.width, src.size().width, border.x);
+  const Interval y = along(origin.y + part.y, part.height + window.height, src.size().height, border.y);
+  const Interval z = along(origin.z + part.z, part.depth + window.depth, src.depth, border.z);
+  return {x.begin, y.begin, z.begin, x.end - x.begin, y.end - y.begin, z.end - z.begin};
+}
+
+Cuboid all_of(volume::Size size) { return {0, 0, 0, size.width, size.height, size.depth}; }
+
+/// For volumes of `size` with no padding, whose channels and device are dst's.
+volume::View layout_for(const VolumeStencil& stencil, Type type, volume::Size size, std::int64_t batch, void* data) {
+  const View& dst = stencil.dst.front;
+  return packed_like({{nullptr, type, size.slice(), dst.channels, 0, batch, 0, dst.device}, size.depth}, data);
+}
+
+/// Cuts `whole` into parts of `size`, and calls `visit` with each.
+template <class Visit>
+void for_each_part(volume::Size whole, volume::Size size, Visit visit) {
+  for (std::int64_t z = 0; z < whole.depth; z += size.depth) {
+    for (std::int64_t y = 0; y < whole.height; y += size.height) {
+      for (std::int64_t x = 0; x < whole.width; x += size.width) {
+        visit(Cuboid{x, y, z, std::min(size.width, whole.width - x), std::min(size.height, whole.height - y),
+                     std::min(size.depth, whole.depth - z)});
+      }
+    }
+  }
+}
+
+/// Makes each slice one long row, if no view has padding between its rows. The window must be a single column along z.
+void join_rows(VolumeStencil& stencil) {
+  ConstView& src = stencil.src.front;
+  View& dst = stencil.dst.front;
+  if (src.row_stride != src.row_bytes() || dst.row_stride != dst.row_bytes() || src.size.area() > max_image_side)
+    return;
+  src.size = dst.size = {src.size.area(), 1};
+}
+
+VolumeStencil with_y_and_z_swapped(VolumeStencil stencil) {
+  stencil.src = detail::with_y_and_z_swapped(stencil.src);
+  stencil.dst = detail::with_y_and_z_swapped(stencil.dst);
+  std::swap(stencil.window.height, stencil.window.depth);
+  std::swap(stencil.origin.y, stencil.origin.z);
+  std::swap(stencil.border.y, stencil.border.z);
+  return stencil;
+}
+
+}  // namespace
+
+VolumeStencil VolumeBand::of(VolumeStencil stencil) const {
+  if (stencil.empty()) return stencil;
+  stencil.src = stencil.src.item(first_item).batched(items, stencil.src.front.batch_stride);
+  stencil.epilogue.other = of(stencil.other()).front;
+  stencil.dst = of(stencil.dst);
+  stencil.origin = {stencil.origin.x + part.x, stencil.origin.y + part.y, stencil.origin.z + part.z};
+  return stencil;
+}
+
+void for_each_band(Call& call, const VolumeStencil& stencil, const Intermediates& intermediates,
+                   const std::function<void(const VolumeBand&, std::span<const volume::View>)>& work) {
+  std::array<volume::View, 3> between;
+  between.fill(layout_for(stencil, intermediates.type, {}, 1, nullptr));
+  if (stencil.empty()) return work({}, between);
+  const auto bytes_for = [&](Cuboid part) {
+    return layout_for(stencil, intermediates.type, intermediates.size_for(part), 1, nullptr).front.batch_stride;
+  };
+
+  // The jobs get the other half of the scratch. Splitting the batch or the slices repeats the least work.
+  const double room = std::min(0.5 * static_cast<double>(call.scratch_left()), most_band_bytes) / intermediates.count;
+  const double wanted = call.on_gpu() ? room : std::min(room, cpu::tuning::volume_band_bytes);
+  const volume::Size whole = stencil.dst.size();
+  volume::Size size = whole;
+  const auto halve = [&](std::int64_t& side, std::int64_t least, double budget) {
+    for (std::int64_t bytes = bytes_for(all_of(size)); static_cast<double>(bytes) > budget && side >= 2 * least;) {
+      const std::int64_t before = std::exchange(side, ceil_div(side, 2));
+      const std::int64_t smaller = bytes_for(all_of(size));
+      if (smaller > bytes - bytes / 4) return void(side = before);  // It is mostly halo.
+      bytes = smaller;
+    }
+  };
+  halve(size.depth, stencil.window.depth, wanted);
+  for (std::int64_t* side : {&size.depth, &size.height, &size.width}) halve(*side, 1, room);
+
+  std::int64_t item_bytes = 0;
+  for_each_part(whole, size, [&](Cuboid part) { item_bytes = std::max(item_bytes, bytes_for(part)); });
+  const std::int64_t batch = stencil.dst.front.batch;
+  const std::int64_t items = std::clamp<std::int64_t>(static_cast<std::int64_t>(wanted) / item_bytes, 1, batch);
+  const Call::ScratchScope scope(call);
+  std::array<void*, 3> memory{};
+  for (int i = 0; i < intermediates.count; ++i) memory[i] = call.scratch(items * item_bytes);
+
+  const auto each_band = [&] {
+    for (std::int64_t item = 0; item < batch; item += items) {
+      for_each_part(whole, size, [&](Cuboid part) {
+        const VolumeBand band{part, item, std::min(items, batch - item)};
+        for (int i = 0; i < intermediates.count; ++i)
+          between[i] = layout_for(stencil, intermediates.type, intermediates.size_for(part), band.items, memory[i]);
+        work(band, between);
+      });
+    }
+  };
+  call.rehearse(each_band);
+  each_band();
+}
+
+void connect(VolumeStencil& first, VolumeStencil& second, VolumeCall& call) {
+  if (call.is_describing()) call.reaches(joint_reach(first.reach(), second.reach(), second.border));
+  if (second.empty()) return;
+  const Cuboid part = source_of(second, all_of(second.dst.size()));
+  const Cuboid region = call.region();
+  const volume::ConstView model = first.src.crop(part);
+  first.write_to(packed_like(model, call.scratch(sample_bytes(model))));
+  first.origin = {first.origin.x - region.x + part.x, first.origin.y - region.y + part.y,
+                  first.origin.z - region.z + part.z};
+  second.src = first.dst;
+  second.origin = {second.origin.x - part.x, second.origin.y - part.y, second.origin.z - part.z};
+}
+
+std::optional<Axis> axis_for_first_pass(const VolumeStencil& stencil) {
+  if (!stencil.stays_in_slices()) return Axis::z;
+  return stencil.border_in_slices() ? std::nullopt : std::optional(Axis::y);
+}
+
+void in_two_passes(Call& call, const VolumeStencil& stencil, const FirstPass& pass,
+                   const std::function<void(const Stencil&)>& first,
+                   const std::function<void(const VolumeStencil&)>& rest) {
+  // Between the passes, a volume has dst's length along the axis, and along the others what the windows need of src.
+  const bool along_z = pass.axis == Axis::z;
+  const auto size_for = [&](Cuboid part) {
+    volume::Size size = source_of(stencil, part).size();
+    along_z ? size.depth = part.depth : size.height = part.height;
+    return size;
+  };
+  for_each_band(call, stencil, {pass.result, 1, size_for}, [&](const VolumeBand& band, auto between) {
+    VolumeStencil lines = band.of(stencil);
+    VolumeStencil others = lines;
+    const Cuboid source = source_of(stencil, band.part);
+    const volume::Point origin{lines.origin.x - source.x, lines.origin.y - source.y, lines.origin.z - source.z};
+
+    lines.src = lines.src.crop(source);
+    lines.write_to(between[0]);
+    if (along_z) {
+      lines.window = {1, 1, stencil.window.depth};
+      lines.origin = {0, 0, origin.z};
+      join_rows(lines);
+      lines = with_y_and_z_swapped(lines);
+    } else {
+      lines.window = {1, stencil.window.height, 1};
+      lines.origin = {0, origin.y, 0};
+    }
+    for_each_batch(lines, call, first);
+
+    others.src = between[0];
+    others.border_value = pass.border_value;
+    others.window = {stencil.window.width, along_z ? stencil.window.height : 1, 1};
+    others.origin = {origin.x, along_z ? origin.y : 0, 0};
+    rest(others);
+  });
+}
+
+}  // namespace tamis::detail

@@ -1,0 +1,33 @@
+#include "core/volume/call.hpp"
+#include "core/volume/job.hpp"
+#include "filters/ranking.hpp"
+#include "tamis/volume/order.hpp"
+
+namespace tamis::volume {
+namespace {
+
+using namespace detail;
+using Kind = Statistic::Kind;
+
+void select(const char* function, Statistic statistic, const ConstView& src, const View& dst,
+            const RankOptions& options, const Execution& execution) {
+  VolumeStencilCall call(function, src, dst, options, {.result = src.front.type, .only_that_type = true}, execution);
+  const Ranking job = checked_ranking(call, options.window, statistic);
+  run_in_one_pass(OnVolumes<Ranking>{call.stencil(options.window.size()), job}, call);
+}
+
+}  // namespace
+
+void median(ConstView src, View dst, const RankOptions& options, const Execution& execution) {
+  select("median", {Kind::median, 0}, src, dst, options, execution);
+}
+
+void rank(ConstView src, View dst, std::int64_t index, const RankOptions& options, const Execution& execution) {
+  select("rank", {Kind::rank, static_cast<double>(index)}, src, dst, options, execution);
+}
+
+void percentile(ConstView src, View dst, double percent, const RankOptions& options, const Execution& execution) {
+  select("percentile", {Kind::percentile, percent}, src, dst, options, execution);
+}
+
+}  // namespace tamis::volume

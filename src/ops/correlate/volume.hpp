@@ -1,0 +1,25 @@
+// Weighted sums over volumes with a separable kernel: a pass along z, and a correlation of the slices that it gives.
+#pragma once
+
+#include "core/volume/stencil.hpp"
+#include "ops/correlate/op.hpp"
+
+namespace tamis::detail {
+
+struct SeparableCorrelation {
+  VolumeStencil stencil;
+  volume::PerAxis<Cells> factors;  ///< Each is one row.
+  std::int64_t divisor = 1;
+
+  [[nodiscard]] Type unrounded_type() const {
+    return unrounded_sum_type(stencil.src.front.type, stencil.dst.front.type);
+  }
+};
+
+void run(const SeparableCorrelation& job, Call& call);
+
+/// The narrowest type for sums of `stencil`'s integers whose weights' magnitudes add up to `gain`. There is none if
+/// they could outgrow 64 bits, or if a double could not stand for the sum of the border's constant.
+std::optional<Type> type_for_exact_sums(const VolumeStencil& stencil, double gain, bool has_negative_weights);
+
+}  // namespace tamis::detail

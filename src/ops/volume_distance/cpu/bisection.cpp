@@ -1,0 +1,118 @@
+// Each thread takes a few slices at a time, and lowers their squares down the columns and then, transposed, along the
+// rows. Limited by additions and minima; their number grows with the distances, but slowly.
+#include "cpu/transpose.hpp"
+#include "ops/distance/cpu/outputs.hpp"
+#include "ops/volume_distance/cpu/kernels.hpp"
+#include "ops/volume_distance/cpu/kinds.hpp"
+#include "ops/volume_distance/cpu/methods.hpp"
+
+namespace tamis::detail::cpu {
+namespace {
+
+/// The rows that are transposed together. They fill the widest vector.
+constexpr std::int64_t rows_in_strip = 16;
+
+/// How many slices a thread takes at a time, so that low ones too fill their strips.
+std::int64_t slices_in_slab(const VolumeDistanceMap& job) {
+  return job.region.height >= 4 * rows_in_strip ? 1 : ceil_div(4 * rows_in_strip, job.src.size().height);
+}
+
+template <class Square>
+class SlabSolver {
+ public:
+  SlabSolver(const VolumeDistanceMap& job, const Runs& runs)
+      : job_(job),
+        runs_(runs),
+        size_(job.src.front.size),
+        squares_(slices_in_slab(job) * size_.height, size_.width * sizeof(Square)),
+        flags_(slices_in_slab(job) * size_.height, size_.width),
+        turned_(2, size_.width * rows_in_strip * sizeof(Square)),
+        along_y_(size_.height, job.spacing.y),
+        along_x_(size_.width, job.spacing.x) {}
+
+  void solve(std::int64_t first_plane, std::int64_t planes) {
+    for (std::int64_t i = 0; i < planes; ++i) lower_down_columns(first_plane + i, i * size_.height);
+    const std::int64_t end = (planes - 1) * size_.height + job_.region.y + job_.region.height;
+    for (std::int64_t row = job_.region.y; row < end; row += rows_in_strip)
+      lower_along_rows(row, std::min(rows_in_strip, end - row));
+    for (std::int64_t i = 0; i < planes; ++i) write(first_plane + i, i * size_.height);
+  }
+
+ private:
+  [[nodiscard]] std::int64_t square_stride() const { return Rows::stride_for(size_.width * sizeof(Square)); }
+  [[nodiscard]] std::int64_t flag_stride() const { return Rows::stride_for(size_.width); }
+
+  /// `top` is the slice's first row in the slab.
+  void lower_down_columns(std::int64_t plane, std::int64_t top) {
+    const std::int64_t item = plane / job_.region.depth;
+    const auto z = static_cast<std::int32_t>(job_.region.z + plane % job_.region.depth);
+    for (std::int64_t y = 0; y < size_.height; ++y) {
+      auto* flags = flags_.as<std::uint8_t>(top + y);
+      flag_row(job_, item, y, z, flags);
+      square_runs(runs_.row(item, z / Runs::band_depth, y), z, job_.spacing.z, flags,
+                  job_.signed_distance ? 0 : site_flag, squares_.as<Square>(top + y), size_.width);
+    }
+    const SquareRows<Square> rows{squares_.as<Square>(top), square_stride() / std::int64_t{sizeof(Square)},
+                                  flags_.as<std::uint8_t>(top), flag_stride(), size_.width};
+    lower_columns(along_y_, rows, job_.has_kinds() ? new_kind_along_y : 0);
+  }
+
+  void lower_along_rows(std::int64_t top, std::int64_t count) {
+    constexpr std::int64_t pitch = rows_in_strip * sizeof(Square);
+    transpose({squares_[top], square_stride(), turned_[0], pitch, count, size_.width, sizeof(Square)});
+    if (job_.has_kinds()) transpose({flags_[top], flag_stride(), turned_[1], rows_in_strip, count, size_.width, 1});
+    const SquareRows<Square> rows{turned_.as<Square>(0), rows_in_strip, turned_.as<std::uint8_t>(1), rows_in_strip,
+                                  count};
+    lower_columns(along_x_, rows, job_.has_kinds() ? new_kind_along_x : 0);
+    transpose({turned_[0], pitch, squares_[top], square_stride(), size_.width, count, sizeof(Square)});
+  }
+
+  void write(std::int64_t plane, std::int64_t top) const {
+    const volume::Cuboid& region = job_.region;
+    const auto slices = [&](const volume::View& output) {
+      return output.empty() ? View{} : output.slices(plane / region.depth);
+    };
+    const DistanceMap images{.spacing = {job_.spacing.x, job_.spacing.x},
+                             .max_distance = job_.max_distance,
+                             .rounding = job_.rounding,
+                             .distance = slices(job_.distance),
+                             .squared = slices(job_.squared)};
+    const RowOutputs<Square> outputs(images, {{0, 0, region.width, region.height}, plane % region.depth});
+    for (std::int64_t y = 0; y < region.height; ++y) {
+      Square* squares = squares_.as<Square>(top + region.y + y) + region.x;
+      sign_squares(flags_.as<std::uint8_t>(top + region.y + y) + region.x, job_.signed_distance ? site_flag : 0,
+                   squares, region.width);
+      outputs.write(y, squares, nullptr);
+    }
+  }
+
+  const VolumeDistanceMap& job_;
+  const Runs& runs_;
+  Size size_;
+  Rows squares_;
+  Rows flags_;
+  Rows turned_;  // A strip's squares, and its flags.
+  ColumnPass<Square> along_y_;
+  ColumnPass<Square> along_x_;
+};
+
+template <class Square>
+void solve_planes(const VolumeDistanceMap& job, const Runs& runs, std::int64_t first, std::int64_t count) {
+  SlabSolver<Square> solver(job, runs);
+  const std::int64_t slab = slices_in_slab(job);
+  for (std::int64_t done = 0; done < count; done += slab) solver.solve(first + done, std::min(slab, count - done));
+}
+
+}  // namespace
+
+bool distance_by_bisection(const VolumeDistanceMap& job, Call& call) {
+  const Runs runs = find_runs(job, call);
+  const auto solve = job.isotropic() ? solve_planes<std::int32_t> : solve_planes<double>;
+  const auto [width, height] = job.src.front.size;
+  const std::int64_t row_bytes = Rows::stride_for(width * (job.isotropic() ? 4 : 8)) + Rows::stride_for(width);
+  for_each_run_of_planes(job, call, slices_in_slab(job), (slices_in_slab(job) * height + 3 * rows_in_strip) * row_bytes,
+                         std::bind_front(solve, std::cref(job), std::cref(runs)));
+  return true;
+}
+
+}  // namespace tamis::detail::cpu

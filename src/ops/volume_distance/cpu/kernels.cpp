@@ -1,0 +1,197 @@
+// Down a column, the row that gives the least sum never moves back (the sums form a Monge matrix). So the answer for
+// one row splits the candidates of those above it from those below, and bisection needs few trials for each. A
+// vector's lanes are neighbouring columns, whose answers are alike, and they share their bounds.
+#include "ops/volume_distance/cpu/kernels.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "cpu/simd.hpp"
+#include "ops/distance/cpu/kernels.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "ops/volume_distance/cpu/kernels.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#if TAMIS_SIMD
+HWY_BEFORE_NAMESPACE();
+namespace tamis::detail::cpu::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+template <class Square>
+void square_runs(const Runs::Row& given, std::int32_t z, double spacing, const std::uint8_t* flags,
+                 std::uint8_t zero_flags, Square* __restrict squares, std::int64_t count) {
+  const Runs::Row row = given;
+  for (std::int64_t x = 0; x < count; ++x) {
+    const std::int32_t nearest = row.nearest(x, z);
+    const std::int32_t steps = (flags[x] & zero_flags) != 0 ? 0 : nearest - z;
+    const Square length = std::is_integral_v<Square> ? steps : static_cast<Square>(steps * spacing);
+    squares[x] = (int{nearest < 0} & int{steps != 0}) != 0 ? far_square<Square> : length * length;
+  }
+}
+
+template <class Square>
+void sign_squares(const std::uint8_t* flags, std::uint8_t negative_flags, Square* __restrict squares,
+                  std::int64_t count) {
+  for (std::int64_t x = 0; x < count; ++x) {
+    const Square square = squares[x] < far_square<Square> ? squares[x] : no_square<Square>;
+    squares[x] = (flags[x] & negative_flags) != 0 ? -square : square;
+  }
+}
+
+/// One vector's columns.
+template <class Square>
+class Strip {
+ public:
+  Strip(ColumnPass<Square>& pass, const SquareRows<Square>& rows, std::int64_t x)
+      : pass_(pass),
+        cells_(rows.squares + x),
+        stride_(rows.stride),
+        candidates_(pass.candidates.template as<Square>()),
+        squares_(&pass.squares[pass.length + group]) {
+    const auto in_row = hn::FirstN(d, rows.width - x);
+    auto least = far();
+    for (int y = 0; y < pass.length; ++y) {
+      const auto cells = hn::IfThenElse(in_row, hn::LoadU(d, cells_ + y * stride_), far());
+      hn::Store(cells, d, candidates_ + count_ * lanes);
+      pass.places[count_] = y;
+      count_ += hn::AllFalse(d, hn::Lt(cells, far())) ? 0 : 1;
+      least = hn::Min(least, cells);
+    }
+    live_ = hn::Lt(least, far());
+  }
+
+  void lower() {
+    if (count_ == 0) return;
+    auto& bounds = pass_.bounds;
+    const auto groups = static_cast<int>(bounds.size()) - 1;
+    bounds[groups] = {0, count_ - 1};
+    bounds[0] = search(0, 0, count_ - 1);
+    for (int step = static_cast<int>(std::bit_floor(bounds.size())); step > 0; step /= 2) {
+      for (int i = step; i < groups; i += 2 * step)
+        bounds[i] = search(i * group, bounds[i - step].first, bounds[std::min(i + step, groups)].last);
+    }
+    for (int i = 0; i < groups; ++i) lower_group(i * group, bounds[i].first, bounds[i + 1].last);
+  }
+
+  void lower_to_run_ends(const std::uint8_t* flags, std::int64_t flag_stride, std::uint8_t new_kind, double spacing) {
+    const auto length = static_cast<int>(pass_.length);
+    const auto one = hn::Set(d, 1);
+    const auto unit = hn::Set(d, std::is_integral_v<Square> ? 1 : static_cast<Square>(spacing));
+    const auto none = hn::Set(d, std::is_integral_v<Square> ? 1 << 15 : far_square<Square>);
+    // The change lies between the row `y` and the one that was lowered before it.
+    const auto lower_row = [&](V& steps, int y, int changed_row) {
+      steps = hn::IfThenElse(has_flag(flags + changed_row * flag_stride, new_kind), one,
+                             hn::Min(hn::Add(steps, one), none));
+      const V way = std::is_integral_v<Square> ? steps : hn::Mul(steps, unit);
+      hn::StoreU(hn::Min(hn::LoadU(d, cells_ + y * stride_), hn::Mul(way, way)), d, cells_ + y * stride_);
+    };
+    V steps = none;
+    for (int y = 1; y < length; ++y) lower_row(steps, y, y);
+    steps = none;
+    for (int y = length - 2; y >= 0; --y) lower_row(steps, y, y + 1);
+  }
+
+ private:
+  using D = hn::ScalableTag<Square>;
+  using V = hn::Vec<D>;
+  static constexpr D d{};
+  static constexpr std::int64_t lanes = hn::MaxLanes(d);
+  static constexpr int group = ColumnPass<Square>::group;
+
+  static V far() { return hn::Set(d, far_square<Square>); }
+
+  static hn::Mask<D> has_flag(const std::uint8_t* flags, std::uint8_t flag) {
+    const hn::Rebind<std::int32_t, D> ints;
+    const auto bits =
+        hn::And(hn::PromoteTo(ints, hn::LoadU(hn::Rebind<std::uint8_t, D>(), flags)), hn::Set(ints, flag));
+    if constexpr (std::is_integral_v<Square>)
+      return hn::Gt(bits, hn::Zero(d));
+    else
+      return hn::Gt(hn::PromoteTo(d, bits), hn::Zero(d));
+  }
+
+  /// Among the candidates from `first` to `last`, for the row `y`.
+  [[nodiscard]] typename ColumnPass<Square>::Bounds search(int y, int first, int last) const {
+    const int* places = pass_.places.data();
+    V least = far();
+    V index = hn::Set(d, first);
+    V nearest = index;
+    for (int i = first; i <= last; ++i, index = hn::Add(index, hn::Set(d, 1))) {
+      const V sum = hn::Add(hn::Load(d, candidates_ + i * lanes), hn::Set(d, squares_[y - places[i]]));
+      nearest = hn::IfThenElse(hn::Lt(sum, least), index, nearest);
+      least = hn::Min(least, sum);
+    }
+    return {static_cast<int>(hn::GetLane(hn::MinOfLanes(d, hn::IfThenElse(live_, nearest, index)))),
+            static_cast<int>(hn::GetLane(hn::MaxOfLanes(d, hn::IfThenElseZero(live_, nearest))))};
+  }
+
+  void lower_group(int y, int first, int last) const {
+    const int* places = pass_.places.data();
+    V least[group];
+    for (V& one : least) one = far();
+    for (int i = first; i <= last; ++i) {
+      const V cells = hn::Load(d, candidates_ + i * lanes);
+      const Square* ways = squares_ + y - places[i];
+      HWY_UNROLL(8)
+      for (int r = 0; r < group; ++r) least[r] = hn::Min(least[r], hn::Add(cells, hn::Set(d, ways[r])));
+    }
+    HWY_UNROLL(8)
+    for (int r = 0; r < group; ++r) {
+      if (y + r < pass_.length) hn::StoreU(least[r], d, cells_ + (y + r) * stride_);
+    }
+  }
+
+  ColumnPass<Square>& pass_;
+  Square* cells_;
+  std::int64_t stride_;
+  Square* candidates_;
+  const Square* squares_;
+  int count_ = 0;
+  hn::Mask<D> live_;  // The lanes that have a candidate.
+};
+
+template <class Square>
+void lower_columns(ColumnPass<Square>& pass, const SquareRows<Square>& rows, std::uint8_t new_kind) {
+  for (std::int64_t x = 0; x < rows.width && pass.length > 1; x += hn::Lanes(hn::ScalableTag<Square>())) {
+    Strip<Square> strip(pass, rows, x);
+    strip.lower();
+    if (new_kind != 0) strip.lower_to_run_ends(rows.flags + x, rows.flag_stride, new_kind, pass.spacing);
+  }
+}
+
+}  // namespace tamis::detail::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+#endif
+
+#if HWY_ONCE
+namespace tamis::detail::cpu {
+
+template <class Square>
+void square_runs(const Runs::Row& row, std::int32_t z, double spacing, const std::uint8_t* flags,
+                 std::uint8_t zero_flags, Square* squares, std::int64_t count) {
+  TAMIS_DISPATCH(square_runs<Square>)(row, z, spacing, flags, zero_flags, squares, count);
+}
+
+template <class Square>
+void sign_squares(const std::uint8_t* flags, std::uint8_t negative_flags, Square* squares, std::int64_t count) {
+  TAMIS_DISPATCH(sign_squares<Square>)(flags, negative_flags, squares, count);
+}
+
+template <class Square>
+void lower_columns(ColumnPass<Square>& pass, const SquareRows<Square>& rows, std::uint8_t new_kind) {
+  TAMIS_DISPATCH(lower_columns<Square>)(pass, rows, new_kind);
+}
+
+template void square_runs(const Runs::Row&, std::int32_t, double, const std::uint8_t*, std::uint8_t, std::int32_t*,
+                          std::int64_t);
+template void square_runs(const Runs::Row&, std::int32_t, double, const std::uint8_t*, std::uint8_t, double*,
+                          std::int64_t);
+template void sign_squares(const std::uint8_t*, std::uint8_t, std::int32_t*, std::int64_t);
+template void sign_squares(const std::uint8_t*, std::uint8_t, double*, std::int64_t);
+template void lower_columns(ColumnPass<std::int32_t>&, const SquareRows<std::int32_t>&, std::uint8_t);
+template void lower_columns(ColumnPass<double>&, const SquareRows<double>&, std::uint8_t);
+
+}  // namespace tamis::detail::cpu
+#endif

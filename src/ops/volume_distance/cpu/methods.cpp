@@ -1,0 +1,42 @@
+// Which of the CPU's methods measures distances in volumes.
+#include "ops/volume_distance/cpu/methods.hpp"
+
+#include "cpu/parallel.hpp"
+#include "cpu/simd.hpp"
+
+namespace tamis::detail {
+namespace cpu {
+namespace {
+
+/// A vector's lanes are neighbouring columns, and it keeps no record of where a distance came from.
+Fit fit_bisection(const VolumeDistanceMap& job, const Call& /*call*/) {
+  const auto [width, height, depth] = job.src.size();
+  return fit_if(has_simd() && job.nearest.empty() && std::max(width, depth) <= longest_bisected_side, width >= 4);
+}
+
+}  // namespace
+
+void for_each_run_of_planes(const VolumeDistanceMap& job, const Call& call, std::int64_t group, std::int64_t bytes,
+                            const std::function<void(std::int64_t, std::int64_t)>& work) {
+  // Each run pays for fresh memory, so there are only enough to keep the threads busy.
+  const auto room = std::max<std::int64_t>(static_cast<std::int64_t>(call.scratch_left()) / bytes, 1);
+  const std::int64_t planes = job.planes();
+  const std::int64_t length = round_up(ceil_div(planes, std::min<std::int64_t>(room, 4 * thread_limit(call))), group);
+  const double cycles = 10.0 * static_cast<double>(planes * job.src.front.size.area());
+  parallel_for(call, ceil_div(planes, length), cycles,
+               [&](std::int64_t run) { work(run * length, std::min(length, planes - run * length)); });
+}
+
+}  // namespace cpu
+
+template <>
+Methods<VolumeDistanceMap> cpu_methods() {
+  using namespace cpu;
+  static constexpr Method<VolumeDistanceMap> methods[] = {
+      {"bisection", fit_bisection, distance_by_bisection},
+      {"general", nullptr, distance_by_envelopes},
+  };
+  return methods;
+}
+
+}  // namespace tamis::detail

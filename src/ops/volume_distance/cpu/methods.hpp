@@ -1,0 +1,20 @@
+#pragma once
+
+#include <functional>
+
+#include "ops/volume_distance/op.hpp"
+
+namespace tamis::detail::cpu {
+
+/// Up to this side, three squared sides are less than `far_square`.
+inline constexpr std::int64_t longest_bisected_side = 18'000;
+
+bool distance_by_bisection(const VolumeDistanceMap& job, Call& call);
+bool distance_by_envelopes(const VolumeDistanceMap& job, Call& call);
+
+/// Calls `work(first, count)` for runs of the job's planes, on as many threads as the scratch bound has room for if
+/// each takes `bytes`. Where it can, a run has a multiple of `group` planes.
+void for_each_run_of_planes(const VolumeDistanceMap& job, const Call& call, std::int64_t group, std::int64_t bytes,
+                            const std::function<void(std::int64_t first, std::int64_t count)>& work);
+
+}  // namespace tamis::detail::cpu

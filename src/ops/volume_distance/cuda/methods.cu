@@ -1,0 +1,125 @@
+// The GPU's one method: a thread for each line, over as many slices at a time as the scratch bound allows.
+#include "core/chain.hpp"
+#include "cuda/samples.cuh"
+#include "ops/volume_distance/envelope.hpp"
+
+namespace tamis::detail {
+namespace gpu {
+namespace {
+
+template <class T>
+__device__ T sample_at(const volume::ConstView& src, std::int64_t item, volume::Point p) {
+  return reinterpret_cast<const T*>(row_of<const std::byte>(src.front, p.y, item) + p.z * src.slice_stride)[p.x];
+}
+
+template <class T>
+__global__ void find_runs(const __grid_constant__ VolumeDistanceMap job, InRange<T> is_site, Runs runs) {
+  const auto [width, height, depth] = job.src.size();
+  for (std::int64_t i = first_index(); i < job.src.front.batch * height * width; i += index_step()) {
+    const std::int64_t x = i % width;
+    const std::int64_t y = i / width % height;
+    const std::int64_t item = i / width / height;
+    T previous = sample_at<T>(job.src, item, {x, y, 0});
+    for (std::int64_t band = 0, z = 0; z < depth; ++band) {
+      std::int32_t bits = 0;
+      for (int k = 0; k < Runs::band_depth && z < depth; ++k, ++z) {
+        const T sample = sample_at<T>(job.src, item, {x, y, z});
+        bits |= int{differ_in_kind(sample, previous, is_site, job.by_value)} << k;
+        previous = sample;
+      }
+      runs.row(item, band, y).bits[x] = bits;
+    }
+    runs.link(item, y, x, x + 1);
+  }
+}
+
+/// Some of the job's planes, and their memory. Each array has an element for each of their voxels.
+template <class Number>
+struct Slab {
+  std::int64_t first;
+  std::int64_t planes;
+  std::uint8_t* flags;
+  typename PlaneSolver<Number>::Found* found;
+  Parabola<Number>* stacks;  ///< Those of all the lines take turns, so that a warp's lie together.
+
+  __device__ PlaneSolver<Number> solver(const VolumeDistanceMap& job, std::int64_t plane) const {
+    const Size size = job.src.front.size;
+    return {job, first + plane, flags + plane * size.area(), found + plane * size.area(), size.width};
+  }
+};
+
+template <class T>
+__global__ void flag_voxels(const __grid_constant__ VolumeDistanceMap job, InRange<T> is_site, std::int64_t first_plane,
+                            std::int64_t count, std::uint8_t* flags) {
+  const auto [width, height] = job.src.front.size;
+  for (std::int64_t i = first_index(); i < count; i += index_step()) {
+    const std::int64_t plane = first_plane + i / width / height;
+    const std::int64_t item = plane / job.region.depth;
+    const volume::Point p{i % width, i / width % height, job.region.z + plane % job.region.depth};
+    const T sample = sample_at<T>(job.src, item, p);
+    const auto differs_from = [&](std::int64_t x, std::int64_t y) {
+      return x >= 0 && y >= 0 &&
+             differ_in_kind(sample, sample_at<T>(job.src, item, {x, y, p.z}), is_site, job.by_value);
+    };
+    flags[i] = (is_site(sample) ? site_flag : 0) | (differs_from(p.x - 1, p.y) ? new_kind_along_x : 0) |
+               (differs_from(p.x, p.y - 1) ? new_kind_along_y : 0);
+  }
+}
+
+template <class Number>
+__global__ void solve_columns(const __grid_constant__ VolumeDistanceMap job, Runs runs, Slab<Number> slab) {
+  const std::int64_t width = job.src.size().width;
+  const std::int64_t lines = slab.planes * width;
+  for (std::int64_t i = first_index(); i < lines; i += index_step())
+    slab.solver(job, i / width).solve_column(i % width, runs, {slab.stacks + i, lines});
+}
+
+template <class Number>
+__global__ void solve_rows(const __grid_constant__ VolumeDistanceMap job, Slab<Number> slab) {
+  const std::int64_t height = job.region.height;
+  const std::int64_t lines = slab.planes * height;
+  for (std::int64_t i = first_index(); i < lines; i += index_step())
+    slab.solver(job, i / height).solve_row(job.region.y + i % height, {slab.stacks + i, lines});
+}
+
+template <class Number>
+void solve(const VolumeDistanceMap& job, Call& call) {
+  using Found = typename PlaneSolver<Number>::Found;
+  const Size size = job.src.front.size;
+  const Runs runs(job.src, call);
+  const auto room = static_cast<std::int64_t>(std::min<double>(0.99 * call.scratch_left(), most_band_bytes));
+  const std::int64_t plane_bytes = size.area() * (1 + sizeof(Found) + sizeof(Parabola<Number>));
+  const std::int64_t most = std::clamp<std::int64_t>(room / plane_bytes, 1, job.planes());
+  const std::int64_t voxels = most * size.area();
+  Slab<Number> slab{0, 0, call.scratch<std::uint8_t>(voxels), call.scratch<Found>(voxels),
+                    call.scratch<Parabola<Number>>(voxels)};
+
+  dispatch(job.src.front.type, [&]<class T>() {
+    launch(call, find_runs<T>, grid_over(call, job.src.front.batch * size.area()), job, InRange<T>(job.sites), runs);
+  });
+  for (; slab.first < job.planes(); slab.first += most) {
+    slab.planes = std::min(most, job.planes() - slab.first);
+    dispatch(job.src.front.type, [&]<class T>() {
+      const std::int64_t count = slab.planes * size.area();
+      launch(call, flag_voxels<T>, grid_over(call, count), job, InRange<T>(job.sites), slab.first, count, slab.flags);
+    });
+    launch(call, solve_columns<Number>, grid_over(call, slab.planes * size.width, 64), job, runs, slab);
+    launch(call, solve_rows<Number>, grid_over(call, slab.planes * job.region.height, 64), job, slab);
+  }
+}
+
+bool distance_by_envelopes(const VolumeDistanceMap& job, Call& call) {
+  job.isotropic() ? solve<std::int64_t>(job, call) : solve<double>(job, call);
+  return true;
+}
+
+}  // namespace
+}  // namespace gpu
+
+template <>
+Methods<VolumeDistanceMap> cuda_methods() {
+  static const Method<VolumeDistanceMap> methods[] = {{"general", nullptr, gpu::distance_by_envelopes}};
+  return methods;
+}
+
+}  // namespace tamis::detail
