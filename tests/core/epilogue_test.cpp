@@ -8,6 +8,7 @@
 #include "ops/rank/op.hpp"
 #include "support/property.hpp"
 #include "tamis/box.hpp"
+#include "tamis/mask.hpp"
 
 namespace tamis::test {
 namespace {

@@ -1,8 +1,7 @@
 #include "tamis/morphology.hpp"
 
-#include <cmath>
-
 #include "support/property.hpp"
+#include "support/weights.hpp"
 
 namespace tamis::test {
 namespace {
@@ -27,22 +26,6 @@ Operation draw_operation() {
                               {1, {"top_hat", top_hat, M::top_hat, true}},
                               {1, {"black_hat", black_hat, M::black_hat, true}},
                               {1, {"morphological_gradient", morphological_gradient, M::gradient}}});
-}
-
-/// For a float image, mostly quarters, which every float type holds.
-Plane draw_heights(Size size, Type image) {
-  Plane heights{is_float(image) ? one_of({Type::i32, Type::f32, Type::f64}) : Type::i32, size};
-  const double reach = is_float(image) ? 100 : one_of<double>({5, 100, 70'000, INT32_MAX});
-  Noise noise;
-  for (reference::Real& height : heights.values)
-    height = noise.whole(-reach - 1, reach) / (is_float(heights.type) ? 4 : 1);
-  if (is_float(heights.type) && chance(30)) {
-    const double odd = one_of<double>({0.1F, 1e30F, INFINITY, -INFINITY, NAN, -0.0});
-    for (reference::Real& height : heights.values) {
-      if (noise.real() < 0.1) height = odd;
-    }
-  }
-  return heights;
 }
 
 using Morphology = PropertyTest;

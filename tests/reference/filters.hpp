@@ -20,6 +20,15 @@ struct Weights {
   Real allowance = 0;  ///< A further error that the caller tolerates.
 };
 
+/// The `along_y` of a separable kernel for a volume.
+inline std::vector<Real> down_all_slices(const std::vector<Real>& along_y, const std::vector<Real>& along_z) {
+  std::vector<Real> products;
+  for (const Real of_slice : along_z) {
+    for (const Real of_row : along_y) products.push_back(of_slice * of_row);
+  }
+  return products;
+}
+
 /// Correlation, convolution (a reflected window) and box filters (no factor).
 Expected weighted_sum(const Plane& src, Point p, const Window& window, const Weights& weights, Type output,
                       Rounding rounding);

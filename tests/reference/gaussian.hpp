@@ -49,6 +49,16 @@ class Gaussian {
     window_.anchor = {window_.size.width / 2, window_.size.height / 2};
   }
 
+  /// For a `placement` that has slices.
+  Gaussian(Bell x, Bell y, Bell z, const Window& placement) : Gaussian(x, y, placement) {
+    const std::vector<Real> along_z = z.weights();
+    weights_.along_y = down_all_slices(weights_.along_y, along_z);
+    window_.size.height = std::ssize(weights_.along_y);
+    window_.slices->window_depth = std::ssize(along_z);
+    window_.slices->anchor_z = std::ssize(along_z) / 2;
+    order_ += z.order;
+  }
+
   Estimate operator()(const Plane& src, Point p) const {
     Estimate sum = float_sum(src, p, window_, weights_);
     // The weights are themselves computed in double, which shows in an f64 result, and most in a derivative.

@@ -66,7 +66,7 @@ Estimate float_sum(const Plane& src, Point p, const Window& window, const Weight
     }
   });
   const bool separable = weights.cells.empty();
-  const std::int64_t taps = separable ? window.size.width + window.size.height : window.size.area();
+  const std::int64_t taps = separable ? window.taps() : window.size.area();
   const Real error = (taps + 2) * (src.type == Type::f64 ? 0x1p-53 : 0x1p-24) * magnitude / std::abs(weights.divisor);
   return {(sum + special) / weights.divisor, error};
 }

@@ -42,42 +42,6 @@ Content painted(std::string name, Value value) {
           }};
 }
 
-Content draw_content(Type type, Size window) {
-  const Real low = least(type);
-  const Real high = greatest(type);
-  if (is_float(type) && chance(30)) {
-    const double share = 0.3 / window.area();  // Most windows hold none.
-    return painted("noise with NaN, Inf and outliers", [=](Point, Noise& noise) {
-      return noise.real() < share ? odd_sample(type, noise) : any_sample(type, noise);
-    });
-  }
-  if (is_float(type) && chance(10)) {
-    const double share = one_of({0.5, 0.5 / window.area(), 1 - 0.5 / window.area()});
-    return painted("signed zeros", [=](Point, Noise& noise) { return noise.real() < share ? -0.0 : 0.0; });
-  }
-  switch (between(0, 9)) {
-    case 0: {
-      const Real value = one_of({low, high, high, std::min<Real>(high, 3)});
-      return painted(text("flat ", value), [=](Point, Noise&) { return value; });
-    }
-    case 1: return painted("extremes", [=](Point, Noise& noise) { return noise.real() < 0.5 ? low : high; });
-    case 2: return painted("0 to 3", [=](Point, Noise& noise) { return std::min<Real>(noise.whole(0, 3), high); });
-    case 3:
-    case 4: {
-      // A large window over noise gives the same extreme, mean or median everywhere. Over a ramp it does not.
-      const Point slope{between(-4, 4), between(-4, 4)};
-      const double grain = type == boolean ? 0 : one_of({0, 20});
-      const auto period = static_cast<std::int64_t>(std::clamp<Real>(high - low - grain, 2, INT32_MAX));
-      return painted(text("ramp ", slope), [=](Point p, Noise& noise) {
-        const std::int64_t level = std::abs(slope.x * p.x + slope.y * p.y) / 4 % period;
-        return type == bf16 ? to_sample(type, low + level + noise.whole(0, grain))
-                            : low + level + noise.whole(0, grain);
-      });
-    }
-    default: return painted("noise", [=](Point, Noise& noise) { return any_sample(type, noise); });
-  }
-}
-
 std::int64_t draw_side() {
   return weighted<std::int64_t>({{1, between(0, 3)},
                                  {1, between(1, 40)},
@@ -120,6 +84,42 @@ Rect draw_region(Size size) {
 }
 
 }  // namespace
+
+Content draw_content(Type type, Size window) {
+  const Real low = least(type);
+  const Real high = greatest(type);
+  if (is_float(type) && chance(30)) {
+    const double share = 0.3 / window.area();  // Most windows hold none.
+    return painted("noise with NaN, Inf and outliers", [=](Point, Noise& noise) {
+      return noise.real() < share ? odd_sample(type, noise) : any_sample(type, noise);
+    });
+  }
+  if (is_float(type) && chance(10)) {
+    const double share = one_of({0.5, 0.5 / window.area(), 1 - 0.5 / window.area()});
+    return painted("signed zeros", [=](Point, Noise& noise) { return noise.real() < share ? -0.0 : 0.0; });
+  }
+  switch (between(0, 9)) {
+    case 0: {
+      const Real value = one_of({low, high, high, std::min<Real>(high, 3)});
+      return painted(text("flat ", value), [=](Point, Noise&) { return value; });
+    }
+    case 1: return painted("extremes", [=](Point, Noise& noise) { return noise.real() < 0.5 ? low : high; });
+    case 2: return painted("0 to 3", [=](Point, Noise& noise) { return std::min<Real>(noise.whole(0, 3), high); });
+    case 3:
+    case 4: {
+      // A large window over noise gives the same extreme, mean or median everywhere. Over a ramp it does not.
+      const Point slope{between(-4, 4), between(-4, 4)};
+      const double grain = type == boolean ? 0 : one_of({0, 20});
+      const auto period = static_cast<std::int64_t>(std::clamp<Real>(high - low - grain, 2, INT32_MAX));
+      return painted(text("ramp ", slope), [=](Point p, Noise& noise) {
+        const std::int64_t level = std::abs(slope.x * p.x + slope.y * p.y) / 4 % period;
+        return type == bf16 ? to_sample(type, low + level + noise.whole(0, grain))
+                            : low + level + noise.whole(0, grain);
+      });
+    }
+    default: return painted("noise", [=](Point, Noise& noise) { return any_sample(type, noise); });
+  }
+}
 
 Size draw_window() {
   const auto square = [](std::int64_t side) { return Size{side, side}; };

@@ -50,6 +50,9 @@ struct Scene {
 
 std::ostream& operator<<(std::ostream& out, const Scene& scene);
 
+/// Samples of `type`, with NaNs and infinities rare enough that most windows hold none.
+Content draw_content(Type type, Size window);
+
 Size draw_window();
 Layout draw_layout();
 

@@ -6,7 +6,7 @@
 #include <sstream>
 #include <string>
 
-#include "tamis/types.hpp"
+#include "tamis/volume/types.hpp"
 
 namespace tamis {
 
@@ -16,6 +16,18 @@ inline std::ostream& operator<<(std::ostream& out, Rounding rounding) { return o
 inline std::ostream& operator<<(std::ostream& out, Size size) { return out << size.width << 'x' << size.height; }
 inline std::ostream& operator<<(std::ostream& out, Point p) { return out << '(' << p.x << ',' << p.y << ')'; }
 inline std::ostream& operator<<(std::ostream& out, Rect r) { return out << r.size() << '@' << Point{r.x, r.y}; }
+
+namespace volume {
+inline std::ostream& operator<<(std::ostream& out, Size size) { return out << size.slice() << 'x' << size.depth; }
+inline std::ostream& operator<<(std::ostream& out, Point p) {
+  return out << '(' << p.x << ',' << p.y << ',' << p.z << ')';
+}
+inline std::ostream& operator<<(std::ostream& out, Cuboid part) { return out << part.size() << '@' << part.corner(); }
+template <class T>
+std::ostream& operator<<(std::ostream& out, PerAxis<T> values) {
+  return out << values.x << '/' << values.y << '/' << values.z;
+}
+}  // namespace volume
 
 namespace test {
 
