@@ -18,7 +18,8 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARI
 find_package(nanobind CONFIG REQUIRED)
 
 file(GLOB bindings CONFIGURE_DEPENDS src/filters/*.cpp)
-nanobind_add_module(tamis_python NB_SUPPRESS_WARNINGS src/array.cpp src/filter.cpp src/module.cpp ${bindings})
+nanobind_add_module(tamis_python NB_SUPPRESS_WARNINGS src/array.cpp src/filter.cpp src/masks.cpp src/module.cpp
+                    ${bindings})
 target_include_directories(tamis_python PRIVATE src)
 target_link_libraries(tamis_python PRIVATE tamis::static)
 target_link_options(tamis_python PRIVATE LINKER:--exclude-libs,ALL)

@@ -75,7 +75,7 @@ Array Array::bools_as_bytes() const {
 
 Device Array::device() const { return device_of(gpu); }
 
-bool Array::fits(bool interleaved) const {
+bool Array::fits(bool interleaved, std::size_t filtered_axes) const {
   if (std::ranges::count(shape, 0) != 0) return true;
   std::size_t axis = shape.size();
   std::int64_t dense = size_of(type);
@@ -85,9 +85,11 @@ bool Array::fits(bool interleaved) const {
     if (shape[axis] > 1 && strides[axis] != dense) return false;
     dense *= shape[axis];
   }
-  const auto is_whole = [&](std::int64_t stride) { return stride % size_of(type) == 0; };
-  return std::ranges::all_of(strides, is_whole) &&
-         (axis == 0 || shape[axis - 1] == 1 || std::abs(strides[axis - 1]) >= dense);
+  for (std::size_t outer = 1; outer < filtered_axes; ++outer) {
+    --axis;
+    if (shape[axis] > 1 && std::abs(strides[axis]) < dense) return false;
+  }
+  return std::ranges::all_of(strides, [&](std::int64_t stride) { return stride % size_of(type) == 0; });
 }
 
 View Array::image(bool interleaved, std::ptrdiff_t offset) const {
@@ -96,6 +98,11 @@ View Array::image(bool interleaved, std::ptrdiff_t offset) const {
   const int channels = interleaved ? static_cast<int>(shape.back()) : 1;
   return {data + offset, type, {shape[x], x == 0 ? 1 : shape[x - 1]}, channels, x == 0 ? 0 : strides[x - 1], 1, 0,
           device()};
+}
+
+volume::View Array::volume(bool interleaved, std::ptrdiff_t offset) const {
+  const std::size_t z = shape.size() - (interleaved ? 4 : 3);
+  return {image(interleaved, offset), shape[z], strides[z]};
 }
 
 Batches::Batches(std::span<const Array* const> arrays, std::size_t axes) : axes_(axes), looped_axes_(axes) {
@@ -114,15 +121,24 @@ Batches::Batches(std::span<const Array* const> arrays, std::size_t axes) : axes_
   for (std::size_t axis = 0; axis < looped_axes_; ++axis) count_ *= (*shape_)[axis];
 }
 
-View Batches::view(const Array& array, std::int64_t index) const {
+template <class AnyView>
+AnyView Batches::view(const Array& array, std::int64_t index) const {
   std::ptrdiff_t offset = 0;
   for (std::size_t axis = 0; axis < looped_axes_; index /= (*shape_)[axis++]) {
     offset += index % (*shape_)[axis] * step(array, axis);
   }
   const bool goes_with_all = images_ > 1 && array.shape[innermost_] == 1;
-  return array.image(array.shape.size() == axes_ + 3, offset)
-      .batched(goes_with_all ? 1 : images_, array.strides[innermost_]);
+  const std::int64_t count = goes_with_all ? 1 : images_;
+  const std::size_t own_axes = array.shape.size() - axes_;
+  if constexpr (std::is_same_v<AnyView, View>) {
+    return array.image(own_axes == 3, offset).batched(count, array.strides[innermost_]);
+  } else {
+    return array.volume(own_axes == 4, offset).batched(count, array.strides[innermost_]);
+  }
 }
+
+template View Batches::view(const Array&, std::int64_t) const;
+template volume::View Batches::view(const Array&, std::int64_t) const;
 
 nb::ndarray<nb::array_api> new_array(const std::vector<std::size_t>& shape, int type, int gpu) {
   const auto count = std::accumulate(shape.begin(), shape.end(), std::int64_t{1}, std::multiplies());

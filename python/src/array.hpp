@@ -7,12 +7,14 @@
 #include <vector>
 
 #include "tamis/image.hpp"
+#include "tamis/volume/view.hpp"
 
 namespace tamis::python {
 
 using Extents = std::vector<std::int64_t>;
 
-/// Its axes are any number for the batch, then rows, columns and, if it is interleaved, channels.
+/// Its axes are any number for the batch, then slices if it is a volume, rows, columns and, if it is interleaved,
+/// channels.
 struct Array {
   /// `strides` are in units of `stride_bytes`. `gpu` is -1 for the host.
   Array(std::uintptr_t data, Extents shape, Extents strides, int stride_bytes, int type, int gpu);
@@ -27,10 +29,12 @@ struct Array {
   [[nodiscard]] Array bools_as_bytes() const;
 
   [[nodiscard]] Device device() const;
-  /// Whether views can describe it as it lies in memory.
-  [[nodiscard]] bool fits(bool interleaved) const;
+  /// Whether views with `filtered_axes` axes, 3 for a volume, can describe it as it lies in memory.
+  [[nodiscard]] bool fits(bool interleaved, std::size_t filtered_axes) const;
   /// One image, or for weights one row or a grid. `offset` is in bytes.
   [[nodiscard]] View image(bool interleaved, std::ptrdiff_t offset = 0) const;
+  /// One volume, or a block of weights.
+  [[nodiscard]] volume::View volume(bool interleaved, std::ptrdiff_t offset = 0) const;
 
   std::byte* data;
   Extents shape;
@@ -48,8 +52,9 @@ class Batches {
   Batches(std::span<const Array* const> arrays, std::size_t axes);
 
   [[nodiscard]] std::int64_t count() const { return count_; }
-  /// One batch of one of the arrays. It is interleaved if it has three axes after the leading ones.
-  [[nodiscard]] View view(const Array& array, std::int64_t index) const;
+  /// One batch of one of the arrays, as a `View` or a `volume::View`. It is interleaved if it has an axis to spare.
+  template <class AnyView>
+  [[nodiscard]] AnyView view(const Array& array, std::int64_t index) const;
 
  private:
   const Extents* shape_ = nullptr;

@@ -23,11 +23,29 @@ inline std::optional<Size> to_size(std::optional<Pair> pair) {
 }
 inline Spacing to_spacing(RealPair pair) { return {pair[columns], pair[rows]}; }
 
+/// Triples are (slices, rows, columns).
+using Triple = std::array<std::int64_t, 3>;
+using RealTriple = std::array<double, 3>;
+
+/// As one of the types of tamis::volume that list x, y and z, such as its `Size`.
+template <class Xyz, class T>
+Xyz to_xyz(const std::array<T, 3>& triple) {
+  const auto& [z, y, x] = triple;
+  return {x, y, z};
+}
+template <class Xyz, class T>
+std::optional<Xyz> to_xyz(const std::optional<std::array<T, 3>>& triple) {
+  return triple ? std::optional(to_xyz<Xyz>(*triple)) : std::nullopt;
+}
+
 /// The weights or mask in one of the package's `Cells`. A mask is bytes, so that any but 0 counts.
 inline ConstView to_view(nanobind::handle cells) {
   View view = nanobind::cast<const Array&>(cells.attr("core")).image(false);
   if (view.type == Type::boolean) view.type = Type::u8;
   return view;
+}
+inline volume::ConstView to_volume_view(nanobind::handle cells) {
+  return nanobind::cast<const Array&>(cells.attr("core")).bools_as_bytes().volume(false);
 }
 
 /// The enumerator, up to `last`, whose name is `text`.
@@ -45,31 +63,40 @@ Enum to_enum(const char* option, std::string_view text, Enum last) {
 
 /// The body of a filter of the usual form, `function(src, dst, arguments..., options, execution)`.
 template <class Function, class Options, class... Arguments>
-Filter::Body usual(Function function, const Options& options, const Arguments&... arguments) {
-  return [=](const Invocation& call) {
+auto usual(Function function, const Options& options, const Arguments&... arguments) {
+  return [=](const auto& call) {
     function(*call.inputs[0], *call.outputs[0], arguments..., call.with_shared(options), call.execution);
   };
 }
 
-/// The dictionary `_core.filters`.
+/// The dictionaries `_core.filters` and `_core.volume_filters`.
 class Bindings {
  public:
   /// `make` is a lambda from the filter's own arguments, as the package passes them, to a `Filter::Body`.
   template <class Make>
   void add(const char* name, Make make) {
-    add(name, make, &Make::operator());
+    of_images_[name] = maker<View>(name, make, &Make::operator());
   }
 
-  [[nodiscard]] const nanobind::dict& dictionary() const { return dictionary_; }
+  /// The package reorders every argument that is a triple or a block of cells, to go with the volume's axes in memory.
+  template <class Make>
+  void add_for_volumes(const char* name, Make make) {
+    of_volumes_[name] = maker<volume::View>(name, make, &Make::operator());
+  }
+
+  [[nodiscard]] const nanobind::dict& of_images() const { return of_images_; }
+  [[nodiscard]] const nanobind::dict& of_volumes() const { return of_volumes_; }
 
  private:
-  template <class Make, class Body, class... Arguments>
-  void add(const char* name, Make make, Body (Make::* /*signature*/)(Arguments...) const) {
-    dictionary_[name] = nanobind::cpp_function([=](Arguments... arguments) { return Filter(name, make(arguments...)); },
-                                               (static_cast<void>(sizeof(Arguments)), nanobind::arg().none())...);
+  template <class AnyView, class Make, class Result, class... Arguments>
+  static nanobind::object maker(const char* name, Make make, Result (Make::* /*signature*/)(Arguments...) const) {
+    return nanobind::cpp_function(
+        [=](Arguments... arguments) { return Filter(name, Filter::Body<AnyView>(make(arguments...))); },
+        (static_cast<void>(sizeof(Arguments)), nanobind::arg().none())...);
   }
 
-  nanobind::dict dictionary_;
+  nanobind::dict of_images_;
+  nanobind::dict of_volumes_;
 };
 
 // Each of these is the file of that name in filters/.
@@ -79,5 +106,8 @@ void bind_gradient(Bindings& filters);
 void bind_linear(Bindings& filters);
 void bind_order(Bindings& filters);
 void bind_pointwise(Bindings& filters);
+
+/// The functions that draw masks, in masks.cpp.
+void bind_masks(nanobind::module_& module);
 
 }  // namespace tamis::python

@@ -17,18 +17,27 @@ void unpack(const nb::tuple& given, std::span<const Array*> arrays) {
   for (std::size_t i = 0; i < count; ++i) arrays[i] = nb::cast<const Array*>(given[i]);
 }
 
+/// A view with the array's type and device and no samples, which is all that a description looks at.
+template <class AnyView>
+AnyView blank_view(const Array& array) {
+  return AnyView{View{.type = array.type, .device = array.device()}};
+}
+
 }  // namespace
 
 Description Filter::describe(const nb::tuple& inputs, std::size_t output, const SharedOptions& shared) const {
   std::array<const Array*, max_images> arrays = {};
   unpack(inputs, arrays);
   Description description;
-  Invocation call{name_, shared, {.description = &description}};
-  for (std::size_t i = 0; i < max_images; ++i) {
-    if (arrays[i] != nullptr) call.inputs[i] = View{.type = arrays[i]->type, .device = arrays[i]->device()};
-  }
-  call.outputs.at(output) = View{};
-  body_(call);
+  const auto ask = [&]<class AnyView>(const Body<AnyView>& body) {
+    BasicInvocation<AnyView> call{name_, shared, {.description = &description}};
+    for (std::size_t i = 0; i < max_images; ++i) {
+      if (arrays[i] != nullptr) call.inputs[i] = blank_view<AnyView>(*arrays[i]);
+    }
+    call.outputs.at(output) = AnyView{};
+    body(call);
+  };
+  std::visit(ask, body_);
   return description;
 }
 
@@ -36,11 +45,14 @@ int Filter::result_type(const nb::tuple& inputs, std::size_t output) const {
   return static_cast<int>(describe(inputs, output, {}).type);
 }
 
-std::optional<std::array<std::int64_t, 2>> Filter::halo(const nb::tuple& inputs, const SharedOptions& shared) const {
+std::optional<Extents> Filter::halo(const nb::tuple& inputs, const SharedOptions& shared) const {
   const std::optional<Reach> reach = describe(inputs, 0, {.anchor = shared.anchor, .border = shared.border}).reach;
   if (!reach) return {};
   // A reflecting border shows one side of a pixel on the other, so both sides get the larger reach.
-  return std::array{std::max(reach->top, reach->bottom), std::max(reach->left, reach->right)};
+  Extents sides{std::max(reach->top, reach->bottom), std::max(reach->left, reach->right)};
+  if (std::holds_alternative<Body<volume::View>>(body_))
+    sides.insert(sides.begin(), std::max(reach->front, reach->back));
+  return sides;
 }
 
 void Filter::run(const nb::tuple& inputs, const nb::tuple& outputs, std::size_t batch_axes, std::uintptr_t stream,
@@ -53,14 +65,18 @@ void Filter::run(const nb::tuple& inputs, const nb::tuple& outputs, std::size_t 
 
   const nb::gil_scoped_release no_gil;
   const Batches batches(arrays, batch_axes);
-  Invocation call{name_, shared, {.stream = reinterpret_cast<Stream>(stream), .threads = shared.threads}};
-  for (std::int64_t batch = 0; batch < batches.count(); ++batch) {
-    for (std::size_t i = 0; i < max_images; ++i) {
-      if (sources[i] != nullptr) call.inputs[i] = batches.view(*sources[i], batch);
-      if (targets[i] != nullptr) call.outputs[i] = batches.view(*targets[i], batch);
+  const Execution execution{.stream = reinterpret_cast<Stream>(stream), .threads = shared.threads};
+  const auto run_batches = [&]<class AnyView>(const Body<AnyView>& body) {
+    BasicInvocation<AnyView> call{name_, shared, execution};
+    for (std::int64_t batch = 0; batch < batches.count(); ++batch) {
+      for (std::size_t i = 0; i < max_images; ++i) {
+        if (sources[i] != nullptr) call.inputs[i] = batches.view<AnyView>(*sources[i], batch);
+        if (targets[i] != nullptr) call.outputs[i] = batches.view<AnyView>(*targets[i], batch);
+      }
+      body(call);
     }
-    body_(call);
-  }
+  };
+  std::visit(run_batches, body_);
 }
 
 }  // namespace tamis::python

@@ -9,17 +9,40 @@ namespace {
 
 namespace nb = nanobind;
 
-/// `region` is the top, left, height and width.
+Border to_border(std::string_view text) { return to_enum("border", text, Border::ignore); }
+
+/// `region` is the corner, and then the shape.
 SharedOptions shared_options(int threads, std::optional<Pair> anchor, std::optional<std::string_view> border,
-                             double border_value, std::string_view rounding,
-                             std::optional<std::array<std::int64_t, 4>> region, bool skip_alpha) {
+                             double border_value, std::string_view rounding, std::optional<std::array<Pair, 2>> region,
+                             bool skip_alpha) {
   SharedOptions shared{.threads = threads,
                        .border_value = border_value,
                        .rounding = to_enum("rounding", rounding, Rounding::toward_zero),
                        .skip_alpha = skip_alpha};
-  if (anchor) shared.anchor = Point{(*anchor)[columns], (*anchor)[rows]};
-  if (border) shared.border = to_enum("border", *border, Border::ignore);
-  if (region) shared.region = Rect{(*region)[1], (*region)[0], (*region)[3], (*region)[2]};
+  if (anchor) shared.anchor = {.x = (*anchor)[columns], .y = (*anchor)[rows]};
+  if (border) shared.border = to_border(*border);
+  if (region) {
+    const auto [corner, shape] = *region;
+    shared.region = {.x = corner[columns], .y = corner[rows], .width = shape[columns], .height = shape[rows]};
+  }
+  return shared;
+}
+
+SharedOptions shared_volume_options(int threads, std::optional<Triple> anchor,
+                                    const std::optional<std::array<std::string, 3>>& borders, double border_value,
+                                    std::string_view rounding, std::optional<std::array<Triple, 2>> region,
+                                    bool skip_alpha) {
+  SharedOptions shared = shared_options(threads, {}, {}, border_value, rounding, {}, skip_alpha);
+  shared.anchor = to_xyz<volume::Point>(anchor);
+  if (borders) {
+    const auto& [z, y, x] = *borders;
+    shared.border = {to_border(x), to_border(y), to_border(z)};
+  }
+  if (region) {
+    const auto [z, y, x] = region->front();
+    const auto [depth, height, width] = region->back();
+    shared.region = {x, y, z, width, height, depth};
+  }
   return shared;
 }
 
@@ -56,12 +79,14 @@ void define(nb::module_& module) {
       .def("dense_like", &Array::dense_like)
       .def("bools_as_bytes", &Array::bools_as_bytes)
       .def("fits", &Array::fits)
+      .def_ro("strides", &Array::strides)
       .def_ro("gpu", &Array::gpu);
 
   const nb::arg given;
   const auto optional = nb::arg().none();
   const nb::class_<SharedOptions> opaque(module, "SharedOptions");
   module.def("shared_options", shared_options, given, optional, optional, given, given, optional, given);
+  module.def("shared_volume_options", shared_volume_options, given, optional, optional, given, given, optional, given);
 
   nb::class_<Filter>(module, "Filter")
       .def("result_type", &Filter::result_type)
@@ -72,7 +97,9 @@ void define(nb::module_& module) {
   for (const auto bind : {bind_distance, bind_gaussian, bind_gradient, bind_linear, bind_order, bind_pointwise}) {
     bind(filters);
   }
-  module.attr("filters") = filters.dictionary();
+  module.attr("filters") = filters.of_images();
+  module.attr("volume_filters") = filters.of_volumes();
+  bind_masks(module);
 }
 
 }  // namespace

@@ -11,13 +11,12 @@ from . import _core
 from ._arguments import Layout as Layout
 from ._arguments import Options as Options
 from ._arguments import PointwiseOptions as PointwiseOptions
-from ._arguments import cross as cross
-from ._arguments import disk as disk
 from ._core import gpus as gpus
 from ._distance import *
 from ._gaussian import *
 from ._gradient import *
 from ._linear import *
+from ._masks import *
 from ._order import *
 from ._pointwise import *
 

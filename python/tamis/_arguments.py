@@ -1,16 +1,20 @@
-"""Axes, windows and weights, from what a caller may write to what the library takes."""
+"""Numbers, windows and weights, from what a caller may write to what the library takes."""
 
 import functools
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, Literal, TypedDict
 
 import numpy as np
 
 from ._libraries import NUMPY, NumPy, dtype_name, library_of
 
-Pair = tuple[int, int]
+# These have an entry for each filtered axis.
+PerAxis = tuple[int, ...]
+RealPerAxis = tuple[float, ...]
+Region = tuple[slice, ...]
+
 Border = Literal["replicate", "reflect", "mirror", "wrap", "constant", "ignore"]
 Rounding = Literal["nearest_even", "toward_zero"]
 
@@ -20,12 +24,13 @@ _GREATEST_BFLOAT16 = float.fromhex("0x1.fep127")
 class Layout(TypedDict, total=False):
     """Options of every function.
 
-    axes: the two axes to filter along, of an array that has more. The others are a batch.
-    channel_axis: instead or as well, the axis of channels. The last two of the others are filtered.
+    axes: the two axes of an image to filter along, or the three of a volume. The others are a batch. A window, mask,
+        kernel, sigma or spacing for three axes also makes the array a volume.
+    channel_axis: instead or as well, the axis of channels. The last two of the others are filtered, or the last three.
     threads: the most CPU threads to use; 0 for all.
     """
 
-    axes: Pair | None
+    axes: PerAxis | None
     channel_axis: int | None
     threads: int
 
@@ -43,42 +48,20 @@ class Options(Layout, total=False):
 
     out: the array to write, which may be the image.
     border: "replicate" (the default), "reflect", "mirror", "wrap", or "constant" with `border_value`. Morphology adds
-        "ignore", its default.
-    anchor: the window's (row, column) that lies on the output pixel; by default its shape // 2.
+        "ignore", its default. A volume may have one for each axis, but not both "constant" and "ignore".
+    anchor: the window's (row, column), or (slice, row, column), that lies on the output pixel; by default shape // 2.
     rounding: "nearest_even" (the default) or "toward_zero", for integer results.
-    region: two slices; only that part is filtered and returned, with its real neighbours.
+    region: a slice for each filtered axis; only that part is filtered and returned, with its real neighbours.
     skip_alpha: leave the last channel as it is in `out`, or without `out` as it is in the image.
     """
 
     out: Any
-    border: Border
+    border: Border | tuple[Border, Border, Border]
     border_value: float
-    anchor: Pair | None
+    anchor: PerAxis | None
     rounding: Rounding
-    region: tuple[slice, slice] | None
+    region: Region | None
     skip_alpha: bool
-
-
-def image_axes(ndim: int, axes: Pair | None, channel_axis: int | None) -> tuple[int, int, int | None]:
-    """The axes of rows, columns and channels, from 0."""
-    if axes is None and channel_axis is None:
-        if ndim == 2:
-            return 0, 1, None
-        hint = "; say what they are with channel_axis= or axes=" if ndim > 2 else ", not 2"
-        raise ValueError(f"the image has {ndim} axes{hint}")
-    if axes is not None and np.shape(axes) != (2,):
-        raise ValueError(f"axes is {axes!r}; it must be the two axes to filter along")
-    named = [] if axes is None else [whole("an axis", axis) for axis in axes]
-    if channel_axis is not None:
-        named.append(channel_axis := whole("channel_axis", channel_axis))
-    found = [axis % ndim for axis in named if -ndim <= axis < ndim]
-    channel = None if channel_axis is None else channel_axis % max(ndim, 1)
-    spatial = found[:2] if axes is not None else [axis for axis in range(ndim) if axis != channel][-2:]
-    if len(set(found)) != len(named) or len(spatial) != 2:
-        raise ValueError(
-            f"axes={axes} and channel_axis={channel_axis} do not pick 2 of {ndim} axes, apart from the channels"
-        )
-    return spatial[0], spatial[1], channel
 
 
 def ndim_of(image: Any) -> int:
@@ -90,6 +73,8 @@ def dtype_of(image: Any) -> str:
 
 
 def whole(name: str, value: Any, bits: int = 64) -> int:
+    if type(value) is int and 0 <= value < 2**30:  # The usual case, in half the time.
+        return value
     try:
         integer = operator.index(value)
     except TypeError:
@@ -108,22 +93,23 @@ def real(name: str, value: Any) -> float:
         raise ValueError(f"{name} is {value}; it must fit a float") from None
 
 
-def pair(
-    name: str,
-    value: Any,
-    convert: Callable[[str, Any], Any] = whole,
-    both: str = "one for rows and one for columns",
-) -> tuple[Any, Any]:
-    """One number for both axes, or one for each."""
+def per_axis(
+    name: str, value: Any, count: int, convert: Callable[[str, Any], Any] = whole, each: str | None = None
+) -> tuple[Any, ...]:
+    """One number for all `count` axes, or one for each. An error calls the latter `each`."""
     try:
-        if isinstance(value, (int, float)) or (not isinstance(value, tuple | list) and np.ndim(value) == 0):
-            each = convert(name, value)
-            return each, each
-        if len(value) == 2:
+        if isinstance(value, (int, float)) or (not isinstance(value, (tuple, list)) and np.ndim(value) == 0):
+            return (convert(name, value),) * count
+        if len(value) == count == 2:
             return convert(name, value[0]), convert(name, value[1])
+        if len(value) == count == 3:
+            return convert(name, value[0]), convert(name, value[1]), convert(name, value[2])
     except TypeError:
         pass
-    raise TypeError(f"{name} is {value!r}; it must be a {'whole number' if convert is whole else 'number'}, or {both}")
+    kind = "whole number" if convert is whole else "number"
+    raise TypeError(
+        f"{name} is {value!r}; it must be a {kind}, or {each or f'one for each of the {count} filtered axes'}"
+    )
 
 
 def number(name: str, value: Any) -> Any:
@@ -164,19 +150,10 @@ def sample_range(name: str, low: Any, high: Any, dtype: str) -> tuple[float, flo
 
 def value_range(name: str, value: Any, dtype: str) -> tuple[float, float]:
     """The same from one value or a (low, high) pair."""
-    return sample_range(name, *pair(name, value, number, "a (low, high) range"), dtype)
-
-
-def rectangle(region: tuple[slice, slice], height: int, width: int) -> tuple[int, int, int, int]:
-    """Top, left, height and width."""
-    if (
-        not isinstance(region, tuple)
-        or len(region) != 2
-        or any(not isinstance(s, slice) or s.step not in (None, 1) for s in region)
-    ):
-        raise TypeError(f"region is {region!r}; it must be two slices with no step, such as np.s_[10:20, 5:50]")
-    rows, columns = range(height)[region[0]], range(width)[region[1]]
-    return rows.start, columns.start, len(rows), len(columns)
+    if type(value) is int and abs(value) <= 2**53:  # The usual case, which a float holds exactly.
+        return value, value
+    low, high = per_axis(name, value, 2, number, "a (low, high) range")
+    return sample_range(name, low, high, dtype)
 
 
 class Cells:
@@ -192,6 +169,10 @@ class Cells:
     def __reduce__(self) -> tuple[Any, ...]:
         return Cells, (self.array,)
 
+    def permuted(self, order: Sequence[int]) -> "Cells":
+        library = library_of(self.array)
+        return Cells(library.dense(library.permute(self.array, order), dtype_name(self.array.dtype)), library)
+
 
 @functools.cache
 def _cell_dtype(name: str, given: Any, mask: bool) -> tuple[str, str]:
@@ -206,14 +187,14 @@ def _cell_dtype(name: str, given: Any, mask: bool) -> tuple[str, str]:
     return dtype, "float64" if dtype in ("float64", "float96", "float128") else "float32"
 
 
-def cells(name: str, values: Any, ndim: int = 2, mask: bool = False) -> Cells:
+def cells(name: str, values: Any, ndim: int, mask: bool = False) -> Cells:
     """They stay where they are, on the host or a GPU."""
     library = library_of(values)
     array = library.adopt(values)
     if array.ndim != ndim:
         raise ValueError(f"{name} has {array.ndim} axes; it must have {ndim}")
     dtype, wanted = _cell_dtype(name, array.dtype, mask)
-    if dtype == wanted and (ready := Cells(array, library)).core.fits(False):
+    if dtype == wanted and (ready := Cells(array, library)).core.fits(False, ndim):
         return ready
     converted = library.dense(array, wanted)
     if wanted == "int32" and library is NUMPY and converted.tolist() != array.tolist():
@@ -221,11 +202,11 @@ def cells(name: str, values: Any, ndim: int = 2, mask: bool = False) -> Cells:
     return Cells(converted, library)
 
 
-def heights_for(dtype: str, heights: Any) -> Cells:
+def heights_for(dtype: str, heights: Any, ndim: int) -> Cells:
     """The heights of a grey mask, for an image of `dtype`. An integer image takes floats if they are whole."""
     if dtype == "bool":
         raise TypeError("heights cannot be added to a bool image; give a mask as the window")
-    given = cells("heights", heights)
+    given = cells("heights", heights, ndim)
     if "float" in dtype or dtype_name(given.array.dtype) == "int32":
         return given
     library = library_of(given.array)
@@ -239,38 +220,11 @@ def heights_for(dtype: str, heights: Any) -> Cells:
     return Cells(integers, library)
 
 
-def window_of(window: Any) -> tuple[Pair, Cells | None]:
-    """A window's shape, and its mask unless it is given as a size."""
+def window_of(window: Any, count: int) -> tuple[PerAxis, Cells | None]:
+    """The shape of a window along `count` axes, and its mask unless it is given as a size."""
     if isinstance(window, int) or (isinstance(window, tuple) and window and isinstance(window[0], int)):
-        return pair("window", window), None
+        return per_axis("window", window, count), None
     if ndim_of(window) < 2:
-        return pair("window", window), None
-    mask = cells("window", window, mask=True)
-    return (mask.shape[0], mask.shape[1]), mask
-
-
-def disk(radius: int) -> np.ndarray[Any, np.dtype[np.bool_]]:
-    """A mask of the cells within `radius` of its centre.
-
-    >>> int(disk(2).sum())
-    13
-    """
-    radius = whole("radius", radius)
-    if not 0 <= radius < 2**11:
-        raise ValueError(f"radius is {radius}; it must be 0 to 2047, for a window of at most 2^24 cells")
-    squares = np.arange(-radius, radius + 1) ** 2
-    return np.asarray(squares[:, None] + squares <= radius**2)
-
-
-def cross(size: int | Pair) -> np.ndarray[Any, np.dtype[np.bool_]]:
-    """A mask of the middle row and the middle column.
-
-    >>> cross(3).astype(int).tolist()
-    [[0, 1, 0], [1, 1, 1], [0, 1, 0]]
-    """
-    height, width = pair("size", size)
-    if min(height, width) < 1:
-        raise ValueError(f"size is {size}; each side must be at least 1")
-    mask = np.zeros((height, width), bool)
-    mask[height // 2, :] = mask[:, width // 2] = True
-    return mask
+        return per_axis("window", window, count), None
+    mask = cells("window", window, count, mask=True)
+    return tuple(mask.shape), mask

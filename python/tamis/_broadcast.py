@@ -7,6 +7,7 @@ import numpy as np
 
 from . import _core, _dask
 from ._arguments import PointwiseOptions, check_exact
+from ._axes import image_axes
 from ._dtypes import image_dtype, output_dtype
 from ._images import InputImage, OutputImage
 from ._libraries import DTYPES, NumPy, library_of
@@ -60,6 +61,8 @@ def run_pointwise(
     arrays = {key: _with_axes(array, len(shape)) for key, array in arrays.items()}
     if axes is None and channel_axis is None and len(shape) > 2:
         axes, channel_axis = (None, -1) if shape[-1] <= _MOST_CHANNELS else ((-2, -1), None)
+    elif axes is not None:  # A volume is as good as a batch of its slices.
+        axes = image_axes(len(shape), axes, channel_axis)[0][-2:]
 
     # One input sets the layout and supplies alpha: the first that has the result's shape, and a mask last of all.
     lead = min(arrays, key=lambda key: (key == mask, tuple(arrays[key].shape) != shape))

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ._arguments import Pair, image_axes, rectangle
+from ._arguments import PerAxis, Region
+from ._axes import image_axes, part_of
 
 
 def is_lazy(image: Any) -> bool:
@@ -19,32 +20,36 @@ def refuse_out(*outs: Any) -> None:
         raise TypeError("a Dask array's result is lazy, so it takes no out; use its store or to_zarr")
 
 
-def empty_block(image: Any, axes: Pair | None, channel_axis: int | None) -> Any:
-    """Filtering it checks the arguments at once, and gives the result's dtype and kind."""
-    y, x, channel = image_axes(image.ndim, axes, channel_axis)
-    lengths = {y: 0, x: 0, channel: 2}  # Of two channels, one is left if alpha is skipped.
-    return np.empty_like(image._meta, shape=[lengths.get(axis, 1) for axis in range(image.ndim)])
+def empty_block(image: Any, axes: PerAxis | None, channel_axis: int | None) -> Any:
+    """Filtering it checks the arguments at once, and gives the result's dtype and kind.
+
+    Having no samples, it has no order in memory, so the library takes its axes in the caller's order.
+    """
+    filtered, channel = image_axes(image.ndim, axes, channel_axis)
+    # Of two channels, one is left if alpha is skipped.
+    shape = [0 if axis in filtered else 2 if axis == channel else 1 for axis in range(image.ndim)]
+    return np.empty_like(image._meta, shape=shape)
 
 
 def overlapped(
     image: Any,
     filter_block: Callable[[Any], Sequence[Any]],
-    halo: Pair | None,
+    halo: Sequence[int] | None,
     options: Mapping[str, Any],
     merges_channels: bool = False,
 ) -> list[Any]:
-    """The results of `filter_block`, which sees `halo` rows and columns to either side, or with None all of them.
+    """The results of `filter_block`, which sees as far as `halo` along each filtered axis, or with None all the way.
 
     It is called once for each chunk, however many results it has. `options` are the filter's shared ones.
     """
     overlap = sys.modules["dask.array.overlap"]
     axes, channel_axis = options.get("axes"), options.get("channel_axis")
-    y, x, channel = image_axes(image.ndim, axes, channel_axis)
+    filtered, channel = image_axes(image.ndim, axes, channel_axis)
     if np.isnan(image.shape).any():
         raise ValueError(f"the image's shape is {image.shape}; call its compute_chunk_sizes() first")
     samples = filter_block(empty_block(image, axes, channel_axis))
 
-    sides = zip((y, x), halo or (image.shape[y], image.shape[x]), strict=True)
+    sides = zip(filtered, halo or [image.shape[axis] for axis in filtered], strict=True)
     depth = {axis: side for axis, side in sides if image.numblocks[axis] > 1}
     whole = [axis for axis, side in depth.items() if 2 * side >= image.shape[axis]]
     if channel is not None and (merges_channels or options.get("skip_alpha")):
@@ -52,7 +57,9 @@ def overlapped(
     depth = {axis: 0 if axis in whole else depth.get(axis, 0) for axis in range(image.ndim)}
 
     # Chunks at the image's edge have no halo there and apply the border themselves, unless it comes from the far side.
-    boundary = "periodic" if options.get("border") == "wrap" else "none"
+    border = options.get("border")
+    borders = dict(zip(filtered, border if isinstance(border, tuple | list) else [border] * len(filtered), strict=True))
+    boundary = {axis: "periodic" if borders.get(axis) == "wrap" else "none" for axis in range(image.ndim)}
     padded = image.rechunk(dict.fromkeys(whole, -1))
     if any(depth.values()):
         padded = overlap.overlap(padded, depth, boundary)
@@ -66,7 +73,7 @@ def overlapped(
         result = together.map_blocks(_pick, index, merged, chunks=chunks, meta=meta, dtype=meta.dtype)
         if any(depth.values()):
             result = overlap.trim_internal(result, depth, boundary)
-        result = cropped(result, y, x, options.get("region"))
+        result = cropped(result, filtered, options.get("region"))
         results.append(result if merged is None else result.squeeze(merged))
     return results
 
@@ -76,11 +83,12 @@ def _pick(results: Sequence[Any], index: int, merged_axis: int | None) -> Any:
     return results[index] if merged_axis is None else np.expand_dims(results[index], merged_axis)
 
 
-def cropped(array: Any, y: int, x: int, region: tuple[slice, slice] | None) -> Any:
+def cropped(array: Any, filtered: PerAxis, region: Region | None) -> Any:
     if region is None:
         return array
-    rectangle(region, array.shape[y], array.shape[x])
-    return array[tuple({y: region[0], x: region[1]}.get(axis, slice(None)) for axis in range(array.ndim))]
+    part_of(region, [array.shape[axis] for axis in filtered])
+    slices = dict(zip(filtered, region, strict=True))
+    return array[tuple(slices.get(axis, slice(None)) for axis in range(array.ndim))]
 
 
 def pointwise(function: Callable[..., Any], images: Sequence[Any], whole_axis: int | None) -> Any:

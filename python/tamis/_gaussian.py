@@ -1,50 +1,55 @@
-"""The Gaussian and the filters made from it. They are always centred. A sigma is one number, or (rows, columns)."""
+"""The Gaussian and the filters made from it. They are always centred. A sigma is one number, or one for each axis."""
 
 from typing import Any, Unpack
 
-from ._arguments import Options, Pair, pair, real, whole
+from ._arguments import Options, PerAxis, RealPerAxis, per_axis, real, whole
+from ._axes import filtered_count
 from ._run import run
 
 __all__ = ["difference_of_gaussians", "gaussian", "gaussian_laplace", "unsharp"]
 
-Sigma = float | tuple[float, float]
+Sigma = float | RealPerAxis
 
 
-def _window(window: int | Pair | None) -> Pair | None:
-    return None if window is None else pair("window", window)
+def _window(window: int | PerAxis | None, count: int) -> PerAxis | None:
+    return None if window is None else per_axis("window", window, count)
 
 
 def gaussian(
     image: Any,
     sigma: Sigma,
     *,
-    order: int | Pair | None = None,
-    window: int | Pair | None = None,
+    order: int | PerAxis | None = None,
+    window: int | PerAxis | None = None,
     dtype: Any = None,
     **options: Unpack[Options],
 ) -> Any:
     """A Gaussian blur, which is always centred. By default the window reaches 4 sigma to either side.
 
-    `order` is how many times to differentiate: one number for both axes, or one for each. Derivatives are floats.
+    `order` is how many times to differentiate: one number for all axes, or one for each. Derivatives are floats.
 
     >>> gaussian(np.uint8([[0, 0, 100, 0, 0]]), sigma=1).tolist()
     [[5, 24, 40, 24, 5]]
     >>> gaussian(np.uint8([[0, 0, 100, 0, 0]]), sigma=1, order=(0, 1), dtype=np.int8).tolist()
     [[11, 24, 0, -24, -11]]
     """
-    orders = (0, 0) if order is None else [whole("order", count, 32) for count in pair("order", order)]
-    return run(image, "gaussian", (pair("sigma", sigma, real), orders, _window(window)), options, dtype)
+    count = filtered_count(image, options, sigma, order, window)
+    orders = (0,) * count if order is None else tuple([whole("order", n, 32) for n in per_axis("order", order, count)])
+    arguments = per_axis("sigma", sigma, count, real), orders, _window(window, count)
+    return run(image, "gaussian", arguments, options, count, dtype)
 
 
 def gaussian_laplace(
-    image: Any, sigma: Sigma, *, window: int | Pair | None = None, dtype: Any = None, **options: Unpack[Options]
+    image: Any, sigma: Sigma, *, window: int | PerAxis | None = None, dtype: Any = None, **options: Unpack[Options]
 ) -> Any:
-    """The sum of the Gaussian's second derivatives along the two axes, as floats. A bright blob is negative.
+    """The sum of the Gaussian's second derivatives along the filtered axes, as floats. A bright blob is negative.
 
     >>> gaussian_laplace(np.uint8([[0, 0, 100, 0, 0]]), sigma=1, dtype=np.int8).tolist()
     [[16, 0, -40, 0, 16]]
     """
-    return run(image, "gaussian_laplace", (pair("sigma", sigma, real), _window(window)), options, dtype)
+    count = filtered_count(image, options, sigma, window)
+    arguments = per_axis("sigma", sigma, count, real), _window(window, count)
+    return run(image, "gaussian_laplace", arguments, options, count, dtype)
 
 
 def difference_of_gaussians(
@@ -55,8 +60,10 @@ def difference_of_gaussians(
     >>> difference_of_gaussians(np.uint8([[0, 0, 100, 0, 0]]), 0, 1, dtype=np.int8).tolist()
     [[-5, -24, 60, -24, -5]]
     """
-    high = None if high_sigma is None else pair("high_sigma", high_sigma, real)
-    return run(image, "difference_of_gaussians", (pair("low_sigma", low_sigma, real), high), options, dtype)
+    count = filtered_count(image, options, low_sigma, high_sigma)
+    low = per_axis("low_sigma", low_sigma, count, real)
+    high = None if high_sigma is None else per_axis("high_sigma", high_sigma, count, real)
+    return run(image, "difference_of_gaussians", (low, high), options, count, dtype)
 
 
 def unsharp(
@@ -65,7 +72,7 @@ def unsharp(
     *,
     amount: float = 1,
     threshold: float = 0,
-    window: int | Pair | None = None,
+    window: int | PerAxis | None = None,
     dtype: Any = None,
     **options: Unpack[Options],
 ) -> Any:
@@ -76,5 +83,7 @@ def unsharp(
     >>> unsharp(np.uint8([[50, 50, 50, 150, 150, 150]]), sigma=1).tolist()
     [[50, 44, 20, 180, 156, 150]]
     """
-    arguments = pair("sigma", sigma, real), real("amount", amount), real("threshold", threshold), _window(window)
-    return run(image, "unsharp", arguments, options, dtype)
+    count = filtered_count(image, options, sigma, window)
+    sigmas = per_axis("sigma", sigma, count, real)
+    arguments = sigmas, real("amount", amount), real("threshold", threshold), _window(window, count)
+    return run(image, "unsharp", arguments, options, count, dtype)

@@ -5,59 +5,81 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 from . import _core
-from ._arguments import Pair, image_axes, rectangle
+from ._arguments import Cells, PerAxis, Region
+from ._axes import Part, image_axes, part_of, reordered
 from ._dtypes import image_dtype
+from ._layouts import image_layouts, volume_layouts
 from ._libraries import library_of
 from ._options import shared_options
 
 _PLAIN = [0, 1]
 
 
-class InputImage:
-    """An image whose axes are the batch, rows, columns, and channels if they are interleaved.
+def _in_order(argument: Any, zyx: PerAxis) -> Any:
+    if isinstance(argument, Cells):
+        return argument.permuted(zyx)
+    return reordered(argument, zyx) if isinstance(argument, tuple) else argument
 
-    That takes no copy if the columns, or the channels within them, are adjacent in memory.
+
+class InputImage:
+    """An image whose axes are the batch, slices if it is a volume, rows, columns, and channels if they are interleaved.
+
+    That takes no copy if the columns, or the channels within them, are adjacent in memory. A volume's three axes are
+    taken in the order that they have in memory, so any of them may be the columns. `zyx` says which of the caller's
+    filtered axes are then the library's z, y and x; it is None for an image.
     """
 
-    def __init__(self, image: Any, axes: Pair | None, channel_axis: int | None, interleave: bool | None = None) -> None:
+    batch_axes = 0
+    zyx: PerAxis | None = None
+    companions: tuple[Any, ...] = ()
+    reordered_arguments: tuple[Any, ...] = ()  # A filter refers to the memory of its cells, and does not keep it.
+
+    def __init__(
+        self, image: Any, axes: PerAxis | None, channel_axis: int | None, interleave: bool | None = None, count: int = 2
+    ) -> None:
+        """`interleave` insists on one layout of the channels. Without `axes`, `count` says how many are filtered."""
         self.original = image
         self.library = library = library_of(image)
-        self.companions: tuple[Any, ...] = ()
         array = library.adopt(image)
         self.dtype = image_dtype(array)
         if self.dtype == "bool":
             array = library.as_bits(array)
-        y, x, channel = image_axes(array.ndim, axes, channel_axis)
-        if array.ndim == 2 and y == 0:  # The usual case, in half the time.
+        filtered, channel = image_axes(array.ndim, axes, channel_axis, count)
+        self.count = count = len(filtered)
+        if array.ndim == 2 and filtered[0] == 0:  # The usual case, in half the time.
             self.order, self.interleaved, self.array, self.core = _PLAIN, False, array, library.to_core(array)
-            if self.core.fits(False):
+            if self.core.fits(False, 2):
                 return
-        others = [axis for axis in range(array.ndim) if axis != y and axis != x]
-        if channel is None and others and others[-1] > x:
-            channel = others[-1]  # Filtering treats channels and a batch alike.
-
-        planar = [([*others, y, x], False)]
-        if channel is None or interleave is False or array.shape[channel] == 0:
-            layouts = planar
+        if 0 in array.shape and (not interleave or channel is None or array.shape[channel] == 0):
+            interleave = False  # The library takes an empty batch, but not an image of no channels.
+        if count == 2:
+            layouts = image_layouts(array.ndim, filtered, channel, interleave)
         else:
-            others.remove(channel)
-            woven = [([*others, y, x, channel], True)]
-            layouts = woven if interleave else woven + planar if channel > x else planar + woven
+            strides = library.to_core(array).strides
+            self.zyx, layouts = volume_layouts(array.shape, strides, filtered, channel, interleave)
         for self.order, self.interleaved in layouts:  # noqa: B020
             self.array = self.arranged(array)
             self.core = library.to_core(self.array)
-            if self.core.fits(self.interleaved):
-                return
-        self.order, self.interleaved = layouts[0]
-        self.array = library.dense(self.arranged(array), self.dtype)
-        self.core = library.to_core(self.array)
+            if self.core.fits(self.interleaved, count):
+                break
+        else:
+            self.order, self.interleaved = layouts[0]
+            self.array = library.dense(self.arranged(array), self.dtype)
+            self.core = library.to_core(self.array)
+        self.batch_axes = array.ndim - count - self.interleaved
 
-    @property
-    def batch_axes(self) -> int:
-        return len(self.order) - 2 - self.interleaved
+    def filter(self, name: str, arguments: Sequence[Any]) -> _core.Filter:
+        """The filter of that name for this image. For a volume, a tuple in `arguments` has an entry for each axis."""
+        if self.zyx is None:
+            return _core.filters[name](*arguments)
+        if self.zyx != (0, 1, 2):
+            arguments = [_in_order(argument, self.zyx) for argument in arguments]
+            self.reordered_arguments += tuple(arguments)
+        return _core.volume_filters[name](*arguments)
 
     def arranged(self, array: Any) -> Any:
-        return array if self.order == sorted(self.order) else self.library.permute(array, self.order)
+        in_order = self.order is _PLAIN or self.order == sorted(self.order)
+        return array if in_order else self.library.permute(array, self.order)
 
     def restored(self, result: Any, extra_axes: int = 0) -> Any:
         """An output with the caller's order of axes, as the caller's kind of array."""
@@ -84,7 +106,7 @@ class InputImage:
         core = library.to_core(array)
         if core.gpu != self.core.gpu:
             raise ValueError(f"{name} is not on the same device as the other images")
-        if not core.fits(self.interleaved):
+        if not core.fits(self.interleaved, self.count):
             array = library.dense(array, dtype)
             core = library.to_core(array)
         self.companions += (array,)
@@ -97,14 +119,16 @@ class InputImage:
         layout.order, layout.interleaved = [axis - (axis > channel) for axis in others], False
         return layout
 
-    def output_shape(
-        self, region: tuple[slice, slice] | None
-    ) -> tuple[Sequence[int], tuple[int, int, int, int] | None]:
+    def output_shape(self, region: Region | None) -> tuple[Sequence[int], Part | None]:
         if region is None:
             return self.array.shape, None
-        shape, y = list(self.array.shape), self.batch_axes
-        part = rectangle(region, shape[y], shape[y + 1])
-        shape[y : y + 2] = part[2:]
+        shape, filtered = list(self.array.shape), slice(self.batch_axes, self.batch_axes + self.count)
+        if self.zyx is None:
+            part = part_of(region, shape[filtered])
+        else:
+            corner, lengths = part_of(region, [shape[filtered][self.zyx.index(axis)] for axis in range(3)])
+            part = reordered(corner, self.zyx), reordered(lengths, self.zyx)
+        shape[filtered] = part[1]
         return shape, part
 
     def run(
@@ -131,8 +155,8 @@ class OutputImage:
             if core.gpu != source.core.gpu:
                 raise ValueError("out is not on the image's device")
             # Several batch axes may take several calls, and one must not overwrite what the next reads.
-            clobbers = len(shape) - source.interleaved > 3 and self.overlaps_other_images(out)
-            if getattr(out.dtype, "isnative", True) and not clobbers and core.fits(source.interleaved):
+            clobbers = source.batch_axes > 1 and self.overlaps_other_images(out)
+            if getattr(out.dtype, "isnative", True) and not clobbers and core.fits(source.interleaved, source.count):
                 self.array, self.core, self.destination = self.destination, core, None
                 return
         self.array = library.empty(shape, dtype, source.array)
@@ -146,7 +170,7 @@ class OutputImage:
             or not source.library.is_writable(out)
         ):
             raise TypeError(f"out is a {type(out).__name__}; it must be a writable array of the image's kind")
-        expected = tuple(shape[source.order.index(axis)] for axis in range(len(shape)))
+        expected = tuple([shape[source.order.index(axis)] for axis in range(len(shape))])
         if tuple(out.shape) != expected:
             raise ValueError(f"out has the shape {tuple(out.shape)} but the result has {expected}")
         return source.arranged(out)
@@ -164,12 +188,12 @@ class OutputImage:
         if self.destination is not None:
             self.array[..., -1] = self.destination[..., -1]
         elif self.out is None and self.dtype == source.dtype:
-            rows, columns = region or (slice(None), slice(None))
-            self.array[..., -1] = source.array[..., rows, columns, -1]
+            slices = () if region is None else reordered(region, source.zyx or (0, 1))
+            self.array[..., -1] = source.array[..., *slices, -1]
         elif self.out is None:  # A mean of one pixel rounds and saturates, where an assignment would wrap around.
             wanted = {name: options[name] for name in ("threads", "rounding") if name in options}
-            shared = shared_options(wanted, source.output_shape(region)[1])
-            source.run(_core.filters["box"]((1, 1)), (self.core,), shared)
+            shared = shared_options(wanted, source.output_shape(region)[1], source.zyx)
+            source.run(source.filter("box", [(1,) * source.count]), (self.core,), shared)
 
     def result(self) -> Any:
         if self.destination is not None:

@@ -101,6 +101,9 @@ class NumPy:
     def reverse_last(self, array: Any) -> Any:
         return array[..., ::-1]
 
+    def stack_last(self, arrays: Sequence[Any]) -> Any:
+        return np.stack(arrays, axis=-1)
+
 
 class CuPy(NumPy):
     def __init__(self) -> None:
@@ -190,6 +193,9 @@ class Torch(CuPy):
     def reverse_last(self, array: Any) -> Any:
         return array.flip(-1)
 
+    def stack_last(self, arrays: Sequence[Any]) -> Any:
+        return self.torch.stack(arrays, dim=-1)
+
 
 class ArrayApi(CuPy):
     """Any other GPU array with DLPack and the array API, such as JAX's. Its stream is unknown, so a call waits."""
@@ -233,17 +239,20 @@ class ArrayApi(CuPy):
         _core.synchronize(array.__dlpack_device__()[1])
         return self.namespace.flip(array, axis=-1)
 
+    def stack_last(self, arrays: Sequence[Any]) -> Any:
+        return self.namespace.stack(arrays, axis=-1)
+
 
 NUMPY = NumPy()
-_known: dict[type, NumPy] = {np.ndarray: NUMPY}
+KNOWN_TYPES: dict[type, NumPy] = {np.ndarray: NUMPY}
 
 
 def library_of(array: Any) -> NumPy:
-    if library := _known.get(type(array)):
+    if library := KNOWN_TYPES.get(type(array)):
         return library
     for module, name, make in (("torch", "Tensor", Torch), ("cupy", "ndarray", CuPy)):
         if module in sys.modules and isinstance(array, getattr(sys.modules[module], name)):
-            return _known.setdefault(type(array), make())
+            return KNOWN_TYPES.setdefault(type(array), make())
     cuda_kinds = (2, 13)  # DLPack's device and managed memory.
     if not hasattr(array, "__dlpack_device__") or array.__dlpack_device__()[0] not in cuda_kinds:
         return NUMPY

@@ -1,10 +1,11 @@
 """Checks the options that filters share, and tells a user of SciPy what they are called here."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
 from . import _core
-from ._arguments import pair, real, whole
+from ._arguments import PerAxis, per_axis, real, whole
+from ._axes import Part, reordered
 
 _SCIPY_OPTIONS = {
     "size": "use window",
@@ -45,27 +46,46 @@ def refuse_unknown(function: str, given: Iterable[str], known: Collection[str] =
             raise TypeError(f"{function} has no option {name}; {hint}")
 
 
-def shared_options(options: Mapping[str, Any], part: tuple[int, int, int, int] | None = None) -> _core.SharedOptions:
-    """Those of `options` that the library takes, with the region as the rectangle `part`."""
+def shared_options(
+    options: Mapping[str, Any], part: Part | None = None, zyx: PerAxis | None = None
+) -> _core.SharedOptions:
+    """Those of `options` that the library takes, with the region as `part`. A volume gives its `InputImage.zyx`."""
     if part is None and _SHARED.isdisjoint(options):
         return _DEFAULTS
     get = options.get
     threads, anchor, rounding = get("threads", 0), get("anchor"), get("rounding", "nearest_even")
     border, border_value = get("border"), get("border_value", 0)  # Without a border, the filter's own applies.
-    if anchor is not None:
-        anchor = pair("anchor", anchor)
+    make: Callable[..., _core.SharedOptions] = _core.shared_options
+    if zyx is not None:
+        make = _core.shared_volume_options
+        anchor = None if anchor is None else reordered(per_axis("anchor", anchor, 3), zyx)
+        border = reordered(_volume_borders(border), zyx) if "border" in options else None
+    elif anchor is not None:
+        anchor = per_axis("anchor", anchor, 2)
     try:
         if border is not None or "border" not in options:
-            return _core.shared_options(threads, anchor, border, border_value, rounding, part, bool(get("skip_alpha")))
+            return make(threads, anchor, border, border_value, rounding, part, bool(get("skip_alpha")))
     except ValueError as error:
-        if border in _SCIPY_BORDERS and str(error).startswith("border"):
-            raise ValueError(f"{error}; use '{_SCIPY_BORDERS[border]}' for '{border}'") from None
+        for theirs, ours in _SCIPY_BORDERS.items():
+            if str(error).startswith(f"border is '{theirs}'"):
+                raise ValueError(f"{error}; use '{ours}' for '{theirs}'") from None
         raise
     except TypeError:
         pass  # The binding does not say which argument it cannot take.
     whole("threads", threads, 32)
     real("border_value", border_value)
-    for name in ("border", "rounding"):
-        if name in options and not isinstance(options[name], str):
-            raise TypeError(f"{name} is {options[name]!r}; it must be a name that tamis.Options lists")
+    if zyx is None and not isinstance(get("border", ""), str):
+        raise TypeError(
+            f"border is {border!r}; it must be a name that tamis.Options lists. Only a volume has one for each axis"
+        )
+    if not isinstance(rounding, str):
+        raise TypeError(f"rounding is {rounding!r}; it must be a name that tamis.Options lists")
     raise TypeError(f"border_value is {border_value!r}; it must be a number")
+
+
+def _volume_borders(border: Any) -> tuple[str, ...]:
+    """One for each of three axes."""
+    borders = tuple(border) if isinstance(border, tuple | list) else (border,) * 3
+    if len(borders) != 3 or not all(isinstance(each, str) for each in borders):
+        raise TypeError(f"border is {border!r}; it must be a name that tamis.Options lists, or one for each of 3 axes")
+    return borders

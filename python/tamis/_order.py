@@ -1,8 +1,9 @@
-"""Morphology and order statistics. `window` is a size, a (rows, columns) pair or a 2-D mask; see also `Options`."""
+"""Morphology and order statistics. `window` is a size, one for each filtered axis, or a mask; see also `Options`."""
 
 from typing import Any, Unpack
 
 from ._arguments import Options, dtype_of, heights_for, real, whole, window_of
+from ._axes import filtered_count
 from ._run import run
 
 __all__ = [
@@ -22,9 +23,10 @@ __all__ = [
 
 
 def _morphology(name: str, image: Any, window: Any, heights: Any, options: Options) -> Any:
-    grey = None if heights is None else heights_for(dtype_of(image), heights)
-    size, mask = window_of(window if window is not None else grey.shape if grey else 3)
-    return run(image, name, (size, mask, grey), options)
+    count = filtered_count(image, options, window, heights)
+    grey = None if heights is None else heights_for(dtype_of(image), heights, count)
+    size, mask = window_of(window if window is not None else grey.shape if grey else 3, count)
+    return run(image, name, (size, mask, grey), options, count)
 
 
 def median(image: Any, window: Any = 3, **options: Unpack[Options]) -> Any:
@@ -33,7 +35,8 @@ def median(image: Any, window: Any = 3, **options: Unpack[Options]) -> Any:
     >>> median(np.uint8([[1, 9, 2, 3]]), 3).tolist()
     [[1, 2, 3, 3]]
     """
-    return run(image, "median", window_of(window), options)
+    count = filtered_count(image, options, window)
+    return run(image, "median", window_of(window, count), options, count)
 
 
 def rank(image: Any, rank: int, window: Any = 3, **options: Unpack[Options]) -> Any:
@@ -42,12 +45,14 @@ def rank(image: Any, rank: int, window: Any = 3, **options: Unpack[Options]) -> 
     >>> rank(np.uint8([[1, 9, 2, 3]]), 0, (1, 3)).tolist()
     [[1, 1, 2, 2]]
     """
-    return run(image, "rank", (*window_of(window), whole("rank", rank)), options)
+    count = filtered_count(image, options, window)
+    return run(image, "rank", (*window_of(window, count), whole("rank", rank)), options, count)
 
 
 def percentile(image: Any, percent: float, window: Any = 3, **options: Unpack[Options]) -> Any:
     """The value of rank floor(cells x `percent` / 100), or the greatest."""
-    return run(image, "percentile", (*window_of(window), real("percent", percent)), options)
+    count = filtered_count(image, options, window)
+    return run(image, "percentile", (*window_of(window, count), real("percent", percent)), options, count)
 
 
 def minimum(image: Any, window: Any = None, *, heights: Any = None, **options: Unpack[Options]) -> Any:

@@ -1,6 +1,7 @@
 """Runs a filter that has a window, on an array of any library.
 
 A filter is given as its `name` in `_core.filters` and a tuple of its own `arguments`, which Dask can send to a worker.
+`count` is how many axes it filters along.
 """
 
 from collections.abc import Mapping
@@ -8,9 +9,10 @@ from typing import Any
 
 from . import _core, _dask
 from ._arguments import Options, check_exact
+from ._axes import image_axes
 from ._dtypes import default_dtype, output_dtype
 from ._images import InputImage, OutputImage
-from ._libraries import DTYPES, dtype_name, library_of
+from ._libraries import DTYPES, KNOWN_TYPES, dtype_name, library_of
 from ._options import refuse_unknown, shared_options
 
 _OPTIONS = frozenset(Options.__annotations__)
@@ -18,21 +20,23 @@ _PLAIN_OPTIONS = _OPTIONS - {"out", "region", "axes", "channel_axis", "skip_alph
 _PLAIN_DTYPES = frozenset(DTYPES) - {"bool"}
 
 
-def run(image: Any, name: str, arguments: tuple[Any, ...], options: Mapping[str, Any], dtype: Any = None) -> Any:
+def run(
+    image: Any, name: str, arguments: tuple[Any, ...], options: Mapping[str, Any], count: int, dtype: Any = None
+) -> Any:
     """The result of a filter that has one output."""
     # One image in and a new one out, which is most calls, saves microseconds by skipping the general case.
-    if dtype is None and _PLAIN_OPTIONS.issuperset(options) and not _dask.is_lazy(image):
-        library = library_of(image)
+    library = KNOWN_TYPES.get(type(image)) or (None if _dask.is_lazy(image) else library_of(image))
+    if library is not None and dtype is None and _PLAIN_OPTIONS.issuperset(options):
         array = library.adopt(image)
         given = dtype_name(array.dtype)
-        if array.ndim == 2 and given in _PLAIN_DTYPES and (src := library.to_core(array)).fits(False):
+        if array.ndim == 2 and given in _PLAIN_DTYPES and (src := library.to_core(array)).fits(False, 2):
             if "border_value" in options:
                 check_exact("border_value", options["border_value"], given)
             function, inputs = _core.filters[name](*arguments), (src,)
             result, dst = library.new_like(array, src, default_dtype(name, given, function.result_type(inputs, 0)))
             function.run(inputs, (dst,), 0, library.stream(src.gpu), shared_options(options))
             return library.give_back(result, image)
-    return run_outputs(image, name, arguments, options, {0: (dtype, options.get("out"))})[0]
+    return run_outputs(image, name, arguments, options, count, {0: (dtype, options.get("out"))})[0]
 
 
 def run_outputs(
@@ -40,6 +44,7 @@ def run_outputs(
     name: str,
     arguments: tuple[Any, ...],
     options: Mapping[str, Any],
+    count: int,
     outputs: Mapping[int, tuple[Any, Any]],
     merges_channels: bool = False,
 ) -> list[Any]:
@@ -52,23 +57,25 @@ def run_outputs(
     axes, channel_axis, skip_alpha = options.get("axes"), options.get("channel_axis"), options.get("skip_alpha")
     if skip_alpha and channel_axis is None:
         raise ValueError("skip_alpha needs channel_axis")
-    function = _core.filters[name](*arguments)
 
-    if _dask.is_lazy(image):
+    if type(image) not in KNOWN_TYPES and _dask.is_lazy(image):
         _dask.refuse_out(*(out for _, out in outputs.values()))
+        axes, _ = image_axes(image.ndim, axes, channel_axis, count)
+        options = {**options, "axes": axes}
         of_block = {**options, "region": None}
         sample = InputImage(_dask.empty_block(image, axes, channel_axis), axes, channel_axis)
         return _dask.overlapped(
             image,
-            lambda block: run_outputs(block, name, arguments, of_block, outputs, merges_channels),
-            function.halo((sample.core,), shared_options(options)),
+            lambda block: run_outputs(block, name, arguments, of_block, count, outputs, merges_channels),
+            sample.filter(name, arguments).halo((sample.core,), shared_options(options, None, sample.zyx)),
             options,
             merges_channels,
         )
 
-    source = layout = InputImage(image, axes, channel_axis, True if skip_alpha or merges_channels else None)
+    source = layout = InputImage(image, axes, channel_axis, True if skip_alpha or merges_channels else None, count)
+    function = source.filter(name, arguments)
     shape, part = source.output_shape(options.get("region"))
-    shared = shared_options(options, part)
+    shared = shared_options(options, part, source.zyx)
     if merges_channels:
         if not source.interleaved:
             raise ValueError(f"{name} needs at least one channel, along channel_axis")

@@ -75,6 +75,31 @@ def test_each_library_gets_its_own_kind(noise, function):
         np.testing.assert_array_equal(got.cpu().numpy(), want, strict=True)
 
 
+VOLUME_FILTERS = [
+    lambda a, like: tamis.median(a, (3, 1, 5), border=("wrap", "mirror", "constant")),
+    lambda a, like: tamis.top_hat(a, like(tamis.ellipsoid((1, 2, 3)))),
+    lambda a, like: tamis.convolve(a, like(np.arange(24).reshape(2, 3, 4)), divisor=99, dtype="int16"),
+    lambda a, like: tamis.gradient(a, ("x", "z"), axes=(0, 1, 2))[1],
+    lambda a, like: tamis.count_in_range(a, 0, 99, axes=(0, 1, 2)),
+    lambda a, like: tamis.distance_transform(a // 128, spacing=(3, 1, 2), by_value=True),
+    lambda a, like: tamis.distance_transform(a, sites=255, spacing=(3, 1, 2), return_nearest=True)[1],
+]
+
+
+@pytest.mark.parametrize("function", VOLUME_FILTERS)
+@pytest.mark.parametrize("order", [(0, 1, 2), (2, 1, 0), (1, 2, 0)])
+def test_volumes(noise, function, order):
+    cupy, torch = needs("cupy"), needs("torch")
+    volume = noise((20, 30, 40)) % 255
+    volume[3, 4, 5] = 255  # With one site, no two are equally near.
+    want = function(volume.transpose(order), np.asarray)
+    got = function(cupy.asarray(volume).transpose(order), cupy.asarray)
+    np.testing.assert_array_equal(got.get(), want, strict=True)
+    got = function(torch.from_numpy(volume).cuda().permute(order), lambda cells: torch.from_numpy(cells).cuda())
+    assert got.is_cuda
+    np.testing.assert_array_equal(got.cpu().numpy(), want, strict=True)
+
+
 EXACT_ON_ANY_DTYPE = [
     tamis.median,
     lambda a: tamis.median(a.T, 2),

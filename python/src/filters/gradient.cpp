@@ -14,6 +14,21 @@ void bind_gradient(Bindings& filters) {
       gradient(*call.inputs[0], {x, y, magnitude, angle}, call.with_shared(options), call.execution);
     };
   });
+
+  // `places` says which of the outputs is the derivative along each axis.
+  filters.add_for_volumes("gradient", [](std::string_view kernel, std::string_view norm,
+                                         std::optional<RealTriple> spacing, std::array<std::size_t, 3> places) {
+    const volume::GradientOptions options{.kernel = to_enum("kernel", kernel, Derivative::sobel5),
+                                          .norm = to_enum("norm", norm, Norm::l1),
+                                          .spacing = to_xyz<volume::Spacing>(spacing)};
+    return [options, place = to_xyz<volume::PerAxis<std::size_t>>(places)](const VolumeInvocation& call) {
+      const volume::GradientOutputs outputs{.x = call.outputs.at(place.x),
+                                            .y = call.outputs.at(place.y),
+                                            .z = call.outputs.at(place.z),
+                                            .magnitude = call.outputs[2]};
+      volume::gradient(*call.inputs[0], outputs, call.with_shared(options), call.execution);
+    };
+  });
 }
 
 }  // namespace tamis::python
