@@ -136,6 +136,10 @@ struct Dimension {
 /// channels. They come from OME-XML, ImageJ's or tifffile's description, georeferencing, or the resolution.
 TAMIS_API std::vector<Dimension> dimensions(const RawLayout& layout, const Metadata& metadata);
 
+/// The spacing of `axis` in another `unit`, such as "nm" or "micron". Empty if it has none, or if the two units differ
+/// and one of them is no known length.
+TAMIS_API std::optional<double> spacing_in(const Dimension& axis, std::string_view unit);
+
 /// What `metadata` has, in words for people, such as "georeferencing" and "Exif".
 TAMIS_API std::vector<std::string> subjects(const Metadata& metadata);
 
@@ -168,5 +172,9 @@ TAMIS_API Table parse_table(std::string_view text);
 
 /// Reads a file of such text, a spreadsheet's CSV, or one channel in any image format.
 TAMIS_API Table read_table(const std::filesystem::path& path);
+
+/// The same for weights in three dimensions: a table for each page, all of one size and divisor. An NPY array of three
+/// axes is (z, y, x), unless the last is 1 long and so is a channel.
+TAMIS_API std::vector<Table> read_tables(const std::filesystem::path& path);
 
 }  // namespace tamis::io

@@ -12,16 +12,22 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Table table_of(const Image& image) {
-  if (image.channels() != 1 || image.batch() != 1) {
-    fail("a table has one channel and one page, not ", image.channels(), " and ", image.batch());
+std::vector<Table> tables_of(ConstView pages) {
+  if (pages.channels != 1) fail("a table has one channel, not ", pages.channels);
+  std::vector<Table> tables(pages.batch, {pages.size, std::vector<double>(pages.size.area())});
+  for (std::int64_t page = 0; page < pages.batch; ++page) {
+    for (std::int64_t i = 0; i < pages.size.area(); ++i) {
+      const double value = tables[page].values[i] = sample_at(pages.row(0, page), pages.type, i);
+      if (!std::isfinite(value)) fail("row ", i / pages.size.width + 1, " holds ", value);
+    }
   }
-  Table table{image.size(), std::vector<double>(image.size().area())};
-  for (std::int64_t i = 0; i < table.size.area(); ++i) {
-    table.values[i] = sample_at(image.view().row(0), image.type(), i);
-    if (!std::isfinite(table.values[i])) fail("row ", i / table.size.width + 1, " holds ", table.values[i]);
-  }
-  return table;
+  return tables;
+}
+
+/// An array that was read as rows, columns and channels, as pages, rows and columns.
+ConstView as_pages(ConstView array) {
+  const Size page{array.channels, array.size.width};
+  return {array.data, array.type, page, 1, array.pixel_bytes(), array.size.height, array.row_stride};
 }
 
 }  // namespace
@@ -54,13 +60,23 @@ void write(const fs::path& path, ConstView image, const WriteOptions& options) {
 Table parse_table(std::string_view text) { return decode_table(text, Origin::typed); }
 
 Table read_table(const fs::path& path) {
+  std::vector<Table> tables = read_tables(path);
   return naming(input_name(path), [&] {
+    if (tables.size() != 1) fail("a table has one channel and one page, but this has three axes");
+    return std::move(tables.front());
+  });
+}
+
+std::vector<Table> read_tables(const fs::path& path) {
+  return naming(input_name(path), [&]() -> std::vector<Table> {
     constexpr std::uint64_t limit = max_window_area * sizeof(double);
     InputFile source(path);
     if (source.size() > limit + 4096) fail("at ", source.size(), " bytes, this is too large for a table of weights");
-    const ReadOptions options{.max_bytes = limit};
-    if (sniff(source)) return table_of(open_source(std::move(source), options)->take(options).image);
-    return decode_table(source.peek(source.size()), Origin::saved);
+    if (!sniff(source)) return {decode_table(source.peek(source.size()), Origin::saved)};
+    const ReadOptions options{.max_bytes = limit, .axes = Axes::hwc};
+    const Picture picture = open_source(std::move(source), options)->take(options);
+    const ConstView image = picture.image;
+    return tables_of(picture.format == Format::npy && image.channels > 1 && image.batch == 1 ? as_pages(image) : image);
   });
 }
 

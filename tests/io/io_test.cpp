@@ -120,6 +120,24 @@ TEST(Table, RefusalsNameTheLineAndTheCause) {
   }
 }
 
+TEST(Table, HasOnePageUnlessSeveralAreAskedFor) {
+  const std::filesystem::path path = temporary("table.npy");
+  const std::array<std::uint8_t, 6> weights{1, 2, 3, 4, 5, 6};
+  write(path, host_view(weights.data(), {1, 2}, 0, 3));  // The shape is (2, 1, 3).
+  const std::vector<Table> tables = read_tables(path);
+  ASSERT_EQ(tables.size(), 2);
+  expect_table(tables[1], {3, 1}, {4, 5, 6});
+  EXPECT_NE(refusal([&] { read_table(path); }).find("three axes"), std::string::npos);
+  std::filesystem::remove(path);
+}
+
+TEST(Dimension, HasASpacingInAnyKnownLength) {
+  EXPECT_DOUBLE_EQ(*spacing_in({'Z', 9, 250, "nm"}, "micron"), 0.25);
+  EXPECT_EQ(spacing_in({'Z', 9, 250, "steps"}, "steps"), 250);
+  EXPECT_FALSE(spacing_in({'Z', 9, 250, "steps"}, "mm"));
+  EXPECT_FALSE(spacing_in({'Z', 9, {}, "mm"}, "mm"));
+}
+
 TEST(Write, FollowsAViewsStrides) {
   const std::array<std::uint8_t, 6> samples{1, 2, 99, 3, 4, 99};
   for (const char* name : {"strides.png", "strides.tif", "strides.pgm", "strides.npy"}) {

@@ -35,6 +35,9 @@ struct Calibration {
   Dimension x = {'X'};
 };
 
+/// Empty unless `unit` is a length, as OME or ImageJ spells it.
+std::optional<double> in_metres(std::string_view unit);
+
 // geo.cpp: GeoTIFF, and GDAL's metadata.
 bool is_georeferencing(int code);
 void adjust_geo(Tags& tags, const Change& change);

@@ -7,6 +7,24 @@
 
 namespace tamis::io {
 
+std::optional<double> in_metres(std::string_view unit) {
+  static constexpr std::pair<std::string_view, double> lengths[] = {
+      {"pm", 1e-12},    {"\u00c5", 1e-10}, {"nm", 1e-9}, {"\u00b5m", 1e-6}, {"\u03bcm", 1e-6}, {"um", 1e-6},
+      {"micron", 1e-6}, {"microns", 1e-6}, {"mm", 1e-3}, {"cm", 1e-2},      {"inch", 0.0254},  {"m", 1}};
+  for (const auto& [name, length] : lengths) {
+    if (unit == name) return length;
+  }
+  return {};
+}
+
+std::optional<double> spacing_in(const Dimension& axis, std::string_view unit) {
+  if (!axis.spacing || axis.unit == unit) return axis.spacing;
+  const std::optional<double> from = in_metres(axis.unit);
+  const std::optional<double> to = in_metres(unit);
+  if (!from || !to) return {};
+  return *axis.spacing * (*from / *to);
+}
+
 std::vector<Dimension> dimensions(const RawLayout& layout, const Metadata& metadata) {
   checked_bytes(layout);
   const Tags tags = std::move(carry(metadata, layout, Format::tiff, {}).pages[0]);

@@ -178,8 +178,10 @@ void calibrate_imagej(std::string_view description, const Tags& tags, Calibratio
   }
   std::optional<double> depth = settings.number("spacing");
   if (!depth && !unit("zunit").empty()) depth = 1;  // ImageJ does not write a spacing of 1.
+  // ImageJ takes the pages of a stack that counts no axis for slices.
+  const bool plain = settings.number("spacing") && settings.count("frames") == 1 && settings.count("channels") == 1;
   calibration.pages = {{'T', settings.count("frames"), settings.number("finterval"), settings.word("tunit", "sec")},
-                       {'Z', settings.count("slices"), depth, unit("zunit")},
+                       {'Z', settings.count(plain ? "images" : "slices"), depth, unit("zunit")},
                        {'C', settings.count("channels")}};
 }
 

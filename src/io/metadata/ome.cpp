@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 #include "io/metadata/dialects.hpp"
 #include "io/metadata/xml.hpp"
@@ -198,19 +199,6 @@ const char* ome_type(Type type) {
 
 constexpr const char* micrometre = "\u00b5m";
 
-std::optional<double> in_metres(std::string_view unit) {
-  for (const auto& [name, length] : {std::pair{"pm", 1e-12},
-                                     {"\u00c5", 1e-10},
-                                     {"nm", 1e-9},
-                                     {micrometre, 1e-6},
-                                     {"mm", 1e-3},
-                                     {"cm", 1e-2},
-                                     {"m", 1}}) {
-    if (unit == name) return length;
-  }
-  return {};
-}
-
 /// Moves each plane's position on the stage, where that and the pixels' size are lengths.
 void move_planes(Node pixels, char axis, std::int64_t count) {
   const double size = along(pixels, "PhysicalSize", axis).as_double();
@@ -249,6 +237,31 @@ Dimension dimension_of(Node pixels, char axis, std::int64_t size) {
                       : along(pixels, "PhysicalSize", axis, "Unit").as_string(micrometre)};
 }
 
+/// The axes of a stack's pages, slowest first, if those start at `first_page` and run in any order of its axes.
+/// Micro-Manager, for one, stores them as they were acquired, whatever order it declares.
+std::optional<std::vector<Dimension>> page_axes(const Stack& stack, const PageOfPlane& planes,
+                                                std::int64_t first_page) {
+  std::array order{0, 1, 2};  // Fastest first.
+  const auto is_in_place = [&](const auto& entry) {
+    std::int64_t page = 0;
+    for (const int i : order | std::views::reverse) page = page * stack.sizes[i] + stack.coordinate(entry.first, i);
+    return first_page + page == entry.second;
+  };
+  while (!std::ranges::all_of(planes, is_in_place)) {
+    if (!std::ranges::next_permutation(order).found) return {};
+  }
+  std::vector<Dimension> axes;
+  for (const int i : order | std::views::reverse) {
+    if (stack.sizes[i] > 1) axes.push_back(dimension_of(stack.pixels, stack.axes[i], stack.sizes[i]));
+  }
+  return axes;
+}
+
+/// Leaves `axis` a spacing only if `other` has the same.
+void keep_common_spacing(Dimension& axis, const Dimension& other) {
+  if (axis.spacing != other.spacing || axis.unit != other.unit) axis.spacing.reset();
+}
+
 }  // namespace
 
 bool is_ome(std::string_view description) {
@@ -285,13 +298,25 @@ void calibrate_ome(std::string_view xml, std::int64_t pages, Calibration& calibr
   const std::vector<Node> images = children_of(document.root, "Image");
   if (images.empty()) return;
   const Stack stack(images.front());
-  if (const Dimension x = dimension_of(stack.pixels, 'X', 1); x.spacing) calibration.x = x;
-  if (const Dimension y = dimension_of(stack.pixels, 'Y', 1); y.spacing) calibration.y = y;
+  for (Dimension* axis : {&calibration.x, &calibration.y}) {
+    const Dimension first = dimension_of(stack.pixels, axis->name, 1);
+    if (!first.spacing) continue;
+    *axis = first;
+    for (const Node image : images) keep_common_spacing(*axis, dimension_of(child_of(image, "Pixels"), axis->name, 1));
+  }
 
-  const PageOfPlane planes = document.planes_here(stack, pages);
-  if (!std::ranges::all_of(planes, [](const auto& entry) { return entry.first == entry.second; })) return;
-  calibration.pages = {{'I', std::ssize(images)}};
-  for (int i = 2; i >= 0; --i) calibration.pages.push_back(dimension_of(stack.pixels, stack.axes[i], stack.sizes[i]));
+  // Several images are one more axis, if they are alike and follow each other.
+  std::optional<std::vector<Dimension>> axes;
+  for (std::int64_t index = 0; const Node image : images) {
+    const Stack own(image);
+    const auto own_axes = page_axes(own, document.planes_here(own, pages), index++ * stack.planes());
+    const auto is_alike = [](const Dimension& a, const Dimension& b) { return a.name == b.name && a.size == b.size; };
+    if (!axes) axes = own_axes;
+    if (!own_axes || !std::ranges::equal(*axes, *own_axes, is_alike)) return;
+    for (std::size_t i = 0; i < axes->size(); ++i) keep_common_spacing((*axes)[i], (*own_axes)[i]);
+  }
+  calibration.pages = std::move(*axes);
+  calibration.pages.insert(calibration.pages.begin(), {'I', std::ssize(images)});
 }
 
 }  // namespace tamis::io
