@@ -8,8 +8,8 @@ target_link_libraries(tamis_pictures PUBLIC tamis::io)
 
 file(GLOB filters CONFIGURE_DEPENDS filters/*.cpp)
 add_executable(tamis_cli catalogue.cpp chain.cpp command.cpp evaluate.cpp info.cpp input.cpp main.cpp missing.cpp
-                         output.cpp partition.cpp plan.cpp report.cpp run.cpp survey.cpp values.cpp windowed.cpp
-                         ${filters})
+                         output.cpp partition.cpp plan.cpp report.cpp run.cpp stacking.cpp survey.cpp values.cpp
+                         volumes.cpp windowed.cpp ${filters})
 target_include_directories(tamis_cli PRIVATE .)
 set_target_properties(tamis_cli PROPERTIES OUTPUT_NAME tamis)
 target_link_libraries(tamis_cli PRIVATE tamis_pictures CLI11::CLI11 Threads::Threads)

@@ -58,6 +58,8 @@ Flags command_flags(Command& command) {
                       {"--time", "", "Show where the time went", sets(command.time)},
                       {"--compare", "", "Write the input and the result side by side", sets(command.compare)}};
   const Flags samples{
+      {"--volume", "", "Filter a stack in three dimensions, as any flag with three sides also asks",
+       sets(command.volumes)},
       {"--stored-types", "", "Read u32, i64 and u64 as they are, not as f64; bits as bool; a palette as its indices",
        sets(command.read.stored_types)},
       {"--palette", "keep|expand", "Filter a palette's indices, or its colours; by default only ImageJ's is kept",
@@ -168,6 +170,26 @@ std::optional<NamedStep> parse_step(std::span<const std::string> words, Command&
   return given;
 }
 
+/// If any step or --volume asks for three dimensions, every step works in them unless its own flags have two axes.
+void choose_dimensions(std::span<NamedStep> steps, Command& command) {
+  const auto with_axes = [&](int axes) {
+    return std::ranges::find(steps, axes, [](const NamedStep& given) { return given.step->axes(); });
+  };
+  if (!command.volumes && with_axes(3) == steps.end()) return;
+  bool any = false;
+  for (NamedStep& given : steps) {
+    given.step->in_volume = given.step->takes_volumes() && given.step->axes() != 2;
+    any = any || given.step->in_volume;
+  }
+  if (const auto flat = with_axes(2); !any && flat != steps.end()) {
+    throw UsageError("--volume: the flags of " + std::string(flat->step->name) +
+                     " have two axes; give them three, as in 5x5x3, ball:2 or a table with several pages");
+  }
+  if (any && command.read.page)
+    throw UsageError("--page takes one slice, and a step in three dimensions needs them all");
+  if (!command.read.axes) command.read.axes = io::Axes::nhw;
+}
+
 void print_flags(const char* heading, const Flags& flags) {
   std::printf("\n%s:\n", heading);
   for (const Flag& flag : flags) {
@@ -189,6 +211,7 @@ std::optional<Command> parse_command(std::span<const std::string> arguments) {
     if (then == flags_end) break;
     arguments = {then + 1, arguments.end()};
   }
+  choose_dimensions(steps, command);
   command.chain = Chain(std::move(steps));
   return command;
 }
@@ -214,6 +237,7 @@ void print_help() {
       "output.\n\n"
       "  tamis median --window 5 then top-hat --window disk:15 then distance --sites 40: cells.tif out.tif\n"
       "  tamis median --window 51 --as sky then subtract --from input --minus sky stars.tif out.tif\n"
+      "  tamis median --window 5x5x3 then distance --sites :40 stack.ome.tif out.ome.tif\n"
       "  tamis gaussian --sigma 2 --format png frames/ smooth/\n\n"
       "Filters:");
   for (const Filter& filter : catalogue()) {

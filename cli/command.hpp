@@ -20,6 +20,7 @@ struct Command {
   int jobs = 0;
   bool time = false;
   bool compare = false;
+  bool volumes = false;  ///< --volume was given. Each step knows whether it works in three dimensions.
   bool ignore_nodata = false;
   std::optional<double> nodata;  ///< In place of what the inputs declare.
   std::optional<double> nodata_out;

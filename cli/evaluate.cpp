@@ -12,23 +12,25 @@ Picture copy_to(Device device, const Picture& picture, Times& times) {
                        [&] { return Picture{picture.image.to(device), picture.metadata, picture.format}; });
 }
 
-/// The pixels in `wanted`, of a picture that has those in `has`.
-Picture cut_out(const Picture& picture, Rect has, Rect wanted) {
-  const ConstView part = picture.image.view().crop({wanted.x - has.x, wanted.y - has.y, wanted.width, wanted.height});
+/// The voxels in `wanted`, of a picture that has those in `has`.
+Picture cut_out(const Picture& picture, volume::Cuboid has, volume::Cuboid wanted) {
+  Selection selection{Rect{wanted.x - has.x, wanted.y - has.y, wanted.width, wanted.height}};
+  if (wanted.depth != has.depth) selection.pages = {wanted.z - has.z, wanted.depth};
+  const ConstView part = selection.of(picture.image);
   return {Image::from(part, part.device), picture.metadata, picture.format};
 }
 
 }  // namespace
 
-Picture evaluate(const Command& command, const Survey& survey, const Rects& rects, Slots slots, Device device,
+Picture evaluate(const Command& command, const Survey& survey, const Cuboids& cuboids, Slots slots, Device device,
                  Times& times, Warnings& warnings) {
   const Chain& chain = command.chain;
   Picture output;
   for (std::size_t number = 0; number < chain.links().size(); ++number) {
     const Chain::Link& link = chain.links()[number];
-    const Rect wanted = rects[link.results.front()];
+    const volume::Cuboid wanted = cuboids[link.results.front()];
     if (wanted.width == 0) continue;
-    const std::optional<Survey::Cut> cut = survey.cut_for(number, wanted);
+    const Survey::Cut cut = survey.cut_for(number, wanted);
     const bool nodata =
         std::ranges::any_of(link.inputs, [&](auto slot) { return slots[slot]->metadata.nodata.has_value(); });
     const Device place = nodata ? Host{} : link.step->is_filter() ? device : slots[link.inputs.front()]->image.device();
@@ -38,11 +40,17 @@ Picture evaluate(const Command& command, const Survey& survey, const Rects& rect
     for (const Chain::Slot slot : link.inputs) {
       auto& picture = slots[slot];
       if (picture->image.device().is_cuda() != place.is_cuda()) picture = own(copy_to(place, *picture, times));
-      cuts.push_back(cut && cut->rect != rects[slot] ? own(cut_out(*picture, rects[slot], cut->rect)) : picture);
+      const volume::Cuboid share = survey.share_of(slot, cut.cuboid);
+      cuts.push_back(share != cuboids[slot] ? own(cut_out(*picture, cuboids[slot], share)) : picture);
       inputs.push_back(cuts.back().get());
     }
 
-    Context context{{.threads = command.threads}, cut ? cut->region : link.step->region, command.nodata_out};
+    Context context{.execution = {.threads = command.threads},
+                    .region = cut.selection.rect,
+                    .nodata_out = command.nodata_out,
+                    .depth = cut.cuboid.depth,
+                    .slices = cut.selection.pages,
+                    .axes = survey.stacking().axes()};
     if (nodata && command.device == DeviceChoice::cuda) context.warnings.insert("nodata is filtered on the CPU");
     const std::string stage = std::to_string(number + 1) + ". " + std::string(link.step->name);
     Results results = times.measure(stage + (place.is_cuda() ? " (cuda)" : " (cpu)"), [&] {

@@ -58,19 +58,8 @@ inline Flag region_flag(std::optional<Rect>& region) {
   return {"--region", "WxH+X+Y", "Give only this part of the result", into(region, to_rect)};
 }
 
-inline Flag anchor_flag(std::optional<Point>& anchor) {
-  return {"--anchor", "X,Y", "The window's cell that lies on the output pixel; by default the middle",
-          into(anchor, to_point)};
-}
-
 inline Flag filter_alpha_flag(bool& filter_alpha) {
   return {"--filter-alpha", "", "Filter opacity like any channel, instead of keeping it", sets(filter_alpha)};
-}
-
-/// `window` is a `Size`, or an optional one.
-template <class Window>
-Flag rectangle_flag(Window& window) {
-  return {"--window", "SIZE", "Such as 5 or 5x3", into(window, to_size)};
 }
 
 }  // namespace tamis::cli

@@ -64,7 +64,7 @@ Input::Input(io::Reader reader, std::optional<std::int64_t> page, std::uint64_t 
     metadata_.provenance.page = page;
   }
   if (bytes_of(layout_) > static_cast<double>(most_held)) return;
-  held_ = read({{0, 0, layout_.size.width, layout_.size.height}, 0, layout_.batch}).image;
+  held_ = read({{0, 0, 0, layout_.size.width, layout_.size.height, layout_.batch}}, Stacking(layout_.batch)).image;
   close();
 }
 
@@ -72,18 +72,21 @@ Picture Input::blank() const {
   return {Image(layout_.type, layout_.size, layout_.channels, Host{}, 0), metadata_, format_};
 }
 
-Picture Input::read(Part part) {
-  if (layout_.batch == 1) part = {part.rect};
-  Picture picture{Image(layout_.type, part.rect.size(), layout_.channels, Host{}, part.pages), metadata_, format_};
+Picture Input::read(Part part, const Stacking& stacking) {
+  const Rect rect = part.cuboid.slice();
+  if (layout_.batch == 1) part = {{rect.x, rect.y, 0, rect.width, rect.height, 1}};
+  const std::int64_t pages = part.volumes * part.cuboid.depth;
+  Picture picture{Image(layout_.type, rect.size(), layout_.channels, Host{}, pages), metadata_, format_};
   const std::scoped_lock lock(*mutex_);
-  for_each_period(part.rect.y, part.rect.height, layout_.size.height, [&](auto y, auto above, auto rows) {
-    for_each_period(part.rect.x, part.rect.width, layout_.size.width, [&](auto x, auto before, auto columns) {
-      const View to = picture.image.view().crop({before, above, columns, rows});
-      if (reader_) return reader_->read(to, {x, y, first_page_ + part.page});
-      const ConstView all = held_.view().crop({x, y, columns, rows});
-      copy(all.item(part.page).batched(part.pages, all.batch_stride), to);
+  for (const PageRun& run : stacking.runs_of(part)) {
+    for_each_period(rect.y, rect.height, layout_.size.height, [&](auto y, auto above, auto rows) {
+      for_each_period(rect.x, rect.width, layout_.size.width, [&](auto x, auto before, auto columns) {
+        const View to = run.of(picture.image.view()).crop({before, above, columns, rows});
+        if (reader_) return reader_->read(to, {x, y, first_page_ + run.in_file});
+        copy(Selection{Rect{x, y, columns, rows}, Pages{run.in_file, run.count}}.of(held_), to);
+      });
     });
-  });
+  }
   return picture;
 }
 

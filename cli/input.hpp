@@ -3,16 +3,10 @@
 #include <mutex>
 
 #include "command.hpp"
+#include "stacking.hpp"
 #include "tamis/io_parts.hpp"
 
 namespace tamis::cli {
-
-/// Some pages of a picture, and the same pixels of each.
-struct Part {
-  Rect rect;
-  std::int64_t page = 0;
-  std::int64_t pages = 1;
-};
 
 /// A file that parts are read from. Safe from many threads.
 class Input {
@@ -23,12 +17,13 @@ class Input {
   static Input open_other(const std::filesystem::path& path, const Command& command);
 
   [[nodiscard]] const io::RawLayout& layout() const { return layout_; }
+  [[nodiscard]] const io::Metadata& metadata() const { return metadata_; }
   [[nodiscard]] std::optional<Size> tile() const { return tile_; }
   /// The picture, with no pages.
   [[nodiscard]] Picture blank() const;
 
   /// The image repeats beyond its edges, and one page serves for any.
-  [[nodiscard]] Picture read(Part part);
+  [[nodiscard]] Picture read(Part part, const Stacking& stacking);
   /// Frees what the reader holds. Nothing more can be read.
   void close() { reader_.reset(); }
 

@@ -35,61 +35,104 @@ Size choose_size(Size page, std::int64_t pixels, Size halo, Size block, std::opt
   return {width, std::min(round_up(rows, block.height), page.height)};
 }
 
-/// The most bytes that a part, wherever it lies, can take of any one file.
-double bytes_read(const Files& files, const Survey& survey, Size page, Size part, std::int64_t pages) {
-  const Rects rects =
-      survey.rects_for({(page.width - part.width) / 2, (page.height - part.height) / 2, part.width, part.height});
-  double most = 0;
-  for (Chain::Slot slot = 0; slot < files.size(); ++slot) {
-    if (files[slot] == nullptr) continue;
-    const io::RawLayout& file = files[slot]->layout();
-    const double bytes = bytes_of({file.type, rects[slot].size(), file.channels, std::min(pages, file.batch)});
-    most = std::max(most, std::min(bytes, bytes_of(file)));
-  }
-  return most;
+/// The start of a sentence that ends with how much a part takes.
+std::string least_need(const Survey& survey) {
+  if (!survey.needs_stack().empty()) return survey.needs_stack() + " needs the whole image at once, which takes ";
+  if (!survey.needs_volume().empty())
+    return survey.needs_volume() + " needs all slices of a volume at once, which take ";
+  if (!survey.needs_page().empty()) return survey.needs_page() + " needs a whole page at once, which takes ";
+  return "the least part that the chain can work on takes ";
 }
 
 }  // namespace
 
 Partition::Partition(const Command& command, const Files& files, const Survey& survey, Size block, Device device)
-    : whole_(survey.layout(command.chain.output_slot())), size_(whole_.size) {
+    : whole_(survey.all_of(command.chain.output_slot()).size()),
+      all_volumes_(survey.layout(command.chain.output_slot()).batch / whole_.depth),
+      block_(block),
+      size_(whole_) {
   const auto limit = static_cast<std::int64_t>(command.read.max_bytes);
-  const std::int64_t bytes = std::clamp(limit / tuning::parts_held, tuning::least_part_bytes,
-                                        device.is_cuda() ? tuning::gpu_part_bytes : tuning::cpu_part_bytes);
-  const std::int64_t pixels = bytes / pixel_bytes(survey, files.size());
-  std::int64_t page_pixels = 1;
-  for (const Rect rect : survey.rects_for({0, 0, size_.width, size_.height})) {
-    page_pixels = std::max(page_pixels, rect.size().area());
-  }
-  const auto held = [&] { return bytes_read(files, survey, whole_.size, size_, pages_); };
-
-  std::string need = "the least part that the chain can work on takes ";
-  if (!survey.needs_stack().empty()) {
-    pages_ = whole_.batch;
-    need = survey.needs_stack() + " needs the whole image at once, which takes ";
-  } else if (!survey.needs_page().empty() || page_pixels <= pixels) {
-    pages_ = std::clamp<std::int64_t>(pixels / page_pixels, 1, whole_.batch);
-    if (!survey.needs_page().empty()) need = survey.needs_page() + " needs a whole page at once, which takes ";
+  const std::int64_t most_bytes = std::max(limit / tuning::parts_held, tuning::least_part_bytes);
+  const std::int64_t bytes = std::min(most_bytes, device.is_cuda() ? tuning::gpu_part_bytes : tuning::cpu_part_bytes);
+  const std::int64_t pixel = pixel_bytes(survey, files.size());
+  if (survey.needs_stack().empty()) {
+    choose(survey, bytes / pixel, most_bytes / pixel, files[Chain::input_slot]->tile());
   } else {
-    size_ = choose_size(whole_.size, pixels, survey.halo(), block, files[Chain::input_slot]->tile());
-    while (held() > static_cast<double>(limit) && (size_.height > block.height || size_.width > block.width)) {
-      const bool lower = size_.height > block.height && (size_.height >= size_.width / 8 || size_.width <= block.width);
-      lower ? size_.height = round_up(size_.height / 2, block.height)
-            : size_.width = round_up(size_.width / 2, block.width);
-    }
+    volumes_ = all_volumes_;
   }
-  if (held() > static_cast<double>(limit)) {
-    throw Error(ErrorCode::out_of_memory, need + over_limit(held(), command.read.max_bytes));
+  while (bytes_read(files, survey) > static_cast<double>(limit)) {
+    if (halve(survey)) continue;
+    throw Error(ErrorCode::out_of_memory,
+                least_need(survey) + over_limit(bytes_read(files, survey), command.read.max_bytes));
   }
+}
+
+/// A part has about `pixels`. With a halo along z it keeps whole pages up to `most_pixels`, since a file often
+/// compresses a page as one strip, which each band would decode again.
+void Partition::choose(const Survey& survey, std::int64_t pixels, std::int64_t most_pixels, std::optional<Size> tile) {
+  std::int64_t page_pixels = 1;
+  for (const volume::Cuboid cuboid : survey.cuboids_for({0, 0, 0, whole_.width, whole_.height, whole_.depth})) {
+    page_pixels = std::max(page_pixels, cuboid.size().slice().area());
+  }
+  const std::int64_t pages = pixels / page_pixels;
+  const std::int64_t halos = 2 * survey.halo().depth;
+  if (survey.needs_volume().empty()) {
+    const std::int64_t least = std::clamp(most_pixels / page_pixels - halos, halos, halos * tuning::halos_per_part);
+    size_.depth = std::clamp<std::int64_t>(std::max(pages, least), 1, whole_.depth);
+  }
+  volumes_ = std::clamp<std::int64_t>(pages / whole_.depth, 1, all_volumes_);
+
+  const std::int64_t slices = std::min(size_.depth + halos, whole_.depth);
+  const std::int64_t slice_pixels = slices > 1 ? most_pixels / slices : pixels;
+  if (!survey.needs_page().empty() || page_pixels <= slice_pixels) return;
+  const Size band = choose_size(whole_.slice(), slice_pixels, survey.halo().slice(), block_, tile);
+  size_ = {band.width, band.height, size_.depth};
+}
+
+bool Partition::halve(const Survey& survey) {
+  if (!survey.needs_stack().empty()) return false;
+  const bool narrower = survey.needs_page().empty() && size_.width > block_.width;
+  const bool lower = survey.needs_page().empty() && size_.height > block_.height;
+  const bool thinner = survey.needs_volume().empty() && size_.depth > 1;
+  if (volumes_ > 1) {
+    volumes_ /= 2;
+  } else if (thinner && (size_.depth >= size_.height || !(lower || narrower))) {
+    size_.depth /= 2;
+  } else if (lower && (size_.height >= size_.width / 8 || !narrower)) {
+    size_.height = round_up(size_.height / 2, block_.height);
+  } else if (narrower) {
+    size_.width = round_up(size_.width / 2, block_.width);
+  } else {
+    return false;
+  }
+  return true;
+}
+
+double Partition::bytes_read(const Files& files, const Survey& survey) const {
+  const Cuboids cuboids =
+      survey.cuboids_for({(whole_.width - size_.width) / 2, (whole_.height - size_.height) / 2,
+                          (whole_.depth - size_.depth) / 2, size_.width, size_.height, size_.depth});
+  double most = 0;
+  for (Chain::Slot slot = 0; slot < files.size(); ++slot) {
+    if (files[slot] == nullptr) continue;
+    const io::RawLayout& file = files[slot]->layout();
+    const volume::Size size = cuboids[slot].size();
+    const double bytes =
+        bytes_of({file.type, size.slice(), file.channels, std::min(size.depth * volumes_, file.batch)});
+    most = std::max(most, std::min(bytes, bytes_of(file)));
+  }
+  return most;
 }
 
 Part Partition::operator[](std::int64_t index) const {
   const std::int64_t y = index % bands() * size_.height;
   const std::int64_t x = index / bands() % columns() * size_.width;
-  const std::int64_t page = index / bands() / columns() * pages_;
-  return {{x, y, std::min(size_.width, whole_.size.width - x), std::min(size_.height, whole_.size.height - y)},
-          page,
-          std::min(pages_, whole_.batch - page)};
+  const std::int64_t z = index / bands() / columns() % slabs() * size_.depth;
+  const std::int64_t volume = index / bands() / columns() / slabs() * volumes_;
+  return {{x, y, z, std::min(size_.width, whole_.width - x), std::min(size_.height, whole_.height - y),
+           std::min(size_.depth, whole_.depth - z)},
+          volume,
+          std::min(volumes_, all_volumes_ - volume)};
 }
 
 }  // namespace tamis::cli

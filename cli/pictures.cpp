@@ -178,14 +178,19 @@ Picture convert_on_host(const Picture& input, const Conversion& conversion, cons
 
 }  // namespace
 
-Picture prepare_result(const Picture& input, Type type, std::optional<Rect> region, bool keep_alpha,
+ConstView Selection::of(ConstView image) const {
+  if (pages) image = image.item(pages->first).batched(pages->count, image.batch_stride);
+  return rect ? image.crop(*rect) : image;
+}
+
+Picture prepare_result(const Picture& input, Type type, const Selection& selection, bool keep_alpha,
                        const Execution& execution, std::optional<std::int64_t> pages) {
   const ConstView src = input.image;
-  ConstView part = region ? src.crop(*region) : src;
+  ConstView part = selection.of(src);
   if (pages && src.batch == 1) part = part.batched(*pages, 0);
   Picture result{Image::like(part, type), input.metadata, input.format};
   if (type != src.type) result.metadata.max_value = 0;
-  move_origin(result.metadata.provenance, region);
+  move_origin(result.metadata.provenance, selection.rect);
   if (keep_alpha) recast(part, result.image, white(result) / white(input), {}, execution);
   return result;
 }
@@ -197,12 +202,11 @@ io::Metadata placement_of(const Picture& picture) {
           .provenance = metadata.provenance};
 }
 
-Picture prepare_measurement(const Picture& input, Type type, std::optional<Rect> region, int channels) {
-  const ConstView src = input.image;
-  Picture result{Image(type, region ? src.crop(*region).size : src.size, channels, src.device, src.batch),
-                 placement_of(input), input.format};
+Picture prepare_measurement(const Picture& input, Type type, const Selection& selection, int channels) {
+  const ConstView src = selection.of(input.image);
+  Picture result{Image(type, src.size, channels, src.device, src.batch), placement_of(input), input.format};
   io::Provenance& provenance = result.metadata.provenance;
-  move_origin(provenance, region);
+  move_origin(provenance, selection.rect);
   if (channels != 1 || src.channels != 1) provenance.channels.assign(channels, -1);
   provenance.same_quantity = false;
   return result;

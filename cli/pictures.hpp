@@ -9,16 +9,29 @@
 
 namespace tamis::cli {
 
+struct Pages {
+  std::int64_t first = 0;
+  std::int64_t count = 1;
+};
+
+/// Some pages of a picture, and the same pixels of each. By default it is all of them.
+struct Selection {
+  std::optional<Rect> rect = {};
+  std::optional<Pages> pages = {};
+
+  [[nodiscard]] ConstView of(ConstView image) const;
+};
+
 /// Room on `input`'s device for the result of a filter that keeps the channels. If `keep_alpha`, it already has
 /// `input`'s opacity, for the filter to leave alone. An input of one page can have a result of any number of `pages`.
-io::Picture prepare_result(const io::Picture& input, Type type, std::optional<Rect> region, bool keep_alpha,
+io::Picture prepare_result(const io::Picture& input, Type type, const Selection& selection, bool keep_alpha,
                            const Execution& execution, std::optional<std::int64_t> pages = {});
 
 /// The metadata that says where a picture's pixels lie and where they come from, but not what their samples mean.
 io::Metadata placement_of(const io::Picture& picture);
 
 /// Room for a result that is a measurement rather than a picture, so that nothing said about colour applies to it.
-io::Picture prepare_measurement(const io::Picture& input, Type type, std::optional<Rect> region, int channels);
+io::Picture prepare_measurement(const io::Picture& input, Type type, const Selection& selection, int channels);
 
 enum class Colour { grey, rgb };
 

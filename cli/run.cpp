@@ -33,12 +33,16 @@ int usable_cores() {
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : CPU_SETSIZE;
 }
 
-/// A part, and the pixels of the files that it is made from.
+/// The voxels of the files that a part is made from.
 struct Loaded {
-  Part part;
-  Rects rects;
+  Cuboids cuboids;
   Slots slots;
 };
+
+void write_part(io::Writer& writer, ConstView image, const Part& part, const Stacking& stacking) {
+  for (const PageRun& run : stacking.runs_of(part))
+    writer.write(run.of(image), {part.cuboid.x, part.cuboid.y, run.in_file});
+}
 
 class Runner {
  public:
@@ -70,8 +74,7 @@ class Runner {
       return loaded;
     };
     const auto encode = [&](const Picture& result, std::int64_t index) {
-      const Part part = parts[index];
-      times_.measure("encode", [&] { return writer.write(result.image, {part.rect.x, part.rect.y, part.page}), true; });
+      times_.measure("encode", [&] { return write_part(writer, result.image, parts[index], survey.stacking()), true; });
       if (parts.count() > 1) advance(static_cast<double>(index + 1) / static_cast<double>(parts.count()));
     };
     std::future<Loaded> decoded = std::async(std::launch::deferred, decode, 0);
@@ -105,10 +108,11 @@ class Runner {
   }
 
   static Loaded load(const Files& files, const Survey& survey, Part part) {
-    Loaded loaded{part, survey.rects_for(part.rect), Slots(files.size())};
+    Loaded loaded{survey.cuboids_for(part.cuboid), Slots(files.size())};
     for (Chain::Slot slot = 0; slot < files.size(); ++slot) {
-      if (files[slot] == nullptr || loaded.rects[slot].width == 0) continue;
-      loaded.slots[slot] = std::make_shared<Picture>(files[slot]->read({loaded.rects[slot], part.page, part.pages}));
+      if (files[slot] == nullptr || loaded.cuboids[slot].width == 0) continue;
+      part.cuboid = loaded.cuboids[slot];
+      loaded.slots[slot] = std::make_shared<Picture>(files[slot]->read(part, survey.stacking()));
     }
     return loaded;
   }
@@ -118,7 +122,7 @@ class Runner {
     const std::scoped_lock lock(filtering_);
     const auto input = command_.compare ? loaded.slots[Chain::input_slot] : nullptr;
     const auto run = [&](Slots slots) {
-      Picture result = evaluate(command_, survey, loaded.rects, std::move(slots), device, times_, warnings);
+      Picture result = evaluate(command_, survey, loaded.cuboids, std::move(slots), device, times_, warnings);
       return input ? montage(std::array<const Picture*, 2>{input.get(), &result}, 2) : std::move(result);
     };
     if (!device.is_cuda() || command_.device == DeviceChoice::cuda) return run(std::move(loaded.slots));

@@ -38,8 +38,38 @@ class Step {
   /// If false, the step takes its input as it is and wherever it is, and is no reason to start a GPU.
   [[nodiscard]] virtual bool is_filter() const { return true; }
 
+  /// Whether the step has a form in three dimensions.
+  [[nodiscard]] virtual bool takes_volumes() const { return false; }
+  /// The number of axes that its flags were written for, or 1 if they suit any.
+  [[nodiscard]] int axes() const { return axes_; }
+
   std::string_view name;       ///< As the catalogue has it.
   std::optional<Rect> region;  ///< What --region said. `apply` takes the context's.
+  bool in_volume = false;      ///< It works in three dimensions, and not page by page.
+
+ protected:
+  /// As `into`, for a `parse` that gives a `ForAxes`.
+  template <class Target, class Parse>
+  auto into_axes(Target& target, Parse parse) {
+    return [this, &target, parse](Text text) {
+      auto given = parse(text);
+      settle_axes(given.axes);
+      target = std::move(given.value);
+    };
+  }
+
+  /// Notes that a flag was written for so many axes.
+  void settle_axes(int axes) {
+    if (axes == 1) return;
+    if (axes_ != 1 && axes_ != axes) {
+      throw UsageError("this is for " + std::to_string(axes) + " axes, but another flag of " + std::string(name) +
+                       " is for " + std::to_string(axes_));
+    }
+    axes_ = axes;
+  }
+
+ private:
+  int axes_ = 1;
 };
 
 inline void add_warnings(const Step& step, const Context& context, Warnings& warnings) {

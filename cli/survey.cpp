@@ -7,17 +7,28 @@
 namespace tamis::cli {
 namespace {
 
-Rect all_of(const Picture& picture) { return {0, 0, picture.image.size().width, picture.image.size().height}; }
+using volume::Cuboid;
 
-Rect joined(Rect a, Rect b) {
+Cuboid joined(Cuboid a, Cuboid b) {
   if (a.width == 0 || b.width == 0) return a.width == 0 ? b : a;
-  const Point start{std::min(a.x, b.x), std::min(a.y, b.y)};
-  return {start.x, start.y, std::max(a.x + a.width, b.x + b.width) - start.x,
-          std::max(a.y + a.height, b.y + b.height) - start.y};
+  const volume::Point start{std::min(a.x, b.x), std::min(a.y, b.y), std::min(a.z, b.z)};
+  return {start.x,
+          start.y,
+          start.z,
+          std::max(a.x + a.width, b.x + b.width) - start.x,
+          std::max(a.y + a.height, b.y + b.height) - start.y,
+          std::max(a.z + a.depth, b.z + b.depth) - start.z};
 }
 
-/// The same to both sides, since at an edge a reflection turns one side's reach into the other's.
-Size halo_of(Reach reach) { return {std::max(reach.left, reach.right), std::max(reach.top, reach.bottom)}; }
+/// These pixels of the slices that `slices` has.
+Cuboid in_slices(Rect rect, Cuboid slices) { return {rect.x, rect.y, slices.z, rect.width, rect.height, slices.depth}; }
+
+bool names_its_pages(const Input& file) {
+  const auto is_named = [](const io::Dimension& axis) {
+    return axis.name == 'T' || axis.name == 'Z' || axis.name == 'C';
+  };
+  return std::ranges::any_of(io::dimensions(file.layout(), file.metadata()), is_named);
+}
 
 /// Adds a halo to a run of an axis: as far as its ends, unless it repeats. A whole period needs none.
 void grow(std::int64_t& start, std::int64_t& length, std::int64_t halo, std::int64_t limit, bool periodic) {
@@ -37,13 +48,25 @@ Survey::Survey(const Command& command, const Files& files)
     pages_[slot] = files[slot]->layout().batch;
   }
   check_pages();
+  find_stacking(files);
   run_links();
-  find_limits();
+  find_halos();
+  limit_pages();
+  limit_slices();
 }
 
 io::RawLayout Survey::layout(Chain::Slot slot) const {
   const Image& image = blanks_[slot].image;
   return {image.type(), image.size(), image.channels(), pages_[slot]};
+}
+
+Cuboid Survey::all_of(Chain::Slot slot) const {
+  const Size size = blanks_[slot].image.size();
+  return share_of(slot, {0, 0, 0, size.width, size.height, stacking_.depth()});
+}
+
+Cuboid Survey::share_of(Chain::Slot slot, Cuboid cuboid) const {
+  return pages_[slot] > 1 ? cuboid : in_slices(cuboid.slice(), {.depth = 1});
 }
 
 void Survey::check_pages() const {
@@ -58,6 +81,18 @@ void Survey::check_pages() const {
   }
 }
 
+/// Stacks meet page by page, so one speaks for all: the first that names its axes, or else the first.
+void Survey::find_stacking(const Files& files) {
+  const auto longest = std::ranges::max_element(pages_);
+  stacking_ = Stacking(*longest);
+  if (std::ranges::none_of(command_.chain.links(), [](const auto& link) { return link.step->in_volume; })) return;
+  const auto named = std::ranges::find_if(files, [&](const Input* file) {
+    return file != nullptr && file->layout().batch == *longest && names_its_pages(*file);
+  });
+  const Input& stack = named != files.end() ? **named : *files[longest - pages_.begin()];
+  stacking_ = Stacking(stack.layout(), stack.metadata());
+}
+
 void Survey::run_links() {
   for (const Chain::Link& link : command_.chain.links()) {
     std::vector<const Picture*> inputs;
@@ -66,7 +101,10 @@ void Survey::run_links() {
       inputs.push_back(&blanks_[slot]);
       pages = std::max(pages, pages_[slot]);
     }
-    Context context{.region = link.step->region, .nodata_out = command_.nodata_out};
+    Context context{.region = link.step->region,
+                    .nodata_out = command_.nodata_out,
+                    .depth = all_of(link.inputs.front()).depth,
+                    .axes = stacking_.axes()};
     Results results = link.step->apply(inputs, context);
     for (std::size_t i = 0; i < results.size(); ++i) {
       blanks_[link.results[i]] = std::move(results[i]);
@@ -84,28 +122,62 @@ void Survey::run_links() {
   }
 }
 
-void Survey::find_limits() {
-  const std::span links = command_.chain.links();
-  const auto reaches = [](const Needs& needs) { return needs.reach != Reach{}; };
-  periodic_ =
-      std::ranges::none_of(links, [](const auto& link) { return link.step->region.has_value(); }) &&
-      std::ranges::all_of(needs_, [&](const Needs& needs) { return !reaches(needs) || (needs.wraps && needs.reach); });
-  for (std::size_t i = 0; i < links.size(); ++i) {
-    Needs& needs = needs_[i];
-    const bool wraps_alone = reaches(needs) && needs.wraps && !periodic_;
-    if (wraps_alone) needs.reach.reset();
-    if (needs.other_pages) needs_stack_ = links[i].step->name;
-    if (!needs.reach)
-      needs_page_ = wraps_alone ? "--border wrap, beside --region or another border," : links[i].step->name;
+void Survey::find_halos() {
+  for (std::size_t i = 0; i < needs_.size(); ++i) {
+    const Step& step = *command_.chain.links()[i].step;
+    if (needs_[i].other_pages) needs_stack_ = step.name;
+    Halo& halo = halos_.emplace_back();
+    if (const std::optional<Reach>& reach = needs_[i].reach) {
+      // The same to both sides, since at an edge a reflection turns one side's reach into the other's.
+      halo = {Size{std::max(reach->left, reach->right), std::max(reach->top, reach->bottom)},
+              std::max(reach->front, reach->back)};
+    } else if (!step.in_volume) {
+      halo.slices = 0;
+    }
   }
   if (command_.compare) needs_stack_ = "--compare";
 }
 
-Size Survey::halo() const {
-  Size total;
-  for (const Needs& needs : needs_) {
-    const Size halo = halo_of(needs.reach.value_or(Reach{}));
-    total = {total.width + halo.width, total.height + halo.height};
+void Survey::limit_pages() {
+  const std::span links = command_.chain.links();
+  periodic_pages_ = true;
+  for (std::size_t i = 0; i < links.size(); ++i) {
+    const bool repeats = halos_[i].in_page == Size{} || (needs_[i].wraps.x && needs_[i].wraps.y);
+    if (!repeats || links[i].step->region) periodic_pages_ = false;
+  }
+  for (std::size_t i = 0; i < links.size(); ++i) {
+    std::optional<Size>& halo = halos_[i].in_page;
+    if (!halo) {
+      needs_page_ = links[i].step->name;
+    } else if (halo != Size{} && (needs_[i].wraps.x || needs_[i].wraps.y) && !periodic_pages_) {
+      needs_page_ = "--border wrap, beside --region or another border,";
+      halo.reset();
+    }
+  }
+}
+
+void Survey::limit_slices() {
+  const std::span links = command_.chain.links();
+  periodic_slices_ = true;
+  for (std::size_t i = 0; i < links.size(); ++i) {
+    if (halos_[i].slices != 0 && !needs_[i].wraps.z) periodic_slices_ = false;
+  }
+  for (std::size_t i = 0; i < links.size(); ++i) {
+    std::optional<std::int64_t>& halo = halos_[i].slices;
+    if (!halo) {
+      needs_volume_ = links[i].step->name;
+    } else if (halo != 0 && needs_[i].wraps.z && !periodic_slices_) {
+      needs_volume_ = "--border wrap along z, beside another border,";
+      halo.reset();
+    }
+  }
+}
+
+volume::Size Survey::halo() const {
+  volume::Size total;
+  for (const Halo& halo : halos_) {
+    const Size in_page = halo.in_page.value_or(Size{});
+    total = {total.width + in_page.width, total.height + in_page.height, total.depth + halo.slices.value_or(0)};
   }
   return total;
 }
@@ -122,35 +194,42 @@ bool Survey::repays_gpu(std::size_t inputs, int cores) const {
   return (on_cpu - moved * tuning::per_byte_moved) * static_cast<double>(inputs) > tuning::gpu_start_nanoseconds;
 }
 
-Rects Survey::rects_for(Rect output) const {
+Cuboids Survey::cuboids_for(Cuboid output) const {
   const std::span links = command_.chain.links();
-  Rects rects(blanks_.size());
-  rects[command_.chain.output_slot()] = output;
-  if (command_.compare) rects[Chain::input_slot] = all_of(blanks_[Chain::input_slot]);
+  Cuboids cuboids(blanks_.size());
+  cuboids[command_.chain.output_slot()] = output;
+  if (command_.compare) cuboids[Chain::input_slot] = in_slices(all_of(Chain::input_slot).slice(), output);
   for (std::size_t i = links.size(); i-- > 0;) {
-    Rect wanted;
-    for (const Chain::Slot slot : links[i].results) wanted = joined(wanted, rects[slot]);
+    Cuboid wanted;
+    for (const Chain::Slot slot : links[i].results) wanted = joined(wanted, cuboids[slot]);
     if (wanted.width == 0) continue;
-    const std::optional<Cut> cut = cut_for(i, wanted);
-    for (const Chain::Slot slot : links[i].results) rects[slot] = cut ? wanted : all_of(blanks_[slot]);
-    for (const Chain::Slot slot : links[i].inputs)
-      rects[slot] = joined(rects[slot], cut ? cut->rect : all_of(blanks_[slot]));
+    const Cuboid all = all_of(links[i].results.front());
+    wanted = in_slices((halos_[i].in_page ? wanted : all).slice(), halos_[i].slices ? wanted : all);
+    for (const Chain::Slot slot : links[i].results) cuboids[slot] = wanted;
+    const Cuboid cut = cut_for(i, wanted).cuboid;
+    for (const Chain::Slot slot : links[i].inputs) cuboids[slot] = share_of(slot, joined(cuboids[slot], cut));
   }
-  return rects;
+  return cuboids;
 }
 
-std::optional<Survey::Cut> Survey::cut_for(std::size_t link, Rect results) const {
-  if (!needs_[link].reach) return {};
+Survey::Cut Survey::cut_for(std::size_t link, Cuboid results) const {
   const Chain::Link& given = command_.chain.links()[link];
-  const Rect origin = given.step->region.value_or(Rect{});
-  const Rect filtered{origin.x + results.x, origin.y + results.y, results.width, results.height};
-  const Size halo = halo_of(*needs_[link].reach);
-  const Size size = blanks_[given.inputs.front()].image.size();
-  Rect rect = filtered;
-  grow(rect.x, rect.width, halo.width, size.width, periodic_);
-  grow(rect.y, rect.height, halo.height, size.height, periodic_);
-  if (rect == filtered) return Cut{rect, {}};
-  return Cut{rect, Rect{filtered.x - rect.x, filtered.y - rect.y, filtered.width, filtered.height}};
+  const Halo& halo = halos_[link];
+  const Cuboid all = all_of(given.inputs.front());
+  Cut cut{in_slices(all.slice(), results), {given.step->region}};
+  if (halo.in_page) {
+    const Rect origin = given.step->region.value_or(Rect{});
+    const Rect filtered{origin.x + results.x, origin.y + results.y, results.width, results.height};
+    Rect rect = filtered;
+    grow(rect.x, rect.width, halo.in_page->width, all.width, periodic_pages_);
+    grow(rect.y, rect.height, halo.in_page->height, all.height, periodic_pages_);
+    cut = {in_slices(rect, results), {}};
+    if (rect != filtered)
+      cut.selection.rect = {filtered.x - rect.x, filtered.y - rect.y, filtered.width, filtered.height};
+  }
+  if (halo.slices > 0) grow(cut.cuboid.z, cut.cuboid.depth, *halo.slices, all.depth, periodic_slices_);
+  if (cut.cuboid.depth != results.depth) cut.selection.pages = {results.z - cut.cuboid.z, results.depth};
+  return cut;
 }
 
 }  // namespace tamis::cli

@@ -53,6 +53,38 @@ void check_exact(std::string_view text, Type type, bool starts_a_range = false) 
   }
 }
 
+/// Up to three values, of which the last stands for any that are missing.
+template <class Value>
+ForAxes<volume::PerAxis<Value>> for_each_axis(const std::vector<Value>& values) {
+  return {{values.front(), values[values.size() > 1 ? 1 : 0], values.back()}, static_cast<int>(values.size())};
+}
+
+Border to_border(std::string_view text) {
+  using enum Border;
+  // These are the modes of scipy.ndimage and numpy.pad that have another name here.
+  for (const auto& [mode, border] : {std::pair{"nearest", replicate},
+                                     {"edge", replicate},
+                                     {"grid-mirror", reflect},
+                                     {"symmetric", reflect},
+                                     {"grid-wrap", wrap},
+                                     {"grid-constant", constant}}) {
+    if (text == mode) throw UsageError("use " + std::string(name(border)) + " for '" + mode + "'");
+  }
+  return to_choice<Border>(text, {{"replicate", replicate},
+                                  {"reflect", reflect},
+                                  {"mirror", mirror},
+                                  {"wrap", wrap},
+                                  {"constant", constant},
+                                  {"ignore", ignore}});
+}
+
+bool names_a_file(const std::string& text) {
+  std::error_code too_long;
+  const bool numbers_alone = text.find_first_not_of("0123456789 .+-") == std::string::npos && text != "-";
+  const bool a_name = text.find_first_of(" ,;[({\n") == std::string::npos && parse_list<double>(text, "/").empty();
+  return !numbers_alone && (a_name || std::filesystem::exists(text, too_long));
+}
+
 }  // namespace
 
 void expected(std::string_view what, std::string_view text) {
@@ -71,28 +103,31 @@ std::int64_t to_integer(std::string_view text, std::int64_t least, std::int64_t 
   expected("a whole number from " + std::to_string(least) + " to " + std::to_string(most), text);
 }
 
-Size to_size(std::string_view text) {
+ForAxes<volume::Size> to_size(std::string_view text) {
   const auto sides = parse_list<std::int64_t>(text, "xX");
-  if (sides.empty() || sides.size() > 2 || std::ranges::min(sides) < 1) expected("a size such as 5 or 5x3", text);
-  return {sides.front(), sides.back()};
+  if (sides.empty() || sides.size() > 3 || std::ranges::min(sides) < 1)
+    expected("a size such as 5, 5x3 or 5x5x3", text);
+  const auto [side, axes] = for_each_axis(sides);
+  return {{side.x, side.y, side.z}, axes};
 }
 
-Spacing to_pair(std::string_view text) {
+ForAxes<volume::PerAxis<double>> to_numbers(std::string_view text) {
   const auto values = parse_list<double>(text, "xX");
-  if (values.empty() || values.size() > 2) expected("a number such as 1.5, or one for each axis such as 1.5x2", text);
-  return {values.front(), values.back()};
+  if (values.empty() || values.size() > 3) expected("a number such as 1.5, or one for each axis such as 1.5x2", text);
+  return for_each_axis(values);
 }
 
-std::pair<int, int> to_counts(std::string_view text) {
+ForAxes<volume::PerAxis<int>> to_counts(std::string_view text) {
   const auto counts = parse_list<int>(text, "xX");
-  if (counts.empty() || counts.size() > 2) expected("a whole number such as 1, or one for each axis such as 1x0", text);
-  return {counts.front(), counts.back()};
+  if (counts.empty() || counts.size() > 3) expected("a whole number such as 1, or one for each axis such as 1x0", text);
+  return for_each_axis(counts);
 }
 
-Point to_point(std::string_view text) {
+ForAxes<volume::Point> to_point(std::string_view text) {
   const auto values = parse_list<std::int64_t>(text, ",");
-  if (values.size() != 2) expected("X,Y", text);
-  return {values[0], values[1]};
+  if (values.size() != 2 && values.size() != 3) expected("X,Y or X,Y,Z", text);
+  const auto [place, axes] = for_each_axis(values);
+  return {{place.x, place.y, place.z}, axes};
 }
 
 Rect to_rect(std::string_view text) {
@@ -122,13 +157,25 @@ Range SampleRange::for_samples(Type type) const {
   return range_;
 }
 
-Mask to_window(std::string_view text) {
+ForAxes<Window> to_window(std::string_view text) {
   const std::string_view argument = text.substr(text.find(':') + 1);
-  if (text.starts_with("disk:")) return Mask::disk(to_integer(argument, 0, max_window_side / 2));
-  if (text.starts_with("cross:")) return Mask::cross(to_size(argument));
-  if (parse_list<std::int64_t>(text, "xX").empty())
-    expected("a size such as 5 or 5x3, cross:SIZE or disk:RADIUS", text);
-  return to_size(text);
+  const auto radius = [&] { return to_integer(argument, 0, max_window_side / 2); };
+  const auto solid = [](const volume::Mask& mask) { return ForAxes<Window>{{.solid = [mask] { return mask; }}, 3}; };
+  if (text.starts_with("disk:")) return {{.flat = Mask::disk(radius())}, 2};
+  if (text.starts_with("ball:")) return solid(volume::Mask::ball(radius()));
+  if (text.starts_with("ellipsoid:")) {
+    const auto radii = parse_list<double>(argument, "xX");
+    if (radii.size() != 3) expected("three radii, such as ellipsoid:4x4x1.5", text);
+    return solid(volume::Mask::ellipsoid(radii[0], radii[1], radii[2]));
+  }
+
+  const bool cross = text.starts_with("cross:");
+  if (!cross && parse_list<std::int64_t>(text, "xX").empty())
+    expected("a size such as 5, 5x3 or 5x5x3, cross:SIZE, disk:RADIUS, ball:RADIUS or ellipsoid:RADII", text);
+  const auto [size, axes] = to_size(argument);
+  const auto draw_solid = [cross, size = size] { return cross ? volume::Mask::cross(size) : size; };
+  if (axes == 3) return solid(draw_solid());
+  return {{cross ? Mask::cross(size.slice()) : size.slice(), draw_solid}, axes};
 }
 
 Type to_type(std::string_view text) {
@@ -139,23 +186,11 @@ Type to_type(std::string_view text) {
   expected("one of bool, u8, i8, u16, i16, u32, i32, u64, i64, f16, bf16, f32, f64", text);
 }
 
-Border to_border(std::string_view text) {
-  using enum Border;
-  // These are the modes of scipy.ndimage and numpy.pad that have another name here.
-  for (const auto& [mode, border] : {std::pair{"nearest", replicate},
-                                     {"edge", replicate},
-                                     {"grid-mirror", reflect},
-                                     {"symmetric", reflect},
-                                     {"grid-wrap", wrap},
-                                     {"grid-constant", constant}}) {
-    if (text == mode) throw UsageError("use " + std::string(name(border)) + " for '" + mode + "'");
-  }
-  return to_choice<Border>(text, {{"replicate", replicate},
-                                  {"reflect", reflect},
-                                  {"mirror", mirror},
-                                  {"wrap", wrap},
-                                  {"constant", constant},
-                                  {"ignore", ignore}});
+ForAxes<volume::Borders> to_borders(std::string_view text) {
+  std::vector<Border> borders;
+  for (const std::string& word : to_words(text)) borders.push_back(to_border(word));
+  if (borders.size() != 1 && borders.size() != 3) expected("one rule, or three for the x, y and z of a volume", text);
+  return for_each_axis(borders);
 }
 
 Rounding to_rounding(std::string_view text) {
@@ -198,11 +233,16 @@ io::RawLayout to_layout(std::string_view text) {
 }
 
 io::Table to_table(const std::string& text) {
-  std::error_code too_long;
-  const bool numbers_alone = text.find_first_not_of("0123456789 .+-") == std::string::npos && text != "-";
-  const bool a_name = text.find_first_of(" ,;[({\n") == std::string::npos && parse_list<double>(text, "/").empty();
-  return !numbers_alone && (a_name || std::filesystem::exists(text, too_long)) ? io::read_table(text)
-                                                                               : io::parse_table(text);
+  return names_a_file(text) ? io::read_table(text) : io::parse_table(text);
+}
+
+ForAxes<Cells> to_cells(const std::string& text) {
+  const std::vector<io::Table> slices = names_a_file(text) ? io::read_tables(text) : std::vector{io::parse_table(text)};
+  const io::Table& first = slices.front();
+  Cells cells{{first.size.width, first.size.height, std::ssize(slices)}, {}, first.divisor};
+  for (const io::Table& slice : slices)
+    cells.values.insert(cells.values.end(), slice.values.begin(), slice.values.end());
+  return {std::move(cells), slices.size() > 1 ? 3 : 2};
 }
 
 }  // namespace tamis::cli

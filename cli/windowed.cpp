@@ -14,18 +14,24 @@ struct PromisedType {
 constexpr PromisedType promised_types[] = {
     {"sobel"}, {"scharr"}, {"prewitt"}, {"laplace"}, {"box-sum", Type::i32, Type::f64}};
 
+volume::PerAxis<bool> axes_with(Border rule, volume::Borders borders) {
+  return {borders.x == rule, borders.y == rule, borders.z == rule};
+}
+
 }  // namespace
 
 Flags WindowedStep::shared_flags() {
   const auto set_border_value = [this](Text text) {
-    if (border_.value_or(Border::constant) != Border::constant) throw UsageError("only --border constant has a value");
-    border_ = Border::constant;
+    if (!border_) border_ = Border::constant;
+    if (axes_with(Border::constant, *border_) == volume::PerAxis(false))
+      throw UsageError("only --border constant has a value");
     border_value_ = SampleNumber(text);
   };
   return {
       {"--border", "RULE",
-       "Beyond the image: replicate (default), reflect, mirror, wrap or constant; morphology adds ignore, its default",
-       into(border_, to_border)},
+       "Beyond the image: replicate (default), reflect, mirror, wrap or constant; morphology adds ignore, its default. "
+       "A volume may have three: wrap,wrap,mirror",
+       into_axes(border_, to_borders)},
       {"--border-value", "NUMBER", "A constant border of this value", set_border_value},
       region_flag(region),
       filter_alpha_flag(filter_alpha_),
@@ -33,12 +39,22 @@ Flags WindowedStep::shared_flags() {
       rounding_flag(rounding_)};
 }
 
-Needs WindowedStep::needs_of(const Description& description, Border border) {
-  const auto [left, top, right, bottom] = description.reach.value_or(Reach{});
+Flag WindowedStep::anchor_flag() {
+  return {"--anchor", "X,Y[,Z]", "The window's cell that lies on the output pixel; by default the middle",
+          into_axes(anchor_, to_point)};
+}
+
+Flag WindowedStep::rectangle_flag() {
+  return {"--window", "SIZE", "Such as 5, 5x3 or 5x5x3", into_axes(rectangle_, to_size)};
+}
+
+Needs WindowedStep::needs_of(const Description& description, volume::Borders border) {
+  const Reach reach = description.reach.value_or(Reach{});
+  const std::int64_t taps = reach.left + reach.top + reach.right + reach.bottom + reach.front + reach.back;
   return {.other_pages = false,
           .reach = description.reach,
-          .wraps = border == Border::wrap,
-          .nanoseconds = tuning::per_sample + tuning::per_tap * static_cast<double>(left + top + right + bottom)};
+          .wraps = axes_with(Border::wrap, border),
+          .nanoseconds = tuning::per_sample + tuning::per_tap * static_cast<double>(taps)};
 }
 
 Picture WindowedStep::run_call(const Call& call, std::optional<Type> type, const Picture& input,
@@ -47,13 +63,13 @@ Picture WindowedStep::run_call(const Call& call, std::optional<Type> type, const
   context.needs = needs_of(call.description, call.border);
   context.needs.nanoseconds = own.nanoseconds.value_or(context.needs.nanoseconds);
   if (!type) type = default_type(input.image.type(), call.description);
-  Picture result = prepare_result(input, *type, context.region, call.skip_alpha, context.execution);
+  Picture result = prepare_result(input, *type, context.selection(), call.skip_alpha, context.execution);
   if (!own.same_quantity) result.metadata.provenance.same_quantity = false;
 
   Image missing = find_missing(input, context.execution);
   if (missing.view().empty() || !own.of_present) {
     call.run(input.image, result.image, {});
-    spread_missing(missing, *call.description.reach, call.border, context);
+    spread_missing(missing, *call.description.reach, call.border.x, context);
   } else {
     const auto in_doubles = [&](ConstView src, std::optional<double> border_value) {
       Image dst = Image::like(result.image, Type::f64);
@@ -65,6 +81,12 @@ Picture WindowedStep::run_call(const Call& call, std::optional<Type> type, const
   }
   mark_missing(result, input, {&missing, 1}, context);
   return result;
+}
+
+void WindowedStep::refuse_nodata(const Picture& input) const {
+  if (!input.metadata.nodata) return;
+  throw Error(ErrorCode::bad_value, std::string(name) + " cannot leave out nodata in three dimensions; " +
+                                        "--nodata none filters it as a number like any other");
 }
 
 Type WindowedStep::default_type(Type input, const Description& description) const {

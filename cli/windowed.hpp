@@ -1,10 +1,12 @@
 // What the filters over a window share: their flags, and the way that they call the library.
 #pragma once
 
+#include <concepts>
 #include <optional>
 
 #include "missing.hpp"
 #include "step.hpp"
+#include "volumes.hpp"
 
 namespace tamis::cli {
 
@@ -15,21 +17,47 @@ struct Traits {
   std::optional<double> nanoseconds = {};  ///< As in `Needs`. By default, those of a separable filter.
 };
 
+/// The options of a filter in tamis::volume.
+template <class Options>
+concept OfVolumes = std::same_as<decltype(Options::border), volume::Borders>;
+
 class WindowedStep : public Step {
+ public:
+  [[nodiscard]] bool takes_volumes() const override { return true; }
+
  protected:
   Flags shared_flags();
+  Flag anchor_flag();
+  /// --window, for a filter that takes no mask.
+  Flag rectangle_flag();
 
   [[nodiscard]] virtual Traits traits(const Picture& /*input*/, Context& /*context*/) const { return {}; }
 
-  /// `options` with what the shared flags said.
+  /// `options` with what the flags above said.
   template <class Options>
   [[nodiscard]] Options with_shared(Options options, const Picture& input, const Context& context) const {
     if constexpr (requires { options.rounding; }) options.rounding = rounding_;
     // An FFT's error grows with the largest sample, which nodata often is.
     if constexpr (requires { options.tolerance; }) options.tolerance *= input.metadata.nodata ? 0 : 1;
-    options.border = border_.value_or(options.border);
+    if constexpr (OfVolumes<Options>) {
+      refuse_nodata(input);
+      options.border = border_.value_or(options.border);
+      options.region = selected_cuboid(context, input.image.size());
+      if constexpr (requires { options.anchor; }) options.anchor = anchor_;
+      if constexpr (requires { options.window; }) {
+        if (rectangle_) options.window = *rectangle_;
+      }
+    } else {
+      if (border_) options.border = border_->x;
+      options.region = context.region;
+      if constexpr (requires { options.anchor; }) {
+        if (anchor_) options.anchor = Point{anchor_->x, anchor_->y};
+      }
+      if constexpr (requires { options.window; }) {
+        if (rectangle_) options.window = rectangle_->slice();
+      }
+    }
     options.border_value = border_value_.for_samples(input.image.type());
-    options.region = context.region;
     options.skip_alpha = input.metadata.alpha != io::Alpha::none && !filter_alpha_;
     return options;
   }
@@ -46,16 +74,24 @@ class WindowedStep : public Step {
   [[nodiscard]] Picture run_as(std::optional<Type> type, const Picture& input, Context& context, Function filter,
                                const Options& own_options, const Arguments&... arguments) const {
     const Options options = with_shared(own_options, input, context);
+    const auto call_with = [&](ConstView src, View dst, const Options& chosen, const Execution& execution) {
+      if constexpr (OfVolumes<Options>) {
+        filter(source_volumes(src, context), result_volumes(dst, context), arguments..., chosen, execution);
+      } else {
+        filter(src, dst, arguments..., chosen, execution);
+      }
+    };
     const auto call = [&](ConstView src, View dst, std::optional<double> border_value) {
       Options changed = options;
       changed.border_value = border_value.value_or(options.border_value);
-      filter(src, dst, arguments..., changed, context.execution);
+      call_with(src, dst, changed, context.execution);
     };
-    return run_call({call, describe(filter, input.image, arguments..., options), options.border, options.skip_alpha},
-                    type, input, context);
+    Description description;
+    call_with(input.image, {}, options, {.description = &description});
+    return run_call({call, description, options.border, options.skip_alpha}, type, input, context);
   }
 
-  static Needs needs_of(const Description& description, Border border);
+  static Needs needs_of(const Description& description, volume::Borders border);
 
   std::optional<Type> type_;
   Rounding rounding_ = Rounding::nearest_even;
@@ -65,15 +101,18 @@ class WindowedStep : public Step {
   struct Call {
     std::function<void(ConstView src, View dst, std::optional<double> border_value)> run;
     Description description;
-    Border border;
+    volume::Borders border;
     bool skip_alpha;
   };
 
   [[nodiscard]] Picture run_call(const Call& call, std::optional<Type> type, const Picture& input,
                                  Context& context) const;
   [[nodiscard]] Type default_type(Type input, const Description& description) const;
+  void refuse_nodata(const Picture& input) const;
 
-  std::optional<Border> border_;
+  std::optional<volume::Borders> border_;
+  std::optional<volume::Point> anchor_;
+  std::optional<volume::Size> rectangle_;
   SampleNumber border_value_{"0"};
   bool filter_alpha_ = false;
 };

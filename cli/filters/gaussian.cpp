@@ -1,91 +1,106 @@
 // The Gaussian, and the filters made from it.
-#include <tuple>
-
 #include "catalogue.hpp"
 #include "windowed.hpp"
 
 namespace tamis::cli {
 namespace {
 
-/// Stores a value such as 2 or 2x0.5 in an option for each axis.
-template <class AlongX>
-auto into_axes(AlongX& along_x, std::optional<double>& along_y) {
-  return [&](Text text) {
-    const Spacing pair = to_pair(text);
-    along_x = pair.x;
-    along_y = pair.y;
-  };
-}
+class BlurringStep : public WindowedStep {
+ protected:
+  Flag sigma_flag() {
+    return required({"--sigma", "NUMBER", "In pixels, or one for each axis, such as 2x0.5 or 2x2x0.5",
+                     into_axes(sigma_, to_numbers)});
+  }
 
-template <class Options>
-Flag sigma_flag(Options& options) {
-  return required({"--sigma", "NUMBER", "In pixels, or one for each axis, such as 2x0.5",
-                   into_axes(options.sigma, options.sigma_y)});
-}
+  /// `options` with what --sigma said.
+  template <class Options>
+  [[nodiscard]] Options with_sigma(Options options) const {
+    if constexpr (OfVolumes<Options>) {
+      options.sigma = sigma_;
+    } else {
+      options.sigma = sigma_.x;
+      options.sigma_y = sigma_.y;
+    }
+    return options;
+  }
 
-class Gaussian : public WindowedStep {
+ private:
+  volume::PerAxis<double> sigma_;
+};
+
+class Gaussian : public BlurringStep {
  public:
   Flags flags() override {
-    const auto set_order = [this](Text text) { std::tie(options_.order_x, options_.order_y) = to_counts(text); };
-    return Flags{
-               sigma_flag(options_),
-               {"--order", "N", "Differentiate this many times along both axes, or along each, such as 1x0", set_order},
-               rectangle_flag(options_.window)} +
+    return Flags{sigma_flag(),
+                 {"--order", "N", "Differentiate this many times along every axis, or along each, such as 1x0",
+                  into_axes(order_, to_counts)},
+                 rectangle_flag()} +
            shared_flags();
   }
 
-  Results apply(Inputs inputs, Context& context) const override { return run(inputs, context, gaussian, options_); }
+  Results apply(Inputs inputs, Context& context) const override {
+    if (in_volume) return run(inputs, context, volume::gaussian, with_sigma(volume::GaussianOptions{.order = order_}));
+    return run(inputs, context, gaussian, with_sigma(GaussianOptions{.order_x = order_.x, .order_y = order_.y}));
+  }
 
  private:
   Traits traits(const Picture& /*input*/, Context& /*context*/) const override {
-    return options_.order_x == 0 && options_.order_y == 0 ? Traits{true, rescaled(1)} : Traits{};
+    return order_ == volume::PerAxis(0) ? Traits{true, rescaled(1)} : Traits{};
   }
 
-  GaussianOptions options_;
+  volume::PerAxis<int> order_;
 };
 
-class GaussianLaplace : public WindowedStep {
+class GaussianLaplace : public BlurringStep {
  public:
-  Flags flags() override { return Flags{sigma_flag(options_), rectangle_flag(options_.window)} + shared_flags(); }
+  Flags flags() override { return Flags{sigma_flag(), rectangle_flag()} + shared_flags(); }
 
   Results apply(Inputs inputs, Context& context) const override {
-    return run(inputs, context, gaussian_laplace, options_);
+    if (in_volume) return run(inputs, context, volume::gaussian_laplace, with_sigma(volume::GaussianLaplaceOptions{}));
+    return run(inputs, context, gaussian_laplace, with_sigma(GaussianLaplaceOptions{}));
   }
-
- private:
-  GaussianLaplaceOptions options_;
 };
 
 class DifferenceOfGaussians : public WindowedStep {
  public:
   Flags flags() override {
     return Flags{required({"--low-sigma", "NUMBER", "Of the narrower blur, or one for each axis, such as 2x0.5",
-                           into_axes(options_.low_sigma, options_.low_sigma_y)}),
+                           into_axes(options_.low_sigma, to_numbers)}),
                  {"--high-sigma", "NUMBER", "Of the wider blur; by default 1.6 times --low-sigma",
-                  into_axes(options_.high_sigma, options_.high_sigma_y)}} +
+                  into_axes(options_.high_sigma, to_numbers)}} +
            shared_flags();
   }
 
   Results apply(Inputs inputs, Context& context) const override {
-    return run(inputs, context, difference_of_gaussians, options_);
+    if (in_volume) return run(inputs, context, volume::difference_of_gaussians, options_);
+    DifferenceOfGaussiansOptions flat{.low_sigma = options_.low_sigma.x, .low_sigma_y = options_.low_sigma.y};
+    if (options_.high_sigma) {
+      flat.high_sigma = options_.high_sigma->x;
+      flat.high_sigma_y = options_.high_sigma->y;
+    }
+    return run(inputs, context, difference_of_gaussians, flat);
   }
 
  private:
-  DifferenceOfGaussiansOptions options_;
+  volume::DifferenceOfGaussiansOptions options_;
 };
 
-class Unsharp : public WindowedStep {
+class Unsharp : public BlurringStep {
  public:
   Flags flags() override {
     return Flags{
-               sigma_flag(options_),
+               sigma_flag(),
                {"--amount", "NUMBER", "How much of the detail to add; by default 1", into(options_.amount, to_number)},
                {"--threshold", "NUMBER", "Leave detail weaker than this as it is", into(options_.threshold, to_number)},
-               rectangle_flag(options_.window)} +
+               rectangle_flag()} +
            shared_flags();
   }
 
-  Results apply(Inputs inputs, Context& context) const override { return run(inputs, context, unsharp, options_); }
+  Results apply(Inputs inputs, Context& context) const override {
+    if (!in_volume) return run(inputs, context, unsharp, with_sigma(options_));
+    const volume::UnsharpOptions options{.amount = options_.amount, .threshold = options_.threshold};
+    return run(inputs, context, volume::unsharp, with_sigma(options));
+  }
 
  private:
   Traits traits(const Picture& /*input*/, Context& /*context*/) const override { return {.same_quantity = true}; }

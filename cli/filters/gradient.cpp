@@ -1,4 +1,4 @@
-// Both derivatives, and their length and direction, as the results of one step.
+// The derivatives along each axis, and their length and direction, as the results of one step.
 #include <algorithm>
 
 #include "catalogue.hpp"
@@ -7,17 +7,27 @@
 namespace tamis::cli {
 namespace {
 
-using Measure = std::optional<View> GradientOutputs::*;
+/// Where a measure goes in the outputs for an image, and for a volume. Null if those have no such measure.
+struct Measure {
+  std::optional<View> GradientOutputs::* flat;
+  std::optional<volume::View> volume::GradientOutputs::* solid;
 
-std::vector<Measure> to_measures(std::string_view text) {
-  std::vector<Measure> measures;
+  friend bool operator==(Measure, Measure) = default;
+};
+
+constexpr Measure magnitude{&GradientOutputs::magnitude, &volume::GradientOutputs::magnitude};
+
+ForAxes<std::vector<Measure>> to_measures(std::string_view text) {
+  ForAxes<std::vector<Measure>> measures;
   for (const std::string& word : to_words(text)) {
-    const auto measure = to_choice<Measure>(word, {{"x", &GradientOutputs::x},
-                                                   {"y", &GradientOutputs::y},
-                                                   {"magnitude", &GradientOutputs::magnitude},
-                                                   {"angle", &GradientOutputs::angle}});
-    if (std::ranges::count(measures, measure) != 0) expected("each measure at most once", text);
-    measures.push_back(measure);
+    const auto measure = to_choice<Measure>(word, {{"x", {&GradientOutputs::x, &volume::GradientOutputs::x}},
+                                                   {"y", {&GradientOutputs::y, &volume::GradientOutputs::y}},
+                                                   {"z", {nullptr, &volume::GradientOutputs::z}},
+                                                   {"magnitude", magnitude},
+                                                   {"angle", {&GradientOutputs::angle, nullptr}}});
+    if (std::ranges::count(measures.value, measure) != 0) expected("each measure at most once", text);
+    measures.value.push_back(measure);
+    if (measure.flat == nullptr) measures.axes = 3;
   }
   return measures;
 }
@@ -34,12 +44,15 @@ class Gradient : public WindowedStep {
  public:
   Flags flags() override {
     return Flags{
-               {"--measure", "WHAT", "magnitude (default), angle, x or y; or several, as in --measure x,y --as dx,dy",
-                into(measures_, to_measures)},
+               {"--measure", "WHAT",
+                "magnitude (default), angle, x, y or z; or several, as in --measure x,y --as dx,dy",
+                into_axes(measures_, to_measures)},
                {"--kernel", "NAME", "sobel (default), scharr, prewitt or sobel5", into(options_.kernel, to_derivative)},
                {"--norm", "l2|l1", "The magnitude is the length (default), or |x| + |y|", into(options_.norm, to_norm)},
-               {"--spacing", "NUMBER", "Give slopes, for this distance between pixels, or one for each axis: 0.5x2",
-                into(options_.spacing, to_pair)},
+               {"--spacing", "NUMBER",
+                "Give slopes, for this distance between pixels, or one for each axis: 0.5x2. "
+                "A volume has its file's by default",
+                into_axes(spacing_, to_numbers)},
                {"--steepest-channel", "", "Give one channel: at each pixel, that with the longest gradient",
                 sets(options_.steepest_channel)}} +
            shared_flags();
@@ -48,22 +61,27 @@ class Gradient : public WindowedStep {
   [[nodiscard]] std::size_t result_count() const override { return measures_.size(); }
 
   Results apply(Inputs inputs, Context& context) const override {
-    const Picture& input = *inputs.front();
-    const GradientOptions options = with_shared(options_, input, context);
+    return in_volume ? of_volumes(*inputs.front(), context) : of_images(*inputs.front(), context);
+  }
+
+ private:
+  Results of_images(const Picture& input, Context& context) const {
+    GradientOptions options = with_shared(options_, input, context);
+    if (spacing_) options.spacing = Spacing{spacing_->x, spacing_->y};
     Results results;
     GradientOutputs outputs;
     for (const Measure measure : measures_) {
       GradientOutputs described;
-      described.*measure = View{};
+      described.*measure.flat = View{};
       Description description;
       gradient(input.image, described, options, {.description = &description});
       context.needs = needs_of(description, options.border);
       const Type type = type_.value_or(description.type);
       results.push_back(options.steepest_channel
-                            ? prepare_measurement(input, type, options.region, description.channels)
-                            : prepare_result(input, type, options.region, options.skip_alpha, context.execution));
+                            ? prepare_measurement(input, type, context.selection(), description.channels)
+                            : prepare_result(input, type, context.selection(), options.skip_alpha, context.execution));
       results.back().metadata.provenance.same_quantity = false;
-      outputs.*measure = results.back().image.view();
+      outputs.*measure.flat = results.back().image.view();
     }
     gradient(input.image, outputs, options, context.execution);
     Image missing = find_missing(input, context.execution);
@@ -72,8 +90,35 @@ class Gradient : public WindowedStep {
     return results;
   }
 
- private:
-  std::vector<Measure> measures_ = {&GradientOutputs::magnitude};
+  Results of_volumes(const Picture& input, Context& context) const {
+    if (options_.steepest_channel || std::ranges::count(measures_, nullptr, &Measure::solid) != 0) {
+      throw UsageError(std::string("gradient has no ") + (options_.steepest_channel ? "--steepest-channel" : "angle") +
+                       " in three dimensions; a --spacing with two axes takes it slice by slice");
+    }
+    const volume::GradientOptions options = with_shared(
+        volume::GradientOptions{
+            .kernel = options_.kernel, .norm = options_.norm, .spacing = voxel_spacing(spacing_, context)},
+        input, context);
+    const volume::ConstView src = source_volumes(input.image, context);
+    Results results;
+    volume::GradientOutputs outputs;
+    for (const Measure measure : measures_) {
+      volume::GradientOutputs described;
+      described.*measure.solid = volume::View{};
+      Description description;
+      volume::gradient(src, described, options, {.description = &description});
+      context.needs = needs_of(description, options.border);
+      const Type type = type_.value_or(description.type);
+      results.push_back(prepare_result(input, type, context.selection(), options.skip_alpha, context.execution));
+      results.back().metadata.provenance.same_quantity = false;
+      outputs.*measure.solid = result_volumes(results.back().image, context);
+    }
+    volume::gradient(src, outputs, options, context.execution);
+    return results;
+  }
+
+  std::vector<Measure> measures_ = {magnitude};
+  std::optional<volume::PerAxis<double>> spacing_;
   GradientOptions options_;
 };
 

@@ -8,21 +8,38 @@
 namespace tamis::cli {
 namespace {
 
+ForAxes<Window> to_mask(Text text) {
+  const auto [cells, axes] = to_cells(text);
+  // A mask only refers to its cells, so `solid` holds them for both.
+  const auto set = std::make_shared<std::vector<std::uint8_t>>();
+  for (const double value : cells.values) set->push_back(value != 0 ? 1 : 0);
+  const auto solid = [set, size = cells.size] { return volume::Mask(volume::host_view(set->data(), size)); };
+  return {{Mask(host_view(set->data(), cells.size.slice())), solid}, axes};
+}
+
 /// A filter over a mask. Its result has the input's type, so --type is a conversion afterwards.
 class MaskedStep : public WindowedStep {
  protected:
   Flags window_flags() {
-    return {{"--window", "SHAPE", "A size such as 5 or 5x3, cross:SIZE or disk:RADIUS; by default 3",
-             into(window_, to_window)},
+    return {{"--window", "SHAPE",
+             "A size such as 5, 5x3 or 5x5x3, cross:SIZE, disk:RADIUS, ball:RADIUS or ellipsoid:4x4x1.5; by default 3",
+             into_axes(window_, to_window)},
             {"--mask", "TABLE", "The window as numbers, or a file of them; a cell counts unless it is 0",
-             [this](Text text) { set_cells(to_table(text)); }}};
+             into_axes(mask_, to_mask)}};
   }
 
-  /// The window that the flags gave, or else `otherwise`.
-  [[nodiscard]] Mask window(const Mask& otherwise) const {
-    if (cells_.empty()) return window_.value_or(otherwise);
-    if (window_) throw UsageError("give either --window or --mask, not both");
-    return Mask(host_view(cells_.data(), cells_size_));
+  /// `options` with the window that the flags gave, if they gave one.
+  template <class Options>
+  [[nodiscard]] Options with_window(Options options) const {
+    if (window_ && mask_) throw UsageError("give either --window or --mask, not both");
+    const std::optional<Window>& given = mask_ ? mask_ : window_;
+    if (!given) return options;
+    if constexpr (OfVolumes<Options>) {
+      options.window = given->solid();
+    } else {
+      options.window = *given->flat;
+    }
+    return options;
   }
 
   template <class Function, class Options, class... Arguments>
@@ -37,72 +54,80 @@ class MaskedStep : public WindowedStep {
   }
 
  private:
-  void set_cells(const io::Table& table) {
-    cells_size_ = table.size;
-    for (const double value : table.values) cells_.push_back(value != 0 ? 1 : 0);
-  }
-
-  std::optional<Mask> window_;
-  std::vector<std::uint8_t> cells_;
-  Size cells_size_;
+  std::optional<Window> window_;
+  std::optional<Window> mask_;
 };
 
 /// The weights are `i32` if all heights are whole numbers, however they were written.
-Kernel to_heights(Text text) {
-  io::Table table = to_table(text);
-  for (double& value : table.values) value /= table.divisor;
-  return {table.size, table.values};
+ForAxes<volume::Kernel> to_heights(Text text) {
+  auto [cells, axes] = to_cells(text);
+  for (double& value : cells.values) value /= cells.divisor;
+  return {{cells.size, cells.values}, axes};
 }
 
 class Morphology : public MaskedStep {
  public:
-  explicit Morphology(decltype(&erode) filter) : filter_(filter) {}
+  Morphology(decltype(&erode) of_images, decltype(&volume::erode) of_volumes)
+      : of_images_(of_images), of_volumes_(of_volumes) {}
 
   Flags flags() override {
     return window_flags() +
            Flags{{"--heights", "TABLE", "A height for each cell of the window, for grey morphology",
-                  into(heights_, to_heights)},
-                 anchor_flag(options_.anchor)} +
+                  into_axes(heights_, to_heights)},
+                 anchor_flag()} +
            shared_flags();
   }
 
   Results apply(Inputs inputs, Context& context) const override {
-    MorphologyOptions options = options_;
-    options.window = window(heights_ ? heights_->size() : options.window);
-    if (heights_) {
-      const Type type = inputs.front()->image.type();
-      if (is_float(heights_->weights().type) && !is_float(type)) {
-        throw Error(ErrorCode::bad_type, "--heights must be whole numbers for an image of " +
-                                             std::string(tamis::name(type)) +
-                                             "; round them, or put 'convert --type f32 then' before this step");
-      }
-      options.window = options.window.with_heights(heights_->weights());
+    const Type type = inputs.front()->image.type();
+    if (heights_ && is_float(heights_->weights().front.type) && !is_float(type)) {
+      throw Error(ErrorCode::bad_type, "--heights must be whole numbers for an image of " +
+                                           std::string(tamis::name(type)) +
+                                           "; round them, or put 'convert --type f32 then' before this step");
     }
-    return run_and_convert(inputs, context, filter_, options);
+    if (in_volume) return run_and_convert(inputs, context, of_volumes_, solid_options());
+    return run_and_convert(inputs, context, of_images_, flat_options());
   }
 
  protected:
-  MorphologyOptions options_;
+  bool reflect_dilation_ = true;
 
  private:
+  [[nodiscard]] MorphologyOptions flat_options() const {
+    MorphologyOptions options{.reflect_dilation = reflect_dilation_};
+    if (heights_) options.window = heights_->size().slice();
+    options = with_window(options);
+    if (heights_) options.window = options.window.with_heights(heights_->weights().front);
+    return options;
+  }
+
+  [[nodiscard]] volume::MorphologyOptions solid_options() const {
+    volume::MorphologyOptions options{.reflect_dilation = reflect_dilation_};
+    if (heights_) options.window = heights_->size();
+    options = with_window(options);
+    if (heights_) options.window = options.window.with_heights(heights_->weights());
+    return options;
+  }
+
   Traits traits(const Picture& /*input*/, Context& /*context*/) const override {
     const auto is_among = [&](std::initializer_list<decltype(&erode)> filters) {
-      return std::ranges::count(filters, filter_) != 0;
+      return std::ranges::count(filters, of_images_) != 0;
     };
     Traits traits{.same_quantity = !is_among({top_hat, black_hat, morphological_gradient})};
     // Only the first pass meets missing samples: each window that the second takes for a pixel holds that pixel.
     if (is_among({minimum, erode, open, top_hat})) traits.of_present = standing_for(HUGE_VAL);
     if (is_among({maximum, dilate, close, black_hat})) traits.of_present = standing_for(-HUGE_VAL);
     if (heights_) {
-      traits.nanoseconds = tuning::per_sample + tuning::per_tap * heights_->size().area();
-    } else if (!window(options_.window).cells()) {
+      traits.nanoseconds = tuning::per_sample + tuning::per_tap * heights_->size().count();
+    } else if (in_volume ? !solid_options().window.cells() : !flat_options().window.cells()) {
       traits.nanoseconds = tuning::per_sample;
     }
     return traits;
   }
 
-  decltype(&erode) filter_;
-  std::optional<Kernel> heights_;
+  decltype(&erode) of_images_;
+  decltype(&volume::erode) of_volumes_;
+  std::optional<volume::Kernel> heights_;
 };
 
 /// Morphology that has a dilation in it.
@@ -112,35 +137,43 @@ class Dilating : public Morphology {
 
   Flags flags() override {
     return Morphology::flags() + Flags{{"--no-reflect", "", "Dilate with the window as written, as NPP and OpenCV do",
-                                        sets(options_.reflect_dilation, false)}};
+                                        sets(reflect_dilation_, false)}};
   }
 };
 
 class OrderStatistic : public MaskedStep {
  public:
-  Flags flags() override { return window_flags() + Flags{anchor_flag(anchor_)} + shared_flags(); }
+  Flags flags() override { return window_flags() + Flags{anchor_flag()} + shared_flags(); }
 
  protected:
-  [[nodiscard]] RankOptions options() const { return {.window = window(RankOptions{}.window), .anchor = anchor_}; }
+  /// Calls a filter of images, or its namesake for volumes.
+  template <class Flat, class Solid, class... Arguments>
+  [[nodiscard]] Results run_either(Inputs inputs, Context& context, Flat of_images, Solid of_volumes,
+                                   const Arguments&... arguments) const {
+    if (in_volume)
+      return run_and_convert(inputs, context, of_volumes, with_window(volume::RankOptions{}), arguments...);
+    return run_and_convert(inputs, context, of_images, with_window(RankOptions{}), arguments...);
+  }
 
   /// The two ranks whose mean is the result, if only so many of the window's cells are present.
   [[nodiscard]] virtual std::pair<std::int64_t, std::int64_t> ranks(std::int64_t present, std::int64_t cells) const = 0;
 
  private:
   Traits traits(const Picture& input, Context& context) const override {
-    const RankOptions all = with_shared(options(), input, context);
-    const bool small = all.window.size().area() <= tuning::most_small_rank_cells;
+    const auto cost = [](std::int64_t cells) {
+      return cells <= tuning::most_small_rank_cells ? tuning::per_sample : tuning::per_large_rank;
+    };
+    if (in_volume) return {true, {}, cost(with_window(volume::RankOptions{}).window.size().count())};
+    const RankOptions all = with_shared(with_window(RankOptions{}), input, context);
     return {true, ranked(all, [this](std::int64_t present, std::int64_t cells) { return ranks(present, cells); }),
-            small ? tuning::per_sample : tuning::per_large_rank};
+            cost(all.window.size().area())};
   }
-
-  std::optional<Point> anchor_;
 };
 
 class Median : public OrderStatistic {
  public:
   Results apply(Inputs inputs, Context& context) const override {
-    return run_and_convert(inputs, context, median, options());
+    return run_either(inputs, context, median, volume::median);
   }
 
  private:
@@ -158,7 +191,7 @@ class Rank : public OrderStatistic {
   }
 
   Results apply(Inputs inputs, Context& context) const override {
-    return run_and_convert(inputs, context, rank, options(), index_);
+    return run_either(inputs, context, rank, volume::rank, index_);
   }
 
  private:
@@ -178,7 +211,7 @@ class Percentile : public OrderStatistic {
   }
 
   Results apply(Inputs inputs, Context& context) const override {
-    return run_and_convert(inputs, context, percentile, options(), percent_);
+    return run_either(inputs, context, percentile, volume::percentile, percent_);
   }
 
  private:
@@ -194,18 +227,23 @@ class Percentile : public OrderStatistic {
 
 Filters order_filters() {
   return {
-      {"minimum", "The least sample in a window", "--window 7 in.png out.png", step<Morphology>(minimum)},
-      {"maximum", "The greatest sample in a window", "--window 7x1 in.png out.png", step<Morphology>(maximum)},
-      {"erode", "Shrink what is bright", "--window disk:3 in.png out.png", step<Morphology>(erode)},
-      {"dilate", "Grow what is bright", "--mask '0 1 0; 1 1 1; 0 1 0' in.png out.png", step<Dilating>(dilate)},
-      {"open", "Erode, then dilate: remove bright specks", "--window 5 in.png out.png", step<Dilating>(open)},
-      {"close", "Dilate, then erode: fill dark gaps", "--window cross:5 in.png out.png", step<Dilating>(close)},
+      {"minimum", "The least sample in a window", "--window 7 in.png out.png",
+       step<Morphology>(minimum, volume::minimum)},
+      {"maximum", "The greatest sample in a window", "--window 7x1 in.png out.png",
+       step<Morphology>(maximum, volume::maximum)},
+      {"erode", "Shrink what is bright", "--window disk:3 in.png out.png", step<Morphology>(erode, volume::erode)},
+      {"dilate", "Grow what is bright", "--mask '0 1 0; 1 1 1; 0 1 0' in.png out.png",
+       step<Dilating>(dilate, volume::dilate)},
+      {"open", "Erode, then dilate: remove bright specks", "--window 5 in.png out.png",
+       step<Dilating>(open, volume::open)},
+      {"close", "Dilate, then erode: fill dark gaps", "--window cross:5 in.png out.png",
+       step<Dilating>(close, volume::close)},
       {"top-hat", "What opening removes: small bright things", "--window disk:15 in.png out.png",
-       step<Dilating>(top_hat)},
+       step<Dilating>(top_hat, volume::top_hat)},
       {"black-hat", "What closing fills: small dark things", "--window disk:15 in.png out.png",
-       step<Dilating>(black_hat)},
+       step<Dilating>(black_hat, volume::black_hat)},
       {"morphological-gradient", "Dilation minus erosion: outlines", "--window 3 in.png out.png",
-       step<Dilating>(morphological_gradient)},
+       step<Dilating>(morphological_gradient, volume::morphological_gradient)},
       {"median", "The middle sample in a window: remove speckle, keep edges", "--window 5 in.png out.png",
        step<Median>()},
       {"rank", "The Nth least sample in a window", "--rank 2 --window 5 in.png out.png", step<Rank>()},

@@ -85,8 +85,8 @@ def test_huge_headers_are_refused_within_1_gb(tamis, make):
 
 def test_the_limit_is_adjustable(tamis, noise):
     np.save("in.npy", noise((32, 32)))
-    tamis("convert", "--max-bytes", "1K", "in.npy", "out.npy")
-    assert "1023 bytes" in tamis.refuses("convert", "--max-bytes", "1023", "in.npy", "out.npy")
+    tamis("convert", "--stretch", "--max-bytes", "1K", "in.npy", "out.npy")
+    assert "1023 bytes" in tamis.refuses("convert", "--stretch", "--max-bytes", "1023", "in.npy", "out.npy")
 
 
 @pytest.mark.parametrize("name", ["in.png", "in.jpg", "in.tif", "in.ppm", "in.npy"])
