@@ -1,21 +1,62 @@
-#include "core/result_types.hpp"
-#include "core/volume/call.hpp"
-#include "ops/box/volume.hpp"
+#include <vector>
+
+#include "core/volume/chain.hpp"
+#include "core/volume/job.hpp"
+#include "filters/volume/separable.hpp"
+#include "ops/box/op.hpp"
 #include "tamis/volume/linear.hpp"
 
 namespace tamis::volume {
+namespace {
 
 using namespace detail;
 
+/// dst(p) = the sum of the window, over the divisor: its number of cells for a mean, else 1.
+struct CuboidSum {
+  VolumeStencil stencil;
+  std::int64_t divisor;
+};
+
+/// For the integer sums and divisors that are too large for a box's passes.
+void run_as_correlation(const CuboidSum& job, Call& call) {
+  const auto [width, height, depth] = job.stencil.window;
+  const std::vector<std::int32_t> ones(std::max({width, height, depth}), 1);
+  const auto row = [&](std::int64_t side) { return Cells::dense(ones.data(), Type::i32, static_cast<int>(side), 1); };
+  run(SeparableCorrelation{job.stencil, {row(width), row(height), row(depth)}, job.divisor}, call);
+}
+
+/// A pass along z, and a box on the slices that it gives.
+void sum(const CuboidSum& job, Call& call) {
+  const VolumeStencil& stencil = job.stencil;
+  if (!has_work(stencil, call)) return;
+  const std::optional<Axis> axis = axis_for_first_pass(stencil);
+  if (!axis) return run_in_one_pass(OnVolumes<BoxSum>{stencil, {{}, job.divisor}}, call);
+
+  // A mean of floats is a mean of means, which cannot overflow. Integers are divided once, at the end.
+  const Type source = stencil.src.front.type;
+  const std::int64_t side = axis == Axis::z ? stencil.window.depth : stencil.window.height;
+  const std::int64_t divisor = is_float(source) && job.divisor != 1 ? side : 1;
+  const std::optional<Type> type = is_float(source) ? unrounded_sum_type(source, stencil.dst.front.type)
+                                                    : type_for_exact_sums(stencil, static_cast<double>(side), false);
+  if (!type || (!is_float(source) && job.divisor > 1 << 30)) return run_as_correlation(job, call);
+  const double border_value = stencil.border_value * (divisor == 1 ? static_cast<double>(side) : 1);
+  in_two_passes(
+      call, stencil, {*axis, *type, as_sample(*type, border_value)},
+      [&](const Stencil& lines) { run(BoxSum{lines, divisor}, call); },
+      [&](const VolumeStencil& others) { sum(CuboidSum{others, job.divisor / divisor}, call); });
+}
+
+}  // namespace
+
 void box(ConstView src, View dst, const BoxOptions& options, const Execution& execution) {
   VolumeStencilCall call("box", src, dst, options, {.result = mean_type(src.front.type)}, execution);
-  run(CuboidSum{call.stencil(options.window), options.window.count()}, call);
+  sum(CuboidSum{call.stencil(options.window), options.window.count()}, call);
 }
 
 void box_sum(ConstView src, View dst, const BoxOptions& options, const Execution& execution) {
   check_sides("box_sum", "window", options.window);
   VolumeStencilCall call("box_sum", src, dst, options, {sum_type(src.front.type, options.window.count())}, execution);
-  run(CuboidSum{call.stencil(options.window), 1}, call);
+  sum(CuboidSum{call.stencil(options.window), 1}, call);
 }
 
 }  // namespace tamis::volume

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "ops/correlate/volume.hpp"
+#include "filters/volume/separable.hpp"
 #include "ops/gradient/op.hpp"
 
 namespace tamis::detail {

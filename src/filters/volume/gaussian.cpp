@@ -1,7 +1,7 @@
 // The Gaussian, and the filters that are made from it.
 #include "core/volume/chain.hpp"
 #include "filters/bell.hpp"
-#include "ops/correlate/volume.hpp"
+#include "filters/volume/separable.hpp"
 #include "tamis/volume/linear.hpp"
 
 namespace tamis::volume {

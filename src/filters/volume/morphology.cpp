@@ -1,13 +1,26 @@
 #include "core/volume/chain.hpp"
+#include "core/volume/job.hpp"
 #include "filters/structuring_element.hpp"
-#include "ops/extrema/volume.hpp"
 #include "tamis/volume/order.hpp"
 
 namespace tamis::volume {
 namespace {
 
 using namespace detail;
-using Job = OnVolumes<Extremum>;
+
+struct Job : OnVolumes<Extremum> {};
+
+/// A full cuboid takes a pass along z, and then one over the slices that it gives. Any other mask takes one pass.
+void run(const Job& whole, Call& call) {
+  const VolumeStencil& stencil = whole.stencil;
+  const bool separable = !whole.job.mask && !whole.job.heights && !stencil.empty();
+  const std::optional<Axis> axis = separable ? axis_for_first_pass(stencil) : std::nullopt;
+  if (!axis) return run_in_one_pass(whole, call);
+  in_two_passes(
+      call, stencil, {*axis, stencil.src.front.type, stencil.border_value},
+      [&](const Stencil& lines) { run(whole.on(lines), call); },
+      [&](const VolumeStencil& others) { run(Job{{others, whole.job}}, call); });
+}
 
 /// Also checks the mask, and makes the jobs that apply it.
 class MorphologyCall : public VolumeStencilCall {
@@ -35,7 +48,7 @@ class MorphologyCall : public VolumeStencilCall {
       }
       stencil.border_value = job.identity();
     }
-    return {stencil, job};
+    return {{stencil, job}};
   }
 
   Size window_;

@@ -1,4 +1,4 @@
-#include "ops/correlate/volume.hpp"
+#include "filters/volume/separable.hpp"
 
 #include <vector>
 
