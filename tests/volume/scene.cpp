@@ -76,7 +76,7 @@ volume::Size draw_volume_window() {
   const auto side = [] { return one_of<std::int64_t>({1, between(1, 5), between(1, 12)}); };
   return weighted<volume::Size>({{5, cube(3)},
                                  {3, cube(5)},
-                                 {2, cube(between(1, 9))},
+                                 {3, cube(between(1, 12))},
                                  {8, {side(), side(), side()}},
                                  {1, {between(1, 3), between(1, 3), between(20, 90)}},
                                  {1, {between(20, 40), between(1, 9), between(1, 3)}}});

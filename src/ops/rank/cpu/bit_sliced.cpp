@@ -32,15 +32,16 @@ HWY_INLINE void shift_across(V& to, V& from) {
 }
 
 /// A number for each bit of a vector, one vector for each binary digit. It notes which have overflowed.
+template <int Digits>
 struct Counters {
-  V digits[count_digits];
+  V digits[Digits];
   V overflowed;
 
   /// Adds 2^`Level` vectors from `next()`.
   template <int Level, class Next>
   HWY_INLINE void add(Next& next) {
     V carry = add_below<Level>(next);
-    for (int d = Level; d < count_digits; ++d) {
+    for (int d = Level; d < Digits; ++d) {
       digits[d] = hn::Xor(digits[d], carry);
       carry = hn::AndNot(digits[d], carry);
     }
@@ -104,7 +105,8 @@ class BitSelector {
   void select(int rank, std::byte* const* out, std::int64_t samples) const {
     for (std::int64_t at = 0; at < samples; at += lanes) {
       V result[bits];
-      select_bits(rank, at, result);
+      count_ < 1 << count_digits ? select_bits<count_digits>(rank, at, result)
+                                 : select_bits<long_count_digits>(rank, at, result);
       for (int row = 0; row < bit_rows; ++row) {
         V bytes[Bytes];
         for (V& byte : bytes) byte = hn::Zero(Tag());
@@ -152,12 +154,14 @@ class BitSelector {
     }
   }
 
+  template <int Digits>
   HWY_INLINE void select_bits(int rank, std::int64_t at, V (&result)[bits]) const {
     const auto all_if = [](bool set) HWY_ATTR { return hn::Set(Tag(), set ? 0xff : 0); };
     const auto padded = static_cast<int>(cells_.size());
     std::fill_n(agrees_.as<uint8_t>(), count_ * lanes, 0xff);
-    Counters to_pass{.overflowed = all_if(false)};  // As a complement, so that counting one more than it overflows.
-    for (int d = 0; d < count_digits; ++d) to_pass.digits[d] = all_if((rank >> d & 1) == 0);
+    Counters<Digits> to_pass{.overflowed =
+                                 all_if(false)};  // As a complement, so that counting one more than it overflows.
+    for (int d = 0; d < Digits; ++d) to_pass.digits[d] = all_if((rank >> d & 1) == 0);
 
     V chosen = all_if(false);
     for (int bit = bits - 1; bit >= 0; --bit) {
@@ -173,11 +177,11 @@ class BitSelector {
         agrees += lanes;
         return zero;
       };
-      Counters counters = to_pass;
-      for (int group = 0; group < padded / 16; ++group) counters.add<4>(next_zero);
-      for (int group = 0; group < padded % 16 / 4; ++group) counters.add<2>(next_zero);
+      Counters<Digits> counters = to_pass;
+      for (int group = 0; group < padded / 16; ++group) counters.template add<4>(next_zero);
+      for (int group = 0; group < padded % 16 / 4; ++group) counters.template add<2>(next_zero);
       result[bit] = chosen = hn::Not(counters.overflowed);
-      for (int d = 0; d < count_digits; ++d)
+      for (int d = 0; d < Digits; ++d)
         to_pass.digits[d] = hn::OrAnd(hn::AndNot(chosen, to_pass.digits[d]), chosen, counters.digits[d]);
     }
   }

@@ -29,7 +29,7 @@ Fit fit_bit_sliced(const Ranking& job, const Call& /*call*/) {
   const Type type = job.stencil.src.type;
   const int work = job.count * size_of(type) * (job.takes_a_mean() ? 2 : 1);
   return fit_if(
-      has_simd() && job.count < 1 << count_digits,
+      has_simd() && job.count < 1 << long_count_digits,
       job.stencil.depth != nullptr ||
           work <= (size_of(type) == 1 && !job.mask ? most_sliced_work_for_byte_rectangles : most_sliced_work));
 }

@@ -9,6 +9,7 @@ inline constexpr int max_network_side = 25;
 inline constexpr int max_network_cells = 128;  ///< For any window but a square's median.
 inline constexpr int bit_rows = 8;             ///< The rows that one byte of a bit slice holds.
 inline constexpr int count_digits = 10;        ///< Bit slices count cells in this many binary digits.
+inline constexpr int long_count_digits = 18;   ///< Or in this many, for the windows of volumes.
 
 bool rank_by_network(const Ranking& job, Call& call);
 bool rank_by_bit_slices(const Ranking& job, Call& call);

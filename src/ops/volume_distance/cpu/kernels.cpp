@@ -1,13 +1,17 @@
-// Down a column, the row that gives the least sum never moves back (the sums form a Monge matrix). So the answer for
-// one row splits the candidates of those above it from those below, and bisection needs few trials for each. A
-// vector's lanes are neighbouring columns, whose answers are alike, and they share their bounds.
+// A vector's lanes are neighbouring columns, whose answers are alike, so they try the same candidates.
+//
+// Where distances are short, a search outward from each group of rows soon ends. Elsewhere it helps that, down a
+// column, the row that gives the least sum never moves back (the sums form a Monge matrix). So the answer for one row
+// splits the candidates of those above it from those below, and bisection needs few trials for each.
 #include "ops/volume_distance/cpu/kernels.hpp"
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "cpu/simd.hpp"
 #include "ops/distance/cpu/kernels.hpp"
+#include "ops/volume_distance/tuning.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "ops/volume_distance/cpu/kernels.cpp"
@@ -51,28 +55,31 @@ class Strip {
         candidates_(pass.candidates.template as<Square>()),
         squares_(&pass.squares[pass.length + group]) {
     const auto in_row = hn::FirstN(d, rows.width - x);
+    // Stores of vectors may alias anything, so the loop works on copies of the members.
+    const Square* row = cells_;
+    Square* candidates = candidates_;
+    int* places = pass.places.data();
+    const std::int64_t stride = stride_;
+    int count = 0;
     auto least = far();
-    for (int y = 0; y < pass.length; ++y) {
-      const auto cells = hn::IfThenElse(in_row, hn::LoadU(d, cells_ + y * stride_), far());
-      hn::Store(cells, d, candidates_ + count_ * lanes);
-      pass.places[count_] = y;
-      count_ += hn::AllFalse(d, hn::Lt(cells, far())) ? 0 : 1;
+    for (int y = 0, length = static_cast<int>(pass.length); y < length; ++y, row += stride) {
+      const auto cells = hn::IfThenElse(in_row, hn::LoadU(d, row), far());
+      hn::Store(cells, d, candidates + count * lanes);
+      places[count] = y;
+      count += hn::AllFalse(d, hn::Lt(cells, far())) ? 0 : 1;
       least = hn::Min(least, cells);
     }
+    count_ = count;
     live_ = hn::Lt(least, far());
   }
 
   void lower() {
     if (count_ == 0) return;
-    auto& bounds = pass_.bounds;
-    const auto groups = static_cast<int>(bounds.size()) - 1;
-    bounds[groups] = {0, count_ - 1};
-    bounds[0] = search(0, 0, count_ - 1);
-    for (int step = static_cast<int>(std::bit_floor(bounds.size())); step > 0; step /= 2) {
-      for (int i = step; i < groups; i += 2 * step)
-        bounds[i] = search(i * group, bounds[i - step].first, bounds[std::min(i + step, groups)].last);
+    if (--pass_.strips_to_bisect < 0) {
+      if (lower_by_search()) return;
+      pass_.strips_to_bisect = volume_distance_tuning::strips_between_searches;  // The next ones would fail too.
     }
-    for (int i = 0; i < groups; ++i) lower_group(i * group, bounds[i].first, bounds[i + 1].last);
+    lower_by_bisection();
   }
 
   void lower_to_run_ends(const std::uint8_t* flags, std::int64_t flag_stride, std::uint8_t new_kind, double spacing) {
@@ -113,7 +120,7 @@ class Strip {
   }
 
   /// Among the candidates from `first` to `last`, for the row `y`.
-  [[nodiscard]] typename ColumnPass<Square>::Bounds search(int y, int first, int last) const {
+  [[nodiscard]] typename ColumnPass<Square>::Bounds nearest_candidates(int y, int first, int last) const {
     const int* places = pass_.places.data();
     V least = far();
     V index = hn::Set(d, first);
@@ -127,19 +134,77 @@ class Strip {
             static_cast<int>(hn::GetLane(hn::MaxOfLanes(d, hn::IfThenElseZero(live_, nearest))))};
   }
 
-  void lower_group(int y, int first, int last) const {
-    const int* places = pass_.places.data();
-    V least[group];
-    for (V& one : least) one = far();
-    for (int i = first; i <= last; ++i) {
-      const V cells = hn::Load(d, candidates_ + i * lanes);
-      const Square* ways = squares_ + y - places[i];
-      HWY_UNROLL(8)
-      for (int r = 0; r < group; ++r) least[r] = hn::Min(least[r], hn::Add(cells, hn::Set(d, ways[r])));
+  /// The least sums so far for the rows from `y`.
+  struct Group {
+    explicit Group(int y) : y(y) {
+      for (V& one : least) one = far();
     }
+
+    int y;
+    V least[group];
+  };
+
+  HWY_INLINE void try_candidates(Group& rows, int begin, int end) const {
+    const int* places = pass_.places.data();
+    for (int i = begin; i < end; ++i) {
+      const V cells = hn::Load(d, candidates_ + i * lanes);
+      const Square* ways = squares_ + rows.y - places[i];
+      HWY_UNROLL(8)
+      for (int r = 0; r < group; ++r) rows.least[r] = hn::Min(rows.least[r], hn::Add(cells, hn::Set(d, ways[r])));
+    }
+  }
+
+  HWY_INLINE void store(const Group& rows) const {
     HWY_UNROLL(8)
     for (int r = 0; r < group; ++r) {
-      if (y + r < pass_.length) hn::StoreU(least[r], d, cells_ + (y + r) * stride_);
+      if (rows.y + r < pass_.length) hn::StoreU(rows.least[r], d, cells_ + (rows.y + r) * stride_);
+    }
+  }
+
+  /// Gives up where bisection would be quicker.
+  bool lower_by_search() const {
+    constexpr int step = 4;
+    const int* places = pass_.places.data();
+    std::int64_t trials_left = volume_distance_tuning::most_trials_for_a_row * pass_.length;
+    for (int y = 0, own = 0; y < pass_.length; y += group) {
+      Group rows(y);
+      int begin = own;
+      while (own < count_ && places[own] < y + group) ++own;
+      int end = own;
+      try_candidates(rows, begin, end);
+      for (bool up = true, down = true; up || down;) {
+        V worst = rows.least[0];
+        HWY_UNROLL(8)
+        for (int r = 1; r < group; ++r) worst = hn::Max(worst, rows.least[r]);
+        const auto may_win = [&](int steps) {
+          return !hn::AllFalse(d, hn::And(live_, hn::Gt(worst, hn::Set(d, squares_[steps]))));
+        };
+        up = begin > 0 && may_win(y - places[begin - 1]);
+        down = end < count_ && may_win(places[end] - (y + group - 1));
+        const int first = up ? std::max(begin - step, 0) : begin;
+        const int last = down ? std::min(end + step, count_) : end;
+        try_candidates(rows, first, std::exchange(begin, first));
+        try_candidates(rows, std::exchange(end, last), last);
+      }
+      store(rows);
+      if ((trials_left -= end - begin) < 0) return false;
+    }
+    return true;
+  }
+
+  void lower_by_bisection() const {
+    auto& bounds = pass_.bounds;
+    const auto groups = static_cast<int>(bounds.size()) - 1;
+    bounds[groups] = {0, count_ - 1};
+    bounds[0] = nearest_candidates(0, 0, count_ - 1);
+    for (int step = static_cast<int>(std::bit_floor(bounds.size())); step > 0; step /= 2) {
+      for (int i = step; i < groups; i += 2 * step)
+        bounds[i] = nearest_candidates(i * group, bounds[i - step].first, bounds[std::min(i + step, groups)].last);
+    }
+    for (int i = 0; i < groups; ++i) {
+      Group rows(i * group);
+      try_candidates(rows, bounds[i].first, bounds[i + 1].last + 1);
+      store(rows);
     }
   }
 

@@ -52,6 +52,7 @@ struct ColumnPass {
   Rows candidates;              ///< A vector from each row that has a square which is not far.
   std::vector<int> places;      ///< Which rows those are.
   std::vector<Bounds> bounds;   ///< For the first row of each group.
+  int strips_to_bisect = 0;     ///< Before a search is tried again.
 };
 
 /// Rows of squares, and of their voxels' flags. Strides are in elements.

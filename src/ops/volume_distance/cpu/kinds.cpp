@@ -1,5 +1,6 @@
 #include "ops/volume_distance/cpu/kinds.hpp"
 
+#include "cpu/buffer.hpp"
 #include "cpu/parallel.hpp"
 #include "cpu/range.hpp"
 
@@ -11,13 +12,26 @@ const T* row_of(const volume::ConstView& src, std::int64_t item, std::int64_t y,
   return reinterpret_cast<const T*>(src.front.row(y, item) + z * src.slice_stride);
 }
 
-/// Sets `bit` in each word whose two samples differ in kind.
-template <class T, class Word>
-void mark_changes(const VolumeDistanceMap& job, const T* a, const T* b, std::int64_t count, Word bit,
-                  Word* __restrict words) {
+/// Rows that are a slice apart are too short for the processor's own prefetcher.
+void prefetch(const void* row, std::int64_t bytes) {
+  for (std::int64_t at = 0; at < std::min<std::int64_t>(bytes, 1024); at += cache_line)
+    __builtin_prefetch(static_cast<const std::byte*>(row) + at);
+}
+
+/// Sets `bit` in each mark whose two samples differ in kind.
+template <class T>
+void mark_changes(const VolumeDistanceMap& job, const T* a, const T* b, std::int64_t count, std::uint8_t bit,
+                  std::uint8_t* __restrict marks) {
   const RangeTest<T> is_site(job.sites);
-  const bool by_value = job.by_value;
-  for (std::int64_t x = 0; x < count; ++x) words[x] |= differ_in_kind(a[x], b[x], is_site, by_value) ? bit : Word{0};
+  const auto mark = [=](auto by_value) {
+    for (std::int64_t x = 0; x < count; ++x) marks[x] |= differ_in_kind(a[x], b[x], is_site, by_value) ? bit : 0;
+  };
+  job.by_value ? mark(std::true_type{}) : mark(std::false_type{});
+}
+
+/// Loops over bools do not vectorise.
+Type type_to_read(const VolumeDistanceMap& job) {
+  return job.src.front.type == Type::boolean ? Type::u8 : job.src.front.type;
 }
 
 }  // namespace
@@ -33,13 +47,20 @@ Runs find_runs(const VolumeDistanceMap& job, Call& call) {
     const std::int64_t y = index / strips % size.height;
     const std::int64_t item = index / strips / size.height;
     const std::int64_t count = std::min(strip, size.width - x);
-    for (std::int64_t band = 0; band < runs.bands(); ++band) std::fill_n(runs.row(item, band, y).bits + x, count, 0);
-    dispatch(job.src.front.type, [&]<class T>() {
-      for (std::int64_t z = 1; z < size.depth; ++z) {
-        mark_changes(job, row_of<T>(job.src, item, y, z) + x, row_of<T>(job.src, item, y, z - 1) + x, count,
-                     1 << z % Runs::band_depth, runs.row(item, z / Runs::band_depth, y).bits + x);
-      }
-    });
+    for (std::int64_t band = 0; band < runs.bands(); ++band) {
+      std::uint8_t bytes[Runs::band_depth / 8][strip];  // A vector holds four times as many of these as of words.
+      for (auto& row : bytes) std::fill_n(row, count, 0);
+      dispatch(type_to_read(job), [&]<class T>() {
+        for (int k = band == 0 ? 1 : 0; k < Runs::band_depth && band * Runs::band_depth + k < size.depth; ++k) {
+          const std::int64_t z = band * Runs::band_depth + k;
+          const T* row = row_of<T>(job.src, item, y, z) + x;
+          if (z + 2 < size.depth) prefetch(row_of<T>(job.src, item, y, z + 2) + x, count * sizeof(T));
+          mark_changes(job, row, row_of<T>(job.src, item, y, z - 1) + x, count, 1 << k % 8, bytes[k / 8]);
+        }
+      });
+      std::int32_t* bits = runs.row(item, band, y).bits + x;
+      for (std::int64_t i = 0; i < count; ++i) bits[i] = bytes[0][i] | bytes[1][i] << 8 | bytes[2][i] << 16;
+    }
     runs.link(item, y, x, x + count);
   });
   return runs;
@@ -47,13 +68,13 @@ Runs find_runs(const VolumeDistanceMap& job, Call& call) {
 
 void flag_row(const VolumeDistanceMap& job, std::int64_t item, std::int64_t y, std::int64_t z, std::uint8_t* flags) {
   const std::int64_t width = job.src.size().width;
-  dispatch(job.src.front.type, [&]<class T>() {
+  dispatch(type_to_read(job), [&]<class T>() {
     const T* row = row_of<T>(job.src, item, y, z);
     std::transform(row, row + width, flags,
                    [is_site = RangeTest<T>(job.sites)](T sample) { return is_site(sample) ? site_flag : 0; });
     if (!job.has_kinds()) return;
-    mark_changes(job, row + 1, row, width - 1, std::uint8_t{new_kind_along_x}, flags + 1);
-    if (y > 0) mark_changes(job, row, row_of<T>(job.src, item, y - 1, z), width, std::uint8_t{new_kind_along_y}, flags);
+    mark_changes(job, row + 1, row, width - 1, new_kind_along_x, flags + 1);
+    if (y > 0) mark_changes(job, row, row_of<T>(job.src, item, y - 1, z), width, new_kind_along_y, flags);
   });
 }
 

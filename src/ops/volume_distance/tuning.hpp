@@ -1,0 +1,13 @@
+// Where one way of measuring distances in volumes takes over from another.
+#pragma once
+
+#include <cstdint>
+
+/// Measured on an Intel Xeon (Skylake).
+namespace tamis::detail::cpu::volume_distance_tuning {
+
+/// With more candidates than this for each row, on average, a search is slower than bisection.
+inline constexpr std::int64_t most_trials_for_a_row = 12;
+inline constexpr int strips_between_searches = 8;
+
+}  // namespace tamis::detail::cpu::volume_distance_tuning
