@@ -156,6 +156,13 @@ TEST_P(Streams, GraphsReplay) {
   }
 }
 
+TEST_P(Streams, VolumesCanBeCaptured) {
+  for (const Type type : {u8, f32}) {
+    for (const Filter& filter : every_volume_filter())
+      EXPECT_TRUE(replays_rightly(filter, type)) << filter.name << ' ' << name(type);
+  }
+}
+
 TEST_P(Streams, CaptureAsTheFirstCall) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");  // A fresh process, not a fork of this one's context.
   const auto all_replay = [] {

@@ -44,4 +44,32 @@ std::vector<Filter> every_filter(std::int64_t side) {
   };
 }
 
+std::vector<Filter> every_volume_filter() {
+  using In = volume::ConstView;
+  using Out = volume::View;
+  using How = const Execution&;
+  const auto on_slices = [](void (*filter)(In, Out, How)) {
+    return [=](ConstView src, View dst, How how) {
+      const auto sliced = [](auto image) {
+        return volume::stack(
+            image.crop({0, 0, image.size.width, 8}).batched(image.size.height / 8, 8 * image.row_stride));
+      };
+      filter(sliced(src), sliced(dst), how);
+    };
+  };
+  return {
+      {"convolve", on_slices([](In src, Out dst, How how) {
+         volume::convolve(src, dst, volume::Kernel({3, 3, 3}, std::vector<double>(27, 1)).divided_by(27), {}, how);
+       })},
+      {"gaussian", on_slices([](In src, Out dst, How how) { volume::gaussian(src, dst, {.sigma = 0.3}, how); })},
+      {"gradient", on_slices([](In src, Out dst, How how) { volume::gradient(src, {.magnitude = dst}, {}, how); })},
+      {"box", on_slices([](In src, Out dst, How how) { volume::box(src, dst, {}, how); })},
+      {"top_hat", on_slices([](In src, Out dst, How how) { volume::top_hat(src, dst, {}, how); })},
+      {"dilate", on_slices([](In src, Out dst, How how) { volume::dilate(src, dst, {volume::Mask::ball(1)}, how); })},
+      {"median", on_slices([](In src, Out dst, How how) { volume::median(src, dst, {}, how); })},
+      {"distance_transform",
+       on_slices([](In src, Out dst, How how) { volume::distance_transform(src, dst, {.sites = {8, 8}}, how); })},
+  };
+}
+
 }  // namespace tamis::test

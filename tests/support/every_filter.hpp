@@ -19,4 +19,7 @@ struct Filter {
 /// as the call returns. Distances are to the samples that are 8.
 std::vector<Filter> every_filter(std::int64_t side = 5);
 
+/// The same for volumes, whose slices are eight rows of the image. Windows are 3x3x3.
+std::vector<Filter> every_volume_filter();
+
 }  // namespace tamis::test

@@ -3,6 +3,7 @@
 
 #include <cstring>
 
+#include "support/every_filter.hpp"
 #include "volume/scene.hpp"
 
 namespace tamis::test {
@@ -106,6 +107,25 @@ TEST_P(Volumes, BandsGiveWhatSmallRegionsDo) {
                      : 0;
       EXPECT_EQ(wrong, 0) << "filter " << &filter - filters << " on " << size;
     }
+  }
+}
+
+TEST_P(Volumes, VoxelsMayLieBeyond32Bits) {
+  constexpr Size size{40, 24};
+  const Canvas near(device(), random_plane(u8, size));
+  const GuardedMemory memory(device(), (std::size_t{1} << 32) + (1 << 20));
+  const View far{memory.begin(), u8, size, 1, (std::ptrdiff_t{1} << 32) / (size.height - 1) + 1, 1, 0, device()};
+  const View far_result = {far.row(0) + 64, u8, size, 1, far.row_stride, 1, 0, device()};
+  copy(near, far);
+  for (const Filter& filter : every_volume_filter()) {
+    const Canvas expected(device(), Shape{u8, size});
+    const Canvas result(device(), Shape{u8, size});
+    filter.run(near, expected, {});
+    filter.run(far, result, {});
+    EXPECT_TRUE(result.samples() == expected.samples()) << filter.name << " from far";
+    filter.run(near, far_result, {});
+    copy(far_result, result);
+    EXPECT_TRUE(result.samples() == expected.samples()) << filter.name << " to far";
   }
 }
 
