@@ -10,8 +10,9 @@ Interval source_of(Interval reach, std::int64_t size, Border border) {
   if (before == 0 && after == 0) return reach;
   if (border == Border::wrap) return {0, size};
   const bool bounces = border == Border::reflect || border == Border::mirror;
-  const std::int64_t begin = std::min(reach.begin, size - 1 - (bounces ? after : 0));
-  const std::int64_t end = std::max(reach.end, 1 + (bounces ? before : 0));
+  const std::int64_t length = reach.end - reach.begin;
+  const std::int64_t begin = std::min(reach.begin, size - std::max(length, 1 + (bounces ? after : 0)));
+  const std::int64_t end = std::max({reach.end, length, 1 + (bounces ? before : 0)});
   return {std::max<std::int64_t>(begin, 0), std::min(end, size)};
 }
 

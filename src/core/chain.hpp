@@ -19,7 +19,8 @@ struct Interval {
   std::int64_t end;
 };
 
-/// A part of an axis that holds every pixel that `reach` stands for, and on which the border works out the same.
+/// A part of an axis that holds every pixel that `reach` stands for, and on which the border works out the same. It
+/// is as long as `reach` if the axis is, since methods count on a src that is no smaller than dst.
 Interval source_of(Interval reach, std::int64_t size, Border border);
 
 /// The reach of two passes, of which the second has this border.

@@ -110,6 +110,21 @@ TEST_P(Volumes, BandsGiveWhatSmallRegionsDo) {
   }
 }
 
+// Every window then sees only the last slice or row, and the pass between must still fill all of dst.
+TEST_P(Volumes, WindowsMayLieWhollyOutside) {
+  const Stacking shape{{512, 256, 4}};
+  const Canvas src(device(), flat(u8, shape.tall(), 7));
+  const Values sevens(shape.size.count(), 7);
+  for (const volume::Point anchor : {volume::Point{1, 1, -3}, volume::Point{1, -300, 1}}) {
+    const Canvas dst(device(), Shape{u8, shape.tall()});
+    volume::box(shape.of(src.view()), shape.of(dst.view()), {.anchor = anchor});
+    EXPECT_TRUE(dst.samples() == sevens) << anchor;
+  }
+  const Canvas dst(device(), Shape{u8, shape.tall()});
+  open(src, dst, {.anchor = Point{1, -2000}, .border = Border::replicate});
+  EXPECT_TRUE(dst.samples() == sevens);
+}
+
 TEST_P(Volumes, VoxelsMayLieBeyond32Bits) {
   constexpr Size size{40, 24};
   const Canvas near(device(), random_plane(u8, size));

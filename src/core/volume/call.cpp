@@ -63,7 +63,8 @@ Cells VolumeCall::check_cells(const char* argument, const volume::ConstView& vie
 
   const std::size_t bytes = sample_bytes(slices);
   View copy = packed_like(slices, stays_on_gpu ? scratch(bytes) : host_cells_.emplace_back(bytes).data());
-  copy.batch_stride = std::exchange(copy.row_stride, copy.row_stride * view.depth);
+  copy.batch_stride = copy.row_bytes();  // The slices take turns, row by row.
+  copy.row_stride = copy.row_bytes() * view.depth;
   if (!stays_on_gpu) copy.device = Host{};
   if (!from_gpu || !is_query()) copy_samples(function(), slices, copy, execution().stream);
   return Cells::dense(copy.data, copy.type, static_cast<int>(copy.size.width),

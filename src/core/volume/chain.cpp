@@ -8,6 +8,9 @@ namespace {
 using volume::Axis;
 using volume::Cuboid;
 
+/// Even where the bound is spent, smaller bands would take too long.
+constexpr double least_band_bytes = 1 << 20;
+
 /// A part of src that holds every voxel which a part of dst depends on, and on which the borders work out the same.
 Cuboid source_of(const VolumeStencil& stencil, Cuboid part) {
   const auto along = [](std::int64_t begin, std::int64_t cells, std::int64_t size, Border border) {
@@ -79,21 +82,25 @@ void for_each_band(Call& call, const VolumeStencil& stencil, const Intermediates
     return layout_for(stencil, intermediates.type, intermediates.size_for(part), 1, nullptr).front.batch_stride;
   };
 
-  // The jobs get the other half of the scratch. Splitting the batch or the slices repeats the least work.
-  const double room = std::min(0.5 * static_cast<double>(call.scratch_left()), most_band_bytes) / intermediates.count;
+  // The jobs get the other half of the scratch.
+  const double room = std::clamp(0.5 * static_cast<double>(call.scratch_left()), least_band_bytes, most_band_bytes) /
+                      intermediates.count;
   const double wanted = call.on_gpu() ? room : std::min(room, cpu::tuning::volume_band_bytes);
-  const volume::Size whole = stencil.dst.size();
-  volume::Size size = whole;
-  const auto halve = [&](std::int64_t& side, std::int64_t least, double budget) {
-    for (std::int64_t bytes = bytes_for(all_of(size)); static_cast<double>(bytes) > budget && side >= 2 * least;) {
-      const std::int64_t before = std::exchange(side, ceil_div(side, 2));
-      const std::int64_t smaller = bytes_for(all_of(size));
-      if (smaller > bytes - bytes / 4) return void(side = before);  // It is mostly halo.
-      bytes = smaller;
+  const auto halved = [&](volume::Size size, std::int64_t volume::Size::* side, std::int64_t least, double budget) {
+    while (static_cast<double>(bytes_for(all_of(size))) > budget && size.*side >= 2 * least) {
+      volume::Size half = size;
+      half.*side = ceil_div(size.*side, 2);
+      const bool mostly_halo = 4 * bytes_for(all_of(half)) > 3 * bytes_for(all_of(size));
+      if (mostly_halo) break;
+      size = half;
     }
+    return size;
   };
-  halve(size.depth, stencil.window.depth, wanted);
-  for (std::int64_t* side : {&size.depth, &size.height, &size.width}) halve(*side, 1, room);
+  // Splitting the batch or the slices repeats the least work, so those go first.
+  const volume::Size whole = stencil.dst.size();
+  volume::Size size = halved(whole, &volume::Size::depth, stencil.window.depth, wanted);
+  for (const auto side : {&volume::Size::depth, &volume::Size::height, &volume::Size::width})
+    size = halved(size, side, 1, room);
 
   std::int64_t item_bytes = 0;
   for_each_part(whole, size, [&](Cuboid part) { item_bytes = std::max(item_bytes, bytes_for(part)); });

@@ -91,7 +91,8 @@ struct FirstPass {
 std::optional<volume::Axis> axis_for_first_pass(const VolumeStencil& stencil);
 
 /// For each band, calls `first` with stencils whose window is a column, which runs along the pass's axis, and then
-/// `rest` with the stencil that is left when that side of the window is 1.
+/// `rest` with the stencil that is left when that side of the window is 1. That may need a first pass of its own,
+/// along y, whose bands then lie within this one's.
 void in_two_passes(Call& call, const VolumeStencil& stencil, const FirstPass& pass,
                    const std::function<void(const Stencil&)>& first,
                    const std::function<void(const VolumeStencil&)>& rest);

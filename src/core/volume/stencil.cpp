@@ -38,7 +38,8 @@ void for_each_batch(const VolumeStencil& stencil, Call& call, const std::functio
                     .dst_slices = dst.depth,
                     .src_slice_stride = src.slice_stride};
 
-  // `images_of(view)` picks the batch from a volume that has dst's shape.
+  // `images_of(view)` picks the batch from a volume that has dst's shape. A flat stencil's src is one of those; one
+  // with a depth reads on from the `first_slices` of its volumes.
   const auto run = [&](auto images_of, const ConstView& first_slices) {
     Stencil batch{.src = flat ? images_of(src) : first_slices,
                   .dst = images_of(dst),

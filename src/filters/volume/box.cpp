@@ -38,7 +38,8 @@ void sum(const CuboidSum& job, Call& call) {
   const std::int64_t divisor = is_float(source) && job.divisor != 1 ? side : 1;
   const std::optional<Type> type = is_float(source) ? unrounded_sum_type(source, stencil.dst.front.type)
                                                     : type_for_exact_sums(stencil, static_cast<double>(side), false);
-  if (!type || (!is_float(source) && job.divisor > 1 << 30)) return run_as_correlation(job, call);
+  if (!type || (!is_float(source) && job.divisor > max_window_side * max_window_side))
+    return run_as_correlation(job, call);
   const double border_value = stencil.border_value * (divisor == 1 ? static_cast<double>(side) : 1);
   in_two_passes(
       call, stencil, {*axis, *type, as_sample(*type, border_value)},

@@ -36,7 +36,7 @@ void derivative(const char* function, Derivative kernel, const ConstView& src, c
   if (axis > Axis::z)
     refuse(ErrorCode::bad_value, function, "axis is ", static_cast<int>(axis), "; it must be x, y or z");
   VolumeStencilCall call(function, src, dst, options, {.result = signed_type(src.front.type)}, execution);
-  const DerivativeFactors factors(kernel);
+  const DerivativeFactors<std::int32_t> factors(kernel);
   run(factors.job(call.stencil(factors.window()), axis), call);
 }
 

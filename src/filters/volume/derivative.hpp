@@ -8,6 +8,8 @@
 namespace tamis::detail {
 
 /// A `Derivative` in three dimensions: its weights across the derivative's axis apply along both of the others.
+/// A `Weight` is `std::int32_t` for exact sums of integers, or `double` for float sums.
+template <class Weight>
 class DerivativeFactors {
  public:
   explicit DerivativeFactors(Derivative kernel) : weights_(weights_of(kernel)) {
@@ -22,15 +24,15 @@ class DerivativeFactors {
   /// It refers to this object's weights.
   [[nodiscard]] SeparableCorrelation job(const VolumeStencil& stencil, volume::Axis axis) const {
     const auto factor = [&](volume::Axis own) {
-      return Cells::dense((own == axis ? along_ : across_).data(), Type::i32, weights_.side, 1);
+      return Cells::dense((own == axis ? along_ : across_).data(), type_of<Weight>, weights_.side, 1);
     };
     return {stencil, {factor(volume::Axis::x), factor(volume::Axis::y), factor(volume::Axis::z)}};
   }
 
  private:
   DerivativeWeights weights_;
-  std::array<std::int32_t, DerivativeWeights::max_side> along_{};
-  std::array<std::int32_t, DerivativeWeights::max_side> across_{};
+  std::array<Weight, DerivativeWeights::max_side> along_{};
+  std::array<Weight, DerivativeWeights::max_side> across_{};
 };
 
 }  // namespace tamis::detail

@@ -29,7 +29,8 @@ void gradient(ConstView src, const GradientOutputs& outputs, const GradientOptio
   const std::array spacing{given.x, given.y, given.z};
   for (const double step : spacing) call.check_number("the magnitude of a spacing", std::abs(step), {1e-30, 1e30});
 
-  const DerivativeFactors factors(options.kernel);
+  const DerivativeFactors<double> factors(options.kernel);
+  const DerivativeFactors<std::int32_t> whole_factors(options.kernel);
   const VolumeStencil stencil = call.stencil(factors.window());
   if (!has_work(stencil, call)) return;
   const auto into = [&](const View& output) {
@@ -40,10 +41,8 @@ void gradient(ConstView src, const GradientOutputs& outputs, const GradientOptio
   };
   const auto derive = [&](std::size_t axis, const VolumeStencil& own) {
     SeparableCorrelation job = factors.job(own, static_cast<Axis>(axis));
-    if (options.spacing) {
-      job.stencil.result = job.unrounded_type();
-      job.stencil.epilogue = Epilogue::scale(1 / (factors.gain() * spacing[axis]), 0);
-    }
+    job.stencil.result = job.unrounded_type();
+    if (options.spacing) job.stencil.epilogue = Epilogue::scale(1 / (factors.gain() * spacing[axis]), 0);
     run(job, call);
   };
   const auto measure = [&](const VolumeStencil& own) {
@@ -59,7 +58,13 @@ void gradient(ConstView src, const GradientOutputs& outputs, const GradientOptio
   };
   const auto each_output = [&] {
     for (std::size_t i = 0; i < views.size(); ++i) {
-      if (views[i]) i < 3 ? derive(i, into(*views[i])) : measure(into(*views[i]));
+      if (!views[i]) continue;
+      if (i == 3)
+        measure(into(*views[i]));
+      else if (options.spacing)
+        derive(i, into(*views[i]));
+      else
+        run(whole_factors.job(into(*views[i]), static_cast<Axis>(i)), call);
     }
   };
   call.rehearse(each_output);

@@ -19,28 +19,28 @@ bool is_exact(const SeparableCorrelation& job) {
   return !is_float(job.stencil.src.front.type) && x.type == Type::i32 && y.type == Type::i32 && z.type == Type::i32;
 }
 
+/// A first pass takes its type, and the constant that it leaves, from its weights.
+void check_factor_on_gpu(const SeparableCorrelation& job, const char* argument, const Call& call) {
+  if (is_exact(job) || job.stencil.border_value != 0) {
+    call.refuse(ErrorCode::bad_value, argument, " is on the GPU; for ",
+                is_exact(job) ? "i32 weights on integers" : "a border_value other than 0", " it must be on the host");
+  }
+}
+
 /// None if no type holds its results.
-std::optional<FirstPass> first_pass(const SeparableCorrelation& job, Axis axis, const Cells& factor, const Call& call) {
-  const double constant = job.stencil.border_value;
-  if (factor.on_gpu && constant != 0) {
-    call.refuse(ErrorCode::bad_value, "along_", axis == Axis::z ? "z" : "y", " is on the GPU and border_value is ",
-                constant, "; for a constant other than 0 it must be on the host");
-  }
-  double gain = factor.on_gpu ? 0x1p31 * factor.width : 0;
+std::optional<FirstPass> first_pass(const SeparableCorrelation& job, Axis axis, const Cells& factor) {
+  if (factor.on_gpu) return FirstPass{axis, job.unrounded_type(), 0};
+  double gain = 0;
   double border_value = 0;
-  bool negative = factor.on_gpu;
-  if (!factor.on_gpu) {
-    factor.for_each_number([&](double weight) {
-      gain += std::abs(weight);
-      border_value += weight * constant;
-      negative = negative || weight < 0;
-    });
-  }
+  bool negative = false;
+  factor.for_each_number([&](double weight) {
+    gain += std::abs(weight);
+    border_value += weight * job.stencil.border_value;
+    negative = negative || weight < 0;
+  });
   // A float has no room to spare for weights that the other passes, or the divisor, undo.
-  const bool moderate = factor.on_gpu || (gain > 0x1p-20 && gain < 0x1p20);
-  const std::optional<Type> type = is_exact(job) ? type_for_exact_sums(job.stencil, gain, negative)
-                                   : moderate    ? job.unrounded_type()
-                                                 : Type::f64;
+  const Type real = gain > 0x1p-20 && gain < 0x1p20 ? job.unrounded_type() : Type::f64;
+  const std::optional<Type> type = is_exact(job) ? type_for_exact_sums(job.stencil, gain, negative) : real;
   if (!type) return {};
   return FirstPass{axis, *type, as_sample(*type, border_value)};
 }
@@ -52,13 +52,13 @@ void run_as_tall_window(const SeparableCorrelation& job, Call& call) {
     call.refuse(ErrorCode::bad_window, "exact sums of ", job.stencil.src.front.type,
                 " with these weights may need over 64 bits, so along_y and along_z ", reason);
   };
-  if (y.on_gpu || z.on_gpu) refuse_because("must be on the host");
   if (std::int64_t{y.width} * z.width > max_window_area) refuse_because("may span at most 2^24 cells");
   std::vector<std::int32_t> products;
   y.for_each_number([&](double of_row) {
     z.for_each_number([&](double of_slice) {
-      if (std::abs(of_row * of_slice) > INT32_MAX) refuse_because("must have products that fit 32 bits");
-      products.push_back(static_cast<std::int32_t>(of_row * of_slice));
+      const double product = of_row * of_slice;
+      if (product < INT32_MIN || product > INT32_MAX) refuse_because("must have products that fit 32 bits");
+      products.push_back(static_cast<std::int32_t>(product));
     });
   });
   const Cells down = Cells::dense(products.data(), Type::i32, y.width * z.width, 1);
@@ -80,6 +80,8 @@ std::optional<Type> type_for_exact_sums(const VolumeStencil& stencil, double gai
 
 void run(const SeparableCorrelation& job, Call& call) {
   if (!has_work(job.stencil, call)) return;
+  if (job.factors.y.on_gpu) check_factor_on_gpu(job, "along_y", call);
+  if (job.factors.z.on_gpu) check_factor_on_gpu(job, "along_z", call);
   const std::optional<Axis> axis = changes_nothing(job.factors.z) ? axis_for_first_pass(job.stencil) : Axis::z;
   if (!axis)
     return run_in_one_pass(OnVolumes<Correlation>{job.stencil, {{}, job.factors.x, job.factors.y, job.divisor}}, call);
@@ -87,7 +89,7 @@ void run(const SeparableCorrelation& job, Call& call) {
   SeparableCorrelation rest = job;
   const Cells factor =
       std::exchange(axis == Axis::z ? rest.factors.z : rest.factors.y, Cells::dense(&one, Type::i32, 1, 1));
-  const std::optional<FirstPass> pass = first_pass(job, *axis, factor, call);
+  const std::optional<FirstPass> pass = first_pass(job, *axis, factor);
   if (!pass) return run_as_tall_window(job, call);
   in_two_passes(
       call, job.stencil, *pass, [&](const Stencil& lines) { run(Correlation{lines, factor.transposed()}, call); },

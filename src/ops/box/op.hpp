@@ -9,7 +9,7 @@
 
 namespace tamis::detail {
 
-/// dst(p) = the sum of the window, over the divisor: its area for a mean, 1 for a sum, or up to 2^30 where
+/// dst(p) = the sum of the window, over the divisor: its area for a mean, 1 for a sum, or up to the largest area where
 /// src holds sums already.
 struct BoxSum {
   Stencil stencil;
