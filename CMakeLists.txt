@@ -22,6 +22,9 @@ if(TAMIS_SANITIZE)
 endif()
 
 add_subdirectory(src)
+if(TAMIS_SANITIZE)
+  add_compile_options(-O0)  # The front ends take far longer to optimise with sanitizers than their tests take to run.
+endif()
 if(TAMIS_TESTS)
   enable_testing()
   find_package(GTest REQUIRED)

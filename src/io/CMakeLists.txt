@@ -19,5 +19,7 @@ target_link_libraries(tamis_io PUBLIC tamis::tamis PRIVATE PNG::PNG JPEG::JPEG T
                                                           pugixml::pugixml PkgConfig::json)
 # These run once for a file, and optimising them only takes time.
 file(GLOB metadata_sources metadata/*.cpp)
-set_source_files_properties(${metadata_sources} PROPERTIES COMPILE_OPTIONS -O1)
+if(NOT TAMIS_SANITIZE)
+  set_source_files_properties(${metadata_sources} PROPERTIES COMPILE_OPTIONS -O1)
+endif()
 install(TARGETS tamis_io EXPORT tamis)

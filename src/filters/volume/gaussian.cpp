@@ -25,8 +25,8 @@ class VolumeBlur {
       weights.resize(count);
       return weigh(weights, bell, job.stencil.src.front.type, job.stencil.dst.front.type);
     };
-    job.factors = {factor(weights_.x, size.width, bells.x), factor(weights_.y, size.height, bells.y),
-                   factor(weights_.z, size.depth, bells.z)};
+    job.factors = {factor(weights_[0], size.width, bells.x), factor(weights_[1], size.height, bells.y),
+                   factor(weights_[2], size.depth, bells.z)};
   }
   VolumeBlur(const VolumeBlur&) = delete;
   VolumeBlur& operator=(const VolumeBlur&) = delete;
@@ -34,7 +34,7 @@ class VolumeBlur {
   SeparableCorrelation job{};
 
  private:
-  PerAxis<std::vector<double>> weights_;
+  std::array<std::vector<double>, 3> weights_;
 };
 
 }  // namespace
