@@ -30,7 +30,7 @@ inline constexpr std::int64_t folded_row_bytes = 2 << 10;
 inline constexpr double most_folded_bytes = 1 << 20;
 
 /// A band of a volume that lies between two passes should stay in the last-level cache, and be reused: fresh memory
-/// costs as much as a pass.
+/// costs as much as a pass. The size is an estimate.
 inline constexpr double volume_band_bytes = 6 << 20;
 
 /// An output this large will have left the cache before anyone reads it, so it is written past the cache.

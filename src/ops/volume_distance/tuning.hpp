@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-/// Measured on an Intel Xeon (Skylake).
+/// Estimates: no other values have been timed.
 namespace tamis::detail::cpu::volume_distance_tuning {
 
 /// With more candidates than this for each row, on average, a search is slower than bisection.
