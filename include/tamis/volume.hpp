@@ -5,6 +5,7 @@
 #include "tamis/volume/distance.hpp"
 #include "tamis/volume/linear.hpp"
 #include "tamis/volume/order.hpp"
+#include "tamis/volume/regions.hpp"
 
 namespace tamis::volume {
 
