@@ -8,11 +8,11 @@
 
 namespace tamis {
 
-/// The table's columns, of which at least one is given. Each is a view of any type with a pixel for each label from 1, so
-/// their common width is the greatest label that is measured. They have the labels' batch.
+/// The table's columns, of which at least one is given. Each is a view of any type with a pixel for each label from 1,
+/// so their common width is the greatest label that is measured. They have the labels' batch.
 ///
-/// A point has the channels x, y and, in a volume, z. A label with no pixel has an area, a box and a sum of 0, places of
-/// -1, and otherwise NaN, which an integer type stores as 0.
+/// A point has the channels x, y and, in a volume, z. A label with no pixel has an area, a box and a sum of 0, places
+/// of -1, and otherwise NaN, which an integer type stores as 0.
 struct MeasureOutputs {
   std::optional<View> area = {};      ///< The number of pixels, times the size of one.
   std::optional<View> box = {};       ///< In pixels. Its channels are the fields of a `Rect`, or of a `Cuboid`.

@@ -17,8 +17,8 @@ inline constexpr std::int64_t max_region_pixels = 4'000'000'000;
 
 /// What makes an area.
 struct RegionOptions {
-  /// Along how many axes at once a neighbour may be one step away: 1 for 4 neighbours and 2 for 8; in a volume, 1 for 6,
-  /// 2 for 18 and 3 for 26.
+  /// Along how many axes at once a neighbour may be one step away: 1 for 4 neighbours and 2 for 8; in a volume, 1 for
+  /// 6, 2 for 18 and 3 for 26.
   int connectivity = 1;
   std::optional<Range> range = {};  ///< The samples that belong to areas; by default all but 0.
   bool by_value = false;            ///< Join only equal samples. All NaNs are one value.
@@ -61,16 +61,17 @@ TAMIS_API void fill_holes(ConstView src, View dst, const FillHolesOptions& optio
 
 struct FloodOptions {
   int connectivity = 1;
-  double tolerance = 0;             ///< How far each channel may be from the seed's. A NaN seed spreads through NaN.
-  std::optional<Range> range = {};  ///< Instead: the values that each channel may have. A seed outside it fills nothing.
+  double tolerance = 0;  ///< How far each channel may be from the seed's. A NaN seed spreads through NaN.
+  std::optional<Range> range =
+      {};  ///< Instead: the values that each channel may have. A seed outside it fills nothing.
 };
 
 /// dst = 1 in the seed's area and 0 elsewhere. src has any number of channels, and dst one, of any type.
 TAMIS_API void flood(ConstView src, View dst, Point seed, const FloodOptions& options = {},
                      const Execution& execution = {});
 
-/// dst = src, but `colour` in the seed's area. That is one number for all channels, or one for each of up to four, which
-/// an integer type must hold exactly. dst has src's type and channels.
+/// dst = src, but `colour` in the seed's area. That is one number for all channels, or one for each of up to four,
+/// which an integer type must hold exactly. dst has src's type and channels.
 TAMIS_API void flood_fill(ConstView src, View dst, Point seed, const std::vector<double>& colour,
                           const FloodOptions& options = {}, const Execution& execution = {});
 

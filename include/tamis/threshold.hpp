@@ -1,7 +1,7 @@
 // Histograms, and thresholds that are found and applied without leaving the device.
 //
-// Each channel of each image is treated alone. Samples count as doubles, and those that are not finite are in no bin. CPU
-// and GPU give the same bits.
+// Each channel of each image is treated alone. Samples count as doubles, and those that are not finite are in no bin.
+// CPU and GPU give the same bits.
 #pragma once
 
 #include <optional>
@@ -18,8 +18,8 @@ struct HistogramOutputs {
 };
 
 struct HistogramOptions {
-  /// What the bins cover; by default from the least finite sample to the greatest. If the ends are equal, it reaches 0.5
-  /// to either side.
+  /// What the bins cover; by default from the least finite sample to the greatest. If the ends are equal, it reaches
+  /// 0.5 to either side.
   std::optional<Range> range = {};
 };
 
@@ -35,7 +35,8 @@ TAMIS_API void histogram(ConstView src, const HistogramOutputs& outputs, const H
 TAMIS_API void otsu(ConstView src, View level, const Execution& execution = {});
 
 /// Otsu's method on a histogram, such as the sum of many images': the index of the lower class's last bin. Of equally
-/// good bins it is the first, and 0 if there is no split. `counts` is as `histogram` writes it, and `bin` as `otsu`'s level.
+/// good bins it is the first, and 0 if there is no split. `counts` is as `histogram` writes it, and `bin` as `otsu`'s
+/// level.
 TAMIS_API void otsu_bin(ConstView counts, View bin, const Execution& execution = {});
 
 struct ThresholdOptions {

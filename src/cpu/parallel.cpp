@@ -17,11 +17,6 @@ namespace {
 
 using namespace tuning;
 
-int threads_for(const Call& call, double cycles) {
-  if (cycles < 2 * cycles_per_thread) return 1;  // Without starting oneTBB.
-  return static_cast<int>(std::min<double>(thread_limit(call), cycles / cycles_per_thread));
-}
-
 template <class Worker>
 void run_workers(int count, const Worker& worker) {
 #ifdef __SANITIZE_THREAD__
@@ -40,6 +35,11 @@ void run_workers(int count, const Worker& worker) {
 int thread_limit(const Call& call) {
   const int wanted = call.execution().threads;
   return wanted == 1 ? 1 : std::min(wanted == 0 ? INT32_MAX : wanted, tbb::this_task_arena::max_concurrency());
+}
+
+int threads_for(const Call& call, double cycles) {
+  if (cycles < 2 * cycles_per_thread) return 1;  // Without starting oneTBB.
+  return static_cast<int>(std::min<double>(thread_limit(call), cycles / cycles_per_thread));
 }
 
 void parallel_for(const Call& call, std::int64_t count, double cycles, const std::function<void(std::int64_t)>& work) {

@@ -11,6 +11,8 @@ namespace tamis::detail::cpu {
 
 /// The most threads that the call may use.
 int thread_limit(const Call& call);
+/// How many of them work of about this many cycles will repay.
+int threads_for(const Call& call, double cycles);
 
 /// Calls `work(i)` for each i below `count`, on as many threads as `cycles`, a guess at the total, will repay.
 void parallel_for(const Call& call, std::int64_t count, double cycles, const std::function<void(std::int64_t)>& work);

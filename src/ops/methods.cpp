@@ -3,9 +3,11 @@
 #include <utility>
 
 #include "ops/box/op.hpp"
+#include "ops/components/op.hpp"
 #include "ops/correlate/op.hpp"
 #include "ops/distance/op.hpp"
 #include "ops/extrema/op.hpp"
+#include "ops/flooding/op.hpp"
 #include "ops/gradient/op.hpp"
 #include "ops/rank/op.hpp"
 #include "ops/volume_distance/op.hpp"
@@ -37,6 +39,8 @@ std::vector<std::string_view> methods(Family family, Device device) {
     case Family::distance: return names_on<detail::DistanceMap>(device);
     case Family::gradient: return names_on<detail::Gradient>(device);
     case Family::volume_distance: return names_on<detail::VolumeDistanceMap>(device);
+    case Family::components: return names_on<detail::Components>(device);
+    case Family::flooding: return names_on<detail::Flooding>(device);
   }
   return {};
 }

@@ -36,6 +36,22 @@ TEST_P(Threads, EveryCountGivesTheSameBits) {
   }
 }
 
+TEST_P(Threads, RegionsAreTheSameWithEveryCount) {
+  constexpr Size size{700, 500};
+  const Canvas src(device(), random_plane(i32, size));
+  for (const Filter& filter : every_region_filter()) {
+    const Canvas alone(device(), Shape{i32, size});
+    filter.run(src, alone, {.threads = 1});
+    for (const std::string_view method : {"", "general"}) {
+      const ForceMethod forced(method);
+      const Canvas shared(device(), Shape{i32, size});
+      filter.run(src, shared, {});
+      EXPECT_EQ(std::memcmp(alone.view().data, shared.view().data, size.area() * size_of(i32)), 0)
+          << filter.name << ' ' << method;
+    }
+  }
+}
+
 TEST_P(Threads, CallersShareNothing) {
   constexpr Size size{400, 300};
   const Canvas src(device(), random_plane(u8, size));

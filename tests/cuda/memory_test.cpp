@@ -153,6 +153,26 @@ TEST_P(Scratch, ComesFromTheBufferOrTheAllocator) {
   }
 }
 
+TEST_P(Scratch, OfRegionsIsAtMostSixteenBytesAPixel) {
+  constexpr Size large{1500, 1000};
+  const Canvas src(device(), random_plane(i32, large));
+  for (const Filter& filter : every_region_filter()) {
+    SCOPED_TRACE(filter.name);
+    const Canvas expected(device(), Shape{i32, large});
+    const Canvas dst(device(), Shape{i32, large});
+    std::size_t bytes = 0;
+    filter.run(src, dst, {.scratch_query = &bytes});
+    EXPECT_LE(bytes, 16 * large.area() + (2 << 20));
+    const Canvas buffer(device(), Shape{u8, {static_cast<std::int64_t>(bytes), 1}});
+    EXPECT_TRUE(is_refused([&] { filter.run(src, dst, {.scratch = {buffer.view().data, bytes - 257}}); },
+                           scratch_too_small, "are needed"));
+    EXPECT_TRUE(dst.untouched());
+    filter.run(src, dst, {.scratch = {buffer.view().data, bytes}});
+    filter.run(src, expected, {});
+    EXPECT_TRUE(dst.samples() == expected.samples());
+  }
+}
+
 TEST_P(Scratch, MayNotOverlapAnImage) {
   const Canvas src(device(), Shape{u8, size});
   const Canvas dst(device(), Shape{u8, size});

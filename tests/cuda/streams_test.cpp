@@ -163,6 +163,10 @@ TEST_P(Streams, VolumesCanBeCaptured) {
   }
 }
 
+TEST_P(Streams, RegionsCanBeCaptured) {
+  for (const Filter& filter : every_region_filter()) EXPECT_TRUE(replays_rightly(filter, i32)) << filter.name;
+}
+
 TEST_P(Streams, CaptureAsTheFirstCall) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");  // A fresh process, not a fork of this one's context.
   const auto all_replay = [] {

@@ -72,4 +72,27 @@ std::vector<Filter> every_volume_filter() {
   };
 }
 
+std::vector<Filter> every_region_filter() {
+  using In = ConstView;
+  using How = const Execution&;
+  static constexpr RegionOptions half{.range = Range{0, 55}};
+  const auto line = [](View dst, int y) { return dst.empty() ? dst : dst.crop({0, y, 64, 1}); };
+  return {
+      {"label", [](In src, View dst, How how) { label(src, {dst}, half, how); }},
+      {"relabel", [](In src, View dst, How how) { relabel(src, {dst}, how); }},
+      {"remove_small", [](In src, View dst, How how) { remove_small(src, dst, 9, half, how); }},
+      {"fill_holes", [](In src, View dst, How how) { fill_holes(src, dst, {.range = half.range}, how); }},
+      {"flood_fill", [](In src, View dst, How how) { flood_fill(src, dst, {}, {7}, {.tolerance = 70}, how); }},
+      {"local_maxima",
+       [](In src, View dst, How how) { local_maxima(src, dst, {.prominence = 30, .min_distance = 4}, how); }},
+      {"watershed", [](In src, View dst, How how) { watershed(src, src, dst, {}, how); }},
+      {"measure",
+       [=](In src, View dst, How how) {
+         measure(src, {.sum = line(dst, 0), .percentiles = line(dst, 1)}, {.image = src, .percentiles = {50}}, how);
+       }},
+      {"histogram", [=](In src, View dst, How how) { histogram(src, {line(dst, 0)}, {}, how); }},
+      {"threshold", [](In src, View dst, How how) { threshold(src, dst, {}, how); }},
+  };
+}
+
 }  // namespace tamis::test

@@ -22,4 +22,8 @@ std::vector<Filter> every_filter(std::int64_t side = 5);
 /// The same for volumes, whose slices are eight rows of the image. Windows are 3x3x3.
 std::vector<Filter> every_volume_filter();
 
+/// The functions on regions, for `i32` images of values from 0 to 99. Those that give a table write it to the first
+/// rows of dst, which is at least 64x2.
+std::vector<Filter> every_region_filter();
+
 }  // namespace tamis::test

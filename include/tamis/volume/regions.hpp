@@ -1,5 +1,5 @@
-// The functions of regions.hpp, watershed.hpp, measure.hpp and threshold.hpp, for volumes. Counts, levels, histograms and
-// a table's columns stay images.
+// The functions of regions.hpp, watershed.hpp, measure.hpp and threshold.hpp, for volumes. Counts, levels, histograms
+// and a table's columns stay images.
 #pragma once
 
 #include "tamis/measure.hpp"

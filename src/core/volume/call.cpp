@@ -5,17 +5,17 @@
 namespace tamis::detail {
 
 VolumeCall::VolumeCall(const char* function, const volume::ConstView& src, const std::optional<volume::Cuboid>& region,
-                       const Execution& execution)
-    : Call(function, execution), src_(src), model_(region ? "region" : "src") {
+                       const Execution& execution, const char* argument)
+    : Call(function, execution), src_(src), model_(region ? "region" : argument) {
   if (is_describing()) {
-    src_ = {check_source(src.front)};
+    src_ = {check_source(src.front, argument)};
     return;
   }
-  check_layout(function, "src", src);
+  check_layout(function, argument, src);
   allow_for(sample_bytes(src));
-  run_on(check_volume_memory("src", src));
+  run_on(check_volume_memory(argument, src));
   for (std::int64_t item = 0; item < src.front.batch && has_lent_scratch(); ++item)
-    check_apart_from_scratch("src", src.slices(item));
+    check_apart_from_scratch(argument, src.slices(item));
   const auto [width, height, depth] = src.size();
   region_ = region.value_or(volume::Cuboid{0, 0, 0, width, height, depth});
   check_inside(function, "region", region_, src.size());
@@ -38,19 +38,27 @@ volume::View VolumeCall::check_output(const char* argument, const volume::View& 
   check_matches(function(), argument, view.front, model_, view.front.size, src_.front.batch);
   if (view.front.channels != channels)
     refuse(ErrorCode::bad_size, argument, " has ", view.front.channels, " channels; it must have ", channels);
+  admit_output(argument, view);
+  return view;
+}
+
+void VolumeCall::admit(const char* argument, const volume::ConstView& view) {
   check_layout(function(), argument, view);
-  check_distinct_slices(function(), argument, view);
   const Device given = view.front.device;
   check_same_device(argument, given.is_cuda() == on_gpu() ? check_volume_memory(argument, view) : given, view.empty());
   for (std::int64_t item = 0; item < view.front.batch && has_lent_scratch(); ++item)
     check_apart_from_scratch(argument, view.slices(item));
+  allow_for(sample_bytes(view));
+}
+
+void VolumeCall::admit_output(const char* argument, const volume::View& view) {
+  admit(argument, view);
+  check_distinct_slices(function(), argument, view);
   for (const auto& [name, output] : outputs_) {
     if (share_samples(view, output))
-      refuse(ErrorCode::bad_value, argument, " lies in ", name, "'s voxels, which the call overwrites");
+      refuse(ErrorCode::bad_value, argument, " lies in ", name, "'s samples, which the call overwrites");
   }
-  allow_for(sample_bytes(view));
   outputs_.emplace_back(argument, view);
-  return view;
 }
 
 Cells VolumeCall::check_cells(const char* argument, const volume::ConstView& view, std::initializer_list<Type> types) {

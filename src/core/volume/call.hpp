@@ -10,7 +10,7 @@ class VolumeCall : public Call {
  public:
   /// Checks src and the region, and runs on src's device.
   VolumeCall(const char* function, const volume::ConstView& src, const std::optional<volume::Cuboid>& region,
-             const Execution& execution);
+             const Execution& execution, const char* argument = "src");
 
   [[nodiscard]] const volume::ConstView& src() const { return src_; }
   /// The part of src that the outputs cover.
@@ -26,6 +26,11 @@ class VolumeCall : public Call {
   volume::ConstView apart_from_outputs(const volume::ConstView& view);
   /// The same for src, which is copied only once.
   const volume::ConstView& src_apart() { return src_ = apart_from_outputs(src_); }
+
+ protected:
+  /// The checks of another input, and of an output, that do not concern its shape.
+  void admit(const char* argument, const volume::ConstView& view);
+  void admit_output(const char* argument, const volume::View& view);
 
  private:
   /// Returns the view's device.

@@ -1,0 +1,116 @@
+// Local maxima. Pixels with no higher neighbour are the members, so two that touch are equal, and an area is a whole
+// plateau unless it touches an equal pixel that is no member.
+#pragma once
+
+#include "ops/components/pixels.hpp"
+
+namespace tamis::detail {
+
+template <int Grain>
+struct PackUnsurpassed {
+  TAMIS_HD std::uint64_t operator()(Voxel first, int count) const {
+    std::uint64_t bits = 0;
+    for (int k = 0; k < count; ++k) {
+      const Voxel p = first.moved(k);
+      if (terrain.is_wall(p)) continue;
+      const std::uint64_t level = levels(p);
+      const auto is_higher = [&](Voxel q, int) { return levels(q) > level && !terrain.is_wall(q); };
+      if (!pixels.any_neighbour(p, connectivity, is_higher)) bits |= std::uint64_t{1} << k;
+    }
+    return bits;
+  }
+
+  Lattice pixels;
+  int connectivity;
+  OrdinalView levels;
+  Terrain terrain;
+};
+
+/// Leaves only each plateau's summit in `set`.
+template <class Processor>
+void elect_summits(Processor& processor, const Components& job, const Runs& runs, const Terrain& terrain) {
+  constexpr std::uint32_t vacant = UINT32_MAX;
+  constexpr std::uint32_t barred = UINT32_MAX - 1;
+  auto* summits = processor.call.template scratch<std::uint32_t>(runs.room);
+  const OrdinalView levels = job.members.src;
+  const int connectivity = job.connectivity;
+  processor.each_up_to(runs.last(), [=] TAMIS_HD(std::int64_t run) { summits[run] = vacant; });
+
+  const auto stand = [=] TAMIS_HD(Voxel at, std::int64_t word) {
+    for (std::uint64_t rest = runs.set[word]; rest != 0; rest &= rest - 1) {
+      const Voxel p{at.x * 64 + first_bit(rest), at.y, at.z, at.item};
+      std::uint32_t& summit = summits[runs.parent[runs.run_at(word, first_bit(rest))]];
+      std::uint32_t rival = atomic::load(summit);
+      if (rival == barred) continue;
+      const auto leads_higher = [&](Voxel q, int) {
+        return !runs.has(q) && levels(q) == levels(p) && !terrain.is_wall(q);
+      };
+      if (runs.pixels.any_neighbour(p, connectivity, leads_higher)) {
+        atomic::store(summit, barred);
+        continue;
+      }
+      const auto index = static_cast<std::uint32_t>(runs.pixels.index(p));
+      const auto beats = [&](std::uint32_t other) {
+        const std::uint64_t height = terrain.heights(runs.pixels.voxel(other));
+        return terrain.heights(p) > height || (terrain.heights(p) == height && index < other);
+      };
+      while (rival == vacant || (rival != barred && rival != index && beats(rival))) {
+        const std::uint32_t seen = atomic::replace(summit, rival, index);
+        rival = seen == rival ? index : seen;
+      }
+    }
+  };
+  processor.each(runs.words, stand, 500);
+
+  processor.each(runs.words, [=] TAMIS_HD(Voxel at, std::int64_t word) {
+    const std::int64_t first = runs.pixels.index({at.x * 64, at.y, at.z, at.item});
+    std::uint64_t elected = 0;
+    runs.for_each_part(word, [&](std::uint32_t run, std::uint64_t part) {
+      const auto bit = static_cast<std::uint64_t>(summits[runs.parent[run]] - first);
+      if (bit < 64) elected |= part & std::uint64_t{1} << bit;
+    });
+    runs.set[word] = elected;
+  });
+}
+
+/// Whether a better summit than p is too near it.
+TAMIS_HD inline bool is_overshadowed(const Runs& runs, const Summits& goal, Voxel p) {
+  const auto reach = [&](double spacing) {
+    return static_cast<std::int64_t>(fmin(goal.min_distance / spacing + 1, static_cast<double>(max_image_side)));
+  };
+  const auto square = [](double length) { return unfused_product(length, length); };
+  const Voxel far{reach(goal.spacing.x), reach(goal.spacing.y), reach(goal.spacing.z)};
+  const std::uint64_t height = goal.terrain.heights(p);
+  Voxel at = p;
+  for (at.z = std::max<std::int64_t>(p.z - far.z, 0); at.z < std::min(p.z + far.z, runs.words.depth); ++at.z) {
+    for (at.y = std::max<std::int64_t>(p.y - far.y, 0); at.y < std::min(p.y + far.y, runs.words.height); ++at.y) {
+      const double across = square((at.z - p.z) * goal.spacing.z) + square((at.y - p.y) * goal.spacing.y);
+      const std::int64_t end = std::min((p.x + far.x) / 64 + 1, runs.words.width);
+      for (at.x = std::max<std::int64_t>(p.x - far.x, 0) / 64; at.x < end; ++at.x) {
+        for (std::uint64_t rest = runs.set[runs.words.index(at)]; rest != 0; rest &= rest - 1) {
+          const Voxel q{at.x * 64 + first_bit(rest), at.y, at.z, at.item};
+          if (!(across + square((q.x - p.x) * goal.spacing.x) < square(goal.min_distance))) continue;
+          const std::uint64_t other = goal.terrain.heights(q);
+          if (other > height || (other == height && runs.pixels.index(q) < runs.pixels.index(p))) return true;
+        }
+      }
+    }
+  }
+  return false;
+}
+
+template <class Processor>
+void write_summits(Processor& processor, const Components& job, const Runs& runs, const Summits& goal) {
+  elect_summits(processor, job, runs, goal.terrain);
+  const auto thin = [=] TAMIS_HD(Voxel at, std::int64_t word) {
+    std::uint64_t kept = runs.set[word];
+    for (std::uint64_t rest = goal.min_distance > 0 ? kept : 0; rest != 0; rest &= rest - 1) {
+      if (is_overshadowed(runs, goal, {at.x * 64 + first_bit(rest), at.y, at.z, at.item})) kept ^= rest & (0 - rest);
+    }
+    runs.starts[word] = kept;
+  };
+  processor.each(runs.words, thin);
+  paint(processor, runs, runs.starts, Choice{.dst = goal.dst, .colour = {bits_of(goal.dst.front.type, 1)}});
+}
+
+}  // namespace tamis::detail

@@ -1,0 +1,55 @@
+// The CPU's one method for histograms. Each thread counts for itself. Samples of up to 16 bits are counted by their
+// bits, if there are enough to repay it, and only the totals are put in bins.
+#include "cpu/processor.hpp"
+#include "ops/histogram/steps.hpp"
+
+namespace tamis::detail {
+namespace {
+
+/// Counts the pixels of a plane from `begin` up to `end`.
+void count_part(const Planes& planes, std::int64_t plane, std::int64_t begin, std::int64_t end) {
+  const auto for_each_sample = [&](const auto& visit) {
+    for (std::int64_t i = begin, length = 0; i < end; i += length) {
+      const Voxel p = planes.pixels.voxel(plane * planes.pixels.per_item() + i);
+      length = std::min(end - i, planes.pixels.width - p.x);
+      planes.for_each_sample(Stretch<1>{p, static_cast<int>(length)}, visit);
+    }
+  };
+  const Bins bins = planes.bins[plane];
+  const OrdinalView src = planes.src;
+  const bool by_bits = src.ordinals.last < std::min<std::uint64_t>(end - begin, 1 << 16);
+  std::vector<std::uint32_t> counts(by_bits ? src.ordinals.last + 1 : bins.count() + 1);
+  std::uint32_t* own = counts.data();
+  cpu::at_full_speed([&] {
+    by_bits ? for_each_sample([=](std::uint64_t bits) { ++own[bits]; })
+            : for_each_sample([=](std::uint64_t bits) { ++own[bins(src, bits) + 1]; });
+  });
+  for (std::int64_t i = 0; i < std::ssize(counts); ++i) {
+    if (counts[i] == 0) continue;
+    const std::int64_t bin = by_bits ? bins(src, i) : i - 1;
+    if (bin >= 0) atomic::add(planes.counts[plane * planes.room + bin], counts[i]);
+  }
+}
+
+void count(Call& call, const Planes& planes) {
+  const double cycles = 5.0 * planes.pixels.count();
+  const std::int64_t pixels = planes.pixels.per_item();
+  const std::int64_t parts = ceil_div(cpu::threads_for(call, cycles), planes.pixels.items);
+  cpu::parallel_for(call, planes.pixels.items * parts, cycles, [&](std::int64_t i) {
+    count_part(planes, i / parts, i % parts * pixels / parts, (i % parts + 1) * pixels / parts);
+  });
+}
+
+}  // namespace
+
+template <>
+Methods<Binning> cpu_methods() {
+  return only_steps<Binning, cpu::Processor, bin_samples<cpu::Processor, count>>();
+}
+
+template <>
+Methods<Splitting> cpu_methods() {
+  return only_steps<Splitting, cpu::Processor, write_splits>();
+}
+
+}  // namespace tamis::detail

@@ -1,0 +1,90 @@
+// The whole operation, for as many planes at a time as fit the scratch: limits, bins, counts, and perhaps a split.
+#pragma once
+
+#include <cfloat>
+
+#include "ops/histogram/bins.hpp"
+#include "ops/histogram/split.hpp"
+
+namespace tamis::detail {
+
+inline constexpr std::int64_t otsu_bins = 256;
+inline constexpr std::int64_t most_otsu_values = 65'536;
+
+/// Of each plane's finite samples.
+template <class Processor>
+const Extremes* find_limits(Processor& processor, const Planes& planes) {
+  auto* limits = processor.template zeros<Extremes>(planes.pixels.items);
+  const Type type = planes.src.view.front.type;
+  const Interval finite = interval_of(type, {-DBL_MAX, DBL_MAX});
+  processor.each_stretch(planes.pixels, [=] TAMIS_HD(typename Processor::Stretch stretch) {
+    Extremes part{};
+    planes.for_each_sample(stretch, [&](std::uint64_t bits) {
+      if (const std::uint64_t ordinal = planes.src.ordinals(bits); finite.contains(ordinal)) part.add(ordinal);
+    });
+    limits[stretch.first.item].merge(part);
+  });
+  return limits;
+}
+
+template <class Processor>
+void choose_bins(Processor& processor, const Binning& job, const Planes& planes, const Extremes* limits) {
+  const Range given = job.range.value_or(Range{0, 0});
+  const bool by_limits = !job.range;
+  processor.each(planes.pixels.items, [=] TAMIS_HD(std::int64_t plane) {
+    const Extremes found = limits != nullptr ? limits[plane] : Extremes{};
+    for (int end = 0; end < 2; ++end) {
+      const Cell cell = planes.cell(job.limits, plane, end);
+      found.empty() ? cell.set(NAN) : job.src.write(cell, end == 0 ? found.least() : found.greatest);
+    }
+    const Range range =
+        by_limits && !found.empty() ? Range{job.src.number(found.least()), job.src.number(found.greatest)} : given;
+    const bool by_value = !job.level.empty() && !is_float(job.src.view.front.type) && !found.empty() &&
+                          found.greatest - found.least() < most_otsu_values;
+    planes.bins[plane] = by_value ? Bins(found) : Bins(range, job.level.empty() ? planes.room : +otsu_bins);
+  });
+}
+
+template <class Processor>
+void write_levels(Processor& processor, const Binning& job, const Planes& planes, const Extremes* limits) {
+  const ConstView counts = host_view(planes.counts, {planes.room, 1});
+  const Split* splits = find_splits(processor, counts.batched(planes.pixels.items, counts.row_stride));
+  processor.each(planes.pixels.items, [=] TAMIS_HD(std::int64_t plane) {
+    const Cell cell = planes.cell(job.level, plane);
+    const Bins& bins = planes.bins[plane];
+    if (limits[plane].empty()) return cell.set(NAN);
+    if (bins.by_value()) return job.src.write(cell, bins.ordinal_of(splits[plane].bin));
+    if (limits[plane].least() == limits[plane].greatest) return job.src.write(cell, limits[plane].greatest);
+    cell.set(bins.middle(splits[plane].bin));
+  });
+}
+
+template <class Processor>
+void write_counts(Processor& processor, const View& counts, const Planes& planes) {
+  processor.each(planes.pixels.items * planes.room, [=] TAMIS_HD(std::int64_t i) {
+    planes.cell(counts, i / planes.room, i % planes.room).set_whole(planes.counts[i]);
+  });
+}
+
+/// A back end's `Count` adds each sample to its plane's counts.
+template <class Processor, void (*Count)(Call&, const Planes&)>
+void bin_samples(const Binning& job, Processor& processor) {
+  const Type type = job.src.view.front.type;
+  const std::int64_t for_otsu = is_float(type) || size_of(type) == 1 ? otsu_bins : most_otsu_values;
+  const std::int64_t room = job.level.empty() ? std::max<std::int64_t>(job.counts.size.width, 1) : for_otsu;
+  const std::int64_t all = job.pixels.items * job.src.view.front.channels;
+  const std::int64_t group = std::clamp<std::int64_t>((std::int64_t{2} << 20) / room, 1, 4096);
+  for (Planes planes{job.src, job.pixels, 0, room}; planes.first < all; planes.first += group) {
+    const Call::ScratchScope scope(processor.call);
+    planes.pixels.items = std::min(group, all - planes.first);
+    planes.bins = processor.call.template scratch<Bins>(planes.pixels.items);
+    planes.counts = processor.template zeros<std::uint32_t>(planes.pixels.items * room);
+    const Extremes* limits = !job.range || !job.limits.empty() ? find_limits(processor, planes) : nullptr;
+    choose_bins(processor, job, planes, limits);
+    if (job.counts.empty() && job.level.empty()) continue;
+    if (planes.pixels.count() > 0) Count(processor.call, planes);
+    job.level.empty() ? write_counts(processor, job.counts, planes) : write_levels(processor, job, planes, limits);
+  }
+}
+
+}  // namespace tamis::detail

@@ -1,0 +1,80 @@
+// Each label's least and greatest sample, and where they are.
+#pragma once
+
+#include "core/steps/extremes.hpp"
+#include "ops/measure/shapes.hpp"
+
+namespace tamis::detail {
+
+/// One channel of the image.
+struct Channel {
+  TAMIS_HD std::uint64_t operator()(Voxel p) const { return image.ordinals(bits_at(image.view, p, index)); }
+
+  OrdinalView image;
+  int index;
+};
+
+struct ExtremesPass {
+  using Part = Extremes;
+
+  TAMIS_HD static Part begin(std::int64_t /*line*/) { return {}; }
+  TAMIS_HD void add(Part& part, Voxel p) const { part.add(samples(p)); }
+  TAMIS_HD void end(std::int64_t line, const Part& part) const { extremes[line].merge(part); }
+
+  Channel samples;
+  Extremes* extremes;
+};
+
+/// A label with a NaN has only that for its extremes.
+template <class Processor>
+const Extremes* measure_extremes(Processor& processor, const Measurement& job, const Channel& samples) {
+  auto* extremes = processor.template zeros<Extremes>(job.lines * job.pixels.items);
+  tally(processor, job, ExtremesPass{samples, extremes});
+  processor.each(job.lines * job.pixels.items, [=] TAMIS_HD(std::int64_t line) {
+    Extremes& found = extremes[line];
+    if (job.image.stands_for_nan(found.greatest)) found.inverted_least = ~found.greatest;
+    const Voxel at = line_at(job, line, samples.index);
+    if (found.empty()) return Cell{job.minimum, at}.set(NAN), Cell{job.maximum, at}.set(NAN);
+    job.image.write(Cell{job.minimum, at}, found.least());
+    job.image.write(Cell{job.maximum, at}, found.greatest);
+  });
+  return extremes;
+}
+
+struct PlacesPass {
+  struct Part {
+    std::uint64_t wanted[2];
+    std::uint32_t inverted_places[2];
+  };
+
+  [[nodiscard]] TAMIS_HD Part begin(std::int64_t line) const {
+    return {{extremes[line].least(), extremes[line].greatest}};
+  }
+  TAMIS_HD void add(Part& part, Voxel p) const {
+    for (int end = 0; end < 2; ++end) {
+      if (samples(p) == part.wanted[end] && part.inverted_places[end] == 0)
+        part.inverted_places[end] = ~static_cast<std::uint32_t>(pixels.index({p.x, p.y, p.z}));
+    }
+  }
+  TAMIS_HD void end(std::int64_t line, const Part& part) const {
+    for (int end = 0; end < 2; ++end) atomic::raise(inverted_places[2 * line + end], part.inverted_places[end]);
+  }
+
+  Lattice pixels;
+  Channel samples;
+  const Extremes* extremes;
+  std::uint32_t* inverted_places;
+};
+
+template <class Processor>
+void measure_places(Processor& processor, const Measurement& job, const Channel& samples, const Extremes* extremes) {
+  auto* inverted = processor.template zeros<std::uint32_t>(2 * job.lines * job.pixels.items);
+  tally(processor, job, PlacesPass{job.pixels, samples, extremes, inverted});
+  processor.each(2 * job.lines * job.pixels.items, [=] TAMIS_HD(std::int64_t i) {
+    const Voxel p = inverted[i] == 0 ? Voxel{-1, -1, -1} : job.pixels.voxel(~inverted[i]);
+    for (int axis = 0; axis < job.pixels.axes; ++axis)
+      Cell{i % 2 == 0 ? job.minimum_at : job.maximum_at, line_at(job, i / 2, samples.index), axis}.set(p[axis]);
+  });
+}
+
+}  // namespace tamis::detail
