@@ -159,7 +159,9 @@ Numbers local_maxima(const Grid& grid, const Numbers& heights, Real prominence, 
   for (std::int64_t i = 0; i < std::ssize(heights); ++i) {
     bool beaten = std::isnan(heights[i]);
     spread(grid, i, [&](std::int64_t j) {
-      const bool near = heights[j] >= heights[i] || heights[i] - heights[j] < prominence;
+      // Either difference may round to equality, but not both.
+      const bool near =
+          heights[j] >= heights[i] || heights[i] - heights[j] < prominence || heights[i] - prominence < heights[j];
       if (beaten || !near || std::exchange(visitor[j], i) == i) return false;
       beaten = beats(j, i);
       return true;

@@ -87,10 +87,10 @@ constexpr Lattice lattice_of(const volume::ConstView& view, int axes = 3) {
 /// A pixel's first sample. `Word` has the size of one.
 template <class Word, class Void>
 TAMIS_HD auto* pixel_at(const volume::BasicView<Void>& view, Voxel p) {
-  using Pointer = typename BasicView<Void>::template Pointer<Word>;
-  auto* row = static_cast<typename BasicView<Void>::template Pointer<std::byte>>(view.front.data) +
+  constexpr bool read_only = std::is_const_v<Void>;
+  auto* row = static_cast<std::conditional_t<read_only, const std::byte, std::byte>*>(view.front.data) +
               p.y * view.front.row_stride + p.z * view.slice_stride + p.item * view.front.batch_stride;
-  return reinterpret_cast<Pointer>(row) + p.x * view.front.channels;
+  return reinterpret_cast<std::conditional_t<read_only, const Word, Word>*>(row) + p.x * view.front.channels;
 }
 
 /// A sample's bits, whatever its size.

@@ -126,7 +126,7 @@ void pack_members(Processor& processor, const Components& job, const Runs& runs)
 template <class Word, class AnyStretch, class Paint>
 TAMIS_HD void for_each_word(const Runs& runs, const volume::View& dst, const AnyStretch& stretch, Paint paint) {
   constexpr int length = AnyStretch::lanes == 1 ? 64 : 1;
-  const std::int64_t first_word = runs.word_of({0, stretch.first.y, stretch.first.z, stretch.first.item});
+  const std::int64_t first_word = runs.word_of(Voxel{0, stretch.first.y, stretch.first.z, stretch.first.item});
   Word* row = pixel_at<Word>(dst, stretch.first);
   for (int i = 0; i < stretch.count; i += length) {
     const std::int64_t x = stretch.first.x + i * AnyStretch::lanes;

@@ -8,10 +8,10 @@ namespace tamis::detail {
 
 /// One channel of the image.
 struct Channel {
-  TAMIS_HD std::uint64_t operator()(Voxel p) const { return image.ordinals(bits_at(image.view, p, index)); }
+  TAMIS_HD std::uint64_t operator()(Voxel p) const { return image.ordinals(bits_at(image.view, p, channel)); }
 
   OrdinalView image;
-  int index;
+  int channel;
 };
 
 struct ExtremesPass {
@@ -33,7 +33,7 @@ const Extremes* measure_extremes(Processor& processor, const Measurement& job, c
   processor.each(job.lines * job.pixels.items, [=] TAMIS_HD(std::int64_t line) {
     Extremes& found = extremes[line];
     if (job.image.stands_for_nan(found.greatest)) found.inverted_least = ~found.greatest;
-    const Voxel at = line_at(job, line, samples.index);
+    const Voxel at = line_at(job, line, samples.channel);
     if (found.empty()) return Cell{job.minimum, at}.set(NAN), Cell{job.maximum, at}.set(NAN);
     job.image.write(Cell{job.minimum, at}, found.least());
     job.image.write(Cell{job.maximum, at}, found.greatest);
@@ -73,7 +73,7 @@ void measure_places(Processor& processor, const Measurement& job, const Channel&
   processor.each(2 * job.lines * job.pixels.items, [=] TAMIS_HD(std::int64_t i) {
     const Voxel p = inverted[i] == 0 ? Voxel{-1, -1, -1} : job.pixels.voxel(~inverted[i]);
     for (int axis = 0; axis < job.pixels.axes; ++axis)
-      Cell{i % 2 == 0 ? job.minimum_at : job.maximum_at, line_at(job, i / 2, samples.index), axis}.set(p[axis]);
+      Cell{i % 2 == 0 ? job.minimum_at : job.maximum_at, line_at(job, i / 2, samples.channel), axis}.set(p[axis]);
   });
 }
 

@@ -87,7 +87,7 @@ void measure_percentile(Processor& processor, const Measurement& job, const Chan
   tally(processor, job, SuccessorPass{samples, searches});
   processor.each(lines, [=] TAMIS_HD(std::int64_t line) {
     const Search& search = searches[line];
-    const Cell cell{job.percentiles, line_at(job, line, samples.index), column};
+    const Cell cell{job.percentiles, line_at(job, line, samples.channel), column};
     if (extremes[line].empty() || job.image.stands_for_nan(extremes[line].greatest)) return cell.set(NAN);
     const double rank = rank_of(percent, shapes[line]);
     if (rank <= search.skipped + search.equal - 1) return job.image.write(cell, search.found);

@@ -13,7 +13,7 @@ void measure_in_passes(const Measurement& job, Processor& processor) {
   const bool wants_sums =
       !job.sum.empty() || !job.mean.empty() || !job.variance.empty() || !job.weighted_centroid.empty();
   if (!wants_places && !wants_sums && job.minimum.empty() && job.maximum.empty() && job.percentiles.empty()) return;
-  for (Channel samples{job.image, 0}; samples.index < job.image.view.front.channels; ++samples.index) {
+  for (Channel samples{job.image, 0}; samples.channel < job.image.view.front.channels; ++samples.channel) {
     const Call::ScratchScope scope(processor.call);
     const Extremes* extremes = measure_extremes(processor, job, samples);
     if (wants_places) measure_places(processor, job, samples, extremes);

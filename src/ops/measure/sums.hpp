@@ -53,7 +53,7 @@ struct SumsPass {
     if (!part.units.finite) return;
     const Type type = samples.image.view.front.type;
     const std::uint64_t whole =
-        is_float(type) ? part.units.count_of(number_of(type, bits_at(samples.image.view, p, samples.index)))
+        is_float(type) ? part.units.count_of(number_of(type, bits_at(samples.image.view, p, samples.channel)))
                        : samples(p) - samples.image.ordinals.zero;
     const Uint128 excess = whole - static_cast<std::uint64_t>(part.units.least);
     part.plain += excess;
@@ -126,7 +126,7 @@ void measure_sums(Processor& processor, const Measurement& job, const Channel& s
   });
   tally(processor, job, SumsPass{samples, !job.weighted_centroid.empty(), units, sums});
   processor.each(lines, [=] TAMIS_HD(std::int64_t line) {
-    write_sums(job, line_at(job, line, samples.index), shapes[line], extremes[line], units[line], sums[line]);
+    write_sums(job, line_at(job, line, samples.channel), shapes[line], extremes[line], units[line], sums[line]);
   });
 }
 
