@@ -1,5 +1,7 @@
 #include "core/call.hpp"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <new>
 #include <span>
@@ -14,6 +16,17 @@ constexpr std::size_t alignment = 256;
 ConstView view_of(ScratchBuffer buffer) {
   const auto size = static_cast<std::int64_t>(std::min<std::size_t>(buffer.size, PTRDIFF_MAX));
   return cuda_view(static_cast<const std::uint8_t*>(buffer.data), {size, 1});
+}
+
+/// A large block comes fresh from the kernel on every call, and faulting it in by small pages is slow.
+void* allocate_on_host(std::size_t bytes) {
+  auto* data = static_cast<std::byte*>(::operator new(bytes, std::align_val_t{alignment}, std::nothrow));
+#ifdef MADV_HUGEPAGE
+  constexpr std::size_t page = 2 << 20;
+  const std::size_t skip = -reinterpret_cast<std::uintptr_t>(data) % page;
+  if (data != nullptr && bytes >= 8 * page) madvise(data + skip, (bytes - skip) / page * page, MADV_HUGEPAGE);
+#endif
+  return data;
 }
 
 }  // namespace
@@ -171,7 +184,7 @@ std::size_t Call::place_in_buffer(std::size_t bytes) const {
 }
 
 void* Call::allocate(std::size_t bytes) const {
-  if (!on_gpu()) return ::operator new(bytes, std::align_val_t{alignment}, std::nothrow);
+  if (!on_gpu()) return allocate_on_host(bytes);
   if (execution_.scratch.data != nullptr)
     return static_cast<std::byte*>(execution_.scratch.data) + place_in_buffer(bytes);
   if (execution_.allocator != nullptr) return execution_.allocator->allocate(bytes, execution_.stream);

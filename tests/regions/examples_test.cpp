@@ -118,6 +118,12 @@ TEST_P(RegionExamples, Floods) {
   EXPECT_EQ(basins({0, 1, 2, 3, 4, 9}), (Values{1, 1, 1, 1, 1, 2}));
 }
 
+TEST_P(RegionExamples, AProminenceBeyondTheTypeLeavesOneMaximum) {
+  const Canvas peaks = blank(u8, {3, 1});
+  local_maxima(row(i64, {0x1p63L - 1, -0x1p63L, 0x1p63L - 1}), peaks, {.prominence = 1e25});
+  EXPECT_EQ(peaks.samples(), (Values{1, 0, 0}));
+}
+
 TEST_P(RegionExamples, BinsOverTheWidestRange) {
   const Canvas counts = blank(i32, {4, 1});
   histogram(row(f64, {-DBL_MAX, -1, 0, DBL_MAX, NAN, INFINITY}), {counts});

@@ -50,12 +50,12 @@ struct PackMembers {
     std::uint64_t inside = ~std::uint64_t{0};
     for (int channel = 0; channel < channels; ++channel) {
       const Interval wanted = by_channel != nullptr ? by_channel[p.item * channels + channel] : interval;
-      inside &= channels == 1 ? bits_where<Grain>(count, [&](int k) { return wanted.contains(ordinals(samples[k])); })
-                              : bits_where<Grain>(count, [&](std::int64_t k) {
-                                  return wanted.contains(ordinals(samples[k * channels + channel]));
-                                });
+      if (channels == 1)
+        inside = bits_where<Grain>(count, [&](int k) { return wanted.contains(ordinals(samples[k])); });
+      for (std::int64_t k = 0; channels > 1 && k < count; ++k)
+        inside &= ~(std::uint64_t{!wanted.contains(ordinals(samples[k * channels + channel]))} << k);
     }
-    return outside ? ~inside << (64 - count) >> (64 - count) : inside;
+    return (outside ? ~inside : inside) << (64 - count) >> (64 - count);
   }
 
   volume::ConstView src;
@@ -130,8 +130,25 @@ TAMIS_HD void for_each_word(const Runs& runs, const volume::View& dst, const Any
   Word* row = pixel_at<Word>(dst, stretch.first);
   for (int i = 0; i < stretch.count; i += length) {
     const std::int64_t x = stretch.first.x + i * AnyStretch::lanes;
-    const int count = length == 1 ? 1 : std::min(+length, stretch.count - i);
-    paint(first_word + (x >> 6), static_cast<int>(x & 63), count, row + (x - stretch.first.x) * dst.front.channels);
+    Word* out = row + (x - stretch.first.x) * dst.front.channels;
+    const auto paint_word = [&](int count) { paint(first_word + (x >> 6), static_cast<int>(x & 63), count, out); };
+    length == 1 || stretch.count - i >= length ? paint_word(length) : paint_word(stretch.count - i);
+  }
+}
+
+/// Writes `colour` where `bits` are set, and elsewhere `backdrop`, or 0 if that is null. It too goes by way of bytes.
+template <class Word>
+TAMIS_HD void blend(std::uint64_t bits, Word colour, const Word* backdrop, int count, Word* out) {
+  std::uint8_t chosen[64];
+  for (int k = 0; k < count; k += 8) {
+    const std::uint64_t eight = (bits >> k & 255) * 0x0101'0101'0101'0101 & 0x8040'2010'0804'0201;
+    memcpy(chosen + k, &eight, 8);
+  }
+  const auto mask = [&](int k) -> Word { return 0 - Word{chosen[k] != 0}; };
+  if (backdrop == nullptr) {
+    for (int k = 0; k < count; ++k) out[k] = colour & mask(k);
+  } else {
+    for (int k = 0; k < count; ++k) out[k] = backdrop[k] ^ ((backdrop[k] ^ colour) & mask(k));
   }
 }
 
@@ -150,6 +167,13 @@ void paint_labels(Processor& processor, const Runs& runs, const std::uint32_t* t
         for (int k = 0; k < count; ++k) out[k] = label;
         return;
       }
+      if (count == 64 && count_bits(starts) <= 4) {
+        const Word* so_far = nullptr;
+        return runs.for_each_part(word, [&](std::uint32_t run, std::uint64_t part) {
+          blend<Word>(part, std::min(tags[run], most), so_far, count, out);
+          so_far = out;
+        });
+      }
       for (int k = 0; k < count; ++k, set >>= 1, tag += starts & 1, starts >>= 1)
         out[k] = std::min(*tag, most) & (0 - static_cast<std::uint32_t>(set & 1));
     });
@@ -166,20 +190,9 @@ void paint_chosen(Processor& processor, const Runs& runs, const std::uint64_t* p
     for_each_word<Word>(runs, choice.dst, stretch, [&](std::int64_t word, int bit, int count, Word* out) {
       const std::uint64_t chosen = plane[word] >> bit;
       const Word* in = backdrop == nullptr ? nullptr : backdrop + (out - origin);
-      const Word colour = choice.colour[0];
-      const auto chooses = [&](int k) { return (static_cast<std::uint32_t>(chosen >> (k & 32)) >> (k & 31) & 1) != 0; };
-      if (channels > 1) {
-        for (std::int64_t k = 0, i = 0; k < count; ++k) {
-          for (int c = 0; c < channels; ++c, ++i) out[i] = chosen >> k & 1 ? choice.colour[std::min(c, 3)] : in[i];
-        }
-      } else if (chosen == ~std::uint64_t{0} || (chosen == 0 && in == nullptr)) {
-        for (int k = 0; k < count; ++k) out[k] = chosen == 0 ? 0 : colour;
-      } else if (chosen == 0) {
-        for (int k = 0; k < count; ++k) out[k] = in[k];
-      } else if (in == nullptr) {
-        for (int k = 0; k < count; ++k) out[k] = colour & (0 - Word{chooses(k)});
-      } else {
-        for (int k = 0; k < count; ++k) out[k] = in[k] ^ ((in[k] ^ colour) & (0 - Word{chooses(k)}));
+      if (channels == 1) return blend<Word>(chosen, choice.colour[0], in, count, out);
+      for (std::int64_t k = 0, i = 0; k < count; ++k) {
+        for (int c = 0; c < channels; ++c, ++i) out[i] = chosen >> k & 1 ? choice.colour[std::min(c, 3)] : in[i];
       }
     });
   });

@@ -10,7 +10,8 @@ namespace tamis::detail {
 /// The ordinal of the least sample that is less than `drop` below another. `drop` is finite and positive.
 TAMIS_HD inline std::uint64_t ordinal_within(const OrdinalView& image, std::uint64_t ordinal, double drop) {
   const Type type = image.view.front.type;
-  if (!is_float(type)) return ordinal - std::min(ordinal, to_sample<std::uint64_t>(ceil(drop)) - 1);
+  if (!is_float(type))
+    return drop >= 0x1p64 ? 0 : ordinal - std::min(ordinal, to_sample<std::uint64_t>(ceil(drop)) - 1);
   const double top = image.number(ordinal);
   if (fabs(top) == HUGE_VAL) return ordinal;
   const double bound = top - drop;

@@ -1,6 +1,4 @@
 // What the methods share, and the general one: an envelope for every row.
-#include <sys/mman.h>
-
 #include <algorithm>
 
 #include "ops/distance/cpu/envelope.hpp"
@@ -8,17 +6,6 @@
 
 namespace tamis::detail::cpu {
 namespace {
-
-/// A large block comes fresh from the kernel on every call, and faulting it in by small pages is slow.
-void* scratch_in_huge_pages(Call& call, std::size_t bytes) {
-  auto* data = call.scratch<std::byte>(bytes);
-#ifdef MADV_HUGEPAGE
-  constexpr std::size_t page = 2 << 20;
-  const std::size_t skip = -reinterpret_cast<std::uintptr_t>(data) % page;
-  if (bytes >= 16 * page) madvise(data + skip, (bytes - skip) / page * page, MADV_HUGEPAGE);
-#endif
-  return data;
-}
 
 template <class Number>
 void solve_band(const DistanceMap& job, const ThreadTile& band, const Columns& sites, const Columns* others) {
@@ -60,8 +47,8 @@ void for_each_stripe(const DistanceMap& job, Call& call, double cycles, const St
 
   for_each_image(job, call, [&](std::int64_t item, Call& own) {
     const Call::ScratchScope scope(own);
-    void* memory = scratch_in_huge_pages(own, bytes);
-    void* inverted_memory = job.signed_distance ? scratch_in_huge_pages(own, bytes) : nullptr;
+    void* memory = own.scratch(bytes);
+    void* inverted_memory = job.signed_distance ? own.scratch(bytes) : nullptr;
     const Columns sites(job, item, false, memory, own);
     std::optional<Columns> others;
     if (job.signed_distance) others.emplace(job, item, true, inverted_memory, own);

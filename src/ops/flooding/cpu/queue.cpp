@@ -42,6 +42,7 @@ struct Yard {
 
   template <class T>
   void prefetch(const T* cell) const {
+    asm volatile("");  // Or GCC drops the call, as one with no effect.
     __builtin_prefetch(cell);
     for (const std::int64_t offset : {row, slice}) {
       if (offset <= margin) __builtin_prefetch(cell - offset), __builtin_prefetch(cell + offset);
@@ -54,8 +55,16 @@ struct Yard {
   int neighbours = 0;
 };
 
-/// How many pixels of a level ahead to fetch.
-constexpr std::size_t lookahead = 8;
+/// Visits each entry, some time after `soon` has heard of it.
+template <class Entry, class Soon, class Visit>
+void for_each_ahead(const std::vector<Entry>& entries, Soon soon, Visit visit) {
+  constexpr std::size_t lead = 12;
+  for (std::size_t i = 0; i < std::min(lead, entries.size()); ++i) soon(entries[i]);
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    if (i + lead < entries.size()) soon(entries[i + lead]);
+    visit(entries[i].key, entries[i].pixel);
+  }
+}
 
 /// Lowers each level by those of the neighbours that come before it (`Direction` 1) or after it (-1).
 template <int Direction, class Word>
@@ -95,10 +104,9 @@ void finish_levels(const Yard& yard, const Word* heights, Word* levels) {
     yard.prefetch(levels + entry.pixel), yard.prefetch(heights + entry.pixel);
   };
   while (heap.pop(front, soon)) {
-    for (std::size_t i = 0; i < front.size(); ++i) {
-      if (i + lookahead < front.size()) soon(front[i + lookahead]);
-      if (levels[front[i].pixel] == front[i].key) spread(front[i].pixel, front[i].key, yard.around());
-    }
+    for_each_ahead(front, soon, [&](Word level, std::uint32_t pixel) {
+      if (levels[pixel] == level) spread(pixel, level, yard.around());
+    });
   }
 }
 
@@ -143,9 +151,7 @@ void grow_basins(const Flooding& job, const Yard& yard, std::int64_t item, Plot<
   std::vector<typename RadixHeap<Word>::Entry> next;
   const auto soon = [&](const auto& entry) { yard.prefetch(plots + entry.pixel); };
   for (std::uint32_t wave = 0; !front.empty() || heap.pop(front, soon); ++wave, front.swap(next), next.clear()) {
-    for (std::size_t i = 0; i < front.size(); ++i) {
-      if (i + lookahead < front.size()) soon(front[i + lookahead]);
-      const auto [level, pixel] = front[i];
+    for_each_ahead(front, soon, [&](Word level, std::uint32_t pixel) {
       Plot<Word> parent{wave, plots[pixel].held};
       for (const std::int64_t offset : yard.around()) {
         const auto place = static_cast<std::uint32_t>(pixel + offset);
@@ -156,7 +162,7 @@ void grow_basins(const Flooding& job, const Yard& yard, std::int64_t item, Plot<
         other.held > level ? heap.push({other.held, place}) : next.push_back({level, place});
       }
       plots[pixel] = {wave, plots[pixel].wave == marker ? plots[pixel].held : parent.held};
-    }
+    });
   }
 }
 
