@@ -93,23 +93,23 @@ TAMIS_HD auto* pixel_at(const volume::BasicView<Void>& view, Voxel p) {
   return reinterpret_cast<std::conditional_t<read_only, const Word, Word>*>(row) + p.x * view.front.channels;
 }
 
-/// A sample's bits, whatever its size.
-TAMIS_HD inline std::uint64_t bits_at(const volume::ConstView& view, Voxel p, int channel = 0) {
+/// Calls `visit(first sample)`, as an unsigned integer of whatever size a sample has.
+template <class Void, class Visit>
+TAMIS_HD auto with_words_at(const volume::BasicView<Void>& view, Voxel p, Visit visit) {
   switch (bytes_of(view.front.type)) {
-    case 1: return pixel_at<std::uint8_t>(view, p)[channel];
-    case 2: return pixel_at<std::uint16_t>(view, p)[channel];
-    case 4: return pixel_at<std::uint32_t>(view, p)[channel];
-    default: return pixel_at<std::uint64_t>(view, p)[channel];
+    case 1: return visit(pixel_at<std::uint8_t>(view, p));
+    case 2: return visit(pixel_at<std::uint16_t>(view, p));
+    case 4: return visit(pixel_at<std::uint32_t>(view, p));
+    default: return visit(pixel_at<std::uint64_t>(view, p));
   }
 }
 
+TAMIS_HD inline std::uint64_t bits_at(const volume::ConstView& view, Voxel p, int channel = 0) {
+  return with_words_at(view, p, [=](const auto* words) -> std::uint64_t { return words[channel]; });
+}
+
 TAMIS_HD inline void set_bits_at(const volume::View& view, Voxel p, std::uint64_t bits, int channel = 0) {
-  switch (bytes_of(view.front.type)) {
-    case 1: pixel_at<std::uint8_t>(view, p)[channel] = bits; break;
-    case 2: pixel_at<std::uint16_t>(view, p)[channel] = bits; break;
-    case 4: pixel_at<std::uint32_t>(view, p)[channel] = bits; break;
-    default: pixel_at<std::uint64_t>(view, p)[channel] = bits;
-  }
+  with_words_at(view, p, [=](auto* words) { words[channel] = bits; });
 }
 
 /// One sample of a small result, such as a count or a table's cell. An empty view takes nothing.

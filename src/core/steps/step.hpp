@@ -21,15 +21,18 @@ struct Stretch {
   int count;
 };
 
-/// The list of methods of a job that has only its steps.
+/// The method that runs a job's steps.
+template <class Job, class Processor, void (*Solve)(const Job&, Processor&)>
+inline constexpr Method<Job> in_steps{"general", nullptr, [](const Job& job, Call& call) {
+                                        Processor processor(call);
+                                        Solve(job, processor);
+                                        return true;
+                                      }};
+
+/// The list of a job that has no other.
 template <class Job, class Processor, void (*Solve)(const Job&, Processor&)>
 Methods<Job> only_steps() {
-  static const Method<Job> methods[] = {{"general", nullptr, [](const Job& job, Call& call) {
-                                           Processor processor(call);
-                                           Solve(job, processor);
-                                           return true;
-                                         }}};
-  return methods;
+  return {&in_steps<Job, Processor, Solve>, 1};
 }
 
 TAMIS_HD inline int count_bits(std::uint64_t word) {

@@ -73,16 +73,10 @@ struct Planes {
   TAMIS_HD void for_each_sample(const AnyStretch& stretch, Visit visit) const {
     const Voxel p{stretch.first.x, stretch.first.y, stretch.first.z, item(stretch.first.item)};
     const std::int64_t step = AnyStretch::lanes * src.view.front.channels;
-    const auto walk = [&](const auto* samples) {
+    with_words_at(src.view, p, [&](const auto* samples) {
       samples += channel(stretch.first.item);
       for (int i = 0; i < stretch.count; ++i) visit(samples[i * step]);
-    };
-    switch (bytes_of(src.view.front.type)) {
-      case 1: return walk(pixel_at<std::uint8_t>(src.view, p));
-      case 2: return walk(pixel_at<std::uint16_t>(src.view, p));
-      case 4: return walk(pixel_at<std::uint32_t>(src.view, p));
-      default: return walk(pixel_at<std::uint64_t>(src.view, p));
-    }
+    });
   }
 
   OrdinalView src;

@@ -8,7 +8,18 @@ namespace tamis::detail {
 
 /// One channel of the image.
 struct Channel {
-  TAMIS_HD std::uint64_t operator()(Voxel p) const { return image.ordinals(bits_at(image.view, p, channel)); }
+  /// Calls `visit(bits, k)` for a run's samples.
+  template <class Visit>
+  TAMIS_HD void for_each(Run run, Visit visit) const {
+    with_words_at(image.view, run.first, [&](const auto* words) {
+      for (std::int64_t k = 0; k < run.length; ++k) visit(words[k * image.view.front.channels + channel], k);
+    });
+  }
+  /// The same with their ordinals.
+  template <class Visit>
+  TAMIS_HD void for_each_ordinal(Run run, Visit visit) const {
+    for_each(run, [&, ordinals = image.ordinals](std::uint64_t bits, std::int64_t k) { visit(ordinals(bits), k); });
+  }
 
   OrdinalView image;
   int channel;
@@ -18,7 +29,9 @@ struct ExtremesPass {
   using Part = Extremes;
 
   TAMIS_HD static Part begin(std::int64_t /*line*/) { return {}; }
-  TAMIS_HD void add(Part& part, Voxel p) const { part.add(samples(p)); }
+  TAMIS_HD void add(Part& part, Run run) const {
+    samples.for_each_ordinal(run, [&](std::uint64_t ordinal, std::int64_t) { part.add(ordinal); });
+  }
   TAMIS_HD void end(std::int64_t line, const Part& part) const { extremes[line].merge(part); }
 
   Channel samples;
@@ -50,11 +63,14 @@ struct PlacesPass {
   [[nodiscard]] TAMIS_HD Part begin(std::int64_t line) const {
     return {{extremes[line].least(), extremes[line].greatest}};
   }
-  TAMIS_HD void add(Part& part, Voxel p) const {
-    for (int end = 0; end < 2; ++end) {
-      if (samples(p) == part.wanted[end] && part.inverted_places[end] == 0)
-        part.inverted_places[end] = ~static_cast<std::uint32_t>(pixels.index({p.x, p.y, p.z}));
-    }
+  TAMIS_HD void add(Part& part, Run run) const {
+    const std::int64_t first = pixels.index({run.first.x, run.first.y, run.first.z});
+    samples.for_each_ordinal(run, [&](std::uint64_t ordinal, std::int64_t k) {
+      for (int end = 0; end < 2; ++end) {
+        if (ordinal == part.wanted[end] && part.inverted_places[end] == 0)
+          part.inverted_places[end] = ~static_cast<std::uint32_t>(first + k);
+      }
+    });
   }
   TAMIS_HD void end(std::int64_t line, const Part& part) const {
     for (int end = 0; end < 2; ++end) atomic::raise(inverted_places[2 * line + end], part.inverted_places[end]);

@@ -21,9 +21,10 @@ struct DigitPass {
   };
 
   [[nodiscard]] TAMIS_HD Part begin(std::int64_t line) const { return {searches[line].found}; }
-  TAMIS_HD void add(Part& part, Voxel p) const {
-    const std::uint64_t leading = samples(p) >> shift;
-    part.counts[leading & 15] += leading >> 4 == part.found ? 1 : 0;
+  TAMIS_HD void add(Part& part, Run run) const {
+    samples.for_each_ordinal(run, [&](std::uint64_t ordinal, std::int64_t) {
+      if (ordinal >> shift >> 4 == part.found) ++part.counts[ordinal >> shift & 15];
+    });
   }
   TAMIS_HD void end(std::int64_t line, const Part& part) const {
     for (int digit = 0; digit < 16; ++digit) {
@@ -43,9 +44,10 @@ struct SuccessorPass {
   };
 
   [[nodiscard]] TAMIS_HD Part begin(std::int64_t line) const { return {searches[line].found}; }
-  TAMIS_HD void add(Part& part, Voxel p) const {
-    const std::uint64_t ordinal = samples(p);
-    part.inverted_above = std::max(part.inverted_above, ordinal > part.found ? ~ordinal : 0);
+  TAMIS_HD void add(Part& part, Run run) const {
+    samples.for_each_ordinal(run, [&](std::uint64_t ordinal, std::int64_t) {
+      part.inverted_above = std::max(part.inverted_above, ordinal > part.found ? ~ordinal : 0);
+    });
   }
   TAMIS_HD void end(std::int64_t line, const Part& part) const {
     atomic::raise(searches[line].inverted_above, part.inverted_above);

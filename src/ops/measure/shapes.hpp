@@ -17,13 +17,14 @@ struct ShapePass {
   using Part = Shape;
 
   TAMIS_HD static Part begin(std::int64_t /*line*/) { return {}; }
-  TAMIS_HD static void add(Part& part, Voxel p) {
-    ++part.area;
+  TAMIS_HD static void add(Part& part, Run run) {
+    part.area += run.length;
+    part.moments[0] += run.length * (run.length - 1) / 2;
     for (int axis = 0; axis < 3; ++axis) {
-      const auto place = static_cast<std::uint32_t>(p[axis]);
-      part.moments[axis] += place;
+      const auto place = static_cast<std::uint32_t>(run.first[axis]);
+      part.moments[axis] += std::uint64_t{place} * run.length;
       part.inverted_starts[axis] = std::max(part.inverted_starts[axis], ~place);
-      part.ends[axis] = std::max(part.ends[axis], place + 1);
+      part.ends[axis] = std::max(part.ends[axis], place + (axis == 0 ? run.length : 1));
     }
   }
   TAMIS_HD void end(std::int64_t line, const Part& part) const {

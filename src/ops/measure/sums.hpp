@@ -49,18 +49,30 @@ struct SumsPass {
   };
 
   [[nodiscard]] TAMIS_HD Part begin(std::int64_t line) const { return {units[line]}; }
-  TAMIS_HD void add(Part& part, Voxel p) const {
+  TAMIS_HD void add(Part& part, Run run) const {
     if (!part.units.finite) return;
-    const Type type = samples.image.view.front.type;
-    const std::uint64_t whole =
-        is_float(type) ? part.units.count_of(number_of(type, bits_at(samples.image.view, p, samples.channel)))
-                       : samples(p) - samples.image.ordinals.zero;
-    const Uint128 excess = whole - static_cast<std::uint64_t>(part.units.least);
-    part.plain += excess;
-    part.squares[0] += static_cast<std::uint64_t>(excess * excess);
-    part.squares[1] += excess * excess >> 64;
+    Uint128 plain = 0;
+    samples.for_each(run, [&](auto bits, std::int64_t k) {
+      const Uint128 excess = count_of(bits, part.units) - static_cast<std::uint64_t>(part.units.least);
+      plain += excess;
+      if (with_moments) part.moments[0] += excess * static_cast<std::uint64_t>(k);
+      if (!with_squares) return;
+      part.squares[0] += static_cast<std::uint64_t>(excess * excess);
+      part.squares[1] += excess * excess >> 64;
+    });
+    part.plain += plain;
     for (int axis = 0; axis < 3 && with_moments; ++axis)
-      part.moments[axis] += excess * static_cast<std::uint64_t>(p[axis]);
+      part.moments[axis] += plain * static_cast<std::uint64_t>(run.first[axis]);
+  }
+  /// A sample in units, modulo 2^64.
+  template <class Word>
+  [[nodiscard]] TAMIS_HD std::uint64_t count_of(Word bits, const Units& scale) const {
+    const Ordinals<>& ordinals = samples.image.ordinals;
+    if (ordinals.sign == 0) return (bits ^ ordinals.zero) - ordinals.zero;
+    if constexpr (sizeof(Word) >= 4)
+      return scale.count_of(bits_as<std::conditional_t<sizeof(Word) == 4, float, double>>(bits));
+    else
+      return scale.count_of(number_of(samples.image.view.front.type, bits));
   }
   TAMIS_HD void end(std::int64_t line, const Part& part) const {
     sums[line].plain.add(part.plain);
@@ -69,6 +81,7 @@ struct SumsPass {
   }
 
   Channel samples;
+  bool with_squares;
   bool with_moments;
   const Units* units;
   Sums* sums;
@@ -124,7 +137,7 @@ void measure_sums(Processor& processor, const Measurement& job, const Channel& s
   processor.each(lines, [=] TAMIS_HD(std::int64_t line) {
     units[line] = extremes[line].empty() ? Units() : Units(samples.image, extremes[line]);
   });
-  tally(processor, job, SumsPass{samples, !job.weighted_centroid.empty(), units, sums});
+  tally(processor, job, SumsPass{samples, !job.variance.empty(), !job.weighted_centroid.empty(), units, sums});
   processor.each(lines, [=] TAMIS_HD(std::int64_t line) {
     write_sums(job, line_at(job, line, samples.channel), shapes[line], extremes[line], units[line], sums[line]);
   });

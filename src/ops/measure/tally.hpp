@@ -22,12 +22,17 @@ struct SharedSum {
   std::uint64_t high;
 };
 
-/// `pass.begin(line)` gives a thread's part, `pass.add(part, voxel)` adds to it, and `pass.end(line, part)` hands it
-/// in.
+/// Pixels along x with one label.
+struct Run {
+  Voxel first;
+  int length;
+};
+
+/// `pass.begin(line)` gives a thread's part, `pass.add(part, run)` adds to it, and `pass.end(line, part)` hands it in.
 template <class Processor, class Pass>
 void tally(Processor& processor, const Measurement& job, const Pass& pass) {
   // On a GPU, neighbouring threads take neighbouring columns.
-  constexpr std::int64_t width = Processor::on_gpu ? 1 : 32;
+  constexpr std::int64_t width = Processor::on_gpu ? 1 : 128;
   constexpr std::int64_t height = Processor::on_gpu ? 64 : 16;
   const Lattice pixels = job.pixels;
   const OrdinalView labels = job.labels;
@@ -39,14 +44,19 @@ void tally(Processor& processor, const Measurement& job, const Pass& pass) {
     typename Pass::Part part{};
     Voxel p = at;
     for (p.y = at.y * height; p.y < bottom; ++p.y) {
-      for (p.x = at.x * width; p.x < right; ++p.x) {
-        const std::uint64_t place = labels(p) - labels.ordinals.zero - 1;
+      int length = 1;
+      for (p.x = at.x * width; p.x < right; p.x += length) {
+        const std::uint64_t bits = with_words_at(labels.view, p, [&](const auto* row) -> std::uint64_t {
+          for (length = 1; width > 1 && p.x + length < right && row[length] == row[0];) ++length;
+          return row[0];
+        });
+        const std::uint64_t place = labels.ordinals(bits) - labels.ordinals.zero - 1;
         if (place >= static_cast<std::uint64_t>(lines)) continue;
         if (const std::int64_t found = p.item * lines + static_cast<std::int64_t>(place); found != line) {
           if (line >= 0) pass.end(line, part);
           part = pass.begin(line = found);
         }
-        pass.add(part, p);
+        pass.add(part, Run{p, length});
       }
     }
     if (line >= 0) pass.end(line, part);

@@ -31,8 +31,8 @@ struct Rounds {
 
 template <>
 Methods<Flooding> cpu_methods() {
-  static const Method<Flooding> methods[] = {{"queue", nullptr, cpu::flood_by_queue},
-                                             only_steps<Flooding, cpu::Processor, flood_in_rounds<Rounds>>().front()};
+  static constexpr Method<Flooding> methods[] = {{"queue", nullptr, cpu::flood_by_queue},
+                                             in_steps<Flooding, cpu::Processor, flood_in_rounds<Rounds>>};
   return methods;
 }
 
