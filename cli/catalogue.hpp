@@ -10,7 +10,7 @@ namespace tamis::cli {
 struct Filter {
   std::string_view name;
   std::string_view summary;
-  std::string_view example;  ///< The words after the name. The tests run it on an 8-bit grey in.png.
+  std::string_view example;  ///< The words after the name. The tests run it on 8-bit grey PNGs.
   std::function<std::unique_ptr<Step>()> make_step;
 };
 
@@ -28,6 +28,9 @@ Filters gaussian_filters();
 Filters gradient_filters();
 Filters order_filters();
 Filters distance_filters();
+Filters region_filters();
+Filters label_painting_filters();
+Filters table_filters();
 Filters pointwise_filters();
 
 std::span<const Filter> catalogue();

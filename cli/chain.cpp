@@ -66,6 +66,7 @@ Chain::Chain(std::vector<NamedStep> steps) {
       return file->second;
     };
 
+    if (given.step->makes_table() && i + 1 < steps.size()) refuse(*given.step, "it makes a table, so it comes last");
     const Slot previous = links_.empty() ? input_slot : output_slot();
     std::vector<Slot> inputs{given.from ? slot_of(*given.from) : previous};
     for (const std::string& word : given.step->other_inputs()) inputs.push_back(slot_of(word));

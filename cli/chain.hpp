@@ -36,6 +36,7 @@ class Chain {
   [[nodiscard]] const std::map<std::filesystem::path, Slot>& files() const { return files_; }
   [[nodiscard]] std::size_t slot_count() const { return slot_count_; }
   [[nodiscard]] Slot output_slot() const { return links_.back().results.front(); }
+  [[nodiscard]] const Step& last_step() const { return *links_.back().step; }
 
  private:
   void find_last_uses();

@@ -238,6 +238,7 @@ void print_help() {
       "  tamis median --window 5 then top-hat --window disk:15 then distance --sites 40: cells.tif out.tif\n"
       "  tamis median --window 51 --as sky then subtract --from input --minus sky stars.tif out.tif\n"
       "  tamis median --window 5x5x3 then distance --sites :40 stack.ome.tif out.ome.tif\n"
+      "  tamis threshold then fill-holes then label then measure --image input cells.tif cells.csv\n"
       "  tamis gaussian --sigma 2 --format png frames/ smooth/\n\n"
       "Filters:");
   for (const Filter& filter : catalogue()) {

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "pictures.hpp"
+#include "table.hpp"
 #include "tamis/tamis.hpp"
 #include "tamis/volume.hpp"
 #include "tuning.hpp"
@@ -30,15 +31,16 @@ struct Context {
   Execution execution;
   std::optional<Rect> region = {};  ///< The part of the inputs to filter: what --region said, or a part of that.
   std::optional<double> nodata_out = {};
+  std::span<const io::Dimension> axes = {};  ///< As the files have them. See `Survey::axes`.
 
   // For a step in three dimensions.
-  std::int64_t depth = 1;                    ///< The inputs' pages are one volume after another, each of so many.
-  std::optional<Pages> slices = {};          ///< Those to filter, if not all. There is then one volume.
-  std::span<const io::Dimension> axes = {};  ///< Of the stack, as its file has them.
+  std::int64_t depth = 1;            ///< The inputs' pages are one volume after another, each of so many.
+  std::optional<Pages> slices = {};  ///< Those to filter, if not all. There is then one volume.
 
   // The step fills these in.
   Needs needs = {};
   Warnings warnings = {};
+  Table table = {};
 
   [[nodiscard]] Selection selection() const { return {region, slices}; }
 };

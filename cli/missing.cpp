@@ -68,16 +68,6 @@ std::optional<double> nodata_for(Type type, const Picture& source, const Context
   return is_float(type) && !(is_float(source.image.type()) && holds(type, *nodata)) ? NAN : as_sample(*nodata, type);
 }
 
-Image filled(ConstView src, ConstView mask, double value, const Execution& execution) {
-  Image result = Image::like(src, Type::f64);
-  where(mask, value, src, result, {}, execution);
-  if (is_wide_integer(src.type) &&
-      count(result, {0x1p53, 0x1p64}, false, execution) + count(result, {-0x1p64, -0x1p53}, false, execution) > 0) {
-    throw Error(ErrorCode::bad_value, "samples beyond 2^53 cannot be filtered exactly beside nodata; see --nodata");
-  }
-  return result;
-}
-
 std::span<double> doubles_in(Image& image) {
   return {image.view().row<double>(0),
           static_cast<std::size_t>(image.size().area() * image.channels() * image.batch())};
@@ -153,6 +143,40 @@ Image find_missing(const Picture& picture, const Execution& execution) {
   if (!std::isnan(nodata))
     where(picture.image, 1., mask, mask, {.range = Range{nodata, nodata}, .skip_alpha = alpha}, execution);
   return mask;
+}
+
+Samples missing_as(double value, const Picture& picture, const Execution& execution) {
+  const Image mask = find_missing(picture, execution);
+  if (mask.view().empty()) return picture.image.view();
+  Image result = Image::like(picture.image);
+  where(mask, value, picture.image, result, {}, execution);
+  return result;
+}
+
+Image filled(ConstView src, ConstView mask, double value, const Execution& execution) {
+  Image result = Image::like(src, Type::f64);
+  where(mask, value, src, result, {}, execution);
+  if (is_wide_integer(src.type) &&
+      count(result, {0x1p53, 0x1p64}, false, execution) + count(result, {-0x1p64, -0x1p53}, false, execution) > 0) {
+    throw Error(ErrorCode::bad_value, "samples beyond 2^53 cannot be filtered exactly beside nodata; see --nodata");
+  }
+  return result;
+}
+
+Image present_samples(ConstView src, ConstView mask, int channel) {
+  const int size = size_of(src.type);
+  std::vector<std::byte> present;
+  for (std::int64_t page = 0; page < src.batch; ++page) {
+    for (std::int64_t y = 0; y < src.size.height; ++y) {
+      const std::byte* row = src.row(y, page);
+      for (std::int64_t at = channel; at < src.size.width * src.channels; at += src.channels) {
+        if (!mask.row<bool>(y, page)[at]) present.insert(present.end(), row + at * size, row + (at + 1) * size);
+      }
+    }
+  }
+  const double none = NAN;
+  if (present.empty()) return Image::from(host_view(&none, {1, 1}), Host{});
+  return Image::from({present.data(), src.type, {std::ssize(present) / size, 1}, 1, std::ssize(present)}, Host{});
 }
 
 void spread_missing(Image& mask, Reach reach, Border border, Context& context) {

@@ -13,6 +13,24 @@ namespace tamis::cli {
 /// empty if there are none.
 Image find_missing(const io::Picture& picture, const Execution& execution);
 
+/// A picture's own samples, or a changed copy that is held here.
+struct Samples {
+  Samples(ConstView shared) : view(shared) {}
+  Samples(Image changed) : view(changed), copy(std::move(changed)) {}
+
+  ConstView view;
+  Image copy;
+};
+
+/// The picture's samples, with `value`, saturated, for each that is missing.
+Samples missing_as(double value, const io::Picture& picture, const Execution& execution);
+
+/// `src` as `f64`, with `value` where `mask` is true. Refuses integers that this would round.
+Image filled(ConstView src, ConstView mask, double value, const Execution& execution);
+
+/// One channel's samples where `mask` is false, as one row; or one NaN if there are none.
+Image present_samples(ConstView src, ConstView mask, int channel);
+
 /// Makes a mask true wherever a window of this reach holds a sample that is.
 void spread_missing(Image& mask, Reach reach, Border border, Context& context);
 

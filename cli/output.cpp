@@ -1,5 +1,6 @@
 #include "output.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cctype>
 
@@ -44,9 +45,7 @@ std::vector<std::string> sidecars_of(const std::filesystem::path& picture) {
   return names;
 }
 
-}  // namespace
-
-io::Writer open_output(const Command& command, const Job& job, const Survey& survey, std::optional<Size> input_tile) {
+io::Writer open_picture(const Command& command, const Job& job, const Survey& survey, std::optional<Size> input_tile) {
   const Picture& result = survey.blank(command.chain.output_slot());
   const Picture compared =
       command.compare ? montage(std::array{&survey.blank(Chain::input_slot), &result}, 2) : Picture{};
@@ -72,16 +71,63 @@ io::Writer open_output(const Command& command, const Job& job, const Survey& sur
   }
 }
 
-Warnings output_warnings(const Job& job, const io::Writer& writer) {
+/// Calls `visit(name, index)` with the place of `page` along each axis that tells a table's lines apart.
+template <class Visit>
+void for_each_place(const Survey& survey, bool of_volumes, std::int64_t page, Visit visit) {
+  const std::vector<io::Dimension>& axes = survey.axes();
+  const std::span pages(axes.begin(), std::ranges::find(axes, 'Y', &io::Dimension::name));
+  std::int64_t stride = 1;
+  for (const io::Dimension& axis : pages) stride *= axis.size;
+  for (const io::Dimension& axis : pages) {
+    stride /= axis.size;
+    if (of_volumes && (axis.name == 'Z' || pages.size() == 1)) continue;
+    const std::string letter(1, static_cast<char>(std::tolower(axis.name)));
+    visit(axis.name != 'I' ? letter : pages.size() == 1 ? "page" : "series", page / stride % axis.size);
+  }
+}
+
+}  // namespace
+
+Output::Output(const Command& command, const Job& job, const Survey& survey, std::optional<Size> input_tile)
+    : job_(job), survey_(survey), of_volumes_(command.chain.last_step().in_volume) {
+  if (!command.chain.last_step().makes_table()) {
+    picture_ = open_picture(command, job, survey, input_tile);
+    return;
+  }
+  table_.emplace(job.output);
+  if (survey.header().empty()) return;
+  Line header;
+  for_each_place(survey, of_volumes_, 0, [&](Text name, std::int64_t /*index*/) { header << name; });
+  table_->write((header << survey.header()).text());
+}
+
+Warnings Output::warnings() const {
   Warnings warnings;
-  if (const std::vector<std::string> omissions = writer.omissions(); !omissions.empty()) {
+  if (const auto omissions = picture_ ? picture_->omissions() : std::vector<std::string>{}; !omissions.empty()) {
     warnings.insert("left out: " + listed(omissions));
   }
-  const std::vector<std::string> unread = sidecars_of(job.input);
-  const std::vector<std::string> stale = sidecars_of(job.output);
+  const std::vector<std::string> unread = sidecars_of(job_.input);
+  const std::vector<std::string> stale = picture_ ? sidecars_of(job_.output) : std::vector<std::string>{};
   if (!unread.empty() && unread != stale) warnings.insert("not read: " + listed(unread));
   if (!stale.empty()) warnings.insert("not updated for the new pixels: " + listed(stale));
   return warnings;
+}
+
+void Output::write(const Product& product, const Part& part) {
+  const Stacking& stacking = survey_.stacking();
+  if (picture_) {
+    for (const PageRun& run : stacking.runs_of(part))
+      picture_->write(run.of(product.picture.image.view()), {part.cuboid.x, part.cuboid.y, run.in_file});
+    return;
+  }
+  for (std::int64_t item = 0; item < std::ssize(product.table.lines); ++item) {
+    Line place;
+    if (!survey_.header().empty()) {
+      const std::int64_t page = stacking.page_of(part, of_volumes_ ? item * part.cuboid.depth : item);
+      for_each_place(survey_, of_volumes_, page, [&](Text /*name*/, std::int64_t index) { place << index; });
+    }
+    for (const Line& line : product.table.lines[item]) table_->write((Line(place) << line).text());
+  }
 }
 
 }  // namespace tamis::cli

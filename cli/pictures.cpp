@@ -202,6 +202,19 @@ io::Metadata placement_of(const Picture& picture) {
           .provenance = metadata.provenance};
 }
 
+void take_placement(Picture& result, std::span<const Picture* const> inputs) {
+  if (inputs.size() == 1) return;
+  io::Metadata& metadata = result.metadata;
+  for (const Picture* input : inputs) {
+    if (!io::subjects(placement_of(result)).empty()) return;
+    if (io::subjects(placement_of(*input)).empty()) continue;
+    metadata.resolution = input->metadata.resolution;
+    metadata.imagej_description = input->metadata.imagej_description;
+    metadata.provenance = input->metadata.provenance;
+    metadata.provenance.same_quantity = metadata.provenance.expanded_palette = false;
+  }
+}
+
 Picture prepare_measurement(const Picture& input, Type type, const Selection& selection, int channels) {
   const ConstView src = selection.of(input.image);
   Picture result{Image(type, src.size, channels, src.device, src.batch), placement_of(input), input.format};
@@ -210,6 +223,14 @@ Picture prepare_measurement(const Picture& input, Type type, const Selection& se
   if (channels != 1 || src.channels != 1) provenance.channels.assign(channels, -1);
   provenance.same_quantity = false;
   return result;
+}
+
+void check_one_channel(const Picture& picture, std::string_view taker) {
+  if (picture.image.channels() == 1) return;
+  throw Error(ErrorCode::bad_size,
+              std::string(taker) + " takes one channel, not " + std::to_string(picture.image.channels()) +
+                  "; put 'convert --colour grey --drop-alpha then' or 'convert --channel 0 then' before it" +
+                  (picture.metadata.provenance.expanded_palette ? ", or read its indices with --palette keep" : ""));
 }
 
 Picture convert(const Picture& input, const Conversion& conversion, const Execution& execution) {

@@ -22,6 +22,12 @@ struct Selection {
   [[nodiscard]] ConstView of(ConstView image) const;
 };
 
+/// An image of one page goes with every page of a stack.
+template <class Void>
+BasicView<Void> repeated(const BasicView<Void>& image, std::int64_t pages) {
+  return image.batch == 1 && pages != 1 ? image.batched(pages, 0) : image;
+}
+
 /// Room on `input`'s device for the result of a filter that keeps the channels. If `keep_alpha`, it already has
 /// `input`'s opacity, for the filter to leave alone. An input of one page can have a result of any number of `pages`.
 io::Picture prepare_result(const io::Picture& input, Type type, const Selection& selection, bool keep_alpha,
@@ -30,8 +36,14 @@ io::Picture prepare_result(const io::Picture& input, Type type, const Selection&
 /// The metadata that says where a picture's pixels lie and where they come from, but not what their samples mean.
 io::Metadata placement_of(const io::Picture& picture);
 
+/// If `result` says nothing of where it lies, as after a file of bare samples, it lies where one of `inputs` does.
+void take_placement(io::Picture& result, std::span<const io::Picture* const> inputs);
+
 /// Room for a result that is a measurement rather than a picture, so that nothing said about colour applies to it.
 io::Picture prepare_measurement(const io::Picture& input, Type type, const Selection& selection, int channels);
+
+/// Refuses a picture of several channels, and says how to make it one. `taker` is the step or the flag.
+void check_one_channel(const io::Picture& picture, std::string_view taker);
 
 enum class Colour { grey, rgb };
 

@@ -36,6 +36,7 @@ Plan plan_folder(const Command& command, std::span<const std::string> inputs, co
     for (const fs::path& input :
          is_folder(argument) ? images_in(argument, !!command.read.raw) : std::vector<fs::path>{argument}) {
       fs::path output = folder / input.filename();
+      if (command.chain.last_step().makes_table()) output.replace_extension(".csv");
       if (!command.extension.empty()) output.replace_extension(command.extension);
       if (const auto [earlier, is_new] = input_of.emplace(output, input); !is_new) {
         throw UsageError(earlier->second.string() + " and " + input.string() + " would both become " + output.string());
@@ -44,6 +45,16 @@ Plan plan_folder(const Command& command, std::span<const std::string> inputs, co
     }
   }
   return plan;
+}
+
+/// A table is CSV, and takes no other kind of name unless --format says so.
+void check_table_output(const Command& command, const std::string& output, bool into_folder) {
+  const std::string step(command.chain.last_step().name);
+  if (command.compare) throw UsageError("--compare needs a picture, and " + step + " makes a table");
+  const std::optional<io::Format> by_name = into_folder || output == "-" ? io::Format::csv : io::format_of(output);
+  if ((command.write.format ? command.write.format : by_name) != io::Format::csv) {
+    throw UsageError(step + " makes a table; write it to a .csv, or to -");
+  }
 }
 
 }  // namespace
@@ -57,7 +68,9 @@ Plan make_plan(const Command& command) {
       throw UsageError("put 'then' before " + input + " to make it the next step");
     }
   }
-  if (output.ends_with('/') || is_folder(output)) return plan_folder(command, inputs, output);
+  const bool into_folder = output.ends_with('/') || is_folder(output);
+  if (command.chain.last_step().makes_table()) check_table_output(command, output, into_folder);
+  if (into_folder) return plan_folder(command, inputs, output);
   if (inputs.size() > 1 || is_folder(inputs.front())) {
     throw UsageError("several inputs go into a folder, and " + output + " is not one; end its name with / to make it");
   }

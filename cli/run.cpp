@@ -39,11 +39,6 @@ struct Loaded {
   Slots slots;
 };
 
-void write_part(io::Writer& writer, ConstView image, const Part& part, const Stacking& stacking) {
-  for (const PageRun& run : stacking.runs_of(part))
-    writer.write(run.of(image), {part.cuboid.x, part.cuboid.y, run.in_file});
-}
-
 class Runner {
  public:
   Runner(const Command& command, std::size_t jobs) : command_(command), jobs_(jobs) {
@@ -62,10 +57,10 @@ class Runner {
     files[Chain::input_slot] = &input;
     for (auto& [slot, other] : others_) files[slot] = &other;
     const Survey survey = naming(job, [&] { return Survey(command_, files); });
-    io::Writer writer = open_output(command_, job, survey, input.tile());
+    Output output(command_, job, survey, input.tile());
     Device device = choose_device(survey);
-    const Partition parts = naming(job, [&] { return Partition(command_, files, survey, writer.block(), device); });
-    Warnings warnings = output_warnings(job, writer);
+    const Partition parts = naming(job, [&] { return Partition(command_, files, survey, output.block(), device); });
+    Warnings warnings = output.warnings();
     warnings.insert(survey.warnings().begin(), survey.warnings().end());
 
     const auto decode = [&](std::int64_t index) {
@@ -73,8 +68,8 @@ class Runner {
       if (index + 1 == parts.count()) input.close();
       return loaded;
     };
-    const auto encode = [&](const Picture& result, std::int64_t index) {
-      times_.measure("encode", [&] { return write_part(writer, result.image, parts[index], survey.stacking()), true; });
+    const auto encode = [&](const Product& result, std::int64_t index) {
+      times_.measure("encode", [&] { return output.write(result, parts[index]), true; });
       if (parts.count() > 1) advance(static_cast<double>(index + 1) / static_cast<double>(parts.count()));
     };
     std::future<Loaded> decoded = std::async(std::launch::deferred, decode, 0);
@@ -83,12 +78,12 @@ class Runner {
       Loaded loaded = decoded.get();
       const bool last = index + 1 == parts.count();
       if (!last) decoded = std::async(std::launch::async, decode, index + 1);
-      Picture result = naming(job, [&] { return filter(survey, std::move(loaded), device, warnings); });
+      Product result = naming(job, [&] { return filter(survey, std::move(loaded), device, warnings); });
       if (encoded.valid()) encoded.get();
       encoded = std::async(last ? std::launch::deferred : std::launch::async, encode, std::move(result), index);
     }
     encoded.get();
-    times_.measure("encode", [&] { return writer.commit(), true; });
+    times_.measure("encode", [&] { return output.commit(), true; });
     return warnings;
   }
 
@@ -118,12 +113,13 @@ class Runner {
   }
 
   /// If the GPU was not asked for and fails, `device` becomes the host.
-  Picture filter(const Survey& survey, Loaded loaded, Device& device, Warnings& warnings) {
+  Product filter(const Survey& survey, Loaded loaded, Device& device, Warnings& warnings) {
     const std::scoped_lock lock(filtering_);
     const auto input = command_.compare ? loaded.slots[Chain::input_slot] : nullptr;
     const auto run = [&](Slots slots) {
-      Picture result = evaluate(command_, survey, loaded.cuboids, std::move(slots), device, times_, warnings);
-      return input ? montage(std::array<const Picture*, 2>{input.get(), &result}, 2) : std::move(result);
+      Product result = evaluate(command_, survey, loaded.cuboids, std::move(slots), device, times_, warnings);
+      if (input) result.picture = montage(std::array<const Picture*, 2>{input.get(), &result.picture}, 2);
+      return result;
     };
     if (!device.is_cuda() || command_.device == DeviceChoice::cuda) return run(std::move(loaded.slots));
     try {

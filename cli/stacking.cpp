@@ -28,20 +28,23 @@ std::size_t find_slices(Dimensions pages, const io::Metadata& metadata) {
 
 }  // namespace
 
-Stacking::Stacking(const io::RawLayout& layout, const io::Metadata& metadata)
-    : axes_(io::dimensions(layout, metadata)) {
-  const Dimensions pages(axes_.begin(), std::ranges::find(axes_, 'Y', &io::Dimension::name));
+Stacking::Stacking(const std::vector<io::Dimension>& axes, const io::Metadata& metadata) {
+  const Dimensions pages(axes.begin(), std::ranges::find(axes, 'Y', &io::Dimension::name));
   const std::size_t z = find_slices(pages, metadata);
   depth_ = pages[z].size;
   for (const io::Dimension& faster : pages.subspan(z + 1)) stride_ *= faster.size;
 }
 
+std::int64_t Stacking::page_of(const Part& part, std::int64_t index) const {
+  const std::int64_t volume = part.first_volume + index / part.cuboid.depth;
+  const std::int64_t z = ((part.cuboid.z + index % part.cuboid.depth) % depth_ + depth_) % depth_;
+  return (volume / stride_ * depth_ + z) * stride_ + volume % stride_;
+}
+
 std::vector<PageRun> Stacking::runs_of(const Part& part) const {
   std::vector<PageRun> runs;
   for (std::int64_t index = 0; index < part.volumes * part.cuboid.depth; ++index) {
-    const std::int64_t volume = part.first_volume + index / part.cuboid.depth;
-    const std::int64_t z = ((part.cuboid.z + index % part.cuboid.depth) % depth_ + depth_) % depth_;
-    const std::int64_t page = (volume / stride_ * depth_ + z) * stride_ + volume % stride_;
+    const std::int64_t page = page_of(part, index);
     if (!runs.empty() && runs.back().in_file + runs.back().count == page) {
       ++runs.back().count;
     } else {

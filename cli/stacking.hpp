@@ -33,16 +33,15 @@ class Stacking {
   /// All pages as one volume, which is right for any stack if no step looks from one page to another.
   explicit Stacking(std::int64_t pages = 1) : depth_(pages) {}
   /// A volume for each channel, time point and series. Throws unless the axes have a Z, or are mere pages.
-  Stacking(const io::RawLayout& layout, const io::Metadata& metadata);
+  Stacking(const std::vector<io::Dimension>& axes, const io::Metadata& metadata);
 
   [[nodiscard]] std::int64_t depth() const { return depth_; }
-  /// Empty for all pages as one volume.
-  [[nodiscard]] const std::vector<io::Dimension>& axes() const { return axes_; }
+  /// The file's page for one of a part's.
+  [[nodiscard]] std::int64_t page_of(const Part& part, std::int64_t index) const;
   /// A volume repeats beyond its ends.
   [[nodiscard]] std::vector<PageRun> runs_of(const Part& part) const;
 
  private:
-  std::vector<io::Dimension> axes_;
   std::int64_t depth_ = 1;
   std::int64_t stride_ = 1;  ///< The pages from one slice of a volume to the next.
 };

@@ -1,6 +1,7 @@
 // One step of a chain: a filter, and what its flags said.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <span>
 #include <string>
@@ -37,6 +38,8 @@ class Step {
   [[nodiscard]] virtual std::size_t result_count() const { return 1; }
   /// If false, the step takes its input as it is and wherever it is, and is no reason to start a GPU.
   [[nodiscard]] virtual bool is_filter() const { return true; }
+  /// If true, the step ends the chain and fills in `Context::table`. Its result has its input's size and no pages.
+  [[nodiscard]] virtual bool makes_table() const { return false; }
 
   /// Whether the step has a form in three dimensions.
   [[nodiscard]] virtual bool takes_volumes() const { return false; }
@@ -48,6 +51,9 @@ class Step {
   bool in_volume = false;      ///< It works in three dimensions, and not page by page.
 
  protected:
+  /// How many pages the step treats as one.
+  [[nodiscard]] std::int64_t depth(const Context& context) const { return in_volume ? context.depth : 1; }
+
   /// As `into`, for a `parse` that gives a `ForAxes`.
   template <class Target, class Parse>
   auto into_axes(Target& target, Parse parse) {
@@ -74,6 +80,13 @@ class Step {
 
 inline void add_warnings(const Step& step, const Context& context, Warnings& warnings) {
   for (const std::string& warning : context.warnings) warnings.insert(std::string(step.name) + ": " + warning);
+}
+
+/// Those of the longest input.
+inline std::int64_t pages_of(Inputs inputs) {
+  std::int64_t pages = 0;
+  for (const Picture* input : inputs) pages = std::max(pages, input->image.batch());
+  return pages;
 }
 
 inline Results only(Picture picture) {

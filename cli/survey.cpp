@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "numbers.hpp"
+#include "volumes.hpp"
 
 namespace tamis::cli {
 namespace {
@@ -23,11 +24,13 @@ Cuboid joined(Cuboid a, Cuboid b) {
 /// These pixels of the slices that `slices` has.
 Cuboid in_slices(Rect rect, Cuboid slices) { return {rect.x, rect.y, slices.z, rect.width, rect.height, slices.depth}; }
 
-bool names_its_pages(const Input& file) {
+/// Most if the file names the axes of its pages, and next if it has a pixel size.
+int how_much_said(const Input& file) {
+  const std::vector<io::Dimension> axes = io::dimensions(file.layout(), file.metadata());
   const auto is_named = [](const io::Dimension& axis) {
     return axis.name == 'T' || axis.name == 'Z' || axis.name == 'C';
   };
-  return std::ranges::any_of(io::dimensions(file.layout(), file.metadata()), is_named);
+  return std::ranges::any_of(axes, is_named) ? 2 : has_pixel_size(axes) ? 1 : 0;
 }
 
 /// Adds a halo to a run of an axis: as far as its ends, unless it repeats. A whole period needs none.
@@ -81,16 +84,17 @@ void Survey::check_pages() const {
   }
 }
 
-/// Stacks meet page by page, so one speaks for all: the first that names its axes, or else the first.
+/// Stacks meet page by page, so one speaks for all: the first of those that say most about their axes.
 void Survey::find_stacking(const Files& files) {
-  const auto longest = std::ranges::max_element(pages_);
-  stacking_ = Stacking(*longest);
-  if (std::ranges::none_of(command_.chain.links(), [](const auto& link) { return link.step->in_volume; })) return;
-  const auto named = std::ranges::find_if(files, [&](const Input* file) {
-    return file != nullptr && file->layout().batch == *longest && names_its_pages(*file);
+  const std::int64_t pages = std::ranges::max(pages_);
+  stacking_ = Stacking(pages);
+  const bool volumes = std::ranges::any_of(command_.chain.links(), [](auto& link) { return link.step->in_volume; });
+  if (!volumes && !command_.chain.last_step().makes_table()) return;
+  const Input& stack = **std::ranges::max_element(files, {}, [&](const Input* file) {
+    return file != nullptr && file->layout().batch == pages ? how_much_said(*file) : -1;
   });
-  const Input& stack = named != files.end() ? **named : *files[longest - pages_.begin()];
-  stacking_ = Stacking(stack.layout(), stack.metadata());
+  axes_ = io::dimensions(stack.layout(), stack.metadata());
+  if (volumes) stacking_ = Stacking(axes_, stack.metadata());
 }
 
 void Survey::run_links() {
@@ -103,14 +107,15 @@ void Survey::run_links() {
     }
     Context context{.region = link.step->region,
                     .nodata_out = command_.nodata_out,
-                    .depth = all_of(link.inputs.front()).depth,
-                    .axes = stacking_.axes()};
+                    .axes = axes_,
+                    .depth = all_of(link.inputs.front()).depth};
     Results results = link.step->apply(inputs, context);
     for (std::size_t i = 0; i < results.size(); ++i) {
       blanks_[link.results[i]] = std::move(results[i]);
       pages_[link.results[i]] = pages;
     }
     needs_.push_back(context.needs);
+    header_ = context.table.header;
     add_warnings(*link.step, context, warnings_);
   }
 

@@ -24,6 +24,10 @@ class Survey {
   [[nodiscard]] const Warnings& warnings() const { return warnings_; }
   /// That of every slot with more than one page.
   [[nodiscard]] const Stacking& stacking() const { return stacking_; }
+  /// Those of the file that speaks for all, if a step works in three dimensions or makes a table.
+  [[nodiscard]] const std::vector<io::Dimension>& axes() const { return axes_; }
+  /// Of the chain's table, if it makes one.
+  [[nodiscard]] const Line& header() const { return header_; }
   /// One volume of the slot's picture.
   [[nodiscard]] volume::Cuboid all_of(Chain::Slot slot) const;
 
@@ -68,6 +72,8 @@ class Survey {
   std::vector<Picture> blanks_;
   std::vector<std::int64_t> pages_;
   Stacking stacking_;
+  std::vector<io::Dimension> axes_;
+  Line header_;
   std::vector<Needs> needs_;  ///< Of each link.
   std::vector<Halo> halos_;
   Warnings warnings_;

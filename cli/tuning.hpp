@@ -24,6 +24,9 @@ constexpr double per_tap = 0.03;
 constexpr double per_distance = 4;
 constexpr double per_large_rank = 20;
 constexpr std::int64_t most_small_rank_cells = 49;
+/// The same for the steps on regions, as estimates.
+constexpr double per_area = 3;
+constexpr double per_landscape = 40;
 
 /// Starting CUDA took 0.21 s on an H100. Twice that leaves room for the roughness of the figures above.
 constexpr double gpu_start_nanoseconds = 0.42e9;

@@ -22,6 +22,12 @@ inline volume::View result_volumes(View pages, const Context& context) {
 /// The context's selection, in a volume whose slices have this size.
 volume::Cuboid selected_cuboid(const Context& context, Size slice);
 
+/// Whether X has a spacing other than 72 or 96 dots per inch, which programs write when they know none.
+bool has_pixel_size(std::span<const io::Dimension> axes);
+
+/// The file's pixel size, in the unit of its X. Empty if it has none.
+std::optional<volume::Spacing> pixel_spacing(const Context& context);
+
 /// What --spacing gave, or else the stack's calibration, in the unit of its X. Empty if it has none, and an error if it
 /// has only a part of one.
 std::optional<volume::Spacing> voxel_spacing(std::optional<volume::PerAxis<double>> given, const Context& context);

@@ -45,11 +45,7 @@ class Distance : public Step {
 
   Results apply(Inputs inputs, Context& context) const override {
     const Picture& input = *inputs.front();
-    if (input.image.channels() != 1) {
-      throw Error(ErrorCode::bad_size,
-                  "distance takes one channel, not " + std::to_string(input.image.channels()) +
-                      "; put 'convert --colour grey --drop-alpha then' or 'convert --channel 0 then' before it");
-    }
+    check_one_channel(input, name);
     const auto transform = in_volume ? &Distance::transform_volumes : &Distance::transform_images;
     Description description;
     (this->*transform)(input.image, {}, context, {.description = &description});

@@ -9,20 +9,6 @@
 namespace tamis::cli {
 namespace {
 
-/// If `result` says nothing of where it lies, as after a file of bare samples, it lies where one of `inputs` does.
-void take_placement(Picture& result, Inputs inputs) {
-  if (inputs.size() == 1) return;
-  io::Metadata& metadata = result.metadata;
-  for (const Picture* input : inputs) {
-    if (!io::subjects(placement_of(result)).empty()) return;
-    if (io::subjects(placement_of(*input)).empty()) continue;
-    metadata.resolution = input->metadata.resolution;
-    metadata.imagej_description = input->metadata.imagej_description;
-    metadata.provenance = input->metadata.provenance;
-    metadata.provenance.same_quantity = metadata.provenance.expanded_palette = false;
-  }
-}
-
 /// The first that declares nodata, or else the last.
 const Picture& source_of_nodata(Inputs inputs) {
   return **std::find_if(inputs.begin(), inputs.end() - 1,
@@ -44,9 +30,8 @@ class PointwiseStep : public Step {
     options.skip_alpha = model.metadata.alpha != io::Alpha::none && !filter_alpha_;
     Description description;
     function(View{}, options, Execution{.description = &description});
-    std::int64_t pages = 0;
-    for (const Picture* input : inputs) pages = std::max(pages, input->image.batch());
-    Picture result = prepare_result(model, type_.value_or(description.type), {}, options.skip_alpha, execution, pages);
+    Picture result =
+        prepare_result(model, type_.value_or(description.type), {}, options.skip_alpha, execution, pages_of(inputs));
     take_placement(result, inputs);
     function(result.image.view(), options, execution);
     return result;

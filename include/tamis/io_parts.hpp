@@ -65,4 +65,21 @@ class TAMIS_API Writer {
   std::unique_ptr<State> state_;
 };
 
+/// Writes text, such as a table of measurements, as a `Writer` does an image: whole at `commit`, or not at all.
+class TAMIS_API TextWriter {
+ public:
+  /// Fails here if the path cannot be written. "-" is standard output.
+  explicit TextWriter(const std::filesystem::path& path);
+  TextWriter(TextWriter&& other) noexcept;
+  TextWriter& operator=(TextWriter&& other) noexcept;
+  ~TextWriter();
+
+  void write(std::string_view text);
+  void commit();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
 }  // namespace tamis::io

@@ -141,6 +141,8 @@ void check_alignment(ConstView part, Place place, Size block, Size whole) {
   }
 }
 
+std::string output_name(const fs::path& path) { return path == "-" ? "standard output" : path.string(); }
+
 }  // namespace
 
 struct Writer::State {
@@ -169,7 +171,7 @@ struct Writer::State {
 };
 
 Writer::Writer(const fs::path& path, const RawLayout& layout, const WriteOptions& options) {
-  const std::string name = path == "-" ? "standard output" : path.string();
+  const std::string name = output_name(path);
   state_ = naming(name, [&] { return std::make_unique<State>(path, layout, options); });
   state_->name = name;
   state_->block = state_->sink->block;
@@ -209,6 +211,38 @@ void Writer::commit() {
     state.borrow_sink()->finish();
     state.file.commit();
   });
+}
+
+struct TextWriter::State {
+  /// As `Writer::State::borrow_sink`.
+  std::unique_ptr<OutputFile> borrow_file() {
+    if (!file) fail("the file has been committed, or has failed");
+    return std::move(file);
+  }
+
+  std::string name;
+  std::unique_ptr<OutputFile> file;
+};
+
+TextWriter::TextWriter(const fs::path& path) : state_(std::make_unique<State>()) {
+  state_->name = output_name(path);
+  state_->file = naming(state_->name, [&] { return std::make_unique<OutputFile>(path); });
+}
+
+TextWriter::TextWriter(TextWriter&& other) noexcept = default;
+TextWriter& TextWriter::operator=(TextWriter&& other) noexcept = default;
+TextWriter::~TextWriter() = default;
+
+void TextWriter::write(std::string_view text) {
+  naming(state_->name, [&] {
+    std::unique_ptr<OutputFile> file = state_->borrow_file();
+    file->write(text);
+    state_->file = std::move(file);
+  });
+}
+
+void TextWriter::commit() {
+  naming(state_->name, [&] { state_->borrow_file()->commit(); });
 }
 
 }  // namespace tamis::io

@@ -184,9 +184,10 @@ def test_kernels_from_files(tamis, noise):
 
 
 def test_every_example_in_the_help_runs(tamis, noise):
-    Image.fromarray(noise((40, 40))).save("in.png")
+    for name in ("in.png", "mask.png", "markers.png"):
+        Image.fromarray(noise((40, 40))).save(name)
     examples = re.findall(r"^ {20,}tamis (.*)$", tamis("--help").stdout.decode(), re.MULTILINE)
-    assert len(examples) >= 31
+    assert len(examples) >= 46
     for example in examples:
         words = shlex.split(example)
         tamis(*words)
