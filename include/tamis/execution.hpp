@@ -24,6 +24,15 @@ class TAMIS_API Allocator {
   virtual void deallocate(void* data, std::size_t bytes, Stream stream) noexcept = 0;
 };
 
+/// A way to abandon a long CPU call.
+class TAMIS_API Watcher {
+ public:
+  virtual ~Watcher() = default;
+  /// Called before each piece of work, by whichever thread takes it. What it throws ends the call, with its outputs
+  /// partly written.
+  virtual void poll() = 0;
+};
+
 /// GPU memory that the caller lends to one call at a time. Any alignment.
 struct ScratchBuffer {
   void* data = nullptr;
@@ -42,6 +51,7 @@ struct Execution {
   std::size_t* scratch_query = nullptr;
   /// If set, the call only checks its inputs and options, and describes its result here; see description.hpp.
   Description* description = nullptr;
+  Watcher* watcher = nullptr;
 };
 
 }  // namespace tamis

@@ -48,6 +48,11 @@ class Call {
     detail::refuse(code, function_, std::move(parts)...);
   }
 
+  /// Lets the caller abandon the call.
+  void poll() const {
+    if (execution_.watcher != nullptr) execution_.watcher->poll();
+  }
+
   /// The call's GPU.
   [[nodiscard]] const gpu::Card& card() const {
     if (card_ == nullptr) card_ = &gpu::card_of(function_, device_.index());

@@ -2,9 +2,11 @@
 
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
+#include <pthread.h>
 
 #include <algorithm>
 #include <atomic>
+#include <future>
 #include <new>
 #include <thread>
 
@@ -17,24 +19,36 @@ namespace {
 
 using namespace tuning;
 
+/// oneTBB's locks and threads do not survive a fork, and ThreadSanitizer cannot see its synchronisation.
+#ifdef __SANITIZE_THREAD__
+bool avoids_tbb = true;
+#else
+bool avoids_tbb = false;
+#endif
+[[maybe_unused]] const int fork_handler = pthread_atfork(nullptr, nullptr, [] { avoids_tbb = true; });
+
 template <class Worker>
 void run_workers(int count, const Worker& worker) {
-#ifdef __SANITIZE_THREAD__
-  // ThreadSanitizer cannot see the synchronisation inside a prebuilt oneTBB.
-  std::vector<std::jthread> threads(count);
-  for (std::jthread& thread : threads) thread = std::jthread(worker);
-#else
+  if (avoids_tbb) {
+    std::vector<std::future<void>> others(count - 1);
+    for (std::future<void>& other : others) other = std::async(std::launch::async | std::launch::deferred, worker);
+    worker();
+    for (std::future<void>& other : others) other.get();
+    return;
+  }
   // Isolated, so that while it waits this thread does not pick up one of the caller's own tasks.
   tbb::this_task_arena::isolate(
       [&] { tbb::parallel_for(0, count, [&](int) { worker(); }, tbb::simple_partitioner{}); });
-#endif
 }
 
 }  // namespace
 
 int thread_limit(const Call& call) {
   const int wanted = call.execution().threads;
-  return wanted == 1 ? 1 : std::min(wanted == 0 ? INT32_MAX : wanted, tbb::this_task_arena::max_concurrency());
+  if (wanted == 1) return 1;
+  const int all = avoids_tbb ? static_cast<int>(std::max(std::thread::hardware_concurrency(), 1U))
+                             : tbb::this_task_arena::max_concurrency();
+  return wanted == 0 ? all : std::min(wanted, all);
 }
 
 int threads_for(const Call& call, double cycles) {
@@ -45,7 +59,15 @@ int threads_for(const Call& call, double cycles) {
 void parallel_for(const Call& call, std::int64_t count, double cycles, const std::function<void(std::int64_t)>& work) {
   std::atomic<std::int64_t> next = 0;
   const auto worker = [&] {
-    for (std::int64_t i = next++; i < count; i = next++) work(i);
+    try {
+      for (std::int64_t i = next++; i < count; i = next++) {
+        call.poll();
+        work(i);
+      }
+    } catch (...) {
+      next = count;
+      throw;
+    }
   };
   try {
     const auto threads = static_cast<int>(std::min<std::int64_t>(threads_for(call, cycles), count));
@@ -75,6 +97,10 @@ void for_each_tile(const Call& call, const Stencil& stencil, const ThreadTiling&
   if (threads > 1) {
     height = std::clamp(16 * (stencil.window.height / row_step(stencil) - 1), height_for(tiles_per_thread * threads),
                         height_for(threads));
+  }
+  if (call.execution().watcher != nullptr) {
+    const double rows = cycles_per_poll / (tiling.cycles * static_cast<double>(width * dst.channels));
+    height = static_cast<std::int64_t>(std::clamp<double>(rows, 1, height));
   }
   height = ceil_div(size.height, ceil_div(size.height, std::min(height, tiling.max_height)));
   height = round_up(height, tiling.row_multiple);

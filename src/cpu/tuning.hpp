@@ -9,6 +9,8 @@ namespace tamis::detail::cpu::tuning {
 /// Waking a thread takes tens of microseconds, so each must get more than that to do.
 inline constexpr double cycles_per_thread = 150'000;
 inline constexpr std::int64_t tiles_per_thread = 8;
+/// The most work in a tile of a call that has a watcher.
+inline constexpr double cycles_per_poll = 3e8;
 
 /// Long rows stream so much better from memory that it pays to let a ring of them outgrow the first-level cache, though
 /// not the second.

@@ -71,6 +71,23 @@ TEST_P(Threads, CallersShareNothing) {
   EXPECT_EQ(wrong, 0);
 }
 
+TEST_P(Threads, AWatcherCanEndACall) {
+  struct Impatient : Watcher {
+    void poll() override {
+      if (--polls_left <= 0) throw std::domain_error("enough");
+    }
+    std::atomic<int> polls_left = 1;
+  };
+  const Canvas src(device(), random_plane(i32, {300, 200}));
+  const Canvas dst(device(), Shape{i32, {300, 200}});
+  for (const auto& filters : {every_filter(), every_region_filter()}) {
+    for (const Filter& filter : filters) {
+      Impatient watcher;
+      EXPECT_THROW(filter.run(src, dst, {.watcher = &watcher}), std::domain_error) << filter.name;
+    }
+  }
+}
+
 TEST_P(Threads, NoneStartForASmallCallOrALimitOfOne) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");  // A fresh process, in which no pool exists yet.
   const auto started = [] {

@@ -55,16 +55,27 @@ struct Yard {
   int neighbours = 0;
 };
 
-/// Visits each entry, some time after `soon` has heard of it.
-template <class Entry, class Soon, class Visit>
-void for_each_ahead(const std::vector<Entry>& entries, Soon soon, Visit visit) {
-  constexpr std::size_t lead = 12;
-  for (std::size_t i = 0; i < std::min(lead, entries.size()); ++i) soon(entries[i]);
-  for (std::size_t i = 0; i < entries.size(); ++i) {
-    if (i + lead < entries.size()) soon(entries[i + lead]);
-    visit(entries[i].key, entries[i].pixel);
+/// Goes through the pixels of one level after another.
+class Walker {
+ public:
+  explicit Walker(const Call& call) : call_(call) {}
+
+  /// Visits each entry, some time after `soon` has heard of it.
+  template <class Entry, class Soon, class Visit>
+  void for_each(const std::vector<Entry>& entries, Soon soon, Visit visit) {
+    constexpr std::size_t lead = 12;
+    for (std::size_t i = 0; i < std::min(lead, entries.size()); ++i) soon(entries[i]);
+    for (std::size_t i = 0; i < entries.size(); ++i) {
+      if (i + lead < entries.size()) soon(entries[i + lead]);
+      if (++visits_ % 65'536 == 0) call_.poll();
+      visit(entries[i].key, entries[i].pixel);
+    }
   }
-}
+
+ private:
+  const Call& call_;
+  std::size_t visits_ = 0;
+};
 
 /// Lowers each level by those of the neighbours that come before it (`Direction` 1) or after it (-1).
 template <int Direction, class Word>
@@ -87,8 +98,9 @@ void sweep(const Yard& yard, const Word* heights, Word* levels) {
 }
 
 template <class Word>
-void finish_levels(const Yard& yard, const Word* heights, Word* levels) {
+void finish_levels(const Call& call, const Yard& yard, const Word* heights, Word* levels) {
   RadixHeap<Word> heap;
+  Walker walker(call);
   const auto spread = [&](std::int64_t from, Word level, std::span<const std::int64_t> offsets) {
     for (const std::int64_t offset : offsets) {
       const auto to = static_cast<std::uint32_t>(from + offset);
@@ -104,7 +116,7 @@ void finish_levels(const Yard& yard, const Word* heights, Word* levels) {
     yard.prefetch(levels + entry.pixel), yard.prefetch(heights + entry.pixel);
   };
   while (heap.pop(front, soon)) {
-    for_each_ahead(front, soon, [&](Word level, std::uint32_t pixel) {
+    walker.for_each(front, soon, [&](Word level, std::uint32_t pixel) {
       if (levels[pixel] == level) spread(pixel, level, yard.around());
     });
   }
@@ -122,7 +134,7 @@ void write_levels(const Flooding& job, const Yard& yard, Processor& processor) {
       sweep<1>(yard, heights + start, levels + start);
       sweep<-1>(yard, heights + start, levels + start);
     });
-    finish_levels(yard, heights + start, levels + start);
+    finish_levels(processor.call, yard, heights + start, levels + start);
   });
   processor.each(job.pixels, [=](Voxel p, std::int64_t) { job.store(p, levels[yard.index(p)]); });
 }
@@ -137,8 +149,9 @@ struct Plot {
 };
 
 template <class Word>
-void grow_basins(const Flooding& job, const Yard& yard, std::int64_t item, Plot<Word>* plots) {
+void grow_basins(const Call& call, const Flooding& job, const Yard& yard, std::int64_t item, Plot<Word>* plots) {
   RadixHeap<Word> heap;
+  Walker walker(call);
   const std::int64_t count = job.pixels.per_item();
   job.pixels.walk(item * count, (item + 1) * count, [&](Voxel p, std::int64_t) {
     const auto place = static_cast<std::uint32_t>(yard.place(p));
@@ -151,7 +164,7 @@ void grow_basins(const Flooding& job, const Yard& yard, std::int64_t item, Plot<
   std::vector<typename RadixHeap<Word>::Entry> next;
   const auto soon = [&](const auto& entry) { yard.prefetch(plots + entry.pixel); };
   for (std::uint32_t wave = 0; !front.empty() || heap.pop(front, soon); ++wave, front.swap(next), next.clear()) {
-    for_each_ahead(front, soon, [&](Word level, std::uint32_t pixel) {
+    walker.for_each(front, soon, [&](Word level, std::uint32_t pixel) {
       Plot<Word> parent{wave, plots[pixel].held};
       for (const std::int64_t offset : yard.around()) {
         const auto place = static_cast<std::uint32_t>(pixel + offset);
@@ -173,7 +186,7 @@ void write_basins(const Flooding& job, const Yard& yard, Processor& processor) {
     if (!job.is_wall(p)) plots[yard.index(p)] = {job.markers.is_zero(p) ? dry : marker, Word(job.height(p))};
   });
   parallel_for(processor.call, job.pixels.items, 100.0 * job.pixels.count(),
-               [&](std::int64_t item) { grow_basins(job, yard, item, plots + item * yard.length); });
+               [&](std::int64_t item) { grow_basins(processor.call, job, yard, item, plots + item * yard.length); });
   processor.each(job.pixels, [=](Voxel p, std::int64_t) {
     const Plot<Word> plot = plots[yard.index(p)];
     set_bits_at(job.dst, p, plot.wave < wall ? plot.held : 0);

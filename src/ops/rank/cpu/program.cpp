@@ -1,5 +1,7 @@
 #include "ops/rank/cpu/program.hpp"
 
+#include <pthread.h>
+
 #include <bit>
 #include <mutex>
 
@@ -62,11 +64,15 @@ Program compile(const Network& network) {
   return program;
 }
 
+std::mutex mutex;
+/// No other thread may hold the lock through a fork.
+[[maybe_unused]] const int fork_handler =
+    pthread_atfork([] { mutex.lock(); }, [] { mutex.unlock(); }, [] { mutex.unlock(); });
+
 template <class Build>
 const Program& kept(std::array<int, 3> key, Build build) {
-  static std::mutex mutex;
-  static std::map<std::array<int, 3>, Program> programs;
   const std::scoped_lock lock(mutex);
+  static auto& programs = *new std::map<std::array<int, 3>, Program>;  // A thread may still run one at exit.
   const auto found = programs.find(key);
   return found != programs.end() ? found->second : programs[key] = compile(build());
 }
