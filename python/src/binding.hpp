@@ -37,6 +37,7 @@ template <class Xyz, class T>
 std::optional<Xyz> to_xyz(const std::optional<std::array<T, 3>>& triple) {
   return triple ? std::optional(to_xyz<Xyz>(*triple)) : std::nullopt;
 }
+inline volume::Spacing to_spacing(RealTriple triple) { return to_xyz<volume::Spacing>(triple); }
 
 /// The weights or mask in one of the package's `Cells`. A mask is bytes, so that any but 0 counts.
 inline ConstView to_view(nanobind::handle cells) {
@@ -106,6 +107,7 @@ void bind_gradient(Bindings& filters);
 void bind_linear(Bindings& filters);
 void bind_order(Bindings& filters);
 void bind_pointwise(Bindings& filters);
+void bind_regions(Bindings& filters);
 
 /// The functions that draw masks, in masks.cpp.
 void bind_masks(nanobind::module_& module);

@@ -26,12 +26,12 @@ AnyView blank_view(const Array& array) {
 }  // namespace
 
 Description Filter::describe(const nb::tuple& inputs, std::size_t output, const SharedOptions& shared) const {
-  std::array<const Array*, max_images> arrays = {};
+  std::array<const Array*, max_inputs> arrays = {};
   unpack(inputs, arrays);
   Description description;
   const auto ask = [&]<class AnyView>(const Body<AnyView>& body) {
     BasicInvocation<AnyView> call{name_, shared, {.description = &description}};
-    for (std::size_t i = 0; i < max_images; ++i) {
+    for (std::size_t i = 0; i < max_inputs; ++i) {
       if (arrays[i] != nullptr) call.inputs[i] = blank_view<AnyView>(*arrays[i]);
     }
     call.outputs.at(output) = AnyView{};
@@ -57,9 +57,9 @@ std::optional<Extents> Filter::halo(const nb::tuple& inputs, const SharedOptions
 
 void Filter::run(const nb::tuple& inputs, const nb::tuple& outputs, std::size_t batch_axes, std::uintptr_t stream,
                  const SharedOptions& shared) const {
-  std::array<const Array*, 2 * max_images> arrays = {};
-  const std::span sources = std::span(arrays).first<max_images>();
-  const std::span targets = std::span(arrays).last<max_images>();
+  std::array<const Array*, max_inputs + max_outputs> arrays = {};
+  const std::span sources = std::span(arrays).first<max_inputs>();
+  const std::span targets = std::span(arrays).last<max_outputs>();
   unpack(inputs, sources);
   unpack(outputs, targets);
 
@@ -69,8 +69,10 @@ void Filter::run(const nb::tuple& inputs, const nb::tuple& outputs, std::size_t 
   const auto run_batches = [&]<class AnyView>(const Body<AnyView>& body) {
     BasicInvocation<AnyView> call{name_, shared, execution};
     for (std::int64_t batch = 0; batch < batches.count(); ++batch) {
-      for (std::size_t i = 0; i < max_images; ++i) {
+      for (std::size_t i = 0; i < max_inputs; ++i) {
         if (sources[i] != nullptr) call.inputs[i] = batches.view<AnyView>(*sources[i], batch);
+      }
+      for (std::size_t i = 0; i < max_outputs; ++i) {
         if (targets[i] != nullptr) call.outputs[i] = batches.view<AnyView>(*targets[i], batch);
       }
       body(call);

@@ -27,8 +27,8 @@ struct SharedOptions {
   bool skip_alpha = false;
 };
 
-/// The most inputs, and the most outputs, that a filter has.
-inline constexpr std::size_t max_images = 4;
+inline constexpr std::size_t max_inputs = 3;
+inline constexpr std::size_t max_outputs = 12;  ///< The columns of `measure`.
 
 /// Everything that one call of the library takes, apart from the filter's own arguments.
 template <class AnyView>
@@ -36,8 +36,8 @@ struct BasicInvocation {
   const char* name;
   const SharedOptions& shared;
   Execution execution;
-  std::array<std::optional<AnyView>, max_images> inputs = {};
-  std::array<std::optional<AnyView>, max_images> outputs = {};  ///< Those that the caller does not want are empty.
+  std::array<std::optional<AnyView>, max_inputs> inputs = {};
+  std::array<std::optional<AnyView>, max_outputs> outputs = {};  ///< Those that the caller does not want are empty.
 
   template <class Options>
   [[nodiscard]] Options with_shared(Options options) const {

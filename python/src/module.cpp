@@ -62,7 +62,7 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
 void define(nb::module_& module) {
   nb::register_exception_translator(translate);
   module.attr("version") = version();
-  module.attr("max_images") = max_images;
+  module.attr("max_outputs") = max_outputs;
   module.def("gpus", [] {
     std::vector<std::string> names;
     for (const GpuInfo& gpu : gpus().devices) names.push_back(gpu.name);
@@ -94,7 +94,8 @@ void define(nb::module_& module) {
       .def("run", &Filter::run);
 
   Bindings filters;
-  for (const auto bind : {bind_distance, bind_gaussian, bind_gradient, bind_linear, bind_order, bind_pointwise}) {
+  for (const auto bind :
+       {bind_distance, bind_gaussian, bind_gradient, bind_linear, bind_order, bind_pointwise, bind_regions}) {
     bind(filters);
   }
   module.attr("filters") = filters.of_images();

@@ -17,8 +17,12 @@ from ._gaussian import *
 from ._gradient import *
 from ._linear import *
 from ._masks import *
+from ._measure import *
 from ._order import *
 from ._pointwise import *
+from ._regions import *
+from ._threshold import *
+from ._watershed import *
 
 __version__: str = _core.version
 

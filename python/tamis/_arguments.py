@@ -72,6 +72,16 @@ def dtype_of(image: Any) -> str:
     return dtype_name((image if hasattr(image, "dtype") else library_of(image).adopt(image)).dtype)
 
 
+def is_number(value: Any) -> bool:
+    return isinstance(value, int | float | np.generic)
+
+
+def required(name: str, array: Any) -> Any:
+    if array is None:
+        raise TypeError(f"{name} is None; it must be an array")
+    return array
+
+
 def whole(name: str, value: Any, bits: int = 64) -> int:
     if type(value) is int and 0 <= value < 2**30:  # The usual case, in half the time.
         return value
@@ -91,6 +101,12 @@ def real(name: str, value: Any) -> float:
         raise TypeError(f"{name} is {value!r}; it must be a number") from None
     except OverflowError:
         raise ValueError(f"{name} is {value}; it must fit a float") from None
+
+
+def at_least(least: int, name: str, value: Any) -> int:
+    if (integer := whole(name, value)) < least:
+        raise ValueError(f"{name} is {integer}; it must be at least {least}")
+    return integer
 
 
 def per_axis(

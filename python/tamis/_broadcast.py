@@ -10,7 +10,7 @@ from ._arguments import PointwiseOptions, check_exact
 from ._axes import image_axes
 from ._dtypes import image_dtype, output_dtype
 from ._images import InputImage, OutputImage
-from ._libraries import DTYPES, NumPy, library_of
+from ._libraries import DTYPES, NumPy, common_library
 from ._options import refuse_unknown, shared_options
 
 _OPTIONS = frozenset(PointwiseOptions.__annotations__)
@@ -87,12 +87,7 @@ def run_pointwise(
 
 def _adopted(images: Mapping[str, Any]) -> tuple[NumPy, dict[str, Any]]:
     """The one library that all of `images` belong to, and their arrays."""
-    first, *others = images
-    library = library_of(images[first])
-    for key in others:
-        if type(library_of(images[key])) is not type(library):
-            kinds = (f"{name} is a {type(images[name]).__module__} array" for name in (first, key))
-            raise TypeError(f"{' but '.join(kinds)}; convert one to the other's kind and device")
+    library = common_library(images)
     arrays = {key: library.adopt(image) for key, image in images.items()}
     for key, array in arrays.items():
         image_dtype(array, key)

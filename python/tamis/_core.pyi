@@ -8,7 +8,7 @@ _Mask = np.ndarray[Any, np.dtype[np.bool_]]
 _Images = tuple[Array | None, ...]
 
 version: str
-max_images: int
+max_outputs: int
 
 def gpus() -> list[str]: ...
 def new_array(shape: Sequence[int], type: int, gpu: int, /) -> Any: ...

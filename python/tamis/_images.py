@@ -35,9 +35,18 @@ class InputImage:
     reordered_arguments: tuple[Any, ...] = ()  # A filter refers to the memory of its cells, and does not keep it.
 
     def __init__(
-        self, image: Any, axes: PerAxis | None, channel_axis: int | None, interleave: bool | None = None, count: int = 2
+        self,
+        image: Any,
+        axes: PerAxis | None,
+        channel_axis: int | None,
+        interleave: bool | None = None,
+        count: int = 2,
+        in_order: bool = False,
     ) -> None:
-        """`interleave` insists on one layout of the channels. Without `axes`, `count` says how many are filtered."""
+        """`interleave` insists on one layout of the channels, and `in_order` on the caller's order of a volume's axes.
+
+        Without `axes`, `count` says how many are filtered.
+        """
         self.original = image
         self.library = library = library_of(image)
         array = library.adopt(image)
@@ -52,7 +61,8 @@ class InputImage:
                 return
         if 0 in array.shape and (not interleave or channel is None or array.shape[channel] == 0):
             interleave = False  # The library takes an empty batch, but not an image of no channels.
-        if count == 2:
+        if count == 2 or in_order:
+            self.zyx = None if count == 2 else (0, 1, 2)
             layouts = image_layouts(array.ndim, filtered, channel, interleave)
         else:
             strides = library.to_core(array).strides

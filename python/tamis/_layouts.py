@@ -13,11 +13,11 @@ Layouts = list[tuple[list[int], bool]]
 
 @functools.cache
 def image_layouts(ndim: int, filtered: PerAxis, channel: int | None, interleave: bool | None) -> Layouts:
-    """`interleave` insists on one layout of the channels."""
+    """The filtered axes keep their order. `interleave` insists on one layout of the channels."""
     others = [axis for axis in range(ndim) if axis not in filtered]
-    if channel is None and others and others[-1] > filtered[1]:
+    if channel is None and others and others[-1] > filtered[-1]:
         channel = others[-1]  # Filtering treats channels and a batch alike.
-    return _layouts(others, filtered, channel, interleave, channel is not None and channel > filtered[1])
+    return _layouts(others, filtered, channel, interleave, channel is not None and channel > filtered[-1])
 
 
 def volume_layouts(

@@ -3,7 +3,7 @@
 import functools
 import importlib
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -84,6 +84,9 @@ class NumPy:
     def empty(self, shape: Sequence[int], dtype: str, like: Any) -> Any:
         return np.empty(shape, _bfloat16() if dtype == "bfloat16" else dtype)
 
+    def arange(self, count: int, dtype: str, like: Any) -> Any:
+        return np.arange(count, dtype=dtype)
+
     def new_like(self, like: Any, core: _core.Array, dtype: str) -> tuple[Any, _core.Array]:
         """`empty` and `to_core` for the shape of `like`, which `core` describes. Some libraries have a quicker way."""
         array = self.empty(like.shape, dtype, like)
@@ -134,6 +137,9 @@ class CuPy(NumPy):
     def empty(self, shape: Sequence[int], dtype: str, like: Any) -> Any:
         return self.cupy.empty(shape, _bfloat16() if dtype == "bfloat16" else dtype)
 
+    def arange(self, count: int, dtype: str, like: Any) -> Any:
+        return self.cupy.arange(count, dtype=dtype)
+
     def broadcast(self, array: Any, shape: Sequence[int]) -> Any:
         return self.cupy.broadcast_to(array, tuple(shape))
 
@@ -173,6 +179,9 @@ class Torch(CuPy):
 
     def empty(self, shape: Sequence[int], dtype: str, like: Any) -> Any:
         return like.new_empty(shape, dtype=self.dtypes[dtype])
+
+    def arange(self, count: int, dtype: str, like: Any) -> Any:
+        return self.torch.arange(count, dtype=self.dtypes[dtype], device=like.device)
 
     def new_like(self, like: Any, core: _core.Array, dtype: str) -> tuple[Any, _core.Array]:
         if like.dtype is self.dtypes[dtype] and like.is_contiguous():
@@ -221,6 +230,9 @@ class ArrayApi(CuPy):
     def empty(self, shape: Sequence[int], dtype: str, like: Any) -> Any:
         return self.namespace.from_dlpack(_core.new_array(shape, TYPES[dtype], like.__dlpack_device__()[1]))
 
+    def arange(self, count: int, dtype: str, like: Any) -> Any:
+        return self.namespace.arange(count, dtype=getattr(self.namespace, dtype), device=like.device)
+
     def stream(self, gpu: int) -> int:
         return 0
 
@@ -259,3 +271,14 @@ def library_of(array: Any) -> NumPy:
     if not hasattr(array, "__array_namespace__"):
         raise TypeError(f"no GPU array can be made like a {type(array).__name__}; pass cupy.from_dlpack(array)")
     return ArrayApi(array.__array_namespace__())
+
+
+def common_library(arrays: Mapping[str, Any]) -> NumPy:
+    """The one that all of `arrays` belong to. They are given by their names."""
+    first, *others = arrays
+    library = library_of(arrays[first])
+    for key in others:
+        if type(library_of(arrays[key])) is not type(library):
+            kinds = (f"{name} is a {type(arrays[name]).__module__} array" for name in (first, key))
+            raise TypeError(f"{' but '.join(kinds)}; convert one to the other's kind and device")
+    return library

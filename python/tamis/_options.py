@@ -39,10 +39,12 @@ _SHARED = frozenset({"threads", "anchor", "border", "border_value", "rounding", 
 _DEFAULTS = _core.shared_options(0, None, None, 0, "nearest_even", None, False)
 
 
-def refuse_unknown(function: str, given: Iterable[str], known: Collection[str] = ()) -> None:
+def refuse_unknown(
+    function: str, given: Iterable[str], known: Collection[str] = (), hints: Mapping[str, str] = _SCIPY_OPTIONS
+) -> None:
     for name in given:
         if name not in known:
-            hint = _SCIPY_OPTIONS.get(name, f"see help(tamis.{function}) and help(tamis.Options)")
+            hint = hints.get(name, f"see help(tamis.{function}) and help(tamis.Options)")
             raise TypeError(f"{function} has no option {name}; {hint}")
 
 

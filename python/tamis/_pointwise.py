@@ -5,22 +5,10 @@ The arrays may have any number of axes, and broadcast together as in NumPy. `Poi
 
 from typing import Any, Unpack
 
-import numpy as np
-
-from ._arguments import PointwiseOptions, dtype_of, real, value_range
+from ._arguments import PointwiseOptions, dtype_of, is_number, real, required, value_range
 from ._broadcast import run_pointwise
 
 __all__ = ["scale", "subtract", "where"]
-
-
-def _is_number(value: Any) -> bool:
-    return isinstance(value, int | float | np.generic)
-
-
-def _image(name: str, value: Any) -> Any:
-    if value is None:
-        raise TypeError(f"{name} is None; it must be an array")
-    return value
 
 
 def subtract(a: Any, b: Any, *, dtype: Any = None, **options: Unpack[PointwiseOptions]) -> Any:
@@ -32,10 +20,10 @@ def subtract(a: Any, b: Any, *, dtype: Any = None, **options: Unpack[PointwiseOp
     >>> subtract(stack, dark, dtype=np.int16).tolist()
     [[[3, 6]], [[-1, 1]]]
     """
-    if _is_number(a) or _is_number(b):
-        fix = "scale(a, offset=-b)" if _is_number(b) else "scale(b, factor=-1, offset=a)"
+    if is_number(a) or is_number(b):
+        fix = "scale(a, offset=-b)" if is_number(b) else "scale(b, factor=-1, offset=a)"
         raise TypeError(f"subtract takes two arrays; for a number, use {fix}")
-    return run_pointwise({"a": _image("a", a), "b": _image("b", b)}, "subtract", (), options, dtype)
+    return run_pointwise({"a": required("a", a), "b": required("b", b)}, "subtract", (), options, dtype)
 
 
 def scale(
@@ -47,7 +35,7 @@ def scale(
     [0, 64, 255]
     """
     arguments = real("factor", factor), real("offset", offset)
-    return run_pointwise({"the image": _image("the image", image)}, "scale", arguments, options, dtype)
+    return run_pointwise({"the image": required("the image", image)}, "scale", arguments, options, dtype)
 
 
 def where(
@@ -69,8 +57,8 @@ def where(
     [0, 120, 200]
     """
     choices = {"if_true": if_true, "if_false": if_false}
-    numbers = {name: choice for name, choice in choices.items() if choice is None or _is_number(choice)}
-    images = {"condition": _image("condition", condition)} | choices | dict.fromkeys(numbers)
+    numbers = {name: choice for name, choice in choices.items() if choice is None or is_number(choice)}
+    images = {"condition": required("condition", condition)} | choices | dict.fromkeys(numbers)
     constants = (real(name, numbers.get(name, 0)) for name in choices)
     ends = None if range is None else value_range("range", range, dtype_of(condition))
     return run_pointwise(images, "where", (*constants, ends), options, dtype, "condition", numbers)

@@ -82,7 +82,7 @@ def run_outputs(
         layout, shape = source.without_channels(), shape[:-1]
 
     targets = []
-    places: list[_core.Array | None] = [None] * _core.max_images
+    places: list[_core.Array | None] = [None] * _core.max_outputs
     for place, (dtype, out) in outputs.items():
         default = default_dtype(name, source.dtype, function.result_type((source.core,), place))
         target = OutputImage(layout, shape, output_dtype(default, dtype, out), out)

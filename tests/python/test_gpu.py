@@ -7,6 +7,7 @@ import ml_dtypes
 import numpy as np
 import pytest
 import tamis
+from region_functions import FUNCTIONS as ON_REGIONS
 
 
 def needs(module):
@@ -98,6 +99,33 @@ def test_volumes(noise, function, order):
     got = function(torch.from_numpy(volume).cuda().permute(order), lambda cells: torch.from_numpy(cells).cuda())
     assert got.is_cuda
     np.testing.assert_array_equal(got.cpu().numpy(), want, strict=True)
+
+
+def measurements(labels, **options):
+    return tamis.measure(labels, labels * 3, percentiles=50, **options).values()
+
+
+@pytest.mark.parametrize("function", [*ON_REGIONS.values(), measurements])
+@pytest.mark.parametrize("axes", [(2, 1), (0, 1, 2)])
+def test_regions(noise, function, axes):
+    cupy, torch = needs("cupy"), needs("torch")
+    image = noise((9, 40, 70)) % 5
+    results = (function(each, axes=axes) for each in (image, cupy.asarray(image), torch.from_numpy(image).cuda()))
+    for want, array, tensor in zip(*results, strict=True):
+        assert tensor.is_cuda
+        np.testing.assert_array_equal(array.get(), want, strict=True)
+        np.testing.assert_array_equal(tensor.cpu().numpy(), want, strict=True)
+
+
+def test_too_many_labels():
+    dots = needs("cupy").zeros((32, 32), bool)
+    dots[::2, ::2] = True
+    with pytest.raises(TypeError, match="256 labels"):
+        tamis.label(dots, dtype=np.uint8)
+    with pytest.raises(TypeError, match="256 labels"):
+        tamis.watershed(dots, dots, dtype=np.uint8)
+    labels, count = tamis.label(dots, dtype=np.uint8, max_labels=255)
+    assert labels[30, 30] == 255 and count == 256
 
 
 EXACT_ON_ANY_DTYPE = [

@@ -10,8 +10,9 @@ void bind_gradient(Bindings& filters) {
                             .steepest_channel = steepest_channel};
     if (spacing) options.spacing = to_spacing(*spacing);
     return [options](const Invocation& call) {
-      const auto& [x, y, magnitude, angle] = call.outputs;
-      gradient(*call.inputs[0], {x, y, magnitude, angle}, call.with_shared(options), call.execution);
+      const GradientOutputs outputs{
+          .x = call.outputs[0], .y = call.outputs[1], .magnitude = call.outputs[2], .angle = call.outputs[3]};
+      gradient(*call.inputs[0], outputs, call.with_shared(options), call.execution);
     };
   });
 

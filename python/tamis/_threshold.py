@@ -1,0 +1,110 @@
+"""Histograms, and thresholds that are found and applied without leaving the device.
+
+Each channel of each image is treated alone. Samples that are not finite are in no bin.
+"""
+
+from dataclasses import replace
+from typing import Any, Unpack
+
+from ._arguments import Layout, at_least, dtype_of, is_number, sample_range
+from ._dtypes import image_dtype
+from ._libraries import common_library
+from ._region_call import Call, Function, checked_range
+
+__all__ = ["histogram", "otsu", "threshold"]
+
+
+def limits(function: Function, image: Any) -> Any:
+    """The least and the greatest finite sample, or NaN, as float64 along a last axis."""
+    call = Call(replace(function, name="histogram"), {"the image": image}, [None])
+    ends = call.row("float64", 2)
+    call.run(None, ends.core)
+    return call.numbers(ends)
+
+
+def _edges(low: Any, high: Any, steps: Any) -> Any:
+    """The ends have a last axis of one, and `steps` counts the edges."""
+    margin, bins = (low == high) * 0.5, len(steps) - 1
+    low, high = (low - margin) / 2, (high + margin) / 2  # The difference of the halves cannot overflow.
+    return 2 * (low + (high - low) / bins * (steps % bins)) * (steps < bins) + 2 * high * (steps == bins)
+
+
+def histogram(
+    image: Any, bins: int = 256, range: tuple[float, float] | None = None, **layout: Unpack[Layout]
+) -> tuple[Any, Any]:
+    """The int64 counts of samples in bins of equal width, and the bins' float64 edges, as `numpy.histogram` gives them.
+
+    Both have the axes that are not filtered, and then one of their own. `range` is by default from the least sample to
+    the greatest.
+
+    >>> [each.tolist() for each in histogram(np.uint8([[2, 2, 3, 6]]), 2)]
+    [[3, 1], [2.0, 4.0, 6.0]]
+    """
+    function = Function.on("histogram", image, layout, interleave=None)
+    return _histogram(function, image, at_least(1, "bins", bins), checked_range(range, image))
+
+
+def _histogram(function: Function, image: Any, bins: int, range: list[float] | None) -> tuple[Any, Any]:
+    call = Call(function, {"the image": image}, [range])
+    library, counted = call.source.library, call.row("int64", bins)
+    steps = library.give_back(library.arange(bins + 1, "float64", call.source.array), image)
+    if range is not None:
+        call.run(counted.core)
+        counts = call.numbers(counted)
+        zeros = counts[..., :1] * steps[:1]
+        return counts, _edges(zeros + range[0], zeros + range[1], steps)
+    found = call.row("float64", 2)
+    call.run(counted.core, found.core)
+    ends = call.numbers(found)
+    return call.numbers(counted), _edges(ends[..., :1], ends[..., 1:], steps)
+
+
+def otsu(image: Any, **layout: Unpack[Layout]) -> Any:
+    """The level that best splits the samples into two classes, by Otsu's method, in an array without the filtered axes.
+
+    It is the middle of the lower class's last bin. Integers that span at most 65,536 values have a bin for each, and
+    other images 256 bins. An image with one finite value gives that, and one with none NaN.
+
+    >>> int(otsu(np.uint8([[1, 2, 3, 50, 60]])))
+    3
+    """
+    return _otsu(Function.on("otsu", image, layout, interleave=None), image)
+
+
+def _otsu(function: Function, image: Any) -> Any:
+    call = Call(function, {"the image": image}, ())
+    level = call.row(call.default_dtype())
+    call.run(level.core)
+    return call.number(level)
+
+
+def threshold(
+    image: Any, level: Any = None, *, below: bool = False, dtype: Any = None, out: Any = None, **layout: Unpack[Layout]
+) -> Any:
+    """True where the image is above `level`, or with `below` where it is not. NaN is never chosen.
+
+    `level` is a number, or an array without the filtered axes. By default it is `otsu`'s.
+
+    >>> threshold(np.uint8([[1, 2, 3, 50, 60]])).tolist()
+    [[False, False, False, True, True]]
+    """
+    function = Function.on("threshold", image, layout, interleave=None)
+    if level is None or is_number(level):
+        number = None if level is None else sample_range("level", level, level, dtype_of(image))[1]
+        return function({"the image": image}, (number, bool(below)), dtype, out)
+    return _threshold_at(function, image, level, bool(below), dtype, out)
+
+
+def _threshold_at(function: Function, image: Any, levels: Any, below: bool, dtype: Any, out: Any) -> Any:
+    library = common_library({"the image": image, "level": levels})
+    call = Call(function, {"the image": image}, (None, below))
+    levels = library.adopt(levels)
+    shape = tuple([call.shape[axis] for axis in function.others(len(call.shape))])
+    if tuple(levels.shape) not in (shape, ()):
+        raise ValueError(f"level has the shape {tuple(levels.shape)}, but the axes that are not filtered have {shape}")
+    index = tuple([None if axis in function.axes else slice(None) for axis in range(len(call.shape))])
+    pixels = library.dense(call.source.arranged(library.broadcast(levels, shape)[index]), image_dtype(levels, "level"))
+    call.inputs.append(library.to_core(pixels))
+    target = call.image(dtype, out)
+    call.run(target.core)
+    return target.result()
