@@ -68,6 +68,10 @@ def ndim_of(image: Any) -> int:
     return int(image.ndim if hasattr(image, "ndim") else library_of(image).adopt(image).ndim)
 
 
+def shape_of(image: Any) -> PerAxis:
+    return tuple((image if hasattr(image, "shape") else library_of(image).adopt(image)).shape)
+
+
 def dtype_of(image: Any) -> str:
     return dtype_name((image if hasattr(image, "dtype") else library_of(image).adopt(image)).dtype)
 

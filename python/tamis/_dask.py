@@ -20,6 +20,11 @@ def refuse_out(*outs: Any) -> None:
         raise TypeError("a Dask array's result is lazy, so it takes no out; use its store or to_zarr")
 
 
+def _check_shape(image: Any) -> None:
+    if np.isnan(image.shape).any():
+        raise ValueError(f"the image's shape is {image.shape}; call its compute_chunk_sizes() first")
+
+
 def empty_block(image: Any, axes: PerAxis | None, channel_axis: int | None) -> Any:
     """Filtering it checks the arguments at once, and gives the result's dtype and kind.
 
@@ -45,8 +50,7 @@ def overlapped(
     overlap = sys.modules["dask.array.overlap"]
     axes, channel_axis = options.get("axes"), options.get("channel_axis")
     filtered, channel = image_axes(image.ndim, axes, channel_axis)
-    if np.isnan(image.shape).any():
-        raise ValueError(f"the image's shape is {image.shape}; call its compute_chunk_sizes() first")
+    _check_shape(image)
     samples = filter_block(empty_block(image, axes, channel_axis))
 
     sides = zip(filtered, halo or [image.shape[axis] for axis in filtered], strict=True)
@@ -100,3 +104,37 @@ def pointwise(function: Callable[..., Any], images: Sequence[Any], whole_axis: i
     if whole_axis is not None:
         images = [image.rechunk({whole_axis: -1}) for image in images]
     return module.map_blocks(function, *images, meta=sample, dtype=sample.dtype)
+
+
+def all_lazy(arrays: Sequence[Any]) -> list[Any]:
+    """Arrays with known shapes, of which one is lazy, as Dask arrays. The others become one chunk, and None stays."""
+    module = sys.modules["dask.array"]
+    for array in filter(is_lazy, arrays):
+        _check_shape(array)
+    return [array if array is None or is_lazy(array) else module.from_array(array, -1, name=False) for array in arrays]
+
+
+def by_whole_images(
+    function: Callable[..., Sequence[Any]],
+    images: Sequence[Any],
+    whole: PerAxis,
+    results: Sequence[tuple[Any, PerAxis]],
+) -> list[Any]:
+    """`function` of matching chunks that have all of the `whole` axes. It is called once for each.
+
+    For each of its results, `results` has a sample and which axes it keeps. Any more that the sample has are new.
+    """
+    blockwise, every = sys.modules["dask.array"].blockwise, tuple(range(images[0].ndim))
+    indexed = (each for image in images for each in (image.rechunk(dict.fromkeys(whole, -1)), every))
+    together = blockwise(function, every, *indexed, meta=images[0]._meta)
+    arrays = []
+    for index, (sample, kept) in enumerate(results):
+        new = dict(enumerate(sample.shape[len(kept) :], len(every)))
+        meta = sample if sample.ndim else np.empty((), sample.dtype)
+        arrays.append(blockwise(_pick_nested, (*kept, *new), together, every, index, None, new_axes=new, meta=meta))
+    return arrays
+
+
+def _pick_nested(results: Any, index: int) -> Any:
+    """Dask puts a chunk in a list for each axis that is dropped."""
+    return _pick_nested(results[0], index) if isinstance(results, list) else results[index]

@@ -6,9 +6,10 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from ._arguments import Layout, PerAxis, RealPerAxis, at_least, dtype_of, per_axis, real, whole
+from . import _dask
+from ._arguments import Layout, PerAxis, RealPerAxis, at_least, dtype_of, per_axis, real, shape_of, whole
 from ._libraries import library_of
-from ._region_call import Function
+from ._region_call import Function, check_shapes
 from ._tables import OF_SAMPLES, OF_SHAPE, Measurement, OfSamples, OfShape, lines_up_to
 from ._threshold import limits
 
@@ -54,23 +55,33 @@ def measure(
     function = Function.on("measure", labels, layout, spacing, in_order=True)
     if "int" not in dtype_of(labels) and dtype_of(labels) != "bool":
         raise TypeError(f"labels is {dtype_of(labels)}; it must have an integer dtype")
-    if channel_axis is not None:
-        image = _with_channels_last(image, channel_axis, tuple(np.shape(labels)))
+    if is_lazy := _dask.is_lazy(labels) or _dask.is_lazy(image):
+        labels, image = _dask.all_lazy([labels, image])
+    if channel_axis is None:
+        check_shapes({"labels": labels, "image": image})
+    else:
+        image = _with_channels_last(image, channel_axis, shape_of(labels))
     listed: Any = percentiles if np.ndim(percentiles) == 1 else [percentiles]
     percents = [real("a percentile", percent) for percent in listed]
     names = _chosen(properties, image is not None, bool(percents))
     steps = per_axis("spacing", spacing, len(function.axes), real)
     measurement = Measurement(function, names, steps, percents, channel_axis is not None)
 
-    lines = _greatest(function, labels) if max_labels is None else at_least(0, "max_labels", max_labels)
-    return measurement.columns(measurement.tables(labels, image, lines))
+    lines = None if max_labels is None else at_least(0, "max_labels", max_labels)
+    if is_lazy:
+        from ._chunks import tables
+
+        return tables.measure(measurement, labels, image, lines)
+    return measurement.columns(
+        measurement.tables(labels, image, _greatest(function, labels) if lines is None else lines)
+    )
 
 
 def _chosen(properties: Any, has_image: bool, has_percentiles: bool) -> list[str]:
     known = OF_SHAPE + OF_SAMPLES
     if properties is None:
         properties = known if has_image else OF_SHAPE
-    names = [properties] if isinstance(properties, str) else list(properties)
+    names = list(properties) if np.iterable(properties) and not isinstance(properties, str) else [properties]
     if any(name not in known for name in names) or not (names or has_percentiles):
         raise ValueError(f"properties is {properties!r}; it must be one or more of {', '.join(known)}")
     names += ["percentiles"] * has_percentiles
@@ -84,7 +95,7 @@ def _with_channels_last(image: Any, channel_axis: int, shape: PerAxis) -> Any:
     if image is None:
         raise ValueError("channel_axis is an axis of the image, and there is none; give the labels' axes with axes=")
     library = library_of(image)
-    image = library.adopt(image)
+    image = image if _dask.is_lazy(image) else library.adopt(image)
     if not -image.ndim <= whole("channel_axis", channel_axis) < image.ndim:
         raise ValueError(f"channel_axis is {channel_axis}, but the image has {image.ndim} axes")
     others = [axis for axis in range(image.ndim) if axis != channel_axis % image.ndim]
@@ -96,6 +107,6 @@ def _with_channels_last(image: Any, channel_axis: int, shape: PerAxis) -> Any:
 
 
 def _greatest(function: Function, labels: Any) -> int:
-    if (pixels := math.prod(np.shape(labels))) == 0:
+    if (pixels := math.prod(shape_of(labels))) == 0:
         return 0
     return lines_up_to(int(limits(function, labels).max()), pixels)

@@ -10,8 +10,9 @@ from typing import Any, Unpack
 
 import numpy as np
 
+from . import _dask
 from ._arguments import Layout, PerAxis, at_least, check_exact, dtype_of, per_axis, real, whole
-from ._region_call import Call, Function, Values, checked_connectivity, checked_range
+from ._region_call import Call, Function, Values, check_room, checked_connectivity, checked_range, greatest_label
 
 __all__ = ["clear_border", "fill_holes", "flood", "flood_fill", "label", "relabel", "remove_small"]
 
@@ -20,22 +21,24 @@ def _area_arguments(image: Any, connectivity: int, range: Values | None, by_valu
     return checked_connectivity(connectivity), checked_range(range, image), bool(by_value)
 
 
-def _greatest_label(dtype: str) -> float:
-    """The library refuses the dtypes that have none."""
-    return np.iinfo(dtype).max if "int" in dtype else math.inf
-
-
-def _check_room(name: str, count: int, dtype: str) -> None:
-    if count > (most := _greatest_label(dtype)):
-        raise TypeError(f"{name}: there are {count} labels, but {dtype} holds only {most}; use a wider dtype")
-
-
 def _numbered(
     function: Function, image: Any, arguments: Sequence[Any], max_labels: int | None, dtype: Any, out: Any
 ) -> tuple[Any, Any]:
+    if _dask.is_lazy(image):
+        _dask.refuse_out(out)
+
+        def of_block(block: Any) -> tuple[Any, Any]:
+            return _numbered(function, block, arguments, max_labels, dtype, None)
+
+        if function.spans_chunks(image) and function.name == "label":
+            from ._chunks import areas
+
+            return areas.label(function, image, arguments, of_block(function.sample(image))[0])
+        return function.by_whole_images(of_block, [image])
+
     call = Call(function, {"the image": image}, arguments)
     labels, counts = call.image(dtype, out), call.row("int64")
-    most = _greatest_label(labels.dtype)
+    most = greatest_label(labels.dtype)
     if max_labels is not None and at_least(0, "max_labels", max_labels) > most:
         raise TypeError(f"max_labels is {max_labels}, but {labels.dtype} holds only {most}; use a wider dtype")
     call.run(labels.core, counts.core)
@@ -43,7 +46,7 @@ def _numbered(
     # On the CPU the library has checked. A GPU is waited for only if there can be too many.
     pixels = math.prod(call.shape[axis] for axis in function.axes)
     if call.source.core.gpu >= 0 and max_labels is None and pixels > most and 0 not in call.shape:
-        _check_room(function.name, int(count.max()), labels.dtype)
+        check_room(function.name, int(count.max()), labels.dtype)
     return labels.result(), count
 
 
@@ -144,7 +147,14 @@ def fill_holes(
     """
     limit = None if max_area is None else whole("max_area", max_area)
     arguments = checked_connectivity(connectivity), checked_range(range, image), limit
-    return Function.on("fill_holes", image, layout)({"the image": image}, arguments, dtype, out)
+    function = Function.on("fill_holes", image, layout)
+    if not function.spans_chunks(image):
+        return function({"the image": image}, arguments, dtype, out)
+    from ._chunks import areas
+
+    _dask.refuse_out(out)
+    sample = function({"the image": function.sample(image)}, arguments, dtype, None)
+    return areas.fill_holes(function, image, arguments, sample)
 
 
 def _flooded(

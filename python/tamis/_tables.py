@@ -6,7 +6,7 @@ entries: the percentiles, a point's (x, y, z), or a box's corner and then its si
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
@@ -33,7 +33,8 @@ def lines_up_to(greatest: int, pixels: int) -> int:
     """Refuses labels so sparse that their table would be huge and nearly empty."""
     if greatest > max(pixels, 2**24):
         raise ValueError(
-            f"the greatest label is {greatest}, and the table would have as many lines; relabel first, or give max_labels"
+            f"the greatest label is {greatest}, and the table would have as many lines; "
+            "relabel first, or give max_labels"
         )
     return max(greatest, 0)
 
@@ -49,8 +50,8 @@ class Measurement:
     has_channels: bool = False
     """The image has an axis for them, after all those of the labels."""
 
-    def tables(self, labels: Any, image: Any, lines: int) -> Tables:
-        """For the labels from 1 to `lines`."""
+    def tables(self, labels: Any, image: Any, lines: int, dtypes: Mapping[str, str] | None = None) -> Tables:
+        """For the labels from 1 to `lines`. `dtypes` has any that are not to be the library's choice."""
         images = {"labels": labels, "image": None if self.has_channels else image}
         call = Call(self.function, images, (self.spacing, list(self.percentiles)))
         source, channels = call.source, 1
@@ -67,7 +68,7 @@ class Measurement:
         for name in self.properties:
             place = _PLACES.index(name)
             shape = (*batch, *one_slice, 1 if name in OF_SHAPE else channels, lines, self._entries(name))
-            tables[name] = library.empty(shape, call.default_dtype(place), source.array)
+            tables[name] = library.empty(shape, (dtypes or {}).get(name) or call.default_dtype(place), source.array)
             outputs[place] = library.to_core(tables[name])
         call.run(*outputs)
         tables = {name: library.give_back(table, labels) for name, table in tables.items()}

@@ -6,7 +6,8 @@ Each channel of each image is treated alone. Samples that are not finite are in 
 from dataclasses import replace
 from typing import Any, Unpack
 
-from ._arguments import Layout, at_least, dtype_of, is_number, sample_range
+from . import _dask
+from ._arguments import Layout, at_least, dtype_of, is_number, sample_range, shape_of
 from ._dtypes import image_dtype
 from ._libraries import common_library
 from ._region_call import Call, Function, checked_range
@@ -14,15 +15,15 @@ from ._region_call import Call, Function, checked_range
 __all__ = ["histogram", "otsu", "threshold"]
 
 
-def limits(function: Function, image: Any) -> Any:
-    """The least and the greatest finite sample, or NaN, as float64 along a last axis."""
+def limits(function: Function, image: Any, dtype: str = "float64") -> Any:
+    """The least and the greatest finite sample, or NaN, along a last axis."""
     call = Call(replace(function, name="histogram"), {"the image": image}, [None])
-    ends = call.row("float64", 2)
+    ends = call.row(dtype, 2)
     call.run(None, ends.core)
     return call.numbers(ends)
 
 
-def _edges(low: Any, high: Any, steps: Any) -> Any:
+def edges_between(low: Any, high: Any, steps: Any) -> Any:
     """The ends have a last axis of one, and `steps` counts the edges."""
     margin, bins = (low == high) * 0.5, len(steps) - 1
     low, high = (low - margin) / 2, (high + margin) / 2  # The difference of the halves cannot overflow.
@@ -41,7 +42,15 @@ def histogram(
     [[3, 1], [2.0, 4.0, 6.0]]
     """
     function = Function.on("histogram", image, layout, interleave=None)
-    return _histogram(function, image, at_least(1, "bins", bins), checked_range(range, image))
+    bins, ends = at_least(1, "bins", bins), checked_range(range, image)
+    if not _dask.is_lazy(image):
+        return _histogram(function, image, bins, ends)
+    samples = _histogram(function, function.sample(image), bins, ends)
+    if not function.spans_chunks(image):
+        return function.by_whole_images(lambda block: _histogram(function, block, bins, ends), [image], samples)
+    from ._chunks import histograms
+
+    return histograms.histogram(function, image, bins, ends)
 
 
 def _histogram(function: Function, image: Any, bins: int, range: list[float] | None) -> tuple[Any, Any]:
@@ -52,11 +61,11 @@ def _histogram(function: Function, image: Any, bins: int, range: list[float] | N
         call.run(counted.core)
         counts = call.numbers(counted)
         zeros = counts[..., :1] * steps[:1]
-        return counts, _edges(zeros + range[0], zeros + range[1], steps)
+        return counts, edges_between(zeros + range[0], zeros + range[1], steps)
     found = call.row("float64", 2)
     call.run(counted.core, found.core)
     ends = call.numbers(found)
-    return call.numbers(counted), _edges(ends[..., :1], ends[..., 1:], steps)
+    return call.numbers(counted), edges_between(ends[..., :1], ends[..., 1:], steps)
 
 
 def otsu(image: Any, **layout: Unpack[Layout]) -> Any:
@@ -68,7 +77,14 @@ def otsu(image: Any, **layout: Unpack[Layout]) -> Any:
     >>> int(otsu(np.uint8([[1, 2, 3, 50, 60]])))
     3
     """
-    return _otsu(Function.on("otsu", image, layout, interleave=None), image)
+    function = Function.on("otsu", image, layout, interleave=None)
+    if not _dask.is_lazy(image):
+        return _otsu(function, image)
+    if not function.spans_chunks(image):
+        return function.by_whole_images(lambda block: (_otsu(function, block),), [image])[0]
+    from ._chunks import histograms
+
+    return histograms.otsu(function, image, dtype_of(_otsu(function, function.sample(image))))
 
 
 def _otsu(function: Function, image: Any) -> Any:
@@ -89,21 +105,41 @@ def threshold(
     [[False, False, False, True, True]]
     """
     function = Function.on("threshold", image, layout, interleave=None)
-    if level is None or is_number(level):
-        number = None if level is None else sample_range("level", level, level, dtype_of(image))[1]
-        return function({"the image": image}, (number, bool(below)), dtype, out)
-    return _threshold_at(function, image, level, bool(below), dtype, out)
+    if level is None and function.spans_chunks(image):
+        level = otsu(image, **layout)
+    if level is not None and not is_number(level):
+        return _threshold_at(function, image, level, bool(below), dtype, out)
+    arguments = None if level is None else sample_range("level", level, level, dtype_of(image))[1], bool(below)
+    if not function.spans_chunks(image):
+        return function({"the image": image}, arguments, dtype, out)
+    _dask.refuse_out(out)
+
+    def of_block(block: Any) -> Any:
+        return function({"the image": block}, arguments, dtype, None)
+
+    return image.map_blocks(of_block, meta=of_block(function.sample(image)))
 
 
 def _threshold_at(function: Function, image: Any, levels: Any, below: bool, dtype: Any, out: Any) -> Any:
+    whole = shape_of(image)
+    shape = tuple([whole[axis] for axis in function.others(len(whole))])
+    if shape_of(levels) not in (shape, ()):
+        raise ValueError(f"level has the shape {shape_of(levels)}, but the axes that are not filtered have {shape}")
+    if _dask.is_lazy(image) or _dask.is_lazy(levels):
+        from ._chunks import histograms
+
+        def of_block(block: Any, levels: Any) -> Any:
+            return _threshold_at(function, block, levels, below, dtype, None)
+
+        _dask.refuse_out(out)
+        image, levels = _dask.all_lazy([image, levels])
+        return histograms.threshold(function, image, levels, of_block)
+
     library = common_library({"the image": image, "level": levels})
     call = Call(function, {"the image": image}, (None, below))
-    levels = library.adopt(levels)
-    shape = tuple([call.shape[axis] for axis in function.others(len(call.shape))])
-    if tuple(levels.shape) not in (shape, ()):
-        raise ValueError(f"level has the shape {tuple(levels.shape)}, but the axes that are not filtered have {shape}")
-    index = tuple([None if axis in function.axes else slice(None) for axis in range(len(call.shape))])
-    pixels = library.dense(call.source.arranged(library.broadcast(levels, shape)[index]), image_dtype(levels, "level"))
+    levels = library.broadcast(library.adopt(levels), shape)
+    pixels = levels[tuple([None if axis in function.axes else slice(None) for axis in range(len(whole))])]
+    pixels = library.dense(call.source.arranged(pixels), image_dtype(levels, "level"))
     call.inputs.append(library.to_core(pixels))
     target = call.image(dtype, out)
     call.run(target.core)

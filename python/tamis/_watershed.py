@@ -46,7 +46,7 @@ def local_maxima(
     out: Any = None,
     **layout: Unpack[Layout],
 ) -> Any:
-    """True at the first pixel of each plateau that has no higher neighbour. By default the connectivity is the greatest.
+    """True at the first pixel of each plateau that has no higher neighbour. `connectivity` is by default full.
 
     A maximum counts only if every path from it to a higher pixel falls by at least `prominence`; equal ones with less
     of a dip between them count once. Of those, each is dropped that has another nearer than `min_distance`, in the unit
@@ -78,7 +78,7 @@ def watershed(
     out: Any = None,
     **layout: Unpack[Layout],
 ) -> Any:
-    """Grows the pixels of `markers` that are not 0 into basins. `invert` grows them from peaks, as a distance map needs.
+    """Grows the pixels of `markers` that are not 0 into basins. `invert` starts from peaks, as for a distance map.
 
     The result has the dtype of integer markers. Bool markers are first numbered by `label`, which takes `dtype`.
 
