@@ -4,6 +4,7 @@
 #include <span>
 
 #include "array.hpp"
+#include "released.hpp"
 
 namespace tamis::python {
 namespace {
@@ -63,9 +64,10 @@ void Filter::run(const nb::tuple& inputs, const nb::tuple& outputs, std::size_t 
   unpack(inputs, sources);
   unpack(outputs, targets);
 
-  const nb::gil_scoped_release no_gil;
+  const int threads = threads_or_default(shared.threads);
+  Released no_gil;
   const Batches batches(arrays, batch_axes);
-  const Execution execution{.stream = reinterpret_cast<Stream>(stream), .threads = shared.threads};
+  const Execution execution{.stream = reinterpret_cast<Stream>(stream), .threads = threads, .watcher = &no_gil};
   const auto run_batches = [&]<class AnyView>(const Body<AnyView>& body) {
     BasicInvocation<AnyView> call{name_, shared, execution};
     for (std::int64_t batch = 0; batch < batches.count(); ++batch) {

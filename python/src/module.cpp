@@ -3,6 +3,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "binding.hpp"
+#include "released.hpp"
 
 namespace tamis::python {
 namespace {
@@ -69,7 +70,7 @@ void define(nb::module_& module) {
     return names;
   });
   module.def("new_array", new_array);
-  const nb::call_guard<nb::gil_scoped_release> no_gil;
+  const nb::call_guard<Released> no_gil;
   module.def("synchronize", [](int gpu) { synchronize(Cuda{gpu}); }, no_gil);
 
   nb::class_<Array>(module, "Array")

@@ -27,7 +27,7 @@ class Layout(TypedDict, total=False):
     axes: the two axes of an image to filter along, or the three of a volume. The others are a batch. A window, mask,
         kernel, sigma or spacing for three axes also makes the array a volume.
     channel_axis: instead or as well, the axis of channels. The last two of the others are filtered, or the last three.
-    threads: the most CPU threads to use; 0 for all.
+    threads: the most CPU threads to use; 0 for as many as OMP_NUM_THREADS says, or all.
     """
 
     axes: PerAxis | None
