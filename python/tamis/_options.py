@@ -26,7 +26,7 @@ _SCIPY_OPTIONS = {
 }
 
 # The modes of scipy.ndimage and numpy.pad that have another name here.
-_SCIPY_BORDERS = {
+SCIPY_BORDERS = {
     "nearest": "replicate",
     "edge": "replicate",
     "grid-mirror": "reflect",
@@ -68,7 +68,7 @@ def shared_options(
         if border is not None or "border" not in options:
             return make(threads, anchor, border, border_value, rounding, part, bool(get("skip_alpha")))
     except ValueError as error:
-        for theirs, ours in _SCIPY_BORDERS.items():
+        for theirs, ours in SCIPY_BORDERS.items():
             if str(error).startswith(f"border is '{theirs}'"):
                 raise ValueError(f"{error}; use '{ours}' for '{theirs}'") from None
         raise

@@ -1,0 +1,81 @@
+"""Connected areas, and their boxes."""
+
+import operator
+from typing import Any
+
+import numpy as np
+
+import tamis
+
+from .._arguments import dtype_of
+from .._dask import is_lazy
+from ._arrays import Target, on_host, real_array
+from ._peers import Lacking, or_peer
+from ._structures import connectivity_of
+
+__all__ = ["find_objects", "label"]
+
+
+def as_image(array: Any) -> Any:
+    """With the two or three axes that Tamis's functions on regions take."""
+    if array.ndim > 3:
+        raise Lacking("more than three axes")
+    return array[(None,) * (2 - array.ndim)] if array.ndim < 2 else array
+
+
+def all_axes(array: Any) -> tuple[int, ...]:
+    return tuple(range(array.ndim))
+
+
+def _connectivity(structure: Any, ndim: int) -> int:
+    if structure is None:
+        return 1
+    cells = on_host(structure) != 0
+    if cells.ndim != ndim:
+        raise RuntimeError(f"structure has {cells.ndim} axes, but the input has {ndim}")
+    if cells.shape != (3,) * ndim:
+        raise ValueError(f"structure has the shape {cells.shape}; each side must be 3")
+    if ndim and (connectivity := connectivity_of(cells)):
+        return connectivity
+    raise Lacking("a structure that generate_binary_structure does not make")
+
+
+@or_peer
+def label(input: Any, structure: Any = None, output: Any = None) -> Any:
+    """Numbers the areas of samples that are not 0. Returns the labels, unless `output` is an array, and their count."""
+    given = real_array(input)
+    image, connectivity = as_image(given), _connectivity(structure, given.ndim)
+    if (
+        hasattr(output, "ndim")
+        and not isinstance(output, type | np.dtype)
+        and tuple(output.shape) != tuple(given.shape)
+    ):
+        raise ValueError(f"output has the shape {tuple(output.shape)}, but the input has {tuple(given.shape)}")
+    usual = "int32" if np.prod(given.shape) < 2**31 - 2 else "int64"
+    target = Target.of(output, given, usual)
+    labels, count = tamis.label(image, connectivity=connectivity, dtype=usual, axes=all_axes(image))
+    if not (is_lazy(count) and target.dtype == usual):
+        count = int(count)
+        if count > (
+            1
+            if target.dtype == "bool"
+            else np.iinfo(target.dtype).max
+            if "int" in target.dtype
+            else 2 ** np.finfo(target.dtype).nmant * 2
+        ):
+            raise RuntimeError(f"there are {count} labels, which {target.dtype} cannot number")
+    labels = target.store(labels.reshape(given.shape))
+    return (labels, count) if target.array is None else count
+
+
+@or_peer
+def find_objects(input: Any, max_label: int = 0) -> Any:
+    """For each label from 1, the slices of its box, or None if it has no pixel."""
+    given = real_array(input)
+    if "float" in dtype_of(given):
+        raise Lacking("labels that are floats")
+    labels, most = as_image(given), operator.index(max_label)
+    table = tamis.measure(labels, properties="box", max_labels=most if most > 0 else None, axes=all_axes(labels))
+    ends = [on_host(table[f"box-{index}"]).tolist() for index in range(2 * labels.ndim)]
+    boxes = zip(*(map(slice, ends[axis], ends[axis + labels.ndim]) for axis in range(labels.ndim)), strict=True)
+    return [box[labels.ndim - given.ndim :] if box[-1].stop > 0 else None for box in boxes]

@@ -1,0 +1,5 @@
+if(TAMIS_PYTHON)
+  include(${PROJECT_SOURCE_DIR}/cmake/Pytest.cmake)
+  tamis_add_pytest(ndimage)
+  set_property(TEST ndimage APPEND PROPERTY ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+endif()
