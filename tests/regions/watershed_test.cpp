@@ -37,8 +37,8 @@ using Floods = RegionTest;
 
 TEST_P(Floods, Reconstruct) {
   on_random_stages([](Stage& stage) {
-    const Prop& mask = stage.input(any_type(), one_of({Look::terrain, Look::mask}));
-    const Prop& marker = stage.input(mask.type(), one_of({Look::terrain, Look::specks}));
+    const Prop& mask = stage.input(chance(20) ? Type::boolean : any_type(), one_of({Look::terrain, Look::mask}));
+    const Prop& marker = stage.input(mask.type(), one_of({Look::terrain, Look::specks, Look::mask}));
     const Prop& dst = chance(20) ? marker : stage.output(mask.type());
     const bool dilates = chance(60);
     TAMIS_ON(stage, reconstruct, marker, mask, dst, {stage.grid.connectivity, !dilates});

@@ -29,6 +29,9 @@ struct Ordinals {
         zero(limits_of(type).low < 0 ? last / 2 + 1 : 0),
         sign(is_float(type) ? zero : 0),
         infinity(is_float(type) ? bits_of(type, HUGE_VAL) : last) {}
+  template <class Wider>
+  TAMIS_HD explicit Ordinals(const Ordinals<Wider>& other)
+      : last(other.last), zero(other.zero), sign(other.sign), infinity(other.infinity) {}
 
   [[nodiscard]] TAMIS_HD bool is_nan(Word bits) const { return Word(bits & ~sign) > infinity; }
   /// It has no branch, so that loops over it vectorise.

@@ -14,6 +14,21 @@ Terrain part_of(const Terrain& terrain, const Group& group) {
   return {group(terrain.heights.view), group(terrain.mask.view)};
 }
 
+/// Booleans need no flood: the mask's areas that the marker touches stay. By erosion, its gaps do.
+Components rebuilt_areas(const Lattice& pixels, const volume::ConstView& marker, const volume::ConstView& mask,
+                         const volume::View& dst, const ReconstructOptions& options) {
+  const bool dilates = !options.by_erosion;
+  const Choice choice{.dst = dst,
+                      .areas = dilates ? Choice::Areas::touched : Choice::Areas::untouched,
+                      .marks = {.src = marker, .outside = dilates},
+                      .with_the_rest = !dilates,
+                      .colour = {1}};
+  return {.pixels = pixels,
+          .members = {.src = mask, .outside = dilates},
+          .connectivity = options.connectivity,
+          .goal = choice};
+}
+
 void rebuild(const In& marker, const In& mask, const Out& dst, const ReconstructOptions& options,
              const Execution& execution) {
   RegionCall call("reconstruct", marker, execution, RegionCall::Channels::one, "marker");
@@ -24,6 +39,8 @@ void rebuild(const In& marker, const In& mask, const Out& dst, const Reconstruct
   const volume::ConstView sources = call.src_apart();
   call.in_groups([&](const Group& group) {
     if (group.pixels.count() == 0) return;
+    if (call.type() == Type::boolean)
+      return run(rebuilt_areas(group.pixels, group(sources), group(heights), group(out), options), call);
     run(Flooding{.pixels = group.pixels,
                  .terrain = {group(heights)},
                  .connectivity = options.connectivity,

@@ -20,11 +20,12 @@ struct Members {
 
 /// Writes `colour` on the chosen areas, and elsewhere `backdrop`'s pixels, or 0 if that is empty.
 struct Choice {
-  enum class Areas : std::uint8_t { all, on_edge, off_edge, at_seed };
+  enum class Areas : std::uint8_t { all, on_edge, off_edge, at_seed, touched, untouched };
 
   volume::View dst;
   Areas areas = Areas::all;
   volume::Point seed = {};
+  Members marks = {};                        ///< The pixels that touch an area by lying in it.
   std::int64_t max_area = INT64_MAX;         ///< Only for `all` and `off_edge`.
   bool with_the_rest = false;                ///< Also choose the pixels that are in no area.
   std::array<std::uint64_t, 4> colour = {};  ///< The channels' bits. The last goes for any further channels too.

@@ -107,18 +107,21 @@ const Interval* intervals_at(Processor& processor, const Members& members, volum
 }
 
 template <class Processor>
-void pack_members(Processor& processor, const Components& job, const Runs& runs) {
-  const Members& members = job.members;
+void pack_members(Processor& processor, const Runs& runs, const Members& members, std::uint64_t* plane,
+                  volume::Point seed = {}) {
   const Type type = members.src.front.type;
-  const Interval* by_channel =
-      members.tolerance ? intervals_at(processor, members, std::get<Choice>(job.goal).seed) : nullptr;
+  const Interval* by_channel = members.tolerance ? intervals_at(processor, members, seed) : nullptr;
   dispatch_size(type, [&]<class Word>() {
-    const Ordinals<Word> ordinals(type);
-    pack_into(processor, runs, runs.set,
-              PackMembers<Word, grain<Processor>>{members.src, ordinals, interval_of(type, members.range), by_channel,
-                                                  members.outside});
-    if (job.by_value)
-      pack_into(processor, runs, runs.starts, PackChanges<Word, grain<Processor>>{members.src, ordinals});
+    pack_into(processor, runs, plane,
+              PackMembers<Word, grain<Processor>>{members.src, Ordinals<Word>(type), interval_of(type, members.range),
+                                                  by_channel, members.outside});
+  });
+}
+
+template <class Processor>
+void pack_changes(Processor& processor, const Runs& runs, const volume::ConstView& src) {
+  dispatch_size(src.front.type, [&]<class Word>() {
+    pack_into(processor, runs, runs.starts, PackChanges<Word, grain<Processor>>{src, Ordinals<Word>(src.front.type)});
   });
 }
 

@@ -38,7 +38,7 @@ const std::uint32_t* number_by_scan(Processor& processor, const Runs& runs, cons
   return tags;
 }
 
-/// Joins to run 0 the areas that touch the edge, or that hold the seed.
+/// Joins to run 0 the areas that touch the edge, or that hold the seed or a mark.
 template <class Processor>
 void mark(Processor& processor, const Runs& runs, const Choice& choice) {
   if (choice.areas == Choice::Areas::at_seed) {
@@ -46,6 +46,16 @@ void mark(Processor& processor, const Runs& runs, const Choice& choice) {
     processor.each(runs.pixels.items, [=] TAMIS_HD(std::int64_t item) {
       const Voxel p{seed.x, seed.y, seed.z, item};
       if (runs.has(p)) runs.unite(0, runs.run_at(runs.word_of(p), static_cast<int>(p.x & 63)));
+    });
+    return;
+  }
+  if (choice.areas == Choice::Areas::touched || choice.areas == Choice::Areas::untouched) {
+    auto* marks = processor.call.template scratch<std::uint64_t>(runs.words.count());
+    pack_members(processor, runs, choice.marks, marks);
+    processor.each(runs.words.count(), [=] TAMIS_HD(std::int64_t word) {
+      runs.for_each_part(word, [&](std::uint32_t run, std::uint64_t part) {
+        if ((part & marks[word]) != 0) runs.unite(0, run);
+      });
     });
     return;
   }
@@ -77,7 +87,8 @@ template <class Processor>
 void write_choice(Processor& processor, const Runs& runs, const Choice& choice) {
   const std::int64_t max_area = choice.max_area;
   const std::uint32_t* areas = max_area < max_region_pixels ? count_pixels(processor, runs, max_area) : nullptr;
-  const bool wants_marked = choice.areas == Choice::Areas::on_edge || choice.areas == Choice::Areas::at_seed;
+  const bool wants_marked = choice.areas == Choice::Areas::on_edge || choice.areas == Choice::Areas::at_seed ||
+                            choice.areas == Choice::Areas::touched;
   const bool with_the_rest = choice.with_the_rest;
   processor.each(runs.words, [=] TAMIS_HD(Voxel, std::int64_t word) {
     std::uint64_t chosen = with_the_rest ? ~runs.set[word] : 0;
@@ -101,12 +112,14 @@ struct ComponentStages {
 template <class Processor>
 void find_components(const Components& job, Processor& processor, const ComponentStages<Processor>& stages) {
   const Runs runs(job, processor.call);
+  const auto* choice = std::get_if<Choice>(&job.goal);
   const auto* summits = std::get_if<Summits>(&job.goal);
   if (summits != nullptr) {
     const PackUnsurpassed<grain<Processor>> pack{job.pixels, job.connectivity, job.members.src, summits->terrain};
     pack_into(processor, runs, runs.set, pack, 2000);
   } else {
-    pack_members(processor, job, runs);
+    pack_members(processor, runs, job.members, runs.set, choice != nullptr ? choice->seed : volume::Point{});
+    if (job.by_value) pack_changes(processor, runs, job.members.src);
   }
   number_runs(processor, runs, job.by_value);
   stages.join(processor, Contacts(job, runs));
@@ -116,7 +129,6 @@ void find_components(const Components& job, Processor& processor, const Componen
     return dispatch_size(labels->labels.front.type,
                          [&]<class Word>() { paint_labels<Word>(processor, runs, tags, *labels); });
   }
-  const auto* choice = std::get_if<Choice>(&job.goal);
   if (choice != nullptr && choice->areas != Choice::Areas::all) mark(processor, runs, *choice);
   stages.flatten(processor, runs);
   choice != nullptr ? write_choice(processor, runs, *choice) : write_summits(processor, job, runs, *summits);

@@ -68,13 +68,18 @@ struct Planes {
     return {view, {.x = x, .item = item(plane)}, channel(plane)};
   }
 
-  /// Calls `visit(bits)` for the samples of a stretch of `pixels`.
+  /// Calls `visit(first, step)` for the samples of a stretch of `pixels`.
+  template <class AnyStretch, class Visit>
+  TAMIS_HD void with_samples(const AnyStretch& stretch, Visit visit) const {
+    const Voxel p{stretch.first.x, stretch.first.y, stretch.first.z, item(stretch.first.item)};
+    with_words_at(src.view, p, [&](const auto* words) {
+      visit(words + channel(stretch.first.item), std::int64_t{AnyStretch::lanes} * src.view.front.channels);
+    });
+  }
+  /// Calls `visit(bits)` for each of them.
   template <class AnyStretch, class Visit>
   TAMIS_HD void for_each_sample(const AnyStretch& stretch, Visit visit) const {
-    const Voxel p{stretch.first.x, stretch.first.y, stretch.first.z, item(stretch.first.item)};
-    const std::int64_t step = AnyStretch::lanes * src.view.front.channels;
-    with_words_at(src.view, p, [&](const auto* samples) {
-      samples += channel(stretch.first.item);
+    with_samples(stretch, [&](const auto* samples, std::int64_t step) {
       for (int i = 0; i < stretch.count; ++i) visit(samples[i * step]);
     });
   }

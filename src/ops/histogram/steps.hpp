@@ -11,6 +11,22 @@ namespace tamis::detail {
 inline constexpr std::int64_t otsu_bins = 256;
 inline constexpr std::int64_t most_otsu_values = 65'536;
 
+/// It computes in the samples' own size, so that it vectorises.
+template <class Word>
+TAMIS_HD Extremes extremes_within(Interval wanted, const Ordinals<>& wide, const Word* samples, std::int64_t step,
+                                  int count) {
+  const Ordinals<Word> ordinals(wide);
+  Word least = ordinals.last;
+  Word greatest = 0;
+  for (int i = 0; i < count; ++i) {
+    const Word ordinal = ordinals(samples[i * step]);
+    const Word unwanted = Word{wanted.contains(ordinal)} - 1;
+    least = std::min<Word>(least, ordinal | unwanted);
+    greatest = std::max<Word>(greatest, ordinal & ~unwanted);
+  }
+  return least > greatest ? Extremes{} : Extremes{~std::uint64_t{least}, greatest};
+}
+
 /// Of each plane's finite samples.
 template <class Processor>
 const Extremes* find_limits(Processor& processor, const Planes& planes) {
@@ -18,11 +34,9 @@ const Extremes* find_limits(Processor& processor, const Planes& planes) {
   const Type type = planes.src.view.front.type;
   const Interval finite = interval_of(type, {-DBL_MAX, DBL_MAX});
   processor.each_stretch(planes.pixels, [=] TAMIS_HD(typename Processor::Stretch stretch) {
-    Extremes part{};
-    planes.for_each_sample(stretch, [&](std::uint64_t bits) {
-      if (const std::uint64_t ordinal = planes.src.ordinals(bits); finite.contains(ordinal)) part.add(ordinal);
+    planes.with_samples(stretch, [&](const auto* samples, std::int64_t step) {
+      limits[stretch.first.item].merge(extremes_within(finite, planes.src.ordinals, samples, step, stretch.count));
     });
-    limits[stretch.first.item].merge(part);
   });
   return limits;
 }
