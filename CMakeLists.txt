@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(tamis VERSION 0.1.0 DESCRIPTION "Fast, exact image filters for NVIDIA GPUs and CPUs" LANGUAGES C CXX)
+project(tamis VERSION 0.2.0 DESCRIPTION "Fast, exact image filters for NVIDIA GPUs and CPUs" LANGUAGES C CXX)
 
 set(TAMIS_CUDA AUTO CACHE STRING "Build the CUDA back end: ON, OFF, or AUTO for when nvcc is found")
 option(TAMIS_IO "Build tamis::io and the command line" ON)
