@@ -147,7 +147,10 @@ def cpu_rows() -> Iterator[Row]:
             neighbours = 2 * len(shape) if connectivity == 1 else 3 ** len(shape) - 1
             yield Row(f"label {neighbours}-way", image, shape, label(connectivity), labellers(neighbours))
     for image, shape in masks:
-        yield Row("fill holes", image, shape, fill_holes, {"fill_voids": fill_voids.fill}, lambda mask: (mask > 0,))
+        # In a volume of noise, fill_voids differs from SciPy and Tamis in a few voxels.
+        yield Row(
+            "fill holes", image, shape, fill_holes, {"fill_voids": fill_voids.fill}, lambda mask: (mask > 0,), 1e-6
+        )
 
     cross = tamis.cross(3)
     peers: dict[str, Callable[..., Any]] = {"scikit-image": partial(skimage.morphology.reconstruction, footprint=cross)}

@@ -16,6 +16,9 @@ const char* remedy(ErrorCode code, Type type) {
   switch (code) {
     case ErrorCode::bad_type:
       if (type == Type::bf16) return "; write .raw or .csv, or widen them with --type f32";
+      // These are often labels, which a stretch would merge.
+      if (type == Type::i32 || type == Type::u32)
+        return "; write .tif or .npy, or if they fit, narrow them with --type u16 or --type u8";
       return "; write .tif or .npy, or round them with --type u8, or rescale them with 'then convert --stretch --type "
              "u8'";
     case ErrorCode::bad_value:

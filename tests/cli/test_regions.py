@@ -252,3 +252,9 @@ def test_refusals(tamis, steps, cause):
     np.save("small.npy", np.zeros((2, 3), np.uint8))
     Image.new("LA", (40, 40)).save("alpha.png")
     assert cause in tamis.refuses(*steps.split(), "dots.npy", "out.tif")
+
+
+def test_labels_that_a_format_cannot_hold_are_not_to_be_stretched(tamis):
+    np.save("dots.npy", np.tile(np.uint8([[1, 0], [0, 0]]), (20, 20)))
+    advice = tamis.refuses("label", "dots.npy", "labels.png")
+    assert "--type u16" in advice and "stretch" not in advice

@@ -31,7 +31,7 @@ def counted(function, counter):
 def pytest_sessionstart():
     stand_in = types.ModuleType("scipy.ndimage")
     vars(stand_in).update(vars(scipy.ndimage))
-    for name in ndimage.__all__:
+    for name in set(ndimage.__all__) - set(_peers.FORWARDED):
         theirs, ours = getattr(scipy.ndimage, name), counted(getattr(ndimage, name), "Tamis")
         setattr(stand_in, name, ours)
         if theirs in xp_capabilities_table:

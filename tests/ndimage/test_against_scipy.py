@@ -2,6 +2,7 @@
 
 import inspect
 import os
+import pickle
 
 import dask.array as da
 import numpy as np
@@ -9,6 +10,7 @@ import pytest
 import scipy.ndimage
 from numpy.testing import assert_allclose, assert_array_equal
 from tamis import ndimage
+from tamis.ndimage._peers import FORWARDED
 
 CASES = int(os.environ.get("TAMIS_TEST_CASES", "60"))
 MODES = ["reflect", "constant", "nearest", "mirror", "wrap", "grid-wrap", "grid-constant", "grid-mirror"]
@@ -153,8 +155,9 @@ def assert_same(ours, theirs, steps):
 
 
 def test_every_function_is_drawn_and_has_scipys_signature():
-    assert set(CALLS) | {"generate_binary_structure"} == set(ndimage.__all__)
-    for name in ndimage.__all__:
+    assert {*CALLS, "generate_binary_structure", *FORWARDED} == set(ndimage.__all__) == set(scipy.ndimage.__all__)
+    for name in CALLS:
+        assert pickle.loads(pickle.dumps(getattr(ndimage, name))) is getattr(ndimage, name)
         ours, theirs = (inspect.signature(getattr(module, name)).parameters for module in (ndimage, scipy.ndimage))
         assert [each.replace(annotation=each.empty) for each in ours.values()] == list(theirs.values()), name
 
@@ -213,5 +216,34 @@ def test_the_rest_goes_to_scipy():
     assert_array_equal(ndimage.median_filter(image, 3), scipy.ndimage.median_filter(image, 3))
     with pytest.raises(NotImplementedError, match="more than three axes"):
         ndimage.median_filter(da.from_array(image), 3)
-    with pytest.raises(AttributeError, match="sharpen"):
-        _ = ndimage.sharpen
+    assert pickle.loads(pickle.dumps(ndimage.zoom)) is ndimage.zoom
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda module, image: module.percentile_filter(image, np.uint8(90), 5),
+        lambda module, image: module.maximum_filter(image, 2 * 2.5 + 1),
+        lambda module, image: module.uniform_filter(image, 3.0),
+        lambda module, image: module.uniform_filter1d(image, 100_001),
+        lambda module, image: module.grey_dilation(image, np.uint8(4)),
+        lambda module, image: module.binary_dilation(image > 20, output=np.uint8),
+        lambda module, image: module.convolve1d(image, [1, 2, 3], axis=np.array(0)),
+        lambda module, image: module.sum(np.uint8(image), image > 3, 1),
+        lambda module, image: module.extrema(np.ma.masked_greater(image, 9)),
+        lambda module, image: module.distance_transform_edt(image, (0, 1)),
+    ],
+)
+def test_unusual_arguments(call):
+    image = np.arange(25.0).reshape(5, 5)
+    assert_same(call(ndimage, image), call(scipy.ndimage, image), 0)
+
+
+@pytest.mark.parametrize("name", [*CALLS, "zoom"])
+def test_tensors_give_the_same(name):
+    torch = pytest.importorskip("torch")
+    for seed in range(8):
+        draw = Draw(seed)
+        arguments = CALLS[name](draw) if name in CALLS else {"zoom": 2}
+        function = getattr(ndimage, name)
+        assert_same(function(torch.from_numpy(draw.image), **arguments), function(draw.image, **arguments), 0)

@@ -1,7 +1,7 @@
 """scipy.ndimage on Tamis, for NumPy, CuPy, PyTorch and Dask arrays: `from tamis import ndimage`.
 
-The functions have SciPy's arguments, and SciPy documents them. Any other name, and any call that Tamis has no filter
-for, goes to SciPy, or for a GPU array to CuPy. docs/ndimage.md lists those, and the differences.
+The functions have SciPy's arguments, and SciPy documents them. Those that Tamis lacks, and any call that Tamis has no
+filter for, go to SciPy, or for a GPU array to CuPy. docs/ndimage.md lists those, and the differences.
 """
 
 # ruff: noqa: F403
@@ -16,9 +16,10 @@ from ._linear import *
 from ._order import *
 from ._statistics import *
 
-if not _typing.TYPE_CHECKING:
+if _typing.TYPE_CHECKING:
+
+    def __getattr__(name: str) -> _typing.Callable[..., _typing.Any]: ...
+
+else:
+    globals().update({name: _peers.forwarded(name) for name in _peers.FORWARDED})
     __all__ = [name for name in dir() if not name.startswith("_")]
-
-
-def __getattr__(name: str) -> _typing.Callable[..., _typing.Any]:
-    return _peers.forwarded(name)

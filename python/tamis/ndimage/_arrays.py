@@ -1,5 +1,6 @@
 """SciPy's rules for inputs and for `output=`."""
 
+import sys
 import warnings
 from collections.abc import Callable
 from typing import Any, Self
@@ -31,6 +32,13 @@ def real_array(given: Any) -> Any:
     if dtype_of(array) not in DTYPES:
         raise Lacking(f"the dtype {dtype_of(array)}")
     return array
+
+
+def beside(image: Any, given: Any) -> Any:
+    """A mask or labels. SciPy takes a tensor for a NumPy array, so they may be of the other kind."""
+    if hasattr(image, "is_cuda") == hasattr(given, "is_cuda") or is_lazy(given):
+        return real_array(given)
+    return sys.modules["torch"].as_tensor(given, device=image.device) if hasattr(image, "is_cuda") else on_host(given)
 
 
 def on_host(given: Any) -> Any:
@@ -70,7 +78,7 @@ class Target:
     def of(cls, output: Any, image: Any, default: str | None = None, name: str = "output") -> Self:
         if output is None:
             return cls(default or dtype_of(image))
-        if isinstance(output, type) or not hasattr(output, "ndim") or isinstance(output, np.dtype):
+        if not is_array(output):
             target = cls(dtype_name(output))
         elif tuple(output.shape) != tuple(image.shape):
             raise RuntimeError(f"{name} has the shape {tuple(output.shape)}, but the input has {tuple(image.shape)}")
@@ -104,9 +112,17 @@ class Target:
     def join(self, real: Any, imaginary: Any) -> Any:
         if is_lazy(real):
             return real.map_blocks(Target(self.dtype).join, imaginary, meta=real._meta.astype(self.dtype))
-        result = library_of(real).empty(real.shape, self.dtype, real) if self.array is None else self.array
+        if (result := self.array) is None and hasattr(real, "is_cuda"):
+            result = real.new_empty(real.shape, dtype=real.dtype.to_complex())
+        elif result is None:
+            result = library_of(real).empty(real.shape, self.dtype, real)
         result.real[...], result.imag[...] = real, imaginary
         return result
+
+
+def is_array(output: Any) -> bool:
+    """As opposed to a dtype."""
+    return hasattr(output, "ndim") and not isinstance(output, type | np.dtype)
 
 
 def complex_target(output: Any, image: Any) -> tuple[Target, Target]:

@@ -11,7 +11,7 @@ import tamis
 
 from .._arguments import PerAxis, dtype_of
 from .._dask import is_lazy
-from ._arrays import Target, filled, on_host, real_array
+from ._arrays import Target, beside, filled, is_array, on_host, real_array
 from ._peers import Lacking, or_peer
 from ._structures import connectivity_of, generate_binary_structure
 from ._windows import Placement, axes_of, for_each, reflected, spans_under
@@ -33,6 +33,11 @@ def _bits(given: Any) -> Any:
     return array if dtype_of(array) == "bool" else tamis.where(array, True, False, dtype="bool")
 
 
+def _target(output: Any, image: Any) -> Target:
+    """As in SciPy, a dtype is ignored."""
+    return Target.of(output if is_array(output) else None, image, "bool")
+
+
 def _negated(array: Any) -> Any:
     return tamis.where(array, False, True, dtype="bool")
 
@@ -52,7 +57,7 @@ class _Step:
     def erosion(cls, image: Any, structure: Any, origin: Any, axes: Any, outside: Any = 0, mask: Any = None) -> "_Step":
         chosen = axes_of(axes, image.ndim)
         cells = generate_binary_structure(len(chosen), 1) if structure is None else on_host(structure) != 0
-        if mask is not None and tuple((mask := _bits(mask)).shape) != tuple(image.shape):
+        if mask is not None and tuple((mask := _bits(beside(image, mask))).shape) != tuple(image.shape):
             raise RuntimeError(f"mask has the shape {tuple(mask.shape)}, but the input has {tuple(image.shape)}")
         origins = for_each("origin", origin, len(chosen))
         spans_under("structure", cells, image, chosen, 0, "constant")
@@ -88,7 +93,7 @@ class _Step:
         """That many times, or for fewer than 1 until nothing changes."""
         iterations = operator.index(iterations)
         if iterations < 1 and is_lazy(image):
-            raise ValueError("a change may travel through any number of chunks; give iterations, or an array in memory")
+            raise NotImplementedError("to go on until nothing changes needs an array in memory; compute it first")
         if iterations < 1 and self.connectivity and len(self.axes) > 1:
             return self._settled(self.once(image))
         for done in itertools.count(1):
@@ -116,7 +121,7 @@ def _in_turn(
     axes: Any,
 ) -> Any:
     image = _bits(input)
-    target, erosion = Target.of(output, image), _Step.erosion(image, structure, origin, axes, border_value, mask)
+    target, erosion = _target(output, image), _Step.erosion(image, structure, origin, axes, border_value, mask)
     for each in dilates:
         image = (erosion.dilation() if each else erosion).repeated(image, iterations)
     return target.store(image)
@@ -217,7 +222,7 @@ def binary_fill_holes(
 ) -> Any:
     """True except on the zeros that can be reached from outside."""
     image = real_array(input)
-    target, step = Target.of(output, image, "bool"), _Step.erosion(image, structure, origin, axes, outside=1)
+    target, step = _target(output, image), _Step.erosion(image, structure, origin, axes, outside=1)
     if step.connectivity and len(step.axes) > 1:
         return _returned(tamis.fill_holes(image, connectivity=step.connectivity, axes=step.axes), target)
     inward = replace(step, mask=_negated(image)).dilation()
@@ -241,4 +246,4 @@ def binary_hit_or_miss(
     miss = _Step.erosion(
         image, ~hit.structure if structure2 is None else structure2, origin1 if origin2 is None else origin2, axes
     )
-    return _returned(tamis.subtract(hit.once(image), replace(miss, dilates=True).once(image)), Target.of(output, image))
+    return _returned(tamis.subtract(hit.once(image), replace(miss, dilates=True).once(image)), _target(output, image))

@@ -4,10 +4,11 @@ from typing import Any
 
 import tamis
 
+from .._dask import is_lazy
 from .._libraries import library_of
 from ._arrays import Target, real_array
 from ._labels import all_axes, as_image
-from ._peers import or_peer
+from ._peers import Lacking, or_peer
 from ._windows import for_each
 
 __all__ = ["distance_transform_edt"]
@@ -40,6 +41,12 @@ def distance_transform_edt(
         _check_output("indices", indices, return_indices, "int32", (len(shape), *shape)),
     )
     steps = [1.0 if sampling is None else abs(float(step)) for step in for_each("sampling", sampling, len(shape))]
+    if 0 in steps:
+        raise Lacking("a sampling of 0")
+    if is_lazy(image) and image.npartitions > 1:
+        raise NotImplementedError(
+            "the nearest 0 may be any number of chunks away; use tamis.distance_transform's limit"
+        )
     found = tamis.distance_transform(
         image,
         spacing=tuple(steps[:1] * (image.ndim - len(shape)) + steps),
@@ -51,7 +58,9 @@ def distance_transform_edt(
     lengths, nearest = found if return_indices else (found, None)
     results = [targets[0].store(lengths if len(shape) > 1 else lengths[0]) if return_distances else None]
     if return_indices:
-        nearest = library_of(nearest).permute(nearest, (image.ndim, *range(image.ndim)))
+        library = library_of(nearest)
+        nearest = library.permute(nearest, (image.ndim, *range(image.ndim)))
+        nearest = nearest if is_lazy(nearest) else library.dense(nearest, "int32")
         results.append(targets[1].store(nearest if len(shape) > 1 else nearest[1:, 0]))
     new = [
         result for result, target in zip(results, targets, strict=False) if target.array is None and result is not None

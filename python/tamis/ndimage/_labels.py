@@ -9,7 +9,7 @@ import tamis
 
 from .._arguments import dtype_of
 from .._dask import is_lazy
-from ._arrays import Target, on_host, real_array
+from ._arrays import Target, is_array, on_host, real_array
 from ._peers import Lacking, or_peer
 from ._structures import connectivity_of
 
@@ -45,11 +45,7 @@ def label(input: Any, structure: Any = None, output: Any = None) -> Any:
     """Numbers the areas of samples that are not 0. Returns the labels, unless `output` is an array, and their count."""
     given = real_array(input)
     image, connectivity = as_image(given), _connectivity(structure, given.ndim)
-    if (
-        hasattr(output, "ndim")
-        and not isinstance(output, type | np.dtype)
-        and tuple(output.shape) != tuple(given.shape)
-    ):
+    if is_array(output) and tuple(output.shape) != tuple(given.shape):
         raise ValueError(f"output has the shape {tuple(output.shape)}, but the input has {tuple(given.shape)}")
     usual = "int32" if np.prod(given.shape) < 2**31 - 2 else "int64"
     target = Target.of(output, given, usual)

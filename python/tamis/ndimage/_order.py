@@ -73,7 +73,7 @@ class _Element:
 
     def shape(self, image: Any) -> list[int]:
         count = len(axes_of(self.axes, image.ndim))
-        return for_each("size", self.size, count) if self.footprint is None else list(self.footprint.shape)
+        return list(map(int, for_each("size", self.size, count) if self.footprint is None else self.footprint.shape))
 
     def reflected(self, image: Any) -> "_Element":
         footprint, heights = (None if cells is None else np.flip(cells) for cells in (self.footprint, self.heights))
@@ -245,7 +245,7 @@ def percentile_filter(
     """The sample that this share of the window's lie below. A negative one counts from the top."""
     if not -100 <= percentile <= 100:
         raise RuntimeError(f"percentile is {percentile}; it must be from -100 to 100")
-    share = percentile + 100 if percentile < 0 else percentile
+    share = float(percentile) + (100 if percentile < 0 else 0)
     return _ranked(
         lambda count: min(int(count * share / 100), count - 1),
         input,

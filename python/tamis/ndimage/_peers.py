@@ -10,6 +10,14 @@ import numpy as np
 from .._dask import is_lazy
 from .._libraries import Torch, library_of
 
+FORWARDED = (
+    *("affine_transform", "geometric_transform", "map_coordinates", "rotate", "shift", "zoom"),
+    *("spline_filter", "spline_filter1d", "fourier_ellipsoid", "fourier_gaussian", "fourier_shift", "fourier_uniform"),
+    *("generic_filter", "generic_filter1d", "generic_gradient_magnitude", "generic_laplace", "vectorized_filter"),
+    *("distance_transform_bf", "distance_transform_cdt", "iterate_structure", "watershed_ift"),
+    *("histogram", "labeled_comprehension", "value_indices"),
+)
+
 Parameters = ParamSpec("Parameters")
 
 
@@ -41,7 +49,7 @@ def _call_peer(name: str, why: str, arguments: tuple[Any, ...], keywords: dict[s
     def take_back(value: Any) -> Any:
         if isinstance(value, tuple):
             return tuple(map(take_back, value))
-        return torch.as_tensor(value) if isinstance(value, arrays.ndarray) else value
+        return torch.as_tensor(value) if isinstance(value, arrays.ndarray) and value.dtype != object else value
 
     def call() -> Any:
         return take_back(function(*map(lend, arguments), **{key: lend(value) for key, value in keywords.items()}))
@@ -53,13 +61,11 @@ def _call_peer(name: str, why: str, arguments: tuple[Any, ...], keywords: dict[s
 
 
 def forwarded(name: str) -> Callable[..., Any]:
-    if name.startswith("_") or name not in import_module("scipy.ndimage").__all__:
-        raise AttributeError(f"neither tamis.ndimage nor scipy.ndimage has {name!r}")
-
-    @functools.wraps(getattr(import_module("scipy.ndimage"), name))
     def function(*arguments: Any, **keywords: Any) -> Any:
         return _call_peer(name, "", arguments, keywords)
 
+    function.__name__ = function.__qualname__ = name
+    function.__module__, function.__doc__ = __package__, f"scipy.ndimage.{name}, or for a GPU array CuPy's."
     return function
 
 

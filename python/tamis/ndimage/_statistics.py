@@ -15,7 +15,7 @@ import tamis
 from .._arguments import dtype_of
 from .._dask import is_lazy
 from .._libraries import library_of
-from ._arrays import array_of, converted, filled, is_complex, on_host, real_array
+from ._arrays import array_of, beside, converted, filled, is_complex, on_host, real_array
 from ._labels import all_axes, as_image
 from ._peers import Lacking, or_peer
 
@@ -55,16 +55,16 @@ def _numbered(image: Any, labels: Any, index: Any) -> tuple[Any, Any]:
 
 class _Table:
     def __init__(self, input: Any, labels: Any, index: Any, *properties: Any, percentiles: Any = ()) -> None:
-        if is_complex(array_of(input)):
-            raise Lacking("complex input")
+        if is_complex(array_of(input)) or isinstance(input, np.ma.MaskedArray):
+            raise Lacking("complex or masked input")
         image = real_array(input)
         if labels is not None:
-            labels = real_array(labels)
+            labels = beside(image, labels)
             shape = np.broadcast_shapes(image.shape, labels.shape)
             image, labels = (library_of(each).broadcast(each, shape) for each in (image, labels))
             labels = as_image(labels)
-        if 0 in image.shape:
-            raise Lacking("an empty input")
+        if 0 in image.shape or image.ndim == 0:
+            raise Lacking("an input with no samples or no axes")
         self.ndim, self.dtype = image.ndim, dtype_of(image)
         image = as_image(image)
         self.axes = all_axes(image)
@@ -84,7 +84,7 @@ class _Table:
 
     def total(self) -> Any:
         """In SciPy, one label's comes from NumPy, which keeps a float's dtype and adds integers as integers."""
-        own = self.dtype if "float" in self.dtype else dtype_of(self.columns["sum"])
+        own = self.dtype if "float" in self.dtype else "uint64" if "uint" in self.dtype else "int64"
         return self.values("sum", "float64" if self.lines.ndim > 0 else own)
 
     def extreme(self, name: str) -> Any:
@@ -94,7 +94,7 @@ class _Table:
     def points(self, name: str, absent: Callable[[Any], Any] = lambda column: column) -> Any:
         """A tuple, or a list of them."""
         columns = [self.columns[f"{name}-{axis}"] for axis in self.axes[len(self.axes) - self.ndim :]]
-        if columns and is_lazy(columns[0]):
+        if is_lazy(columns[0]):
             columns = sys.modules["dask"].compute(*columns)
         points = list(zip(*(absent(on_host(column))[self.lines.ravel()] for column in columns), strict=True))
         return points[0] if self.lines.ndim == 0 else points

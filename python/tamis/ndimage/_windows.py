@@ -1,7 +1,7 @@
 """From SciPy's windows, along any axes, to Tamis's, along two or three."""
 
 import operator
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +14,7 @@ from .._options import SCIPY_BORDERS
 from ._arrays import Target, converted, holds
 from ._peers import Lacking
 
+_LONGEST = 65_535
 _BORDERS = {name: name for name in ("reflect", "mirror", "wrap", "constant")} | {
     name: SCIPY_BORDERS[name] for name in ("nearest", "grid-mirror", "grid-wrap", "grid-constant")
 }
@@ -28,7 +29,7 @@ def one_axis(axis: int, ndim: int) -> int:
 def axes_of(axes: Any, ndim: int) -> PerAxis:
     if axes is None:
         return tuple(range(ndim))
-    found = tuple([one_axis(axis, ndim) for axis in (axes if isinstance(axes, Iterable) else [axes])])
+    found = tuple([one_axis(axis, ndim) for axis in (axes if np.iterable(axes) else [axes])])
     if len(set(found)) < len(found):
         raise ValueError(f"axes must be unique, but are {axes}")
     return found
@@ -60,9 +61,11 @@ class Span:
     detail: Any = None
 
     def __post_init__(self) -> None:
-        self.size, self.origin = operator.index(self.size), operator.index(self.origin)
+        self.size, self.origin = int(self.size), operator.index(self.origin)
         if self.size < 1:
             raise RuntimeError(f"the window's size along axis {self.axis} is {self.size}; it must be at least 1")
+        if self.size > _LONGEST:
+            raise Lacking(f"a window longer than {_LONGEST}")
         if not 0 <= self.anchor < self.size:
             raise ValueError(f"origin is {self.origin}, which lies outside a window of {self.size}")
 
@@ -95,7 +98,9 @@ def spans_under(name: str, cells: Any, image: Any, axes: PerAxis, origin: Any, m
 
 def reflected(origin: Any, shape: Sequence[int]) -> list[int]:
     """The origins of a window that has been turned about its anchor."""
-    return [size % 2 - 1 - shift for shift, size in zip(for_each("origin", origin, len(shape)), shape, strict=True)]
+    return [
+        size % 2 - 1 - int(shift) for shift, size in zip(for_each("origin", origin, len(shape)), shape, strict=True)
+    ]
 
 
 class Placement:
