@@ -77,6 +77,8 @@ def overlapped(
         result = together.map_blocks(_pick, index, merged, chunks=chunks, meta=meta, dtype=meta.dtype)
         if any(depth.values()):
             result = overlap.trim_internal(result, depth, boundary)
+        # Chunks may have been joined, and a store that has the image's chunks needs them apart.
+        result = result.rechunk({axis: lengths for axis, lengths in enumerate(image.chunks) if axis != merged})
         result = cropped(result, filtered, options.get("region"))
         results.append(result if merged is None else result.squeeze(merged))
     return results
@@ -101,9 +103,11 @@ def pointwise(function: Callable[..., Any], images: Sequence[Any], whole_axis: i
     if len(images) > 1:
         images = module.broadcast_arrays(*images)
     sample = function(*(np.empty_like(image._meta, shape=(0,) * image.ndim) for image in images))
-    if whole_axis is not None:
-        images = [image.rechunk({whole_axis: -1}) for image in images]
-    return module.map_blocks(function, *images, meta=sample, dtype=sample.dtype)
+    if whole_axis is None:
+        return module.map_blocks(function, *images, meta=sample, dtype=sample.dtype)
+    joined = [image.rechunk({whole_axis: -1}) for image in images]
+    result = module.map_blocks(function, *joined, meta=sample, dtype=sample.dtype)
+    return result.rechunk({whole_axis: images[0].chunks[whole_axis]})
 
 
 def all_lazy(arrays: Sequence[Any]) -> list[Any]:
@@ -131,7 +135,8 @@ def by_whole_images(
     for index, (sample, kept) in enumerate(results):
         new = dict(enumerate(sample.shape[len(kept) :], len(every)))
         meta = sample if sample.ndim else np.empty((), sample.dtype)
-        arrays.append(blockwise(_pick_nested, (*kept, *new), together, every, index, None, new_axes=new, meta=meta))
+        array = blockwise(_pick_nested, (*kept, *new), together, every, index, None, new_axes=new, meta=meta)
+        arrays.append(array.rechunk({kept.index(axis): images[0].chunks[axis] for axis in whole if axis in kept}))
     return arrays
 
 

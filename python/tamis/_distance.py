@@ -1,5 +1,6 @@
 """The exact Euclidean distance transform."""
 
+import copy
 from typing import Any, Never, Unpack
 
 import numpy as np
@@ -20,6 +21,7 @@ from ._arguments import (
 )
 from ._axes import filtered_count, image_axes
 from ._dtypes import default_dtype, output_dtype
+from ._entry import public
 from ._images import InputImage, OutputImage
 from ._libraries import DTYPES
 from ._options import refuse_unknown, shared_options
@@ -30,6 +32,7 @@ __all__ = ["count_in_range", "distance_transform"]
 _DISTANCE, _SQUARED, _NEAREST = range(3)
 
 
+@public
 def distance_transform(
     image: Any,
     *,
@@ -69,6 +72,7 @@ def distance_transform(
     count = filtered_count(image, options, spacing)
     steps = per_axis("spacing", spacing, count, real)
     limit = None if max_distance is None else real("max_distance", max_distance)
+    sites = copy.copy(sites)  # A lazy result reads them later.
 
     def transform_of(source: InputImage) -> _core.Filter:
         low, high = value_range("sites", sites, source.dtype)
@@ -139,6 +143,7 @@ def _coordinates(offsets: Any, axis: int) -> Any:
     return np.where(offsets == _NO_SITE, -1, offsets + _positions(offsets, axis))
 
 
+@public
 def count_in_range(image: Any, low: float, high: float, **layout: Unpack[Layout]) -> Any:
     """How many samples are from `low` to `high`, as int64, in an array without the filtered axes.
 

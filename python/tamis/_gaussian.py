@@ -4,6 +4,7 @@ from typing import Any, Unpack
 
 from ._arguments import Options, PerAxis, RealPerAxis, per_axis, real, whole
 from ._axes import filtered_count
+from ._entry import public
 from ._run import run
 
 __all__ = ["difference_of_gaussians", "gaussian", "gaussian_laplace", "unsharp"]
@@ -15,6 +16,7 @@ def _window(window: int | PerAxis | None, count: int) -> PerAxis | None:
     return None if window is None else per_axis("window", window, count)
 
 
+@public
 def gaussian(
     image: Any,
     sigma: Sigma,
@@ -39,6 +41,7 @@ def gaussian(
     return run(image, "gaussian", arguments, options, count, dtype)
 
 
+@public
 def gaussian_laplace(
     image: Any, sigma: Sigma, *, window: int | PerAxis | None = None, dtype: Any = None, **options: Unpack[Options]
 ) -> Any:
@@ -52,6 +55,7 @@ def gaussian_laplace(
     return run(image, "gaussian_laplace", arguments, options, count, dtype)
 
 
+@public
 def difference_of_gaussians(
     image: Any, low_sigma: Sigma, high_sigma: Sigma | None = None, *, dtype: Any = None, **options: Unpack[Options]
 ) -> Any:
@@ -66,6 +70,7 @@ def difference_of_gaussians(
     return run(image, "difference_of_gaussians", (low, high), options, count, dtype)
 
 
+@public
 def unsharp(
     image: Any,
     sigma: Sigma,

@@ -5,6 +5,7 @@ from typing import Any, Literal, Unpack
 
 from ._arguments import Options, RealPerAxis, per_axis, real
 from ._axes import filtered_count
+from ._entry import public
 from ._run import run_outputs
 
 __all__ = ["gradient"]
@@ -25,6 +26,7 @@ def _for_each(name: str, value: Any, count: int) -> Sequence[Any]:
     return value
 
 
+@public
 def gradient(
     image: Any,
     outputs: Output | Sequence[Output] = "magnitude",

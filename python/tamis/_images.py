@@ -161,6 +161,7 @@ class OutputImage:
         self.destination = None
         if out is not None:
             self.destination = self.checked(out, shape)
+            library.announce_write(out)
             core = library.to_core(self.destination)
             if core.gpu != source.core.gpu:
                 raise ValueError("out is not on the image's device")
@@ -197,7 +198,7 @@ class OutputImage:
             return
         if self.destination is not None:
             self.array[..., -1] = self.destination[..., -1]
-        elif self.out is None and self.dtype == source.dtype:
+        elif self.out is None and self.dtype == source.dtype and source.library.is_writable(self.array):
             slices = () if region is None else reordered(region, source.zyx or (0, 1))
             self.array[..., -1] = source.array[..., *slices, -1]
         elif self.out is None:  # A mean of one pixel rounds and saturates, where an assignment would wrap around.

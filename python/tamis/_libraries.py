@@ -16,6 +16,7 @@ DTYPES = (
     *("uint32", "uint64", "bfloat16", "bool"),
 )
 TYPES = {name: index for index, name in enumerate(DTYPES)}
+_WIDE_INTEGERS = ("int64", "uint64")
 
 
 @functools.cache
@@ -46,6 +47,13 @@ def _is_bfloat16(array: Any) -> bool:
     return str(getattr(array, "dtype", None)) == "bfloat16"
 
 
+def _too_narrow(dtype: Any) -> TypeError:
+    return TypeError(
+        f"the result does not fit {dtype}, to which its library narrows 64 bits; "
+        "in JAX, set jax_enable_x64, or ask for a float dtype"
+    )
+
+
 class NumPy:
     """Also for anything on the host that NumPy can read."""
 
@@ -63,13 +71,22 @@ class NumPy:
         if isinstance(original, np.ndarray) or not hasattr(original, "__array_namespace__"):
             return result
         namespace = original.__array_namespace__()
-        return namespace.asarray(result) if _is_bfloat16(result) else namespace.from_dlpack(result)
+        if _is_bfloat16(result):
+            return namespace.asarray(result)
+        is_reversed = isinstance(result, np.ndarray) and min(result.strides, default=0) < 0  # JAX refuses those.
+        given = namespace.from_dlpack(result.copy() if is_reversed else result)
+        if str(result.dtype) in _WIDE_INTEGERS and not np.array_equal(np.from_dlpack(given), result):
+            raise _too_narrow(given.dtype)
+        return given
 
     def to_core(self, array: Any) -> _core.Array:
         return _core.Array(array, type_code(array.dtype))
 
     def is_writable(self, array: Any) -> bool:
         return isinstance(array, np.ndarray) and array.flags.writeable
+
+    def announce_write(self, array: Any) -> None:
+        """Tells the array's library of a change that it will not see."""
 
     def may_overlap(self, first: Any, second: Any) -> bool:
         return np.may_share_memory(first, second)
@@ -168,6 +185,9 @@ class Torch(CuPy):
     def is_writable(self, array: Any) -> bool:
         return self.adopt(array) is array
 
+    def announce_write(self, array: Any) -> None:
+        self.torch.autograd.graph.increment_version(array)
+
     def may_overlap(self, first: Any, second: Any) -> bool:
         return bool(first.untyped_storage().data_ptr() == second.untyped_storage().data_ptr())
 
@@ -213,9 +233,16 @@ class ArrayApi(CuPy):
 
     def __init__(self, namespace: Any) -> None:
         self.namespace = namespace
+        self.narrowed: list[Any] = []  # Outputs that have 32 bits in place of 64, and so may saturate.
 
     def give_back(self, result: Any, original: Any) -> Any:
         _core.synchronize(original.__dlpack_device__()[1])
+        while self.narrowed:
+            output = self.narrowed.pop()
+            limits = self.namespace.iinfo(output.dtype)
+            ends = self.namespace.asarray([end for end in (limits.min, limits.max) if end], dtype=output.dtype)
+            if self.namespace.any(output[..., None] == ends):
+                raise _too_narrow(output.dtype)
         return result
 
     def to_core(self, array: Any) -> _core.Array:
@@ -228,7 +255,10 @@ class ArrayApi(CuPy):
         return bools  # The array API cannot show their bytes.
 
     def empty(self, shape: Sequence[int], dtype: str, like: Any) -> Any:
-        return self.namespace.from_dlpack(_core.new_array(shape, TYPES[dtype], like.__dlpack_device__()[1]))
+        array = self.namespace.from_dlpack(_core.new_array(shape, TYPES[dtype], like.__dlpack_device__()[1]))
+        if dtype in _WIDE_INTEGERS and array.dtype != getattr(self.namespace, dtype):
+            self.narrowed.append(array)
+        return array
 
     def arange(self, count: int, dtype: str, like: Any) -> Any:
         return self.namespace.arange(count, dtype=getattr(self.namespace, dtype), device=like.device)

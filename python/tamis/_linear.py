@@ -4,6 +4,7 @@ from typing import Any, Unpack
 
 from ._arguments import Cells, Options, PerAxis, cells, ndim_of, per_axis, real, whole
 from ._axes import filtered_count, image_axes
+from ._entry import public
 from ._run import run
 
 __all__ = [
@@ -40,6 +41,7 @@ def _separable(
     return run(image, name, arguments, options, count, dtype)
 
 
+@public
 def convolve(
     image: Any, weights: Any, *, divisor: int = 1, tolerance: float = 0, dtype: Any = None, **options: Unpack[Options]
 ) -> Any:
@@ -54,6 +56,7 @@ def convolve(
     return _full("convolve", image, weights, divisor, tolerance, dtype, options)
 
 
+@public
 def correlate(
     image: Any, weights: Any, *, divisor: int = 1, tolerance: float = 0, dtype: Any = None, **options: Unpack[Options]
 ) -> Any:
@@ -65,6 +68,7 @@ def correlate(
     return _full("correlate", image, weights, divisor, tolerance, dtype, options)
 
 
+@public
 def convolve_separable(
     image: Any,
     first: Any,
@@ -84,6 +88,7 @@ def convolve_separable(
     return _separable("convolve_separable", image, (first, second, third), divisor, tolerance, dtype, options)
 
 
+@public
 def correlate_separable(
     image: Any,
     first: Any,
@@ -113,6 +118,7 @@ def _derivative(name: str, image: Any, axis: int | None, dtype: Any, options: Op
     return run(image, name, (tuple(along == each for each in filtered),), options, 3, dtype)
 
 
+@public
 def sobel(image: Any, axis: int | None = None, *, dtype: Any = None, **options: Unpack[Options]) -> Any:
     """The slope along `axis`, by default the last filtered one. 8 and 16 bits give a wider, signed result.
 
@@ -122,21 +128,25 @@ def sobel(image: Any, axis: int | None = None, *, dtype: Any = None, **options: 
     return _derivative("sobel", image, axis, dtype, options)
 
 
+@public
 def scharr(image: Any, axis: int | None = None, *, dtype: Any = None, **options: Unpack[Options]) -> Any:
     """As `sobel`, smoothing across with (3, 10, 3)."""
     return _derivative("scharr", image, axis, dtype, options)
 
 
+@public
 def prewitt(image: Any, axis: int | None = None, *, dtype: Any = None, **options: Unpack[Options]) -> Any:
     """As `sobel`, smoothing across with (1, 1, 1)."""
     return _derivative("prewitt", image, axis, dtype, options)
 
 
+@public
 def laplace(image: Any, *, dtype: Any = None, **options: Unpack[Options]) -> Any:
     """The four neighbours minus four times the pixel, or six in a volume. 8 and 16 bits give a wider, signed result."""
     return run(image, "laplace", (), options, filtered_count(image, options), dtype)
 
 
+@public
 def box(image: Any, window: int | PerAxis = 3, *, dtype: Any = None, **options: Unpack[Options]) -> Any:
     """The mean over a rectangle, or in a volume over a cuboid.
 
@@ -147,6 +157,7 @@ def box(image: Any, window: int | PerAxis = 3, *, dtype: Any = None, **options: 
     return run(image, "box", (per_axis("window", window, count),), options, count, dtype)
 
 
+@public
 def box_sum(image: Any, window: int | PerAxis = 3, *, dtype: Any = None, **options: Unpack[Options]) -> Any:
     """The sum over a window. 8 bits give int32 if every sum fits it, uint64 itself, and other integers int64."""
     count = filtered_count(image, options, window)

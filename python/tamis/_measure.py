@@ -8,6 +8,7 @@ import numpy as np
 
 from . import _dask
 from ._arguments import Layout, PerAxis, RealPerAxis, at_least, dtype_of, per_axis, real, shape_of, whole
+from ._entry import public
 from ._libraries import library_of
 from ._region_call import Function, check_shapes
 from ._tables import OF_SAMPLES, OF_SHAPE, Measurement, OfSamples, OfShape, lines_up_to
@@ -18,6 +19,7 @@ __all__ = ["measure"]
 Property = OfShape | OfSamples
 
 
+@public
 def measure(
     labels: Any,
     image: Any = None,

@@ -4,6 +4,7 @@ from typing import Any, Unpack
 
 from ._arguments import Options, dtype_of, heights_for, real, whole, window_of
 from ._axes import filtered_count
+from ._entry import public
 from ._run import run
 
 __all__ = [
@@ -29,6 +30,7 @@ def _morphology(name: str, image: Any, window: Any, heights: Any, options: Optio
     return run(image, name, (size, mask, grey), options, count)
 
 
+@public
 def median(image: Any, window: Any = 3, **options: Unpack[Options]) -> Any:
     """The middle value, or the mean of the two middle values. A NaN in the window gives NaN.
 
@@ -39,6 +41,7 @@ def median(image: Any, window: Any = 3, **options: Unpack[Options]) -> Any:
     return run(image, "median", window_of(window, count), options, count)
 
 
+@public
 def rank(image: Any, rank: int, window: Any = 3, **options: Unpack[Options]) -> Any:
     """The value at index `rank` of the window in ascending order.
 
@@ -49,12 +52,14 @@ def rank(image: Any, rank: int, window: Any = 3, **options: Unpack[Options]) -> 
     return run(image, "rank", (*window_of(window, count), whole("rank", rank)), options, count)
 
 
+@public
 def percentile(image: Any, percent: float, window: Any = 3, **options: Unpack[Options]) -> Any:
     """The value of rank floor(cells x `percent` / 100), or the greatest."""
     count = filtered_count(image, options, window)
     return run(image, "percentile", (*window_of(window, count), real("percent", percent)), options, count)
 
 
+@public
 def minimum(image: Any, window: Any = None, *, heights: Any = None, **options: Unpack[Options]) -> Any:
     """The least value, plus `heights` if they are given. The window is by default their shape, or 3.
 
@@ -64,16 +69,19 @@ def minimum(image: Any, window: Any = None, *, heights: Any = None, **options: U
     return _morphology("minimum", image, window, heights, options)
 
 
+@public
 def maximum(image: Any, window: Any = None, *, heights: Any = None, **options: Unpack[Options]) -> Any:
     """The greatest value, plus `heights` if they are given."""
     return _morphology("maximum", image, window, heights, options)
 
 
+@public
 def erode(image: Any, window: Any = None, *, heights: Any = None, **options: Unpack[Options]) -> Any:
     """The least value, minus `heights` if they are given."""
     return _morphology("erode", image, window, heights, options)
 
 
+@public
 def dilate(image: Any, window: Any = None, *, heights: Any = None, **options: Unpack[Options]) -> Any:
     """The greatest value plus `heights`, with the window reflected about its anchor.
 
@@ -83,16 +91,19 @@ def dilate(image: Any, window: Any = None, *, heights: Any = None, **options: Un
     return _morphology("dilate", image, window, heights, options)
 
 
+@public
 def open(image: Any, window: Any = None, *, heights: Any = None, **options: Unpack[Options]) -> Any:
     """`dilate` of `erode`."""
     return _morphology("open", image, window, heights, options)
 
 
+@public
 def close(image: Any, window: Any = None, *, heights: Any = None, **options: Unpack[Options]) -> Any:
     """`erode` of `dilate`."""
     return _morphology("close", image, window, heights, options)
 
 
+@public
 def top_hat(image: Any, window: Any = None, *, heights: Any = None, **options: Unpack[Options]) -> Any:
     """The image minus its opening: what is brighter than its surroundings and smaller than the window.
 
@@ -102,11 +113,13 @@ def top_hat(image: Any, window: Any = None, *, heights: Any = None, **options: U
     return _morphology("top_hat", image, window, heights, options)
 
 
+@public
 def black_hat(image: Any, window: Any = None, *, heights: Any = None, **options: Unpack[Options]) -> Any:
     """The closing minus the image."""
     return _morphology("black_hat", image, window, heights, options)
 
 
+@public
 def morphological_gradient(image: Any, window: Any = None, *, heights: Any = None, **options: Unpack[Options]) -> Any:
     """`dilate` minus `erode`."""
     return _morphology("morphological_gradient", image, window, heights, options)

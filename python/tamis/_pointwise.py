@@ -7,10 +7,12 @@ from typing import Any, Unpack
 
 from ._arguments import PointwiseOptions, dtype_of, is_number, real, required, value_range
 from ._broadcast import run_pointwise
+from ._entry import public
 
 __all__ = ["scale", "subtract", "where"]
 
 
+@public
 def subtract(a: Any, b: Any, *, dtype: Any = None, **options: Unpack[PointwiseOptions]) -> Any:
     """`a` minus `b`, by default in the narrowest dtype that holds both. An unsigned result stops at 0.
 
@@ -26,6 +28,7 @@ def subtract(a: Any, b: Any, *, dtype: Any = None, **options: Unpack[PointwiseOp
     return run_pointwise({"a": required("a", a), "b": required("b", b)}, "subtract", (), options, dtype)
 
 
+@public
 def scale(
     image: Any, factor: float = 1, offset: float = 0, *, dtype: Any = None, **options: Unpack[PointwiseOptions]
 ) -> Any:
@@ -38,6 +41,7 @@ def scale(
     return run_pointwise({"the image": required("the image", image)}, "scale", arguments, options, dtype)
 
 
+@public
 def where(
     condition: Any,
     if_true: Any,

@@ -12,6 +12,7 @@ import numpy as np
 
 from . import _dask
 from ._arguments import Layout, PerAxis, at_least, check_exact, dtype_of, per_axis, real, whole
+from ._entry import public
 from ._region_call import Call, Function, Values, check_room, checked_connectivity, checked_range, greatest_label
 
 __all__ = ["clear_border", "fill_holes", "flood", "flood_fill", "label", "relabel", "remove_small"]
@@ -50,6 +51,7 @@ def _numbered(
     return labels.result(), count
 
 
+@public
 def label(
     image: Any,
     *,
@@ -79,6 +81,7 @@ def label(
     return _numbered(function, image, _area_arguments(image, connectivity, range, by_value), max_labels, dtype, out)
 
 
+@public
 def relabel(
     labels: Any, *, max_labels: int | None = None, dtype: Any = None, out: Any = None, **layout: Unpack[Layout]
 ) -> tuple[Any, Any]:
@@ -90,6 +93,7 @@ def relabel(
     return _numbered(Function.on("relabel", labels, layout), labels, (), max_labels, dtype, out)
 
 
+@public
 def remove_small(
     image: Any,
     min_area: int,
@@ -109,6 +113,7 @@ def remove_small(
     return Function.on("remove_small", image, layout)({"the image": image}, arguments, None, out)
 
 
+@public
 def clear_border(
     image: Any,
     *,
@@ -127,6 +132,7 @@ def clear_border(
     return Function.on("clear_border", image, layout)({"the image": image}, arguments, None, out)
 
 
+@public
 def fill_holes(
     image: Any,
     *,
@@ -172,6 +178,7 @@ def _flood_arguments(image: Any, connectivity: int, tolerance: float, range: Val
     return checked_connectivity(connectivity), real("tolerance", tolerance), checked_range(range, image)
 
 
+@public
 def flood(
     image: Any,
     seed: PerAxis,
@@ -193,6 +200,7 @@ def flood(
     return _flooded("flood", image, seed, _flood_arguments(image, connectivity, tolerance, range), dtype, out, layout)
 
 
+@public
 def flood_fill(
     image: Any,
     seed: PerAxis,

@@ -4,6 +4,7 @@ A filter is given as its `name` in `_core.filters` and a tuple of its own `argum
 `count` is how many axes it filters along.
 """
 
+import copy
 from collections.abc import Mapping
 from typing import Any
 
@@ -61,7 +62,8 @@ def run_outputs(
     if type(image) not in KNOWN_TYPES and _dask.is_lazy(image):
         _dask.refuse_out(*(out for _, out in outputs.values()))
         axes, _ = image_axes(image.ndim, axes, channel_axis, count)
-        options = {**options, "axes": axes}
+        # The caller may refill its weights before the result is computed.
+        arguments, options = copy.deepcopy((arguments, {**options, "axes": axes}))
         of_block = {**options, "region": None}
         sample = InputImage(_dask.empty_block(image, axes, channel_axis), axes, channel_axis)
         return _dask.overlapped(

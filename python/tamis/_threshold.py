@@ -9,6 +9,7 @@ from typing import Any, Unpack
 from . import _dask
 from ._arguments import Layout, at_least, dtype_of, is_number, sample_range, shape_of
 from ._dtypes import image_dtype
+from ._entry import public
 from ._libraries import common_library
 from ._region_call import Call, Function, checked_range
 
@@ -30,6 +31,7 @@ def edges_between(low: Any, high: Any, steps: Any) -> Any:
     return 2 * (low + (high - low) / bins * (steps % bins)) * (steps < bins) + 2 * high * (steps == bins)
 
 
+@public
 def histogram(
     image: Any, bins: int = 256, range: tuple[float, float] | None = None, **layout: Unpack[Layout]
 ) -> tuple[Any, Any]:
@@ -68,6 +70,7 @@ def _histogram(function: Function, image: Any, bins: int, range: list[float] | N
     return call.numbers(counted), edges_between(ends[..., :1], ends[..., 1:], steps)
 
 
+@public
 def otsu(image: Any, **layout: Unpack[Layout]) -> Any:
     """The level that best splits the samples into two classes, by Otsu's method, in an array without the filtered axes.
 
@@ -94,6 +97,7 @@ def _otsu(function: Function, image: Any) -> Any:
     return call.number(level)
 
 
+@public
 def threshold(
     image: Any, level: Any = None, *, below: bool = False, dtype: Any = None, out: Any = None, **layout: Unpack[Layout]
 ) -> Any:

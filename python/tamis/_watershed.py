@@ -7,12 +7,14 @@ NaN, or a pixel where the option `mask` is 0. The arrays of one call have one sh
 from typing import Any, Unpack
 
 from ._arguments import Layout, RealPerAxis, dtype_of, per_axis, real, required
+from ._entry import public
 from ._region_call import Function, checked_connectivity
 from ._regions import label
 
 __all__ = ["local_maxima", "reconstruct", "watershed"]
 
 
+@public
 def reconstruct(
     marker: Any,
     mask: Any,
@@ -34,6 +36,7 @@ def reconstruct(
     return Function.on("reconstruct", marker, layout)(images, arguments, None, out)
 
 
+@public
 def local_maxima(
     image: Any,
     *,
@@ -67,6 +70,7 @@ def local_maxima(
     return function({"the image": image, "mask": mask}, arguments, dtype, out)
 
 
+@public
 def watershed(
     image: Any,
     markers: Any,

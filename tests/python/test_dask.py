@@ -85,6 +85,44 @@ def test_pointwise_functions(noise):
         tamis.scale(lazy_stack, out=stack)
 
 
+def test_arguments_are_those_of_the_call(noise):
+    image, frame, anchor, sites = noise((20, 20)), noise((20, 20)), [0, 1], np.array([0, 9])
+    weights, mask = np.ones((3, 3), np.int32), MASK.copy()
+    functions = [
+        lambda a: tamis.convolve(a, weights, divisor=9, anchor=anchor),
+        lambda a: tamis.correlate_separable(a, weights[0], weights[1], divisor=9),
+        lambda a: tamis.erode(a, heights=weights),
+        lambda a: tamis.median(a, mask),
+        lambda a: tamis.subtract(a, frame),
+        lambda a: tamis.reconstruct(a.rechunk(-1) if isinstance(a, da.Array) else a, frame),
+        lambda a: tamis.distance_transform(a, sites=sites, max_distance=4),
+    ]
+    results = [(function(da.from_array(image, 10)), function(image)) for function in functions]
+    weights[:], mask[:], frame[:], anchor[:], sites[:] = 0, True, 0, [1, 1], 200
+    for lazy, want in results:
+        np.testing.assert_array_equal(lazy.compute(), want, strict=True)
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda a: tamis.median(a, 5, channel_axis=2),
+        lambda a: tamis.box(a, 41, channel_axis=2, skip_alpha=True),
+        lambda a: tamis.distance_transform(a, max_distance=3, channel_axis=2),
+        lambda a: tamis.scale(a, 2, channel_axis=2, skip_alpha=True),
+    ],
+)
+def test_the_result_has_the_images_chunks(noise, function):
+    image = noise((33, 33, 3))
+    lazy = function(da.from_array(image, (16, 16, 2)))
+    assert lazy.chunks == ((16, 16, 1), (16, 16, 1), (2, 1))
+    np.testing.assert_array_equal(lazy.compute(), function(image), strict=True)
+
+
+def test_channels_that_a_flood_compares_keep_their_chunks():
+    assert tamis.flood_fill(da.zeros((4, 4, 3), chunks=(4, 4, 2)), (0, 0), 1, channel_axis=2).chunks[2] == (2, 1)
+
+
 def test_wrap_across_chunks():
     row = da.arange(1, 9, dtype=np.int32, chunks=4)[None]
     assert tamis.box_sum(row, (1, 3), border="wrap").compute().tolist() == [[11, 6, 9, 12, 15, 18, 21, 16]]

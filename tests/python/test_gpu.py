@@ -189,6 +189,19 @@ def test_out_may_overlap_other_images_of_the_batch(noise):
     np.testing.assert_array_equal(tamis.median(tensor[:3, :2], channel_axis=1, out=tensor[1:, :2]).cpu(), want[:3, :2])
 
 
+@pytest.mark.parametrize("function", FILTERS)
+def test_a_cupy_array_on_a_gpu_that_is_not_current(noise, function):
+    if len(tamis.gpus()) < 2:
+        pytest.skip("there are not two GPUs")
+    cupy, image = needs("cupy"), noise((2, 3, 70, 90))
+    with cupy.cuda.Device(1):
+        array = cupy.asarray(image, order="F")
+    with cupy.cuda.Device(0):
+        got = function(array, channel_axis=1)
+        assert (got.device.id, cupy.cuda.Device().id) == (1, 0)
+    np.testing.assert_array_equal(got.get(), function(image, channel_axis=1), strict=True)
+
+
 def test_jax(noise):
     os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
     jax = needs("jax")
@@ -201,6 +214,7 @@ def test_jax(noise):
         lambda a: tamis.subtract(a, a[0]),
         lambda a: tamis.scale(a[0, 0], 0.5),
         lambda a: tamis.gradient(a, ("x", "y"), channel_axis=1)[1],
+        lambda a: tamis.median(a, channel_axis=1, skip_alpha=True),
     ):
         np.testing.assert_array_equal(function(jax.numpy.asarray(image)), function(image))
 
