@@ -85,6 +85,7 @@ def threshold(function: Function, image: Any, levels: Any, of_chunk: Callable[[A
     """`levels` has the axes that are not filtered, or none."""
     every, others = tuple(range(image.ndim)), tuple(function.others(image.ndim))
     levels = dask.array.broadcast_to(levels, [image.shape[axis] for axis in others])
+    levels = levels.rechunk([image.chunks[axis] for axis in others])
 
     def on_its_device(chunk: Any, level: Any) -> Any:
         return of_chunk(chunk, np.asarray(level, like=chunk))

@@ -54,6 +54,7 @@ class Chunked:
 
     def __init__(self, arrays: Sequence[Any], axes: PerAxis) -> None:
         first = arrays[0]
+        self.chunks = first.chunks
         self.order = [*(axis for axis in range(first.ndim) if axis not in axes), *axes]
         self.batch = tuple([first.shape[axis] for axis in self.order[: -len(axes)]])
         lengths = [tuple(filter(None, first.chunks[axis])) or (0,) for axis in axes]
@@ -103,12 +104,13 @@ class Chunked:
         return reader.array(name, tasks, _ones(self.batch), np.empty((), object))
 
     def images(self, finish: Callable[..., Any], sample: Any) -> Any:
-        """The chunks that `finish` makes, with the caller's order of axes. `sample` is of their kind and dtype."""
+        """The chunks that `finish` makes, with the caller's axes and cuts. `sample` is of their kind and dtype."""
         name, reader, tasks = new_name("tamis-finish"), _Reader(self.arrays, self.summaries), []
         for index, place in self._visits():
             task = self._task(None, finish, index, place, reader.chunks((*index, *place)))
             tasks.append(Task((name, *index, *place), _in_batch, task, len(index)))
-        return reader.array(name, tasks, self.arrays[0].chunks, sample).transpose(np.argsort(self.order).tolist())
+        images = reader.array(name, tasks, self.arrays[0].chunks, sample)
+        return images.transpose(np.argsort(self.order).tolist()).rechunk(self.chunks)
 
     def _visits(self) -> Iterator[tuple[PerAxis, PerAxis]]:
         """Each image's index with each place. Images that came in one chunk are visited together."""
