@@ -60,6 +60,17 @@ def _picked_axes(ndim: int, axes: PerAxis | None, channel_axis: int | None, coun
     return tuple(filtered), channel
 
 
+def kept_axes(function: str, result_ndim: int, ndim: int, layout: Mapping[str, Any]) -> list[int]:
+    """Which of an image's `ndim` axes a result of `function` starts with. Any more that it has are its own."""
+    axes, channel_axis = layout.get("axes"), layout.get("channel_axis")
+    dropped: PerAxis = ()
+    if function == "histogram" or result_ndim < ndim - 1:
+        dropped = image_axes(ndim, axes, channel_axis)[0]
+    elif result_ndim < ndim and channel_axis is not None:
+        dropped = (channel_axis % ndim,)
+    return [axis for axis in range(ndim) if axis not in dropped]
+
+
 def part_of(region: Region, shape: Sequence[int]) -> Part:
     """What `region` picks from filtered axes of the lengths in `shape`."""
     corner, lengths = [], []

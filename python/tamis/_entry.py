@@ -1,6 +1,7 @@
 """The way into every function on images. Most calls go straight through, and some kinds of argument take a detour."""
 
 import functools
+import inspect
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ParamSpec, TypeVar
@@ -14,6 +15,9 @@ Detour = Callable[[Callable[..., Any], Sequence[Any], Mapping[str, Any]], Any]
 # By name, without their detours.
 FUNCTIONS: dict[str, Callable[..., Any]] = {}
 
+# The parameters whose arrays describe a window. Those of the others are images, or belong to one.
+CELLS = frozenset({"weights", "first", "second", "third", "window", "heights"})
+
 
 def public(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
     FUNCTIONS[function.__name__] = function
@@ -26,6 +30,16 @@ def public(function: Callable[Parameters, Result]) -> Callable[Parameters, Resul
         return function(*arguments, **keywords)
 
     return entry
+
+
+def by_name(function: Callable[..., Any], arguments: Sequence[Any], keywords: Mapping[str, Any]) -> dict[str, Any]:
+    """All that a call gives, as keywords."""
+    signature = _signature(function)
+    signature.bind(*arguments, **keywords)
+    return dict(zip(signature.parameters, arguments, strict=False)) | dict(keywords)
+
+
+_signature = functools.cache(inspect.signature)
 
 
 @functools.cache
