@@ -15,8 +15,12 @@ Detour = Callable[[Callable[..., Any], Sequence[Any], Mapping[str, Any]], Any]
 # By name, without their detours.
 FUNCTIONS: dict[str, Callable[..., Any]] = {}
 
-# The parameters whose arrays describe a window. Those of the others are images, or belong to one.
-CELLS = frozenset({"weights", "first", "second", "third", "window", "heights"})
+POINTWISE = ("scale", "subtract", "where")
+
+# The parameters that take images. Any other array is a level for each image, or describes a window.
+IMAGES = frozenset(
+    {"image", "labels", "marker", "markers", "mask", "a", "b", "condition", "if_true", "if_false", "out"}
+)
 
 
 def public(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
@@ -24,6 +28,8 @@ def public(function: Callable[Parameters, Result]) -> Callable[Parameters, Resul
 
     @functools.wraps(function)
     def entry(*arguments: Any, **keywords: Any) -> Any:
+        if "torch._dynamo" in sys.modules and sys.modules["torch"].compiler.is_dynamo_compiling():
+            return _by_operator(function, arguments, keywords)
         for value in (*arguments, *keywords.values()) if keywords else arguments:
             if (choose := _chooser(type(value))) and (detour := choose(value)):  # type: ignore[arg-type]
                 return detour(function, arguments, keywords)
@@ -33,10 +39,9 @@ def public(function: Callable[Parameters, Result]) -> Callable[Parameters, Resul
 
 
 def by_name(function: Callable[..., Any], arguments: Sequence[Any], keywords: Mapping[str, Any]) -> dict[str, Any]:
-    """All that a call gives, as keywords."""
-    signature = _signature(function)
-    signature.bind(*arguments, **keywords)
-    return dict(zip(signature.parameters, arguments, strict=False)) | dict(keywords)
+    """All that a call gives, as keywords, with the image first."""
+    bound = _signature(function).bind(*arguments, **keywords)
+    return dict(zip(bound.signature.parameters, bound.args, strict=False)) | bound.kwargs
 
 
 _signature = functools.cache(inspect.signature)
@@ -45,14 +50,38 @@ _signature = functools.cache(inspect.signature)
 @functools.cache
 def _chooser(kind: type) -> Callable[[Any], Detour | None] | None:
     """What finds the detour for an argument of this type, if it may need one."""
-    for module, name, choose in (
-        ("cupy", "ndarray", _for_cupy),
-        ("xarray", "DataArray", _for_xarray),
-        ("xarray", "Variable", _for_xarray),
-    ):
-        if issubclass(kind, getattr(sys.modules.get(module), name, ())):
-            return choose
-    return None
+
+    def is_a(module: str, name: str) -> bool:
+        return issubclass(kind, getattr(sys.modules.get(module), name, ()))
+
+    if is_a("torch", "Tensor"):
+        return _for_torch(kind)
+    if is_a("cupy", "ndarray"):
+        return _for_cupy
+    return _for_xarray if is_a("xarray", "DataArray") or is_a("xarray", "Variable") else None
+
+
+def _for_torch(kind: Any) -> Callable[[Any], Detour | None]:
+    """PyTorch cannot see a direct call, so it needs an operator for whatever it records."""
+    torch = sys.modules["torch"]
+    if kind.__torch_dispatch__ is not torch.Tensor.__torch_dispatch__:  # Such as a fake tensor.
+        return lambda tensor: _by_operator
+    has_mode, is_tracing = torch.utils._python_dispatch.is_in_torch_dispatch_mode, torch._C._is_tracing
+    forward = torch.autograd.forward_ad
+
+    def choose(tensor: Any) -> Detour | None:
+        if forward._current_level >= 0 and forward.unpack_dual(tensor).tangent is not None:
+            raise ValueError("the tensor has a tangent, but Tamis has no forward-mode gradients")
+        is_recorded = (tensor.requires_grad and torch.is_grad_enabled()) or has_mode() or is_tracing()
+        return _by_operator if is_recorded else None
+
+    return choose
+
+
+def _by_operator(function: Callable[..., Any], arguments: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
+    from .torch._operators import call
+
+    return call(function, arguments, keywords)
 
 
 def _for_cupy(array: Any) -> Detour | None:

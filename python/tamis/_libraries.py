@@ -172,7 +172,7 @@ class Torch(CuPy):
 
     def adopt(self, array: Any) -> Any:
         if array.requires_grad and self.torch.is_grad_enabled():
-            raise ValueError("the tensor requires a gradient, which Tamis does not compute; pass tensor.detach()")
+            raise ValueError("the tensor requires a gradient, which this function lacks; pass tensor.detach()")
         if not (array.is_cuda or array.is_cpu):
             raise ValueError(f"the tensor is on {array.device}; it must be on the CPU or a CUDA GPU")
         return array.resolve_neg() if array.is_neg() else array

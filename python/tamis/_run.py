@@ -6,10 +6,11 @@ A filter is given as its `name` in `_core.filters` and a tuple of its own `argum
 
 import copy
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from . import _core, _dask
-from ._arguments import Options, check_exact
+from ._arguments import Options, PerAxis, check_exact
 from ._axes import image_axes
 from ._dtypes import default_dtype, output_dtype
 from ._images import InputImage, OutputImage
@@ -19,6 +20,27 @@ from ._options import refuse_unknown, shared_options
 _OPTIONS = frozenset(Options.__annotations__)
 _PLAIN_OPTIONS = _OPTIONS - {"out", "region", "axes", "channel_axis", "skip_alpha"}
 _PLAIN_DTYPES = frozenset(DTYPES) - {"bool"}
+
+
+@dataclass(frozen=True)
+class Reach:
+    """How far a filter sees to either side, along each of the `axes` that it filters."""
+
+    axes: PerAxis
+    halo: Any
+
+
+class Probe:
+    """Stands for an image that has no pixels. Given this and the option `axes`, a filter returns its `Reach`."""
+
+    def __init__(self, sample: Any) -> None:
+        self.sample, self.ndim = sample, sample.ndim
+
+
+def _reach(sample: Any, name: str, arguments: tuple[Any, ...], options: Mapping[str, Any], count: int) -> Reach:
+    axes, _ = image_axes(sample.ndim, options.get("axes"), options.get("channel_axis"), count)
+    source = InputImage(sample, axes, options.get("channel_axis"))
+    return Reach(axes, source.filter(name, arguments).halo((source.core,), shared_options(options, None, source.zyx)))
 
 
 def run(
@@ -59,17 +81,18 @@ def run_outputs(
     if skip_alpha and channel_axis is None:
         raise ValueError("skip_alpha needs channel_axis")
 
+    if type(image) is Probe:
+        return [_reach(image.sample, name, arguments, options, count)] * len(outputs)
     if type(image) not in KNOWN_TYPES and _dask.is_lazy(image):
         _dask.refuse_out(*(out for _, out in outputs.values()))
         axes, _ = image_axes(image.ndim, axes, channel_axis, count)
         # The caller may refill its weights before the result is computed.
         arguments, options = copy.deepcopy((arguments, {**options, "axes": axes}))
         of_block = {**options, "region": None}
-        sample = InputImage(_dask.empty_block(image, axes, channel_axis), axes, channel_axis)
         return _dask.overlapped(
             image,
             lambda block: run_outputs(block, name, arguments, of_block, count, outputs, merges_channels),
-            sample.filter(name, arguments).halo((sample.core,), shared_options(options, None, sample.zyx)),
+            _reach(_dask.empty_block(image, axes, channel_axis), name, arguments, options, count).halo,
             options,
             merges_channels,
         )

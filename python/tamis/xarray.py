@@ -11,12 +11,11 @@ from typing import Any
 import xarray as xr
 
 from ._axes import kept_axes
-from ._entry import CELLS, FUNCTIONS, by_name
+from ._entry import FUNCTIONS, IMAGES, POINTWISE, by_name
 
 __all__ = ["Accessor"]
 
 _BY_NUMBER = {"axes": "use dims", "channel_axis": "use channel_dim", "axis": "use dim", "out": "assign the result"}
-_POINTWISE = ("scale", "subtract", "where")
 
 
 class Accessor:
@@ -45,15 +44,17 @@ def _call(function: Callable[..., Any], array: xr.DataArray, given: dict[str, An
         if given.get(option) is not None:
             raise TypeError(f"the accessor's {name} takes no {option}; {hint}")
     named_dims, channel = given.pop("dims", None), given.pop("channel_dim", None)
-    images = {key: value for key, value in given.items() if isinstance(value, xr.DataArray) and key not in CELLS}
+    images = {
+        key: value for key, value in given.items() if isinstance(value, xr.DataArray) and key in {*IMAGES, "level"}
+    }
     xr.align(*images.values(), join="exact", copy=False)
-    if name in _POINTWISE:
+    if name in POINTWISE:
         array = _widened(array, list(images.values()))
     elif name == "measure" and channel is not None:  # Only the image has channels.
         array = _widened(array, list(images.values())).transpose(*array.dims, ...)
 
     layout: dict[str, Any] = {"channel_axis": None if channel is None else _axis(array, "channel_dim", channel)}
-    dims = () if name in _POINTWISE and named_dims is None else _filtered_dims(array, named_dims, channel, given)
+    dims = () if name in POINTWISE and named_dims is None else _filtered_dims(array, named_dims, channel, given)
     layout["axes"] = tuple([_axis(array, "dims", dim) for dim in dims]) or None
     if "dim" in given and "axis" in inspect.signature(function).parameters:
         given["axis"] = _axis(array, "dim", given.pop("dim"))
