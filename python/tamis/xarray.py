@@ -119,7 +119,7 @@ def _data_along(name: str, image: xr.DataArray, sizes: Mapping[Hashable, int]) -
     """With these dimensions in this order, and repeated along those that it lacks."""
     if not sizes.keys() >= set(image.dims):
         raise ValueError(f"{name} has the dimensions {image.dims}; it may have only {tuple(sizes)}")
-    return image.variable.set_dims(sizes).data
+    return image.variable.set_dims(sizes).data  # type: ignore[no-untyped-call, unused-ignore]
 
 
 def _labelled(result: Any, name: str, array: xr.DataArray, layout: Mapping[str, Any], new_dim: str) -> xr.DataArray:
@@ -139,4 +139,4 @@ def _labelled(result: Any, name: str, array: xr.DataArray, layout: Mapping[str, 
 
 for _name, _function in FUNCTIONS.items():
     setattr(Accessor, _name, _method(_function))
-xr.register_dataarray_accessor("tamis")(Accessor)
+xr.register_dataarray_accessor("tamis")(Accessor)  # type: ignore[no-untyped-call, unused-ignore]

@@ -70,7 +70,7 @@ def call(function: Callable[..., Any], arguments: Sequence[Any], keywords: Mappi
 torch.compiler.allow_in_graph(_call)
 
 
-@torch._dynamo.nonstrict_trace  # type: ignore[untyped-decorator]
+@torch._dynamo.nonstrict_trace  # type: ignore[untyped-decorator, unused-ignore]
 def _call_for_a_dict(name: str, arguments: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
     """This way into the graph allows more kinds of result, and fewer of argument."""
     return _call(name, arguments, keywords)
