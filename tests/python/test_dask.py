@@ -1,5 +1,7 @@
 """A Dask array's result is the whole image's, however it is chunked."""
 
+import contextlib
+
 import dask
 import dask.array as da
 import numpy as np
@@ -156,6 +158,19 @@ def test_distance(noise):
         tamis.distance_transform(lazy)
 
 
+@contextlib.contextmanager
+def worker_processes(folder, memory_limit):
+    """A worker that passes the limit is killed, which fails the computation."""
+    options = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": str(folder)}
+    with (
+        dask.config.set({"distributed.scheduler.allowed-failures": 0}),
+        LocalCluster(n_workers=2, threads_per_worker=1, memory_limit=memory_limit, **options) as cluster,
+        Client(cluster) as client,
+        dask.config.set(scheduler=client),
+    ):
+        yield
+
+
 def test_an_image_larger_than_the_workers_memory(tmp_path, noise):
     side, chunk, limit = 15 * 1024, 1024, 400 * 2**20
     tile = noise((chunk, chunk)) // 64
@@ -164,15 +179,7 @@ def test_an_image_larger_than_the_workers_memory(tmp_path, noise):
     for row in range(side // chunk):
         source[row * chunk : (row + 1) * chunk] = np.tile(tile.astype(np.float32) + row, side // chunk)
 
-    cluster = LocalCluster(
-        n_workers=2,
-        threads_per_worker=1,
-        memory_limit=limit,
-        host="127.0.0.1",
-        dashboard_address=None,
-        local_directory=str(tmp_path),
-    )
-    with cluster, Client(cluster) as client, dask.config.set(scheduler=client):
+    with worker_processes(tmp_path, limit):
         tamis.maximum(da.from_zarr(source), 5, threads=1).to_zarr(str(tmp_path / "out.zarr"))
 
     result = zarr.open_array(tmp_path / "out.zarr")
@@ -180,3 +187,22 @@ def test_an_image_larger_than_the_workers_memory(tmp_path, noise):
         around = slice(max(corner - 2, 0), corner + 202)
         want = tamis.maximum(source[around, around], 5)[min(corner, 2) :, min(corner, 2) :][:200, :200]
         np.testing.assert_array_equal(result[corner : corner + 200, corner : corner + 200], want)
+
+
+def test_a_volume_larger_than_the_workers_memory(tmp_path):
+    shape, chunks, limit = (64, 1280, 1536), (32, 256, 256), 400 * 2**20
+    source = zarr.create_array(tmp_path / "in.zarr", shape=shape, chunks=chunks, dtype=np.float64)
+    assert source.nbytes > 2 * limit
+    # Two rods cross every seam along their axes. The speck is too small to outlast the filter.
+    rods = np.s_[29:35, 253:259, 10:-10], np.s_[40:46, 300:-10, 509:515]
+    for part in (*rods, np.s_[31:33, 600:602, 767:769]):
+        source[part] = 1
+
+    with worker_processes(tmp_path, limit):
+        cores = tamis.minimum(da.from_zarr(source), (3, 3, 3), threads=1)
+        labels, count = tamis.label(cores, axes=(0, 1, 2), dtype=np.uint8, threads=1)
+        _, count = dask.compute(labels.to_zarr(str(tmp_path / "out.zarr"), compute=False), count)
+
+    want = np.zeros(shape, np.uint8)
+    want[30:34, 254:258, 11:-11], want[41:45, 301:-11, 510:514] = 1, 2
+    assert count == 2 and np.array_equal(zarr.open_array(tmp_path / "out.zarr")[:], want)
