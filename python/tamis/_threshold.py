@@ -57,8 +57,9 @@ def histogram(
 
 def _histogram(function: Function, image: Any, bins: int, range: list[float] | None) -> tuple[Any, Any]:
     call = Call(function, {"the image": image}, [range])
-    library, counted = call.source.library, call.row("int64", bins)
+    library = call.source.library
     steps = library.give_back(library.arange(bins + 1, "float64", call.source.array), image)
+    counted = call.row("int64", bins)
     if range is not None:
         call.run(counted.core)
         counts = call.numbers(counted)

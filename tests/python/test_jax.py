@@ -15,6 +15,11 @@ def on_cpu(array):
     return jax.device_put(array, jax.devices("cpu")[0])
 
 
+def unwritten(shape, type, gpu):
+    """New memory may hold anything, even what looks like a sum that has saturated."""
+    return np.full(shape, 2**31 - 1).astype(_libraries.DTYPES[type])
+
+
 @pytest.fixture(params=["as on the CPU", "as on a GPU"])
 def either_way(request, monkeypatch):
     """A GPU's arrays are written where they lie. Host memory stands in for its own."""
@@ -22,7 +27,7 @@ def either_way(request, monkeypatch):
         monkeypatch.setitem(_libraries.KNOWN_TYPES, type(on_cpu(0)), _libraries.ArrayApi(jax.numpy))
         monkeypatch.setattr(_libraries.ArrayApi, "LEGACY_STREAM", None)
         monkeypatch.setattr(_core, "synchronize", lambda gpu: None)
-        monkeypatch.setattr(_core, "new_array", lambda shape, type, gpu: np.zeros(shape, _libraries.DTYPES[type]))
+        monkeypatch.setattr(_core, "new_array", unwritten)
 
 
 def test_a_sum_is_right_or_refused(either_way):
@@ -53,3 +58,8 @@ def test_results_are_numpys(noise, either_way, function):
 
 def test_a_count_that_fits_is_narrowed():
     assert tamis.label(on_cpu(np.eye(3, dtype=bool)))[1] == 3
+
+
+@pytest.mark.filterwarnings("ignore:Explicitly requested dtype")
+def test_a_histogram_is_checked_only_once_it_is_written(either_way):
+    assert tamis.histogram(on_cpu(np.eye(3, dtype=np.uint8)), 2, (0, 1))[0].tolist() == [6, 3]
