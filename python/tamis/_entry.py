@@ -61,6 +61,17 @@ def _chooser(kind: type) -> Callable[[Any], Detour | None] | None:
     return _for_xarray if is_a("xarray", "DataArray") or is_a("xarray", "Variable") else None
 
 
+def is_recorded(value: Any) -> bool:
+    """Whether PyTorch is tracing this value or its gradient, and so must see all that is done with it."""
+    choose = _chooser(type(value))  # type: ignore[arg-type]
+    return choose is not None and choose(value) is _by_operator
+
+
+def unlabelled(value: Any) -> Any:
+    """The data of one of xarray's arrays, or any other value itself."""
+    return value.data if _chooser(type(value)) is _for_xarray else value  # type: ignore[arg-type]
+
+
 def _for_torch(kind: Any) -> Callable[[Any], Detour | None]:
     """PyTorch cannot see a direct call, so it needs an operator for whatever it records."""
     torch = sys.modules["torch"]
@@ -99,12 +110,9 @@ def _for_cupy(array: Any) -> Detour | None:
 def _for_xarray(array: Any) -> Detour:
     """NumPy would load all of one that is lazy."""
 
-    def data(value: Any) -> Any:
-        return value.data if _chooser(type(value)) is _for_xarray else value  # type: ignore[arg-type]
-
     def on_its_data(function: Callable[..., Any], arguments: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
         # The data of `out` may be a copy of what is in a file.
-        unwrapped = {name: value if name == "out" else data(value) for name, value in keywords.items()}
-        return function(*map(data, arguments), **unwrapped)
+        unwrapped = {name: value if name == "out" else unlabelled(value) for name, value in keywords.items()}
+        return function(*map(unlabelled, arguments), **unwrapped)
 
     return on_its_data

@@ -35,7 +35,7 @@ def edges_between(low: Any, high: Any, steps: Any) -> Any:
 def histogram(
     image: Any, bins: int = 256, range: tuple[float, float] | None = None, **layout: Unpack[Layout]
 ) -> tuple[Any, Any]:
-    """The int64 counts of samples in bins of equal width, and the bins' float64 edges, as `numpy.histogram` gives them.
+    """The int64 counts of samples in bins of equal width, and the bins' edges, as `numpy.histogram` gives for float64.
 
     Both have the axes that are not filtered, and then one of their own. `range` is by default from the least sample to
     the greatest.

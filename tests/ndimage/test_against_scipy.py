@@ -8,6 +8,7 @@ import dask.array as da
 import numpy as np
 import pytest
 import scipy.ndimage
+import xarray
 from numpy.testing import assert_allclose, assert_array_equal
 from tamis import ndimage
 from tamis.ndimage._peers import FORWARDED
@@ -247,3 +248,22 @@ def test_tensors_give_the_same(name):
         arguments = CALLS[name](draw) if name in CALLS else {"zoom": 2}
         function = getattr(ndimage, name)
         assert_same(function(torch.from_numpy(draw.image), **arguments), function(draw.image, **arguments), 0)
+
+
+def test_pytorch_never_records_a_wrong_graph():
+    torch = pytest.importorskip("torch")
+    make_fx = torch.fx.experimental.proxy_tensor.make_fx
+    first, second = torch.rand(2, 6, 7)
+    for function in (lambda image: ndimage.median_filter(image, 3) + 1, lambda image: ndimage.zoom(image, 2) + 1):
+        assert torch.equal(torch.compile(function, backend="eager")(first), function(first))
+    assert torch.equal(make_fx(lambda image: ndimage.sobel(image))(first)(second), ndimage.sobel(second))
+    for function in (lambda image: ndimage.zoom(image, 2), lambda image: ndimage.convolve(first, image)):
+        with pytest.raises(ValueError, match="neither traced nor differentiated"):
+            make_fx(function)(first)
+
+
+def test_an_xarray_over_dask_stays_lazy():
+    image = np.arange(42.0).reshape(6, 7)
+    lazy = ndimage.median_filter(xarray.DataArray(image).chunk(4), 3)
+    assert isinstance(lazy, da.Array)
+    assert_array_equal(lazy, scipy.ndimage.median_filter(image, 3))

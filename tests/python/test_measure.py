@@ -113,3 +113,11 @@ def test_a_weighted_centroid_with_a_spacing():
 def test_refusals(arguments, options, error, words):
     with pytest.raises(error, match=words):
         tamis.measure(*arguments, **options)
+
+
+def test_an_index_past_31_bits():
+    volume = np.zeros((2049, 1024, 1024), np.uint8)
+    volume[0, 0, 0] = volume[-1, -1, -2:] = 1
+    labels, count = tamis.label(volume, axes=(0, 1, 2), dtype=np.uint8)
+    table = tamis.measure(labels, properties=("area", "box"), max_labels=int(count), axes=(0, 1, 2))
+    assert (table["area"].tolist(), table["box-0"].tolist()) == ([1, 2], [0, 2048])

@@ -11,15 +11,16 @@ import tamis
 
 from .._arguments import dtype_of
 from .._dask import is_lazy
+from .._entry import unlabelled
 from .._libraries import DTYPES, dtype_name, library_of
-from ._peers import Lacking, on_gpu
+from ._peers import Lacking, check_unrecorded, on_gpu
 
 _COMPLEX = {"complex64": "float32", "complex128": "float64"}
 
 
 def array_of(given: Any) -> Any:
     """As in SciPy, anything on the host that is no tensor becomes a plain NumPy array."""
-    if is_lazy(given):
+    if is_lazy(given := unlabelled(given)):
         return given
     keeps_its_kind = type(given) is np.ndarray or on_gpu(given) or hasattr(given, "is_cuda")
     return library_of(given).adopt(given) if keeps_its_kind else array_of(np.asarray(given))
@@ -36,14 +37,15 @@ def real_array(given: Any) -> Any:
 
 def beside(image: Any, given: Any) -> Any:
     """A mask or labels. SciPy takes a tensor for a NumPy array, so they may be of the other kind."""
-    if hasattr(image, "is_cuda") == hasattr(given, "is_cuda") or is_lazy(given):
-        return real_array(given)
+    if hasattr(image, "is_cuda") == hasattr(given := real_array(given), "is_cuda") or is_lazy(given):
+        return given
     return sys.modules["torch"].as_tensor(given, device=image.device) if hasattr(image, "is_cuda") else on_host(given)
 
 
 def on_host(given: Any) -> Any:
     """Weights, a footprint or a small result, as a NumPy array."""
     if hasattr(given, "is_cuda"):
+        check_unrecorded(given)
         return library_of(given).adopt(given).detach().cpu().numpy()
     return given.get() if hasattr(given, "get") and on_gpu(given) else np.asarray(given)
 
@@ -132,7 +134,7 @@ def complex_target(output: Any, image: Any) -> tuple[Target, Target]:
         if target.array is not None:
             raise RuntimeError(f"output is {target.dtype}; it must be complex, as the result is")
         if output is not None:
-            warnings.warn(f"promoting specified output dtype to complex, from {target.dtype}", stacklevel=5)
+            warnings.warn(f"promoting specified output dtype to complex, from {target.dtype}", stacklevel=6)
         target = Target(np.promote_types(target.dtype, "complex64").name)
     return target, Target(_COMPLEX[target.dtype])
 

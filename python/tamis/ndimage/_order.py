@@ -61,7 +61,7 @@ class _Element:
 
     def __post_init__(self) -> None:
         if self.size is not None and self.footprint is not None:
-            warnings.warn("ignoring size because footprint is set", stacklevel=5)
+            warnings.warn("ignoring size because footprint is set", stacklevel=6)
             self.size = None
         if self.heights is not None:
             self.heights = on_host(self.heights).astype(np.float64)

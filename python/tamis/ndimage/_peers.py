@@ -1,6 +1,7 @@
 """Hands what Tamis lacks to SciPy, or for a GPU array to CuPy."""
 
 import functools
+import sys
 from collections.abc import Callable
 from importlib import import_module
 from typing import Any, ParamSpec
@@ -8,6 +9,7 @@ from typing import Any, ParamSpec
 import numpy as np
 
 from .._dask import is_lazy
+from .._entry import is_recorded, unlabelled
 from .._libraries import Torch, library_of
 
 FORWARDED = (
@@ -29,9 +31,26 @@ def on_gpu(array: Any) -> bool:
     return hasattr(array, "__dlpack_device__") and array.__dlpack_device__()[0] != 1
 
 
+def check_unrecorded(array: Any) -> None:
+    if is_recorded(array):
+        raise ValueError("this call reads a tensor outside PyTorch, so it can be neither traced nor differentiated")
+
+
+def _uncompiled(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Under `torch.compile` it breaks the graph, and runs as it is."""
+
+    @functools.wraps(function)
+    def entry(*arguments: Any, **keywords: Any) -> Any:
+        if "torch._dynamo" in sys.modules and sys.modules["torch"].compiler.is_dynamo_compiling():
+            return sys.modules["torch"].compiler.disable(function)(*arguments, **keywords)
+        return function(*arguments, **keywords)
+
+    return entry
+
+
 def _call_peer(name: str, why: str, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
     given = [*arguments, *keywords.values()]
-    if any(map(is_lazy, given)):
+    if any(is_lazy(unlabelled(each)) for each in given):
         raise NotImplementedError(f"Tamis has no {name}{why}, and SciPy's would load all of a Dask array")
     gpu = any(map(on_gpu, given))
     function = getattr(import_module("cupyx.scipy.ndimage" if gpu else "scipy.ndimage"), name)
@@ -42,6 +61,7 @@ def _call_peer(name: str, why: str, arguments: tuple[Any, ...], keywords: dict[s
     torch, arrays = import_module("torch"), import_module("cupy") if gpu else np
 
     def lend(value: Any) -> Any:
+        check_unrecorded(value)
         if isinstance(value, torch.dtype):
             return str(value).removeprefix("torch.")
         return arrays.from_dlpack(library_of(value).adopt(value).detach()) if torch.is_tensor(value) else value
@@ -66,7 +86,7 @@ def forwarded(name: str) -> Callable[..., Any]:
 
     function.__name__ = function.__qualname__ = name
     function.__module__, function.__doc__ = __package__, f"scipy.ndimage.{name}, or for a GPU array CuPy's."
-    return function
+    return _uncompiled(function)
 
 
 def or_peer(function: Callable[Parameters, Any]) -> Callable[Parameters, Any]:
@@ -80,4 +100,4 @@ def or_peer(function: Callable[Parameters, Any]) -> Callable[Parameters, Any]:
             why = f" for {lack}"
         return _call_peer(function.__name__, why, arguments, keywords)
 
-    return either
+    return _uncompiled(either)

@@ -32,7 +32,7 @@ struct Rounds {
 template <>
 Methods<Flooding> cpu_methods() {
   static constexpr Method<Flooding> methods[] = {{"queue", nullptr, cpu::flood_by_queue},
-                                             in_steps<Flooding, cpu::Processor, flood_in_rounds<Rounds>>};
+                                                 in_steps<Flooding, cpu::Processor, flood_in_rounds<Rounds>>};
   return methods;
 }
 
