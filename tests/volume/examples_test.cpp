@@ -47,7 +47,7 @@ TEST_P(Volumes, MistakesAreNamedAndNothingIsWritten) {
          volume::erode(src, dst, {.border = {Border::ignore, Border::wrap, Border::constant}});
        },
        bad_value, "cannot be mixed"},
-      {[](View& src, View& dst) { volume::gradient(src, {.x = dst, .z = dst}); }, bad_value, "z lies in x's voxels"},
+      {[](View& src, View& dst) { volume::gradient(src, {.x = dst, .z = dst}); }, bad_value, "z lies in x's samples"},
       {[](View& src, View& dst) { volume::gaussian(src, dst, {.sigma = {1, 1, 0}, .order = 1}); }, bad_value,
        "for a derivative"},
       {[](View& src, View& dst) { volume::distance_transform(src, dst, {.spacing = {1, 1, 0}}); }, bad_value,
