@@ -17,6 +17,7 @@ TEST_P(Statistics, Measure) {
     const auto spacing = one_of<std::array<double, 3>>({{1, 1, 1}, {0.5, 3, axes == 3 ? 0.7 : 1}});
     const std::vector<double> percents{0, 50, 33.3, 100};
     std::vector<Measures> plain;
+    plain.reserve(stage.batch * channels * lines);
     for (std::int64_t i = 0; i < stage.batch * channels * lines; ++i)
       plain.emplace_back(stage.grid, labels.values(i / lines / channels), i % lines + 1, image.values(i / lines));
 

@@ -15,7 +15,8 @@ struct Units {
     }
     const double low = image.number(extremes.least());
     const double magnitude = fmax(fabs(low), fabs(image.number(extremes.greatest)));
-    if (!(finite = magnitude < HUGE_VAL)) return;
+    finite = magnitude < HUGE_VAL;
+    if (!finite) return;
     frexp(magnitude, &exponent);
     exponent -= 62;
     // The whole factor may not fit a double.
