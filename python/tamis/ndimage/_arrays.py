@@ -77,13 +77,13 @@ class Target:
         self.dtype, self.array = dtype, array
 
     @classmethod
-    def of(cls, output: Any, image: Any, default: str | None = None, name: str = "output") -> Self:
+    def of(cls, output: Any, image: Any, default: str | None = None) -> Self:
         if output is None:
             return cls(default or dtype_of(image))
         if not is_array(output):
             target = cls(dtype_name(output))
         elif tuple(output.shape) != tuple(image.shape):
-            raise RuntimeError(f"{name} has the shape {tuple(output.shape)}, but the input has {tuple(image.shape)}")
+            raise RuntimeError(f"output has the shape {tuple(output.shape)}, but the input has {tuple(image.shape)}")
         else:
             target = cls(dtype_of(output), output)
         if target.dtype not in DTYPES and target.dtype not in _COMPLEX:

@@ -4,6 +4,7 @@ from typing import Any
 
 import tamis
 
+from .._arguments import dtype_of
 from .._dask import is_lazy
 from .._libraries import library_of
 from ._arrays import Target, real_array
@@ -17,7 +18,7 @@ __all__ = ["distance_transform_edt"]
 def _check_output(name: str, array: Any, wanted: bool, dtype: str, shape: tuple[int, ...]) -> Target:
     if array is not None and not wanted:
         raise RuntimeError(f"{name} is given, but return_{name} is False")
-    if array is not None and (Target.of(array.dtype, array).dtype, tuple(array.shape)) != (dtype, shape):
+    if array is not None and (dtype_of(array), tuple(array.shape)) != (dtype, shape):
         raise RuntimeError(f"{name} is {array.dtype} of the shape {tuple(array.shape)}; it must be {dtype} of {shape}")
     return Target(dtype, array)
 

@@ -10,7 +10,7 @@ from .._arguments import PerAxis
 from ._arrays import Target, array_of, by_parts, converted, is_complex, real_array
 from ._linear import signed, total
 from ._peers import Lacking, or_peer
-from ._windows import Placement, Span, axes_of, border_of, for_each, in_passes, one_axis
+from ._windows import Placement, Span, axes_of, border_of, for_each, in_passes, one_axis, pads
 
 __all__ = ["gaussian_filter", "gaussian_filter1d", "gaussian_gradient_magnitude", "gaussian_laplace"]
 
@@ -35,11 +35,6 @@ def _spans(axes: PerAxis, sigma: Any, order: Any, mode: Any, truncate: float = 4
     return spans
 
 
-def _pads(spans: Sequence[Span], cval: float) -> bool:
-    """SciPy pads each pass's input with the constant anew, where the derivative of a constant is 0."""
-    return cval != 0 and any(span.border == "constant" for span in spans)
-
-
 def _blur(image: Any, spans: Sequence[Span], cval: float, target: Target) -> Any:
     def gaussian(place: Placement, to: Target) -> Any:
         sigmas, orders = zip(*place.details((0, 0)), strict=True)
@@ -47,7 +42,7 @@ def _blur(image: Any, spans: Sequence[Span], cval: float, target: Target) -> Any
 
     differentiates = any(span.detail[1] for span in spans)
     return in_passes(
-        gaussian, image, spans, cval, target, target.is_float and not (differentiates and _pads(spans, cval))
+        gaussian, image, spans, cval, target, target.is_float and not (differentiates and pads(spans, cval))
     )
 
 
@@ -120,7 +115,7 @@ def gaussian_laplace(
             target.is_float
             and len(terms) == len(spans) in (2, 3)
             and isinstance(mode, str)
-            and not _pads(spans, outside)
+            and not pads(spans, outside)
         ):
             place = Placement(image, spans, outside)
             return place.run(

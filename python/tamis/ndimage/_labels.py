@@ -9,6 +9,7 @@ import tamis
 
 from .._arguments import dtype_of
 from .._dask import is_lazy
+from .._region_call import greatest_label
 from ._arrays import Target, is_array, on_host, real_array
 from ._peers import Lacking, or_peer
 from ._structures import connectivity_of
@@ -52,13 +53,12 @@ def label(input: Any, structure: Any = None, output: Any = None) -> Any:
     labels, count = tamis.label(image, connectivity=connectivity, dtype=usual, axes=all_axes(image))
     if not (is_lazy(count) and target.dtype == usual):
         count = int(count)
-        if count > (
-            1
-            if target.dtype == "bool"
-            else np.iinfo(target.dtype).max
-            if "int" in target.dtype
-            else 2 ** np.finfo(target.dtype).nmant * 2
-        ):
+        most = (
+            2 ** (np.finfo(target.dtype).nmant + 1)
+            if target.is_float or "complex" in target.dtype
+            else greatest_label(target.dtype)
+        )
+        if count > most:
             raise RuntimeError(f"there are {count} labels, which {target.dtype} cannot number")
     labels = target.store(labels.reshape(given.shape))
     return (labels, count) if target.array is None else count

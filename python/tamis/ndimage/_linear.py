@@ -18,6 +18,7 @@ from ._windows import (
     for_each,
     in_passes,
     one_axis,
+    pads,
     reflected,
     spans_of,
     spans_under,
@@ -170,6 +171,11 @@ def uniform_filter1d(
     return _mean(image, [Span(one_axis(axis, image.ndim), size, origin, border_of(mode))], cval, output)
 
 
+def _truncates(image: Any, target: Target) -> bool:
+    """SciPy then truncates the differences along each axis before it goes on."""
+    return "float" in dtype_of(image) and not target.is_float
+
+
 def _slope(smoothing: Sequence[int], input: Any, axis: int, output: Any, mode: Any, cval: complex) -> Any:
     given = array_of(input)
     along, modes = one_axis(axis, given.ndim), for_each("mode", mode, given.ndim)
@@ -182,10 +188,8 @@ def _slope(smoothing: Sequence[int], input: Any, axis: int, output: Any, mode: A
         return _weighted(tamis.correlate_separable, place, target, place.details(np.ones(1)))
 
     def of_part(image: Any, outside: float, target: Target) -> Any:
-        # SciPy pads each pass's input with the constant anew, and truncates a float's differences.
-        pads = outside != 0 and any(span.border == "constant" for span in spans)
-        truncates = "float" in dtype_of(image) and not target.is_float
-        return in_passes(separable, image, spans, outside, target, not (pads or truncates))
+        joint = not (pads(spans, outside) or _truncates(image, target))
+        return in_passes(separable, image, spans, outside, target, joint)
 
     return by_parts(of_part, given, cval, output)
 
@@ -224,8 +228,7 @@ def laplace(input: Any, output: Any = None, mode: Any = "reflect", cval: complex
     def of_part(image: Any, outside: float, target: Target) -> Any:
         if not spans:
             return tamis.scale(image, **target.options)
-        truncates = "float" in dtype_of(image) and not target.is_float
-        if len(spans) in (2, 3) and len({span.border for span in spans}) == 1 and not truncates:
+        if len(spans) in (2, 3) and len({span.border for span in spans}) == 1 and not _truncates(image, target):
             return Placement(image, spans, outside).run(tamis.laplace, target)
         places = (Placement(image, [span], outside) for span in spans)
         weights = np.array([1.0, -2, 1])

@@ -103,6 +103,11 @@ def reflected(origin: Any, shape: Sequence[int]) -> list[int]:
     ]
 
 
+def pads(spans: Sequence[Span], cval: float) -> bool:
+    """SciPy pads each pass's input with the constant anew, where the derivative of a constant is 0."""
+    return cval != 0 and any(span.border == "constant" for span in spans)
+
+
 class Placement:
     """A window with one border, as Tamis takes it: along two or three axes, in rising order."""
 
