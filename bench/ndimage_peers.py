@@ -1,6 +1,7 @@
 """Times tamis.ndimage beside scipy.ndimage, or with --gpu beside CuPy's, and writes TSV. Both allocate results."""
 
 import argparse
+import math
 import re
 import time
 from collections.abc import Callable
@@ -41,10 +42,14 @@ def calls(image: Any, arrays: Any) -> dict[str, tuple[Any, ...]]:
 def least_ms(
     function: Callable[..., Any], arguments: tuple[Any, ...], wait: Callable[[], None], seconds: float
 ) -> float:
+    """Of at least two calls, since CuPy compiles a kernel on its first. Infinite if memory runs out."""
     times: list[float] = []
-    while not times or sum(times) < seconds:
+    while len(times) < 2 or sum(times[1:]) < seconds:
         start = time.perf_counter()
-        function(*arguments)
+        try:
+            function(*arguments)
+        except MemoryError:
+            return math.inf
         wait()
         times.append(time.perf_counter() - start)
     return 1000 * min(times)
@@ -68,11 +73,10 @@ def main() -> None:
             for name, arguments in calls(arrays.asarray(smooth.astype(dtype)), arrays).items():
                 row = f"{name}\t{'x'.join(map(str, shape))}\t{dtype}"
                 if re.search(options.rows, row) and hasattr(peer, name):
-                    functions = [getattr(module, name) for module in (ndimage, peer)]
-                    for function in functions * options.gpu:  # CuPy compiles a kernel on its first call.
-                        least_ms(function, arguments, wait, 0)
-                    times = (f"{least_ms(function, arguments, wait, options.seconds):.4g}" for function in functions)
-                    print(row, *times, sep="\t", flush=True)
+                    times = (
+                        least_ms(getattr(each, name), arguments, wait, options.seconds) for each in (ndimage, peer)
+                    )
+                    print(row, *(f"{ms:.4g}" for ms in times), sep="\t", flush=True)
 
 
 if __name__ == "__main__":

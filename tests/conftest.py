@@ -1,5 +1,6 @@
 """Fixtures for the tests that drive built programs. TAMIS_BUILD_DIR names the build; ctest sets it."""
 
+import importlib
 import os
 import pty
 import subprocess
@@ -7,6 +8,15 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+
+
+def needs(module):
+    """An array library, for a test on a GPU. Without either it skips, unless TAMIS_REQUIRE_GPU is set."""
+    if os.environ.get("TAMIS_REQUIRE_GPU"):
+        return importlib.import_module(module)
+    if not importlib.import_module("tamis").gpus():
+        pytest.skip("there is no GPU")
+    return pytest.importorskip(module)
 
 
 class Tamis:

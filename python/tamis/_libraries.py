@@ -146,7 +146,10 @@ class CuPy(NumPy):
         return bool(self.cupy.may_share_memory(first, second))
 
     def as_bits(self, bools: Any) -> Any:
-        return bools.view(np.uint8) != 0  # To look first would be to wait for the GPU.
+        from ._pointwise import scale  # noqa: PLC0415
+
+        # To look first would be to wait for the GPU, and CuPy's own `!= 0` takes six times as long as this.
+        return scale(bools.view(np.uint8), dtype=bool)
 
     def stream(self, gpu: int) -> int:
         return int(self.cupy.cuda.get_current_stream(gpu).ptr)

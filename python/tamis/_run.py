@@ -49,14 +49,15 @@ def run(
     """The result of a filter that has one output."""
     # One image in and a new one out, which is most calls, saves microseconds by skipping the general case.
     library = KNOWN_TYPES.get(type(image)) or (None if _dask.is_lazy(image) else library_of(image))
-    if library is not None and dtype is None and _PLAIN_OPTIONS.issuperset(options):
+    if library is not None and _PLAIN_OPTIONS.issuperset(options):
         array = library.adopt(image)
         given = dtype_name(array.dtype)
         if array.ndim == 2 and given in _PLAIN_DTYPES and (src := library.to_core(array)).fits(False, 2):
             if "border_value" in options:
                 check_exact("border_value", options["border_value"], given)
             function, inputs = _core.filters[name](*arguments), (src,)
-            result, dst = library.new_like(array, src, default_dtype(name, given, function.result_type(inputs, 0)))
+            default = default_dtype(name, given, function.result_type(inputs, 0))
+            result, dst = library.new_like(array, src, default if dtype is None else output_dtype(default, dtype, None))
             function.run(inputs, (dst,), 0, library.stream(src.gpu), shared_options(options))
             return library.give_back(result, image)
     return run_outputs(image, name, arguments, options, count, {0: (dtype, options.get("out"))})[0]

@@ -43,11 +43,12 @@ void record_method(std::string_view name);
 /// Spares a `fit` its costly tests when the method would not be chosen whatever they say.
 inline bool worth_a_look(bool preferred) { return preferred || !forced_method().empty(); }
 
-/// Runs the forced method if it is able, else the first that is preferred. A CPU query only names it.
+/// Runs the forced method if it is able, else the first that is preferred. A CPU query only names it. False if
+/// none ran, which cannot be in a list that has a general method.
 template <class Job>
-void run_best(Methods<Job> methods, const Job& job, Call& call) {
+bool run_best(Methods<Job> methods, const Job& job, Call& call) {
   const auto has_run = [&](const Method<Job>& method, Fit least) {
-    if constexpr (requires { job.stencil; }) {
+    if constexpr (requires { job.stencil.depth; }) {
       if (job.stencil.depth != nullptr && !method.takes_volumes) return false;
     }
     if (method.fit != nullptr && method.fit(job, call) < least) return false;
@@ -58,12 +59,13 @@ void run_best(Methods<Job> methods, const Job& job, Call& call) {
   };
   if (const std::string_view forced = forced_method(); !forced.empty()) {
     for (const Method<Job>& method : methods) {
-      if (method.name == forced && has_run(method, Fit::able)) return;
+      if (method.name == forced && has_run(method, Fit::able)) return true;
     }
   }
   for (const Method<Job>& method : methods) {
-    if (has_run(method, Fit::preferred)) return;
+    if (has_run(method, Fit::preferred)) return true;
   }
+  return false;
 }
 
 /// Each operation defines these two for its job. The second exists only in a build with CUDA.

@@ -38,6 +38,13 @@ struct Divider {
 
   [[nodiscard]] TAMIS_HD double quotient(double sum) const { return rounded_quotient(sum, divisor, reciprocal); }
 
+#ifdef __CUDACC__
+  /// Rounded down, for an index below 2^31.
+  [[nodiscard]] __device__ std::uint32_t of_index(std::uint32_t index) const {
+    return divisor == 1 ? index : __umulhi(index, magic) >> shift;
+  }
+#endif
+
   /// Whether sums up to `magnitude` can be divided by `by`.
   TAMIS_HD static bool holds(double magnitude, std::int64_t by) {
     return by <= max_divisor &&

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/steps/step.hpp"
+#include "cuda/divider.hpp"
 #include "cuda/samples.cuh"
 #include "cuda/scan.hpp"
 
@@ -17,9 +18,36 @@ __global__ void run_step_up_to(const std::uint32_t* last, const __grid_constant_
   for (std::int64_t i = first_index(), end = *last; i <= end; i += index_step()) step(i);
 }
 
+/// A lattice whose `voxel` takes no division, unless it is very large.
+class Places {
+ public:
+  explicit Places(const Lattice& lattice) : lattice_(lattice), count_(lattice.count()) {
+    if (count_ == 0 || count_ > Divider::max_divisor) return;
+    for (int axis = 0; const std::int64_t side : {lattice.width, lattice.height, lattice.depth})
+      by_[axis++] = Divider(static_cast<std::uint32_t>(side), Rounding::toward_zero);
+  }
+
+  [[nodiscard]] TAMIS_HD std::int64_t count() const { return count_; }
+  [[nodiscard]] __device__ Voxel voxel(std::int64_t index) const {
+    if (count_ > Divider::max_divisor) return lattice_.voxel(index);
+    auto rest = static_cast<std::uint32_t>(index);
+    const auto digit = [&](const Divider& by) {
+      const std::uint32_t whole = rest;
+      rest = by.of_index(whole);
+      return whole - rest * by.divisor;
+    };
+    return {digit(by_[0]), digit(by_[1]), digit(by_[2]), rest};
+  }
+
+ private:
+  Lattice lattice_;
+  std::int64_t count_;
+  Divider by_[3];
+};
+
 template <class Step>
-__global__ void run_step_on(Lattice lattice, const __grid_constant__ Step step) {
-  for (std::int64_t i = first_index(); i < lattice.count(); i += index_step()) step(lattice.voxel(i), i);
+__global__ void run_step_on(const __grid_constant__ Places places, const __grid_constant__ Step step) {
+  for (std::int64_t i = first_index(); i < places.count(); i += index_step()) step(places.voxel(i), i);
 }
 
 /// The pixels that a warp takes.
@@ -61,7 +89,7 @@ class Processor {
 
   template <class Step>
   void each(const Lattice& lattice, const Step& step, double /*cycles*/ = 0) const {
-    launch(call, run_step_on<Step>, grid_over(call, lattice.count()), lattice, step);
+    launch(call, run_step_on<Step>, grid_over(call, lattice.count()), Places(lattice), step);
   }
 
   template <class Step>

@@ -17,12 +17,24 @@ class Tile {
 
   /// If the channels are not in planes of one block, each has a block of its own, and `column` counts those too.
   __device__ Tile(const Tiling& tiling, unsigned column, std::int64_t row, std::int64_t item)
-      : tiling_(tiling), item_(item) {
-    const unsigned across =
-        tiling.groups == 1 ? column : __umulhi(column, tiling.by_groups.magic) >> tiling.by_groups.shift;
+      : tiling_(tiling), src_(&tiling.src), in_(&tiling.in), item_(item) {
+    const unsigned across = tiling.by_groups.of_index(column);
     channel_ = static_cast<int>(column - across * tiling.groups);
     x_ = static_cast<int>(across) * tiling.width;
     y_ = static_cast<int>(row) * tiling.height;
+  }
+
+  /// The same tile, but it loads another image, which has src's shape or no width; or into other planes.
+  [[nodiscard]] __device__ Tile reading(const TileSource& src) const {
+    Tile tile = *this;
+    tile.src_ = &src;
+    tile.has_pixels_ = src.width > 0;
+    return tile;
+  }
+  [[nodiscard]] __device__ Tile into(const Planes& in) const {
+    Tile tile = *this;
+    tile.in_ = &in;
+    return tile;
   }
 
   /// The outputs that exist: less than the tiling's at the right and bottom. A kernel may compute the rest too, from
@@ -51,7 +63,7 @@ class Tile {
   [[nodiscard]] __device__ Walk whole_walk() const {
     const bool inner = static_cast<unsigned>(x_ - tiling_.inner_left) < tiling_.inner_width &&
                        static_cast<unsigned>(y_ - tiling_.inner_top) < tiling_.inner_height;
-    return inner ? tiling_.load_walk : Walk{};
+    return inner && has_pixels_ ? tiling_.load_walk : Walk{};
   }
 
   /// See `ReadAhead`. `load` does this itself.
@@ -72,7 +84,7 @@ class Tile {
   template <int Bytes>
   __device__ void load(std::byte* memory = shared_memory()) const {
     read_ahead();
-    load_patch<Bytes>(tiling_.src, inputs(), tiling_.in, memory, whole_walk());
+    load_patch<Bytes>(*src_, inputs(), *in_, memory, whole_walk());
     __syncthreads();
   }
 
@@ -81,13 +93,12 @@ class Tile {
   template <class Lane, bool FromIntegers = false>
   __device__ void load_lanes(const Patch& patch, const Walk& whole) const {
     if constexpr (!holds_keys(type_of<Lane>) && type_of<Lane> != Type::i32) {
-      if (tiling_.recodes_in)
-        return load_values<Lane, FromIntegers>(tiling_.src, patch, tiling_.in, whole), __syncthreads();
+      if (tiling_.recodes_in) return load_values<Lane, FromIntegers>(*src_, patch, *in_, whole), __syncthreads();
     }
-    load_patch<sizeof(Lane)>(tiling_.src, patch, tiling_.in, shared_memory(), whole);
+    load_patch<sizeof(Lane)>(*src_, patch, *in_, shared_memory(), whole);
     __syncthreads();
     if constexpr (holds_keys(type_of<Lane>)) {
-      if (tiling_.recodes_in) recode_planes<true, sizeof(Lane)>({tiling_.src.type, tiling_.lanes.nan_last}, tiling_.in);
+      if (tiling_.recodes_in) recode_planes<true, sizeof(Lane)>({tiling_.src.type, tiling_.lanes.nan_last}, *in_);
     }
   }
 
@@ -114,6 +125,9 @@ class Tile {
 
  private:
   const Tiling& tiling_;
+  const TileSource* src_;
+  const Planes* in_;
+  bool has_pixels_ = true;
   std::int64_t item_;
   int x_;
   int y_;

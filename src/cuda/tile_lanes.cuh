@@ -28,7 +28,7 @@ __device__ void load_any_values(const TileSource& src, const Patch& patch, const
     // This goes round again only for rows beyond the image, which go one at a time.
 #pragma unroll 1
     for (int row = depth * stretch, rows = 0; row < end; row += rows) {
-      const std::int64_t y = border_index(patch.y + row, src.height, src.border);
+      const std::int64_t y = border_index(patch.y + row, src.height, src.border_y);
       rows = y >= 0 && y == patch.y + row ? min(end - row, src.height - static_cast<int>(y)) : 1;
       std::conditional_t<std::is_integral_v<Lane>, int, Lane> values[depth];
       if (x >= 0 && y >= 0) {

@@ -192,7 +192,7 @@ class PatchLoader {
         Sample samples[depth];
 #pragma unroll
         for (int d = 0; d < depth; ++d) {
-          const std::int64_t y = border_index(patch_.y + row(d), src_.height, src_.border);
+          const std::int64_t y = border_index(patch_.y + row(d), src_.height, src_.border_y);
           samples[d] = static_cast<Sample>(src_.fill[0] | (Bytes == 8 ? std::uint64_t{src_.fill[1]} << 32 : 0));
           if (x >= 0 && y >= 0) samples[d] = __ldg(reinterpret_cast<const Sample*>(top + y * src_.row_stride));
         }

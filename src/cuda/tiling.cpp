@@ -80,6 +80,7 @@ TileSource::TileSource(ConstView view, Border border, double border_value)
       height(static_cast<int>(view.size.height)),
       channels(view.channels),
       border(border),
+      border_y(border),
       type(view.type),
       fill(),
       fill_value(border_value) {

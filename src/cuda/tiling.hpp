@@ -60,6 +60,7 @@ struct TileSource {
   int height;
   int channels;
   Border border;
+  Border border_y;  ///< The same, except in a volume.
   Type type;
   std::uint32_t fill[2];  ///< Samples of the constant border. As one 64-bit word, it costs kernels uniform registers.
   double fill_value;

@@ -47,6 +47,7 @@ struct SharedTuning {
   /// Images this small leave most of a tile idle, so wide strips take a batch of any size.
   int most_pixels_to_waste_a_tile;
   SlideTuning slide;
+  int ring_blocks;  ///< A volume is cut along z until each multiprocessor has this many blocks.
 };
 
 inline constexpr Measured<SharedTuning> shared_tunings[] = {
@@ -63,7 +64,8 @@ inline constexpr Measured<SharedTuning> shared_tunings[] = {
                 .most_side_to_widen = 8,
                 .most_pixel_bytes_to_widen = 2,
                 .pass_tile = {{200, {{64, 256, 256}, {64, 256, 256}, {32, 256, 256}, {16, 256, 256}}},
-                              {any_size, {{64, 512, 256}, {32, 256, 512}, {32, 512, 512}, {8, 512, 256}}}}}}},
+                              {any_size, {{64, 512, 256}, {32, 256, 512}, {32, 512, 512}, {8, 512, 256}}}}},
+      .ring_blocks = 12}},
 };
 
 }  // namespace tamis::detail::gpu

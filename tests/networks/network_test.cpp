@@ -89,15 +89,17 @@ void expect_selects(const Network& network, int root, int rank, int left, int to
 
 TEST(Networks, SelectTheMedianOfEachWindow) {
   std::vector<NetworkShape> shapes(std::begin(median_network_shapes), std::end(median_network_shapes));
+  shapes.insert(shapes.end(), cube_network_shapes.begin(), cube_network_shapes.end());
   for (int side = 3; side <= 9; ++side) shapes.push_back({side, 1, 4});  // The CPU's.
   for (const NetworkShape shape : shapes) {
     const Network network = NetworkBuilder::medians(shape);
-    const int count = shape.side * shape.side;
+    const int rows = shape.side * shape.depth;
+    const int count = shape.side * rows;
     ASSERT_EQ(std::ssize(network.outputs), shape.tile_width * shape.tile_height);
     for (const auto [x, y, low, high] : network.outputs) {
       SCOPED_TRACE(testing::Message() << "side " << shape.side << ", output " << x << ", " << y);
-      expect_selects(network, low, (count - 1) / 2, x, y, shape.side, shape.side);
-      if (high != low || count % 2 == 0) expect_selects(network, high, count / 2, x, y, shape.side, shape.side);
+      expect_selects(network, low, (count - 1) / 2, x, y * shape.depth, shape.side, rows);
+      if (high != low || count % 2 == 0) expect_selects(network, high, count / 2, x, y * shape.depth, shape.side, rows);
     }
   }
 }

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from conftest import needs
 from scipy import ndimage
-from test_gpu import needs
 
 SURFACE, NUCLEI, BENCH = (
     runpy.run_path(str(Path(__file__).parents[2] / path))

@@ -1,22 +1,13 @@
 """CuPy, PyTorch and JAX. These skip without a GPU, unless TAMIS_REQUIRE_GPU is set."""
 
-import importlib
 import os
 
 import ml_dtypes
 import numpy as np
 import pytest
 import tamis
+from conftest import needs
 from region_functions import FUNCTIONS as ON_REGIONS
-
-
-def needs(module):
-    if os.environ.get("TAMIS_REQUIRE_GPU"):
-        return importlib.import_module(module)
-    if not tamis.gpus():
-        pytest.skip("there is no GPU")
-    return pytest.importorskip(module)
-
 
 FILTERS = [
     lambda a, **o: tamis.median(a, 5, **o),
@@ -99,6 +90,67 @@ def test_volumes(noise, function, order):
     got = function(torch.from_numpy(volume).cuda().permute(order), lambda cells: torch.from_numpy(cells).cuda())
     assert got.is_cuda
     np.testing.assert_array_equal(got.cpu().numpy(), want, strict=True)
+
+
+ACROSS_TILES = [
+    lambda a: tamis.median(a, (3, 3, 3), border="reflect"),
+    lambda a: tamis.median(a, (5, 5, 5), border="constant"),
+    lambda a: tamis.percentile(a, 30, tamis.ball(2)),
+    lambda a: tamis.top_hat(a, tamis.ellipsoid((2, 5, 3))),
+    lambda a: tamis.dilate(a > 50, tamis.ball(3)),
+    lambda a: tamis.correlate(a, np.arange(45).reshape(3, 5, 3), dtype="float32"),
+    lambda a: tamis.box_sum(a, (3, 5, 5), border="wrap", dtype="int32"),
+    lambda a: tamis.box_sum(a, (9, 7, 9), border=("mirror", "constant", "wrap"), dtype="int32"),
+    lambda a: tamis.box_sum(a, (17, 16, 17), dtype="int32"),
+    lambda a: tamis.distance_transform(tamis.maximum(a, (1, 1, 2)), axes=(0, 1, 2)),
+    lambda a: tamis.distance_transform(tamis.minimum(a, (1, 2, 2)) > 90, spacing=(3, 1, 2), signed=True),
+    lambda a: tamis.distance_transform(tamis.maximum(a, (3, 3, 9)) % 3, axes=(0, 1, 2), by_value=True),
+    *(lambda a, n=n: tamis.label(a > 60, connectivity=n, axes=(0, 1, 2))[0] for n in (1, 2, 3)),
+    *(lambda a, n=n: tamis.label(a // 50, connectivity=n, by_value=True, axes=(1, 2))[0] for n in (1, 2)),
+]
+
+
+@pytest.mark.parametrize("function", ACROSS_TILES)
+@pytest.mark.parametrize("dtype", [np.uint8, np.int16, np.float32, np.float64])
+def test_volumes_of_many_tiles(noise, function, dtype):
+    volume = (noise((45, 140, 610)) % 100).astype(dtype)
+    np.testing.assert_array_equal(function(needs("cupy").asarray(volume)).get(), function(volume), strict=True)
+
+
+@pytest.fixture
+def roomy_cupy():
+    cupy = needs("cupy")
+    if cupy.cuda.Device().mem_info[0] < 24 << 30:
+        pytest.skip("there are not 24 GiB free on the GPU")
+    yield cupy
+    cupy.get_default_memory_pool().free_all_blocks()
+
+
+def test_labels_of_over_2_to_the_31_voxels(roomy_cupy):
+    mask = roomy_cupy.zeros((2049, 1024, 1024), np.uint8)
+    mask[0, 0, 0] = mask[-1, -1, -2:] = 1
+    labels, count = tamis.label(mask, dtype="uint8", axes=(0, 1, 2))
+    assert count == 2 and tamis.measure(labels, axes=(0, 1, 2))["area"].tolist() == [1, 2]
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda a: tamis.median(a, (3, 3, 3), border="wrap"),
+        lambda a: tamis.percentile(a, 30, tamis.ball(1), border="wrap"),
+        lambda a: tamis.erode(a, tamis.ball(2), border="wrap"),
+        lambda a: tamis.minimum(a, (3, 3, 3), border="wrap"),
+        lambda a: tamis.box(a, (5, 5, 5), border="wrap"),
+        lambda a: tamis.correlate(a, np.arange(27).reshape(3, 3, 3), divisor=351, border="wrap"),
+        lambda a: tamis.distance_transform(a, sites=(0, 20), axes=(0, 1, 2), dtype="uint8"),
+    ],
+)
+def test_a_volume_of_over_2_to_the_32_voxels(roomy_cupy, noise, function):
+    """It repeats a small one, and so must the result, away from its faces."""
+    cupy, cell = roomy_cupy, noise((11, 64, 64))
+    got = function(cupy.tile(cupy.asarray(cell), (100, 32, 32)))
+    want = cupy.tile(cupy.asarray(function(np.tile(cell, (3, 3, 3)))[11:22, 64:128, 64:128]), (1, 30, 30))
+    assert all((got[z : z + 11, 64:-64, 64:-64] == want).all() for z in range(11, 1089, 11))
 
 
 def measurements(labels, **options):

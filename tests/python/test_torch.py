@@ -1,4 +1,4 @@
-"""PyTorch tensors on the CPU. These skip without PyTorch."""
+"""PyTorch's tracers and gradients. These skip without PyTorch."""
 
 import io
 import subprocess
@@ -7,6 +7,7 @@ import sys
 import numpy as np
 import pytest
 import tamis
+from conftest import needs
 from region_functions import FUNCTIONS as ON_REGIONS
 from tamis._entry import FUNCTIONS
 
@@ -132,9 +133,29 @@ def test_a_traced_call_is_as_eager(name, tracer):
     assert_same(traced(images(1)), CALLS[name](images(1)))
 
 
+@pytest.fixture(params=["cpu", "cuda"])
+def device(request):
+    if request.param == "cuda":
+        needs("torch")
+    return request.param
+
+
+# Without `max_labels`, a table's size needs a wait for the GPU.
+@pytest.mark.parametrize("name", sorted(CALLS.keys() - {"measure with channels"}))
+def test_a_compiled_call_in_a_cuda_graph(name):
+    needs("torch")
+    function, image = compiled(CALLS[name]), images(0).cuda()
+    function(image)
+    with torch.cuda.graph(graph := torch.cuda.CUDAGraph()):
+        result = function(image)
+    image.copy_(images(1))
+    graph.replay()
+    assert_same(result, CALLS[name](image))
+
+
 @pytest.mark.parametrize("name", CALLS)
-def test_opcheck(name):
-    graph = make_fx(lambda image: CALLS[name](image))(images(0))
+def test_opcheck(name, device):
+    graph = make_fx(lambda image: CALLS[name](image))(images(0).to(device))
     checked = []
 
     class Checker(torch.fx.Interpreter):
@@ -143,7 +164,7 @@ def test_opcheck(name):
                 checked.append(torch.library.opcheck(target, ([*arguments[0]], arguments[1])))
             return super().call_function(target, arguments, keywords)
 
-    Checker(graph).run(images(1))
+    Checker(graph).run(images(1).to(device))
     assert checked
 
 
@@ -206,8 +227,10 @@ LINEAR = {
 
 @pytest.mark.parametrize("border", BORDERS)
 @pytest.mark.parametrize("name", LINEAR)
-def test_gradients_in_the_image(name, border):
-    assert torch.autograd.gradcheck(lambda a: LINEAR[name](a, border=border, border_value=3), reals(4, 5))
+def test_gradients_in_the_image(name, border, device):
+    assert torch.autograd.gradcheck(
+        lambda a: LINEAR[name](a, border=border, border_value=3), reals(4, 5).to(device), nondet_tol=1e-14
+    )
 
 
 @pytest.mark.parametrize("border", BORDERS)
@@ -220,11 +243,11 @@ def test_gradients_in_the_image(name, border):
         {"channel_axis": -1, "skip_alpha": True, "region": np.s_[1:, :1]},
     ],
 )
-def test_gradients_in_the_weights(function, options, border):
+def test_gradients_in_the_weights(function, options, border, device):
     def call(image, weights):
         return function(image, weights, border=border, border_value=3, **options)
 
-    assert torch.autograd.gradcheck(call, (reals(3, 2, 4), reals(2, 5)))
+    assert torch.autograd.gradcheck(call, (reals(3, 2, 4).to(device), reals(2, 5).to(device)), nondet_tol=1e-14)
 
 
 @pytest.mark.parametrize(

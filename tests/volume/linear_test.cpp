@@ -215,7 +215,7 @@ using VolumeKernel = VolumeSums;
 
 TEST_P(VolumeKernel, MatchesTheReference) { holds_for(full); }
 
-TAMIS_INSTANTIATE(VolumeKernel, testing::ValuesIn(volume_back_ends(Family::convolve, {"taps"})));
+TAMIS_INSTANTIATE(VolumeKernel, testing::ValuesIn(volume_back_ends(Family::convolve, {"taps", "ring"})));
 
 TEST_P(VolumeSums, SeparableKernelsMatchTheReference) { holds_for(separable); }
 TEST_P(VolumeSums, BoxesMatchTheReference) { holds_for(box); }
@@ -223,7 +223,7 @@ TEST_P(VolumeSums, FixedKernelsMatchTheReference) { holds_for(fixed); }
 TEST_P(VolumeSums, GradientsMatchTheReference) { holds_for(gradient); }
 TEST_P(VolumeSums, GaussiansMatchTheReference) { holds_for(gaussians); }
 
-TAMIS_INSTANTIATE(VolumeSums, testing::Values(on_cpu, on_cuda));
+TAMIS_INSTANTIATE(VolumeSums, testing::Values(on_cpu, on_cuda, BackEnd{"cuda_all_axes", Cuda{}, 0, "all_axes"}));
 
 }  // namespace
 }  // namespace tamis::test

@@ -66,7 +66,7 @@ TEST_P(VolumeMorphology, MatchesTheReference) {
   });
 }
 
-TAMIS_INSTANTIATE(VolumeMorphology, testing::ValuesIn(volume_back_ends(Family::morphology, {"grey"})));
+TAMIS_INSTANTIATE(VolumeMorphology, testing::ValuesIn(volume_back_ends(Family::morphology, {"grey", "ring"})));
 
 using VolumeMedian = PropertyTest;
 
@@ -98,7 +98,8 @@ TEST_P(VolumeMedian, MatchesTheReference) {
   });
 }
 
-TAMIS_INSTANTIATE(VolumeMedian, testing::ValuesIn(volume_back_ends(Family::median, {"network", "bit_sliced"})));
+TAMIS_INSTANTIATE(VolumeMedian, testing::ValuesIn(volume_back_ends(Family::median, {"network", "bit_sliced", "cube",
+                                                                                    "sort", "bisection"})));
 
 }  // namespace
 }  // namespace tamis::test

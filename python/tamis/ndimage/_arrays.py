@@ -1,5 +1,6 @@
 """SciPy's rules for inputs and for `output=`."""
 
+import functools
 import sys
 import warnings
 from collections.abc import Callable
@@ -58,8 +59,13 @@ def holds(dtype: str, numbers: Any) -> bool:
     """Whether samples of `dtype` can have these values. Floats may round."""
     if "float" in dtype:
         return True
-    low, high = (0, 1) if dtype == "bool" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
-    return bool(np.all((numbers >= low) & (numbers <= high) & (numbers == np.trunc(numbers))))
+    low, high = _limits(dtype)
+    return all(low <= each <= high and each == int(each) for each in np.ravel(numbers).tolist())
+
+
+@functools.cache
+def _limits(dtype: str) -> tuple[int, int]:
+    return (0, 1) if dtype == "bool" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
 
 
 def converted(array: Any, dtype: str) -> Any:

@@ -1,7 +1,8 @@
-"""Binary morphology."""
+"""Binary morphology. Its steps pass on bytes of 0 and 1, since a call on bools must first check or copy them."""
 
 import itertools
 import operator
+import sys
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,11 +10,11 @@ import numpy as np
 
 import tamis
 
-from .._arguments import PerAxis, dtype_of
+from .._arguments import PerAxis
 from .._dask import is_lazy
 from ._arrays import Target, beside, filled, is_array, on_host, real_array
 from ._peers import Lacking, or_peer
-from ._structures import connectivity_of, generate_binary_structure
+from ._structures import connectivity_of, generate_binary_structure, structure_of
 from ._windows import Placement, axes_of, for_each, reflected, spans_under
 
 __all__ = [
@@ -29,8 +30,11 @@ __all__ = [
 
 
 def _bits(given: Any) -> Any:
-    array = real_array(given)
-    return array if dtype_of(array) == "bool" else tamis.where(array, True, False, dtype="bool")
+    return tamis.where(real_array(given), 1, 0, dtype="uint8")
+
+
+def _bools(bits: Any) -> Any:
+    return bits.view(sys.modules["torch"].bool if hasattr(bits, "is_cuda") else bool)
 
 
 def _target(output: Any, image: Any) -> Target:
@@ -39,7 +43,7 @@ def _target(output: Any, image: Any) -> Target:
 
 
 def _negated(array: Any) -> Any:
-    return tamis.where(array, False, True, dtype="bool")
+    return tamis.where(array, 0, 1, dtype="uint8")
 
 
 @dataclass
@@ -56,7 +60,7 @@ class _Step:
     @classmethod
     def erosion(cls, image: Any, structure: Any, origin: Any, axes: Any, outside: Any = 0, mask: Any = None) -> "_Step":
         chosen = axes_of(axes, image.ndim)
-        cells = generate_binary_structure(len(chosen), 1) if structure is None else on_host(structure) != 0
+        cells = structure_of(len(chosen), 1) if structure is None else on_host(structure) != 0
         if mask is not None and tuple((mask := _bits(beside(image, mask))).shape) != tuple(image.shape):
             raise RuntimeError(f"mask has the shape {tuple(mask.shape)}, but the input has {tuple(image.shape)}")
         origins = for_each("origin", origin, len(chosen))
@@ -66,9 +70,8 @@ class _Step:
         return cls(cells, chosen, origins, bool(outside), mask)
 
     def dilation(self) -> "_Step":
-        return replace(
-            self, structure=np.flip(self.structure), origin=reflected(self.origin, self.structure.shape), dilates=True
-        )
+        origin = reflected(self.origin, self.structure.shape)
+        return _Step(np.flip(self.structure), self.axes, origin, self.outside, self.mask, dilates=True)
 
     @property
     def connectivity(self) -> int | None:
@@ -82,11 +85,11 @@ class _Step:
 
     def once(self, image: Any) -> Any:
         place = self.place(image)
-        if self.structure.any():
-            window = place.sizes if self.structure.all() else self.structure.reshape(place.sizes)
-            result = place.run_in_kind(tamis.maximum if self.dilates else tamis.minimum, Target("bool"), window)
+        if count := np.count_nonzero(self.structure):
+            window = place.sizes if count == self.structure.size else self.structure.reshape(place.sizes)
+            result = place.run_in_kind(tamis.maximum if self.dilates else tamis.minimum, Target("uint8"), window)
         else:
-            result = filled(image, not self.dilates)
+            result = _bits(filled(image, not self.dilates))
         return result if self.mask is None else tamis.where(self.mask, result, image)
 
     def repeated(self, image: Any, iterations: int) -> Any:
@@ -104,9 +107,10 @@ class _Step:
 
     def _settled(self, image: Any) -> Any:
         """After one step, which lets the border in, the rest is a reconstruction."""
-        mask = filled(image, True) if self.mask is None else self.mask
+        mask = _bits(filled(image, True)) if self.mask is None else self.mask
         options: dict[str, Any] = {"connectivity": self.connectivity, "by_erosion": not self.dilates, "axes": self.axes}
-        return tamis.where(mask, tamis.reconstruct(image, mask if self.dilates else _negated(mask), **options), image)
+        reached = tamis.reconstruct(_bools(image), _bools(mask if self.dilates else _negated(mask)), **options)
+        return tamis.where(mask, reached, image)
 
 
 def _in_turn(
@@ -124,7 +128,7 @@ def _in_turn(
     target, erosion = _target(output, image), _Step.erosion(image, structure, origin, axes, border_value, mask)
     for each in dilates:
         image = (erosion.dilation() if each else erosion).repeated(image, iterations)
-    return target.store(image)
+    return target.store(_bools(image))
 
 
 @or_peer
@@ -226,7 +230,7 @@ def binary_fill_holes(
     if step.connectivity and len(step.axes) > 1:
         return _returned(tamis.fill_holes(image, connectivity=step.connectivity, axes=step.axes), target)
     inward = replace(step, mask=_negated(image)).dilation()
-    return _returned(_negated(inward.repeated(filled(image, False), 0)), target)
+    return _returned(_bools(_negated(inward.repeated(_bits(filled(image, False)), 0))), target)
 
 
 @or_peer
@@ -246,4 +250,6 @@ def binary_hit_or_miss(
     miss = _Step.erosion(
         image, ~hit.structure if structure2 is None else structure2, origin1 if origin2 is None else origin2, axes
     )
-    return _returned(tamis.subtract(hit.once(image), replace(miss, dilates=True).once(image)), _target(output, image))
+    return _returned(
+        _bools(tamis.subtract(hit.once(image), replace(miss, dilates=True).once(image))), _target(output, image)
+    )

@@ -72,6 +72,10 @@ def find_objects(input: Any, max_label: int = 0) -> Any:
         raise Lacking("labels that are floats")
     labels, most = as_image(given), operator.index(max_label)
     table = tamis.measure(labels, properties="box", max_labels=most if most > 0 else None, axes=all_axes(labels))
-    ends = [on_host(table[f"box-{index}"]).tolist() for index in range(2 * labels.ndim)]
-    boxes = zip(*(map(slice, ends[axis], ends[axis + labels.ndim]) for axis in range(labels.ndim)), strict=True)
-    return [box[labels.ndim - given.ndim :] if box[-1].stop > 0 else None for box in boxes]
+    ends = [on_host(table[f"box-{index}"]) for index in range(2 * labels.ndim)]
+    axes = range(labels.ndim - given.ndim, labels.ndim)
+    sides = [map(slice, ends[axis].tolist(), ends[axis + labels.ndim].tolist()) for axis in axes]
+    boxes: list[Any] = list(zip(*sides, strict=True)) if sides else [()] * len(ends[-1])
+    for absent in np.flatnonzero(ends[-1] == 0).tolist():
+        boxes[absent] = None
+    return boxes

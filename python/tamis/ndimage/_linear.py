@@ -11,6 +11,7 @@ from .._arguments import dtype_of
 from ._arrays import Target, array_of, by_parts, check_cval, complex_target, holds, is_complex, on_host, real_array
 from ._peers import or_peer
 from ._windows import (
+    LONGEST,
     Placement,
     Span,
     axes_of,
@@ -22,6 +23,7 @@ from ._windows import (
     reflected,
     spans_of,
     spans_under,
+    truncated,
 )
 
 __all__ = [
@@ -36,6 +38,8 @@ __all__ = [
     "uniform_filter1d",
 ]
 
+_USUAL_DTYPES = frozenset({"float32", "float64", "uint8", "int8", "uint16", "int16"})
+
 
 def _weighted(function: Callable[..., Any], place: Placement, target: Target, weights: Sequence[Any]) -> Any:
     if "float" not in dtype_of(place.image) and all(holds("int32", each) for each in weights):
@@ -46,7 +50,7 @@ def _weighted(function: Callable[..., Any], place: Placement, target: Target, we
 def _correlate(input: Any, weights: Any, spans: Sequence[Span], cval: complex, output: Any) -> Any:
     def of_part(image: Any, outside: float, target: Target, cells: Any = weights) -> Any:
         place = Placement(image, spans, outside)
-        return _weighted(tamis.correlate, place, target, [cells.astype(np.float64).reshape(place.sizes)])
+        return _weighted(tamis.correlate, place, target, [cells.astype(np.float64, copy=False).reshape(place.sizes)])
 
     if not is_complex(weights):
         return by_parts(of_part, input, cval, output)
@@ -61,9 +65,39 @@ def _correlate(input: Any, weights: Any, spans: Sequence[Span], cval: complex, o
     return target.join(*parts)
 
 
+def _is_usual(image: Any, weights: Any, output: Any, origin: Any, cval: complex) -> bool:
+    """Whether CuPy's arrays can go straight to Tamis. For these it cannot matter whether the weights are whole."""
+    return (
+        type(weights) is type(image)
+        and hasattr(image, "get")
+        and output is None
+        and origin.__class__ is int
+        and origin == cval == 0
+        and image.ndim in (2, 3)
+        and dtype_of(weights) == "float64"
+        and dtype_of(image) in _USUAL_DTYPES
+        and 0 < weights.size <= LONGEST
+    )
+
+
+def _as_usual(image: Any, weights: Any, flip: bool, axis: Any, mode: str) -> Any:
+    """In half the host's time, which is most of a call up to a few megapixels, and with no wait for the weights."""
+    if axis is not None:
+        weights = weights.reshape([-1 if each == axis else 1 for each in range(image.ndim)])
+    function = tamis.convolve if flip else tamis.correlate
+    if image.dtype.kind == "f":
+        return function(image, weights, border=border_of(mode))
+    return truncated(function(image, weights, border=border_of(mode), dtype="float64"), Target(dtype_of(image)))
+
+
 def _along_axes(
     input: Any, weights: Any, flip: bool, axes: Any, origin: Any, mode: str, cval: complex, output: Any
 ) -> Any:
+    if _is_usual(input, weights, output, origin, cval):
+        if axes is None and weights.ndim == input.ndim:
+            return _as_usual(input, weights, flip, None, mode)
+        if isinstance(axes, int) and weights.ndim == 1:
+            return _as_usual(input, weights, flip, one_axis(axes, input.ndim), mode)
     image, cells = array_of(input), on_host(weights)
     check_cval(image, cval)
     spans = spans_under("weights", cells, image, axes_of(axes, image.ndim), origin, mode)

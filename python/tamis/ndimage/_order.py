@@ -182,7 +182,7 @@ def maximum_filter1d(
 def _ranked(rank_among: Callable[[int], int], input: Any, output: Any, *window: Any) -> Any:
     image, element = real_array(input), _Element(*window, unspecified=RuntimeError)
     footprint = np.ones(element.shape(image), bool) if element.footprint is None else element.footprint
-    count = int(footprint.sum())
+    count = int(np.count_nonzero(footprint))
     if not -count <= (rank := rank_among(count)) < count:
         raise RuntimeError(f"rank is {rank}, but the window has {count} cells")
     target = Target.of(output, image)
@@ -191,7 +191,7 @@ def _ranked(rank_among: Callable[[int], int], input: Any, output: Any, *window: 
         image, spans_under("footprint", footprint, image, axes, element.origin, element.mode), element.cval
     )
     return place.run_in_kind(
-        tamis.rank, target, rank % count, place.sizes if footprint.all() else footprint.reshape(place.sizes)
+        tamis.rank, target, rank % count, place.sizes if count == footprint.size else footprint.reshape(place.sizes)
     )
 
 

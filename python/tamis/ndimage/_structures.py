@@ -1,5 +1,6 @@
 """The neighbourhoods of binary morphology and of labels."""
 
+import functools
 from typing import Any
 
 import numpy as np
@@ -7,13 +8,16 @@ import numpy as np
 
 def generate_binary_structure(rank: int, connectivity: int) -> Any:
     """The cells of a 3x3 window, in `rank` axes, that are off its centre along at most `connectivity` of them."""
-    rank = max(rank, 0)
-    return np.asarray((np.indices((3,) * rank) != 1).sum(axis=0) <= max(connectivity, 1))
+    return structure_of(max(rank, 0), max(connectivity, 1)).copy()
+
+
+@functools.lru_cache
+def structure_of(rank: int, connectivity: int) -> Any:
+    """The same array each time, which must not be changed."""
+    return np.asarray((np.indices((3,) * rank) != 1).sum(axis=0) <= connectivity)
 
 
 def connectivity_of(structure: Any) -> int | None:
     """That which generates it, if one does."""
     every = range(1, structure.ndim + 1)
-    return next(
-        (each for each in every if np.array_equal(structure, generate_binary_structure(structure.ndim, each))), None
-    )
+    return next((each for each in every if np.array_equal(structure, structure_of(structure.ndim, each))), None)

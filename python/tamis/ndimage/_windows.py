@@ -14,7 +14,7 @@ from .._options import SCIPY_BORDERS
 from ._arrays import Target, converted, holds
 from ._peers import Lacking
 
-_LONGEST = 65_535
+LONGEST = 65_535
 _BORDERS = {name: name for name in ("reflect", "mirror", "wrap", "constant")} | {
     name: SCIPY_BORDERS[name] for name in ("nearest", "grid-mirror", "grid-wrap", "grid-constant")
 }
@@ -29,7 +29,9 @@ def one_axis(axis: int, ndim: int) -> int:
 def axes_of(axes: Any, ndim: int) -> PerAxis:
     if axes is None:
         return tuple(range(ndim))
-    found = tuple([one_axis(axis, ndim) for axis in (axes if np.iterable(axes) else [axes])])
+    found = tuple(
+        [one_axis(axis, ndim) for axis in ([axes] if isinstance(axes, int) or not np.iterable(axes) else axes)]
+    )
     if len(set(found)) < len(found):
         raise ValueError(f"axes must be unique, but are {axes}")
     return found
@@ -37,7 +39,7 @@ def axes_of(axes: Any, ndim: int) -> PerAxis:
 
 def for_each(name: str, value: Any, count: int) -> list[Any]:
     """One value for all `count` axes, or one for each."""
-    if isinstance(value, str) or not np.iterable(value):
+    if isinstance(value, (int, float, str)) or not np.iterable(value):
         return [value] * count
     if len(values := list(value)) != count:
         raise RuntimeError(f"{name} has {len(values)} entries; it must be one value, or one for each of {count} axes")
@@ -64,8 +66,8 @@ class Span:
         self.size, self.origin = int(self.size), operator.index(self.origin)
         if self.size < 1:
             raise RuntimeError(f"the window's size along axis {self.axis} is {self.size}; it must be at least 1")
-        if self.size > _LONGEST:
-            raise Lacking(f"a window longer than {_LONGEST}")
+        if self.size > LONGEST:
+            raise Lacking(f"a window longer than {LONGEST}")
         if not 0 <= self.anchor < self.size:
             raise ValueError(f"origin is {self.origin}, which lies outside a window of {self.size}")
 
@@ -108,6 +110,11 @@ def pads(spans: Sequence[Span], cval: float) -> bool:
     return cval != 0 and any(span.border == "constant" for span in spans)
 
 
+def truncated(sums: Any, target: Target) -> Any:
+    """A sum that rounding left just short of a whole number is not truncated below it."""
+    return tamis.scale(sums, 1 + 2**-46, **target.options)
+
+
 class Placement:
     """A window with one border, as Tamis takes it: along two or three axes, in rising order."""
 
@@ -118,13 +125,17 @@ class Placement:
         if len(used) > 3:
             raise Lacking("a window along more than three axes")
         # The spare axis is the rows or the columns, unless those are as few as a pixel's channels.
-        for axis in sorted(reversed(range(len(shape))), key=lambda axis: shape[axis] < 8):
-            if len(used) < 2:
-                used.setdefault(axis, Span(axis, 1, 0, ""))
+        while len(used) < 2:
+            spare = min(
+                (axis for axis in range(len(shape)) if axis not in used), key=lambda axis: (shape[axis] < 8, -axis)
+            )
+            used[spare] = Span(spare, 1, 0, "")
         self.axes = tuple(sorted(used))
         self.spans = [used[axis] for axis in self.axes]
         self.sizes = tuple([span.size for span in self.spans])
-        self.options: dict[str, Any] = {"axes": self.axes, "border": spans[0].border if spans else "replicate"}
+        self.options: dict[str, Any] = {"border": spans[0].border if spans else "replicate"}
+        if len(shape) > 2:
+            self.options["axes"] = self.axes
         if self.options["border"] == "constant":
             self.options["border_value"] = cval = float(cval)
             image = image if holds(dtype_of(image), cval) else converted(image, "float64")
@@ -140,15 +151,19 @@ class Placement:
         return self._call(function, target, arguments, options | target.options)
 
     def run_inexact(self, function: Callable[..., Any], target: Target, *arguments: Any, **options: Any) -> Any:
-        """The same for float sums. One that rounding left just short of a whole number is not truncated below it."""
+        """The same for float sums."""
         if target.is_float:
             return self.run(function, target, *arguments, **options)
-        return tamis.scale(self.run(function, Target("float64"), *arguments, **options), 1 + 2**-46, **target.options)
+        return truncated(self.run(function, Target("float64"), *arguments, **options), target)
 
     def run_in_kind(self, function: Callable[..., Any], target: Target, *arguments: Any, **options: Any) -> Any:
         """Runs a filter whose result has the image's dtype."""
         direct = target.for_dtype(dtype_of(self.image))
-        return target.store(self._call(function, direct, arguments, options | {"out": direct.array}))
+        return target.store(
+            self._call(
+                function, direct, arguments, options if direct.array is None else options | {"out": direct.array}
+            )
+        )
 
     def _call(
         self, function: Callable[..., Any], target: Target, arguments: Sequence[Any], options: dict[str, Any]

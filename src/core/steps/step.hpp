@@ -71,6 +71,17 @@ TAMIS_HD T load(T& target) {
 #endif
 }
 
+/// Any value that the target has had during this step. A GPU can take it from a multiprocessor's own cache, where many
+/// threads that want the same one do not queue.
+template <class T>
+TAMIS_HD T glance(T& target) {
+#ifdef __CUDA_ARCH__
+  return target;
+#else
+  return load(target);
+#endif
+}
+
 template <class T>
 TAMIS_HD void store(T& target, std::type_identity_t<T> value) {
 #ifdef __CUDA_ARCH__
@@ -104,7 +115,7 @@ TAMIS_HD T replace(T& target, std::type_identity_t<T> expected, std::type_identi
 /// Raises the target to `value`, and returns whether it was less.
 template <class T>
 TAMIS_HD bool raise(T& target, std::type_identity_t<T> value) {
-  T seen = load(target);
+  T seen = glance(target);
 #ifdef __CUDA_ARCH__
   return seen < value && atomicMax(native(target), value) < value;
 #else
@@ -116,10 +127,10 @@ TAMIS_HD bool raise(T& target, std::type_identity_t<T> value) {
 
 template <class T>
 TAMIS_HD void lower(T& target, std::type_identity_t<T> value) {
-  T seen = load(target);
 #ifdef __CUDA_ARCH__
-  if (seen > value) atomicMin(native(target), value);
+  atomicMin(native(target), value);
 #else
+  T seen = load(target);
   while (seen > value && !std::atomic_ref(target).compare_exchange_weak(seen, value, std::memory_order_relaxed))
     continue;
 #endif

@@ -17,20 +17,22 @@ struct CuboidSum {
   std::int64_t divisor;
 };
 
-/// For the integer sums and divisors that are too large for a box's passes.
-void run_as_correlation(const CuboidSum& job, Call& call) {
+/// Returns `use(correlation)`, for one with weights of 1.
+template <class Use>
+auto as_correlation(const CuboidSum& job, Use use) {
   const auto [width, height, depth] = job.stencil.window;
   const std::vector<std::int32_t> ones(std::max({width, height, depth}), 1);
   const auto row = [&](std::int64_t side) { return Cells::dense(ones.data(), Type::i32, static_cast<int>(side), 1); };
-  run(SeparableCorrelation{job.stencil, {row(width), row(height), row(depth)}, job.divisor}, call);
+  return use(SeparableCorrelation{job.stencil, {row(width), row(height), row(depth)}, job.divisor});
 }
 
-/// A pass along z, and a box on the slices that it gives.
+/// Unless a correlation takes one pass: a pass along z, and a box on the slices that it gives.
 void sum(const CuboidSum& job, Call& call) {
   const VolumeStencil& stencil = job.stencil;
   if (!has_work(stencil, call)) return;
   const std::optional<Axis> axis = axis_for_first_pass(stencil);
   if (!axis) return run_in_one_pass(OnVolumes<BoxSum>{stencil, {{}, job.divisor}}, call);
+  if (as_correlation(job, [&](const SeparableCorrelation& sums) { return run_at_once(sums, call); })) return;
 
   // A mean of floats is a mean of means, which cannot overflow. Integers are divided once, at the end.
   const Type source = stencil.src.front.type;
@@ -39,7 +41,7 @@ void sum(const CuboidSum& job, Call& call) {
   const std::optional<Type> type = is_float(source) ? unrounded_sum_type(source, stencil.dst.front.type)
                                                     : type_for_exact_sums(stencil, static_cast<double>(side), false);
   if (!type || (!is_float(source) && job.divisor > max_window_side * max_window_side))
-    return run_as_correlation(job, call);
+    return as_correlation(job, [&](const SeparableCorrelation& sums) { run(sums, call); });  // Too large for a box.
   const double border_value = stencil.border_value * (divisor == 1 ? static_cast<double>(side) : 1);
   in_two_passes(
       call, stencil, {*axis, *type, as_sample(*type, border_value)},

@@ -14,16 +14,11 @@ constexpr std::int32_t one = 1;
 
 bool changes_nothing(const Cells& factor) { return factor.width == 1 && !factor.on_gpu && factor.number(0) == 1; }
 
-bool is_exact(const SeparableCorrelation& job) {
-  const auto [x, y, z] = job.factors;
-  return !is_float(job.stencil.src.front.type) && x.type == Type::i32 && y.type == Type::i32 && z.type == Type::i32;
-}
-
 /// A first pass takes its type, and the constant that it leaves, from its weights.
 void check_factor_on_gpu(const SeparableCorrelation& job, const char* argument, const Call& call) {
-  if (is_exact(job) || job.stencil.border_value != 0) {
+  if (job.exact() || job.stencil.border_value != 0) {
     call.refuse(ErrorCode::bad_value, argument, " is on the GPU; for ",
-                is_exact(job) ? "i32 weights on integers" : "a border_value other than 0", " it must be on the host");
+                job.exact() ? "i32 weights on integers" : "a border_value other than 0", " it must be on the host");
   }
 }
 
@@ -40,7 +35,7 @@ std::optional<FirstPass> first_pass(const SeparableCorrelation& job, Axis axis, 
   });
   // A float has no room to spare for weights that the other passes, or the divisor, undo.
   const Type real = gain > 0x1p-20 && gain < 0x1p20 ? job.unrounded_type() : Type::f64;
-  const std::optional<Type> type = is_exact(job) ? type_for_exact_sums(job.stencil, gain, negative) : real;
+  const std::optional<Type> type = job.exact() ? type_for_exact_sums(job.stencil, gain, negative) : real;
   if (!type) return {};
   return FirstPass{axis, *type, as_sample(*type, border_value)};
 }
@@ -79,7 +74,7 @@ std::optional<Type> type_for_exact_sums(const VolumeStencil& stencil, double gai
 }
 
 void run(const SeparableCorrelation& job, Call& call) {
-  if (!has_work(job.stencil, call)) return;
+  if (!has_work(job.stencil, call) || run_at_once(job, call)) return;
   if (job.factors.y.on_gpu) check_factor_on_gpu(job, "along_y", call);
   if (job.factors.z.on_gpu) check_factor_on_gpu(job, "along_z", call);
   const std::optional<Axis> axis = changes_nothing(job.factors.z) ? axis_for_first_pass(job.stencil) : Axis::z;

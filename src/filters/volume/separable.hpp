@@ -1,20 +1,10 @@
-// Weighted sums over volumes with a separable kernel: a pass along z, and a correlation of the slices that it gives.
+// Weighted sums over volumes with a separable kernel: at once if a method can, else as a pass along z and a
+// correlation of the slices that it gives.
 #pragma once
 
-#include "core/volume/stencil.hpp"
-#include "ops/correlate/op.hpp"
+#include "ops/correlate/volume.hpp"
 
 namespace tamis::detail {
-
-struct SeparableCorrelation {
-  VolumeStencil stencil;
-  volume::PerAxis<Cells> factors;  ///< Each is one row.
-  std::int64_t divisor = 1;
-
-  [[nodiscard]] Type unrounded_type() const {
-    return unrounded_sum_type(stencil.src.front.type, stencil.dst.front.type);
-  }
-};
 
 void run(const SeparableCorrelation& job, Call& call);
 

@@ -6,8 +6,35 @@
 
 namespace tamis::detail {
 
-/// Runs are numbered from 1 in the order of their pixels, and a run's parent is never later than it. So an area's root
-/// is its first run, unless it has been joined to run 0, which has no pixels and marks it.
+/// Trees in which a parent is never later than its child. Any number of threads may work on them at once.
+struct Forest {
+  /// It halves the path as it goes. While others unite, the answer may have ceased to be a root.
+  [[nodiscard]] TAMIS_HD std::uint32_t root(std::uint32_t node) const {
+    // Most paths are short and end at a root that many want. On a long one it pays to see what others have halved.
+    constexpr int most_glances = 3;
+    std::uint32_t up = atomic::glance(parent[node]);
+    for (int steps = 0; up != node; ++steps) {
+      const std::uint32_t next = steps < most_glances ? atomic::glance(parent[up]) : atomic::load(parent[up]);
+      if (next != up) atomic::lower(parent[node], next);
+      node = up, up = next;
+    }
+    return node;
+  }
+
+  TAMIS_HD void unite(std::uint32_t a, std::uint32_t b) const {
+    for (a = root(a), b = root(b); a != b; a = root(a)) {
+      const std::uint32_t later = std::max(a, b);
+      b = std::min(a, b);
+      a = atomic::replace(parent[later], later, b);
+      if (a == later) return;
+    }
+  }
+
+  std::uint32_t* parent;
+};
+
+/// Runs are numbered from 1 in the order of their pixels. So an area's root is its first run,
+/// unless it has been joined to run 0, which has no pixels and marks it.
 struct Runs {
   Runs(const Components& job, Call& call)
       : pixels(job.pixels),
@@ -42,24 +69,7 @@ struct Runs {
     }
   }
 
-  /// Any number of threads may do this and `unite` at once. It halves the path as it goes.
-  [[nodiscard]] TAMIS_HD std::uint32_t root(std::uint32_t run) const {
-    for (std::uint32_t up = atomic::load(parent[run]); up != run;) {
-      const std::uint32_t next = atomic::load(parent[up]);
-      if (next != up) atomic::lower(parent[run], next);
-      run = up, up = next;
-    }
-    return run;
-  }
-
-  TAMIS_HD void unite(std::uint32_t a, std::uint32_t b) const {
-    for (a = root(a), b = root(b); a != b; a = root(a)) {
-      const std::uint32_t later = std::max(a, b);
-      b = std::min(a, b);
-      a = atomic::replace(parent[later], later, b);
-      if (a == later) return;
-    }
-  }
+  [[nodiscard]] TAMIS_HD Forest forest() const { return {parent}; }
 
   Lattice pixels;
   Lattice words;
@@ -75,27 +85,38 @@ struct Contacts {
   Contacts(const Components& job, const Runs& runs)
       : runs(runs), connectivity(job.connectivity), values(job.by_value ? job.members.src : volume::ConstView{}) {}
 
-  /// Calls `unite(a, b)` for the runs in a word and those that they touch in earlier rows, if `wanted(their word)`.
+  /// An earlier row that a word's runs may touch.
+  struct Row {
+    int dy;
+    int dz;
+    std::int64_t word;  ///< The one at the same x.
+  };
+
+  /// Calls `unite(row, a, b)` for the runs in a word and those that they touch in each row that is `wanted(row)`.
+  /// Several threads may share a word, each with a `part` of its bits.
   template <class Unite, class Wanted>
-  TAMIS_HD void operator()(Voxel at, std::int64_t word, Unite unite, Wanted wanted) const {
-    if ((runs.set[word] | runs.left_of(at, word)) == 0) return;
-    for (int row = 0; row < (at.z > 0 ? 4 : 1); ++row) {
-      const int dy = row == 0 ? -1 : row - 2;
-      const int dz = row == 0 ? 0 : -1;
+  TAMIS_HD void operator()(Voxel at, std::int64_t word, Unite unite, Wanted wanted,
+                           std::uint64_t part = ~std::uint64_t{0}) const {
+    if (((runs.set[word] | runs.left_of(at, word)) & part) == 0) return;
+    for (int i = 0; i < (at.z > 0 ? 4 : 1); ++i) {
+      const int dy = i == 0 ? -1 : i - 2;
+      const int dz = i == 0 ? 0 : -1;
       const int steps = dy * dy + dz * dz;
-      const std::int64_t other = word + (dz * runs.words.height + dy) * runs.words.width;
-      if (steps <= connectivity && at.y + dy >= 0 && at.y + dy < runs.words.height && wanted(other))
-        between(at, word, at.moved(0, dy, dz), other, steps < connectivity, unite);
+      const Row row{dy, dz, word + (dz * runs.words.height + dy) * runs.words.width};
+      if (steps > connectivity || at.y + dy < 0 || at.y + dy >= runs.words.height || !wanted(row)) continue;
+      between(at, word, at.moved(0, dy, dz), row.word, steps < connectivity, part,
+              [&](std::uint32_t a, std::uint32_t b) { unite(row, a, b); });
     }
   }
 
   template <class Unite>
-  TAMIS_HD void between(Voxel p, std::int64_t a, Voxel q, std::int64_t b, bool diagonal, Unite unite) const {
+  TAMIS_HD void between(Voxel p, std::int64_t a, Voxel q, std::int64_t b, bool diagonal, std::uint64_t part,
+                        Unite unite) const {
     const std::uint64_t a_starts = runs.starts[a];
     const std::uint64_t b_starts = runs.starts[b];
     // For each bit: the run in `a` or the one that ends just before it, and the same in `b`.
     const auto join = [&](std::uint64_t bits, std::uint64_t back_in_a, std::uint64_t back_in_b) {
-      for (; bits != 0; bits &= bits - 1) {
+      for (bits &= part; bits != 0; bits &= bits - 1) {
         const int bit = first_bit(bits);
         const auto i = static_cast<int>(back_in_a >> bit & 1);
         const auto j = static_cast<int>(back_in_b >> bit & 1);
@@ -121,31 +142,23 @@ struct Contacts {
   OrdinalView values;  ///< Empty unless only equal samples join.
 };
 
-/// From `set`, and by value from the changes that `starts` holds, makes each run an area of its own.
+/// From `set`, and by value from the changes that `starts` holds, finds and numbers the runs.
 template <class Processor>
 void number_runs(Processor& processor, const Runs& runs, bool by_value) {
   processor.each(runs.words, [=] TAMIS_HD(Voxel at, std::int64_t word) {
     runs.starts[word] = runs.set[word] & (~runs.left_of(at, word) | (by_value ? runs.starts[word] : 0));
     runs.before[word] = count_bits(runs.starts[word]);
+    if (word == 0) runs.before[runs.words.count()] = 0;
   });
-  processor.each(1, [=] TAMIS_HD(std::int64_t) { runs.before[runs.words.count()] = 0; });
+  if (runs.words.count() == 0) processor.each(1, [=] TAMIS_HD(std::int64_t) { runs.before[0] = 0; });
   processor.sum_before(runs.before, runs.words.count() + 1);
-  processor.each_up_to(runs.last(), [=] TAMIS_HD(std::int64_t run) { runs.parent[run] = run; });
-}
-
-template <class Processor>
-void join_all_at_once(Processor& processor, const Contacts& contacts) {
-  processor.each(contacts.runs.words, [=] TAMIS_HD(Voxel at, std::int64_t word) {
-    const auto unite = [&](std::uint32_t a, std::uint32_t b) { contacts.runs.unite(a, b); };
-    contacts(at, word, unite, [](std::int64_t) { return true; });
-  });
 }
 
 /// Makes each run's parent its root.
 template <class Processor>
 void flatten(Processor& processor, const Runs& runs) {
   processor.each_up_to(runs.last(),
-                       [=] TAMIS_HD(std::int64_t run) { atomic::lower(runs.parent[run], runs.root(run)); });
+                       [=] TAMIS_HD(std::int64_t run) { atomic::lower(runs.parent[run], runs.forest().root(run)); });
 }
 
 }  // namespace tamis::detail

@@ -5,39 +5,6 @@
 
 namespace tamis::detail {
 
-/// Returns each run's label, and writes the counts. The roots are counted word by word, and a scan numbers them.
-template <class Processor>
-const std::uint32_t* number_by_scan(Processor& processor, const Runs& runs, const Labels& goal) {
-  auto* tags = processor.call.template scratch<std::uint32_t>(runs.room);
-  auto* earlier = processor.call.template scratch<std::uint32_t>(runs.words.count() + 1);
-  const std::int64_t words = runs.words.count();
-  const std::int64_t per_item = runs.words.per_item();
-  flatten(processor, runs);
-  processor.each(words + 1, [=] TAMIS_HD(std::int64_t word) {
-    std::uint32_t roots = 0;
-    for (std::uint32_t run = runs.before[word] + 1; word < words && run <= runs.before[word + 1]; ++run)
-      roots += runs.parent[run] == run ? 1 : 0;
-    earlier[word] = roots;
-  });
-  processor.sum_before(earlier, words + 1);
-  for (std::int64_t item = 0; !Processor::on_gpu && item < runs.words.items; ++item)
-    goal.check_room(processor.call, earlier[(item + 1) * per_item] - earlier[item * per_item]);
-
-  processor.each(runs.words, [=] TAMIS_HD(Voxel at, std::int64_t word) {
-    std::uint32_t label = earlier[word] - earlier[at.item * per_item];
-    for (std::uint32_t run = runs.before[word] + 1; run <= runs.before[word + 1]; ++run) {
-      if (runs.parent[run] == run) tags[run] = ++label;
-    }
-  });
-  processor.each_up_to(runs.last(), [=] TAMIS_HD(std::int64_t run) {
-    if (run == 0 || runs.parent[run] != run) tags[run] = run == 0 ? 0 : tags[runs.parent[run]];
-  });
-  processor.each(goal.count.empty() ? 0 : runs.words.items, [=] TAMIS_HD(std::int64_t item) {
-    Cell{goal.count, {.item = item}}.set_whole(earlier[(item + 1) * per_item] - earlier[item * per_item]);
-  });
-  return tags;
-}
-
 /// Joins to run 0 the areas that touch the edge, or that hold the seed or a mark.
 template <class Processor>
 void mark(Processor& processor, const Runs& runs, const Choice& choice) {
@@ -45,7 +12,7 @@ void mark(Processor& processor, const Runs& runs, const Choice& choice) {
     const volume::Point seed = choice.seed;
     processor.each(runs.pixels.items, [=] TAMIS_HD(std::int64_t item) {
       const Voxel p{seed.x, seed.y, seed.z, item};
-      if (runs.has(p)) runs.unite(0, runs.run_at(runs.word_of(p), static_cast<int>(p.x & 63)));
+      if (runs.has(p)) runs.forest().unite(0, runs.run_at(runs.word_of(p), static_cast<int>(p.x & 63)));
     });
     return;
   }
@@ -54,7 +21,7 @@ void mark(Processor& processor, const Runs& runs, const Choice& choice) {
     pack_members(processor, runs, choice.marks, marks);
     processor.each(runs.words.count(), [=] TAMIS_HD(std::int64_t word) {
       runs.for_each_part(word, [&](std::uint32_t run, std::uint64_t part) {
-        if ((part & marks[word]) != 0) runs.unite(0, run);
+        if ((part & marks[word]) != 0) runs.forest().unite(0, run);
       });
     });
     return;
@@ -65,7 +32,8 @@ void mark(Processor& processor, const Runs& runs, const Choice& choice) {
     std::uint64_t edge = outer_slice || at.y == 0 || at.y == all.height - 1 ? runs.starts[word] : 0;
     if (at.x == 0) edge |= 1;
     if (at.x == runs.words.width - 1) edge |= std::uint64_t{1} << ((all.width - 1) & 63);
-    for (edge &= runs.set[word]; edge != 0; edge &= edge - 1) runs.unite(0, runs.run_at(word, first_bit(edge)));
+    for (edge &= runs.set[word]; edge != 0; edge &= edge - 1)
+      runs.forest().unite(0, runs.run_at(word, first_bit(edge)));
   });
 }
 
@@ -83,8 +51,9 @@ const std::uint32_t* count_pixels(Processor& processor, const Runs& runs, std::i
   return areas;
 }
 
+/// Leaves only the chosen pixels in `set`.
 template <class Processor>
-void write_choice(Processor& processor, const Runs& runs, const Choice& choice) {
+void choose(Processor& processor, const Runs& runs, const Choice& choice) {
   const std::int64_t max_area = choice.max_area;
   const std::uint32_t* areas = max_area < max_region_pixels ? count_pixels(processor, runs, max_area) : nullptr;
   const bool wants_marked = choice.areas == Choice::Areas::on_edge || choice.areas == Choice::Areas::at_seed ||
@@ -98,15 +67,18 @@ void write_choice(Processor& processor, const Runs& runs, const Choice& choice) 
     });
     runs.set[word] = chosen;
   });
-  paint(processor, runs, runs.set, choice);
 }
 
-/// The stages that a back end may have a better way to do.
+/// The stages that each back end does in its own way.
 template <class Processor>
 struct ComponentStages {
-  void (*join)(Processor&, const Contacts&) = join_all_at_once;
-  void (*flatten)(Processor&, const Runs&) = detail::flatten;
-  const std::uint32_t* (*number)(Processor&, const Runs&, const Labels&) = number_by_scan;
+  /// Gives each run a parent, so that areas are trees.
+  void (*join)(Processor&, const Contacts&);
+  void (*flatten)(Processor&, const Runs&);
+  /// Numbers the trees, and writes the labels and their counts.
+  void (*label)(Processor&, const Runs&, const Labels&);
+  /// Writes the choice's colour where a plane of bits is set.
+  void (*paint)(Processor&, const Runs&, const std::uint64_t*, const Choice&);
 };
 
 template <class Processor>
@@ -124,14 +96,16 @@ void find_components(const Components& job, Processor& processor, const Componen
   number_runs(processor, runs, job.by_value);
   stages.join(processor, Contacts(job, runs));
 
-  if (const auto* labels = std::get_if<Labels>(&job.goal)) {
-    const std::uint32_t* tags = stages.number(processor, runs, *labels);
-    return dispatch_size(labels->labels.front.type,
-                         [&]<class Word>() { paint_labels<Word>(processor, runs, tags, *labels); });
-  }
+  if (const auto* labels = std::get_if<Labels>(&job.goal)) return stages.label(processor, runs, *labels);
   if (choice != nullptr && choice->areas != Choice::Areas::all) mark(processor, runs, *choice);
   stages.flatten(processor, runs);
-  choice != nullptr ? write_choice(processor, runs, *choice) : write_summits(processor, job, runs, *summits);
+  if (choice != nullptr) {
+    choose(processor, runs, *choice);
+    return stages.paint(processor, runs, runs.set, *choice);
+  }
+  find_summits(processor, job, runs, *summits);
+  stages.paint(processor, runs, runs.starts,
+               Choice{.dst = summits->dst, .colour = {bits_of(summits->dst.front.type, 1)}});
 }
 
 }  // namespace tamis::detail

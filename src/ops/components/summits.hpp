@@ -2,7 +2,7 @@
 // plateau unless it touches an equal pixel that is no member.
 #pragma once
 
-#include "ops/components/pixels.hpp"
+#include "ops/components/pack.hpp"
 
 namespace tamis::detail {
 
@@ -99,8 +99,9 @@ TAMIS_HD inline bool is_overshadowed(const Runs& runs, const Summits& goal, Voxe
   return false;
 }
 
+/// Leaves them in `starts`.
 template <class Processor>
-void write_summits(Processor& processor, const Components& job, const Runs& runs, const Summits& goal) {
+void find_summits(Processor& processor, const Components& job, const Runs& runs, const Summits& goal) {
   elect_summits(processor, job, runs, goal.terrain);
   const auto thin = [=] TAMIS_HD(Voxel at, std::int64_t word) {
     std::uint64_t kept = runs.set[word];
@@ -110,7 +111,6 @@ void write_summits(Processor& processor, const Components& job, const Runs& runs
     runs.starts[word] = kept;
   };
   processor.each(runs.words, thin);
-  paint(processor, runs, runs.starts, Choice{.dst = goal.dst, .colour = {bits_of(goal.dst.front.type, 1)}});
 }
 
 }  // namespace tamis::detail

@@ -16,6 +16,8 @@ struct CorrelateTuning {
   UpTo<BySampleSize<TileSize>> tensor_tile[2];
   /// Behind a gate that is nearly always closed, what counts is how few blocks start.
   TileSize gated_direct_tile;
+  TileSize ring_tile;
+  int least_side_for_all_axes;  ///< Of a volume's slices. Smaller ones leave too much of that method's tile idle.
 
   /// A separable filter in one launch loads its halo anew for each tile. Beyond this side, two passes cost less.
   int most_fused_side;
@@ -62,6 +64,8 @@ inline constexpr Measured<CorrelateTuning> correlate_tunings[] = {
                          {any_size, {{64, 128, 256}, {64, 128, 256}, {64, 128, 256}}}},
       .tensor_tile = {{16, {{128, 64, 128}, {128, 64, 128}}}, {any_size, {{256, 64, 256}, {128, 64, 256}}}},
       .gated_direct_tile = {256, 128, 384},
+      .ring_tile = {64, 32, 128},
+      .least_side_for_all_axes = 24,
       .most_fused_side = 81,
       .most_column_bytes = 2048,
       .long_row_tile = {512, 8, 256},

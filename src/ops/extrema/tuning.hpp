@@ -21,6 +21,7 @@ struct ExtremaTuning {
   BySampleSize<int> run_blocks;  ///< A mask goes in pieces that leave room for this many on a multiprocessor.
   UpTo<TileSize> grey_tile[2];   ///< By the mask's height.
   int grey_piece_height;
+  BySampleSize<TileSize> ring_tile;
 };
 
 inline constexpr Measured<ExtremaTuning> extrema_tunings[] = {
@@ -35,7 +36,8 @@ inline constexpr Measured<ExtremaTuning> extrema_tunings[] = {
       .run_tile_height = {{32, 64}, {any_size, 128}},
       .run_blocks = {2, 2, 2, 1},
       .grey_tile = {{9, {64, 32, 128}}, {any_size, {64, 64, 256}}},
-      .grey_piece_height = 32}},
+      .grey_piece_height = 32,
+      .ring_tile = {{128, 32, 128}, {64, 32, 128}, {32, 32, 128}, {32, 16, 64}}}},
 };
 
 }  // namespace tamis::detail::gpu

@@ -35,10 +35,10 @@ class Settling {
   static constexpr int inner = width * height * depth;
 
  public:
-  /// A team's memory. Each pass reads one copy of the values and writes the other.
+  /// A team's memory. Each pass reads one copy of the values and writes the other, which is then swept along each axis.
   struct Tile {
     Word values[2][framed];
-    Word guides[inner];
+    Word guides[framed];
   };
 
   template <class Processor>
@@ -65,7 +65,16 @@ class Settling {
     const Voxel corner{at.x * width, at.y * height, at.z * depth, at.item};
     load(team, tile, corner);
     int passes = 0;
-    while (team.any(inner, [&](int i) { return lower(tile, passes & 1, i); })) ++passes;
+    for (; team.any(inner, [&](int i) { return lower(tile, passes & 1, i); }); ++passes) {
+      Word* values = tile.values[~passes & 1];
+      team.any(height * depth,
+               [&](int i) { return sweep<width, 1, 0, 0>(values, tile.guides, Voxel{0, i % height, i / height}); });
+      team.any(width * depth,
+               [&](int i) { return sweep<height, 0, 1, 0>(values, tile.guides, Voxel{i % width, 0, i / width}); });
+      if constexpr (Axes == 3)
+        team.any(width * height,
+                 [&](int i) { return sweep<depth, 0, 0, 1>(values, tile.guides, Voxel{i % width, i / width}); });
+    }
     if (passes > 0) team.any(inner, [&](int i) { return store(tile, corner, i, round + 1); });
   }
 
@@ -85,7 +94,7 @@ class Settling {
     team.any(inner, [&](int i) {
       constexpr Word unreachable = std::is_same_v<Rule, LevelRule> ? ~Word{0} : 0;
       const Voxel p = corner.moved(within(i).x, within(i).y, within(i).z);
-      tile.guides[i] = pixels_.contains(p) ? guides_[pixels_.index(p)] : unreachable;
+      tile.guides[cell_of(within(i))] = pixels_.contains(p) ? guides_[pixels_.index(p)] : unreachable;
       return false;
     });
   }
@@ -93,7 +102,7 @@ class Settling {
   TAMIS_HD bool lower(Tile& tile, int from, int i) const {
     const int cell = cell_of(within(i));
     const Word* old = tile.values[from] + cell;
-    const Word guide = tile.guides[i];
+    const Word guide = tile.guides[cell];
     Word least = *old;
     for (int dz = -rim; dz <= rim; ++dz) {
       for (int dy = -1; dy <= 1; ++dy) {
@@ -105,6 +114,22 @@ class Settling {
     }
     tile.values[1 - from][cell] = least;
     return least != *old;
+  }
+
+  /// Carries values along one line and back, where a pass would take them one pixel.
+  template <int Length, int X, int Y, int Z>
+  TAMIS_HD static bool sweep(Word* values, const Word* guides, Voxel first) {
+    constexpr int step = X + Y * row + Z * slice;
+    values += cell_of(first);
+    guides += cell_of(first);
+    Word line[Length];
+    Word carried = values[-step];
+    for (int i = 0; i < Length; ++i)
+      line[i] = carried = std::min(values[i * step], Rule::offer(guides[i * step], carried, direction_of(-X, -Y, -Z)));
+    carried = values[Length * step];
+    for (int i = Length - 1; i >= 0; --i)
+      values[i * step] = carried = std::min(line[i], Rule::offer(guides[i * step], carried, direction_of(X, Y, Z)));
+    return false;
   }
 
   TAMIS_HD bool store(const Tile& tile, Voxel corner, int i, std::uint32_t next_round) const {

@@ -63,13 +63,16 @@ struct Gradient {
 
   template <class Value>
   TAMIS_HD static double euclidean(Value x, Value y) {
-    const double square = squared(x, y);
-    if constexpr (std::is_same_v<Value, double>) {
+    // A GPU's root is slow for 0, which flat areas are full of. This changes no other square.
+    constexpr double nudge = 0x1p-960;
+    if constexpr (std::is_same_v<Value, float>) {
+      return std::sqrt(double{x} * x + (double{y} * y + nudge));  // Its root is 0 in every output that floats serve.
+    } else {
+      const double square = squared(x, y);
       if (square == HUGE_VAL || (square < 0x1p-900 && (x != 0 || y != 0))) return std::hypot(x, y);
+      const double root = std::sqrt(square + nudge);
+      return square == 0 ? 0 : root;
     }
-    // A GPU's root is slow for 0, which flat areas are full of. The addend changes no other square.
-    const double root = std::sqrt(square + 0x1p-960);
-    return square == 0 ? 0 : root;
   }
 
   template <class Value>

@@ -9,7 +9,8 @@
 
 namespace tamis::detail {
 
-/// dst = the norm of (src, y, z), which are all f32 or all f64. The window is 1x1 at the origin, and results are f64.
+/// dst = the norm of (src, y, z), which are all f32 or all f64. The window is 1x1 at the origin, results are f64, and
+/// there is no epilogue.
 struct Magnitude {
   Stencil stencil;
   ConstView y;
@@ -23,7 +24,8 @@ struct Magnitude {
       if (square == HUGE_VAL || (square < 0x1p-900 && (x != 0 || y != 0 || z != 0)))
         return std::hypot(std::hypot(x, y), z);
     }
-    return std::sqrt(square);
+    const double root = std::sqrt(square == 0 ? 1 : square);  // A GPU's is slow for 0, which flat areas are full of.
+    return square == 0 ? 0 : root;
   }
 
   template <class Value>

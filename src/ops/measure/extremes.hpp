@@ -32,6 +32,9 @@ struct ExtremesPass {
   TAMIS_HD void add(Part& part, Run run) const {
     samples.for_each_ordinal(run, [&](std::uint64_t ordinal, std::int64_t) { part.add(ordinal); });
   }
+  TAMIS_HD static void merge(Part& part, const Part& other) {
+    part = {std::max(part.inverted_least, other.inverted_least), std::max(part.greatest, other.greatest)};
+  }
   TAMIS_HD void end(std::int64_t line, const Part& part) const { extremes[line].merge(part); }
 
   Channel samples;
@@ -71,6 +74,10 @@ struct PlacesPass {
           part.inverted_places[end] = ~static_cast<std::uint32_t>(first + k);
       }
     });
+  }
+  TAMIS_HD static void merge(Part& part, const Part& other) {
+    for (int end = 0; end < 2; ++end)
+      part.inverted_places[end] = std::max(part.inverted_places[end], other.inverted_places[end]);
   }
   TAMIS_HD void end(std::int64_t line, const Part& part) const {
     for (int end = 0; end < 2; ++end) atomic::raise(inverted_places[2 * line + end], part.inverted_places[end]);

@@ -26,6 +26,9 @@ struct DigitPass {
       if (ordinal >> shift >> 4 == part.found) ++part.counts[ordinal >> shift & 15];
     });
   }
+  TAMIS_HD static void merge(Part& part, const Part& other) {
+    for (int digit = 0; digit < 16; ++digit) part.counts[digit] += other.counts[digit];
+  }
   TAMIS_HD void end(std::int64_t line, const Part& part) const {
     for (int digit = 0; digit < 16; ++digit) {
       if (part.counts[digit] != 0) atomic::add(searches[line].counts[digit], part.counts[digit]);
@@ -48,6 +51,9 @@ struct SuccessorPass {
     samples.for_each_ordinal(run, [&](std::uint64_t ordinal, std::int64_t) {
       part.inverted_above = std::max(part.inverted_above, ordinal > part.found ? ~ordinal : 0);
     });
+  }
+  TAMIS_HD static void merge(Part& part, const Part& other) {
+    part.inverted_above = std::max(part.inverted_above, other.inverted_above);
   }
   TAMIS_HD void end(std::int64_t line, const Part& part) const {
     atomic::raise(searches[line].inverted_above, part.inverted_above);

@@ -27,6 +27,14 @@ struct ShapePass {
       part.ends[axis] = std::max(part.ends[axis], place + (axis == 0 ? run.length : 1));
     }
   }
+  TAMIS_HD static void merge(Part& part, const Part& other) {
+    part.area += other.area;
+    for (int axis = 0; axis < 3; ++axis) {
+      part.moments[axis] += other.moments[axis];
+      part.inverted_starts[axis] = std::max(part.inverted_starts[axis], other.inverted_starts[axis]);
+      part.ends[axis] = std::max(part.ends[axis], other.ends[axis]);
+    }
+  }
   TAMIS_HD void end(std::int64_t line, const Part& part) const {
     Shape& shape = shapes[line];
     atomic::add(shape.area, part.area);

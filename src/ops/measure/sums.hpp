@@ -75,6 +75,11 @@ struct SumsPass {
     else
       return scale.count_of(number_of(samples.image.view.front.type, bits));
   }
+  TAMIS_HD static void merge(Part& part, const Part& other) {
+    part.plain += other.plain;
+    for (int half = 0; half < 2; ++half) part.squares[half] += other.squares[half];
+    for (int axis = 0; axis < 3; ++axis) part.moments[axis] += other.moments[axis];
+  }
   TAMIS_HD void end(std::int64_t line, const Part& part) const {
     sums[line].plain.add(part.plain);
     for (int half = 0; half < 2; ++half) sums[line].squares[half].add(part.squares[half]);

@@ -1,5 +1,8 @@
 // One pass over the labels. A thread walks a patch of pixels, and gathers for one label until it meets another. All
 // totals are integers, so the order of the threads does not show.
+//
+// Each back end has a `tally(processor, job, pass)`. `pass.begin(line)` gives a thread's part, `pass.add(part, run)`
+// adds to it, `pass.merge(part, other)` adds another of the same line, and `pass.end(line, part)` hands it in.
 #pragma once
 
 #include "ops/measure/op.hpp"
@@ -28,40 +31,11 @@ struct Run {
   int length;
 };
 
-/// `pass.begin(line)` gives a thread's part, `pass.add(part, run)` adds to it, and `pass.end(line, part)` hands it in.
-template <class Processor, class Pass>
-void tally(Processor& processor, const Measurement& job, const Pass& pass) {
-  // On a GPU, neighbouring threads take neighbouring columns.
-  constexpr std::int64_t width = Processor::on_gpu ? 1 : 128;
-  constexpr std::int64_t height = Processor::on_gpu ? 64 : 16;
-  const Lattice pixels = job.pixels;
-  const OrdinalView labels = job.labels;
-  const std::int64_t lines = job.lines;
-  const auto step = [=] TAMIS_HD(Voxel at, std::int64_t) {
-    const std::int64_t right = std::min((at.x + 1) * width, pixels.width);
-    const std::int64_t bottom = std::min((at.y + 1) * height, pixels.height);
-    std::int64_t line = -1;
-    typename Pass::Part part{};
-    Voxel p = at;
-    for (p.y = at.y * height; p.y < bottom; ++p.y) {
-      int length = 1;
-      for (p.x = at.x * width; p.x < right; p.x += length) {
-        const std::uint64_t bits = with_words_at(labels.view, p, [&](const auto* row) -> std::uint64_t {
-          for (length = 1; width > 1 && p.x + length < right && row[length] == row[0];) ++length;
-          return row[0];
-        });
-        const std::uint64_t place = labels.ordinals(bits) - labels.ordinals.zero - 1;
-        if (place >= static_cast<std::uint64_t>(lines)) continue;
-        if (const std::int64_t found = p.item * lines + static_cast<std::int64_t>(place); found != line) {
-          if (line >= 0) pass.end(line, part);
-          part = pass.begin(line = found);
-        }
-        pass.add(part, Run{p, length});
-      }
-    }
-    if (line >= 0) pass.end(line, part);
-  };
-  processor.each(pixels.blocks(width, height), step, 8 * width * height);
+/// The line of the table for a label with these bits, or -1.
+TAMIS_HD inline std::int64_t line_of(const OrdinalView& labels, std::int64_t lines, std::int64_t item,
+                                     std::uint64_t bits) {
+  const std::uint64_t place = labels.ordinals(bits) - labels.ordinals.zero - 1;
+  return place < static_cast<std::uint64_t>(lines) ? item * lines + static_cast<std::int64_t>(place) : -1;
 }
 
 /// A line's place in the table, on the row of one of the image's channels.

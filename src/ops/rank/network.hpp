@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <climits>
 #include <map>
 #include <tuple>
 #include <vector>
@@ -16,7 +17,8 @@ namespace tamis::detail {
 
 struct Network {
   enum class Op { load, min, max };
-  /// A load of the input at column `a` and row `b`, or an operation on two earlier nodes.
+  /// A load of the input at column `a` and row `b`, or an operation on two earlier nodes. The rows of a cube are in the
+  /// order of core/depth.hpp.
   struct Node {
     Op op;
     int a;
@@ -37,27 +39,29 @@ struct NetworkShape {
   int side;  ///< Of the window.
   int tile_width;
   int tile_height;
+  int depth = 1;  ///< Of the window: 1, or its side.
 };
 
 /// The networks that the build generates. Taller tiles save under a fifth of the work, and need twice the registers.
 inline constexpr std::array<NetworkShape, 10> median_network_shapes{
     {{2, 4, 4}, {3, 4, 4}, {4, 4, 2}, {5, 4, 2}, {6, 4, 2}, {7, 4, 2}, {8, 4, 2}, {9, 4, 2}, {10, 4, 2}, {11, 4, 2}}};
-inline constexpr std::array<int, 2> sorting_network_sizes{8, 16};
+inline constexpr std::array<NetworkShape, 2> cube_network_shapes{{{3, 4, 2, 3}, {5, 4, 2, 5}}};
+inline constexpr std::array<int, 4> sorting_network_sizes{9, 16, 27, 33};
 
 class NetworkBuilder {
  public:
-  /// Output (x, y) is the median of the inputs from (x, y) to (x + side - 1, y + side - 1).
+  /// Output (x, y) is the median of the inputs from (x, y) to (x + side - 1, y + side - 1), in all slices.
   static Network medians(NetworkShape shape) {
     NetworkBuilder builder;
-    builder.side_ = shape.side;
-    builder.select({0, 0, shape.tile_width, shape.tile_height}, {}, {}, 0);
+    builder.window_ = {shape.side, shape.side, shape.depth};
+    builder.select({{}, {shape.tile_width, shape.tile_height, 1}}, {}, {}, 0);
     return builder.without_dead_nodes();
   }
 
   /// Output (i, 0) is the i-th least of the inputs (0, 0) to (count - 1, 0).
   static Network sorter(int count) {
     NetworkBuilder builder;
-    const List list = builder.sorted({0, 0, count, 1});
+    const List list = builder.sorted({{}, {count, 1, 1}});
     for (int i = 0; i < count; ++i) builder.network_.outputs.push_back({i, 0, list[i], list[i]});
     return builder.without_dead_nodes();
   }
@@ -66,19 +70,26 @@ class NetworkBuilder {
   using List = std::vector<int>;  ///< Nodes, in ascending order of value.
   using Op = Network::Op;
 
-  struct Area {
-    int left = 0;
-    int top = 0;
-    int right = 0;
-    int bottom = 0;
+  using PerAxis = std::array<int, 3>;
 
-    [[nodiscard]] int width() const { return std::max(right - left, 0); }
-    [[nodiscard]] int height() const { return std::max(bottom - top, 0); }
-    [[nodiscard]] int size() const { return width() * height(); }
+  struct Area {
+    PerAxis begin = {};
+    PerAxis end = {};
+
+    [[nodiscard]] int side(int axis) const { return std::max(end[axis] - begin[axis], 0); }
+    [[nodiscard]] int size() const { return side(0) * side(1) * side(2); }
     /// The parts before and after a cut `at` cells in.
-    [[nodiscard]] std::array<Area, 2> cut(bool across, int at) const {
-      if (across) return {{{left, top, left + at, bottom}, {left + at, top, right, bottom}}};
-      return {{{left, top, right, top + at}, {left, top + at, right, bottom}}};
+    [[nodiscard]] std::array<Area, 2> cut(int axis, int at) const {
+      std::array parts{*this, *this};
+      parts[0].end[axis] = parts[1].begin[axis] = begin[axis] + at;
+      return parts;
+    }
+    /// The first axis of the shortest side that can be cut.
+    [[nodiscard]] int shortest() const {
+      return std::ranges::min({0, 1, 2}, {}, [&](int axis) { return side(axis) > 1 ? side(axis) : INT_MAX; });
+    }
+    [[nodiscard]] int longest() const {
+      return std::ranges::max({0, 1, 2}, {}, [&](int axis) { return side(axis); });
     }
     auto operator<=>(const Area&) const = default;
   };
@@ -114,25 +125,23 @@ class NetworkBuilder {
   }
 
   /// A strip is cut into lines, which later strips will want again; a line is cut next to its longest sorted part.
+  /// So is any part of a cube, into planes first.
   [[nodiscard]] std::array<Area, 2> halves(const Area& area) const {
-    if (area.width() > 1 && area.height() > 1) {
-      const bool across = area.width() <= area.height();
-      return area.cut(across, (across ? area.width() : area.height()) / 2);
-    }
-    const bool across = area.height() == 1;
-    const int length = area.size();
-    for (int part = length - 1; part >= 2; --part) {
+    const bool in_cube = window_[2] > 1;
+    const int axis = !in_cube ? area.shortest() : area.side(0) > 1 ? 0 : area.side(1) > 1 ? 1 : 2;
+    const int length = area.side(axis);
+    for (int part = length - 1; part >= 2 && (length == area.size() || in_cube); --part) {
       for (int start = 0; start + part <= length; ++start) {
-        if (sorted_.contains(area.cut(across, start)[1].cut(across, part)[0]))
-          return area.cut(across, start > 0 ? start : part);
+        if (sorted_.contains(area.cut(axis, start)[1].cut(axis, part)[0]))
+          return area.cut(axis, start > 0 ? start : part);
       }
     }
-    return area.cut(across, length / 2);
+    return area.cut(axis, length / 2);
   }
 
   List sorted(const Area& area) {
     if (area.size() == 0) return {};
-    if (area.size() == 1) return {node(Op::load, area.left, area.top)};
+    if (area.size() == 1) return {node(Op::load, area.begin[0], area.begin[1] * window_[2] + area.begin[2])};
     if (const auto found = sorted_.find(area); found != sorted_.end()) return found->second;
     const auto [first, second] = halves(area);
     const List first_list = sorted(first);
@@ -142,21 +151,17 @@ class NetworkBuilder {
   /// `list` holds what still matters of `seen`, a part of every window of `tile`, once `dropped` lesser values are
   /// gone.
   void select(const Area& tile, const Area& seen, List list, int dropped) {
-    const Area core{tile.right - 1, tile.bottom - 1, tile.left + side_, tile.top + side_};
+    Area core;
+    for (int axis = 0; axis < 3; ++axis)
+      core.begin[axis] = tile.end[axis] - 1, core.end[axis] = tile.begin[axis] + window_[axis];
     Area strip = core;
-    if (seen.size() > 0) {
-      if (core.left < seen.left)
-        strip.right = seen.left;
-      else if (core.right > seen.right)
-        strip.left = seen.right;
-      else if (core.top < seen.top)
-        strip.bottom = seen.top;
-      else
-        strip.top = seen.bottom;
+    for (int axis = 0; axis < 3 && seen.size() > 0; ++axis) {
+      if (core.begin[axis] < seen.begin[axis]) strip.end[axis] = seen.begin[axis];
+      if (core.end[axis] > seen.end[axis]) strip.begin[axis] = seen.end[axis];
     }
     list = merged(list, sorted(strip));
 
-    const int count = side_ * side_;
+    const int count = Area{{}, window_}.size();
     const int low = (count - 1) / 2;
     const int high = count / 2;
     const int too_low = std::max(low - (count - core.size()) - dropped, 0);
@@ -165,10 +170,8 @@ class NetworkBuilder {
     dropped += too_low;
 
     if (tile.size() == 1)
-      return network_.outputs.push_back({tile.left, tile.top, list[low - dropped], list[high - dropped]});
-    const bool across = tile.width() >= tile.height();
-    for (const Area& half : tile.cut(across, (across ? tile.width() : tile.height()) / 2))
-      select(half, core, list, dropped);
+      return network_.outputs.push_back({tile.begin[0], tile.begin[1], list[low - dropped], list[high - dropped]});
+    for (const Area& half : tile.cut(tile.longest(), tile.side(tile.longest()) / 2)) select(half, core, list, dropped);
   }
 
   [[nodiscard]] Network without_dead_nodes() const {
@@ -190,7 +193,7 @@ class NetworkBuilder {
     return result;
   }
 
-  int side_ = 0;
+  PerAxis window_ = {1, 1, 1};
   Network network_;
   std::map<std::tuple<Op, int, int>, int> known_;
   std::map<Area, List> sorted_;

@@ -12,6 +12,8 @@ struct RankTuning {
   /// The planner halves a tile that has three channels. From this side on, the halo would then outweigh it, so it
   /// starts twice as tall.
   int least_side_for_tall_rgb_tile;
+  UpTo<BySampleSize<TileSize>> cube_tile[2];  ///< By the window's side.
+  TileSize bisection_tile;
   TileSize sort_tile;
   int sliced_tile_width;
   /// The most cells for which bit slices beat a sorted tile. For a rectangle whose result is the mean of two ranks,
@@ -26,6 +28,9 @@ inline constexpr Measured<RankTuning> rank_tunings[] = {
      {.most_for_strips = {{3, 9'000}, {any_size, 3'500}},
       .network_tile = {{128, 64, 128}, {128, 64, 128}, {128, 32, 128}, {128, 16, 128}},
       .least_side_for_tall_rgb_tile = 7,
+      .cube_tile = {{3, {{128, 32, 128}, {128, 32, 128}, {128, 16, 128}, {128, 16, 256}}},
+                    {any_size, {{128, 32, 256}, {128, 32, 256}, {128, 16, 256}, {128, 16, 256}}}},
+      .bisection_tile = {32, 32, 512},
       .sort_tile = {128, 32, 256},
       .sliced_tile_width = 128,
       .most_sliced_rectangle_cells = {144, 96, 32},

@@ -33,13 +33,17 @@ struct VolumeDistanceMap {
 
   /// Methods keep whole slices, so they want z to be the longer of y and z.
   [[nodiscard]] VolumeDistanceMap with_small_slices() const {
+    return src.depth >= src.size().height ? *this : turned();
+  }
+
+  /// The same job with y and z swapped.
+  [[nodiscard]] VolumeDistanceMap turned() const {
     VolumeDistanceMap job = *this;
-    if (src.depth >= src.size().height) return job;
     job.src = with_y_and_z_swapped(src);
     for (volume::View* output : {&job.distance, &job.squared, &job.nearest}) *output = with_y_and_z_swapped(*output);
     job.region = {region.x, region.z, region.y, region.width, region.depth, region.height};
     job.spacing = {spacing.x, spacing.z, spacing.y};
-    job.swapped = true;
+    job.swapped = !swapped;
     return job;
   }
 
@@ -63,7 +67,12 @@ struct VolumeDistanceMap {
 
   /// Writes every output for `voxel` of volume `item`. A `found` whose x is negative is none.
   TAMIS_HD void write(std::int64_t item, volume::Point voxel, volume::Point found, bool negate) const {
-    const std::int64_t steps = found.x < 0 ? 0 : square<std::int64_t>(voxel, found);
+    write(item, voxel, found, found.x < 0 ? 0 : square<std::int64_t>(voxel, found), negate);
+  }
+
+  /// The same, given the square of the way there in `steps`. An isotropic job needs `found` only for `nearest`.
+  TAMIS_HD void write(std::int64_t item, volume::Point voxel, volume::Point found, std::int64_t steps,
+                      bool negate) const {
     double area =
         isotropic() ? static_cast<double>(steps) * square<double>(1, spacing.x) : square<double>(voxel, found);
     const bool none = found.x < 0 || sqrt(area) > max_distance;

@@ -1,12 +1,24 @@
-// The CPU's methods for connected areas. `general` is the GPU's algorithm. In `bands` each thread joins the runs of its
-// own rows, with no atomic operation, and one then joins the seams and walks the forest in order.
-#include "cpu/processor.hpp"
+// The CPU's methods for connected areas. In `general` all threads work on one forest, as a GPU's do. In `bands` each
+// joins the runs of its own rows, with no atomic operation, and one then joins the seams and walks the forest in order.
+#include "ops/components/cpu/paint.hpp"
 #include "ops/components/steps.hpp"
 
 namespace tamis::detail {
 namespace {
 
 using cpu::Processor;
+
+void make_each_run_a_tree(Processor& processor, const Runs& runs) {
+  processor.each_up_to(runs.last(), [=](std::int64_t run) { runs.parent[run] = run; });
+}
+
+void join_all_at_once(Processor& processor, const Contacts& contacts) {
+  make_each_run_a_tree(processor, contacts.runs);
+  processor.each(contacts.runs.words, [=](Voxel at, std::int64_t word) {
+    const auto unite = [&](Contacts::Row, std::uint32_t a, std::uint32_t b) { contacts.runs.forest().unite(a, b); };
+    contacts(at, word, unite, [](Contacts::Row) { return true; });
+  });
+}
 
 /// Rem's union: it climbs from both runs at once, and hangs each that it passes under the other's parent.
 void splice(std::uint32_t* parent, std::uint32_t a, std::uint32_t b) {
@@ -22,8 +34,8 @@ void splice(std::uint32_t* parent, std::uint32_t a, std::uint32_t b) {
 void join_range(const Contacts& shared, std::int64_t begin, std::int64_t end, std::int64_t low, std::int64_t high) {
   cpu::at_full_speed([&] {
     shared.runs.words.walk(begin, end, [=, contacts = shared](Voxel at, std::int64_t word) {
-      const auto unite = [&](std::uint32_t a, std::uint32_t b) { splice(contacts.runs.parent, a, b); };
-      contacts(at, word, unite, [=](std::int64_t other) { return other >= low && other < high; });
+      const auto unite = [&](Contacts::Row, std::uint32_t a, std::uint32_t b) { splice(contacts.runs.parent, a, b); };
+      contacts(at, word, unite, [=](Contacts::Row row) { return row.word >= low && row.word < high; });
     });
   });
 }
@@ -31,6 +43,7 @@ void join_range(const Contacts& shared, std::int64_t begin, std::int64_t end, st
 void join_in_bands(Processor& processor, const Contacts& contacts) {
   const Lattice& words = contacts.runs.words;
   const std::int64_t count = words.count();
+  make_each_run_a_tree(processor, contacts.runs);
   if (count == 0) return;
   const double cycles = 15.0 * count + 30.0 * *contacts.runs.last();
   const std::int64_t seam = words.width * (words.depth > 1 ? words.height + 1 : 1);
@@ -50,7 +63,7 @@ void flatten_in_order(Processor& /*processor*/, const Runs& runs) {
 }
 
 /// The labels take the parents' places.
-const std::uint32_t* number_in_order(Processor& processor, const Runs& runs, const Labels& goal) {
+void label_in_order(Processor& processor, const Runs& runs, const Labels& goal) {
   std::uint32_t* tags = runs.parent;
   std::vector<std::uint32_t> counts(runs.words.items);
   for (std::int64_t item = 0, run = 1; item < runs.words.items; ++item) {
@@ -63,14 +76,15 @@ const std::uint32_t* number_in_order(Processor& processor, const Runs& runs, con
     goal.check_room(processor.call, counts[item] = count);
   }
   for (std::int64_t item = 0; item < runs.words.items; ++item) Cell{goal.count, {.item = item}}.set_whole(counts[item]);
-  return tags;
+  dispatch_size(goal.labels.front.type, [&]<class Word>() { cpu::paint_labels<Word>(processor, runs, tags, goal); });
 }
 
 template <bool InBands>
 bool find(const Components& job, Call& call) {
-  using Stages = ComponentStages<Processor>;
   Processor processor(call);
-  find_components(job, processor, InBands ? Stages{join_in_bands, flatten_in_order, number_in_order} : Stages{});
+  find_components(job, processor,
+                  {InBands ? join_in_bands : join_all_at_once, InBands ? flatten_in_order : flatten<Processor>,
+                   label_in_order, cpu::paint});
   return true;
 }
 

@@ -1,11 +1,13 @@
-// The GPU's one method for connected areas: the shared steps.
-#include "cuda/processor.cuh"
+// The GPU's one method for connected areas.
+#include "ops/components/cuda/stages.cuh"
 #include "ops/components/steps.hpp"
 
 namespace tamis::detail {
 namespace {
 
-void find(const Components& job, gpu::Processor& processor) { find_components(job, processor, {}); }
+void find(const Components& job, gpu::Processor& processor) {
+  find_components(job, processor, {gpu::join_in_tiles, flatten, gpu::write_labels, gpu::paint});
+}
 
 }  // namespace
 

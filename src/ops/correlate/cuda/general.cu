@@ -21,7 +21,8 @@ __global__ void correlate_samples(const __grid_constant__ Correlation job, const
 
 void start(const Correlation& job, const Call& call, Gate gate) {
   const auto kernel = dispatch(job.stencil.src.type, [&]<class T>() { return correlate_samples<T>; });
-  launch(call, kernel, grid_over(call, output_count(job.stencil)), job, Depth::of(job.stencil), gate);
+  const std::int64_t most = gate.rarely_open ? 1024 * call.card().multiprocessors : INT64_MAX;
+  launch(call, kernel, grid_over(call, std::min(output_count(job.stencil), most)), job, Depth::of(job.stencil), gate);
 }
 
 }  // namespace

@@ -101,6 +101,15 @@ Fit fit_separable(const Correlation& given, const Call& call) {
 
 Fit fit_direct(const Correlation& job, const Call& /*call*/) { return fit_if(!job.separable()); }
 
+Fit fit_ring(const Correlation& job, const Call& /*call*/) {
+  return fit_if(job.stencil.depth != nullptr && !job.separable());
+}
+
+Fit fit_all_axes(const SeparableCorrelation& job, const Call& call) {
+  const auto [width, height, depth] = job.stencil.dst.size();
+  return fit_if(job.stencil.window.depth > 1, std::min(width, height) >= tuning(call).least_side_for_all_axes);
+}
+
 Fit fit_two_pass(const Correlation& job, const Call& /*call*/) { return fit_if(job.separable() && !job.exact()); }
 
 Fit fit_halves(const Correlation& job, const Call& /*call*/) {
@@ -132,10 +141,18 @@ Methods<Correlation> cuda_methods() {
       {"tensor", fit_tensor, ungated<correlate_on_tensor_cores>},
       {"separable", fit_separable, correlate_separably},
       {"direct", fit_direct, ungated<correlate_directly>},
+      {"ring", fit_ring, correlate_in_ring, with_volumes},
       {"two_pass", fit_two_pass, correlate_in_two_passes},
       {"halves", fit_halves, halves},
       {"general", nullptr, ungated<correlate_generally>, with_volumes},
   };
+  return methods;
+}
+
+template <>
+Methods<SeparableCorrelation> cuda_methods() {
+  static constexpr Method<SeparableCorrelation> methods[] = {
+      {"all_axes", gpu::fit_all_axes, gpu::correlate_along_all_axes}};
   return methods;
 }
 

@@ -101,9 +101,9 @@ class TileWeights {
     return rows<Sum>() + pitch_of(job_.weights);
   }
 
-  /// Loads the weights and the tile. False if the tile had to be computed the general way, and so is done.
-  template <class T, class Sum>
-  __device__ bool load(const Tile& tile, const Tiling& tiling) const {
+  /// Loads the weights. The block synchronises before it reads them.
+  template <class Sum>
+  __device__ void load_alone() const {
     // The last warp has the least of the tile to load.
     if (threadIdx.x >= blockDim.x - 32 && threadIdx.y == blockDim.y - 1) {
       if (ready_words_ != 0) {
@@ -114,8 +114,17 @@ class TileWeights {
         stage<Sum>();
       }
     }
+  }
+
+  /// Once they are loaded.
+  [[nodiscard]] __device__ bool fit_the_lanes() const { return ready_words_ != 0 || *shared_at<bool>(verdict_); }
+
+  /// Loads the weights and the tile. False if the tile had to be computed the general way, and so is done.
+  template <class T, class Sum>
+  __device__ bool load(const Tile& tile, const Tiling& tiling) const {
+    load_alone<Sum>();
     tile.load_lanes<T>();
-    if (ready_words_ != 0 || *shared_at<bool>(verdict_)) return true;
+    if (fit_the_lanes()) return true;
     compute_generally<T>(tiling);
     return false;
   }

@@ -5,6 +5,7 @@
 // pixels between two anchors. Every level looks at each column a few times, whatever the sites. Limited by integer
 // arithmetic.
 #include "cuda/epilogue.cuh"
+#include "cuda/roots.cuh"
 #include "ops/distance/cuda/methods.hpp"
 #include "ops/distance/cuda/search.cuh"
 #include "ops/distance/tuning.hpp"
@@ -118,14 +119,6 @@ __global__ __launch_bounds__(32 * block_warps) void find_anchors(const __grid_co
 /// A signed map is two searches, each of which writes the pixels that are not its sites.
 enum class Part { whole, outside, inside };
 
-/// The correctly rounded root of a whole number, without the general routine's tests, whose slow path 0 would take.
-__device__ float root_of(float whole) {
-  float inverse = 0;
-  asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(fmaxf(whole, 1)));
-  const float estimate = __fmul_rn(whole, inverse);
-  return fmaf(fmaf(-estimate, estimate, whole), inverse / 2, estimate);
-}
-
 /// What a search keeps for each pixel, and how that becomes the outputs.
 enum class Kept {
   plain_costs,  ///< The usual request: f32 distances alone, with equal spacings.
@@ -149,9 +142,6 @@ __device__ void for_each_cost(const Rect& region, Part part, const std::uint32_t
     if (const std::uint32_t cost = costs[y][lane]; cost != 0 || part == Part::whole) write(out, cost);
   }
 }
-
-/// A root in doubles, which keeps 0 from its slow path.
-__device__ double length_of(std::uint32_t cost, double unit) { return cost == 0 ? 0 : sqrt(max(cost, 1U) * unit); }
 
 /// Both give what `DistanceMap::write` would.
 template <Kept What>

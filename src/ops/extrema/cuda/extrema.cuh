@@ -1,7 +1,8 @@
-// Minima and maxima of whole words of samples, for slide.cuh and the run method.
+// Minima and maxima of whole words of samples, for slide.cuh and the methods for flat masks.
 #pragma once
 
 #include "cuda/slide.cuh"
+#include "ops/extrema/cuda/methods.hpp"
 
 namespace tamis::detail::gpu {
 
@@ -67,5 +68,24 @@ struct Extrema {
       store_words<slide_outputs / lanes>(row + (lane ^ twist * lanes / 2) * pitch + column * sizeof(T), words[lane]);
   }
 };
+
+/// The job's identity, in every lane of a word.
+inline std::uint64_t identity_word(const Extremum& job) {
+  return dispatch(job.stencil.src.type, [&]<class T>() -> std::uint64_t {
+    const T sample = to_sample<T>(job.identity());
+    const std::uint64_t ones = UINT64_MAX / std::numeric_limits<Key<T>>::max();
+    return ones * (holds_keys(lanes_for(job).in) ? to_key(sample) : bits_as<Key<T>>(sample));
+  });
+}
+
+/// Calls `use(word_at)`. Given an aligned address, that reads the word of `Lane`s which begins `byte` % 4 further on.
+template <class Lane, class Use>
+__device__ void with_words_from(int byte, Use use) {
+  const auto word = [](const std::byte* at) { return *reinterpret_cast<const WordOf<Lane>*>(at); };
+  if (samples_per_word<Lane> == 1 || byte % 4 == 0)
+    use(word);
+  else
+    use([&](const std::byte* at) { return __funnelshift_r(word(at), word(at + 4), 8 * byte); });
+}
 
 }  // namespace tamis::detail::gpu

@@ -47,6 +47,8 @@ Fit fit_two_pass(const Extremum& job, const Call& /*call*/) { return fit_if(!job
 
 Fit fit_runs(const Extremum& job, const Call& /*call*/) { return fit_if(job.mask && !job.heights); }
 
+Fit fit_ring(const Extremum& job, const Call& /*call*/) { return fit_if(job.stencil.depth != nullptr && !job.heights); }
+
 Fit fit_grey(const Extremum& job, const Call& /*call*/) {
   return fit_if(job.heights && !is_wide_integer(job.stencil.src.type));
 }
@@ -72,6 +74,7 @@ Methods<Extremum> cuda_methods() {
       {"fused", fit_fused, ungated<extremum_fused>},
       {"two_pass", fit_two_pass, ungated<extremum_in_two_passes>},
       {"runs", fit_runs, runs},
+      {"ring", fit_ring, extremum_in_ring, with_volumes},
       {"grey", fit_grey, extremum_of_grey_mask},
       {"general", nullptr, extremum_general, with_volumes},
   };

@@ -10,6 +10,7 @@ namespace tamis::detail::gpu {
 bool extremum_in_strips(const Extremum& job, Call& call);
 bool extremum_small_image(const Extremum& job, Call& call);
 bool extremum_of_grey_mask(const Extremum& job, Call& call);
+bool extremum_in_ring(const Extremum& job, Call& call);
 bool extremum_general(const Extremum& job, Call& call);
 
 // These two take a flat, full rectangle. They do not look at the job's mask, so a gate can stand for its being full.

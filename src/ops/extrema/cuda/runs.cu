@@ -133,11 +133,7 @@ __device__ void add_run(typename Op::Value (&results)[thread_rows], const std::b
       }
     }
   };
-  const auto word = [](const std::byte* at) { return *reinterpret_cast<const typename Op::Word*>(at); };
-  if (samples_per_word<typename Op::In> == 1 || byte % 4 == 0)
-    each_row(word);
-  else
-    each_row([&](const std::byte* at) { return __funnelshift_r(word(at), word(at + 4), 8 * byte); });
+  with_words_from<typename Op::In>(byte, each_row);
 }
 
 /// The tiling's window is one piece of the mask. It has a thread for each word of each 16 rows of a whole tile.
@@ -203,15 +199,6 @@ std::uint32_t few_cells_of(const Cells& mask, int few_cells) {
   std::uint32_t bits = 0;
   for (int i = 0; i < mask.count(); ++i) bits |= (mask.is_set(i % mask.width, i / mask.width) ? 1U : 0U) << i;
   return std::popcount(bits) <= few_cells ? bits : 0;
-}
-
-/// The job's identity, in every lane of a word.
-std::uint64_t identity_word(const Extremum& job) {
-  return dispatch(job.stencil.src.type, [&]<class T>() -> std::uint64_t {
-    const T sample = to_sample<T>(job.identity());
-    const std::uint64_t ones = UINT64_MAX / std::numeric_limits<Key<T>>::max();
-    return ones * (holds_keys(lanes_for(job).in) ? to_key(sample) : bits_as<Key<T>>(sample));
-  });
 }
 
 struct Plan {

@@ -23,7 +23,7 @@ struct BlockTeam {
 };
 
 template <class Work>
-__global__ void __launch_bounds__(team_size) settle_in_rounds(const __grid_constant__ Work work) {
+__global__ void __launch_bounds__(team_size, 3) settle_in_rounds(const __grid_constant__ Work work) {
   __shared__ typename Work::Tile tile;
   for (std::uint32_t round = 0, length = 0; (length = work.length(round)) > 0; ++round) {
     for (std::uint32_t place = blockIdx.x; place < length; place += gridDim.x)

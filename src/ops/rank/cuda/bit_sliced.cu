@@ -2,9 +2,10 @@
 //
 // A thread has a column of 32 outputs, one to a bit. For each cell it keeps a word that says for which of them that
 // cell still agrees with the result so far. Counting those whose next bit is 0 decides the result's. That is four
-// logic instructions and a read for each cell and bit; limited by those instructions and their latency.
+// logic instructions and a read for each cell and bit; limited by those instructions and their latency. A window with a
+// depth keeps its sliced inputs in a ring.
 #include "cuda/cells.hpp"
-#include "cuda/tile.cuh"
+#include "cuda/ring.cuh"
 #include "ops/rank/cuda/keys.cuh"
 #include "ops/rank/cuda/methods.hpp"
 #include "ops/rank/cuda/sliced.cuh"
@@ -35,25 +36,29 @@ __device__ T& entry(const Planes& planes, int x, int y) {
   return reinterpret_cast<T*>(my_plane(planes) + y * planes.pitch)[x];
 }
 
-/// Run by one warp.
-__device__ void list_cells(SlicedCells& list, const Cells& mask, const Tiling& tiling, int pitch) {
+/// The first warp does it. The block synchronises before it reads the list.
+__device__ void list_cells(const Layout& layout, const Cells& mask, int width, int rows) {
+  if (threadIdx.x >= 32 || threadIdx.y != 0) return;
+  SlicedCells& list = *shared_at<SlicedCells>(layout.cells);
   const int lane = static_cast<int>(threadIdx.x);
   int count = 0;
-  for (int first = 0; first < tiling.window_width * tiling.window_height; first += 32) {
-    const int y = small_quotient(first + lane, tiling.window_width);
-    const int x = first + lane - y * tiling.window_width;
-    const bool set = y < tiling.window_height && mask.is_set(x, y);
+  for (int first = 0; first < width * rows; first += 32) {
+    const int y = small_quotient(first + lane, width);
+    const int x = first + lane - y * width;
+    const bool set = y < rows && mask.is_set(x, y);
     const unsigned all = __ballot_sync(whole_warp, set);
-    if (set) list.offsets[count + __popc(all & ((1U << lane) - 1))] = y * pitch + x * static_cast<int>(sizeof(uint2));
+    if (set)
+      list.offsets[count + __popc(all & ((1U << lane) - 1))] =
+          y * layout.shifted.pitch + x * static_cast<int>(sizeof(uint2));
     count += __popc(all);
   }
   if (count + lane < round_up(count, group)) list.offsets[count + lane] = 0;
   if (lane == 0) list.count = count;
 }
 
-/// Fills `layout.sliced`, and says whether the tile has a NaN.
+/// Fills `sliced`, and says whether the tile has a NaN.
 template <int Bytes>
-__device__ bool slice_inputs(const Patch& inputs, const Planes& in, const Layout& layout, KeyCode<Bytes> code) {
+__device__ bool slice_inputs(const Patch& inputs, const Planes& in, const Planes& sliced, KeyCode<Bytes> code) {
   constexpr int bits = 8 * Bytes;
   bool has_nan = false;
   for_each_task(inputs.columns, 2, [&](int x, int half) {
@@ -66,29 +71,35 @@ __device__ bool slice_inputs(const Patch& inputs, const Planes& in, const Layout
     }
     slice(words);
 #pragma unroll
-    for (int b = 0; b <= bits; ++b) entry<std::uint32_t>(layout.sliced, 2 * x + half, b) = b < bits ? words[b] : 0;
+    for (int b = 0; b <= bits; ++b) entry<std::uint32_t>(sliced, 2 * x + half, b) = b < bits ? words[b] : 0;
   });
   return __syncthreads_or(has_nan);
 }
 
-__device__ void shift_bit(const Layout& layout, int columns, int rows, int bit) {
+/// `sliced(k)` has the inputs of the window's slice k.
+template <class Sliced>
+__device__ void shift_bit(const Tiling& tiling, const Layout& layout, int slices, Sliced sliced, int bit) {
   __syncthreads();
-#pragma unroll 1
-  for (int x = static_cast<int>(threadIdx.x); x < columns; x += static_cast<int>(blockDim.x)) {
-    const uint2 previous = entry<uint2>(layout.sliced, x, bit + 1);
-    const uint2 current = entry<uint2>(layout.sliced, x, bit);
+  const auto shift = [&](int x, int k) {
+    const uint2 previous = entry<uint2>(sliced(k), x, bit + 1);
+    const uint2 current = entry<uint2>(sliced(k), x, bit);
 #pragma unroll 2
-    for (int y = 0; y < rows; ++y) {
-      entry<uint2>(layout.shifted, x, y) = {__funnelshift_r(previous.x, previous.y, y),
-                                            __funnelshift_r(current.x, current.y, y)};
+    for (int y = 0; y < tiling.window_height; ++y) {
+      entry<uint2>(layout.shifted, x, y * slices + k) = {__funnelshift_r(previous.x, previous.y, y),
+                                                         __funnelshift_r(current.x, current.y, y)};
     }
+  };
+#pragma unroll 1
+  for (int x = static_cast<int>(threadIdx.x); x < tiling.width + tiling.window_width - 1;
+       x += static_cast<int>(blockDim.x)) {
+    for (int k = 0; k < slices; ++k) shift(x, k);
   }
   __syncthreads();
 }
 
 /// Fills this thread's column of `layout.result`.
-template <int Capacity>
-__device__ void select_bits(const Tiling& tiling, const Layout& layout, int bits, int rank) {
+template <int Capacity, class Shift>
+__device__ void select_bits(const Tiling& tiling, const Layout& layout, int bits, int rank, Shift shift) {
   const SlicedCells& list = *shared_at<SlicedCells>(layout.cells);
   const int x = static_cast<int>(threadIdx.x);
   const auto* corner = reinterpret_cast<const std::byte*>(&entry<uint2>(layout.shifted, x, 0));
@@ -102,7 +113,7 @@ __device__ void select_bits(const Tiling& tiling, const Layout& layout, int bits
   std::uint32_t chosen = 0;
 #pragma unroll 1
   for (int bit = bits - 1; bit >= 0; --bit) {
-    shift_bit(layout, tiling.width + tiling.window_width - 1, tiling.window_height, bit);
+    shift(bit);
     if (x >= tiling.width) continue;
     std::uint32_t digits[count_digits];
 #pragma unroll
@@ -128,40 +139,69 @@ __device__ void select_bits(const Tiling& tiling, const Layout& layout, int bits
   }
 }
 
-template <int Bytes, int Capacity>
-__global__ __launch_bounds__(max_threads, Capacity <= 32 ? 3
-                                          : Capacity <= 96
-                                              ? 2
-                                              : 1) void rank_by_bits(const __grid_constant__ Tiling tiling,
-                                                                     const __grid_constant__ Layout layout,
-                                                                     const __grid_constant__ CellParameter mask,
-                                                                     Statistic statistic, Rounding rounding) {
+/// What a kernel is asked for.
+struct Wanted {
+  CellParameter mask;
+  Statistic statistic;
+  Rounding rounding;
+};
+
+/// Fills the planes `out`.
+template <int Bytes, int Capacity, class Sliced>
+__device__ void select_samples(const Tiling& tiling, const Layout& layout, const Wanted& wanted, bool has_nan,
+                               int slices, Sliced sliced) {
   using Word = Unsigned<Bytes>;
   constexpr int bits = 8 * Bytes;
-  const Tile tile(tiling);
-  SlicedCells& list = *shared_at<SlicedCells>(layout.cells);
-  if (threadIdx.x < 32 && threadIdx.y == 0) list_cells(list, mask.get(), tiling, layout.shifted.pitch);
-  tile.load<Bytes>();
+  const int count = shared_at<SlicedCells>(layout.cells)->count;
+  if (count == 0)
+    return for_each_task(tiling.width, tile_height, [&](int x, int y) { entry<Word>(tiling.out, x, y) = 0; });
   const KeyCode<Bytes> code{tiling.result};
-  const bool has_nan = slice_inputs(tile.inputs(), tiling.in, layout, code);
+  select_in_rounds(code, wanted.statistic.ranks(count), has_nan, wanted.rounding, [&](int rank, auto found) {
+    select_bits<Capacity>(tiling, layout, bits, rank, [&](int bit) { shift_bit(tiling, layout, slices, sliced, bit); });
+    const int x = static_cast<int>(threadIdx.x);
+    if (x >= tiling.width) return;
+    std::uint32_t words[bits];
+#pragma unroll
+    for (int b = 0; b < bits; ++b) words[b] = entry<std::uint32_t>(layout.result, x, b);
+    slice(words);
+#pragma unroll
+    for (int y = 0; y < tile_height; ++y)
+      found(entry<Word>(tiling.out, x, y), static_cast<Word>(words[y % bits] >> y / bits * bits));
+  });
+}
 
-  if (list.count == 0) {
-    for_each_task(tiling.width, tile_height, [&](int x, int y) { entry<Word>(tiling.out, x, y) = 0; });
-  } else {
-    select_in_rounds(code, statistic.ranks(list.count), has_nan, rounding, [&](int rank, auto found) {
-      select_bits<Capacity>(tiling, layout, bits, rank);
-      const int x = static_cast<int>(threadIdx.x);
-      if (x >= tiling.width) return;
-      std::uint32_t words[bits];
-#pragma unroll
-      for (int b = 0; b < bits; ++b) words[b] = entry<std::uint32_t>(layout.result, x, b);
-      slice(words);
-#pragma unroll
-      for (int y = 0; y < tile_height; ++y)
-        found(entry<Word>(tiling.out, x, y), static_cast<Word>(words[y % bits] >> y / bits * bits));
-    });
-  }
-  Tile(tiling).store<Word>();
+constexpr int blocks_for(int capacity) { return capacity <= 32 ? 3 : capacity <= 96 ? 2 : 1; }
+
+template <int Bytes, int Capacity>
+__global__ __launch_bounds__(max_threads,
+                             blocks_for(Capacity)) void rank_by_bits(const __grid_constant__ Tiling tiling,
+                                                                     const __grid_constant__ Layout layout,
+                                                                     const __grid_constant__ Wanted wanted) {
+  const Tile tile(tiling);
+  list_cells(layout, wanted.mask.get(), tiling.window_width, tiling.window_height);
+  tile.load<Bytes>();
+  const bool has_nan = slice_inputs(tile.inputs(), tiling.in, layout.sliced, KeyCode<Bytes>{tiling.result});
+  select_samples<Bytes, Capacity>(tiling, layout, wanted, has_nan, 1, [&](int) { return layout.sliced; });
+  Tile(tiling).store<Unsigned<Bytes>>();
+}
+
+template <int Bytes>
+__global__ __launch_bounds__(max_threads, 1) void rank_of_ring(const __grid_constant__ Tiling tiling,
+                                                               const __grid_constant__ Ring ring,
+                                                               const __grid_constant__ Layout layout,
+                                                               const __grid_constant__ Wanted wanted) {
+  const int slices = ring.depth.window;
+  list_cells(layout, wanted.mask.get(), tiling.window_width, tiling.window_height * slices);
+  int steps_with_nan = 0;
+  const auto load = [&](const Tile& tile, const Planes& slot) {
+    tile.load<Bytes>();
+    const bool has_nan = slice_inputs(tile.inputs(), tiling.in, slot, KeyCode<Bytes>{tiling.result});
+    steps_with_nan = has_nan ? slices : max(steps_with_nan - 1, 0);
+  };
+  march<Unsigned<Bytes>>(tiling, ring, load, [&](const Tile&, Slots slots) {
+    select_samples<Bytes, max_sliced_cells>(tiling, layout, wanted, steps_with_nan > 0, slices,
+                                            [&](int k) { return slots[k]; });
+  });
 }
 
 template <int Bytes>
@@ -178,19 +218,32 @@ bool rank_by_bit_slices(const Ranking& job, Call& call) {
   Layout layout{};
   const int width = for_card(rank_tunings, call.card()).sliced_tile_width;
   const TileShape shape{{width, tile_height, width}, 32, tile_height, max_threads};
-  const auto tiling = plan_tiles(job.stencil, Lanes::as_stored(job.stencil), call.card(), shape, [&](Tiling& t) {
+  const auto lay_out = [&](Tiling& t) {
     const int columns = t.width + t.window_width - 1;
     t.in = t.take(columns * bytes, t.height + t.window_height - 1);
-    layout.shifted = t.take(columns * static_cast<int>(sizeof(uint2)), t.window_height, t.in.offset);
+    layout.shifted =
+        t.take(columns * static_cast<int>(sizeof(uint2)), static_cast<int>(job.stencil.window.height), t.in.offset);
     t.spare_at(t.in.offset);
-    layout.sliced = t.take(columns * static_cast<int>(sizeof(uint2)), 8 * bytes + 1);
     layout.result = t.take(4 * t.width, 8 * bytes);
     t.out = t.take_out();
     layout.cells = t.take_bytes(sizeof(SlicedCells));
-  });
+    layout.sliced = t.take(columns * static_cast<int>(sizeof(uint2)), 8 * bytes + 1);
+  };
+  const auto wanted = [&] { return Wanted{{call, job.mask}, job.statistic, job.stencil.rounding}; };
+  const Lanes lanes = Lanes::as_stored(job.stencil);
+  if (job.stencil.depth != nullptr) {
+    const auto plan = plan_ring(job.stencil, lanes, call.card(), shape, [&](Tiling& t, Ring& ring) {
+      lay_out(t);
+      ring.take_slots(t, layout.sliced);
+    });
+    const auto kernel = bytes == 1 ? rank_of_ring<1> : bytes == 2 ? rank_of_ring<2> : rank_of_ring<4>;
+    if (plan) launch_tiles(call, kernel, plan->tiling, plan->ring, layout, wanted());
+    return plan.has_value();
+  }
+  const auto tiling = plan_tiles(job.stencil, lanes, call.card(), shape, lay_out);
   if (!tiling) return false;
   const auto kernel = (bytes == 1 ? kernel_for<1> : bytes == 2 ? kernel_for<2> : kernel_for<4>)(job.most_cells());
-  launch_tiles(call, kernel, *tiling, layout, {call, job.mask}, job.statistic, job.stencil.rounding);
+  launch_tiles(call, kernel, *tiling, layout, wanted());
   return true;
 }
 

@@ -1,6 +1,7 @@
-// Any type, mask and rank: a thread for each sample finds its result's bits from the top, counting the window for each.
+// Any type, mask and rank: a thread for each sample bisects its window's keys, which it reads from global memory.
 #include "cuda/cells.hpp"
 #include "cuda/epilogue.cuh"
+#include "ops/rank/cuda/bisection.cuh"
 #include "ops/rank/cuda/methods.hpp"
 
 namespace tamis::detail::gpu {
@@ -8,43 +9,18 @@ namespace {
 
 template <class T>
 __device__ T select_sample(const Ranking& job, const Depth& depth, const Place& place) {
+  int count = 0;
   const auto for_each_key = [&](auto visit) {
     for_each_cell<T>(job.stencil, depth, place, [&](int i, int j, T sample) {
       if (job.mask.is_set(i, j)) visit(to_key(sample));
     });
   };
-  int count = 0;
-  Key<T> least = ~Key<T>{0};
-  Key<T> greatest = 0;
-  for_each_key([&](Key<T> key) {
-    ++count;
-    least = key < least ? key : least;
-    greatest = key > greatest ? key : greatest;
-  });
+  const auto all = range_of<Key<T>>([&](auto visit) { for_each_key([&](Key<T> key) { ++count, visit(key); }); });
   if (count == 0) return T{};
-  if (least == greatest || is_nan(from_key<T>(least))) return from_key<T>(least);
-  if (is_nan(from_key<T>(greatest))) return from_key<T>(greatest);
-
-  // The largest key that has no more than `ranks.low` keys below it.
-  const Ranks ranks = job.statistic.ranks(count);
-  Key<T> low = 0;
-  for (Key<T> bit = top_bit<T>; bit != 0; bit >>= 1) {
-    const Key<T> trial = low | bit;
-    int below = trial > greatest ? count : 0;
-    if (trial > least && trial <= greatest) for_each_key([&](Key<T> key) { below += key < trial ? 1 : 0; });
-    if (below <= ranks.low) low = trial;
-  }
-  if (ranks.high == ranks.low) return from_key<T>(low);
-
-  int not_above = 0;
-  Key<T> next = greatest;
-  for_each_key([&](Key<T> key) {
-    if (key <= low)
-      ++not_above;
-    else if (key < next)
-      next = key;
-  });
-  return mean_of(from_key<T>(low), from_key<T>(not_above > ranks.high ? low : next), job.stencil.rounding);
+  if (is_nan(from_key<T>(all.low))) return from_key<T>(all.low);
+  if (is_nan(from_key<T>(all.high))) return from_key<T>(all.high);
+  const auto [low, high] = bisect(all, job.statistic.ranks(count), for_each_key);
+  return low == high ? from_key<T>(low) : mean_of(from_key<T>(low), from_key<T>(high), job.stencil.rounding);
 }
 
 template <class T>

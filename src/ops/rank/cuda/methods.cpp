@@ -1,6 +1,7 @@
 // Which of the GPU's methods finds an order statistic.
 #include "ops/rank/cuda/methods.hpp"
 
+#include "core/depth.hpp"
 #include "cuda/shapes.hpp"
 #include "cuda/strip.hpp"
 #include "ops/rank/line.hpp"
@@ -24,7 +25,13 @@ Fit fit_network(const Ranking& job, const Call& /*call*/) {
                 job.stencil.window.width <= max_network_side_for(size_of(job.stencil.src.type)));
 }
 
+Fit fit_cube(const Ranking& job, const Call& /*call*/) {
+  const int side = row_step(job.stencil);
+  return fit_if(job.is_plain_median() && (side == 3 || side == 5) && job.stencil.window == Size{side, side * side});
+}
+
 Fit fit_sort(const Ranking& job, const Call& /*call*/) {
+  if (job.stencil.depth != nullptr) return fit_if(job.most_cells() <= max_sorted_cells_in_volumes);
   const auto [width, height] = job.stencil.window;
   return fit_if(std::max(width, height) <= max_listed_side && job.most_cells() <= max_sorted_cells,
                 size_of(job.stencil.src.type) > 1);
@@ -34,9 +41,12 @@ Fit fit_bit_sliced(const Ranking& job, const Call& call) {
   const int bytes = size_of(job.stencil.src.type);
   const int most = job.mask ? tuning(call).most_sliced_mask_cells[bytes]
                             : tuning(call).most_sliced_rectangle_cells[bytes] / (job.takes_a_mean() ? 2 : 1);
-  return fit_if(bytes <= 4 && job.most_cells() <= max_sliced_cells && job.stencil.window.height <= max_listed_side,
-                job.most_cells() <= most);
+  const std::int64_t rows = job.stencil.window.height / row_step(job.stencil);
+  return fit_if(bytes <= 4 && job.most_cells() <= max_sliced_cells && rows <= max_listed_side,
+                job.most_cells() <= most || job.stencil.depth != nullptr);
 }
+
+Fit fit_bisection(const Ranking& job, const Call& /*call*/) { return fit_if(job.stencil.depth != nullptr); }
 
 }  // namespace
 }  // namespace gpu
@@ -50,9 +60,11 @@ Methods<Ranking> cuda_methods() {
       mosaic_method<steps_for, Ranking>,
       {"strips", fit_strips, median_in_strips},
       {"network", fit_network, median_by_network},
-      {"sort", fit_sort, rank_by_sorting},
-      {"bit_sliced", fit_bit_sliced, rank_by_bit_slices},
+      {"cube", fit_cube, median_of_cubes, with_volumes},
+      {"sort", fit_sort, rank_by_sorting, with_volumes},
+      {"bit_sliced", fit_bit_sliced, rank_by_bit_slices, with_volumes},
       {"sorted_tile", nullptr, rank_by_sorted_tile},
+      {"bisection", fit_bisection, rank_by_bisection, with_volumes},
       {"general", nullptr, rank_general, with_volumes},
   };
   return methods;

@@ -1,53 +1,90 @@
-// Any rank of any mask of up to 16 cells: each output's cells go through a whole sorting network.
+// Any rank of any mask of up to 16 cells, or 33 in a volume: each output's cells go through a whole sorting network.
 // Limited by the rate of minimum and maximum instructions.
 #include "cuda/cells.hpp"
 #include "ops/rank/cuda/methods.hpp"
+#include "ops/rank/cuda/ring_cells.cuh"
 #include "ops/rank/cuda/words.cuh"
 #include "ops/rank/tuning.hpp"
 
 namespace tamis::detail::gpu {
 namespace {
 
-/// The set cells, as offsets in the tile of words.
+/// The set cells, as offsets in bytes in the tile of words.
 struct SortedCells {
   int offsets[max_sorted_cells];
   int count;
   Ranks ranks;
 };
 
-template <class Lane>
-struct SortOps : WordOps<Lane> {
-  const WordOf<Lane>* corner;
-  const SortedCells& cells;
+/// The cells of one window.
+struct Window {
+  const std::byte* corner;
+  const int* offsets;
   int count;
-  Ranks ranks;
-  WordOf<Lane> low = 0;
-  WordOf<Lane> high = 0;
-  bool has_nan = false;
+};
+
+template <class Lane, int Count>
+struct SortOps : WordOps<Lane> {
+  using Word = WordOf<Lane>;
+  Window window;
+  Word sorted[Count];
 
   /// Cells that the network has and the mask has not sort last.
-  [[nodiscard]] __device__ WordOf<Lane> load(int i, int /*y*/) const {
-    return i < count ? corner[cells.offsets[i]] : FloatSample<Lane> ? 0x7f80'0000 : ~WordOf<Lane>{0};
+  [[nodiscard]] __device__ Word load(int i, int /*y*/) const {
+    return i < window.count    ? *reinterpret_cast<const Word*>(window.corner + window.offsets[i])
+           : FloatSample<Lane> ? 0x7f80'0000
+                               : ~Word{0};
   }
-  __device__ void store(int i, int /*y*/, WordOf<Lane> value, WordOf<Lane> /*same*/) {
-    if (i == 0) has_nan = this->is_nan_key(value);
-    if (i == ranks.low) low = value;
-    if (i == ranks.high) high = value;
+  __device__ void store(int i, int /*y*/, Word value, Word /*same*/) { sorted[i] = value; }
+
+  /// A few branches cost less than a test of each place.
+  [[nodiscard]] __device__ Word result(Ranks ranks) const {
+    Word low = 0;
+    Word next = 0;
+    with_constant<0, Count - 1>(ranks.low, [&](auto i) {
+      low = sorted[i()], next = sorted[(i() + 1) % Count];
+      asm volatile("" ::"r"(static_cast<std::uint32_t>(low)));
+    });
+    if (window.count == 0) return this->zero();
+    return this->is_nan_key(sorted[0]) ? 0 : ranks.low == ranks.high ? low : this->mean(low, next);
   }
 };
 
 /// Run by one warp.
-__device__ void list_cells(SortedCells& list, const Cells& mask, const Tiling& tiling, int row_words,
+__device__ void list_cells(SortedCells& list, const Cells& mask, const Tiling& tiling, int pitch, int word_bytes,
                            Statistic statistic) {
   const int lane = static_cast<int>(threadIdx.x);
   int count = 0;
   for (int y = 0; y < tiling.window_height; ++y) {
     const bool set = lane < tiling.window_width && mask.is_set(lane, y);
     const unsigned row = __ballot_sync(whole_warp, set);
-    if (set) list.offsets[count + __popc(row & ((1U << lane) - 1))] = y * row_words + lane;
+    if (set) list.offsets[count + __popc(row & ((1U << lane) - 1))] = y * pitch + lane * word_bytes;
     count += __popc(row);
   }
   if (lane == 0) list.count = count, list.ranks = statistic.ranks(max(count, 1));
+}
+
+template <class Lane>
+__device__ void stage(const Tile& tile, const Tiling& tiling, const WordOps<Lane>& word_ops, const Planes& staged) {
+  word_ops.load(tile, tiling, [&](int group, int row, const WordOf<Lane>* four) {
+    store_words<4>(my_plane(staged) + row * staged.pitch + 4 * sizeof(WordOf<Lane>) * group, four);
+  });
+}
+
+/// Fills the planes `out`, given the tile's `first` window.
+template <int Count, class Lane>
+__device__ void sort_all(const Tile& tile, const Tiling& tiling, const WordOps<Lane>& word_ops, int pitch, Window first,
+                         Ranks ranks) {
+  // Whole warps, so that four neighbours can hand their results to one.
+  for_each_task(round_up(tile.width(), 32), min(tile.height(), word_ops.rows_of(tiling)), [&](int x, int y) {
+    SortOps<Lane, Count> ops{word_ops, first, {}};
+    ops.window.corner += y * pitch + x * sizeof(WordOf<Lane>);
+    SortingNetwork<Count>::run(ops);
+    WordOf<Lane> four[4] = {ops.result(ranks)};
+#pragma unroll
+    for (int i = 1; i < 4; ++i) four[i] = __shfl_down_sync(whole_warp, four[0], i);
+    if (x % 4 == 0) word_ops.store(tiling, x / 4, y, four);
+  });
 }
 
 template <class Lane, int Count>
@@ -58,25 +95,43 @@ __global__ __launch_bounds__(max_tile_threads,
   const Tile tile(tiling);
   SortedCells& list = *shared_at<SortedCells>(list_offset);
   if (threadIdx.x < 32 && threadIdx.y == 0)
-    list_cells(list, mask.get(), tiling, staged.pitch / sizeof(WordOf<Lane>), statistic);
-  word_ops.load(tile, tiling, [&](int group, int row, const WordOf<Lane>* four) {
-    store_words<4>(my_plane(staged) + row * staged.pitch + 4 * sizeof(WordOf<Lane>) * group, four);
-  });
-
-  // Whole warps, so that four neighbours can hand their results to one.
-  for_each_task(round_up(tile.width(), 32), min(tile.height(), word_ops.rows_of(tiling)), [&](int x, int y) {
-    SortOps<Lane> ops{word_ops, reinterpret_cast<const WordOf<Lane>*>(my_plane(staged) + y * staged.pitch) + x, list,
-                      list.count, list.ranks};
-    SortingNetwork<Count>::run(ops);
-    WordOf<Lane> four[4] = {ops.count == 0                    ? word_ops.zero()
-                            : ops.has_nan                     ? 0
-                            : ops.ranks.low == ops.ranks.high ? ops.low
-                                                              : ops.mean(ops.low, ops.high)};
-#pragma unroll
-    for (int i = 1; i < 4; ++i) four[i] = __shfl_down_sync(whole_warp, four[0], i);
-    if (x % 4 == 0) word_ops.store(tiling, x / 4, y, four);
-  });
+    list_cells(list, mask.get(), tiling, staged.pitch, sizeof(WordOf<Lane>), statistic);
+  stage(tile, tiling, word_ops, staged);
+  sort_all<Count>(tile, tiling, word_ops, staged.pitch, Window{my_plane(staged), list.offsets, list.count}, list.ranks);
   tile.store<typename WordOps<Lane>::Out>();
+}
+
+template <class Lane, int Count>
+__global__ __launch_bounds__(max_tile_threads,
+                             1) void sort_ring(const __grid_constant__ Tiling tiling, const __grid_constant__ Ring ring,
+                                               WordOps<Lane> word_ops, const __grid_constant__ RingCells cells,
+                                               Statistic statistic) {
+  cells.list(tiling, ring, sizeof(WordOf<Lane>));
+  const auto load = [&](const Tile& tile, const Planes& slot) { stage(tile, tiling, word_ops, slot); };
+  march<typename WordOps<Lane>::Out>(tiling, ring, load, [&](const Tile& tile, Slots slots) {
+    cells.turn_to(slots);
+    sort_all<Count>(tile, tiling, word_ops, ring.first_slot.pitch,
+                    Window{my_plane(ring.first_slot), cells.offsets(), cells.count()},
+                    statistic.ranks(max(cells.count(), 1)));
+  });
+}
+
+template <class Lane>
+bool run_on_volumes(const Ranking& job, Lanes lanes, Call& call) {
+  int list_offset = 0;
+  const TileShape shape{for_card(rank_tunings, call.card()).sort_tile, 32, 2};
+  const auto plan = plan_ring(job.stencil, lanes, call.card(), shape, [&](Tiling& t, Ring& ring) {
+    ring.take_slots(t, take_words(t, t.width + t.window_width + 2));
+    t.out = t.take_out();
+    list_offset = t.take_bytes(RingCells::bytes_for(job.most_cells()));
+  });
+  if (!plan) return false;
+  const auto kernel = job.most_cells() <= 9    ? sort_ring<Lane, 9>
+                      : job.most_cells() <= 27 ? sort_ring<Lane, 27>
+                                               : sort_ring<Lane, max_sorted_cells_in_volumes>;
+  launch_tiles(call, kernel, plan->tiling, plan->ring, {job.stencil.src.type, job.stencil.rounding},
+               {call, job.mask, job.most_cells(), list_offset}, job.statistic);
+  return true;
 }
 
 template <class Lane>
@@ -89,7 +144,7 @@ bool run_on(const Ranking& job, Lanes lanes, Call& call) {
     list_offset = t.take_bytes(sizeof(SortedCells));
   });
   if (!tiling) return false;
-  const auto kernel = job.most_cells() <= 8 ? sort_windows<Lane, 8> : sort_windows<Lane, max_sorted_cells>;
+  const auto kernel = job.most_cells() <= 9 ? sort_windows<Lane, 9> : sort_windows<Lane, max_sorted_cells>;
   launch_tiles(call, kernel, *tiling, staged, list_offset, {job.stencil.src.type, job.stencil.rounding},
                {call, job.mask}, job.statistic);
   return true;
@@ -99,7 +154,9 @@ bool run_on(const Ranking& job, Lanes lanes, Call& call) {
 
 bool rank_by_sorting(const Ranking& job, Call& call) {
   const Lanes lanes = lanes_for_networks(job.stencil.src.type);
-  return dispatch_words(lanes, [&]<class Lane>() { return run_on<Lane>(job, lanes, call); });
+  return dispatch_words(lanes, [&]<class Lane>() {
+    return (job.stencil.depth != nullptr ? run_on_volumes<Lane> : run_on<Lane>)(job, lanes, call);
+  });
 }
 
 }  // namespace tamis::detail::gpu

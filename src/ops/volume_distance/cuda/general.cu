@@ -1,37 +1,11 @@
-// The GPU's one method: a thread for each line, over as many slices at a time as the scratch bound allows.
+// Any size: a thread for each line, over as many slices at a time as the scratch bound allows.
 #include "core/chain.hpp"
-#include "cuda/samples.cuh"
+#include "ops/volume_distance/cuda/methods.hpp"
+#include "ops/volume_distance/cuda/voxels.cuh"
 #include "ops/volume_distance/envelope.hpp"
 
-namespace tamis::detail {
-namespace gpu {
+namespace tamis::detail::gpu {
 namespace {
-
-template <class T>
-__device__ T sample_at(const volume::ConstView& src, std::int64_t item, volume::Point p) {
-  return reinterpret_cast<const T*>(row_of<const std::byte>(src.front, p.y, item) + p.z * src.slice_stride)[p.x];
-}
-
-template <class T>
-__global__ void find_runs(const __grid_constant__ VolumeDistanceMap job, InRange<T> is_site, Runs runs) {
-  const auto [width, height, depth] = job.src.size();
-  for (std::int64_t i = first_index(); i < job.src.front.batch * height * width; i += index_step()) {
-    const std::int64_t x = i % width;
-    const std::int64_t y = i / width % height;
-    const std::int64_t item = i / width / height;
-    T previous = sample_at<T>(job.src, item, {x, y, 0});
-    for (std::int64_t band = 0, z = 0; z < depth; ++band) {
-      std::int32_t bits = 0;
-      for (int k = 0; k < Runs::band_depth && z < depth; ++k, ++z) {
-        const T sample = sample_at<T>(job.src, item, {x, y, z});
-        bits |= int{differ_in_kind(sample, previous, is_site, job.by_value)} << k;
-        previous = sample;
-      }
-      runs.row(item, band, y).bits[x] = bits;
-    }
-    runs.link(item, y, x, x + 1);
-  }
-}
 
 /// Some of the job's planes, and their memory. Each array has an element for each of their voxels.
 template <class Number>
@@ -56,13 +30,8 @@ __global__ void flag_voxels(const __grid_constant__ VolumeDistanceMap job, InRan
     const std::int64_t plane = first_plane + i / width / height;
     const std::int64_t item = plane / job.region.depth;
     const volume::Point p{i % width, i / width % height, job.region.z + plane % job.region.depth};
-    const T sample = sample_at<T>(job.src, item, p);
-    const auto differs_from = [&](std::int64_t x, std::int64_t y) {
-      return x >= 0 && y >= 0 &&
-             differ_in_kind(sample, sample_at<T>(job.src, item, {x, y, p.z}), is_site, job.by_value);
-    };
-    flags[i] = (is_site(sample) ? site_flag : 0) | (differs_from(p.x - 1, p.y) ? new_kind_along_x : 0) |
-               (differs_from(p.x, p.y - 1) ? new_kind_along_y : 0);
+    const T* voxel = voxel_at<T>(job.src, item, p);
+    flags[i] = (is_site(*voxel) ? site_flag : 0) | changes_at(job, is_site, voxel, p);
   }
 }
 
@@ -86,7 +55,7 @@ template <class Number>
 void solve(const VolumeDistanceMap& job, Call& call) {
   using Found = typename PlaneSolver<Number>::Found;
   const Size size = job.src.front.size;
-  const Runs runs(job.src, call);
+  const Runs runs = find_runs(job, call);
   const auto room = static_cast<std::int64_t>(std::min<double>(0.99 * call.scratch_left(), most_band_bytes));
   const std::int64_t plane_bytes = size.area() * (1 + sizeof(Found) + sizeof(Parabola<Number>));
   const std::int64_t most = std::clamp<std::int64_t>(room / plane_bytes, 1, job.planes());
@@ -94,9 +63,6 @@ void solve(const VolumeDistanceMap& job, Call& call) {
   Slab<Number> slab{0, 0, call.scratch<std::uint8_t>(voxels), call.scratch<Found>(voxels),
                     call.scratch<Parabola<Number>>(voxels)};
 
-  dispatch(job.src.front.type, [&]<class T>() {
-    launch(call, find_runs<T>, grid_over(call, job.src.front.batch * size.area()), job, InRange<T>(job.sites), runs);
-  });
   for (; slab.first < job.planes(); slab.first += most) {
     slab.planes = std::min(most, job.planes() - slab.first);
     dispatch(job.src.front.type, [&]<class T>() {
@@ -108,18 +74,11 @@ void solve(const VolumeDistanceMap& job, Call& call) {
   }
 }
 
+}  // namespace
+
 bool distance_by_envelopes(const VolumeDistanceMap& job, Call& call) {
   job.isotropic() ? solve<std::int64_t>(job, call) : solve<double>(job, call);
   return true;
 }
 
-}  // namespace
-}  // namespace gpu
-
-template <>
-Methods<VolumeDistanceMap> cuda_methods() {
-  static const Method<VolumeDistanceMap> methods[] = {{"general", nullptr, gpu::distance_by_envelopes}};
-  return methods;
-}
-
-}  // namespace tamis::detail
+}  // namespace tamis::detail::gpu

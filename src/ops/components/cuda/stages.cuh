@@ -1,0 +1,13 @@
+// The GPU's own `ComponentStages`.
+#pragma once
+
+#include "cuda/processor.cuh"
+#include "ops/components/runs.hpp"
+
+namespace tamis::detail::gpu {
+
+void join_in_tiles(Processor& processor, const Contacts& contacts);
+void write_labels(Processor& processor, const Runs& runs, const Labels& goal);
+void paint(Processor& processor, const Runs& runs, const std::uint64_t* plane, const Choice& choice);
+
+}  // namespace tamis::detail::gpu
