@@ -19,7 +19,7 @@ find_package(nanobind CONFIG REQUIRED)
 
 file(GLOB bindings CONFIGURE_DEPENDS src/filters/*.cpp)
 nanobind_add_module(tamis_python NB_SUPPRESS_WARNINGS src/array.cpp src/filter.cpp src/masks.cpp src/module.cpp
-                    src/released.cpp ${bindings})
+                    src/released.cpp src/slices.cpp ${bindings})
 target_include_directories(tamis_python PRIVATE src)
 target_link_libraries(tamis_python PRIVATE tamis::static)
 target_link_options(tamis_python PRIVATE LINKER:--exclude-libs,ALL)

@@ -111,5 +111,7 @@ void bind_regions(Bindings& filters);
 
 /// The functions that draw masks, in masks.cpp.
 void bind_masks(nanobind::module_& module);
+/// In slices.cpp.
+void bind_slices(nanobind::module_& module);
 
 }  // namespace tamis::python

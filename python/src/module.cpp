@@ -102,6 +102,7 @@ void define(nb::module_& module) {
   module.attr("filters") = filters.of_images();
   module.attr("volume_filters") = filters.of_volumes();
   bind_masks(module);
+  bind_slices(module);
 }
 
 }  // namespace

@@ -7,6 +7,7 @@ import numpy as np
 
 import tamis
 
+from .. import _core
 from .._arguments import dtype_of
 from .._dask import is_lazy
 from .._region_call import greatest_label
@@ -72,10 +73,9 @@ def find_objects(input: Any, max_label: int = 0) -> Any:
         raise Lacking("labels that are floats")
     labels, most = as_image(given), operator.index(max_label)
     table = tamis.measure(labels, properties="box", max_labels=most if most > 0 else None, axes=all_axes(labels))
-    ends = [on_host(table[f"box-{index}"]) for index in range(2 * labels.ndim)]
-    axes = range(labels.ndim - given.ndim, labels.ndim)
-    sides = [map(slice, ends[axis].tolist(), ends[axis + labels.ndim].tolist()) for axis in axes]
-    boxes: list[Any] = list(zip(*sides, strict=True)) if sides else [()] * len(ends[-1])
-    for absent in np.flatnonzero(ends[-1] == 0).tolist():
+    ends = np.array([on_host(table[f"box-{index}"]) for index in range(2 * labels.ndim)], np.int64)
+    ends = ends.reshape(2, labels.ndim, ends.shape[1])
+    boxes = _core.boxes_as_slices(*ends[:, labels.ndim - given.ndim :])
+    for absent in np.flatnonzero(ends[-1, -1] == 0).tolist():
         boxes[absent] = None
     return boxes

@@ -82,12 +82,16 @@ def _is_usual(image: Any, weights: Any, output: Any, origin: Any, cval: complex)
 
 def _as_usual(image: Any, weights: Any, flip: bool, axis: Any, mode: str) -> Any:
     """In half the host's time, which is most of a call up to a few megapixels, and with no wait for the weights."""
+    options: dict[str, Any] = {"border": border_of(mode)}
     if axis is not None:
-        weights = weights.reshape([-1 if each == axis else 1 for each in range(image.ndim)])
+        last = image.ndim - 1
+        weights = weights[None] if axis == last else weights[:, None]
+        if image.ndim == 3:
+            options["axes"] = (min(axis, 1), last)
     function = tamis.convolve if flip else tamis.correlate
     if image.dtype.kind == "f":
-        return function(image, weights, border=border_of(mode))
-    return truncated(function(image, weights, border=border_of(mode), dtype="float64"), Target(dtype_of(image)))
+        return function(image, weights, **options)
+    return truncated(function(image, weights, dtype="float64", **options), Target(dtype_of(image)))
 
 
 def _along_axes(

@@ -1,6 +1,6 @@
 // A separable kernel on a volume, in one launch. A block marches along z. For each slice it sums down the columns,
 // straight from registers into shared memory, and then along the rows; the sums along z wait in registers, one for each
-// tap. Limited by memory up to 9 taps, and then by the multiply-adds.
+// tap. Limited by instruction issue, since those registers leave room for few warps.
 //
 // A thread reads the same places of every slice, so it works out the borders once, and has the next slice's loads in
 // flight while it computes. The tile's loader could do neither.
@@ -223,24 +223,31 @@ double gain_of(const Cells& factor) {
   return gain;
 }
 
-bool takes(const SeparableCorrelation& job) {
-  const VolumeStencil& stencil = job.stencil;
-  const ConstView& src = stencil.src.front;
+/// Whether a `Column` can read src, with 32 bits for a place in a slice, and the weights can travel in the plan.
+bool fits_the_kernel(const SeparableCorrelation& job) {
+  const ConstView& src = job.stencil.src.front;
   const auto [x, y, z] = job.factors;
-  if (src.channels != 1 || !fits_f32(src.type) || std::max({x.width, y.width, z.width}) > most_taps || x.on_gpu ||
-      y.on_gpu || z.on_gpu || src.row_stride < 0 ||
-      std::max(src.row_stride, src.row_bytes()) > UINT32_MAX / src.size.height)
-    return false;
-  const Type dst = stencil.dst.front.type;
-  const bool plain = !stencil.epilogue && stencil.result == dst;
-  const auto gains = {gain_of(x), gain_of(y), gain_of(z)};
-  if (job.exact())
-    return plain && gain_of(x) * gain_of(y) * gain_of(z) * greatest_in_lane(src.type) <= INT32_MAX &&
-           std::ranges::min(gains) > 0 && std::abs(job.divisor) <= INT32_MAX;
-  const bool finishes_in_floats = job.divisor == 1 && stencil.result == Type::f32 &&
-                                  (!stencil.epilogue.reads_other() || fits_f32(stencil.epilogue.other.type));
-  return job.unrounded_type() == Type::f32 && (plain || finishes_in_floats) && std::ranges::min(gains) > 0x1p-20 &&
-         std::ranges::max(gains) < 0x1p20 && std::abs(job.divisor) <= 1 << 20;
+  return src.channels == 1 && fits_f32(src.type) && src.row_stride >= 0 &&
+         std::max(src.row_stride, src.row_bytes()) <= UINT32_MAX / src.size.height &&
+         std::ranges::all_of(std::array{x, y, z},
+                             [](const Cells& factor) { return factor.width <= most_taps && !factor.on_gpu; });
+}
+
+/// Whether ints or floats hold the sums after each pass, and `store` can finish them.
+bool narrow_sums_do(const SeparableCorrelation& job) {
+  const VolumeStencil& stencil = job.stencil;
+  const bool plain = !stencil.epilogue && stencil.result == stencil.dst.front.type;
+  const std::array gains{gain_of(job.factors.x), gain_of(job.factors.y), gain_of(job.factors.z)};
+  const auto [least, most] = std::ranges::minmax(gains);
+  if (job.exact()) {
+    const double largest = gains[0] * gains[1] * gains[2] * greatest_in_lane(stencil.src.front.type);
+    return plain && least > 0 && largest <= INT32_MAX && std::abs(job.divisor) <= INT32_MAX;
+  }
+  const Epilogue& epilogue = stencil.epilogue;
+  const bool finishes_in_floats =
+      job.divisor == 1 && stencil.result == Type::f32 && (!epilogue.reads_other() || fits_f32(epilogue.other.type));
+  return job.unrounded_type() == Type::f32 && (plain || finishes_in_floats) && least > 0x1p-20 && most < 0x1p20 &&
+         std::abs(job.divisor) <= 1 << 20;
 }
 
 template <class Sum>
@@ -280,7 +287,7 @@ void start(const SeparableCorrelation& job, const Call& call) {
 }  // namespace
 
 bool correlate_along_all_axes(const SeparableCorrelation& job, Call& call) {
-  if (!takes(job)) return false;
+  if (!fits_the_kernel(job) || !narrow_sums_do(job)) return false;
   job.exact() ? start<int>(job, call) : start<float>(job, call);
   return true;
 }

@@ -37,6 +37,8 @@ struct WordOps {
   }
   template <class... Words>
   static __device__ Word max(Words... words) {
+    // A network mostly wants a pair's minimum too, and a comparison of double words takes two instructions.
+    if constexpr (sizeof(Word) == 8 && sizeof...(Words) == 2) return (min(words...) ^ ... ^ words);
     return lane_extremum<Lane, true>(words...);
   }
 
