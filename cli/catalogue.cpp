@@ -9,8 +9,9 @@ namespace tamis::cli {
 std::span<const Filter> catalogue() {
   static const Filters filters = [] {
     Filters all;
-    for (const auto family : {linear_filters, gaussian_filters, gradient_filters, order_filters, distance_filters,
-                              region_filters, label_painting_filters, table_filters, pointwise_filters}) {
+    for (const auto family :
+         {linear_filters, gaussian_filters, gradient_filters, edge_filters, adaptive_filters, pyramid_filters,
+          order_filters, distance_filters, region_filters, label_painting_filters, table_filters, pointwise_filters}) {
       std::ranges::move(family(), std::back_inserter(all));
     }
     return all;

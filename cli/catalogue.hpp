@@ -26,6 +26,9 @@ auto step(Arguments... arguments) {
 Filters linear_filters();
 Filters gaussian_filters();
 Filters gradient_filters();
+Filters edge_filters();
+Filters adaptive_filters();
+Filters pyramid_filters();
 Filters order_filters();
 Filters distance_filters();
 Filters region_filters();

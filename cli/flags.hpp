@@ -54,6 +54,10 @@ inline Flag rounding_flag(Rounding& rounding) {
   return {"--rounding", "RULE", "To an integer: nearest-even (default) or toward-zero", into(rounding, to_rounding)};
 }
 
+inline Flag derivative_flag(Derivative& kernel) {
+  return {"--kernel", "NAME", "sobel (default), scharr, prewitt or sobel5", into(kernel, to_derivative)};
+}
+
 inline Flag region_flag(std::optional<Rect>& region) {
   return {"--region", "WxH+X+Y", "Give only this part of the result", into(region, to_rect)};
 }

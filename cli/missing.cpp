@@ -179,6 +179,12 @@ Image present_samples(ConstView src, ConstView mask, int channel) {
   return Image::from({present.data(), src.type, {std::ssize(present) / size, 1}, 1, std::ssize(present)}, Host{});
 }
 
+void refuse_nodata(const Picture& picture, std::string_view taker, std::string_view where) {
+  if (!picture.metadata.nodata) return;
+  throw Error(ErrorCode::bad_value, std::string(taker) + " cannot leave out nodata" + std::string(where) +
+                                        "; --nodata none filters it as a number like any other");
+}
+
 void spread_missing(Image& mask, Reach reach, Border border, Context& context) {
   if (mask.view().empty() || reach == Reach{}) return;
   Image spread = Image::like(mask);

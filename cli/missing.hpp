@@ -13,6 +13,9 @@ namespace tamis::cli {
 /// empty if there are none.
 Image find_missing(const io::Picture& picture, const Execution& execution);
 
+/// Throws if the picture declares nodata. `taker` is the step or the flag that cannot leave it out, at least `where`.
+void refuse_nodata(const io::Picture& picture, std::string_view taker, std::string_view where = {});
+
 /// A picture's own samples, or a changed copy that is held here.
 struct Samples {
   Samples(ConstView shared) : view(shared) {}

@@ -21,6 +21,8 @@ constexpr std::int64_t most_held_bytes = 64 << 20;
 /// Nanoseconds that one core takes, roughly, by the table in docs/cpu.md.
 constexpr double per_sample = 0.5;
 constexpr double per_tap = 0.03;
+constexpr double per_bilateral_cell = 0.25;
+constexpr double per_variance = 3;
 constexpr double per_distance = 4;
 constexpr double per_large_rank = 20;
 constexpr std::int64_t most_small_rank_cells = 49;

@@ -193,6 +193,14 @@ ForAxes<volume::Borders> to_borders(std::string_view text) {
   return for_each_axis(borders);
 }
 
+Derivative to_derivative(std::string_view text) {
+  using D = Derivative;
+  return to_choice<D>(text,
+                      {{"sobel", D::sobel}, {"scharr", D::scharr}, {"prewitt", D::prewitt}, {"sobel5", D::sobel5}});
+}
+
+Norm to_norm(std::string_view text) { return to_choice<Norm>(text, {{"l2", Norm::l2}, {"l1", Norm::l1}}); }
+
 Rounding to_rounding(std::string_view text) {
   return to_choice<Rounding>(text, {{"nearest-even", Rounding::nearest_even}, {"toward-zero", Rounding::toward_zero}});
 }

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "tamis/gradient.hpp"
 #include "tamis/io.hpp"
 #include "tamis/mask.hpp"
 #include "tamis/volume/mask.hpp"
@@ -25,6 +26,8 @@ Rect to_rect(std::string_view text);                       ///< 640x480+10+20.
 Range to_range(std::string_view text);                     ///< 7, 1:9, :9 or 1:.
 Type to_type(std::string_view text);                       ///< u8.
 Rounding to_rounding(std::string_view text);               ///< toward-zero.
+Derivative to_derivative(std::string_view text);           ///< sobel.
+Norm to_norm(std::string_view text);                       ///< l2.
 std::vector<std::string> to_words(std::string_view text);  ///< x,y.
 std::uint64_t to_bytes(std::string_view text);             ///< 4096 or 8G.
 io::RawLayout to_layout(std::string_view text);            ///< 640x480x3:u8.

@@ -83,12 +83,6 @@ Picture WindowedStep::run_call(const Call& call, std::optional<Type> type, const
   return result;
 }
 
-void WindowedStep::refuse_nodata(const Picture& input) const {
-  if (!input.metadata.nodata) return;
-  throw Error(ErrorCode::bad_value, std::string(name) + " cannot leave out nodata in three dimensions; " +
-                                        "--nodata none filters it as a number like any other");
-}
-
 Type WindowedStep::default_type(Type input, const Description& description) const {
   if (input == Type::boolean) return description.type;
   for (const PromisedType& promise : promised_types) {

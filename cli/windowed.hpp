@@ -40,7 +40,7 @@ class WindowedStep : public Step {
     // An FFT's error grows with the largest sample, which nodata often is.
     if constexpr (requires { options.tolerance; }) options.tolerance *= input.metadata.nodata ? 0 : 1;
     if constexpr (OfVolumes<Options>) {
-      refuse_nodata(input);
+      refuse_nodata(input, name, " in three dimensions");
       options.border = border_.value_or(options.border);
       options.region = selected_cuboid(context, input.image.size());
       if constexpr (requires { options.anchor; }) options.anchor = anchor_;
@@ -108,13 +108,18 @@ class WindowedStep : public Step {
   [[nodiscard]] Picture run_call(const Call& call, std::optional<Type> type, const Picture& input,
                                  Context& context) const;
   [[nodiscard]] Type default_type(Type input, const Description& description) const;
-  void refuse_nodata(const Picture& input) const;
 
   std::optional<volume::Borders> border_;
   std::optional<volume::Point> anchor_;
   std::optional<volume::Size> rectangle_;
   SampleNumber border_value_{"0"};
   bool filter_alpha_ = false;
+};
+
+/// One that has no form in three dimensions.
+class FlatStep : public WindowedStep {
+ public:
+  [[nodiscard]] bool takes_volumes() const override { return false; }
 };
 
 }  // namespace tamis::cli

@@ -43,6 +43,23 @@ void filter(std::string_view op, ConstView src, View dst, ConstView cells, doubl
   if (op == "median_skip_alpha") return median(src, dst, {.window = window, .skip_alpha = true}, how);
   if (op == "top_hat") return top_hat(src, dst, {.window = window}, how);
   if (op == "distance") return distance_transform(src, dst, {}, how);
+  if (op == "canny") return canny(src, dst, 50, 150, {.edge_value = 255}, how);
+  if (op == "bilateral") {
+    const BilateralOptions options{.window = Mask(cells),
+                                   .sigma_space = parameter,
+                                   .sigma_range = src.type == Type::u8 ? 30 : 0.1,
+                                   .norm = Norm::l1,
+                                   .border = Border::mirror};
+    return bilateral(src, dst, options, how);
+  }
+  if (op == "pyramid_down") return pyramid_down(src, dst, {}, how);
+  if (op == "pyramid_up") return pyramid_up(src, dst, {}, how);
+  if (op == "harris") return harris(src, dst, {.window = window, .scale = parameter}, how);
+  if (op == "local_threshold") return local_threshold(src, dst, {.window = window, .offset = 3.5}, how);
+  if (op == "local_threshold_gaussian")
+    return local_threshold(src, dst, {.window = window, .level = LocalLevel::gaussian, .offset = 3.5}, how);
+  if (op == "guided") return guided(src, src, dst, {.window = window, .epsilon = parameter}, how);
+  if (op == "wiener") return wiener(src, dst, {.window = window, .noise = parameter}, how);
   throw Error(ErrorCode::bad_value, "no such filter");
 }
 

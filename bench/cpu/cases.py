@@ -109,6 +109,9 @@ class Case:
         }
         return calls[self.op.removesuffix("_tolerant").removesuffix("_skip_alpha")]
 
+    def gap(self, ours: Image, theirs: Image) -> float:
+        return float(np.abs(np.subtract(ours, theirs, dtype=np.float32)).max())
+
     @property
     def tolerance(self) -> float:
         """How far the peer may be from Tamis: its sums are not exact."""

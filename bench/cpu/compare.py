@@ -14,6 +14,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 from cases import Case, Tamis, everyday, table
+from edge_cases import edges
 from scipy import ndimage
 
 
@@ -42,7 +43,7 @@ def beside_opencv(tamis: Tamis, cases: list[Case], seconds: float, threads: int 
         if peer:
             if case.op.endswith("skip_alpha"):
                 ours, theirs = ours[..., :3], theirs[..., :3]
-            if (gap := np.abs(np.subtract(ours, theirs, dtype=np.float32)).max()) > case.tolerance:
+            if (gap := case.gap(ours, theirs)) > case.tolerance:
                 sys.exit(f"{case}: Tamis and OpenCV differ by {gap}")
             ratios.append(times[1] / times[0])
         print(case, f"{times[0]:.3g}", f"{times[1]:.3g}" if peer else "", tamis.last_method, sep="\t", flush=True)
@@ -87,11 +88,12 @@ def main() -> None:
     parser.add_argument("build", type=Path, help="a build folder that was configured with -DTAMIS_TESTS=ON")
     parser.add_argument("--report", choices=reports, default="opencv")
     parser.add_argument("--everyday", action="store_true", help="more kinds of call, at 1920x1080")
+    parser.add_argument("--edges", action="store_true", help="edges, adaptive filters and pyramids")
     parser.add_argument("--rows", default="", help="a pattern to find in 'op type channels window'")
     parser.add_argument("--seconds", type=float, default=0.5, help="the least time to spend on a row")
     parser.add_argument("--method", default="", help="a method to force wherever it can do the job")
     arguments = parser.parse_args()
-    listed = everyday() if arguments.everyday else table()
+    listed = edges() if arguments.edges else everyday() if arguments.everyday else table()
     cases = [case for case in listed if re.search(arguments.rows, str(case).replace("\t", " "))]
     reports[arguments.report](Tamis(arguments.build, arguments.method), cases, arguments.seconds)
 

@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <map>
 #include <regex>
+#include <span>
 
 #include "npp.hpp"
 #include "rows/inputs.hpp"
@@ -59,7 +60,8 @@ class Benchmark {
   }
 
   void run(const Row& row) {
-    const std::vector<Image>& inputs = inputs_for(row);
+    const std::span<const Image> all = inputs_for(row);
+    const std::span inputs = row.filter->prefers_picture ? all.last(1) : all;
     Padded src(inputs[0], row.type, row.window.height + 4, settings_.offset);
     Padded dst(inputs[0], row.output_type, 1, settings_.offset);
     const auto through_drop_in = drop_in_.calls(row, src.view, dst.view);

@@ -224,7 +224,11 @@ std::vector<Filter> make_filters() {
 }  // namespace
 
 const std::vector<Filter>& filters() {
-  static const std::vector<Filter> all = make_filters();
+  static const std::vector<Filter> all = [] {
+    std::vector<Filter> joined = make_filters();
+    std::ranges::move(edge_filters(), std::back_inserter(joined));
+    return joined;
+  }();
   return all;
 }
 

@@ -146,10 +146,13 @@ void check(const Row& row, ConstView src, ConstView result, Rounding rounding) {
   };
   const bool slow = row.is_distance() || row.window.area() > 10'000 || row.op.starts_with("top_hat");
   for (int i = 0; i < (slow ? 9 : 36); ++i) {
-    const Point p{pick(i % (slow ? 3 : 6), src.size.width), pick(i / (slow ? 3 : 6), src.size.height)};
+    const int step = row.filter->step;
+    const Point p{pick(i % (slow ? 3 : 6), src.size.width) / step * step,
+                  pick(i / (slow ? 3 : 6), src.size.height) / step * step};
     const std::int64_t item = pick(i % 3, src.batch);
     const int channel = i % (src.channels - (row.skip_alpha ? 1 : 0));
-    const Real got = sample_of(Image::from(result.item(item).crop({p.x, p.y, 1, 1}), Host{}), {}, channel);
+    const Real got =
+        sample_of(Image::from(result.item(item).crop({p.x / step, p.y / step, 1, 1}), Host{}), {}, channel);
     if (!expected(row, src, p, channel, item, rounding).accepts(got)) {
       throw std::runtime_error("wrong result at (" + std::to_string(p.x) + ", " + std::to_string(p.y) +
                                "): " + std::to_string(got));

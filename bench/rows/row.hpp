@@ -23,9 +23,13 @@ struct Filter {
                                          tamis::Rounding);
   std::vector<std::string> images = {};  ///< With `windows`, its standard rows.
   std::vector<std::string> windows = {};
+  bool prefers_picture = false;  ///< If there is a picture, it is not timed on noise too.
+  int step = 1;                  ///< It has results for the multiples of this, which it packs into the top left of dst.
 };
 
 const std::vector<Filter>& filters();
+/// Those in edges.cpp.
+std::vector<Filter> edge_filters();
 
 struct Row {
   /// From "op/type/channels/window", such as "median/u16/1/9x3". A type such as "u8>f32" names the output's too, and

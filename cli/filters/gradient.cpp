@@ -32,14 +32,6 @@ ForAxes<std::vector<Measure>> to_measures(std::string_view text) {
   return measures;
 }
 
-Derivative to_derivative(std::string_view text) {
-  using D = Derivative;
-  return to_choice<D>(text,
-                      {{"sobel", D::sobel}, {"scharr", D::scharr}, {"prewitt", D::prewitt}, {"sobel5", D::sobel5}});
-}
-
-Norm to_norm(std::string_view text) { return to_choice<Norm>(text, {{"l2", Norm::l2}, {"l1", Norm::l1}}); }
-
 class Gradient : public WindowedStep {
  public:
   Flags flags() override {
@@ -47,7 +39,7 @@ class Gradient : public WindowedStep {
                {"--measure", "WHAT",
                 "magnitude (default), angle, x, y or z; or several, as in --measure x,y --as dx,dy",
                 into_axes(measures_, to_measures)},
-               {"--kernel", "NAME", "sobel (default), scharr, prewitt or sobel5", into(options_.kernel, to_derivative)},
+               derivative_flag(options_.kernel),
                {"--norm", "l2|l1", "The magnitude is the length (default), or |x| + |y|", into(options_.norm, to_norm)},
                {"--spacing", "NUMBER",
                 "Give slopes, for this distance between pixels, or one for each axis: 0.5x2. "

@@ -3,45 +3,14 @@
 #include <cmath>
 
 #include "catalogue.hpp"
-#include "windowed.hpp"
+#include "masked.hpp"
 
 namespace tamis::cli {
 namespace {
 
-ForAxes<Window> to_mask(Text text) {
-  const auto [cells, axes] = to_cells(text);
-  // A mask only refers to its cells, so `solid` holds them for both.
-  const auto set = std::make_shared<std::vector<std::uint8_t>>();
-  for (const double value : cells.values) set->push_back(value != 0 ? 1 : 0);
-  const auto solid = [set, size = cells.size] { return volume::Mask(volume::host_view(set->data(), size)); };
-  return {{Mask(host_view(set->data(), cells.size.slice())), solid}, axes};
-}
-
-/// A filter over a mask. Its result has the input's type, so --type is a conversion afterwards.
-class MaskedStep : public WindowedStep {
+/// Its result has the input's type, so --type is a conversion afterwards.
+class OrderStep : public MaskedStep {
  protected:
-  Flags window_flags() {
-    return {{"--window", "SHAPE",
-             "A size such as 5, 5x3 or 5x5x3, cross:SIZE, disk:RADIUS, ball:RADIUS or ellipsoid:4x4x1.5; by default 3",
-             into_axes(window_, to_window)},
-            {"--mask", "TABLE", "The window as numbers, or a file of them; a cell counts unless it is 0",
-             into_axes(mask_, to_mask)}};
-  }
-
-  /// `options` with the window that the flags gave, if they gave one.
-  template <class Options>
-  [[nodiscard]] Options with_window(Options options) const {
-    if (window_ && mask_) throw UsageError("give either --window or --mask, not both");
-    const std::optional<Window>& given = mask_ ? mask_ : window_;
-    if (!given) return options;
-    if constexpr (OfVolumes<Options>) {
-      options.window = given->solid();
-    } else {
-      options.window = *given->flat;
-    }
-    return options;
-  }
-
   template <class Function, class Options, class... Arguments>
   [[nodiscard]] Results run_and_convert(Inputs inputs, Context& context, Function filter, const Options& options,
                                         const Arguments&... arguments) const {
@@ -52,10 +21,6 @@ class MaskedStep : public WindowedStep {
     if (!type_ || type_ == result.image.type()) return only(std::move(result));
     return only(convert_present(result, {.type = type_, .rounding = rounding_}, context));
   }
-
- private:
-  std::optional<Window> window_;
-  std::optional<Window> mask_;
 };
 
 /// The weights are `i32` if all heights are whole numbers, however they were written.
@@ -65,7 +30,7 @@ ForAxes<volume::Kernel> to_heights(Text text) {
   return {{cells.size, cells.values}, axes};
 }
 
-class Morphology : public MaskedStep {
+class Morphology : public OrderStep {
  public:
   Morphology(decltype(&erode) of_images, decltype(&volume::erode) of_volumes)
       : of_images_(of_images), of_volumes_(of_volumes) {}
@@ -141,7 +106,7 @@ class Dilating : public Morphology {
   }
 };
 
-class OrderStatistic : public MaskedStep {
+class OrderStatistic : public OrderStep {
  public:
   Flags flags() override { return window_flags() + Flags{anchor_flag()} + shared_flags(); }
 

@@ -8,7 +8,21 @@
 
 namespace tamis {
 
-enum class Family { convolve, box, morphology, median, distance, gradient, volume_distance, components, flooding };
+enum class Family {
+  convolve,
+  box,
+  morphology,
+  median,
+  distance,
+  gradient,
+  volume_distance,
+  components,
+  flooding,
+  ridges,
+  bilateral,
+  pyramid,
+  moments
+};
 
 /// The names of a family's methods on a device. The last is the general one, which takes any call.
 TAMIS_API std::vector<std::string_view> methods(Family family, Device device);

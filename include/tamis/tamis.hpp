@@ -1,10 +1,12 @@
 // The whole filtering API. Image files are in tamis/io.hpp, a library of its own.
 #pragma once
 
+#include "tamis/adaptive.hpp"
 #include "tamis/box.hpp"
 #include "tamis/convolve.hpp"
 #include "tamis/description.hpp"
 #include "tamis/distance.hpp"
+#include "tamis/edges.hpp"
 #include "tamis/gaussian.hpp"
 #include "tamis/gradient.hpp"
 #include "tamis/image.hpp"
@@ -12,6 +14,7 @@
 #include "tamis/median.hpp"
 #include "tamis/morphology.hpp"
 #include "tamis/pointwise.hpp"
+#include "tamis/pyramid.hpp"
 #include "tamis/regions.hpp"
 #include "tamis/threshold.hpp"
 #include "tamis/volume.hpp"

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tamis/description.hpp"
+#include "tamis/volume/adaptive.hpp"
 #include "tamis/volume/distance.hpp"
 #include "tamis/volume/linear.hpp"
 #include "tamis/volume/order.hpp"

@@ -49,6 +49,17 @@ inline volume::ConstView to_volume_view(nanobind::handle cells) {
   return nanobind::cast<const Array&>(cells.attr("core")).bools_as_bytes().volume(false);
 }
 
+/// A rectangle of `size` if `cells` is None, and flat if `heights` is None.
+inline Mask to_mask(Pair size, nanobind::handle cells, nanobind::handle heights = nanobind::none()) {
+  const Mask mask = cells.is_none() ? Mask(to_size(size)) : Mask(to_view(cells));
+  return heights.is_none() ? mask : mask.with_heights(to_view(heights));
+}
+
+inline volume::Mask to_mask(Triple size, nanobind::handle cells, nanobind::handle heights = nanobind::none()) {
+  const auto mask = cells.is_none() ? volume::Mask(to_xyz<volume::Size>(size)) : volume::Mask(to_volume_view(cells));
+  return heights.is_none() ? mask : mask.with_heights(to_volume_view(heights));
+}
+
 /// The enumerator, up to `last`, whose name is `text`.
 template <class Enum>
 Enum to_enum(const char* option, std::string_view text, Enum last) {
@@ -101,12 +112,15 @@ class Bindings {
 };
 
 // Each of these is the file of that name in filters/.
+void bind_adaptive(Bindings& filters);
 void bind_distance(Bindings& filters);
+void bind_edges(Bindings& filters);
 void bind_gaussian(Bindings& filters);
 void bind_gradient(Bindings& filters);
 void bind_linear(Bindings& filters);
 void bind_order(Bindings& filters);
 void bind_pointwise(Bindings& filters);
+void bind_pyramid(Bindings& filters);
 void bind_regions(Bindings& filters);
 
 /// The functions that draw masks, in masks.cpp.

@@ -95,8 +95,8 @@ void define(nb::module_& module) {
       .def("run", &Filter::run);
 
   Bindings filters;
-  for (const auto bind :
-       {bind_distance, bind_gaussian, bind_gradient, bind_linear, bind_order, bind_pointwise, bind_regions}) {
+  for (const auto bind : {bind_adaptive, bind_distance, bind_edges, bind_gaussian, bind_gradient, bind_linear,
+                          bind_order, bind_pointwise, bind_pyramid, bind_regions}) {
     bind(filters);
   }
   module.attr("filters") = filters.of_images();

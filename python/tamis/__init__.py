@@ -8,11 +8,13 @@ Each function returns the kind of array that it is given, on the same device. `O
 import typing as _typing
 
 from . import _core
+from ._adaptive import *
 from ._arguments import Layout as Layout
 from ._arguments import Options as Options
 from ._arguments import PointwiseOptions as PointwiseOptions
 from ._core import gpus as gpus
 from ._distance import *
+from ._edges import *
 from ._gaussian import *
 from ._gradient import *
 from ._linear import *
@@ -20,6 +22,7 @@ from ._masks import *
 from ._measure import *
 from ._order import *
 from ._pointwise import *
+from ._pyramid import *
 from ._regions import *
 from ._threshold import *
 from ._watershed import *

@@ -107,6 +107,13 @@ def real(name: str, value: Any) -> float:
         raise ValueError(f"{name} is {value}; it must fit a float") from None
 
 
+def choice(name: str, value: Any) -> str:
+    """The library checks the name itself, and lists those that it takes."""
+    if not isinstance(value, str):
+        raise TypeError(f"{name} is {value!r}; it must be a name that the function's help lists")
+    return value
+
+
 def at_least(least: int, name: str, value: Any) -> int:
     if (integer := whole(name, value)) < least:
         raise ValueError(f"{name} is {integer}; it must be at least {least}")

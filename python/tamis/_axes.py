@@ -22,6 +22,13 @@ def filtered_count(image: Any, options: Mapping[str, Any], *arguments: Any) -> i
     return 3 if available >= 3 and 3 in map(_axes_spanned, arguments) else 2
 
 
+def images_only(function: str, options: Mapping[str, Any]) -> int:
+    """`filtered_count` for a function that has no form for volumes."""
+    if _axes_spanned(options.get("axes")) == 3:
+        raise ValueError(f"{function} is for images; give two axes, and it takes a volume slice by slice")
+    return 2
+
+
 def _axes_spanned(argument: Any) -> int:
     """The entries of a sequence of numbers or of separable factors, or the axes of a mask or a kernel."""
     if argument is None or isinstance(argument, (int, float)):

@@ -38,25 +38,28 @@ def empty_block(image: Any, axes: PerAxis | None, channel_axis: int | None) -> A
 
 def overlapped(
     image: Any,
-    filter_block: Callable[[Any], Sequence[Any]],
+    filter_block: Callable[..., Sequence[Any]],
     halo: Sequence[int] | None,
     options: Mapping[str, Any],
     merges_channels: bool = False,
+    joins_channels: bool = False,
+    others: Sequence[Any] = (),
 ) -> list[Any]:
     """The results of `filter_block`, which sees as far as `halo` along each filtered axis, or with None all the way.
 
-    It is called once for each chunk, however many results it has. `options` are the filter's shared ones.
+    It is called once for each chunk, however many results it has. `options` are the filter's shared ones. It
+    also gets the same part of each of the `others`, which broadcast to the image's shape.
     """
-    overlap = sys.modules["dask.array.overlap"]
+    module, overlap = sys.modules["dask.array"], sys.modules["dask.array.overlap"]
     axes, channel_axis = options.get("axes"), options.get("channel_axis")
     filtered, channel = image_axes(image.ndim, axes, channel_axis)
     _check_shape(image)
-    samples = filter_block(empty_block(image, axes, channel_axis))
+    samples = filter_block(*(empty_block(each, axes, channel_axis) for each in (image, *others)))
 
     sides = zip(filtered, halo or [image.shape[axis] for axis in filtered], strict=True)
     depth = {axis: side for axis, side in sides if image.numblocks[axis] > 1}
     whole = [axis for axis, side in depth.items() if 2 * side >= image.shape[axis]]
-    if channel is not None and (merges_channels or options.get("skip_alpha")):
+    if channel is not None and (merges_channels or joins_channels or options.get("skip_alpha")):
         whole.append(channel)
     depth = {axis: 0 if axis in whole else depth.get(axis, 0) for axis in range(image.ndim)}
 
@@ -65,9 +68,10 @@ def overlapped(
     borders = dict(zip(filtered, border if isinstance(border, tuple | list) else [border] * len(filtered), strict=True))
     boundary = {axis: "periodic" if borders.get(axis) == "wrap" else "none" for axis in range(image.ndim)}
     padded = image.rechunk(dict.fromkeys(whole, -1))
+    others = [module.broadcast_to(other, image.shape).rechunk(padded.chunks) for other in others]
     if any(depth.values()):
-        padded = overlap.overlap(padded, depth, boundary)
-    together = padded.map_blocks(filter_block, meta=padded._meta)
+        padded, *others = (overlap.overlap(each, depth, boundary) for each in (padded, *others))
+    together = module.map_blocks(filter_block, padded, *others, meta=padded._meta)
 
     merged = channel if merges_channels else None
     chunks = tuple((1,) if axis == merged else lengths for axis, lengths in enumerate(padded.chunks))

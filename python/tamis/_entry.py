@@ -19,7 +19,7 @@ POINTWISE = ("scale", "subtract", "where")
 
 # The parameters that take images. Any other array is a level for each image, or describes a window.
 IMAGES = frozenset(
-    {"image", "labels", "marker", "markers", "mask", "a", "b", "condition", "if_true", "if_false", "out"}
+    {"image", "guide", "labels", "marker", "markers", "mask", "a", "b", "condition", "if_true", "if_false", "out"}
 )
 
 

@@ -14,7 +14,7 @@ from ._arguments import Options, PerAxis, check_exact
 from ._axes import image_axes
 from ._dtypes import default_dtype, output_dtype
 from ._images import InputImage, OutputImage
-from ._libraries import DTYPES, KNOWN_TYPES, dtype_name, library_of
+from ._libraries import DTYPES, KNOWN_TYPES, common_library, dtype_name, library_of
 from ._options import refuse_unknown, shared_options
 
 _OPTIONS = frozenset(Options.__annotations__)
@@ -41,6 +41,25 @@ def _reach(sample: Any, name: str, arguments: tuple[Any, ...], options: Mapping[
     axes, _ = image_axes(sample.ndim, options.get("axes"), options.get("channel_axis"), count)
     source = InputImage(sample, axes, options.get("channel_axis"))
     return Reach(axes, source.filter(name, arguments).halo((source.core,), shared_options(options, None, source.zyx)))
+
+
+def _beside(image: Any, guide: Any, channel_axis: int | None) -> tuple[Any, Any]:
+    """The image, and the guide with as many axes. Both are lazy if either is."""
+    if _dask.is_lazy(image) or _dask.is_lazy(guide):
+        image, guide = _dask.all_lazy([image, guide])
+        shape = list(image.shape)
+    else:
+        library = common_library({"image": image, "guide": guide})
+        shape, guide = list(library.adopt(image).shape), library.adopt(guide)
+    one_channel = list(shape)
+    given = tuple(guide.shape)
+    if channel_axis in range(-len(shape), len(shape)):
+        one_channel[channel_axis] = 1
+        if guide.ndim == len(shape) - 1:
+            guide = guide[(slice(None),) * (channel_axis % len(shape)) + (None,)]
+    if list(guide.shape) not in (shape, one_channel):
+        raise ValueError(f"guide has the shape {given}; it must have the image's {tuple(shape)}, or lack its channels")
+    return image, guide
 
 
 def run(
@@ -70,10 +89,13 @@ def run_outputs(
     count: int,
     outputs: Mapping[int, tuple[Any, Any]],
     merges_channels: bool = False,
+    joins_channels: bool = False,
+    guide: Any = None,
 ) -> list[Any]:
     """One result for each entry of `outputs`, which maps an output's place in the binding to its `dtype` and `out`.
 
-    The results of a filter that `merges_channels` have no channel axis.
+    The results of a filter that `merges_channels` have no channel axis. One that `joins_channels` keeps it, but looks
+    at all of a pixel at once. A `guide` is a second input, of the image's shape or of that without the channels.
     """
     if not _OPTIONS.issuperset(options):
         refuse_unknown(name, options, _OPTIONS)
@@ -83,6 +105,8 @@ def run_outputs(
 
     if type(image) is Probe:
         return [_reach(image.sample, name, arguments, options, count)] * len(outputs)
+    if guide is not None:
+        image, guide = _beside(image, guide, channel_axis)
     if type(image) not in KNOWN_TYPES and _dask.is_lazy(image):
         _dask.refuse_out(*(out for _, out in outputs.values()))
         axes, _ = image_axes(image.ndim, axes, channel_axis, count)
@@ -91,13 +115,19 @@ def run_outputs(
         of_block = {**options, "region": None}
         return _dask.overlapped(
             image,
-            lambda block: run_outputs(block, name, arguments, of_block, count, outputs, merges_channels),
+            lambda block, *other: run_outputs(
+                block, name, arguments, of_block, count, outputs, merges_channels, joins_channels, *other
+            ),
             _reach(_dask.empty_block(image, axes, channel_axis), name, arguments, options, count).halo,
             options,
             merges_channels,
+            joins_channels,
+            [] if guide is None else [guide],
         )
 
-    source = layout = InputImage(image, axes, channel_axis, True if skip_alpha or merges_channels else None, count)
+    interleave = True if skip_alpha or merges_channels or joins_channels else None
+    source = layout = InputImage(image, axes, channel_axis, interleave, count)
+    inputs = (source.core,) if guide is None else (source.core, source.companion("guide", guide, one_channel=True))
     function = source.filter(name, arguments)
     shape, part = source.output_shape(options.get("region"))
     shared = shared_options(options, part, source.zyx)
@@ -118,6 +148,6 @@ def run_outputs(
     if "border_value" in options:
         check_exact("border_value", options["border_value"], source.dtype)
         if source.dtype == "bool" and DTYPES[function.result_type((source.core,), min(outputs))] != "bool":
-            source.core = source.core.bools_as_bytes()  # A sum of bools may have any byte as its border.
-    source.run(function, tuple(places), shared)
+            inputs = (source.core.bools_as_bytes(), *inputs[1:])  # A sum of bools may have any byte as its border.
+    source.run(function, tuple(places), shared, inputs)
     return [target.result() for target in targets]

@@ -72,6 +72,10 @@ def _call(function: Callable[..., Any], array: xr.DataArray, given: dict[str, An
     results = function(**given, **layout)
     if given.get("region") is not None:
         array = array.isel(dict(zip(dims, given["region"], strict=True)))
+    if name == "pyramid_down":
+        array = array.isel(dict.fromkeys(dims, slice(None, None, 2)))
+    elif name == "pyramid_up":
+        array = array.drop_vars([key for key, coord in array.coords.items() if not set(dims).isdisjoint(coord.dims)])
     if isinstance(results, dict):
         return results
     if not isinstance(results, tuple):

@@ -2,7 +2,8 @@
 
 #include <array>
 
-#include "tamis/gradient.hpp"
+#include "tamis/adaptive.hpp"
+#include "tamis/edges.hpp"
 
 namespace tamis {
 namespace {
@@ -31,6 +32,8 @@ std::string_view name(Derivative derivative) {
 }
 
 std::string_view name(Norm norm) { return look_up<Norm, 2>(norm, {"l2", "l1"}); }
+std::string_view name(CannyRules rules) { return look_up<CannyRules, 2>(rules, {"opencv", "npp"}); }
+std::string_view name(LocalLevel level) { return look_up<LocalLevel, 3>(level, {"mean", "gaussian", "sauvola"}); }
 
 std::ostream& operator<<(std::ostream& out, Type type) { return out << name(type); }
 std::ostream& operator<<(std::ostream& out, Size size) { return out << size.width << 'x' << size.height; }

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "ops/bilateral/op.hpp"
 #include "ops/box/op.hpp"
 #include "ops/components/op.hpp"
 #include "ops/correlate/op.hpp"
@@ -9,7 +10,10 @@
 #include "ops/extrema/op.hpp"
 #include "ops/flooding/op.hpp"
 #include "ops/gradient/op.hpp"
+#include "ops/moments/op.hpp"
+#include "ops/pyramid/op.hpp"
 #include "ops/rank/op.hpp"
+#include "ops/ridges/op.hpp"
 #include "ops/volume_distance/op.hpp"
 
 namespace tamis {
@@ -41,6 +45,10 @@ std::vector<std::string_view> methods(Family family, Device device) {
     case Family::volume_distance: return names_on<detail::VolumeDistanceMap>(device);
     case Family::components: return names_on<detail::Components>(device);
     case Family::flooding: return names_on<detail::Flooding>(device);
+    case Family::ridges: return names_on<detail::Ridges>(device);
+    case Family::bilateral: return names_on<detail::BilateralMean>(device);
+    case Family::pyramid: return names_on<detail::PyramidStep>(device);
+    case Family::moments: return names_on<detail::Moments>(device);
   }
   return {};
 }

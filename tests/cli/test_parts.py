@@ -23,6 +23,8 @@ CHAINS = [
     "box --region 170x150+20+9 --border mirror then maximum --window 5 --region 160x140+10+1",
     "median --window 7 --as sky then subtract --from input --minus sky --type i16 then subtract --minus dark.tif",
     "gradient --measure x,y --as dx,dy then dilate then where --range 9: --if-true dy --if-false input",
+    "guided --window 4 --epsilon 1e8 --guide dark.tif --type f32 then local-threshold --window 9 --offset 99.5",
+    "bilateral --sigma-space 2 --sigma-range 9000 then harris --type f64",
     "distance --sites :600 --max-distance 4.5 --signed",
     "median --nodata 7 then box then convert --offset 3",
 ]

@@ -47,7 +47,7 @@ class Switches : public BackEndTest {
     image.row_stride = image.row_bytes();
     std::vector<std::string_view> names;
     for (const Filter& filter : every_filter(setting.side)) {
-      if (filter.name == std::string_view("distance_transform")) break;  // The last; it has one method and no window.
+      if (filter.name == std::string_view("distance_transform")) break;
       std::size_t bytes = 0;
       filter.run(image, image, {.scratch_query = &bytes});
       names.push_back(last_method());

@@ -28,6 +28,10 @@ FILTERS = [
     lambda a, **o: tamis.erode(a, heights=[[0.0, 2.0, 1.0]], **o),
     lambda a, **o: tamis.gradient(a, ("y", "x"), kernel="scharr", **o)[1],
     lambda a, **o: tamis.gradient(a, norm="l1", steepest_channel=True, dtype="int16", **o),
+    lambda a, **o: tamis.canny(a, 100, 300, **o),
+    lambda a, **o: tamis.local_threshold(a, 9, offset=2, **o),
+    lambda a, **o: tamis.pyramid_down(a, **o),
+    lambda a, **o: tamis.pyramid_up(a, **o),
     lambda a, **o: tamis.subtract(a, a[0], dtype="int16"),
     lambda a, **o: tamis.subtract(a[0, 0, :, :1], a[0, 0, 0]),
     lambda a, **o: tamis.scale(a, 0.3, 7, skip_alpha=True, **o),
@@ -40,6 +44,10 @@ FLOAT_SUMS = [
     lambda a: tamis.gaussian_laplace(a, 2),
     lambda a: tamis.difference_of_gaussians(a, 1, 3),
     lambda a: tamis.unsharp(a, 2, amount=1.5),
+    lambda a: tamis.bilateral(a, tamis.disk(3), 2, 0.5),
+    lambda a: tamis.guided(a, 9, 0.5, guide=a * a),
+    lambda a: tamis.wiener(a, 5, 0.5),
+    lambda a: tamis.harris(a, scale=1e-5),
     lambda a: tamis.gradient(a, ("angle", "magnitude"), spacing=2)[1],
 ]
 

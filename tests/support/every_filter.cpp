@@ -41,6 +41,12 @@ std::vector<Filter> every_filter(std::int64_t side) {
       {"rank", [=](In src, View dst, How how) { rank(src, dst, 2, {.window = Mask::disk(radius)}, how); }},
       {"distance_transform",
        [=](In src, View dst, How how) { distance_transform(src, dst, {.sites = {8, 8}, .max_distance = 100}, how); }},
+      {"bilateral",
+       [=](In src, View dst, How how) { bilateral(src, dst, {.window = window, .sigma_range = 30}, how); }},
+      {"guided", [=](In src, View dst, How how) { guided(src, src, dst, {.window = window, .epsilon = 300}, how); }},
+      {"wiener", [=](In src, View dst, How how) { wiener(src, dst, {.window = window, .noise = 300}, how); }},
+      {"local_threshold", [=](In src, View dst, How how) { local_threshold(src, dst, {.window = window}, how); }},
+      {"harris", [=](In src, View dst, How how) { harris(src, dst, {.window = window, .scale = 1e-10}, how); }},
   };
 }
 
@@ -67,6 +73,9 @@ std::vector<Filter> every_volume_filter() {
       {"top_hat", on_slices([](In src, Out dst, How how) { volume::top_hat(src, dst, {}, how); })},
       {"dilate", on_slices([](In src, Out dst, How how) { volume::dilate(src, dst, {volume::Mask::ball(1)}, how); })},
       {"median", on_slices([](In src, Out dst, How how) { volume::median(src, dst, {}, how); })},
+      {"bilateral", on_slices([](In src, Out dst, How how) {
+         volume::bilateral(src, dst, {.window = {3, 3, 3}, .sigma_range = 30}, how);
+       })},
       {"distance_transform",
        on_slices([](In src, Out dst, How how) { volume::distance_transform(src, dst, {.sites = {8, 8}}, how); })},
   };
@@ -92,6 +101,7 @@ std::vector<Filter> every_region_filter() {
        }},
       {"histogram", [=](In src, View dst, How how) { histogram(src, {line(dst, 0)}, {}, how); }},
       {"threshold", [](In src, View dst, How how) { threshold(src, dst, {}, how); }},
+      {"canny", [](In src, View dst, How how) { canny(src, dst, 100, 250, {}, how); }},
   };
 }
 

@@ -16,7 +16,8 @@ struct Filter {
 };
 
 /// Windows are `side` x `side` where there is a choice. Weights and masks are on the host, are whole numbers, and die
-/// as the call returns. Distances are to the samples that are 8.
+/// as the call returns. Distances are to the samples that are 8. The filters before that transform have methods for
+/// awkward shapes and for each size of window.
 std::vector<Filter> every_filter(std::int64_t side = 5);
 
 /// The same for volumes, whose slices are eight rows of the image. Windows are 3x3x3.

@@ -258,8 +258,10 @@ ConstView SecondImage::beside(ConstView src) const {
   return copy->view();
 }
 
-Real SecondImage::at(Point p, int channel, std::int64_t item) const {
-  return (*picture_)[item % shape_.batch * shape_.channels + channel % shape_.channels](p.x, p.y);
+Real SecondImage::at(Point p, int channel, std::int64_t item) const { return plane(channel, item)(p.x, p.y); }
+
+const Plane& SecondImage::plane(int channel, std::int64_t item) const {
+  return (*picture_)[item % shape_.batch * shape_.channels + channel % shape_.channels];
 }
 
 std::ostream& operator<<(std::ostream& out, const SecondImage& image) {

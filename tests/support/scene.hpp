@@ -89,6 +89,7 @@ class SecondImage {
   [[nodiscard]] ConstView beside(ConstView src) const;
   /// One channel, or one image, stands for them all.
   [[nodiscard]] reference::Real at(Point p, int channel, std::int64_t item) const;
+  [[nodiscard]] const reference::Plane& plane(int channel, std::int64_t item) const;
   [[nodiscard]] Type type() const { return shape_.type; }
   friend std::ostream& operator<<(std::ostream& out, const SecondImage& image);
 

@@ -5,17 +5,6 @@ namespace {
 
 using nanobind::handle;
 
-/// A rectangle of `size` if `cells` is None, and flat if `heights` is None.
-Mask to_mask(Pair size, handle cells, handle heights = nanobind::none()) {
-  const Mask mask = cells.is_none() ? Mask(to_size(size)) : Mask(to_view(cells));
-  return heights.is_none() ? mask : mask.with_heights(to_view(heights));
-}
-
-volume::Mask to_mask(Triple size, handle cells, handle heights = nanobind::none()) {
-  const auto mask = cells.is_none() ? volume::Mask(to_xyz<volume::Size>(size)) : volume::Mask(to_volume_view(cells));
-  return heights.is_none() ? mask : mask.with_heights(to_volume_view(heights));
-}
-
 void bind_for_images(Bindings& filters) {
   for (const auto& [name, function] : {std::pair{"minimum", &minimum},
                                        {"maximum", &maximum},

@@ -33,6 +33,8 @@ def wanted_gradients(name: str, given: Given) -> list[str]:
 
 
 def _lack(name: str, given: Given, wanted: Collection[str]) -> str | None:
+    if name.startswith("pyramid_"):
+        return ", since it changes the image's shape"
     if name not in _IN_IMAGE:
         return ", since it is not a linear filter"
     if name == "unsharp" and given.get("threshold", 0) != 0:

@@ -8,12 +8,14 @@ from typing import Any
 
 import torch
 
+from .._arguments import per_axis
 from .._axes import image_axes, kept_axes
 from .._entry import FUNCTIONS, IMAGES, POINTWISE
+from .._pyramid import result_lengths
 from .._run import Probe, Reach
 from ._packing import Given, listed, tensors_in, with_tensors
 
-_SHAPING = {"axes", "channel_axis", "region", "bins", "max_labels", "percentiles", "return_nearest"}
+_SHAPING = {"axes", "channel_axis", "region", "shape", "bins", "max_labels", "percentiles", "return_nearest"}
 
 
 def sample(name: str, given: Given) -> Any:
@@ -35,6 +37,7 @@ def _on_stand_ins(name: str, given: Given, call: Callable[[Given], Any]) -> Any:
     channel_axis: Any = None if name in POINTWISE else given.get("channel_axis")
     lead = given.get("image", next(iter(given.values())))
     length = 0
+    given = {key: value for key, value in given.items() if key != "shape"}  # That of `pyramid_up` suits no stand-in.
     if isinstance(seed := given.get("seed"), tuple):  # A flood needs a pixel to start from.
         given, length = {**given, "seed": (0,) * len(seed)}, 1
 
@@ -62,7 +65,7 @@ def fake_results(name: str, given: Given) -> list[torch.Tensor]:
         operands = tensors_in([value for key, value in given.items() if key in IMAGES - {"out"}])
         shapes = [torch.broadcast_shapes(*(operand.shape for operand in operands))]
     else:
-        lengths = _cropped(image.shape, given)
+        lengths = _resampled(name, image.shape, given) if name.startswith("pyramid_") else _cropped(image.shape, given)
         kept = [kept_axes(name, each.ndim, image.ndim, given) for each in samples]
         shapes = [
             [*(lengths[axis] for axis in axes), *each.shape[len(axes) :]]
@@ -83,6 +86,14 @@ def _cropped(shape: Sequence[Any], given: Given) -> list[Any]:
         axes, _ = image_axes(len(shape), given.get("axes"), given.get("channel_axis"), len(region))
         for axis, part in zip(axes, region, strict=True):
             lengths[axis] = torch.empty(lengths[axis], device="meta")[part].shape[0]
+    return lengths
+
+
+def _resampled(name: str, shape: Sequence[Any], given: Given) -> list[Any]:
+    lengths = list(shape)
+    rows, columns = image_axes(len(shape), given.get("axes"), given.get("channel_axis"))[0]
+    wanted = None if given.get("shape") is None else per_axis("shape", given["shape"], 2)
+    lengths[rows], lengths[columns] = result_lengths(name, [shape[rows], shape[columns]], wanted)
     return lengths
 
 

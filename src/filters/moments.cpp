@@ -1,0 +1,161 @@
+// The filters that are formulas of a window's sums.
+#include <tuple>
+
+#include "filters/bell.hpp"
+#include "filters/kernels.hpp"
+#include "filters/source_part.hpp"
+#include "ops/gradient/op.hpp"
+#include "ops/moments/op.hpp"
+#include "tamis/adaptive.hpp"
+#include "tamis/edges.hpp"
+
+namespace tamis {
+namespace {
+
+using namespace detail;
+
+/// Writes the stencil's dst and a second image like it, for the images of the batch that `band` has.
+using FirstStage = std::function<void(const Stencil& stencil, const View& second_dst, const Band& band)>;
+
+/// Runs `second` on two images of `type`, which `make` writes with the window of `first`. Both stencils come straight
+/// from the call. The images are made in bands, with what a band's windows need around it.
+void in_two_stages(StencilCall& call, const Stencil& first, Type type, const FirstStage& make, const Moments& second) {
+  const Stencil& whole = second.stencil;
+  if (call.is_describing()) call.reaches(joint_reach(first.reach(), whole.reach(), whole.border));
+  if (whole.empty()) return;
+  const Size image = whole.src.size;
+  const auto layout_for = [&](Size size) {
+    const Size padded{std::min(size.width + whole.window.width - 1, image.width),
+                      std::min(size.height + whole.window.height - 1, image.height)};
+    return packed_like(
+        {nullptr, type, {padded.width, 2 * padded.height}, whole.src.channels, 0, 1, 0, whole.dst.device}, nullptr);
+  };
+  // A band that is smaller than the window would save little memory, and repeat most of the work.
+  const auto least = static_cast<double>(layout_for(whole.window).batch_stride);
+  const double share = std::max(0.75, least / static_cast<double>(call.scratch_left() + 1));
+
+  for_each_band(call, whole, share, layout_for, [&](const Band& band, const View& room) {
+    Moments job = second.in(band);
+    const Rect part = source_part(job.stencil);
+    const View other = room.crop({0, part.height, part.width, part.height});
+    Stencil stage = band.of(first);
+    stage.write_to(room.crop({0, 0, part.width, part.height}));
+    stage.origin = {first.origin.x - call.corner().x + part.x, first.origin.y - call.corner().y + part.y};
+    make(stage, other, band);
+    job.stencil.src = stage.dst;
+    job.stencil.origin = {job.stencil.origin.x - part.x, job.stencil.origin.y - part.y};
+    job.second = other;
+    run(job, call);
+  });
+}
+
+bool is_same_view(const ConstView& a, const ConstView& b) {
+  const auto fields = [](const ConstView& view) {
+    return std::tuple(view.data, view.type, view.size, view.channels, view.row_stride, view.batch, view.batch_stride,
+                      view.device);
+  };
+  return fields(a) == fields(b);
+}
+
+/// A job on src's windows and the samples under their anchors.
+Moments of_src(StencilCall& call, Size window, const formulas::Any& formula) {
+  return {{.stencil = call.stencil(window), .centres = call.src_under_dst()}, formula};
+}
+
+void threshold_by_gaussian(StencilCall& call, const LocalThresholdOptions& options) {
+  const auto bell_for = [&](std::int64_t side) { return Bell{options.sigma.value_or(0.15 * side + 0.35)}; };
+  const Blur blur(call, bell_for(options.window.width), bell_for(options.window.height), options.window);
+  const Moments compare = of_src(call, {1, 1}, formulas::AboveMean{.margin = -options.offset});
+  const View& dst = compare.stencil.dst;
+  const Type type = fits_f32(compare.centres.type) ? Type::f32 : Type::f64;
+  const auto layout_for = [&](Size size) {
+    return packed_like({nullptr, type, size, dst.channels, 0, 1, 0, dst.device}, nullptr);
+  };
+  for_each_band(call, compare.stencil, 0.5, layout_for, [&](const Band& band, const View& levels) {
+    Correlation first = blur.job;
+    first.stencil = band.of(first.stencil);
+    first.stencil.write_to(levels);
+    run(first, call);
+    if (compare.stencil.empty()) return;
+    Moments second = compare.in(band);
+    second.stencil.src = levels;
+    second.stencil.origin = {};
+    run(second, call);
+  });
+}
+
+}  // namespace
+
+void guided(ConstView src, ConstView guide, View dst, const GuidedOptions& options, const Execution& execution) {
+  StencilCall call("guided", src, dst, options, {mean_type(src.type)}, execution);
+  const bool guides_itself = is_same_view(guide, src);
+  if (!guides_itself) guide = call.check_input("guide", guide);
+  if (guide.batch == 1) guide = guide.batched(src.batch, 0);
+  if (!call.is_describing()) check_matches(call.function(), "guide", guide, "src", src.size, src.batch);
+  if (guide.channels != 1 && guide.channels != src.channels) {
+    call.refuse(ErrorCode::bad_size, "guide has ", guide.channels, " channels; it must have 1, or src's ",
+                src.channels);
+  }
+  call.check_number("epsilon", options.epsilon, {1e-30, 1e30});
+  const bool filled = options.border == Border::constant;
+  const double guide_border = filled ? checked_constant(call, options.border_value, guide.type) : 0;
+  const Stencil windows = call.stencil(options.window);
+  guide = guides_itself ? windows.src : call.apart_from_outputs(guide);
+
+  const Moments fit{{windows, guide, guide_border}, formulas::LineFit{.epsilon = options.epsilon}};
+  const auto make = [&](const Stencil& stencil, const View& slopes, const Band& band) {
+    Moments job = fit.in(band);
+    job.stencil = stencil;
+    job.second_dst = slopes;
+    run(job, call);
+  };
+  const ConstView centres = options.region && !call.is_describing() ? guide.crop(*options.region) : guide;
+  const Moments mean{{.stencil = call.stencil(options.window, Flip::yes), .centres = centres}, formulas::MeanOfLines{}};
+  // A line's offset cancels the guide's own, which only in bytes is sure to be small.
+  const Type type = size_of(guide.type) == 1 ? unrounded_sum_type(src.type, windows.dst.type) : Type::f64;
+  in_two_stages(call, windows, type, make, mean);
+}
+
+void wiener(ConstView src, View dst, const WienerOptions& options, const Execution& execution) {
+  StencilCall call("wiener", src, dst, options, {mean_type(src.type)}, execution);
+  call.check_number("noise", options.noise, {0, HUGE_VAL});
+  run(of_src(call, options.window, formulas::Wiener{.noise = options.noise}), call);
+}
+
+void local_threshold(ConstView src, View dst, const LocalThresholdOptions& options, const Execution& execution) {
+  StencilCall call("local_threshold", src, dst, options, {Type::boolean}, execution);
+  if (options.level > LocalLevel::sauvola)
+    call.refuse(ErrorCode::bad_value, "level is ", name(options.level), "; it must be mean, gaussian or sauvola");
+  call.check_number("offset", options.offset, {-1e30, 1e30});
+  check_sides(call.function(), "window", options.window);
+  if (options.level == LocalLevel::gaussian) return threshold_by_gaussian(call, options);
+  if (options.level == LocalLevel::mean) {
+    const double margin = -options.offset * static_cast<double>(options.window.area());
+    return run(
+        of_src(call, options.window, formulas::AboveMean{.margin = is_float(src.type) ? margin : std::floor(margin)}),
+        call);
+  }
+  const auto [low, high] = limits_of(src.type);
+  const double r = options.r.value_or(is_float(src.type) ? 1 : (high - low) / 2);
+  call.check_number("k", options.k, {-1e3, 1e3});
+  call.check_number("r", r, {1e-20, 1e20});
+  const formulas::AboveSauvola formula{.k = options.k, .k_over_r = options.k / r, .offset = options.offset};
+  run(of_src(call, options.window, formula), call);
+}
+
+void harris(ConstView src, View dst, const HarrisOptions& options, const Execution& execution) {
+  StencilCall call("harris", src, dst, options, {real_type(src.type)}, execution);
+  check_derivative(call, options.kernel, Norm::l2);
+  call.check_number("k", options.k, {0, 1});
+  call.check_number("scale", options.scale, {-1e30, 1e30});
+  const DerivativeWeights weights = weights_of(options.kernel);
+  const auto differentiate = [&](const Stencil& stencil, const View& along_y, const Band&) {
+    run(Gradient{.stencil = stencil, .outputs = {stencil.dst, along_y}, .weights = weights}, call);
+  };
+  Moments response{{call.stencil(options.window)}, formulas::Corner{.k = options.k, .scale = options.scale}};
+  response.stencil.border_value = 0;
+  const Type type = size_of(src.type) == 1 ? Type::i16 : fits_f32(src.type) ? Type::f32 : Type::f64;
+  in_two_stages(call, call.stencil({weights.side, weights.side}), type, differentiate, response);
+}
+
+}  // namespace tamis

@@ -1,0 +1,21 @@
+// For recipes in two stages, of which the second lays its window on the results of the first.
+#pragma once
+
+#include "core/chain.hpp"
+
+namespace tamis::detail {
+
+/// The part of its src that holds all that `stencil` reads, and on which its border works out the same. It is no larger
+/// than what is read. With `wrap` it may cross an edge, since the first stage gives the same results beyond it.
+inline Rect source_part(const Stencil& stencil) {
+  const auto along = [&](std::int64_t origin, std::int64_t length, std::int64_t size) {
+    const Interval reach{origin, origin + length};
+    return stencil.border == Border::wrap && length <= size ? reach : source_of(reach, size, stencil.border);
+  };
+  const Size size = stencil.dst.size;
+  const Interval x = along(stencil.origin.x, size.width + stencil.window.width - 1, stencil.src.size.width);
+  const Interval y = along(stencil.origin.y, size.height + stencil.window.height - 1, stencil.src.size.height);
+  return {x.begin, y.begin, x.end - x.begin, y.end - y.begin};
+}
+
+}  // namespace tamis::detail

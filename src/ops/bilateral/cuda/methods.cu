@@ -1,0 +1,188 @@
+// The GPU's methods for the bilateral filter. In `tiled`, a thread slides a block of outputs along each row of the
+// window, with one load from shared memory for every sixteen weights. Limited by the unit that takes powers of two.
+#include "cuda/cells.hpp"
+#include "cuda/float_tile.cuh"
+#include "cuda/processor.cuh"
+#include "ops/bilateral/steps.hpp"
+#include "ops/bilateral/tuning.hpp"
+
+namespace tamis::detail {
+namespace gpu {
+namespace {
+
+/// The rows of a thread's block, which is four outputs wide.
+constexpr int rows_for(int joint_channels) { return joint_channels == 1 ? 2 : 1; }
+
+/// One instruction, within two units in the last place. A subnormal result becomes 0.
+__device__ float power_of_two(float x) {
+  float result = 0;
+  asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(x));
+  return result;
+}
+
+/// The outputs from (x, y) of the tile on, for `Joint` planes from `first` on.
+template <int Joint, Norm Distance>
+class BlockOfMeans {
+ public:
+  static constexpr int rows = rows_for(Joint);
+
+  __device__ BlockOfMeans(const Tiling& tiling, int x, int y, int first)
+      : tiling_(tiling), x_(x), y_(y), first_(first) {
+    for_each_output([&](int n) { totals_[n] = 1; });
+    for_each_plane([&](int c) {
+      const float* middle =
+          cell_of<float>(tiling.in, x + tiling.window_width / 2, y + tiling.window_height / 2, first + c);
+      for_each_output([&](int n) {
+        centres_[c][n] = middle[n / 4 * (tiling.in.pitch / 4) + n % 4];
+        sums_[c][n] = centres_[c][n] * 0;
+      });
+    });
+  }
+
+  /// Row `j` of the window, four cells at a time.
+  __device__ void add_row(int j, const float* nearness, float falloff) {
+    float samples[Joint][rows][8];
+    const auto load = [&](int half, int i) {
+      for_each_plane([&](int c) {
+#pragma unroll
+        for (int row = 0; row < rows; ++row)
+          load_row<4>(samples[c][row] + 4 * half, cell_of<float>(tiling_.in, x_ + i, y_ + j + row, first_ + c));
+      });
+    };
+    // The halves of `samples` take turns to be the left one, so that nothing is moved.
+    const auto add_four = [&](int left, int i) {
+      load(1 - left, i + 4);
+      float four[4];
+      load_row<4>(four, nearness + i);
+#pragma unroll
+      for (int k = 0; k < 4; ++k) {
+        if (four[k] > 0) continue;
+        for_each_output([&](int n) {
+          add(n, four[k], falloff, [&](int c) { return samples[c][n / 4][(4 * left + k + n % 4) % 8]; });
+        });
+      }
+    };
+    load(0, 0);
+#pragma unroll 1
+    for (int i = 0; i < tiling_.window_width; i += 8) {
+      add_four(0, i);
+      if (i + 4 < tiling_.window_width) add_four(1, i + 4);
+    }
+  }
+
+  __device__ void store(const Patch& outputs) const {
+    for_each_plane([&](int c) {
+      float results[4 * rows];
+      for_each_output([&](int n) { results[n] = centres_[c][n] + __fdividef(sums_[c][n], totals_[n]); });
+      store_block<rows>(results, tiling_.dst, tiling_.rounding, outputs, x_, y_, outputs.channel + first_ + c);
+    });
+  }
+
+ private:
+  template <class Visit>
+  static __device__ void for_each_output(Visit visit) {
+#pragma unroll
+    for (int n = 0; n < 4 * rows; ++n) visit(n);
+  }
+  template <class Visit>
+  static __device__ void for_each_plane(Visit visit) {
+#pragma unroll
+    for (int c = 0; c < Joint; ++c) visit(c);
+  }
+
+  template <class SampleOf>
+  __device__ void add(int n, float nearness, float falloff, SampleOf sample_of) {
+    float differences[Joint];
+    float distance = 0;
+    for_each_plane([&](int c) {
+      differences[c] = sample_of(c) - centres_[c][n];
+      const float part = Distance == Norm::l1 ? fabsf(differences[c]) : differences[c] * differences[c];
+      distance = c == 0 ? part : distance + part;
+    });
+    const float weight = power_of_two(nearness - falloff * (Distance == Norm::l1 ? distance * distance : distance));
+    for_each_plane([&](int c) { sums_[c][n] += weight * differences[c]; });
+    totals_[n] += weight;
+  }
+
+  const Tiling& tiling_;
+  int x_;
+  int y_;
+  int first_;
+  float centres_[Joint][4 * rows];
+  float sums_[Joint][4 * rows];
+  float totals_[4 * rows];
+};
+
+/// `table` is room for each cell's nearness.
+template <int Joint, Norm Distance>
+__global__ __launch_bounds__(bilateral_tile.threads,
+                             3) void bilateral_of_tile(const __grid_constant__ Tiling tiling,
+                                                       const __grid_constant__ BilateralMean job,
+                                                       const __grid_constant__ CellParameter mask,
+                                                       const __grid_constant__ Planes table) {
+  for_each_joint_task(round_up(tiling.window_width, 4), tiling.window_height, [&](int i, int j) {
+    *cell_of<float>(table, i, j) = i < tiling.window_width ? static_cast<float>(job.nearness(mask.get(), i, j, 1)) : 1;
+  });
+  const Tile tile(tiling);
+  load_floats(tile);
+
+  constexpr int rows = rows_for(Joint);
+  const Patch outputs = tile.outputs();
+  const auto falloff = static_cast<float>(job.range_falloff);
+  const int first = Joint == 1 ? static_cast<int>(threadIdx.y) : 0;
+  const auto task = [&](int across, int down) {
+    BlockOfMeans<Joint, Distance> block(tiling, 4 * across, rows * down, first);
+#pragma unroll 1
+    for (int j = 0; j < tiling.window_height; ++j) block.add_row(j, cell_of<float>(table, 0, j), falloff);
+    block.store(outputs);
+  };
+  if constexpr (Joint > 1)
+    for_each_joint_task(ceil_div(outputs.columns, 4), outputs.rows, task);
+  else if (first < job.stencil.channels)
+    for_each_task(ceil_div(outputs.columns, 4), ceil_div(outputs.rows, rows), task);
+}
+
+Fit fit_tiled(const BilateralMean& job, const Call& /*call*/) {
+  const int joint = job.joint_channels;
+  return fit_if(job.computes_in_floats() && (joint == 1 || (joint >= 3 && job.stencil.src.channels <= 4)));
+}
+
+bool bilateral_in_tiles(const BilateralMean& job, Call& call) {
+  Planes table;
+  const auto lay_out = [&](Tiling& t) {
+    const int cells = round_up(t.window_width, 4);
+    t.in = t.take((t.width + cells) * sizeof(float), t.height + t.window_height - 1);
+    table.pitch = cells * sizeof(float);
+    table.offset = t.take_bytes(table.pitch * t.window_height);
+  };
+  const TileShape shape{bilateral_tile, 16, 2, bilateral_tile.threads};
+  const auto tiling = plan_tiles(job.stencil, Lanes{Type::f32, Type::f32}, call.card(), shape, lay_out);
+  if (!tiling || tiling->planes < job.joint_channels) return false;
+  const bool adds = job.norm == Norm::l1;
+  const auto kernel = job.joint_channels == 1 ? bilateral_of_tile<1, Norm::l2>
+                      : job.joint_channels == 3
+                          ? (adds ? bilateral_of_tile<3, Norm::l1> : bilateral_of_tile<3, Norm::l2>)
+                          : (adds ? bilateral_of_tile<4, Norm::l1> : bilateral_of_tile<4, Norm::l2>);
+  launch_tiles(call, kernel, *tiling, job, CellParameter(call, job.mask), table);
+  return true;
+}
+
+bool bilateral_general(const BilateralMean& job, Call& call) {
+  BilateralMean uploaded = job;
+  uploaded.mask = upload(call, job.mask);
+  Processor processor(call);
+  weigh_each_sample(uploaded, processor);
+  return true;
+}
+
+}  // namespace
+}  // namespace gpu
+
+template <>
+Methods<BilateralMean> cuda_methods() {
+  static constexpr Method<BilateralMean> methods[] = {{"tiled", gpu::fit_tiled, gpu::bilateral_in_tiles},
+                                                      {"general", nullptr, gpu::bilateral_general, with_volumes}};
+  return methods;
+}
+
+}  // namespace tamis::detail

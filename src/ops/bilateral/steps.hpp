@@ -1,0 +1,71 @@
+// The general method for the bilateral filter: each sample walks its window.
+#pragma once
+
+#include "core/steps/numbers.hpp"
+#include "ops/bilateral/op.hpp"
+
+namespace tamis::detail {
+
+template <class Value>
+struct BilateralOfSample {
+  TAMIS_HD double operator()(const Place& place) const {
+    const Stencil& stencil = job.stencil;
+    const ConstView& src = stencil.src;
+    const Depth::Slices slices(depth, stencil, place.item);
+    const int size = bytes_of(src.type);
+    // Each is null beyond a constant border.
+    const auto row_at = [&](std::int64_t j) -> const std::byte* {
+      const std::int64_t y =
+          border_index(place.y + stencil.origin.y + j / depth.window, src.size.height, depth.border_y);
+      const std::byte* slice = y < 0 ? nullptr : slices[static_cast<int>(j % depth.window)];
+      return slice == nullptr ? nullptr : slice + y * src.row_stride;
+    };
+    const auto pixel_at = [&](const std::byte* row, std::int64_t i) -> const std::byte* {
+      const std::int64_t x = border_index(place.x + stencil.origin.x + i, src.size.width, stencil.border);
+      return row == nullptr || x < 0 ? nullptr : row + x * src.channels * size;
+    };
+    const auto sample_of = [&](const std::byte* pixel, int channel) {
+      return static_cast<Value>(pixel == nullptr ? stencil.border_value : number_at(src.type, pixel + channel * size));
+    };
+
+    const Point middle = job.middle(depth.window);
+    const std::byte* own = pixel_at(row_at(middle.y), middle.x);
+    const Value centre = sample_of(own, place.channel);
+    Value sum = centre * 0;
+    Value total = 1;
+    for (int j = 0; j < stencil.window.height; ++j) {
+      const std::byte* row = row_at(j);
+      for (int i = 0; i < stencil.window.width; ++i) {
+        const auto nearness = static_cast<Value>(job.nearness(job.mask, i, j, depth.window));
+        if (nearness > 0) continue;
+        const std::byte* pixel = pixel_at(row, i);
+        const Value difference = sample_of(pixel, place.channel) - centre;
+        Value distance = job.joint_channels == 1 ? difference * difference : 0;
+        if (job.joint_channels > 1) {
+          for (int channel = 0; channel < job.joint_channels; ++channel) {
+            const Value part = sample_of(pixel, channel) - sample_of(own, channel);
+            distance += job.norm == Norm::l1 ? std::abs(part) : part * part;
+          }
+          if (job.norm == Norm::l1) distance *= distance;
+        }
+        const Value weight = std::exp2(nearness - static_cast<Value>(job.range_falloff) * distance);
+        sum += weight * difference;
+        total += weight;
+      }
+    }
+    return centre + sum / total;
+  }
+
+  BilateralMean job;
+  Depth depth = Depth::of(job.stencil);
+};
+
+/// The mask is on the processor's device.
+template <class Processor>
+void weigh_each_sample(const BilateralMean& job, Processor& processor) {
+  const double cycles = (40.0 + 20 * job.joint_channels) * static_cast<double>(job.stencil.window.area());
+  if (job.computes_in_floats()) return write_each(processor, job.stencil, cycles, BilateralOfSample<float>{job});
+  write_each(processor, job.stencil, cycles, BilateralOfSample<double>{job});
+}
+
+}  // namespace tamis::detail

@@ -1,0 +1,10 @@
+// The GPU's tile for the bilateral filter. It is an estimate, which no card has confirmed.
+#pragma once
+
+#include "core/tuning.hpp"
+
+namespace tamis::detail::gpu {
+
+inline constexpr TileSize bilateral_tile{128, 32, 256};
+
+}  // namespace tamis::detail::gpu

@@ -1,0 +1,21 @@
+// A formula's work on whole rows.
+#pragma once
+
+#include "cpu/buffer.hpp"
+#include "ops/moments/op.hpp"
+
+namespace tamis::detail::cpu {
+
+struct MomentKernels {
+  Type sums;
+  Type results;
+  int terms;
+  /// From a row of each input, in the type of the sums, to each sample's terms side by side.
+  void (*take_terms)(const Rows& inputs, std::byte* lanes, std::int64_t count);
+  /// From their sums to a row of each output. The first of those holds the centres before.
+  void (*finish)(const Moments& job, const std::byte* lanes, const Rows& results, std::int64_t count);
+};
+
+MomentKernels kernels_for(const Moments& job);
+
+}  // namespace tamis::detail::cpu

@@ -1,0 +1,84 @@
+// The CPU's methods for moments. `blocks` hands each sample's terms to a `WindowReduction`, as neighbouring lanes.
+// Limited by the traffic of those rows in the cache.
+#include <optional>
+
+#include "cpu/convert.hpp"
+#include "cpu/epilogue.hpp"
+#include "cpu/processor.hpp"
+#include "cpu/row_writer.hpp"
+#include "cpu/window.hpp"
+#include "ops/moments/cpu/kernels.hpp"
+#include "ops/moments/steps.hpp"
+
+namespace tamis::detail {
+namespace cpu {
+namespace {
+
+/// In place: gives all `channels` of each pixel the one sample that it has in `image`, if it has only one.
+void repeat_channel(const ConstView& image, int channels, Type lanes, std::byte* row, std::int64_t pixels) {
+  if (image.channels == channels) return;
+  dispatch_among<std::int32_t, float, double>(lanes, [&]<class Lane>() {
+    auto* samples = reinterpret_cast<Lane*>(row);
+    for (std::int64_t x = pixels - 1; x >= 0; --x) std::fill_n(samples + x * channels, channels, Lane{samples[x]});
+  });
+}
+
+void sum_tile(const Moments& job, const MomentKernels& kernels, const WindowReduction& window, const ThreadTile& tile) {
+  const int channels = job.stencil.src.channels;
+  Stencil first = job.stencil;
+  first.result = kernels.results;
+  Stencil second = first;
+  second.src = job.second;
+  second.border_value = job.second_border_value;
+  second.dst = job.second_dst;
+
+  const RowReader reader(first, tile);
+  const RowWriter writer(first, tile);
+  std::optional<RowReader> second_reader;
+  std::optional<RowWriter> second_writer;
+  if (!second.src.empty()) second_reader.emplace(second, tile);
+  if (!second.dst.empty()) second_writer.emplace(second, tile);
+  const Rows inputs(2, reader.samples() * size_of(kernels.sums));
+  const Rows results(2, writer.bytes());
+
+  const auto load = [&](std::int64_t j, std::byte* lanes) {
+    read_as(kernels.sums, reader, j, inputs[0]);
+    if (second_reader) {
+      read_as(kernels.sums, *second_reader, j, inputs[1]);
+      repeat_channel(job.second, channels, kernels.sums, inputs[1], reader.samples() / channels);
+    }
+    kernels.take_terms(inputs, lanes, reader.samples());
+  };
+  const auto store = [&](std::int64_t y, std::byte* sums) {
+    if (const ConstView& centres = job.centres; !centres.empty()) {
+      convert_row(centres.type, centres.row(tile.y + y, tile.item) + tile.x * centres.pixel_bytes(), kernels.results,
+                  results[0], tile.width * centres.channels);
+      repeat_channel(centres, channels, kernels.results, results[0], tile.width);
+    }
+    kernels.finish(job, sums, results, writer.samples());
+    writer.write(y, results[0]);
+    if (second_writer) second_writer->write(y, results[1]);
+  };
+  window.run(tile, load, store);
+}
+
+Fit fit_blocks(const Moments& /*job*/, const Call& /*call*/) { return fit_if(has_simd()); }
+
+bool moments_by_blocks(const Moments& job, Call& call) {
+  const MomentKernels kernels = kernels_for(job);
+  const WindowReduction window(job.stencil, {}, Reduction::sum, kernels.sums, kernels.terms);
+  return for_each_tile_if_room(call, job.stencil, window.tiling(),
+                               [&](const ThreadTile& tile) { sum_tile(job, kernels, window, tile); });
+}
+
+}  // namespace
+}  // namespace cpu
+
+template <>
+Methods<Moments> cpu_methods() {
+  static constexpr Method<Moments> methods[] = {{"blocks", cpu::fit_blocks, cpu::moments_by_blocks},
+                                                in_steps<Moments, cpu::Processor, sum_in_blocks>};
+  return methods;
+}
+
+}  // namespace tamis::detail

@@ -1,0 +1,150 @@
+// What filters make of a window's sums. A formula says which `terms` to add up for each cell of one or two images, and
+// `finish` turns those sums into its outputs. They are here and nowhere else.
+#pragma once
+
+#include <array>
+#include <variant>
+
+#include "core/rounding.hpp"
+
+namespace tamis::detail::formulas {
+
+/// What a formula is like unless it says otherwise.
+struct Usual {
+  static constexpr int inputs = 1;
+  static constexpr int outputs = 1;
+  /// Whether `finish` looks at a sample under the output.
+  static constexpr bool has_centre = true;
+  /// The highest power of a sample in sums that are then taken from each other, and so must be exact or in doubles.
+  static constexpr int cancelling_degree = 0;
+};
+
+/// The sums of the samples and of their squares.
+struct OfVariance : Usual {
+  static constexpr int terms = 2;
+  static constexpr int cancelling_degree = 2;
+
+  template <class Sum>
+  TAMIS_HD static std::array<Sum, terms> terms_of(Sum a, Sum /*b*/) {
+    return {a, a * a};
+  }
+};
+
+/// The covariance times the count squared. It is exact for sums that floats hold exactly.
+template <class Real>
+TAMIS_HD Real spread(Real count, Real of_products, Real of_a, Real of_b) {
+  return static_cast<Real>(double{count} * of_products - double{of_a} * of_b);
+}
+
+/// Rounding may leave a variance just below 0. NaN stays.
+template <class Real>
+TAMIS_HD Real at_least_0(Real value) {
+  return value < 0 ? 0 : value;
+}
+
+struct AboveMean : Usual {
+  static constexpr int terms = 1;
+  static constexpr int cancelling_degree = 1;
+
+  template <class Sum>
+  TAMIS_HD static std::array<Sum, terms> terms_of(Sum a, Sum /*b*/) {
+    return {a};
+  }
+  template <class Real>
+  [[nodiscard]] TAMIS_HD std::array<Real, 1> finish(const std::array<Real, terms>& sums, Real count,
+                                                    Real centre) const {
+    return {count * centre - sums[0] > static_cast<Real>(margin) ? Real{1} : Real{0}};
+  }
+
+  double margin;  ///< By how much the centre must pass the mean, times the count. Whole, if the samples are.
+};
+
+struct AboveSauvola : OfVariance {
+  template <class Real>
+  [[nodiscard]] TAMIS_HD std::array<Real, 1> finish(const std::array<Real, terms>& sums, Real count,
+                                                    Real centre) const {
+    const Real deviations = std::sqrt(at_least_0(spread(count, sums[1], sums[0], sums[0])));
+    const Real factor = static_cast<Real>(1 - k) + static_cast<Real>(k_over_r) / count * deviations;
+    return {count * (centre + static_cast<Real>(offset)) > sums[0] * factor ? Real{1} : Real{0}};
+  }
+
+  double k;
+  double k_over_r;
+  double offset;
+};
+
+struct Wiener : OfVariance {
+  template <class Real>
+  [[nodiscard]] TAMIS_HD std::array<Real, 1> finish(const std::array<Real, terms>& sums, Real count,
+                                                    Real centre) const {
+    const Real floor = static_cast<Real>(noise) * count * count;
+    const Real variance = spread(count, sums[1], sums[0], sums[0]);
+    const bool shrinks = variance > floor;
+    return {centre + (sums[0] - count * centre) * (shrinks ? floor : 1) / (count * (shrinks ? variance : 1))};
+  }
+
+  double noise;
+};
+
+/// The guided filter's first stage: the offset and the slope of the line that gives the first image from the second.
+struct LineFit : Usual {
+  static constexpr int inputs = 2;
+  static constexpr int outputs = 2;
+  static constexpr bool has_centre = false;
+  static constexpr int terms = 4;
+  static constexpr int cancelling_degree = 2;
+
+  template <class Sum>
+  TAMIS_HD static std::array<Sum, terms> terms_of(Sum a, Sum b) {
+    return {a, b, a * b, b * b};
+  }
+  template <class Real>
+  [[nodiscard]] TAMIS_HD std::array<Real, 2> finish(const std::array<Real, terms>& sums, Real count, Real) const {
+    const Real variance = at_least_0(spread(count, sums[3], sums[1], sums[1]));
+    const Real slope =
+        spread(count, sums[2], sums[0], sums[1]) / (variance + static_cast<Real>(epsilon) * count * count);
+    return {(sums[0] - slope * sums[1]) / count, slope};
+  }
+
+  double epsilon;
+};
+
+/// Its second: the mean of such lines, at the centre.
+struct MeanOfLines : Usual {
+  static constexpr int inputs = 2;
+  static constexpr int terms = 2;
+
+  template <class Sum>
+  TAMIS_HD static std::array<Sum, terms> terms_of(Sum offset, Sum slope) {
+    return {offset, slope};
+  }
+  template <class Real>
+  [[nodiscard]] TAMIS_HD std::array<Real, 1> finish(const std::array<Real, terms>& sums, Real count,
+                                                    Real centre) const {
+    return {(sums[0] + sums[1] * centre) / count};
+  }
+};
+
+/// Harris's response, from both derivatives.
+struct Corner : Usual {
+  static constexpr int inputs = 2;
+  static constexpr bool has_centre = false;
+  static constexpr int terms = 3;
+
+  template <class Sum>
+  TAMIS_HD static std::array<Sum, terms> terms_of(Sum x, Sum y) {
+    return {x * x, x * y, y * y};
+  }
+  template <class Real>
+  [[nodiscard]] TAMIS_HD std::array<Real, 1> finish(const std::array<Real, terms>& sums, Real, Real) const {
+    const Real trace = sums[0] + sums[2];
+    return {static_cast<Real>(scale) * (sums[0] * sums[2] - sums[1] * sums[1] - static_cast<Real>(k) * trace * trace)};
+  }
+
+  double k;
+  double scale;
+};
+
+using Any = std::variant<AboveMean, AboveSauvola, Wiener, LineFit, MeanOfLines, Corner>;
+
+}  // namespace tamis::detail::formulas

@@ -1,0 +1,37 @@
+// A formula of a few sums over a rectangle, such as a variance. The sums are never stored.
+#pragma once
+
+#include "core/method.hpp"
+#include "core/stencil.hpp"
+#include "ops/moments/formulas.hpp"
+
+namespace tamis::detail {
+
+struct Band;
+
+/// `second` and `centres` have src's channels, or one for all. No sum of floats ever subtracts, so a NaN or an outlier
+/// touches only the windows that hold it.
+struct MomentImages {
+  Stencil stencil = {};   ///< It takes no epilogue.
+  ConstView second = {};  ///< For a formula of two inputs. It has src's size, and its border.
+  double second_border_value = 0;
+  ConstView centres = {};  ///< For a formula that has them. It has dst's size.
+  View second_dst = {};    ///< For a formula of two outputs. It is like dst.
+};
+
+struct Moments : MomentImages {
+  formulas::Any formula;
+
+  /// Floats will do if the types fit them, and any sums that cancel are whole numbers that they hold.
+  [[nodiscard]] bool computes_in_floats() const;
+
+  /// The job that writes just this band.
+  [[nodiscard]] Moments in(const Band& band) const;
+};
+
+template <>
+Methods<Moments> cpu_methods();
+template <>
+Methods<Moments> cuda_methods();
+
+}  // namespace tamis::detail

@@ -1,0 +1,24 @@
+// The shape of the GPU's fused kernel for moments. These are estimates, which no card has confirmed.
+#pragma once
+
+#include "ops/moments/formulas.hpp"
+
+namespace tamis::detail::gpu {
+
+/// The columns that a block sums, with a thread for each.
+inline constexpr int moment_columns = 256;
+/// With larger windows than this, the general method is taken.
+inline constexpr Size most_fused_window{193, 512};
+
+/// The neighbouring windows that a thread sums together: 4, 8 or 16. They share most with a side of at least one less,
+/// so each formula has the run that suits its usual window.
+template <class Formula>
+inline constexpr int run_for = 8;
+template <>
+inline constexpr int run_for<formulas::AboveMean> = 16;
+template <>
+inline constexpr int run_for<formulas::Wiener> = 4;
+template <>
+inline constexpr int run_for<formulas::Corner> = 4;
+
+}  // namespace tamis::detail::gpu

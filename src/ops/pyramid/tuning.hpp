@@ -1,0 +1,12 @@
+// The GPU's tiles for pyramids, in pixels of src. They are estimates, which no card has confirmed.
+#pragma once
+
+#include "core/tuning.hpp"
+
+namespace tamis::detail::gpu {
+
+inline constexpr TileSize down_tile_of_bytes{256, 64, 256};
+inline constexpr TileSize down_tile{128, 32, 128};
+inline constexpr TileSize up_tile{128, 16, 256};
+
+}  // namespace tamis::detail::gpu

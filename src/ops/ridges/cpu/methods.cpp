@@ -1,0 +1,127 @@
+// The CPU's methods for ridges. `rows` keeps three rows of strengths and directions, in plain loops that are compiled
+// for each SIMD target. Limited by their instructions.
+#include "cpu/planes.hpp"
+#include "cpu/processor.hpp"
+#include "cpu/row_writer.hpp"
+#include "ops/ridges/steps.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "ops/ridges/cpu/methods.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace tamis::detail::cpu::HWY_NAMESPACE {
+
+/// The slopes of one channel, whose rows are `offset` on from those in `window`. Unless it is the `First`, they replace
+/// only those that are less steep.
+template <int Side, bool First, class Value>
+[[gnu::flatten]] void take_slopes(const RidgeRules<Value> rules, const Value* const* window, std::int64_t offset,
+                                  Value* xs, Value* ys, std::int64_t count) {
+  const Value* rows[Side];
+  for (int j = 0; j < Side; ++j) rows[j] = window[j] + offset + Side / 2;
+#pragma GCC ivdep
+  for (std::int64_t x = 0; x < count; ++x) {
+    const Slope<Value> slope = rules.template slope<Side>([&](int i, int j) { return rows[Side / 2 + j][x + i]; });
+    const Slope<Value> best{xs[x], ys[x]};
+    const bool wins = First || rules.steepness(slope) > rules.steepness(best);
+    xs[x] = wins ? slope.x : best.x;
+    ys[x] = wins ? slope.y : best.y;
+  }
+}
+
+/// In place: xs become strengths, and ys directions.
+template <class Value>
+[[gnu::flatten]] void to_polar(const RidgeRules<Value> rules, Value* xs, Value* ys, std::int64_t count) {
+#pragma GCC ivdep
+  for (std::int64_t x = 0; x < count; ++x) {
+    const Slope<Value> slope{xs[x], ys[x]};
+    xs[x] = rules.strength(slope);
+    ys[x] = rules.template direction<Value>(slope);
+  }
+}
+
+/// The rows start one pixel before the first of `grades`.
+template <class Value>
+[[gnu::flatten]] void grade_row(const RidgeRules<Value> rules, const std::array<const Value*, 3> strengths,
+                                const Value* directions, std::uint8_t* grades, std::int64_t count) {
+#pragma GCC ivdep
+  for (std::int64_t x = 0; x < count; ++x)
+    grades[x] = rules.grade(directions[x + 1], [&](int i, int j) { return strengths[1 + j][x + 1 + i]; });
+}
+
+template <int Side, class Value>
+void ridges_in(const Ridges& job, const ThreadTile& tile) {
+  const RidgeRules<Value> rules(job);
+  const Rect& measured = job.measured;
+  const std::int64_t count = tile.width + 2;
+  PlaneRing ring(job.stencil, tile, type_of<Value>, true);
+  const Rows strengths(4, count * sizeof(Value));  // Three take turns, and the last stays 0.
+  const Rows directions(3, count * sizeof(Value));
+  const RowWriter writer(job.stencil, tile);
+
+  // Row 0 lies above the tile.
+  const auto measure = [&](std::int64_t row) HWY_ATTR {
+    ring.read_up_to(row + Side);
+    const Value* window[Side];
+    for (int j = 0; j < Side; ++j) window[j] = ring.row<Value>(row + j);
+    auto* xs = strengths.as<Value>(row % 3);
+    auto* ys = directions.as<Value>(row % 3);
+    take_slopes<Side, true>(rules, window, 0, xs, ys, count);
+    for (int channel = 1; channel < job.compared_channels; ++channel)
+      take_slopes<Side, false>(rules, window, channel * ring.plane_stride(), xs, ys, count);
+    to_polar(rules, xs, ys, count);
+    if (tile.x == measured.x) xs[0] = rules.replicates() ? xs[1] : 0;
+    if (tile.x + tile.width == measured.x + measured.width) xs[count - 1] = rules.replicates() ? xs[count - 2] : 0;
+  };
+
+  measure(0);
+  measure(1);
+  for (std::int64_t y = 0; y < tile.height; ++y) {
+    measure(y + 2);
+    const Value* own = strengths.as<Value>((y + 1) % 3);
+    const Value* beyond = rules.replicates() ? own : strengths.as<Value>(3);
+    const Value* above = tile.y + y == measured.y ? beyond : strengths.as<Value>(y % 3);
+    const Value* below = tile.y + y + 1 == measured.y + measured.height ? beyond : strengths.as<Value>((y + 2) % 3);
+    writer.write_from(y, [&](std::byte* grades) {
+      grade_row(rules, {above, own, below}, directions.as<Value>((y + 1) % 3), reinterpret_cast<std::uint8_t*>(grades),
+                tile.width);
+    });
+  }
+}
+
+void ridges_of_tile(const Ridges& job, const ThreadTile& tile) {
+  if (job.computes_in_floats()) return (job.side() == 3 ? ridges_in<3, float> : ridges_in<5, float>)(job, tile);
+  (job.side() == 3 ? ridges_in<3, double> : ridges_in<5, double>)(job, tile);
+}
+
+}  // namespace tamis::detail::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace tamis::detail {
+namespace cpu {
+namespace {
+
+HWY_EXPORT(ridges_of_tile);
+
+bool ridges_by_rows(const Ridges& job, Call& call) {
+  const ThreadTiling tiling =
+      ring_tiling(job.stencil, job.side() + 10, job.computes_in_floats() ? 4 : 8, 3 + 2 * job.compared_channels);
+  for_each_tile(call, job.stencil, tiling,
+                [&](const ThreadTile& tile) { HWY_DYNAMIC_DISPATCH(ridges_of_tile)(job, tile); });
+  return true;
+}
+
+}  // namespace
+}  // namespace cpu
+
+template <>
+Methods<Ridges> cpu_methods() {
+  static constexpr Method<Ridges> methods[] = {{"rows", nullptr, cpu::ridges_by_rows},
+                                               in_steps<Ridges, cpu::Processor, grade_each_pixel>};
+  return methods;
+}
+
+}  // namespace tamis::detail
+#endif

@@ -1,0 +1,11 @@
+// The GPU's tile for ridges. It is an estimate, which no card has confirmed.
+#pragma once
+
+#include "core/tuning.hpp"
+
+namespace tamis::detail::gpu {
+
+/// With the frame around it, this is just under two blocks of pixels for each thread.
+inline constexpr TileSize ridge_tile{128, 28, 256};
+
+}  // namespace tamis::detail::gpu

@@ -1,0 +1,259 @@
+#include "reference/adaptive.hpp"
+
+#include "support/estimates.hpp"
+#include "support/examples.hpp"
+#include "volume/scene.hpp"
+
+namespace tamis::test {
+namespace {
+
+using reference::Estimate;
+using reference::Expected;
+using reference::Plane;
+using reference::Real;
+using enum Type;
+
+/// About the differences that `draw_content` gives.
+double draw_contrast(Type type) {
+  const auto range = static_cast<double>(is_float(type) ? 1300 : reference::highest(type));
+  return std::min(one_of({2.0, 20.0, range / 8, range}), 1e14);
+}
+
+/// The options of either bilateral filter that the scene does not give, and the reference for them.
+template <class Options>
+auto draw_bilateral(Options& options, Scene& scene, reference::Window window, const std::optional<Operand>& cells,
+                    volume::PerAxis<double> sigma_space) {
+  options.sigma_range = draw_contrast(scene.src.type);
+  options.norm = one_of({Norm::l2, Norm::l1});
+  options.per_channel = scene.src.channels > 9 || chance(30);
+  scene.dst.type = draw_output_type(scene.src.type);
+  scene.window.height *= 10 * (options.per_channel ? 1 : scene.src.channels);  // What the reference spends.
+  const reference::Bilateral definition{window, cells ? cells->plane().values : Values{}, sigma_space,
+                                        options.sigma_range, options.norm};
+  return [=](const Output& output, Point p) {
+    const Real unit = reference::unit_for(scene.src.type, scene.dst.type);
+    const auto joint = output.planes.first(output.planes.size() - (scene.skip_alpha ? 1 : 0));
+    const Estimate mean = options.per_channel ? definition(joint.subspan(output.channel, 1), 0, p, unit)
+                                              : definition(joint, output.channel, p, unit);
+    return Expected::around(mean, scene.dst.type, scene.rounding);
+  };
+}
+
+template <class Options>
+std::string bilateral_text(const Options& options, const std::optional<Operand>& cells) {
+  return text("bilateral ", options.window.size(), " sigma_range ", options.sigma_range, ' ',
+              options.per_channel ? "per channel" : name(options.norm), text_if("cells", cells));
+}
+
+double draw_sigma() { return one_of({0.4, 1.5, 30.0}); }
+
+using Bilateral = PropertyTest;
+
+TEST_P(Bilateral, MatchesTheReference) {
+  holds_for([] {
+    Size window = draw_window();
+    while (window.area() > 3000) window = draw_window();
+    Scene scene = draw_scene(window, affordable(12.0 * window.area()));
+    scene.anchor = {};
+    const std::optional<Operand> cells = draw_cells(window, device(), 50);
+    auto options = scene.options<BilateralOptions>();
+    options.window = window;
+    options.sigma_space = draw_sigma();
+    if (chance(30)) options.sigma_space_y = draw_sigma();
+    const auto expected = draw_bilateral(options, scene, scene.placed_window(), cells,
+                                         {options.sigma_space, options.sigma_space_y.value_or(options.sigma_space), 1});
+    const auto run = [=](ConstView src, View dst, const Execution& how) {
+      BilateralOptions masked = options;
+      if (cells) masked.window = Mask(cells->beside(src));
+      bilateral(src, dst, masked, how);
+    };
+    return Case{scene, bilateral_text(options, cells), run, [=](const Plane&) -> Oracle {
+                  return [=](const Output& output) { return expected(output, output.point); };
+                }};
+  });
+}
+
+TAMIS_INSTANTIATE(Bilateral, testing::ValuesIn(back_ends(Family::bilateral)));
+
+using VolumeBilateral = PropertyTest;
+
+TEST_P(VolumeBilateral, MatchesTheReference) {
+  holds_for([] {
+    const volume::Size window = draw_volume_window();
+    VolumeScene scene = draw_volume_scene(window, affordable(30.0 * window.count()));
+    scene.anchor = {};
+    scene.src.interleaved = false;  // So all the planes of an output have one slice below another.
+    const std::optional<Operand> cells = draw_cells(scene.window.tall(), device(), 50);
+    auto options = scene.options<volume::BilateralOptions>();
+    options.window = window;
+    options.sigma_space = {draw_sigma(), draw_sigma(), draw_sigma()};
+    const auto expected = draw_bilateral(options, scene.images, scene.placed_window(), cells, options.sigma_space);
+    const auto run = [=](volume::ConstView src, volume::View dst, const Execution& how) {
+      volume::BilateralOptions masked = options;
+      if (cells) masked.window = volume::Mask(scene.window.of(cells->beside(src.front)));
+      volume::bilateral(src, dst, masked, how);
+    };
+    return scene.as_case(bilateral_text(options, cells), run, [=](const Plane&) -> Oracle {
+      return [=](const Output& output) { return expected(output, scene.pixel(output)); };
+    });
+  });
+}
+
+TAMIS_INSTANTIATE(VolumeBilateral, testing::ValuesIn(volume_back_ends(Family::bilateral)));
+
+using Moments = PropertyTest;
+
+TEST_P(Moments, WienerMatchesTheReference) {
+  holds_for([] {
+    Scene scene = draw_scene(draw_window(), affordable(400));
+    auto options = scene.options<WienerOptions>();
+    options.window = scene.window;
+    options.noise = chance(10) ? 0 : std::pow(draw_contrast(scene.src.type), 2) / 10;
+    scene.dst.type = draw_output_type(scene.src.type);
+    const reference::Window window = scene.placed_window();
+    scene.window.height *= 4;  // What the reference spends.
+    const Real unit = is_float(scene.src.type) ? 0x1p-53 : reference::unit_for(scene.src.type, scene.dst.type);
+    return Case{scene, text("wiener ", options.window, " noise ", options.noise),
+                [=](ConstView src, View dst, const Execution& how) { wiener(src, dst, options, how); },
+                [=](const Plane& src) -> Oracle {
+                  return [=, &src](const Output& output) {
+                    return allowed_by(reference::wiener(src, output.point, window, options.noise, unit), output, scene);
+                  };
+                }};
+  });
+}
+
+TEST_P(Moments, LocalThresholdMatchesTheReference) {
+  holds_for([] {
+    Scene scene = draw_scene(draw_window(), affordable(400));
+    auto options = scene.options<LocalThresholdOptions>();
+    options.window = scene.window;
+    options.level = static_cast<LocalLevel>(between(0, 2));
+    options.offset = one_of({0.0, 0.0, 1.0, -0.375, 20.0});
+    if (chance(30)) options.sigma = 0.2 * static_cast<double>(std::max(scene.window.width, scene.window.height));
+    if (chance(50)) options.k = one_of({0.5, -0.1}), options.r = draw_contrast(scene.src.type);
+    scene.dst.type = draw_output_type(one_of({boolean, u8}));
+    scene.window.height *= 4;
+    const auto oracle = [=](const Plane& src) -> Oracle {
+      return [=, &src](const Output& output) {
+        const Real sample = src(output.point.x, output.point.y);
+        const auto [level, error] = reference::local_level(src, output.point, options);
+        const Real doubt = std::isfinite(level) ? error : 0;
+        return Expected{sample > level + doubt ? Real{1} : 0, sample > level - doubt ? Real{1} : 0};
+      };
+    };
+    return Case{scene,
+                text("local_threshold ", options.window, ' ', name(options.level), " offset ", options.offset,
+                     text_if("sigma", options.sigma), " k ", options.k, text_if("r", options.r)),
+                [=](ConstView src, View dst, const Execution& how) { local_threshold(src, dst, options, how); },
+                oracle};
+  });
+}
+
+TEST_P(Moments, GuidedMatchesTheReference) {
+  holds_for([] {
+    const Size window = chance(70) ? one_of<Size>({{3, 3}, {4, 4}, {7, 7}}) : Size{between(1, 20), between(1, 9)};
+    Scene scene = draw_scene(window, affordable(800));
+    Shape shape = scene.src;
+    shape.type = chance(50) ? shape.type : draw_input_type();
+    shape.channels = one_of({1, shape.channels});
+    shape.batch = one_of<std::int64_t>({1, shape.batch, shape.batch});
+    const auto guide = chance(75) ? std::optional(SecondImage(shape)) : std::nullopt;
+    if (!guide) shape = scene.src;
+    if (shape.type != scene.src.type) scene.border_value = static_cast<double>(between(0, 1));
+    auto options = scene.options<GuidedOptions>();
+    options.window = window;
+    options.epsilon = std::pow(draw_contrast(shape.type), 2) / 10;
+    scene.dst.type = draw_output_type(scene.src.type);
+    scene.window = {3 * window.area(), 3 * window.area()};
+    const Real unit = size_of(shape.type) == 1 ? reference::unit_for(scene.src.type, scene.dst.type) : 0x1p-53;
+
+    const auto oracle = [=](const Plane& src) -> Oracle {
+      return [=, &src](const Output& output) {
+        const Plane& guiding = guide ? guide->plane(output.channel, output.item) : src;
+        return allowed_by(reference::guided(src, guiding, output.point, options, unit), output, scene);
+      };
+    };
+    const auto run = [=](ConstView src, View dst, const Execution& how) {
+      guided(src, guide ? guide->beside(src) : src, dst, options, how);
+    };
+    return Case{scene, text("guided ", window, " epsilon ", options.epsilon, text_if("guide", guide)), run, oracle};
+  });
+}
+
+TAMIS_INSTANTIATE(Moments, testing::ValuesIn(back_ends(Family::moments)));
+
+using AdaptiveExamples = BackEndTest;
+
+TEST_P(AdaptiveExamples, BilateralIgnoresSignAndOffset) {
+  for (const Real offset : {0, 1000}) {
+    const Canvas src(device(), Plane{f32, {3, 1}, {offset - 6, offset - 4, offset + 3}});
+    const Canvas dst(device(), Shape{f32, {3, 1}});
+    bilateral(src, dst, {.window = {3, 1}, .sigma_space = 1, .sigma_range = 2});
+    const Values wanted{-5.6274, -4.5306, 2.9942};
+    for (int i = 0; i < 3; ++i) EXPECT_NEAR(dst.samples()[i] - offset, wanted[i], 1e-4);
+  }
+}
+
+TEST_P(AdaptiveExamples, ALargeOffsetCancelsNothing) {
+  constexpr Size size{90, 70};
+  const Plane plain = random_plane(f32, size);
+  Plane raised = plain;
+  for (Real& value : raised.values) value += 1e6;
+  const Canvas low(device(), plain);
+  const Canvas high(device(), raised);
+  const auto expect_shift = [&](Real shift, Real tolerance, const std::function<void(ConstView, View)>& filter) {
+    const Canvas both(device(), Shape{f64, size, 1, 2});
+    filter(low, both.view().item(0));
+    filter(high, both.view().item(1));
+    const Values results = both.samples();
+    for (std::int64_t i = 0; i < size.area(); ++i) ASSERT_NEAR(results[i] + shift, results[i + size.area()], tolerance);
+  };
+  expect_shift(1e6, 1e-4, [](ConstView src, View dst) { wiener(src, dst, {.noise = 300}); });
+  expect_shift(1e6, 1e-4, [](ConstView src, View dst) { guided(src, src, dst, {.epsilon = 300}); });
+  expect_shift(0, 1e-4, [&](ConstView guide, View dst) { guided(low, guide, dst, {.epsilon = 300}); });
+  expect_shift(0, 0, [](ConstView src, View dst) { local_threshold(src, dst); });
+  expect_shift(0, 0, [](ConstView src, View dst) { harris(src, dst); });
+}
+
+// Sums in doubles are too many for the scratch bound of an image this large.
+TEST_P(AdaptiveExamples, BandsLeaveNoSeams) {
+  constexpr Size size{2100, 1100};
+  const Canvas src(device(), random_plane(u16, size));
+  for (const Border border : {Border::reflect, Border::wrap}) {
+    const Canvas whole(device(), Shape{u16, size});
+    guided(src, src, whole, {.window = {9, 6}, .epsilon = 300, .border = border});
+    for (const std::int64_t x : {0, 2080}) {
+      const Rect column{x, 0, 20, size.height};
+      const Canvas part(device(), Shape{u16, column.size()});
+      guided(src, src, part, {.window = {9, 6}, .epsilon = 300, .border = border, .region = column});
+      const Image expected = part.read(part);
+      const Image result = whole.read(whole.view().crop(column));
+      EXPECT_TRUE(std::equal(expected.view().row(0), expected.view().row(size.height), result.view().row(0)));
+    }
+  }
+}
+
+TEST_P(AdaptiveExamples, BadArgumentsAreRefused) {
+  const Canvas src(device(), Shape{u8, {9, 9}, 3});
+  const Canvas dst(device(), Shape{u8, {9, 9}, 3});
+  const Canvas pairs(device(), Shape{u8, {9, 9}, 2});
+  using enum ErrorCode;
+  EXPECT_TRUE(is_refused([&] { bilateral(src, dst, {.sigma_range = 0}); }, bad_value, "sigma_range is 0"));
+  EXPECT_TRUE(is_refused([&] { bilateral(src, dst, {.sigma_space_y = NAN}); }, bad_value, "sigma_space is nan"));
+  EXPECT_TRUE(is_refused([&] { bilateral(src, dst, {.window = Mask::from_rows({{0}})}); }, bad_window, "no cell set"));
+  EXPECT_TRUE(
+      is_refused([&] { guided(src, pairs, dst); }, bad_size, "guide has 2 channels; it must have 1, or src's 3"));
+  EXPECT_TRUE(is_refused([&] { guided(src, src.view().crop({0, 0, 9, 8}), dst); }, bad_size, "guide is 9x8 but src"));
+  EXPECT_TRUE(is_refused([&] { guided(src, src, dst, {.epsilon = 0}); }, bad_value, "epsilon is 0"));
+  EXPECT_TRUE(is_refused([&] { wiener(src, dst, {.noise = -1}); }, bad_value, "noise is -1"));
+  EXPECT_TRUE(is_refused([&] { local_threshold(src, dst, {.level = LocalLevel{3}}); }, bad_value, "level is invalid"));
+  EXPECT_TRUE(
+      is_refused([&] { local_threshold(src, dst, {.level = LocalLevel::sauvola, .r = 0}); }, bad_value, "r is 0"));
+  EXPECT_TRUE(dst.untouched());
+}
+
+TAMIS_INSTANTIATE(AdaptiveExamples, testing::Values(on_cpu, on_cuda));
+
+}  // namespace
+}  // namespace tamis::test
