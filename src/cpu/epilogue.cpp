@@ -33,6 +33,16 @@ void widen(const T* in, Value* out, std::int64_t count) {
     widen(floats, out, count);
   } else if constexpr (std::is_same_v<T, bool>) {
     widen(reinterpret_cast<const std::uint8_t*>(in), out, count);
+  } else if constexpr (std::is_integral_v<T> && sizeof(T) <= 2 && std::is_same_v<Value, float>) {
+    const hn::ScalableTag<Value> d;
+    constexpr std::int64_t lanes = hn::MaxLanes(d);
+    const std::int64_t whole = count / lanes * lanes;
+#pragma GCC unroll 4
+    for (std::int64_t i = 0; i < whole; i += lanes) {
+      const auto samples = hn::LoadU(hn::Rebind<T, decltype(d)>(), in + i);
+      hn::StoreU(hn::ConvertTo(d, hn::PromoteTo(hn::RebindToSigned<decltype(d)>(), samples)), d, out + i);
+    }
+    std::copy(in + whole, in + count, out + whole);
   } else if constexpr (is_wide_integer(type_of<T>) && std::is_same_v<Value, float>) {
     for (std::int64_t i = 0; i < count; ++i) out[i] = branchless::to_float(in[i]);
   } else if constexpr ((is_wide_integer(type_of<T>) || type_of<T> == Type::u32) && std::is_same_v<Value, double>) {
@@ -56,17 +66,42 @@ const Value* widened(Type type, const std::byte* samples, Value* room, std::int6
   });
 }
 
+/// The whole vectors of floats that become 8 or 16 bits, which a compiler packs slowly. Returns how many those are.
+template <class T, class Stored>
+std::int64_t pack_floats(const float* values, Stored* out, std::int64_t count, Rounding rounding) {
+  const hn::ScalableTag<float> d;
+  const hn::Rebind<Stored, decltype(d)> narrow;
+  constexpr std::int64_t lanes = hn::MaxLanes(d);
+  constexpr Limits limits = limits_of(type_of<T>);
+  const std::int64_t whole = HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128 ? 0 : count / lanes * lanes;
+  // A sum with this is rounded to a whole number, which lies in its low bits.
+  const auto magic = hn::Set(d, 0x1.8p23F);
+  const hn::RebindToSigned<decltype(d)> d32;
+  for (std::int64_t i = 0; i < whole; i += lanes) {
+    const auto given = hn::LoadU(d, values + i);
+    auto number =
+        hn::Clamp(hn::IfThenElseZero(hn::Eq(given, given), given), hn::Set(d, limits.low), hn::Set(d, limits.high));
+    if (rounding == Rounding::toward_zero) number = hn::Trunc(number);
+    const auto integer = hn::Sub(hn::BitCast(d32, hn::Add(number, magic)), hn::BitCast(d32, magic));
+    hn::StoreU(hn::DemoteTo(narrow, integer), narrow, out + i);
+  }
+  return whole;
+}
+
 template <class T, class Value>
 void narrow_to_integers(const Value* values, T* out, std::int64_t count, Rounding rounding) {
   using Number = std::conditional_t<(sizeof(T) < 4), Value, double>;
   using Stored = decltype(value_of(T{}));
+  std::int64_t packed = 0;
+  if constexpr (std::is_same_v<Number, float>)
+    packed = pack_floats<T>(values, reinterpret_cast<Stored*>(out), count, rounding);
   const auto store = [=](auto round) HWY_ATTR {
     constexpr Limits limits = limits_of(type_of<T>);
     constexpr auto low = static_cast<Number>(limits.low);
     constexpr auto high = static_cast<Number>(limits.high);
     const Value* in = values;
     auto* samples = reinterpret_cast<Stored*>(out);
-    for (std::int64_t i = 0, end = count; i < end; ++i) {
+    for (std::int64_t i = packed, end = count; i < end; ++i) {
       const Number number = is_nan(in[i]) ? 0 : in[i];
       if constexpr (sizeof(T) == 8) {
         samples[i] = branchless::from_whole<T>(round(number));

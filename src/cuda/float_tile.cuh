@@ -5,16 +5,16 @@
 
 namespace tamis::detail::gpu {
 
-/// For a tiling whose `lanes.in` is f32, of a src that `fits_f32`.
-inline __device__ void load_floats(const Tile& tile) {
-  tile.read_ahead();
-  tile.load_lanes<float, true>(tile.inputs(), tile.whole_walk());
-}
-
 template <class T>
 __device__ T* cell_of(const Planes& planes, int x, int y, int plane = 0) {
   return shared_at<T>(planes.offset + plane * planes.stride + y * planes.pitch) + x;
 }
+
+/// Neighbours that move as vectors.
+template <class Value>
+struct alignas(16) Four {
+  Value values[4];
+};
 
 /// `Count` neighbouring floats, a multiple of 4, from a column that is one too.
 template <int Count>
@@ -35,6 +35,41 @@ __device__ void for_each_joint_task(int columns, int rows, Task task) {
     const int row = small_quotient(index, columns);
     task(index - row * columns, row);
   }
+}
+
+/// The rows of bytes whose loads a thread has in flight at once.
+inline constexpr int byte_rows = 6;
+
+/// The commonest load: one channel of u8, inside the image, four samples at a time. As in `PatchLoader`, the aligned
+/// words around such a patch may be read.
+inline __device__ void load_inner_bytes(const TileSource& src, const Patch& patch, const Planes& to) {
+  const std::byte* corner = src.data + patch.item * src.batch_stride + patch.y * src.row_stride + patch.x;
+  for_each_joint_task(ceil_div(patch.columns, 4), ceil_div(patch.rows, byte_rows), [&](int across, int down) {
+    const int top = min(byte_rows * down, patch.rows - byte_rows);  // The last rows overlap those before.
+    auto address = reinterpret_cast<std::uintptr_t>(corner + top * src.row_stride + 4 * across);
+    std::uint32_t words[byte_rows];
+#pragma unroll
+    for (int j = 0; j < byte_rows; ++j, address += src.row_stride) {
+      const auto* aligned = reinterpret_cast<const std::uint32_t*>(address & ~std::uintptr_t{3});
+      words[j] = __funnelshift_r(__ldg(aligned), __ldg(aligned + 1), 8 * static_cast<unsigned>(address));
+    }
+#pragma unroll
+    for (int j = 0; j < byte_rows; ++j) {
+      const auto at = [&](int i) { return sample_at<float, std::uint8_t>(words + j, i); };
+      *cell_of<Four<float>>(to, across, top + j) = {{at(0), at(1), at(2), at(3)}};
+    }
+  });
+}
+
+/// For a tiling whose `lanes.in` is f32, of a src that `fits_f32`.
+inline __device__ void load_floats(const Tiling& tiling, const Tile& tile) {
+  tile.read_ahead();
+  const Patch patch = tile.inputs();
+  const Walk whole = tile.whole_walk();
+  if (tiling.src.type != Type::u8 || patch.planes != 1 || whole.columns == 0 || patch.rows < byte_rows)
+    return tile.load_lanes<float, true>(patch, whole);
+  load_inner_bytes(tiling.src, patch, tiling.in);
+  __syncthreads();
 }
 
 /// Writes `Rows` rows of four results to one channel of dst, from (x, y) of the `outputs` on and no further than they.

@@ -1,6 +1,7 @@
 // The filters that are formulas of a window's sums.
 #include <tuple>
 
+#include "cpu/tuning.hpp"
 #include "filters/bell.hpp"
 #include "filters/kernels.hpp"
 #include "filters/source_part.hpp"
@@ -30,9 +31,14 @@ void in_two_stages(StencilCall& call, const Stencil& first, Type type, const Fir
     return packed_like(
         {nullptr, type, {padded.width, 2 * padded.height}, whole.src.channels, 0, 1, 0, whole.dst.device}, nullptr);
   };
-  // A band that is smaller than the window would save little memory, and repeat most of the work.
-  const auto least = static_cast<double>(layout_for(whole.window).batch_stride);
-  const double share = std::max(0.75, least / static_cast<double>(call.scratch_left() + 1));
+  // A band of few windows repeats much of the work, so even the scratch bound leaves it one. On the CPU it should stay
+  // in the cache.
+  const auto bytes_for = [&](std::int64_t windows) {
+    return static_cast<double>(layout_for({windows * whole.window.width, windows * whole.window.height}).batch_stride);
+  };
+  const auto left = static_cast<double>(call.scratch_left() + 1);
+  const double wanted = call.on_gpu() ? left : std::max(cpu::tuning::volume_band_bytes, bytes_for(16));
+  const double share = std::max(std::min(wanted, 0.75 * left), bytes_for(1)) / left;
 
   for_each_band(call, whole, share, layout_for, [&](const Band& band, const View& room) {
     Moments job = second.in(band);

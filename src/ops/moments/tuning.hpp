@@ -1,6 +1,8 @@
 // The shape of the GPU's fused kernel for moments. These are estimates, which no card has confirmed.
 #pragma once
 
+#include <tuple>
+
 #include "ops/moments/formulas.hpp"
 
 namespace tamis::detail::gpu {
@@ -20,5 +22,14 @@ template <>
 inline constexpr int run_for<formulas::Wiener> = 4;
 template <>
 inline constexpr int run_for<formulas::Corner> = 4;
+
+/// The types that have loops of their own: those of the commonest images that come to be summed as a `Sum`.
+template <class Formula, class Sum>
+using UsualSamples =
+    std::conditional_t<std::is_same_v<Sum, float>,
+                       std::conditional_t<Formula::cancelling_degree == 0, std::tuple<std::int16_t, float>,
+                                          std::tuple<std::uint8_t, std::uint16_t>>,
+                       std::conditional_t<Formula::cancelling_degree == 0, std::tuple<double>,
+                                          std::tuple<std::uint8_t, std::uint16_t, std::int16_t, float, double>>>;
 
 }  // namespace tamis::detail::gpu

@@ -18,6 +18,11 @@ struct PyramidStep {
     return unrounded_sum_type(stencil.src.type, stencil.dst.type) == Type::f32;
   }
 
+  /// As `border_index`.
+  [[nodiscard]] TAMIS_HD std::int64_t index_of(std::int64_t index, std::int64_t size) const {
+    return border_index(goes_up ? std::min(index, size - 1) : index, size, stencil.border);
+  }
+
   /// Going up, the pixels of dst that do not repeat others.
   [[nodiscard]] TAMIS_HD Size distinct() const {
     const Size src = stencil.src.size;

@@ -10,6 +10,8 @@ namespace tamis::detail {
 struct Ridges {
   /// What dst gets, in one channel of u8.
   enum Grade : std::uint8_t { none, weak, strong };
+  /// The line through a pixel that is nearest to its gradient. It leads on by (1, 0), (1, 1), (0, 1) or (-1, 1).
+  enum Direction : std::uint8_t { horizontal, falling, vertical, rising };
 
   Stencil stencil = {};            ///< Its window is that of the derivative, and one more cell on every side.
   std::array<int, 3> across = {};  ///< The derivative's weights across its axis, from the middle outward.
@@ -40,14 +42,12 @@ struct Slope {
 template <class Value>
 class RidgeRules {
  public:
-  /// The line through a pixel that is nearest to its gradient.
-  enum Direction : std::uint8_t { horizontal, falling, vertical, rising };
-
   explicit RidgeRules(const Ridges& job)
       : across_{static_cast<Value>(job.across[0]), static_cast<Value>(job.across[1]),
                 static_cast<Value>(job.across[2])},
         adds_(job.norm == Norm::l1),
-        as_npp_(job.rules == CannyRules::npp) {
+        as_npp_(job.rules == CannyRules::npp),
+        compares_sums_(adds_ && !as_npp_ ? 1 : 0) {
     const bool squared = !adds_ && !as_npp_;
     low_ = rounded_down(as_npp_ ? std::nextafter(job.low, -1) : squared ? job.low * job.low : job.low);
     high_ = rounded_down(squared ? job.high * job.high : job.high);
@@ -59,9 +59,10 @@ class RidgeRules {
     return {derivative<Side>(at), derivative<Side>([&](int i, int j) { return at(j, i); })};
   }
 
-  /// What the channels of a pixel are compared by.
-  [[nodiscard]] TAMIS_HD Value steepness(Slope<Value> slope) const {
-    return adds_ && !as_npp_ ? manhattan(slope) : squared(slope);
+  /// How the channels of a pixel are compared. It has no branch.
+  [[nodiscard]] TAMIS_HD bool is_steeper(Slope<Value> a, Slope<Value> b) const {
+    return ((int{manhattan(a) > manhattan(b)} & compares_sums_) | (int{squared(a) > squared(b)} & ~compares_sums_)) !=
+           0;
   }
 
   /// What neighbours are compared by: the magnitude, or where a root would change nothing, its square.
@@ -75,6 +76,7 @@ class RidgeRules {
   /// A `Direction`, in a type that suits the caller's lanes.
   template <class Code>
   TAMIS_HD static Code direction(Slope<Value> slope) {
+    using enum Ridges::Direction;
     constexpr Value tangent = 13573.0 / 32768;  // Of 22.5 degrees, as OpenCV rounds it. That of 67.5 is 2 more.
     const Value x = std::abs(slope.x);
     const Value y = std::abs(slope.y);
@@ -84,21 +86,11 @@ class RidgeRules {
     return y <= bound ? Code{horizontal} : steep;
   }
 
-  /// A `Ridges::Grade`. `at(i, j)` is the strength that far from the pixel. It has no branch.
-  template <class Code, class At>
-  [[nodiscard]] TAMIS_HD int grade(Code direction, At at) const {
-    const auto neighbour = [&](int sign) {
-      const Value choices[] = {at(sign, 0), at(sign, sign), at(0, sign), at(-sign, sign)};
-      const Value flat = direction == Code{horizontal} ? choices[horizontal] : choices[falling];
-      const Value steep = direction == Code{vertical} ? choices[vertical] : choices[rising];
-      return direction < Code{vertical} ? flat : steep;
-    };
-    const Value own = at(0, 0);
-    const Value before = neighbour(-1);
-    const Value after = neighbour(1);
-    const int is_straight = int{direction == Code{horizontal}} | int{direction == Code{vertical}};
-    const int stays = as_npp_ ? int{own >= before} & int{own >= after}
-                              : int{own > before} & (int{own > after} | (int{own == after} & is_straight));
+  /// A `Ridges::Grade`, from three strengths along the pixel's direction. It has no branch.
+  [[nodiscard]] TAMIS_HD int grade(Value before, Value own, Value after, bool along_an_axis) const {
+    const int ties = int{as_npp_};
+    const int stays = (int{own > before} | (int{own == before} & ties)) &
+                      (int{own > after} | (int{own == after} & (ties | int{along_an_axis})));
     const Value thinned = stays != 0 ? own : 0;
     return int{thinned > low_} + int{thinned > high_};
   }
@@ -140,6 +132,7 @@ class RidgeRules {
   Value high_;
   bool adds_;
   bool as_npp_;
+  int compares_sums_;
 };
 
 template <>

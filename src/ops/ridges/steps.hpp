@@ -1,4 +1,4 @@
-// The general method for ridges: each pixel works out its own gradient and its eight neighbours'.
+// The general method for ridges: each pixel works out its own gradient and two neighbours'.
 #pragma once
 
 #include "core/steps/numbers.hpp"
@@ -18,7 +18,7 @@ struct GradeOfPixel {
         return static_cast<Value>(number_under(job.stencil, {x + inset + i, y + inset + j, item, channel}));
       };
       const Slope<Value> slope = job.side() == 3 ? rules.template slope<3>(at) : rules.template slope<5>(at);
-      if (channel == 0 || rules.steepness(slope) > rules.steepness(best)) best = slope;
+      if (channel == 0 || rules.is_steeper(slope, best)) best = slope;
     }
     return best;
   }
@@ -31,7 +31,11 @@ struct GradeOfPixel {
       const bool counts = rules.replicates() || (x == place.x + i && y == place.y + j);
       return counts ? rules.strength(slope_at(x, y, place.item)) : 0;
     };
-    return rules.grade(rules.template direction<int>(slope_at(place.x, place.y, place.item)), strength_at);
+    const Slope<Value> slope = slope_at(place.x, place.y, place.item);
+    const int direction = rules.template direction<int>(slope);
+    const int i = direction == Ridges::vertical ? 0 : direction == Ridges::rising ? -1 : 1;
+    const int j = direction == Ridges::horizontal ? 0 : 1;
+    return rules.grade(strength_at(-i, -j), rules.strength(slope), strength_at(i, j), i * j == 0);
   }
 
   Ridges job;

@@ -113,22 +113,19 @@ class BlockOfMeans {
   float totals_[4 * rows];
 };
 
-/// `table` is room for each cell's nearness.
+/// `table` is room for each cell's nearness. `falloff` is the job's, which a kernel would convert again for each cell.
 template <int Joint, Norm Distance>
-__global__ __launch_bounds__(bilateral_tile.threads,
-                             3) void bilateral_of_tile(const __grid_constant__ Tiling tiling,
-                                                       const __grid_constant__ BilateralMean job,
-                                                       const __grid_constant__ CellParameter mask,
-                                                       const __grid_constant__ Planes table) {
+__global__ __launch_bounds__(bilateral_tile.threads, Joint == 1 ? 3 : 2) void bilateral_of_tile(
+    const __grid_constant__ Tiling tiling, const __grid_constant__ BilateralMean job,
+    const __grid_constant__ CellParameter mask, const __grid_constant__ Planes table, float falloff) {
   for_each_joint_task(round_up(tiling.window_width, 4), tiling.window_height, [&](int i, int j) {
     *cell_of<float>(table, i, j) = i < tiling.window_width ? static_cast<float>(job.nearness(mask.get(), i, j, 1)) : 1;
   });
   const Tile tile(tiling);
-  load_floats(tile);
+  load_floats(tiling, tile);
 
   constexpr int rows = rows_for(Joint);
   const Patch outputs = tile.outputs();
-  const auto falloff = static_cast<float>(job.range_falloff);
   const int first = Joint == 1 ? static_cast<int>(threadIdx.y) : 0;
   const auto task = [&](int across, int down) {
     BlockOfMeans<Joint, Distance> block(tiling, 4 * across, rows * down, first);
@@ -163,7 +160,7 @@ bool bilateral_in_tiles(const BilateralMean& job, Call& call) {
                       : job.joint_channels == 3
                           ? (adds ? bilateral_of_tile<3, Norm::l1> : bilateral_of_tile<3, Norm::l2>)
                           : (adds ? bilateral_of_tile<4, Norm::l1> : bilateral_of_tile<4, Norm::l2>);
-  launch_tiles(call, kernel, *tiling, job, CellParameter(call, job.mask), table);
+  launch_tiles(call, kernel, *tiling, job, CellParameter(call, job.mask), table, static_cast<float>(job.range_falloff));
   return true;
 }
 

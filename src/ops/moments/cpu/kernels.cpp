@@ -17,18 +17,18 @@ template <class Formula, class Sum>
 #pragma GCC ivdep
   for (std::int64_t i = 0; i < count; ++i) {
     const auto terms = Formula::terms_of(first[i], second[i]);
-    for (int k = 0; k < Formula::terms; ++k) lanes[i * Formula::terms + k] = terms[k];
+    for (int k = 0; k < Formula::terms; ++k) lanes[k * count + i] = terms[k];
   }
 }
 
 /// The first results take the centres' place.
 template <class Formula, class Sum, class Real>
-[[gnu::flatten]] void finish(const Formula formula, const Sum* lanes, Real cells, Real* centres, Real* second_results,
-                             std::int64_t count) {
+[[gnu::flatten]] void finish(const Formula formula, const Sum* lanes, std::int64_t stride, Real cells, Real* centres,
+                             Real* second_results, std::int64_t count) {
 #pragma GCC ivdep
   for (std::int64_t i = 0; i < count; ++i) {
     std::array<Real, Formula::terms> sums;
-    for (int k = 0; k < Formula::terms; ++k) sums[k] = static_cast<Real>(lanes[i * Formula::terms + k]);
+    for (int k = 0; k < Formula::terms; ++k) sums[k] = static_cast<Real>(lanes[k * stride + i]);
     const auto results = formula.finish(sums, cells, centres[i]);
     centres[i] = results.front();
     if constexpr (Formula::outputs == 2) second_results[i] = results.back();
@@ -43,8 +43,8 @@ constexpr MomentKernels kernels_in() {
           [](const Rows& inputs, std::byte* lanes, std::int64_t count) {
             take_terms<Formula>(inputs.as<Sum>(0), inputs.as<Sum>(1), reinterpret_cast<Sum*>(lanes), count);
           },
-          [](const Moments& job, const std::byte* lanes, const Rows& results, std::int64_t count) {
-            finish(std::get<Formula>(job.formula), reinterpret_cast<const Sum*>(lanes),
+          [](const Moments& job, const std::byte* lanes, std::int64_t stride, const Rows& results, std::int64_t count) {
+            finish(std::get<Formula>(job.formula), reinterpret_cast<const Sum*>(lanes), stride,
                    static_cast<Real>(job.stencil.window.area()), results.as<Real>(0), results.as<Real>(1), count);
           }};
 }

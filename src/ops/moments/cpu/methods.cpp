@@ -1,4 +1,4 @@
-// The CPU's methods for moments. `blocks` hands each sample's terms to a `WindowReduction`, as neighbouring lanes.
+// The CPU's methods for moments. `blocks` lays a row of each term end to end, and a `WindowReduction` sums them as one.
 // Limited by the traffic of those rows in the cache.
 #include <optional>
 
@@ -23,7 +23,7 @@ void repeat_channel(const ConstView& image, int channels, Type lanes, std::byte*
   });
 }
 
-void sum_tile(const Moments& job, const MomentKernels& kernels, const WindowReduction& window, const ThreadTile& tile) {
+void sum_tile(const Moments& job, const MomentKernels& kernels, const ThreadTile& tile) {
   const int channels = job.stencil.src.channels;
   Stencil first = job.stencil;
   first.result = kernels.results;
@@ -42,6 +42,7 @@ void sum_tile(const Moments& job, const MomentKernels& kernels, const WindowRedu
   const Rows results(2, writer.bytes());
 
   const auto load = [&](std::int64_t j, std::byte* lanes) {
+    if (kernels.terms == 1) return read_as(kernels.sums, reader, j, lanes);
     read_as(kernels.sums, reader, j, inputs[0]);
     if (second_reader) {
       read_as(kernels.sums, *second_reader, j, inputs[1]);
@@ -55,20 +56,22 @@ void sum_tile(const Moments& job, const MomentKernels& kernels, const WindowRedu
                   results[0], tile.width * centres.channels);
       repeat_channel(centres, channels, kernels.results, results[0], tile.width);
     }
-    kernels.finish(job, sums, results, writer.samples());
+    kernels.finish(job, sums, reader.samples(), results, writer.samples());
     writer.write(y, results[0]);
     if (second_writer) second_writer->write(y, results[1]);
   };
-  window.run(tile, load, store);
+  ThreadTile of_all_terms = tile;
+  of_all_terms.width += (kernels.terms - 1) * reader.samples() / channels;
+  WindowReduction(job.stencil, {}, Reduction::sum, kernels.sums).run(of_all_terms, load, store);
 }
 
 Fit fit_blocks(const Moments& /*job*/, const Call& /*call*/) { return fit_if(has_simd()); }
 
 bool moments_by_blocks(const Moments& job, Call& call) {
   const MomentKernels kernels = kernels_for(job);
-  const WindowReduction window(job.stencil, {}, Reduction::sum, kernels.sums, kernels.terms);
-  return for_each_tile_if_room(call, job.stencil, window.tiling(),
-                               [&](const ThreadTile& tile) { sum_tile(job, kernels, window, tile); });
+  const ThreadTiling tiling = WindowReduction(job.stencil, {}, Reduction::sum, kernels.sums, kernels.terms).tiling();
+  return for_each_tile_if_room(call, job.stencil, tiling,
+                               [&](const ThreadTile& tile) { sum_tile(job, kernels, tile); });
 }
 
 }  // namespace

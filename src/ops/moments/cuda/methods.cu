@@ -1,5 +1,5 @@
 // The GPU's methods for moments. In `fused`, each thread sums runs of windows down one column, straight from the image
-// into shared memory. The threads then sum runs along the rows, and finish them. Limited by instructions.
+// into shared memory. The threads then sum along the rows, and finish blocks of outputs. Limited by instructions.
 #include "cuda/float_tile.cuh"
 #include "cuda/processor.cuh"
 #include "ops/moments/steps.hpp"
@@ -9,192 +9,232 @@ namespace tamis::detail {
 namespace gpu {
 namespace {
 
-/// The sums of `Run` neighbouring windows along a line. Each is its own end of the first cells, the cells that they all
-/// share, and its own start of the last cells, so nothing is subtracted.
-template <int Run, int Terms, class Sum>
-struct RunOfSums {
-  using Cell = std::array<Sum, Terms>;
-
-  /// `load(first, count, cells)` gives the terms of `count` cells, up to `Run`. It may leave anything in the rest.
-  template <class Load>
-  __device__ RunOfSums(int length, Load load) {
-    Cell cells[Run];
-    if (length < Run - 1) {
-#pragma unroll 1
-      for (int first = 0; first < length; ++first) {
-        load(first, Run, cells);
+/// The sums of `Run` neighbouring windows of `length` along a line, where `cell(i)` has the terms of cell i. Each is
+/// its own end of the first cells, the cells that they all share, and its own start of the last, so nothing is
+/// subtracted.
+template <int Run, class Terms, class Cell>
+__device__ void sum_run(int length, Cell cell, Terms* sums) {
+  const auto add = [](Terms& to, const Terms& terms) -> const Terms& {
 #pragma unroll
-        for (int n = 0; n < Run; ++n) add(sums[n], cells[n]);
-      }
-      return;
-    }
-    Cell so_far{};
-#pragma unroll 1
-    for (int first = Run - 1; first < length; first += Run) {
-      load(first, min(length - first, Run), cells);
-#pragma unroll
-      for (int n = 0; n < Run; ++n) {
-        if (first + n < length) add(so_far, cells[n]);
-      }
-    }
-    load(0, Run - 1, cells);
-    sums[Run - 1] = so_far;
-#pragma unroll
-    for (int n = Run - 2; n >= 0; --n) sums[n] = add(so_far, cells[n]);
-    load(length, Run - 1, cells);
-#pragma unroll
-    for (int n = 1; n < Run; ++n) add(sums[n], n == 1 ? so_far = cells[0] : add(so_far, cells[n - 1]));
-  }
-
-  static __device__ const Cell& add(Cell& to, const Cell& terms) {
-#pragma unroll
-    for (int k = 0; k < Terms; ++k) to[k] += terms[k];
+    for (std::size_t k = 0; k < to.size(); ++k) to[k] += terms[k];
     return to;
+  };
+  if (length < Run - 1) {
+#pragma unroll
+    for (int n = 0; n < Run; ++n) sums[n] = {};
+#pragma unroll 1
+    for (int i = 0; i < length; ++i) {
+#pragma unroll
+      for (int n = 0; n < Run; ++n) add(sums[n], cell(i + n));
+    }
+    return;
   }
+  Terms so_far{};
+#pragma unroll(Run / 2)
+  for (int i = Run - 1; i < length; ++i) add(so_far, cell(i));
+  sums[Run - 1] = so_far;
+#pragma unroll
+  for (int n = Run - 2; n >= 0; --n) sums[n] = add(so_far, cell(n));
+#pragma unroll
+  for (int n = 1; n < Run; ++n) add(sums[n], n == 1 ? so_far = cell(length) : add(so_far, cell(length + n - 1)));
+}
 
-  Cell sums[Run] = {};
-};
-
-/// One channel of one column of the endless image that a border makes.
+/// One channel of one column of the endless image that a border makes, from `top` down.
 class Column {
  public:
-  __device__ Column(const ConstView& image, const Place& place, Border border, double border_value)
-      : image_(image), place_(place), border_(border), border_value_(border_value) {
-    place_.x = map_index(place.x, image.size.width, border);
-    place_.channel = min(place.channel, image.channels - 1);
+  __device__ Column(const ConstView& image, const Place& top, Border border, double border_value)
+      : image_(image), top_(top.y), border_(border), border_value_(border_value) {
+    const std::int64_t x = map_index(top.x, image.size.width, border);
+    const std::int64_t sample = x * image.channels + min(top.channel, image.channels - 1);
+    samples_ = x < 0 ? nullptr : row_of<const std::byte>(image, 0, top.item) + sample * bytes_of(image.type);
   }
 
-  /// Up to `Count` samples from `row` on, all of whose loads are in flight at once unless they cross the image's edge.
-  template <int Count, class Sum>
-  __device__ void load(int row, int count, Sum (&samples)[Count]) const {
-    const std::int64_t y = place_.y + row;
-    if (place_.x >= 0 && y >= 0 && y + count <= image_.size.height) {
-      const BlockPlace<Count, 1> block{
-          place_.x * image_.channels + place_.channel, y, place_.item, 1, Point{0, 1}, count};
-      return block.in(image_).load(samples);
-    }
-#pragma unroll
-    for (int n = 0; n < Count; ++n)
-      samples[n] =
-          static_cast<Sum>(number_at(image_, {place_.x, y + n, place_.item, place_.channel}, border_, border_value_));
+  [[nodiscard]] __device__ __noinline__ double any_sample(int row) const {
+    const std::int64_t y = border_index(top_ + row, image_.size.height, border_);
+    return samples_ == nullptr || y < 0 ? border_value_ : load_number(image_.type, samples_ + y * image_.row_stride);
+  }
+
+  /// Whether `reader` can read so many rows: they are in the image, and 32 bits hold its stride.
+  [[nodiscard]] __device__ bool is_plain(int rows) const {
+    return samples_ != nullptr && top_ >= 0 && top_ + rows <= image_.size.height &&
+           image_.row_stride == static_cast<int>(image_.row_stride);
+  }
+
+  template <class T, class Sum>
+  [[nodiscard]] __device__ auto reader() const {
+    return [first = samples_ + top_ * image_.row_stride, stride = static_cast<int>(image_.row_stride)](int row) {
+      const T* sample = nullptr;  // Left to itself, the compiler takes six instructions for this.
+      asm("mad.wide.s32 %0, %1, %2, %3;" : "=l"(sample) : "r"(row), "r"(stride), "l"(first));
+      return converted<Sum>(__ldg(sample));
+    };
   }
 
  private:
   const ConstView& image_;
-  Place place_;  // Its x is -1 beyond a constant border, and so stays beyond.
+  const std::byte* samples_;  // In the first row. Null beyond a constant border.
+  std::int64_t top_;
   Border border_;
   double border_value_;
 };
 
-/// A block's outputs, and the sums of the columns under their windows.
+/// A block's outputs: a few rows, and as many columns as leave a thread for each column under their windows.
 template <class Formula, class Sum>
 class Ribbon {
  public:
   static constexpr int run = run_for<Formula>;
   static constexpr int terms = Formula::terms;
-  static constexpr int rows = std::max(run, terms * sizeof(Sum) > 12 ? 8 : 16);
-  /// It is odd, so that `run` rows of neighbouring runs use all banks.
-  static constexpr int pitch = moment_columns + 1;
-  static constexpr int shared_bytes = terms * rows * pitch * sizeof(Sum);
-  using Sums = RunOfSums<run, terms, Sum>;
+  static constexpr int rows = std::max(run, terms * sizeof(Sum) > 8 ? 8 : 16);
+  /// The columns' sums have an odd pitch, so that neighbouring rows use different banks. The windows' are in vectors.
+  static constexpr int column_pitch = moment_columns + 1;
+  static constexpr int window_pitch = moment_columns + 16 / sizeof(Sum);
+  static constexpr int shared_bytes = terms * rows * window_pitch * sizeof(Sum);
+  using Terms = std::array<Sum, terms>;
 
   static constexpr int width_for(Size window) {
     return (moment_columns + 1 - static_cast<int>(window.width)) / 16 * 16;
   }
 
   /// The grid's x counts channels and then ribbons, and its z images.
-  explicit __device__ Ribbon(const MomentImages& job) : job_(job) {
-    const Stencil& stencil = job.stencil;
-    const int width = width_for(stencil.window);
-    const unsigned across = blockIdx.x / stencil.channels;
+  explicit __device__ Ribbon(const MomentImages& job) : job_(job), stencil_(job.stencil) {
+    const int width = width_for(stencil_.window);
+    const unsigned across = stencil_.channels == 1 ? blockIdx.x : blockIdx.x / stencil_.channels;
     outputs_ = {std::int64_t{across} * width, std::int64_t{blockIdx.y} * rows, blockIdx.z};
-    outputs_.columns = min(width, static_cast<int>(stencil.dst.size.width - outputs_.x));
-    outputs_.rows = min(rows, static_cast<int>(stencil.dst.size.height - outputs_.y));
-    outputs_.channel = static_cast<int>(blockIdx.x - across * stencil.channels);
+    outputs_.columns = min(width, static_cast<int>(stencil_.dst.size.width - outputs_.x));
+    outputs_.rows = min(rows, static_cast<int>(stencil_.dst.size.height - outputs_.y));
+    outputs_.channel = static_cast<int>(blockIdx.x - across * stencil_.channels);
   }
 
+  /// The usual types have loops of their own. The others, and the image's top and bottom, are read by calls.
   __device__ void sum_columns() const {
-    const Stencil& stencil = job_.stencil;
-    const int columns = outputs_.columns + static_cast<int>(stencil.window.width) - 1;
-    for (int x = static_cast<int>(threadIdx.x); x < columns; x += static_cast<int>(blockDim.x)) {
-      const Place top{outputs_.x + x + stencil.origin.x, outputs_.y + stencil.origin.y, outputs_.item,
-                      outputs_.channel};
-      const Column first(stencil.src, top, stencil.border, stencil.border_value);
-      const Column second(Formula::inputs == 2 ? job_.second : stencil.src, top, stencil.border,
-                          job_.second_border_value);
-#pragma unroll 1
-      for (int y = 0; y < outputs_.rows; y += run) {
-        const Sums down(static_cast<int>(stencil.window.height), [&](int row, int count, auto& cells) {
-          Sum a[run];
-          Sum b[run] = {};
-          first.load(y + row, count, a);
-          if constexpr (Formula::inputs == 2) second.load(y + row, count, b);
-#pragma unroll
-          for (int n = 0; n < run; ++n) cells[n] = Formula::terms_of(a[n], b[n]);
-        });
-#pragma unroll
-        for (int i = 0; i < run * terms; ++i) sum_at(x, y + i / terms, i % terms) = down.sums[i / terms][i % terms];
+    if (thread() >= outputs_.columns + stencil_.window.width - 1) return;
+    const Place top{outputs_.x + thread() + stencil_.origin.x, outputs_.y + stencil_.origin.y, outputs_.item,
+                    outputs_.channel};
+    const ConstView& other = Formula::inputs == 2 ? job_.second : stencil_.src;
+    const Column first(stencil_.src, top, stencil_.border, stencil_.border_value);
+    const Column second = Formula::inputs == 2 ? Column(other, top, stencil_.border, job_.second_border_value) : first;
+    const int height = rows + static_cast<int>(stencil_.window.height) - 1;
+    const auto sums_as = [&]<class A, class B>(A, B) {
+      if (stencil_.src.type != type_of<A> || other.type != type_of<B>) return false;
+      sum_down(first.reader<A, Sum>(), second.reader<B, Sum>());
+      return true;
+    };
+    const auto sums_as_any = [&]<class... T>(T... each) {
+      if constexpr (std::is_same_v<Formula, formulas::LineFit> &&
+                    std::is_same_v<Sum, double>) {  // A photograph guides floats.
+        if (sums_as(float{}, std::uint8_t{})) return true;
       }
+      return (sums_as(each, each) || ...);
+    };
+    if (first.is_plain(height) && second.is_plain(height) && std::apply(sums_as_any, UsualSamples<Formula, Sum>{}))
+      return;
+    sum_down([=](int row) { return static_cast<Sum>(first.any_sample(row)); },
+             [=](int row) { return static_cast<Sum>(second.any_sample(row)); });
+  }
+
+  /// In place. A thread takes as many outputs of one row as there are rows.
+  __device__ void sum_rows() const {
+    const int y = thread() % rows;
+    const int x = thread() - y;
+    const bool has_outputs = x < outputs_.columns && y < outputs_.rows;
+    Terms sums[rows];
+#pragma unroll
+    for (int n = 0; n < rows && has_outputs; n += run) {
+      const auto cell = [&](int i) {
+        Terms own;
+#pragma unroll
+        for (int k = 0; k < terms; ++k) own[k] = row_of_sums(k, y, column_pitch)[x + n + i];
+        return own;
+      };
+      sum_run<run>(static_cast<int>(stencil_.window.width), cell, sums + n);
+    }
+    __syncthreads();
+#pragma unroll
+    for (int i = 0; i < terms * rows / 4 && has_outputs; ++i) {
+      const int k = i % terms;
+      const int n = i / terms * 4;
+      four_at(k, x + n, y) = {{sums[n][k], sums[n + 1][k], sums[n + 2][k], sums[n + 3][k]}};
     }
   }
 
-  __device__ void finish_rows(const Formula& formula) const {
-    const int runs = ceil_div(outputs_.columns, run);
-    for_each_task(runs * run, ceil_div(outputs_.rows, run), [&](int index, int group) {
-      const int y = group * run + index % run;
-      if (y < outputs_.rows) finish_run(formula, index / run * run, y);
-    });
+  /// A thread takes four columns of a quarter of the rows.
+  __device__ void finish(const Formula& formula) const {
+    constexpr int share = rows / 4;
+    const int x = thread() % (moment_columns / 4) * 4;
+    const int y = thread() / (moment_columns / 4) * share;
+    if (x >= outputs_.columns || y >= outputs_.rows) return;
+    const auto block_in = [&](const auto& image) {
+      const std::int64_t sample = (outputs_.x + x) * image.channels + min(outputs_.channel, image.channels - 1);
+      const BlockPlace<share, 4> place{sample,
+                                       outputs_.y + y,
+                                       outputs_.item,
+                                       image.channels,
+                                       Point{0, 1},
+                                       outputs_.rows - y,
+                                       min(outputs_.columns - x, 4)};
+      return place.in(image);
+    };
+    Sum centres[4 * share] = {};
+    if constexpr (Formula::has_centre) block_in(job_.centres).load(centres);
+    const auto count = static_cast<Sum>(static_cast<int>(stencil_.window.area()));
+    Sum results[Formula::outputs][4 * share];
+#pragma unroll
+    for (int j = 0; j < share; ++j) {
+      Four<Sum> sums[terms];
+#pragma unroll
+      for (int k = 0; k < terms; ++k) sums[k] = four_at(k, x, y + j);
+#pragma unroll
+      for (int i = 0; i < 4; ++i) {
+        Terms own;
+#pragma unroll
+        for (int k = 0; k < terms; ++k) own[k] = sums[k].values[i];
+        const auto finished = formula.finish(own, count, centres[4 * j + i]);
+        results[0][4 * j + i] = finished.front();
+        results[Formula::outputs - 1][4 * j + i] = finished.back();
+      }
+    }
+    block_in(stencil_.dst).store(results[0], stencil_.rounding);
+    if constexpr (Formula::outputs == 2) block_in(job_.second_dst).store(results[1], stencil_.rounding);
   }
 
  private:
-  static __device__ Sum& sum_at(int x, int y, int term) { return shared_at<Sum>(0)[(term * rows + y) * pitch + x]; }
-
-  /// Four outputs from (x, y) of the ribbon on, in an image of dst's size.
-  template <class Void>
-  [[nodiscard]] __device__ SampleBlock<1, 4> four_in(const BasicView<Void>& image, int x, int y) const {
-    const std::int64_t sample = (outputs_.x + x) * image.channels + min(outputs_.channel, image.channels - 1);
-    const BlockPlace<1, 4> place{
-        sample, outputs_.y + y, outputs_.item, image.channels, Point{0, 1}, 1, min(outputs_.columns - x, 4)};
-    return place.in(image);
+  static __device__ int thread() { return static_cast<int>(threadIdx.x); }
+  static __device__ Sum* row_of_sums(int term, int y, int pitch) {
+    return shared_at<Sum>(0) + (term * rows + y) * pitch;
+  }
+  static __device__ Four<Sum>& four_at(int term, int x, int y) {
+    return *reinterpret_cast<Four<Sum>*>(row_of_sums(term, y, window_pitch) + x);
   }
 
-  __device__ void finish_run(const Formula& formula, int x, int y) const {
-    const Stencil& stencil = job_.stencil;
-    Sum centres[run / 4][4] = {};
-#pragma unroll
-    for (int n = 0; n < run && Formula::has_centre; n += 4) four_in(job_.centres, x + n, y).load(centres[n / 4]);
-    const Sums across(static_cast<int>(stencil.window.width), [&](int column, int count, auto& cells) {
+  template <class First, class Second>
+  __device__ void sum_down(First first, Second second) const {
+#pragma unroll 1
+    for (int y = 0; y < outputs_.rows; y += run) {
+      const auto cell = [&](int j) {
+        return Formula::terms_of(first(y + j), Formula::inputs == 2 ? second(y + j) : Sum{});
+      };
+      Terms sums[run];
+      sum_run<run>(static_cast<int>(stencil_.window.height), cell, sums);
 #pragma unroll
       for (int i = 0; i < run * terms; ++i)
-        cells[i / terms][i % terms] = i / terms < count ? sum_at(x + column + i / terms, y, i % terms) : 0;
-    });
-    const auto count = static_cast<Sum>(static_cast<int>(stencil.window.area()));
-#pragma unroll
-    for (int n = 0; n < run; n += 4) {
-      Sum results[Formula::outputs][4];
-#pragma unroll
-      for (int i = 0; i < 4; ++i) {
-        const auto own = formula.finish(across.sums[n + i], count, centres[n / 4][i]);
-        results[0][i] = own.front();
-        results[Formula::outputs - 1][i] = own.back();
-      }
-      four_in(stencil.dst, x + n, y).store(results[0], stencil.rounding);
-      if constexpr (Formula::outputs == 2) four_in(job_.second_dst, x + n, y).store(results[1], stencil.rounding);
+        row_of_sums(i % terms, y + i / terms, column_pitch)[thread()] = sums[i / terms][i % terms];
     }
   }
 
   const MomentImages& job_;
+  const Stencil& stencil_;
   Patch outputs_;
 };
 
 template <class Formula, class Sum>
 __global__ __launch_bounds__(moment_columns,
-                             sizeof(Sum) == 4 ? 3 : 2) void moments_of_ribbon(const __grid_constant__ MomentImages job,
+                             sizeof(Sum) == 4 ? 4 : 2) void moments_of_ribbon(const __grid_constant__ MomentImages job,
                                                                               const __grid_constant__ Formula formula) {
   const Ribbon<Formula, Sum> ribbon(job);
   ribbon.sum_columns();
   __syncthreads();
-  ribbon.finish_rows(formula);
+  ribbon.sum_rows();
+  __syncthreads();
+  ribbon.finish(formula);
 }
 
 template <class Sum, class Formula>

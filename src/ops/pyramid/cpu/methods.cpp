@@ -1,7 +1,7 @@
 // The CPU's methods for pyramids. `rows` weighs the columns and then the row, in plain loops that are compiled for each
-// SIMD target. Bytes stay in 16 bits. Limited by memory.
+// SIMD target. u8 and u16 stay whole numbers. Limited by memory.
+#include "cpu/epilogue.hpp"
 #include "cpu/processor.hpp"
-#include "cpu/row_reader.hpp"
 #include "cpu/row_writer.hpp"
 #include "ops/pyramid/steps.hpp"
 
@@ -20,76 +20,125 @@ template <class T, class Formula>
   for (std::int64_t i = 0; i < count; ++i) out[i] = formula(i);
 }
 
-/// Makes `count` pixels of `bytes` in `out`, from those at `source(x)`. It overruns them all.
-template <class Source>
-[[gnu::flatten]] void gather_pixels(std::byte* out, std::int64_t bytes, std::int64_t count, const Source source) {
-  constexpr std::int64_t at_once = 16;
-  if (bytes <= at_once) {
+/// Makes pixels of `bytes` in `out`, by taking `count` from each of the `rows` in turn, where they lie `step` apart. It
+/// overruns them all.
+template <std::size_t Count>
+void gather_pixels(const std::array<const std::byte*, Count> rows, std::int64_t step, std::int64_t count,
+                   std::byte* out, std::int64_t bytes) {
+  const auto copy = [&](auto size) {
 #pragma GCC unroll 4
-    for (std::int64_t x = 0; x < count; ++x) std::memcpy(out + x * bytes, source(x), at_once);
+    for (std::int64_t x = 0; x < count; ++x) {
+      for (const std::byte* row : rows) std::memcpy(std::exchange(out, out + bytes), row + x * step, size);
+    }
+  };
+  if (bytes <= 4) return copy(std::integral_constant<std::size_t, 4>{});
+  if (bytes <= 16) return copy(std::integral_constant<std::size_t, 16>{});
+  copy(bytes);
+}
+
+/// Weighs a column of 5 samples going down, or of 3 or 2 going up. `at(j)` is one.
+template <class Sum, std::size_t Count, class At>
+HWY_INLINE Sum sum_column(At at) {
+  constexpr bool widens = std::is_integral_v<decltype(at(0))> && !std::is_integral_v<Sum>;
+  using Column = Binomial<std::conditional_t<widens, int, Sum>>;
+  constexpr Sum scale = widens ? 1.0 / 16 : 1;
+  if constexpr (Count == 5) return scale * Column::down(at(0), at(1), at(2), at(3), at(4));
+  if constexpr (Count == 3) return scale * Column::on(at(0), at(1), at(2));
+  if constexpr (Count == 2) return scale * Column::between(at(0), at(1));
+}
+
+template <class T, class Sum, std::size_t Count>
+[[gnu::noinline]] void sum_rows(const std::array<const void*, Count> rows, Sum* sums, std::int64_t count) {
+  fill(sums, count, [=](std::int64_t i) {
+    return sum_column<Sum, Count>([&](std::size_t j) { return static_cast<const T*>(rows[j])[i]; });
+  });
+}
+
+/// The same for `pairs` of columns, whose sums go to two rows. Two integers are read as one, which needs no shuffle.
+template <class T, class Sum, std::size_t Count>
+[[gnu::noinline, gnu::flatten]] void sum_pairs(const std::array<const void*, Count> rows, Sum* even, Sum* odd,
+                                               std::int64_t pairs) {
+  if constexpr (std::is_integral_v<T>) {
+    static_assert(std::endian::native == std::endian::little);
+    using Pair = std::conditional_t<std::is_signed_v<T>, std::int32_t, Unsigned<2 * sizeof(T)>>;
+    constexpr int bits = 8 * sizeof(T);
+#pragma GCC ivdep
+    for (std::int64_t i = 0; i < pairs; ++i) {
+      Pair both[Count];
+      for (std::size_t j = 0; j < Count; ++j)
+        std::memcpy(&both[j], static_cast<const T*>(rows[j]) + 2 * i, sizeof(Pair));
+      even[i] =
+          sum_column<Sum, Count>([&](std::size_t j) -> Pair { return static_cast<Pair>(both[j] << bits) >> bits; });
+      odd[i] = sum_column<Sum, Count>([&](std::size_t j) -> Pair { return both[j] >> bits; });
+    }
   } else {
-    for (std::int64_t x = 0; x < count; ++x) std::memcpy(out + x * bytes, source(x), bytes);
+    constexpr std::int64_t at_once = 64;
+    Sum sums[2 * at_once];
+    for (std::int64_t first = 0; first < pairs; first += at_once) {
+      const std::int64_t count = std::min(at_once, pairs - first);
+      fill(sums, 2 * count, [=](std::int64_t i) {
+        return sum_column<Sum, Count>([&](std::size_t j) { return static_cast<const T*>(rows[j])[2 * first + i]; });
+      });
+#pragma GCC ivdep
+      for (std::int64_t i = 0; i < count; ++i) even[first + i] = sums[2 * i], odd[first + i] = sums[2 * i + 1];
+    }
   }
 }
 
-/// A tile's rows are read and written as `Lane`s.
+/// A tile's results are `Lane`s. It reads src where it lies, since to copy rows would take as long as to weigh them.
 template <class Lane>
 class Resampler {
  public:
-  using Sum = std::conditional_t<std::is_integral_v<Lane>, std::uint16_t, Lane>;
+  using Sum = std::conditional_t<std::is_integral_v<Lane>, Unsigned<2 * sizeof(Lane)>, Lane>;
   using Weights = Binomial<Sum>;
 
-  /// `centres` are the pixels of src that the tile's windows lie on.
-  Resampler(const PyramidStep& job, const ThreadTile& tile, const ThreadTile& centres)
-      : stencil_(with_lanes(job.stencil)),
+  /// The tile's windows lie on `centres` columns of src, from `first` on.
+  Resampler(const PyramidStep& job, const ThreadTile& tile, std::int64_t first, std::int64_t centres)
+      : job_(job),
+        stencil_(with_lanes(job.stencil)),
         tile_(tile),
+        first_(first),
         centres_(centres),
         channels_(stencil_.src.channels),
-        reader_(stencil_, centres),
+        samples_((centres + stencil_.window.width - 1) * channels_),
         writer_(stencil_, tile),
-        ring_(stencil_.window.height, reader_.samples() * sizeof(Lane)),
-        work_(4, std::max(reader_.samples(), (tile.width + 2) * channels_) * sizeof(Sum)) {}
+        work_(4, (job.goes_up ? 2 : 1) * samples_ * sizeof(Sum)),
+        converted_(is_tuned(stencil_.src.type) || stencil_.src.type == type_of<Sum> ? 0 : 5, samples_ * sizeof(Sum)),
+        constant_(stencil_.border == Border::constant ? 1 : 0, samples_ * size_of(stencil_.src.type)) {
+    if (stencil_.border != Border::constant) return;
+    dispatch(stencil_.src.type,
+             [&]<class T>() { std::fill_n(constant_.as<T>(), samples_, to_sample<T>(stencil_.border_value)); });
+  }
 
-  void go_down() {
+  void go_down() const {
     const std::int64_t gap = channels_;
     const Sum* sums = work_.as<Sum>(0);
-    const auto across = [=, result = result_of()](std::int64_t i, std::int64_t step) {
-      return result(Weights::down(sums[i], sums[i + step], sums[i + 2 * step], sums[i + 3 * step], sums[i + 4 * step]));
-    };
+    const Sum* odd = work_.as<Sum>(3);
+    const auto result = result_of();
     for (std::int64_t y = 0; y < tile_.height; ++y) {
-      const std::array rows{row(2 * y), row(2 * y + 1), row(2 * y + 2), row(2 * y + 3), row(2 * y + 4)};
-      fill(work_.as<Sum>(0), reader_.samples(),
-           [=](std::int64_t i) { return Weights::down(rows[0][i], rows[1][i], rows[2][i], rows[3][i], rows[4][i]); });
+      sum_columns<5>(2 * (tile_.y + y) - 2);
       if (gap == 1) {
-        fill(work_.as<Lane>(1), tile_.width, [=](std::int64_t x) { return across(2 * x, 1); });
+        fill(work_.as<Lane>(1), tile_.width, [=](std::int64_t x) {
+          return result(Weights::down(sums[x], odd[x], sums[x + 1], odd[x + 1], sums[x + 2]));
+        });
       } else {  // To weigh the odd pixels too costs less than to step over them.
-        fill(work_.as<Lane>(2), centres_.width * gap, [=](std::int64_t i) { return across(i, gap); });
-        gather_pixels(work_[1], pixel_bytes(), tile_.width,
-                      [all = work_[2], step = 2 * pixel_bytes()](std::int64_t x) { return all + x * step; });
+        fill(work_.as<Lane>(2), centres_ * gap, [=](std::int64_t i) {
+          return result(Weights::down(sums[i], sums[i + gap], sums[i + 2 * gap], sums[i + 3 * gap], sums[i + 4 * gap]));
+        });
+        gather_pixels<1>({work_[2]}, 2 * pixel_bytes(), tile_.width, work_[1], pixel_bytes());
       }
       writer_.write(y, work_[1]);
     }
   }
 
-  void go_up() {
-    const Size src = stencil_.src.size;
-    auto* sums = work_.as<Sum>(0);
+  void go_up() const {
     for (std::int64_t y = 0; y < tile_.height; ++y) {
-      const std::int64_t output = tile_.y + y < 2 * src.height ? tile_.y + y : tile_.y + y - 2;
-      const std::int64_t j = output / 2 - centres_.y;
-      const Lane* above = row(j);
-      const Lane* own = row(j + 1);
-      const Lane* below = output / 2 + 1 < src.height ? row(j + 2) : own;
-      if (output % 2 == 0)
-        fill(sums, reader_.samples(), [=](std::int64_t i) { return Weights::on(above[i], own[i], below[i]); });
-      else
-        fill(sums, reader_.samples(), [=](std::int64_t i) { return Weights::between(own[i], below[i]); });
-      if (centres_.x + centres_.width == src.width)
-        std::copy_n(sums + centres_.width * channels_, channels_, sums + (centres_.width + 1) * channels_);
-      spread(sums);
-      std::byte* end = work_[1] + 2 * centres_.width * pixel_bytes();
+      const std::int64_t output = tile_.y + y < 2 * stencil_.src.size.height ? tile_.y + y : tile_.y + y - 2;
+      output % 2 == 0 ? sum_columns<3>(output / 2 - 1) : sum_columns<2>(output / 2);
+      spread(work_.as<Sum>(0));
+      std::byte* end = work_[1] + 2 * centres_ * pixel_bytes();
       std::memcpy(end, end - pixel_bytes(), pixel_bytes());
-      writer_.write(y, work_[1] + (tile_.x - 2 * centres_.x) * pixel_bytes());
+      writer_.write(y, work_[1] + (tile_.x - 2 * first_) * pixel_bytes());
     }
   }
 
@@ -101,18 +150,57 @@ class Resampler {
 
   [[nodiscard]] std::int64_t pixel_bytes() const { return channels_ * sizeof(Lane); }
 
-  /// Rows are asked for in order, give or take a window's height.
-  const Lane* row(std::int64_t j) {
-    for (; read_ <= j; ++read_) reader_.read(read_, type_of<Lane>, ring_.cyclic(read_));
-    return reinterpret_cast<const Lane*>(ring_.cyclic(j));
+  /// Weighs `Count` rows from `top` on into `work_[0]`: the columns in src together, and those beyond it one by one.
+  /// Going down with one channel, the odd columns go into `work_[3]` instead.
+  template <std::size_t Count>
+  void sum_columns(std::int64_t top) const {
+    const ConstView& src = stencil_.src;
+    const bool splits = Count == 5 && channels_ == 1;
+    const std::int64_t left = first_ + stencil_.origin.x;
+    const std::int64_t end = left + samples_ / channels_;
+    for (std::int64_t x = left, count = 0; x < end; x += count) {
+      count = x >= 0 && x < src.size.width ? std::min(end, src.size.width) - x : 1;
+      if (splits && count > 1) count -= count % 2;
+      const std::int64_t column = job_.index_of(x, src.size.width);
+      std::array<const void*, Count> rows;
+      for (std::size_t j = 0; j < Count; ++j) {
+        const std::int64_t y = job_.index_of(top + j, src.size.height);
+        rows[j] = column < 0 || y < 0 ? constant_[0] : src.row(y, tile_.item) + column * src.pixel_bytes();
+      }
+      const std::int64_t at = x - left;
+      Sum* sums = splits ? work_.as<Sum>(at % 2 == 0 ? 0 : 3) + at / 2 : work_.as<Sum>(0) + at * channels_;
+      with_samples(rows, count * channels_, [&]<class T>() HWY_ATTR {
+        if constexpr (Count == 5) {
+          if (splits && count > 1) return sum_pairs<T>(rows, sums, work_.as<Sum>(3) + at / 2, count / 2);
+        }
+        sum_rows<T>(rows, sums, count * channels_);
+      });
+    }
+  }
+
+  /// Calls `use<T>()` with the type of the `count` samples in `rows`, which are first converted if it is a rare one.
+  template <std::size_t Count, class Use>
+  void with_samples(std::array<const void*, Count>& rows, std::int64_t count, Use use) const {
+    const Type type = stencil_.src.type;
+    if constexpr (std::is_integral_v<Lane>) {
+      use.template operator()<Lane>();
+    } else if (is_tuned(type)) {
+      dispatch_tuned(type, use);
+    } else {
+      for (std::size_t j = 0; j < Count && type != type_of<Sum>; ++j) {
+        convert_row(type, rows[j], type_of<Sum>, converted_[j], count);
+        rows[j] = converted_[j];
+      }
+      use.template operator()<Sum>();
+    }
   }
 
   /// What makes a lane of a sum along both axes.
   [[nodiscard]] auto result_of() const {
-    const std::uint16_t rounds = stencil_.rounding == Rounding::nearest_even ? 1 : 0;
-    return [rounds, bias = static_cast<std::uint16_t>(127 * rounds)](Sum sum) -> Lane {
+    const Sum rounds = stencil_.rounding == Rounding::nearest_even ? 1 : 0;
+    return [rounds, bias = static_cast<Sum>(127 * rounds)](Sum sum) -> Lane {
       if constexpr (std::is_integral_v<Lane>)
-        return static_cast<std::uint16_t>(sum + bias + (sum >> 8 & rounds)) >> 8;
+        return static_cast<Sum>(sum + bias + (sum >> 8 & rounds)) >> 8;
       else
         return sum;
     };
@@ -127,7 +215,7 @@ class Resampler {
     const auto between = [=](std::int64_t i, std::int64_t step) {
       return result(Weights::between(sums[i + step], sums[i + 2 * step]));
     };
-    const std::int64_t count = centres_.width;
+    const std::int64_t count = centres_;
     const std::int64_t gap = channels_;
     if (gap == 1) {
       Lane* out = work_.as<Lane>(1);
@@ -137,37 +225,34 @@ class Resampler {
     }
     fill(work_.as<Lane>(2), count * gap, [=](std::int64_t i) { return on(i, gap); });
     fill(work_.as<Lane>(3), count * gap, [=](std::int64_t i) { return between(i, gap); });
-    gather_pixels(work_[1], pixel_bytes(), 2 * count,
-                  [even = work_[2], odd = work_[3], step = pixel_bytes()](std::int64_t x) {
-                    return (x % 2 == 0 ? even : odd) + (x >> 1) * step;
-                  });
+    gather_pixels<2>({work_[2], work_[3]}, pixel_bytes(), count, work_[1], pixel_bytes());
   }
 
+  const PyramidStep& job_;
   Stencil stencil_;
   ThreadTile tile_;
-  ThreadTile centres_;
+  std::int64_t first_;
+  std::int64_t centres_;
   std::int64_t channels_;
-  RowReader reader_;
+  std::int64_t samples_;  // In the columns under the windows.
   RowWriter writer_;
-  Rows ring_;
-  Rows work_;  // The sums of the columns, the results, and two rows on the way from one to the other.
-  std::int64_t read_ = 0;
+  Rows work_;  // The sums of those columns, the results, and two rows on the way from one to the other.
+  Rows converted_;
+  Rows constant_;
 };
 
 template <class Lane>
 void resample_in(const PyramidStep& job, const ThreadTile& tile) {
-  if (!job.goes_up) {
-    const ThreadTile centres{{2 * tile.x, 2 * tile.y, 2 * tile.width - 1, 2 * tile.height - 1}, tile.item};
-    return Resampler<Lane>(job, tile, centres).go_down();
-  }
-  const Size src = job.stencil.src.size;
-  const Point first{std::min(tile.x / 2, src.width - 1), std::min(tile.y / 2, src.height - 1)};
-  const Point end{std::min(ceil_div(tile.x + tile.width, 2), src.width), ceil_div(tile.y + tile.height, 2)};
-  Resampler<Lane>(job, tile, {{first.x, first.y, end.x - first.x, end.y - first.y}, tile.item}).go_up();
+  if (!job.goes_up) return Resampler<Lane>(job, tile, 2 * tile.x, 2 * tile.width - 1).go_down();
+  const std::int64_t width = job.stencil.src.size.width;
+  const std::int64_t first = std::min(tile.x / 2, width - 1);
+  Resampler<Lane>(job, tile, first, std::min(ceil_div(tile.x + tile.width, 2), width) - first).go_up();
 }
 
 void resample_tile(const PyramidStep& job, const ThreadTile& tile) {
-  if (job.stencil.src.type == Type::u8 && job.stencil.dst.type == Type::u8) return resample_in<std::uint8_t>(job, tile);
+  const Type type = job.stencil.src.type;
+  if (type == job.stencil.dst.type && type == Type::u8) return resample_in<std::uint8_t>(job, tile);
+  if (type == job.stencil.dst.type && type == Type::u16) return resample_in<std::uint16_t>(job, tile);
   (job.computes_in_floats() ? resample_in<float> : resample_in<double>)(job, tile);
 }
 

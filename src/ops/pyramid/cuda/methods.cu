@@ -42,7 +42,7 @@ __global__ __launch_bounds__(max_threads, 4) void down_of_tile(const __grid_cons
   if constexpr (is_whole)
     tile.load_lanes<Lane>();
   else
-    load_floats(tile);
+    load_floats(tiling, tile);
   const Patch centres = tile.outputs();
   const Patch outputs{centres.x / 2, centres.y / 2, centres.item, ceil_div(centres.columns, 2),
                       ceil_div(centres.rows, 2)};
@@ -64,7 +64,7 @@ __global__ __launch_bounds__(max_threads, 4) void down_of_tile(const __grid_cons
 __global__ __launch_bounds__(max_threads, 4) void up_of_tile(const __grid_constant__ Tiling tiling,
                                                              const __grid_constant__ View dst) {
   const Tile tile(tiling);
-  load_floats(tile);
+  load_floats(tiling, tile);
   const Patch centres = tile.outputs();
   const Patch outputs{2 * centres.x, 2 * centres.y, centres.item,
                       static_cast<int>(min(dst.size.width - 2 * centres.x, std::int64_t{2} * centres.columns)),

@@ -13,31 +13,38 @@
 HWY_BEFORE_NAMESPACE();
 namespace tamis::detail::cpu::HWY_NAMESPACE {
 
-/// The slopes of one channel, whose rows are `offset` on from those in `window`. Unless it is the `First`, they replace
-/// only those that are less steep.
+template <class Value>
+struct SlopeRow {
+  Value* xs;
+  Value* ys;
+};
+
+/// The slopes of one channel, whose rows are `offset` on from those in `window`. Unless it is the `First`, they are
+/// taken only where they are steeper than those `so_far`.
 template <int Side, bool First, class Value>
-[[gnu::flatten]] void take_slopes(const RidgeRules<Value> rules, const Value* const* window, std::int64_t offset,
-                                  Value* xs, Value* ys, std::int64_t count) {
+[[gnu::flatten, gnu::noinline]] void take_slopes(const RidgeRules<Value> rules, const Value* const* window,
+                                                 std::int64_t offset, SlopeRow<Value> so_far, SlopeRow<Value> steepest,
+                                                 std::int64_t count) {
   const Value* rows[Side];
   for (int j = 0; j < Side; ++j) rows[j] = window[j] + offset + Side / 2;
 #pragma GCC ivdep
   for (std::int64_t x = 0; x < count; ++x) {
     const Slope<Value> slope = rules.template slope<Side>([&](int i, int j) { return rows[Side / 2 + j][x + i]; });
-    const Slope<Value> best{xs[x], ys[x]};
-    const bool wins = First || rules.steepness(slope) > rules.steepness(best);
-    xs[x] = wins ? slope.x : best.x;
-    ys[x] = wins ? slope.y : best.y;
+    const Slope<Value> best{so_far.xs[x], so_far.ys[x]};
+    const bool wins = First || rules.is_steeper(slope, best);
+    steepest.xs[x] = wins ? slope.x : best.x;
+    steepest.ys[x] = wins ? slope.y : best.y;
   }
 }
 
-/// In place: xs become strengths, and ys directions.
 template <class Value>
-[[gnu::flatten]] void to_polar(const RidgeRules<Value> rules, Value* xs, Value* ys, std::int64_t count) {
+[[gnu::flatten]] void to_polar(const RidgeRules<Value> rules, SlopeRow<Value> slopes, Value* strengths,
+                               Value* directions, std::int64_t count) {
 #pragma GCC ivdep
   for (std::int64_t x = 0; x < count; ++x) {
-    const Slope<Value> slope{xs[x], ys[x]};
-    xs[x] = rules.strength(slope);
-    ys[x] = rules.template direction<Value>(slope);
+    const Slope<Value> slope{slopes.xs[x], slopes.ys[x]};
+    strengths[x] = rules.strength(slope);
+    directions[x] = rules.template direction<Value>(slope);
   }
 }
 
@@ -46,8 +53,23 @@ template <class Value>
 [[gnu::flatten]] void grade_row(const RidgeRules<Value> rules, const std::array<const Value*, 3> strengths,
                                 const Value* directions, std::uint8_t* grades, std::int64_t count) {
 #pragma GCC ivdep
-  for (std::int64_t x = 0; x < count; ++x)
-    grades[x] = rules.grade(directions[x + 1], [&](int i, int j) { return strengths[1 + j][x + 1 + i]; });
+  for (std::int64_t x = 0; x < count; ++x) {
+    using Bits = Key<Value>;
+    const auto at = [&](int i, int j) { return strengths[1 + j][x + 1 + i]; };
+    const auto is = [&](Ridges::Direction direction) {
+      return Bits{directions[x + 1] == static_cast<Value>(direction)};
+    };
+    // A choice by masks, since one by branches would not vectorise.
+    const auto neighbour = [&](int sign) {
+      const auto along = [&](Ridges::Direction direction, Value strength) {
+        return -is(direction) & bits_as<Bits>(strength);
+      };
+      return bits_as<Value>(along(Ridges::horizontal, at(sign, 0)) | along(Ridges::falling, at(sign, sign)) |
+                            along(Ridges::vertical, at(0, sign)) | along(Ridges::rising, at(-sign, sign)));
+    };
+    grades[x] =
+        rules.grade(neighbour(-1), at(0, 0), neighbour(1), (is(Ridges::horizontal) | is(Ridges::vertical)) != 0);
+  }
 }
 
 template <int Side, class Value>
@@ -58,6 +80,7 @@ void ridges_in(const Ridges& job, const ThreadTile& tile) {
   PlaneRing ring(job.stencil, tile, type_of<Value>, true);
   const Rows strengths(4, count * sizeof(Value));  // Three take turns, and the last stays 0.
   const Rows directions(3, count * sizeof(Value));
+  const Rows slopes(4, count * sizeof(Value));
   const RowWriter writer(job.stencil, tile);
 
   // Row 0 lies above the tile.
@@ -65,14 +88,17 @@ void ridges_in(const Ridges& job, const ThreadTile& tile) {
     ring.read_up_to(row + Side);
     const Value* window[Side];
     for (int j = 0; j < Side; ++j) window[j] = ring.row<Value>(row + j);
-    auto* xs = strengths.as<Value>(row % 3);
-    auto* ys = directions.as<Value>(row % 3);
-    take_slopes<Side, true>(rules, window, 0, xs, ys, count);
-    for (int channel = 1; channel < job.compared_channels; ++channel)
-      take_slopes<Side, false>(rules, window, channel * ring.plane_stride(), xs, ys, count);
-    to_polar(rules, xs, ys, count);
-    if (tile.x == measured.x) xs[0] = rules.replicates() ? xs[1] : 0;
-    if (tile.x + tile.width == measured.x + measured.width) xs[count - 1] = rules.replicates() ? xs[count - 2] : 0;
+    SlopeRow<Value> best{slopes.as<Value>(0), slopes.as<Value>(1)};
+    SlopeRow<Value> spare{slopes.as<Value>(2), slopes.as<Value>(3)};
+    take_slopes<Side, true>(rules, window, 0, spare, best, count);
+    for (int channel = 1; channel < job.compared_channels; ++channel) {
+      std::swap(best, spare);
+      take_slopes<Side, false>(rules, window, channel * ring.plane_stride(), spare, best, count);
+    }
+    auto* own = strengths.as<Value>(row % 3);
+    to_polar(rules, best, own, directions.as<Value>(row % 3), count);
+    if (tile.x == measured.x) own[0] = rules.replicates() ? own[1] : 0;
+    if (tile.x + tile.width == measured.x + measured.width) own[count - 1] = rules.replicates() ? own[count - 2] : 0;
   };
 
   measure(0);
@@ -107,7 +133,7 @@ HWY_EXPORT(ridges_of_tile);
 
 bool ridges_by_rows(const Ridges& job, Call& call) {
   const ThreadTiling tiling =
-      ring_tiling(job.stencil, job.side() + 10, job.computes_in_floats() ? 4 : 8, 3 + 2 * job.compared_channels);
+      ring_tiling(job.stencil, job.side() + 14, job.computes_in_floats() ? 4 : 8, 3 + 2 * job.compared_channels);
   for_each_tile(call, job.stencil, tiling,
                 [&](const ThreadTile& tile) { HWY_DYNAMIC_DISPATCH(ridges_of_tile)(job, tile); });
   return true;

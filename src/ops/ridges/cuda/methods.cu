@@ -22,11 +22,6 @@ struct RidgePlan {
   Planes directions;
 };
 
-template <class Value>
-struct alignas(16) Four {
-  Value values[4];
-};
-
 template <int Side, class Value>
 __device__ void measure_block(const Tiling& tiling, const RidgePlan<Value>& plan, int x, int y) {
   const RidgeRules<Value>& rules = plan.rules;
@@ -45,7 +40,7 @@ __device__ void measure_block(const Tiling& tiling, const RidgePlan<Value>& plan
 #pragma unroll 1
   for (int channel = 1; channel < plan.compared_channels; ++channel) {
     for_each_slope(channel, [&](int n, Slope<Value> slope) {
-      if (rules.steepness(slope) > rules.steepness(best[n])) best[n] = slope;
+      if (rules.is_steeper(slope, best[n])) best[n] = slope;
     });
   }
 #pragma unroll
@@ -81,6 +76,7 @@ __device__ void mend_frame(const RidgePlan<Value>& plan, const Patch& outputs) {
 
 template <class Value>
 __device__ void grade_block(const Tiling& tiling, const RidgePlan<Value>& plan, const Patch& outputs, int x, int y) {
+  using enum Ridges::Direction;
   Four<Value> strengths[rows + 2][2];
 #pragma unroll
   for (int n = 0; n < 2 * (rows + 2); ++n)
@@ -91,9 +87,14 @@ __device__ void grade_block(const Tiling& tiling, const RidgePlan<Value>& plan, 
     const int column = n % 4 + 1;
     const int row = n / 4 + 1;
     const std::uint32_t directions = *cell_of<std::uint32_t>(plan.directions, x / 4 + column / 4, y + row);
-    grades[n] = plan.rules.grade(directions >> 8 * (column % 4) & 3, [&](int i, int j) {
-      return strengths[row + j][(column + i) / 4].values[(column + i) % 4];
-    });
+    const std::uint32_t direction = directions >> 8 * (column % 4) & 3;
+    const auto at = [&](int i, int j) { return strengths[row + j][(column + i) / 4].values[(column + i) % 4]; };
+    const auto neighbour = [&](int sign) {
+      const Value flat = direction == horizontal ? at(sign, 0) : at(sign, sign);
+      const Value steep = direction == vertical ? at(0, sign) : at(-sign, sign);
+      return direction < vertical ? flat : steep;
+    };
+    grades[n] = plan.rules.grade(neighbour(-1), at(0, 0), neighbour(1), direction % 2 == 0);
   }
   const BlockPlace<rows, 4> place{
       outputs.x + x, outputs.y + y, outputs.item, 1, Point{0, 1}, outputs.rows - y, min(outputs.columns - x, 4)};
@@ -104,7 +105,7 @@ template <int Side, class Value>
 __global__ __launch_bounds__(ridge_tile.threads, sizeof(Value) == 4 ? 3 : 2) void ridges_of_tile(
     const __grid_constant__ Tiling tiling, const __grid_constant__ RidgePlan<Value> plan) {
   const Tile tile(tiling);
-  load_floats(tile);
+  load_floats(tiling, tile);
   const Patch outputs = tile.outputs();
   for_each_joint_task(ceil_div(outputs.columns + 2, 4), ceil_div(outputs.rows + 2, rows),
                       [&](int across, int down) { measure_block<Side>(tiling, plan, 4 * across, rows * down); });
