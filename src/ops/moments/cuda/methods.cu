@@ -9,11 +9,11 @@ namespace tamis::detail {
 namespace gpu {
 namespace {
 
-/// The sums of `Run` neighbouring windows of `length` along a line, where `cell(i)` has the terms of cell i. Each is
+/// The sums of `Run` neighbouring windows of `length` along a line, whose cells' terms `next()` gives in turn. Each is
 /// its own end of the first cells, the cells that they all share, and its own start of the last, so nothing is
 /// subtracted.
-template <int Run, class Terms, class Cell>
-__device__ void sum_run(int length, Cell cell, Terms* sums) {
+template <int Run, class Terms, class Next>
+__device__ void sum_run(int length, Next next, Terms* sums) {
   const auto add = [](Terms& to, const Terms& terms) -> const Terms& {
 #pragma unroll
     for (std::size_t k = 0; k < to.size(); ++k) to[k] += terms[k];
@@ -24,19 +24,23 @@ __device__ void sum_run(int length, Cell cell, Terms* sums) {
     for (int n = 0; n < Run; ++n) sums[n] = {};
 #pragma unroll 1
     for (int i = 0; i < length; ++i) {
+      add(sums[0], next());
+      Next ahead = next;
 #pragma unroll
-      for (int n = 0; n < Run; ++n) add(sums[n], cell(i + n));
+      for (int n = 1; n < Run; ++n) add(sums[n], ahead());
     }
     return;
   }
+#pragma unroll
+  for (int n = 0; n < Run - 1; ++n) sums[n] = next();
   Terms so_far{};
 #pragma unroll(Run / 2)
-  for (int i = Run - 1; i < length; ++i) add(so_far, cell(i));
+  for (int i = Run - 1; i < length; ++i) add(so_far, next());
   sums[Run - 1] = so_far;
 #pragma unroll
-  for (int n = Run - 2; n >= 0; --n) sums[n] = add(so_far, cell(n));
+  for (int n = Run - 2; n >= 0; --n) sums[n] = add(so_far, sums[n]);
 #pragma unroll
-  for (int n = 1; n < Run; ++n) add(sums[n], n == 1 ? so_far = cell(length) : add(so_far, cell(length + n - 1)));
+  for (int n = 1; n < Run; ++n) add(sums[n], n == 1 ? so_far = next() : add(so_far, next()));
 }
 
 /// One channel of one column of the endless image that a border makes, from `top` down.
@@ -49,27 +53,33 @@ class Column {
     samples_ = x < 0 ? nullptr : row_of<const std::byte>(image, 0, top.item) + sample * bytes_of(image.type);
   }
 
-  [[nodiscard]] __device__ __noinline__ double any_sample(int row) const {
-    const std::int64_t y = border_index(top_ + row, image_.size.height, border_);
-    return samples_ == nullptr || y < 0 ? border_value_ : load_number(image_.type, samples_ + y * image_.row_stride);
+  [[nodiscard]] __device__ bool is_in_image(int rows) const {
+    return samples_ != nullptr && top_ >= 0 && top_ + rows <= image_.size.height;
   }
 
-  /// Whether `reader` can read so many rows: they are in the image, and 32 bits hold its stride.
-  [[nodiscard]] __device__ bool is_plain(int rows) const {
-    return samples_ != nullptr && top_ >= 0 && top_ + rows <= image_.size.height &&
-           image_.row_stride == static_cast<int>(image_.row_stride);
-  }
-
+  /// What gives the samples from `row` on, in turn. Unless `T` is void, it is their type and they are in the image.
   template <class T, class Sum>
-  [[nodiscard]] __device__ auto reader() const {
-    return [first = samples_ + top_ * image_.row_stride, stride = static_cast<int>(image_.row_stride)](int row) {
-      const T* sample = nullptr;  // Left to itself, the compiler takes six instructions for this.
-      asm("mad.wide.s32 %0, %1, %2, %3;" : "=l"(sample) : "r"(row), "r"(stride), "l"(first));
-      return converted<Sum>(__ldg(sample));
-    };
+  [[nodiscard]] __device__ auto reader(int row) const {
+    if constexpr (std::is_void_v<T>) {
+      return [*this, y = top_ + row]() mutable {
+        return static_cast<Sum>(any_sample(image_, samples_, y++, border_, border_value_));
+      };
+    } else {
+      return [stride = image_.row_stride, sample = samples_ + (top_ + row) * image_.row_stride]() mutable {
+        const T value = __ldg(reinterpret_cast<const T*>(sample));
+        sample += stride;
+        return converted<Sum>(value);
+      };
+    }
   }
 
  private:
+  static __device__ __noinline__ double any_sample(const ConstView& image, const std::byte* column, std::int64_t y,
+                                                   Border border, double border_value) {
+    y = border_index(y, image.size.height, border);
+    return column == nullptr || y < 0 ? border_value : load_number(image.type, column + y * image.row_stride);
+  }
+
   const ConstView& image_;
   const std::byte* samples_;  // In the first row. Null beyond a constant border.
   std::int64_t top_;
@@ -83,11 +93,12 @@ class Ribbon {
  public:
   static constexpr int run = run_for<Formula>;
   static constexpr int terms = Formula::terms;
-  static constexpr int rows = std::max(run, terms * sizeof(Sum) > 8 ? 8 : 16);
+  static constexpr int rows = std::max(run, terms * sizeof(Sum) > 12 ? 8 : 16);
   /// The columns' sums have an odd pitch, so that neighbouring rows use different banks. The windows' are in vectors.
   static constexpr int column_pitch = moment_columns + 1;
   static constexpr int window_pitch = moment_columns + 16 / sizeof(Sum);
   static constexpr int shared_bytes = terms * rows * window_pitch * sizeof(Sum);
+  static constexpr int resident_blocks = sizeof(Sum) == 8 ? 2 : Formula::inputs == 2 ? 3 : 4;
   using Terms = std::array<Sum, terms>;
 
   static constexpr int width_for(Size window) {
@@ -115,7 +126,7 @@ class Ribbon {
     const int height = rows + static_cast<int>(stencil_.window.height) - 1;
     const auto sums_as = [&]<class A, class B>(A, B) {
       if (stencil_.src.type != type_of<A> || other.type != type_of<B>) return false;
-      sum_down(first.reader<A, Sum>(), second.reader<B, Sum>());
+      sum_down<A, B>(first, second);
       return true;
     };
     const auto sums_as_any = [&]<class... T>(T... each) {
@@ -125,10 +136,10 @@ class Ribbon {
       }
       return (sums_as(each, each) || ...);
     };
-    if (first.is_plain(height) && second.is_plain(height) && std::apply(sums_as_any, UsualSamples<Formula, Sum>{}))
+    if (first.is_in_image(height) && second.is_in_image(height) &&
+        std::apply(sums_as_any, UsualSamples<Formula, Sum>{}))
       return;
-    sum_down([=](int row) { return static_cast<Sum>(first.any_sample(row)); },
-             [=](int row) { return static_cast<Sum>(second.any_sample(row)); });
+    sum_down<void, void>(first, second);
   }
 
   /// In place. A thread takes as many outputs of one row as there are rows.
@@ -139,13 +150,14 @@ class Ribbon {
     Terms sums[rows];
 #pragma unroll
     for (int n = 0; n < rows && has_outputs; n += run) {
-      const auto cell = [&](int i) {
+      const auto next = [y, column = x + n]() mutable {
         Terms own;
 #pragma unroll
-        for (int k = 0; k < terms; ++k) own[k] = row_of_sums(k, y, column_pitch)[x + n + i];
+        for (int k = 0; k < terms; ++k) own[k] = row_of_sums(k, y, column_pitch)[column];
+        ++column;
         return own;
       };
-      sum_run<run>(static_cast<int>(stencil_.window.width), cell, sums + n);
+      sum_run<run>(static_cast<int>(stencil_.window.width), next, sums + n);
     }
     __syncthreads();
 #pragma unroll
@@ -205,15 +217,15 @@ class Ribbon {
     return *reinterpret_cast<Four<Sum>*>(row_of_sums(term, y, window_pitch) + x);
   }
 
-  template <class First, class Second>
-  __device__ void sum_down(First first, Second second) const {
+  template <class A, class B>
+  __device__ void sum_down(const Column& first, const Column& second) const {
 #pragma unroll 1
     for (int y = 0; y < outputs_.rows; y += run) {
-      const auto cell = [&](int j) {
-        return Formula::terms_of(first(y + j), Formula::inputs == 2 ? second(y + j) : Sum{});
+      const auto next = [a = first.reader<A, Sum>(y), b = second.reader<B, Sum>(y)]() mutable {
+        return Formula::terms_of(a(), Formula::inputs == 2 ? b() : Sum{});
       };
       Terms sums[run];
-      sum_run<run>(static_cast<int>(stencil_.window.height), cell, sums);
+      sum_run<run>(static_cast<int>(stencil_.window.height), next, sums);
 #pragma unroll
       for (int i = 0; i < run * terms; ++i)
         row_of_sums(i % terms, y + i / terms, column_pitch)[thread()] = sums[i / terms][i % terms];
@@ -226,9 +238,8 @@ class Ribbon {
 };
 
 template <class Formula, class Sum>
-__global__ __launch_bounds__(moment_columns,
-                             sizeof(Sum) == 4 ? 4 : 2) void moments_of_ribbon(const __grid_constant__ MomentImages job,
-                                                                              const __grid_constant__ Formula formula) {
+__global__ __launch_bounds__(moment_columns, (Ribbon<Formula, Sum>::resident_blocks)) void moments_of_ribbon(
+    const __grid_constant__ MomentImages job, const __grid_constant__ Formula formula) {
   const Ribbon<Formula, Sum> ribbon(job);
   ribbon.sum_columns();
   __syncthreads();
