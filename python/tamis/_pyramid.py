@@ -32,7 +32,7 @@ def pyramid_down(image: Any, *, dtype: Any = None, **options: Unpack[Options]) -
 
 @public
 def pyramid_up(image: Any, shape: PerAxis | None = None, *, dtype: Any = None, **options: Unpack[Options]) -> Any:
-    """Doubles the rows and the columns, smoothly. `shape` may ask for one more or one less of either. It takes no border.
+    """Doubles the rows and the columns, smoothly. `shape` may have one more or less of either. There is no border.
 
     >>> pyramid_up(np.uint8([[0, 16, 32]]), (1, 5)).tolist()
     [[4, 8, 16, 24, 30]]

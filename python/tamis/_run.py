@@ -53,7 +53,7 @@ def _beside(image: Any, guide: Any, channel_axis: int | None) -> tuple[Any, Any]
         shape, guide = list(library.adopt(image).shape), library.adopt(guide)
     one_channel = list(shape)
     given = tuple(guide.shape)
-    if channel_axis in range(-len(shape), len(shape)):
+    if channel_axis is not None and -len(shape) <= channel_axis < len(shape):
         one_channel[channel_axis] = 1
         if guide.ndim == len(shape) - 1:
             guide = guide[(slice(None),) * (channel_axis % len(shape)) + (None,)]
@@ -127,7 +127,7 @@ def run_outputs(
 
     interleave = True if skip_alpha or merges_channels or joins_channels else None
     source = layout = InputImage(image, axes, channel_axis, interleave, count)
-    inputs = (source.core,) if guide is None else (source.core, source.companion("guide", guide, one_channel=True))
+    others = () if guide is None else (source.companion("guide", guide, one_channel=True),)
     function = source.filter(name, arguments)
     shape, part = source.output_shape(options.get("region"))
     shared = shared_options(options, part, source.zyx)
@@ -148,6 +148,6 @@ def run_outputs(
     if "border_value" in options:
         check_exact("border_value", options["border_value"], source.dtype)
         if source.dtype == "bool" and DTYPES[function.result_type((source.core,), min(outputs))] != "bool":
-            inputs = (source.core.bools_as_bytes(), *inputs[1:])  # A sum of bools may have any byte as its border.
-    source.run(function, tuple(places), shared, inputs)
+            source.core = source.core.bools_as_bytes()  # A sum of bools may have any byte as its border.
+    source.run(function, tuple(places), shared, (source.core, *others))
     return [target.result() for target in targets]

@@ -77,6 +77,7 @@ std::int64_t pack_floats(const float* values, Stored* out, std::int64_t count, R
   // A sum with this is rounded to a whole number, which lies in its low bits.
   const auto magic = hn::Set(d, 0x1.8p23F);
   const hn::RebindToSigned<decltype(d)> d32;
+#pragma GCC unroll 4
   for (std::int64_t i = 0; i < whole; i += lanes) {
     const auto given = hn::LoadU(d, values + i);
     auto number =

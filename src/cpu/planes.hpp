@@ -20,7 +20,9 @@ class PlaneRing {
     return rows_.as<Value>(row % height_ * planes_);
   }
   /// The lanes from one plane of a row to the next.
-  [[nodiscard]] std::int64_t plane_stride() const { return Rows::stride_for(plane_bytes_) / size_of(lanes_); }
+  [[nodiscard]] std::int64_t plane_stride() const {
+    return Rows::stride_for(samples_ * size_of(lanes_)) / size_of(lanes_);
+  }
   [[nodiscard]] int step() const { return reader_.step(); }
 
  private:
@@ -28,13 +30,13 @@ class PlaneRing {
   Type lanes_;
   int planes_;
   std::int64_t height_;
-  std::int64_t plane_bytes_;
+  std::int64_t samples_;  // In one plane of a row.
   Rows rows_;
-  Rows staged_;
+  Rows staged_;  // Samples are split before they are widened, since that moves fewer bytes.
   std::int64_t read_ = 0;
 };
 
-/// Makes `count` pixels of f32 or f64 lanes from the first rows of `planes`.
-void interleave(Type lanes, const Rows& planes, int channels, std::int64_t count, std::byte* pixels);
+/// Makes `count` pixels from the first rows of `planes`.
+void interleave(Type type, const Rows& planes, int channels, std::int64_t count, std::byte* pixels);
 
 }  // namespace tamis::detail::cpu

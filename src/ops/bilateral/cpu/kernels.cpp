@@ -2,6 +2,7 @@
 // from a table. Limited by its multiply-adds.
 #include "ops/bilateral/cpu/kernels.hpp"
 
+#include "cpu/epilogue.hpp"
 #include "cpu/planes.hpp"
 #include "cpu/row_writer.hpp"
 #include "cpu/simd.hpp"
@@ -164,14 +165,14 @@ void take_means(const Weighing<Value> how, Side<Value> centres, Value* received,
 
 template <class Value>
 void weigh_tile_in(const BilateralMean& job, std::span<const Tap> taps, const ThreadTile& tile) {
-  Stencil stencil = job.stencil;
-  stencil.result = type_of<Value>;
+  const Stencil& stencil = job.stencil;
   const int channels = stencil.src.channels;
   const int planes = job.joint_channels;
   const std::int64_t gap = planes > 1 ? 1 : channels;
   PlaneRing ring(stencil, tile, type_of<Value>, planes > 1);
   const RowWriter writer(stencil, tile);
-  const Rows means(planes > 1 ? channels : 1, tile.width * gap * sizeof(Value));
+  const Rows means(planes, tile.width * gap * sizeof(Value));
+  const Rows rounded(planes > 1 ? channels : 0, tile.width * size_of(stencil.dst.type));
   const Point middle = job.middle(ring.step());
 
   // Each row of outputs receives sums from itself and from `radius` rows above, and so many take turns. One more has
@@ -206,10 +207,13 @@ void weigh_tile_in(const BilateralMean& job, std::span<const Tap> taps, const Th
     }
     if (y < 0) continue;
     take_means(how, centres, received_by(y), means, tile.width * gap);
-    if (planes == 1)
-      writer.write(y, means[0]);
-    else
-      writer.write_from(y, [&](std::byte* out) { interleave(type_of<Value>, means, channels, tile.width, out); });
+    writer.write_from(y, [&](std::byte* out) {
+      for (int plane = 0; plane < planes; ++plane) {
+        convert_row(type_of<Value>, means[plane], stencil.dst.type, planes == 1 ? out : rounded[plane],
+                    tile.width * gap, stencil.rounding);
+      }
+      if (planes > 1) interleave(stencil.dst.type, rounded, channels, tile.width, out);
+    });
   }
 }
 
