@@ -10,6 +10,7 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#if TAMIS_SIMD
 HWY_BEFORE_NAMESPACE();
 namespace tamis::detail::cpu::HWY_NAMESPACE {
 
@@ -103,7 +104,7 @@ class Resampler {
         samples_((centres + stencil_.window.width - 1) * channels_),
         writer_(stencil_, tile),
         work_(4, (job.goes_up ? 2 : 1) * samples_ * sizeof(Sum)),
-        converted_(is_tuned(stencil_.src.type) || stencil_.src.type == type_of<Sum> ? 0 : 5, samples_ * sizeof(Sum)),
+        converted_(stencil_.src.type == type_of<Lane> ? 0 : 5, samples_ * sizeof(Sum)),
         constant_(stencil_.border == Border::constant ? 1 : 0, samples_ * size_of(stencil_.src.type)) {
     if (stencil_.border != Border::constant) return;
     dispatch(stencil_.src.type,
@@ -182,17 +183,14 @@ class Resampler {
   template <std::size_t Count, class Use>
   void with_samples(std::array<const void*, Count>& rows, std::int64_t count, Use use) const {
     const Type type = stencil_.src.type;
-    if constexpr (std::is_integral_v<Lane>) {
-      use.template operator()<Lane>();
-    } else if (is_tuned(type)) {
-      dispatch_tuned(type, use);
-    } else {
-      for (std::size_t j = 0; j < Count && type != type_of<Sum>; ++j) {
-        convert_row(type, rows[j], type_of<Sum>, converted_[j], count);
-        rows[j] = converted_[j];
-      }
-      use.template operator()<Sum>();
+    if constexpr (std::is_same_v<Lane, float>) {
+      if (is_tuned(type)) return dispatch_tuned(type, use);
     }
+    for (std::size_t j = 0; j < Count && type != type_of<Lane>; ++j) {
+      convert_row(type, rows[j], type_of<Lane>, converted_[j], count);
+      rows[j] = converted_[j];
+    }
+    use.template operator()<Lane>();
   }
 
   /// What makes a lane of a sum along both axes.
@@ -258,19 +256,21 @@ void resample_tile(const PyramidStep& job, const ThreadTile& tile) {
 
 }  // namespace tamis::detail::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
+#endif
 
 #if HWY_ONCE
 namespace tamis::detail {
 namespace cpu {
 namespace {
 
-HWY_EXPORT(resample_tile);
+void resample_tile(const PyramidStep& job, const ThreadTile& tile) { TAMIS_DISPATCH(resample_tile)(job, tile); }
+
+Fit fit_rows(const PyramidStep& /*job*/, const Call& /*call*/) { return fit_if(has_simd()); }
 
 bool resample_by_rows(const PyramidStep& job, Call& call) {
   const int sample_bytes = size_of(job.stencil.src.type);
   const ThreadTiling tiling = ring_tiling(job.stencil, 18, sample_bytes, sample_bytes * (job.goes_up ? 0.5 : 2));
-  for_each_tile(call, job.stencil, tiling,
-                [&](const ThreadTile& tile) { HWY_DYNAMIC_DISPATCH(resample_tile)(job, tile); });
+  for_each_tile(call, job.stencil, tiling, [&](const ThreadTile& tile) { resample_tile(job, tile); });
   return true;
 }
 
@@ -279,7 +279,7 @@ bool resample_by_rows(const PyramidStep& job, Call& call) {
 
 template <>
 Methods<PyramidStep> cpu_methods() {
-  static constexpr Method<PyramidStep> methods[] = {{"rows", nullptr, cpu::resample_by_rows},
+  static constexpr Method<PyramidStep> methods[] = {{"rows", cpu::fit_rows, cpu::resample_by_rows},
                                                     in_steps<PyramidStep, cpu::Processor, resample_each_sample>};
   return methods;
 }

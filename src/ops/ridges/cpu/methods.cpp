@@ -10,6 +10,7 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#if TAMIS_SIMD
 HWY_BEFORE_NAMESPACE();
 namespace tamis::detail::cpu::HWY_NAMESPACE {
 
@@ -123,19 +124,21 @@ void ridges_of_tile(const Ridges& job, const ThreadTile& tile) {
 
 }  // namespace tamis::detail::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
+#endif
 
 #if HWY_ONCE
 namespace tamis::detail {
 namespace cpu {
 namespace {
 
-HWY_EXPORT(ridges_of_tile);
+void ridges_of_tile(const Ridges& job, const ThreadTile& tile) { TAMIS_DISPATCH(ridges_of_tile)(job, tile); }
+
+Fit fit_rows(const Ridges& /*job*/, const Call& /*call*/) { return fit_if(has_simd()); }
 
 bool ridges_by_rows(const Ridges& job, Call& call) {
   const ThreadTiling tiling =
       ring_tiling(job.stencil, job.side() + 14, job.computes_in_floats() ? 4 : 8, 3 + 2 * job.compared_channels);
-  for_each_tile(call, job.stencil, tiling,
-                [&](const ThreadTile& tile) { HWY_DYNAMIC_DISPATCH(ridges_of_tile)(job, tile); });
+  for_each_tile(call, job.stencil, tiling, [&](const ThreadTile& tile) { ridges_of_tile(job, tile); });
   return true;
 }
 
@@ -144,7 +147,7 @@ bool ridges_by_rows(const Ridges& job, Call& call) {
 
 template <>
 Methods<Ridges> cpu_methods() {
-  static constexpr Method<Ridges> methods[] = {{"rows", nullptr, cpu::ridges_by_rows},
+  static constexpr Method<Ridges> methods[] = {{"rows", cpu::fit_rows, cpu::ridges_by_rows},
                                                in_steps<Ridges, cpu::Processor, grade_each_pixel>};
   return methods;
 }
