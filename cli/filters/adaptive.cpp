@@ -128,8 +128,7 @@ Filters adaptive_filters() {
   return {
       {"bilateral", "Smooth, but keep edges", "--window disk:4 --sigma-space 2 --sigma-range 25 in.png out.png",
        step<Bilateral>()},
-      {"guided", "Smooth, but keep the edges of a guide; any window costs the same",
-       "--window 17 --epsilon 400 in.png out.png", step<Guided>()},
+      {"guided", "Smooth, but keep the edges of a guide", "--window 17 --epsilon 400 in.png out.png", step<Guided>()},
       {"wiener", "Smooth where the variance is no more than the noise's", "--noise 100 in.png out.png", step<Wiener>()},
       {"local-threshold", "True where a pixel is above its window's level",
        "--window 31 --level sauvola in.png out.png", step<LocalThreshold>()}};

@@ -130,9 +130,8 @@ class Ribbon {
       return true;
     };
     const auto sums_as_any = [&]<class... T>(T... each) {
-      if constexpr (std::is_same_v<Formula, formulas::LineFit> &&
-                    std::is_same_v<Sum, double>) {  // A photograph guides floats.
-        if (sums_as(float{}, std::uint8_t{})) return true;
+      if constexpr (std::is_same_v<Formula, formulas::LineFit> && std::is_same_v<Sum, double>) {
+        if (sums_as(float{}, std::uint8_t{})) return true;  // A photograph guides floats.
       }
       return (sums_as(each, each) || ...);
     };
