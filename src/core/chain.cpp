@@ -4,7 +4,7 @@
 
 namespace tamis::detail {
 
-Interval source_of(Interval reach, std::int64_t size, Border border) {
+IndexRange source_of(IndexRange reach, std::int64_t size, Border border) {
   const std::int64_t before = std::max<std::int64_t>(-reach.begin, 0);
   const std::int64_t after = std::max<std::int64_t>(reach.end - size, 0);
   if (before == 0 && after == 0) return reach;
@@ -78,8 +78,9 @@ void connect(Stencil& first, Stencil& second, StencilCall& call) {
   const Size size = second.dst.size;
   const Size whole = first.src.size;
   const Point from = second.origin;
-  const Interval x = source_of({from.x, from.x + size.width + second.window.width - 1}, whole.width, second.border);
-  const Interval y = source_of({from.y, from.y + size.height + second.window.height - 1}, whole.height, second.border);
+  const IndexRange x = source_of({from.x, from.x + size.width + second.window.width - 1}, whole.width, second.border);
+  const IndexRange y =
+      source_of({from.y, from.y + size.height + second.window.height - 1}, whole.height, second.border);
   first.write_to(call.scratch_like(first.src.crop({x.begin, y.begin, x.end - x.begin, y.end - y.begin})));
   first.origin = {first.origin.x - call.corner().x + x.begin, first.origin.y - call.corner().y + y.begin};
   second.src = first.dst;

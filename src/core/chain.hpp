@@ -14,14 +14,14 @@ namespace tamis::detail {
 /// More than this in one band would save no time.
 inline constexpr double most_band_bytes = 1 << 30;
 
-struct Interval {
+struct IndexRange {
   std::int64_t begin;
   std::int64_t end;
 };
 
 /// A part of an axis that holds every pixel that `reach` stands for, and on which the border works out the same. It
 /// is as long as `reach` if the axis is, since methods count on a src that is no smaller than dst.
-Interval source_of(Interval reach, std::int64_t size, Border border);
+IndexRange source_of(IndexRange reach, std::int64_t size, Border border);
 
 /// The reach of two passes, of which the second has this border.
 Reach joint_reach(const Reach& first, Reach second, volume::Borders border);

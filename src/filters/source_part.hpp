@@ -9,12 +9,12 @@ namespace tamis::detail {
 /// than what is read. With `wrap` it may cross an edge, since the first stage gives the same results beyond it.
 inline Rect source_part(const Stencil& stencil) {
   const auto along = [&](std::int64_t origin, std::int64_t length, std::int64_t size) {
-    const Interval reach{origin, origin + length};
+    const IndexRange reach{origin, origin + length};
     return stencil.border == Border::wrap && length <= size ? reach : source_of(reach, size, stencil.border);
   };
   const Size size = stencil.dst.size;
-  const Interval x = along(stencil.origin.x, size.width + stencil.window.width - 1, stencil.src.size.width);
-  const Interval y = along(stencil.origin.y, size.height + stencil.window.height - 1, stencil.src.size.height);
+  const IndexRange x = along(stencil.origin.x, size.width + stencil.window.width - 1, stencil.src.size.width);
+  const IndexRange y = along(stencil.origin.y, size.height + stencil.window.height - 1, stencil.src.size.height);
   return {x.begin, y.begin, x.end - x.begin, y.end - y.begin};
 }
 

@@ -95,7 +95,8 @@ class GaussianRecipes : public PropertyTest {
     options.amount = one_of({1.0, 0.3, 2.5, -0.5});
     options.threshold = one_of({0.0, 0.0, 1.0, 40.0});
     return drawn.as_case(text("unsharp by ", options.amount, " from ", options.threshold), unsharp, options,
-                         std::bind_front(reference::unsharp, drawn.gaussian(), options.amount, options.threshold));
+                         std::bind_front(reference::unsharp, drawn.gaussian(), options.amount, options.threshold),
+                         1.0 / 32);
   }
 };
 
@@ -103,7 +104,7 @@ TEST_P(GaussianRecipes, MatchesTheReference) {
   holds_for([] { return one_of<Case (*)()>({derivative, laplacian, difference, sharpening})(); });
 }
 
-TAMIS_INSTANTIATE(GaussianRecipes, testing::Values(on_cpu, on_cuda));
+TAMIS_INSTANTIATE(GaussianRecipes, testing::Values(on_cpu, on_cuda, BackEnd{"cuda_toeplitz", Cuda{}, 0, "toeplitz"}));
 
 using GaussianExamples = BackEndTest;
 

@@ -215,7 +215,8 @@ double PropertyTest::affordable(double steps) {
 
 void PropertyTest::holds_for(const std::function<Case()>& draw) {
   const BackEnd& back_end = GetParam();
-  if (back_end.method == "tensor" && gpus().devices[0].compute_capability < 80) GTEST_SKIP() << "needs sm_80";
+  const bool on_tensor_cores = back_end.method == "tensor" || back_end.method == "toeplitz";
+  if (on_tensor_cores && gpus().devices[0].compute_capability < 80) GTEST_SKIP() << "needs sm_80";
   const std::int64_t wanted = setting("TAMIS_TEST_CASES").value_or(60);
   const auto only = setting("TAMIS_TEST_CASE");
   const bool verbose = setting("TAMIS_TEST_VERBOSE") == 1;

@@ -17,9 +17,9 @@ Cuboid source_of(const VolumeStencil& stencil, Cuboid part) {
     return detail::source_of({begin, begin + cells - 1}, size, border);
   };
   const auto& [src, window, origin, border] = std::tie(stencil.src, stencil.window, stencil.origin, stencil.border);
-  const Interval x = along(origin.x + part.x, part.width + window.width, src.size().width, border.x);
-  const Interval y = along(origin.y + part.y, part.height + window.height, src.size().height, border.y);
-  const Interval z = along(origin.z + part.z, part.depth + window.depth, src.depth, border.z);
+  const IndexRange x = along(origin.x + part.x, part.width + window.width, src.size().width, border.x);
+  const IndexRange y = along(origin.y + part.y, part.height + window.height, src.size().height, border.y);
+  const IndexRange z = along(origin.z + part.z, part.depth + window.depth, src.depth, border.z);
   return {x.begin, y.begin, z.begin, x.end - x.begin, y.end - y.begin, z.end - z.begin};
 }
 

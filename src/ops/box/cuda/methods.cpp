@@ -4,6 +4,7 @@
 #include "cuda/halves.hpp"
 #include "cuda/shapes.hpp"
 #include "cuda/strip.hpp"
+#include "cuda/toeplitz.hpp"
 #include "ops/box/line.hpp"
 #include "ops/box/tuning.hpp"
 
@@ -26,6 +27,23 @@ Fit fit_strips(const BoxSum& job, const Call& call) {
 Fit fit_small_image(const BoxSum& job, const Call& call) {
   return fit_if(small_tiles::take(job.stencil),
                 has_at_most(job.stencil, call, look_up(tuning(call).most_for_small_image, longer_side(job))));
+}
+
+Fit fit_toeplitz(const BoxSum& job, const Call& call) {
+  const auto [width, height] = job.stencil.window;
+  return fit_if(
+      toeplitz_takes(job.stencil, call),
+      std::min(width, height) > 1 && width + height >= for_card(toeplitz_tunings, call.card()).least_box_sides);
+}
+
+bool toeplitz(const BoxSum& job, Call& call) {
+  const auto ones = [](std::int64_t count) {
+    WholeFactor whole;
+    std::fill_n(whole.taps.begin(), count, 1);
+    return whole;
+  };
+  return sum_by_toeplitz(job.stencil, ones(job.stencil.window.width), ones(job.stencil.window.height), job.divisor,
+                         call);
 }
 
 Fit fit_fused(const BoxSum& job, const Call& call) {
@@ -69,6 +87,7 @@ Methods<BoxSum> cuda_methods() {
       mosaic_method<steps_for, BoxSum>,
       {"strips", fit_strips, box_in_strips},
       {"small_image", fit_small_image, box_small_image},
+      {"toeplitz", fit_toeplitz, toeplitz},
       {"fused", fit_fused, box_fused},
       {"running", fit_running, box_running},
       {"two_pass", fit_two_pass, box_in_two_passes},

@@ -5,6 +5,7 @@
 #include "cuda/halves.hpp"
 #include "cuda/shapes.hpp"
 #include "cuda/strip.hpp"
+#include "cuda/toeplitz.hpp"
 #include "ops/correlate/cuda/sum_lanes.hpp"
 #include "ops/correlate/factor.hpp"
 #include "ops/correlate/line.hpp"
@@ -39,6 +40,13 @@ Fit fit_small_image(const Correlation& job, const Call& call) {
 Fit fit_unrolled(const Correlation& job, const Call& /*call*/) {
   const Size window = job.stencil.window;
   return fit_if(!job.separable() && (window == Size{3, 3} || window == Size{5, 5}));
+}
+
+Fit fit_toeplitz(const Correlation& job, const Call& call) {
+  const auto [width, height] = job.stencil.window;
+  return fit_if(
+      job.separable() && !job.has_gpu_weights() && toeplitz_takes(job.stencil, call),
+      std::min(width, height) > 1 && width + height >= for_card(toeplitz_tunings, call.card()).least_kernel_sides);
 }
 
 Fit fit_tensor(const Correlation& job, const Call& call) {
@@ -138,6 +146,7 @@ Methods<Correlation> cuda_methods() {
       {"small_image", fit_small_image, correlate_small_image},
       {"unrolled", fit_unrolled, correlate_unrolled},
       {"factored", fit_factored, factored},
+      {"toeplitz", fit_toeplitz, correlate_by_toeplitz},
       {"tensor", fit_tensor, ungated<correlate_on_tensor_cores>},
       {"separable", fit_separable, correlate_separably},
       {"direct", fit_direct, ungated<correlate_directly>},

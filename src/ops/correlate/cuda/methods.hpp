@@ -12,6 +12,7 @@ inline constexpr int roomy_threads = 384;
 // Those that take a gate can also be queued as one of several candidates, for weights that only the GPU can see.
 bool correlate_in_strips(const Correlation& job, Call& call);
 bool correlate_small_image(const Correlation& job, Call& call);
+bool correlate_by_toeplitz(const Correlation& job, Call& call);
 bool correlate_in_ring(const Correlation& job, Call& call);
 bool correlate_along_all_axes(const SeparableCorrelation& job, Call& call);
 bool correlate_unrolled(const Correlation& job, Call& call);

@@ -1,0 +1,245 @@
+// A factor, repeated down a diagonal, is a Toeplitz matrix that takes 32 or 48 neighbours to 16 outputs. A warp walks
+// down 16 columns of the tile. It multiplies each 16 rows by the matrix along x, and cuts the sums to two bytes. Those
+// then lie in just the registers where the product with the matrix along y wants them, so nothing goes through memory
+// between the passes. The cost hardly depends on the taps. Limited by moving the tile.
+#include "cuda/toeplitz.hpp"
+
+#include "cuda/quantiser.cuh"
+#include "cuda/tile.cuh"
+
+namespace tamis::detail::gpu {
+namespace {
+
+constexpr int side = 16;  ///< Of the outputs of one product.
+
+/// A matrix's rows are shifts of each other, so it is kept as the word of four digits that starts at each tap, from
+/// `first_tap` on. Along x those are neighbours; along y they are two pairs, 8 apart, as a lane's sums along x are.
+struct Matrices {
+  static constexpr int first_tap = -side;
+  static constexpr int places = 4 * side;
+
+  Matrices(const WholeFactor& x, const WholeFactor& y) {
+    for (int place = 0; place < places; ++place) {
+      for (int byte = 0; byte < 4; ++byte) {
+        const auto add = [&](auto& words, const WholeFactor& factor, unsigned tap) {
+          const std::uint32_t weight = tap < WholeFactor::most_taps ? factor.taps[tap] : 0;
+          for (int digit = 0; digit < 2; ++digit) words[digit][place] |= (weight >> 8 * digit & 255) << 8 * byte;
+        };
+        add(along_x, x, first_tap + place + byte);
+        add(along_y, y, first_tap + place + byte % 2 + byte / 2 * 8);
+      }
+    }
+  }
+
+  alignas(16) std::uint32_t along_x[2][places] = {};
+  std::uint32_t along_y[2][places] = {};
+};
+
+/// sums += a matrix for `Spans` x 16 inputs, times those of 8 lines. Lane 4g + t has line g's inputs from 4t on in each
+/// span, and gets outputs g and g + 8 of lines 2t and 2t + 1.
+template <int Spans>
+__device__ void multiply_add([[maybe_unused]] int* sums, [[maybe_unused]] const std::uint32_t* matrix,
+                             [[maybe_unused]] const std::uint32_t* inputs) {
+#if __CUDA_ARCH__ >= 800
+  asm("mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+      : "+r"(sums[0]), "+r"(sums[1]), "+r"(sums[2]), "+r"(sums[3])
+      : "r"(matrix[0]), "r"(matrix[1]), "r"(matrix[2]), "r"(matrix[3]), "r"(inputs[0]), "r"(inputs[1]));
+  if constexpr (Spans == 3) {
+    asm("mma.sync.aligned.m16n8k16.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
+        : "+r"(sums[0]), "+r"(sums[1]), "+r"(sums[2]), "+r"(sums[3])
+        : "r"(matrix[4]), "r"(matrix[5]), "r"(inputs[2]));
+  }
+#endif
+}
+
+__device__ void shift_right(int* four, int bits) {
+#pragma unroll
+  for (int i = 0; i < 4; ++i) four[i] >>= bits;
+}
+
+/// A lane's state on its way down the tile. Weights of one digit give whole sums. With two, the sums along x keep 8
+/// bits of their fraction, and the results 8 + the shift along y.
+template <int Digits, int Spans>
+class Descent {
+ public:
+  /// Which output each row of the matrix along x stands for is free, and is chosen so that a lane ends with neighbours.
+  __device__ Descent(const Matrices& matrices, int shift_x) : shift_x_(shift_x) {
+    const int g = static_cast<int>(threadIdx.x % 32 / 4);
+    const int t = static_cast<int>(threadIdx.x % 4);
+#pragma unroll
+    for (int digit = 0; digit < Digits; ++digit) {
+#pragma unroll
+      for (int r = 0; r < 2 * Spans; ++r) {
+        const int first = side * (r / 2) - Matrices::first_tap;
+        matrix_x_[digit][r] = matrices.along_x[digit][first + 4 * t - (g / 2 * 4 + r % 2 * 2 + g % 2)];
+        matrix_y_[digit][r] = matrices.along_y[digit][first + 2 * t - (g + r % 2 * 8)];
+      }
+    }
+  }
+
+  /// Takes in 16 more rows. `in` is 4t bytes into row g of those.
+  __device__ void add_rows(const std::byte* in, int pitch) {
+    int sums[2][4];
+#pragma unroll
+    for (int half = 0; half < 2; ++half) {
+      std::uint32_t inputs[Spans];
+#pragma unroll
+      for (int span = 0; span < Spans; ++span) load_words<1>(inputs + span, in + 8 * half * pitch + side * span);
+      for (int& sum : sums[half]) sum = Digits == 2 ? 0x80 << shift_x_ : 0;
+#pragma unroll
+      for (int digit = 0; digit < Digits; ++digit) {
+        multiply_add<Spans>(sums[half], matrix_x_[digit], inputs);
+        if (Digits == 2) shift_right(sums[half], digit == 0 ? 8 : shift_x_);
+      }
+    }
+#pragma unroll
+    for (int i = 0; i < 2; ++i) {
+      const std::uint32_t upper = __byte_perm(sums[0][2 * i], sums[0][2 * i + 1], 0x5140);
+      const std::uint32_t lower = __byte_perm(sums[1][2 * i], sums[1][2 * i + 1], 0x5140);
+#pragma unroll
+      for (int byte = 0; byte < 2; ++byte) {
+#pragma unroll
+        for (int span = 1; span < Spans; ++span) rows_[i][byte][span - 1] = rows_[i][byte][span];
+        rows_[i][byte][Spans - 1] = __byte_perm(upper, lower, byte == 0 ? 0x5410 : 0x7632);
+      }
+    }
+  }
+
+  /// For columns 4t to 4t + 3: those of row g, and then those of row g + 8.
+  __device__ void sum_down(int (&results)[8]) const {
+#pragma unroll
+    for (int i = 0; i < 2; ++i) {
+      int sums[4] = {};
+      if constexpr (Digits == 1) {
+        multiply_add<Spans>(sums, matrix_y_[0], rows_[i][1]);
+        for (int& sum : sums) sum *= 256;
+        multiply_add<Spans>(sums, matrix_y_[0], rows_[i][0]);
+      } else {
+        multiply_add<Spans>(sums, matrix_y_[0], rows_[i][0]);
+        shift_right(sums, 8);
+        multiply_add<Spans>(sums, matrix_y_[0], rows_[i][1]);
+        multiply_add<Spans>(sums, matrix_y_[1], rows_[i][0]);
+        shift_right(sums, 8);
+        multiply_add<Spans>(sums, matrix_y_[1], rows_[i][1]);
+      }
+#pragma unroll
+      for (int k = 0; k < 4; ++k) results[k / 2 * 4 + 2 * i + k % 2] = sums[k];
+    }
+  }
+
+ private:
+  std::uint32_t matrix_x_[Digits][2 * Spans];
+  std::uint32_t matrix_y_[Digits][2 * Spans];
+  std::uint32_t rows_[2][2][Spans] = {};  ///< The last sums along x: by half of the columns, byte and span.
+  int shift_x_;
+};
+
+/// How sums become results.
+struct Finish {
+  Quantiser quantiser;
+  int shift_x = 0;
+  int fraction_bits = 0;
+  int original = -1;  ///< To sharpen: the offset in `in` from a window's corner to its centre.
+  float amount = 0;
+
+  template <class Where>
+  __device__ void blur(int (&sums)[8], const std::byte* corner, int pitch, const Where& where) const {
+    if (original < 0) {
+      const int nearest = quantiser.rounding == Rounding::nearest_even ? 1 : 0;
+      const int bias = (nearest << (fraction_bits - 1)) - nearest;
+#pragma unroll
+      for (int& sum : sums) sum = (sum + bias + (sum >> fraction_bits & nearest)) >> fraction_bits;
+#pragma unroll
+      for (int run = 0; run < 2; ++run) {
+        const int* four = sums + 4 * run;
+        *reinterpret_cast<std::uint32_t*>(where.template at<std::uint8_t>(run)) =
+            pack_saturated<std::uint8_t>(four[0], four[1], pack_saturated<std::uint8_t>(four[2], four[3]));
+      }
+      return;
+    }
+    const float unit = __int_as_float((127 - fraction_bits) << 23);
+    float values[8];
+#pragma unroll
+    for (int run = 0; run < 2; ++run) {
+      const auto* words = reinterpret_cast<const std::uint32_t*>(corner + 8 * run * pitch + (original & ~3));
+      const std::uint32_t four = __funnelshift_r(words[0], words[1], 8 * original);
+#pragma unroll
+      for (int i = 0; i < 4; ++i) {
+        const float sample = sample_at<float, std::uint8_t>(&four, i);
+        values[4 * run + i] = sample + amount * (sample - unit * static_cast<float>(sums[4 * run + i]));
+      }
+    }
+    Quantiser{Type::u8, quantiser.rounding, quantiser.divider}.store(values, where);
+  }
+};
+
+template <int Digits, int Spans>
+__global__ __launch_bounds__(max_tile_threads, 2) void multiply_twice(const __grid_constant__ Tiling tiling,
+                                                                      const __grid_constant__ Matrices matrices,
+                                                                      const __grid_constant__ Finish finish) {
+  // They lie first in shared memory.
+  for (int i = static_cast<int>(threadIdx.x); i < sizeof(Matrices) / 16 && threadIdx.y == 0;
+       i += static_cast<int>(blockDim.x))
+    shared_at<uint4>(0)[i] = reinterpret_cast<const uint4*>(&matrices)[i];
+  const Tile tile(tiling);
+  tile.load<1>();
+
+  Descent<Digits, Spans> descent(*shared_at<Matrices>(0), finish.shift_x);
+  const int pitch = tiling.in.pitch;
+  for_each_task(32 * ceil_div(tile.width(), side), 1, [&](int task, int) {
+    const int x = task / 32 * side + task % 4 * 4;
+    const int row = task % 32 / 4;
+    const std::byte* in = my_plane(tiling.in) + row * pitch + x;
+    std::byte* out = my_plane(tiling.out) + row * tiling.out.pitch;
+#pragma unroll
+    for (int span = 0; span < Spans - 1; ++span) descent.add_rows(in + side * span * pitch, pitch);
+#pragma unroll 2
+    for (int y = 0; y < tile.height(); y += side, in += side * pitch, out += side * tiling.out.pitch) {
+      descent.add_rows(in + side * (Spans - 1) * pitch, pitch);
+      int sums[8];
+      descent.sum_down(sums);
+      const auto where = runs_at<4>([&](int run) { return out + 8 * run * tiling.out.pitch; }, [&](int) { return x; });
+      Digits == 1 ? finish.quantiser.store(sums, where) : finish.blur(sums, in, pitch, where);
+    }
+  });
+  Tile(tiling).store();
+}
+
+template <int Digits>
+bool start(const Stencil& stencil, Lanes lanes, const WholeFactor& x, const WholeFactor& y, Finish finish,
+           std::optional<Point> centre, Call& call) {
+  const int spans = std::max(stencil.window.width, stencil.window.height) <= side + 1 ? 2 : 3;
+  const TileSize size = for_card(toeplitz_tunings, call.card()).tile;
+  const auto tiling = plan_tiles(stencil, lanes, call.card(), {size, side, side}, [&](Tiling& t) {
+    t.take_bytes(sizeof(Matrices));
+    t.in = t.take(t.width + side * (spans - 1) + 4, t.height + side * (spans - 1));
+    t.spare_at(t.in.offset);
+    t.out = t.take_out();
+  });
+  if (!tiling) return false;
+  if (centre) finish.original = static_cast<int>(centre->y * tiling->in.pitch + centre->x);
+  launch_tiles(call, spans == 2 ? multiply_twice<Digits, 2> : multiply_twice<Digits, 3>, *tiling, {x, y}, finish);
+  return true;
+}
+
+}  // namespace
+
+bool sum_by_toeplitz(const Stencil& stencil, const WholeFactor& x, const WholeFactor& y, std::int64_t divisor,
+                     Call& call) {
+  const Lanes lanes = sum_lanes(stencil, true, [] { return false; });
+  if (lanes.are_wide() || !Divider::holds(0x1p16 * 255 * WholeFactor::most_taps, divisor)) return false;
+  const Quantiser quantiser{lanes.out, stencil.rounding, {static_cast<std::uint32_t>(divisor), stencil.rounding}};
+  return start<1>(stencil, lanes, x, y, {quantiser}, {}, call);
+}
+
+bool blur_by_toeplitz(const Stencil& stencil, const WholeFactor& x, const WholeFactor& y, std::optional<Point> centre,
+                      Call& call) {
+  Stencil plain = stencil;
+  plain.result = Type::u8;
+  plain.epilogue = {};
+  const Finish finish{
+      {Type::u8, stencil.rounding}, x.shift, 8 + y.shift, -1, static_cast<float>(stencil.epilogue.factor)};
+  return start<2>(plain, {Type::u8, Type::u8}, x, y, finish, centre, call);
+}
+
+}  // namespace tamis::detail::gpu

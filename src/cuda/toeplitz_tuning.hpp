@@ -1,0 +1,18 @@
+// The tile for toeplitz.hpp, and the windows from which it wins. See core/tuning.hpp.
+#pragma once
+
+#include "core/tuning.hpp"
+
+namespace tamis::detail::gpu {
+
+struct ToeplitzTuning {
+  TileSize tile;
+  int least_kernel_sides;  ///< This and the next are a window's width plus its height.
+  int least_box_sides;
+};
+
+inline constexpr Measured<ToeplitzTuning> toeplitz_tunings[] = {
+    {"H100 80GB HBM3", 90, {.tile = {128, 128, 256}, .least_kernel_sides = 8, .least_box_sides = 14}},
+};
+
+}  // namespace tamis::detail::gpu
