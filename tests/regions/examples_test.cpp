@@ -131,21 +131,23 @@ TEST_P(RegionExamples, BinsOverTheWidestRange) {
 }
 
 TEST_P(RegionExamples, AnEmptyImageHasNoLabelsAndNoLevel) {
-  Image none(u8, {5, 0}, 1, device());
-  const Canvas level = blank(f64, {1, 1});
-  for (const auto& call : std::initializer_list<std::function<void(View)>>{
-           [&](View count) { label(none, {none, count}); }, [&](View count) { relabel(none, {none, count}); },
-           [&](View area) { measure(none, {.area = area}); }, [&](View counts) { histogram(none, {counts}); }}) {
-    const Canvas count = blank(i64, {1, 1});
-    call(count);
-    EXPECT_EQ(count.samples(), Values{0});
+  for (const Size size : {Size{5, 0}, Size{0, 100}}) {
+    Image none(u8, size, 1, device());
+    const Canvas level = blank(f64, {1, 1});
+    for (const auto& call : std::initializer_list<std::function<void(View)>>{
+             [&](View count) { label(none, {none, count}); }, [&](View count) { relabel(none, {none, count}); },
+             [&](View area) { measure(none, {.area = area}); }, [&](View counts) { histogram(none, {counts}); }}) {
+      const Canvas count = blank(i64, {1, 1});
+      call(count);
+      EXPECT_EQ(count.samples(), Values{0});
+    }
+    otsu(none, level);
+    EXPECT_EQ(visible(level), Values{-99});
+    fill_holes(none, none);
+    local_maxima(none, none, {.prominence = 2});
+    watershed(none, none, none);
+    threshold(none, none);
   }
-  otsu(none, level);
-  EXPECT_EQ(visible(level), Values{-99});
-  fill_holes(none, none);
-  local_maxima(none, none, {.prominence = 2});
-  watershed(none, none, none);
-  threshold(none, none);
 }
 
 TEST_P(RegionExamples, Refusals) {

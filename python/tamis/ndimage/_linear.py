@@ -1,5 +1,6 @@
 """Convolutions, means and derivatives."""
 
+import sys
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
@@ -68,11 +69,11 @@ def _correlate(input: Any, weights: Any, spans: Sequence[Span], cval: complex, o
 def _is_usual(image: Any, weights: Any, output: Any, origin: Any, cval: complex) -> bool:
     """Whether CuPy's arrays can go straight to Tamis. For these it cannot matter whether the weights are whole."""
     return (
-        type(weights) is type(image)
-        and hasattr(image, "get")
+        type(weights) is type(image) is getattr(sys.modules.get("cupy"), "ndarray", None)
         and output is None
         and origin.__class__ is int
         and origin == cval == 0
+        and not isinstance(cval, complex)
         and image.ndim in (2, 3)
         and dtype_of(weights) == "float64"
         and dtype_of(image) in _USUAL_DTYPES

@@ -1,6 +1,7 @@
 """The neighbourhoods of binary morphology and of labels."""
 
 import functools
+import operator
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 
 def generate_binary_structure(rank: int, connectivity: int) -> Any:
     """The cells of a 3x3 window, in `rank` axes, that are off its centre along at most `connectivity` of them."""
-    return structure_of(max(rank, 0), max(connectivity, 1)).copy()
+    return structure_of(max(operator.index(rank), 0), int(max(connectivity, 1))).copy()
 
 
 @functools.lru_cache

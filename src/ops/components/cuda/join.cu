@@ -9,7 +9,7 @@
 namespace tamis::detail::gpu {
 namespace {
 
-constexpr int tile_words = 256;
+constexpr int tile_words = 256;  ///< Or half as many by value, where a word may have twice the runs.
 
 /// Its slices are counted through the whole batch, so that small images share a tile.
 struct WordTiles {
@@ -18,10 +18,12 @@ struct WordTiles {
     const auto fitting = [](std::int64_t side, int most) {
       return static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::min<std::int64_t>(side, most))));
     };
+    const int runs_in_a_word = contacts.values.view.depth > 0 ? 64 : 32;
+    const int in_all = tile_words * 32 / runs_in_a_word;
     width = fitting(words.width, words.depth > 1 ? 2 : 4);
-    height = fitting(words.height, tile_words / width / fitting(words.depth, 8));
-    depth = tile_words / width / height;
-    nodes_in_a_row = width * (contacts.values.view.depth > 0 ? 64 : 32) + 1;
+    height = fitting(words.height, in_all / width / fitting(words.depth, 8));
+    depth = in_all / width / height;
+    nodes_in_a_row = width * runs_in_a_word + 1;
     all = Lattice{words.width, words.height, words.depth * words.items, 1}.blocks(width, height, depth);
   }
 
@@ -149,8 +151,10 @@ void join_in_tiles(Processor& processor, const Contacts& contacts) {
   const Call::ScratchScope scope(call);
   const Lattice& words = contacts.runs.words;
   WordTiles tiles(contacts);
-  tiles.links = call.scratch<std::uint32_t>(words.height * words.depth * words.items * (tiles.all.width - 1));
-  Grid grid = grid_over(call, tile_words * tiles.all.count(), tile_words);
+  tiles.links = call.scratch<std::uint32_t>(words.height * words.depth * words.items *
+                                            std::max<std::int64_t>(tiles.all.width - 1, 0));
+  const int threads = tiles.width * tiles.height * tiles.depth;
+  Grid grid = grid_over(call, threads * tiles.all.count(), threads);
   grid.shared_bytes =
       static_cast<int>((2 * tile_words + tiles.height * tiles.depth * tiles.nodes_in_a_row) * sizeof(std::uint32_t));
   launch(call, join_within_tiles, grid, contacts, tiles, Places(tiles.all));

@@ -100,6 +100,7 @@ bool correlate_in_ring(const Correlation& job, Call& call) {
       });
   if (!plan) return false;
   const TileWeights weights(call, job, plan->tiling);
+  // Weights on the GPU may turn out not to fit the lanes, and the general method then steps in.
   int* unfit = job.has_gpu_weights() ? call.scratch<int>(1) : nullptr;
   dispatch_sums(job, *lanes, [&]<class T, class Sum>() {
     launch_tiles(call, correlate_ring<T, Sum>, plan->tiling, plan->ring, weights, unfit);
