@@ -121,6 +121,7 @@ def time_row(row: Row, arrays: Any, side: int, rounds: int) -> list[float]:
     for index, call in list(enumerate(calls)) * rounds:
         if on_gpu:
             start, end = arrays.cuda.Event(), arrays.cuda.Event()
+            call()  # The GPU is then still busy while the host queues the call that counts.
             start.record()
             call()
             end.record()

@@ -23,7 +23,7 @@ std::vector<std::int64_t> simd_targets() {
 
 }  // namespace
 
-std::vector<BackEnd> back_ends(Family family) {
+std::vector<BackEnd> back_ends(Family family, bool for_volumes) {
   std::vector<BackEnd> result{on_cpu, on_cuda};
   std::vector<std::string_view> tuned = methods(family, Host{});
   result.push_back({text("cpu_", tuned.back()), Host{}, 0, tuned.back()});
@@ -37,7 +37,8 @@ std::vector<BackEnd> back_ends(Family family) {
     }
   }
   for (const std::string_view method : methods(family, Cuda{})) {
-    result.push_back({text("cuda_", method), Cuda{}, 0, method});
+    const bool needs_a_depth = method == "ring" || method == "cube" || method == "bisection";
+    if (for_volumes || !needs_a_depth) result.push_back({text("cuda_", method), Cuda{}, 0, method});
   }
   return result;
 }

@@ -27,7 +27,7 @@ inline const BackEnd on_cpu{"cpu_auto", Host{}};
 inline const BackEnd on_cuda{"cuda_auto", Cuda{}};
 
 /// The automatic choice and each forced method, on the GPU and on each SIMD target that this machine has.
-std::vector<BackEnd> back_ends(Family family);
+std::vector<BackEnd> back_ends(Family family, bool for_volumes = false);
 
 /// The automatic choice on each SIMD target that this machine has.
 std::vector<BackEnd> automatic_on_each_target();

@@ -105,7 +105,7 @@ VolumeScene draw_volume_scene(volume::Size window, double max_samples, std::opti
 }
 
 std::vector<BackEnd> volume_back_ends(Family family, std::initializer_list<std::string_view> tuned) {
-  std::vector<BackEnd> result = back_ends(family);
+  std::vector<BackEnd> result = back_ends(family, true);
   std::erase_if(result, [&](const BackEnd& back_end) {
     const bool listed = std::ranges::count(tuned, back_end.method) > 0;
     return !back_end.method.empty() && back_end.method != "general" && !listed;

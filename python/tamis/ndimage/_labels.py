@@ -1,5 +1,6 @@
 """Connected areas, and their boxes."""
 
+import math
 import operator
 from typing import Any
 
@@ -10,7 +11,10 @@ import tamis
 from .. import _core
 from .._arguments import dtype_of
 from .._dask import is_lazy
-from .._region_call import greatest_label
+from .._entry import is_recorded
+from .._region_call import Function, greatest_label
+from .._tables import Measurement, lines_up_to
+from .._threshold import limits
 from ._arrays import Target, is_array, on_host, real_array
 from ._peers import Lacking, or_peer
 from ._structures import connectivity_of
@@ -65,6 +69,20 @@ def label(input: Any, structure: Any = None, output: Any = None) -> Any:
     return (labels, count) if target.array is None else count
 
 
+def _ends_of_boxes(labels: Any, lines: int | None) -> Any:
+    """On the host: by start or stop, axis and label."""
+    axes = all_axes(labels)
+    if is_lazy(labels) or is_recorded(labels) or 0 in labels.shape:
+        table = tamis.measure(labels, properties="box", max_labels=lines, axes=axes)
+        return np.array([[on_host(table[f"box-{end + axis}"]) for axis in axes] for end in (0, len(axes))], np.int64)
+    # To make the columns on a GPU, and fetch each, would take longer than to measure.
+    function = Function.on("measure", labels, {"axes": axes}, 1, in_order=True)
+    if lines is None:
+        lines = lines_up_to(int(on_host(limits(function, labels)).max()), math.prod(labels.shape))
+    table = on_host(Measurement(function, ["box"], (1.0,) * len(axes)).tables(labels, None, lines)["box"])
+    return table.reshape(lines, 2, len(axes)).transpose(1, 2, 0)[:, ::-1].cumsum(0, np.int64)
+
+
 @or_peer
 def find_objects(input: Any, max_label: int = 0) -> Any:
     """For each label from 1, the slices of its box, or None if it has no pixel."""
@@ -72,9 +90,7 @@ def find_objects(input: Any, max_label: int = 0) -> Any:
     if "float" in dtype_of(given):
         raise Lacking("labels that are floats")
     labels, most = as_image(given), operator.index(max_label)
-    table = tamis.measure(labels, properties="box", max_labels=most if most > 0 else None, axes=all_axes(labels))
-    ends = np.array([on_host(table[f"box-{index}"]) for index in range(2 * labels.ndim)], np.int64)
-    ends = ends.reshape(2, labels.ndim, ends.shape[1])
+    ends = _ends_of_boxes(labels, most if most > 0 else None)
     boxes = _core.boxes_as_slices(*ends[:, labels.ndim - given.ndim :])
     for absent in np.flatnonzero(ends[-1, -1] == 0).tolist():
         boxes[absent] = None

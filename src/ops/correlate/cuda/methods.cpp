@@ -104,7 +104,10 @@ bool factored(const Correlation& job, Call& call) {
 Fit fit_separable(const Correlation& given, const Call& call) {
   const Correlation job = as_separable(given);
   const auto [width, height] = job.stencil.window;
-  return fit_if(job.separable(), job.exact() || std::min(width, height) <= tuning(call).most_fused_side);
+  // Beside a column on the GPU, the row of one weight would take a launch to upload.
+  const bool saves_little = !given.separable() && given.weights.on_gpu && height <= tuning(call).direct_tile[0].limit;
+  return fit_if(job.separable(),
+                !saves_little && (job.exact() || std::min(width, height) <= tuning(call).most_fused_side));
 }
 
 Fit fit_direct(const Correlation& job, const Call& /*call*/) { return fit_if(!job.separable()); }
