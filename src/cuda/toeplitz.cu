@@ -182,7 +182,7 @@ __global__ __launch_bounds__(max_tile_threads, 2) void multiply_twice(const __gr
        i += static_cast<int>(blockDim.x))
     shared_at<uint4>(0)[i] = reinterpret_cast<const uint4*>(&matrices)[i];
   const Tile tile(tiling);
-  tile.load<1>();
+  tile.load_lanes<std::uint8_t>();
 
   Descent<Digits, Spans> descent(*shared_at<Matrices>(0), finish.shift_x);
   const int pitch = tiling.in.pitch;
@@ -224,10 +224,9 @@ bool start(const Stencil& stencil, Lanes lanes, const WholeFactor& x, const Whol
 
 }  // namespace
 
-bool sum_by_toeplitz(const Stencil& stencil, const WholeFactor& x, const WholeFactor& y, std::int64_t divisor,
-                     Call& call) {
-  const Lanes lanes = sum_lanes(stencil, true, [] { return false; });
-  if (lanes.are_wide() || !Divider::holds(0x1p16 * 255 * WholeFactor::most_taps, divisor)) return false;
+bool sum_by_toeplitz(const Stencil& stencil, Lanes lanes, const WholeFactor& x, const WholeFactor& y,
+                     std::int64_t divisor, Call& call) {
+  if (lanes.in != Type::u8 || !Divider::holds(0x1p16 * 255 * WholeFactor::most_taps, divisor)) return false;
   const Quantiser quantiser{lanes.out, stencil.rounding, {static_cast<std::uint32_t>(divisor), stencil.rounding}};
   return start<1>(stencil, lanes, x, y, {quantiser}, {}, call);
 }
@@ -235,7 +234,7 @@ bool sum_by_toeplitz(const Stencil& stencil, const WholeFactor& x, const WholeFa
 bool blur_by_toeplitz(const Stencil& stencil, const WholeFactor& x, const WholeFactor& y, std::optional<Point> centre,
                       Call& call) {
   Stencil plain = stencil;
-  plain.result = Type::u8;
+  plain.result = stencil.dst.type;
   plain.epilogue = {};
   const Finish finish{
       {Type::u8, stencil.rounding}, x.shift, 8 + y.shift, -1, static_cast<float>(stencil.epilogue.factor)};

@@ -19,16 +19,16 @@ struct WholeFactor {
 };
 
 inline bool toeplitz_takes(const Stencil& stencil, const Call& call) {
-  return call.card().architecture >= 80 && stencil.src.type == Type::u8 &&
+  return call.card().architecture >= 80 && size_of(stencil.src.type) == 1 &&
          std::max(stencil.window.width, stencil.window.height) <= WholeFactor::most_taps;
 }
 
-/// Exact sums over the divisor, for taps below 256 whose sum along x is at most 257. False if it has no room.
-bool sum_by_toeplitz(const Stencil& stencil, const WholeFactor& x, const WholeFactor& y, std::int64_t divisor,
-                     Call& call);
+/// Exact sums over the divisor, for taps below 256 whose sum along x is at most 257. False if `lanes` will not do.
+bool sum_by_toeplitz(const Stencil& stencil, Lanes lanes, const WholeFactor& x, const WholeFactor& y,
+                     std::int64_t divisor, Call& call);
 
-/// To u8: as it is, or sharpening the sample at `centre` of each window. Its own roundings move a blur by at
-/// most `toeplitz_rounding_error`.
+/// From u8 lanes to dst's: as it is, or for u8 sharpening the sample at `centre` of each window. Its own roundings move
+/// a blur by at most `toeplitz_rounding_error`.
 bool blur_by_toeplitz(const Stencil& stencil, const WholeFactor& x, const WholeFactor& y, std::optional<Point> centre,
                       Call& call);
 inline constexpr double toeplitz_rounding_error = 0x1p-9 + 0x1p-8;

@@ -1,4 +1,4 @@
-// The GPU's tiles for pyramids, in pixels of src. They are estimates, which no card has confirmed.
+// The GPU's tiles for pyramids, in pixels of src. No other values have been timed.
 #pragma once
 
 #include "core/tuning.hpp"

@@ -1,4 +1,4 @@
-// The GPU's tile for ridges. It is an estimate, which no card has confirmed.
+// The GPU's tile for ridges. No other values have been timed.
 #pragma once
 
 #include "core/tuning.hpp"

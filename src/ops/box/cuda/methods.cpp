@@ -42,8 +42,8 @@ bool toeplitz(const BoxSum& job, Call& call) {
     std::fill_n(whole.taps.begin(), count, 1);
     return whole;
   };
-  return sum_by_toeplitz(job.stencil, ones(job.stencil.window.width), ones(job.stencil.window.height), job.divisor,
-                         call);
+  return sum_by_toeplitz(job.stencil, lanes_for(job), ones(job.stencil.window.width), ones(job.stencil.window.height),
+                         job.divisor, call);
 }
 
 Fit fit_fused(const BoxSum& job, const Call& call) {

@@ -12,7 +12,8 @@ std::optional<WholeFactor> exact_factor(const Cells& factor, int most_in_all) {
   WholeFactor whole;
   for (int k = 0; k < factor.width; ++k) {
     const int weight = factor.at<std::int32_t>(k);
-    if (weight < 0 || weight > 255 || (most_in_all -= weight) < 0) return {};
+    if (weight < 0 || weight > std::min(most_in_all, 255)) return {};
+    most_in_all -= weight;
     whole.taps[k] = static_cast<std::uint16_t>(weight);
   }
   return whole;
@@ -65,12 +66,15 @@ bool correlate_by_toeplitz(const Correlation& job, Call& call) {
   if (job.exact()) {
     const std::optional<WholeFactor> x = exact_factor(job.weights, 257);
     const std::optional<WholeFactor> y = exact_factor(job.along_y, INT32_MAX);
-    return x && y && job.divisor > 0 && sum_by_toeplitz(stencil, *x, *y, job.divisor, call);
+    return x && y && job.divisor > 0 && sum_by_toeplitz(stencil, sum_lanes(job), *x, *y, job.divisor, call);
   }
   const Epilogue& epilogue = stencil.epilogue;
   const bool sharpens = epilogue.kind == Epilogue::Kind::sharpen && epilogue.term == 0 && stencil.result == Type::f32;
   const std::optional<Point> centre = sharpens ? centre_of(stencil) : std::nullopt;
-  if (stencil.dst.type != Type::u8 || !(centre || stencil.has_plain_store()) || !is_blur(job)) return false;
+  const Lanes lanes = sum_lanes(job);
+  const bool in_bytes = centre ? stencil.src.type == Type::u8 && stencil.dst.type == Type::u8
+                               : stencil.has_plain_store() && lanes.in == Type::u8 && lanes.out == Type::u8;
+  if (!in_bytes || !is_blur(job)) return false;
   const Rounded x = rounded_factor(job.weights);
   const Rounded y = rounded_factor(job.along_y);
   constexpr double of_the_gain = 255e-6;  // See `is_blur`.
