@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/two_stages.hpp"
+
 namespace tamis::detail {
 
 IndexRange source_of(IndexRange reach, std::int64_t size, Border border) {
@@ -81,10 +83,8 @@ void connect(Stencil& first, Stencil& second, StencilCall& call) {
   const IndexRange x = source_of({from.x, from.x + size.width + second.window.width - 1}, whole.width, second.border);
   const IndexRange y =
       source_of({from.y, from.y + size.height + second.window.height - 1}, whole.height, second.border);
-  first.write_to(call.scratch_like(first.src.crop({x.begin, y.begin, x.end - x.begin, y.end - y.begin})));
-  first.origin = {first.origin.x - call.corner().x + x.begin, first.origin.y - call.corner().y + y.begin};
-  second.src = first.dst;
-  second.origin = {from.x - x.begin, from.y - y.begin};
+  const Rect part{x.begin, y.begin, x.end - x.begin, y.end - y.begin};
+  join_through(call.scratch_like(first.src.crop(part)), part, first, second, call);
 }
 
 }  // namespace tamis::detail

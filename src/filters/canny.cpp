@@ -1,7 +1,7 @@
+#include "core/two_stages.hpp"
 #include "filters/bell.hpp"
 #include "filters/kernels.hpp"
 #include "filters/regions/hysteresis.hpp"
-#include "filters/source_part.hpp"
 #include "ops/gradient/op.hpp"
 #include "ops/ridges/op.hpp"
 #include "tamis/methods.hpp"
@@ -18,12 +18,8 @@ void blur_for(Stencil& ridges, Correlation blur, StencilCall& call) {
   ConstView model = ridges.src;
   model.size = part.size();
   model.type = fits_f32(model.type) ? Type::f32 : Type::f64;
-  Stencil& first = blur.stencil;
-  first.write_to(call.scratch_like(model));
-  first.origin = {first.origin.x - call.corner().x + part.x, first.origin.y - call.corner().y + part.y};
+  join_through(call.scratch_like(model), part, blur.stencil, ridges, call);
   run(blur, call);
-  ridges.src = first.dst;
-  ridges.origin = {ridges.origin.x - part.x, ridges.origin.y - part.y};
 }
 
 }  // namespace

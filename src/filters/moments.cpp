@@ -1,10 +1,10 @@
 // The filters that are formulas of a window's sums.
 #include <tuple>
 
+#include "core/two_stages.hpp"
 #include "cpu/tuning.hpp"
 #include "filters/bell.hpp"
 #include "filters/kernels.hpp"
-#include "filters/source_part.hpp"
 #include "ops/gradient/op.hpp"
 #include "ops/moments/op.hpp"
 #include "tamis/adaptive.hpp"
@@ -45,11 +45,9 @@ void in_two_stages(StencilCall& call, const Stencil& first, Type type, const Fir
     const Rect part = source_part(job.stencil);
     const View other = room.crop({0, part.height, part.width, part.height});
     Stencil stage = band.of(first);
-    stage.write_to(room.crop({0, 0, part.width, part.height}));
-    stage.origin = {first.origin.x - call.corner().x + part.x, first.origin.y - call.corner().y + part.y};
+    stage.origin = first.origin;  // `part` already says where the band is.
+    join_through(room.crop({0, 0, part.width, part.height}), part, stage, job.stencil, call);
     make(stage, other, band);
-    job.stencil.src = stage.dst;
-    job.stencil.origin = {job.stencil.origin.x - part.x, job.stencil.origin.y - part.y};
     job.second = other;
     run(job, call);
   });

@@ -18,4 +18,13 @@ inline Rect source_part(const Stencil& stencil) {
   return {x.begin, y.begin, x.end - x.begin, y.end - y.begin};
 }
 
+/// Has `first`, which was made for the call's dst, write `part` of the image to `between`, and `second` read it there.
+inline void join_through(const View& between, const Rect& part, Stencil& first, Stencil& second,
+                         const StencilCall& call) {
+  first.write_to(between);
+  first.origin = {first.origin.x - call.corner().x + part.x, first.origin.y - call.corner().y + part.y};
+  second.src = first.dst;
+  second.origin = {second.origin.x - part.x, second.origin.y - part.y};
+}
+
 }  // namespace tamis::detail
