@@ -72,8 +72,8 @@ def converted(array: Any, dtype: str) -> Any:
     return array if dtype_of(array) == dtype else Target(dtype).store(array)
 
 
-def filled(like: Any, value: bool) -> Any:
-    return tamis.where(like, value, value, dtype="bool")
+def filled(like: Any, value: bool, dtype: str = "bool") -> Any:
+    return tamis.where(like, value, value, dtype=dtype)
 
 
 class Target:

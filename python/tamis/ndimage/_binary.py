@@ -71,7 +71,7 @@ class _Step:
 
     def dilation(self) -> "_Step":
         origin = reflected(self.origin, self.structure.shape)
-        return _Step(np.flip(self.structure), self.axes, origin, self.outside, self.mask, dilates=True)
+        return replace(self, structure=np.flip(self.structure), origin=origin, dilates=True)
 
     @property
     def connectivity(self) -> int | None:
@@ -89,7 +89,7 @@ class _Step:
             window = place.sizes if count == self.structure.size else self.structure.reshape(place.sizes)
             result = place.run_in_kind(tamis.maximum if self.dilates else tamis.minimum, Target("uint8"), window)
         else:
-            result = _bits(filled(image, not self.dilates))
+            result = filled(image, not self.dilates, "uint8")
         return result if self.mask is None else tamis.where(self.mask, result, image)
 
     def repeated(self, image: Any, iterations: int) -> Any:
@@ -107,7 +107,7 @@ class _Step:
 
     def _settled(self, image: Any) -> Any:
         """After one step, which lets the border in, the rest is a reconstruction."""
-        mask = _bits(filled(image, True)) if self.mask is None else self.mask
+        mask = filled(image, True, "uint8") if self.mask is None else self.mask
         options: dict[str, Any] = {"connectivity": self.connectivity, "by_erosion": not self.dilates, "axes": self.axes}
         reached = tamis.reconstruct(_bools(image), _bools(mask if self.dilates else _negated(mask)), **options)
         return tamis.where(mask, reached, image)
@@ -230,7 +230,7 @@ def binary_fill_holes(
     if step.connectivity and len(step.axes) > 1:
         return _returned(tamis.fill_holes(image, connectivity=step.connectivity, axes=step.axes), target)
     inward = replace(step, mask=_negated(image)).dilation()
-    return _returned(_bools(_negated(inward.repeated(_bits(filled(image, False)), 0))), target)
+    return _returned(_bools(_negated(inward.repeated(filled(image, False, "uint8"), 0))), target)
 
 
 @or_peer
