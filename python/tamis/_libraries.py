@@ -148,7 +148,7 @@ class CuPy(NumPy):
     def as_bits(self, bools: Any) -> Any:
         from ._pointwise import scale  # noqa: PLC0415
 
-        # To look first would be to wait for the GPU, and CuPy's own `!= 0` takes six times as long as this.
+        # To look first would be to wait for the GPU, and CuPy's own `!= 0` takes three times as long as this.
         return scale(bools.view(np.uint8), dtype=bool)
 
     def stream(self, gpu: int) -> int:
