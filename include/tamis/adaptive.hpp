@@ -8,6 +8,7 @@
 
 #include "tamis/gradient.hpp"
 #include "tamis/mask.hpp"
+#include "tamis/missing.hpp"
 
 namespace tamis {
 
@@ -23,6 +24,7 @@ struct BilateralOptions {
   Rounding rounding = Rounding::nearest_even;
   std::optional<Rect> region = {};
   bool skip_alpha = false;  ///< Leave src's last channel out, and dst's unwritten.
+  Missing missing = {};
 };
 
 /// The window's mean, with the weight exp(-d^2 / 2 sigma_space^2 - v^2 / 2 sigma_range^2) for a pixel that lies d from
@@ -39,6 +41,7 @@ struct GuidedOptions {
   Rounding rounding = Rounding::nearest_even;
   std::optional<Rect> region = {};
   bool skip_alpha = false;
+  Missing missing = {};
 };
 
 /// Smooths src but keeps the edges of `guide`, which may be src itself (He, Sun and Tang). Each window fits src by

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "tamis/execution.hpp"
+#include "tamis/missing.hpp"
 #include "tamis/view.hpp"
 
 namespace tamis {
@@ -16,6 +17,7 @@ struct BoxOptions {
   Rounding rounding = Rounding::nearest_even;
   std::optional<Rect> region = {};  ///< The part of src to filter, of dst's size; by default all of it.
   bool skip_alpha = false;          ///< Leave dst's last channel unwritten.
+  Missing missing = {};
 };
 
 /// dst(p) = the mean over cells i of src(p - anchor + i).

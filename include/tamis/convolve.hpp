@@ -5,6 +5,7 @@
 
 #include "tamis/execution.hpp"
 #include "tamis/kernel.hpp"
+#include "tamis/missing.hpp"
 
 namespace tamis {
 
@@ -18,6 +19,7 @@ struct ConvolveOptions {
   /// Allows a further error, before rounding, of this much of the largest possible result: the image's largest finite
   /// |sample| x the sum of |weights| / |divisor|. From 1e-5, a large kernel may then go through an FFT.
   double tolerance = 0;
+  Missing missing = {};
 };
 
 /// dst(p) = sum over cells i of kernel(i) x src(p + anchor - i), over the divisor.
@@ -46,6 +48,7 @@ struct GaussianOptions {
   bool skip_alpha = false;
   int order_x = 0;  ///< How many times to differentiate along x: 0 to 8. The axis's sigma must then be above 0.
   int order_y = 0;
+  Missing missing = {};
 };
 
 /// Correlates with `Kernel::gaussian` along each axis, or with its derivatives. gaussian.hpp has filters made from it.

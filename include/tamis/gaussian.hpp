@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "tamis/convolve.hpp"
+#include "tamis/missing.hpp"
 
 namespace tamis {
 
@@ -17,6 +18,7 @@ struct GaussianLaplaceOptions {
   Rounding rounding = Rounding::nearest_even;
   std::optional<Rect> region = {};
   bool skip_alpha = false;
+  Missing missing = {};
 };
 
 /// The Gaussian's second derivative along x plus that along y. A bright blob gives a negative value.
@@ -33,6 +35,7 @@ struct DifferenceOfGaussiansOptions {
   Rounding rounding = Rounding::nearest_even;
   std::optional<Rect> region = {};
   bool skip_alpha = false;
+  Missing missing = {};
 };
 
 /// gaussian(src, low sigma) - gaussian(src, high sigma): the detail between two sizes.
@@ -50,6 +53,7 @@ struct UnsharpOptions {
   Rounding rounding = Rounding::nearest_even;
   std::optional<Rect> region = {};
   bool skip_alpha = false;
+  Missing missing = {};
 };
 
 /// src + amount x detail, where detail = src - gaussian(src). Integers saturate; floats are not clipped.

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "tamis/execution.hpp"
+#include "tamis/missing.hpp"
 #include "tamis/view.hpp"
 
 namespace tamis {
@@ -39,6 +40,7 @@ struct GradientOptions {
   Rounding rounding = Rounding::nearest_even;
   std::optional<Rect> region = {};  ///< The part of src to filter, of the outputs' size; by default all of it.
   bool skip_alpha = false;          ///< Leave src's last channel out, and the outputs' unwritten if they have it.
+  Missing missing = {};
 };
 
 /// At least one of these, of any sample types, and apart from each other.

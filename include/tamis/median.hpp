@@ -9,6 +9,7 @@
 
 #include "tamis/execution.hpp"
 #include "tamis/mask.hpp"
+#include "tamis/missing.hpp"
 
 namespace tamis {
 
@@ -20,6 +21,7 @@ struct RankOptions {
   Rounding rounding = Rounding::nearest_even;  ///< For the median of an even number of integers.
   std::optional<Rect> region = {};             ///< The part of src to filter, of dst's size; by default all of it.
   bool skip_alpha = false;                     ///< Leave dst's last channel unwritten.
+  Missing missing = {};
 };
 
 /// The middle value, or the mean of the two middle values.

@@ -8,6 +8,7 @@
 
 #include "tamis/execution.hpp"
 #include "tamis/mask.hpp"
+#include "tamis/missing.hpp"
 
 namespace tamis {
 
@@ -20,6 +21,7 @@ struct MorphologyOptions {
   bool skip_alpha = false;          ///< Leave dst's last channel unwritten.
   /// If false, every dilation is a `maximum`, as in NPP and OpenCV; an opening by an asymmetric mask then shifts.
   bool reflect_dilation = true;
+  Missing missing = {};
 };
 
 /// dst(p) = the least, or greatest, over set cells i of src(p - anchor + i) + height(i).

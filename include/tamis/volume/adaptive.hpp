@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "tamis/gradient.hpp"
+#include "tamis/missing.hpp"
 #include "tamis/volume/mask.hpp"
 
 namespace tamis::volume {
@@ -19,6 +20,7 @@ struct BilateralOptions {
   Rounding rounding = Rounding::nearest_even;
   std::optional<Cuboid> region = {};
   bool skip_alpha = false;
+  Missing missing = {};
 };
 
 TAMIS_API void bilateral(ConstView src, View dst, const BilateralOptions& options = {},

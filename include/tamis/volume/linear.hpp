@@ -8,6 +8,7 @@
 #include "tamis/execution.hpp"
 #include "tamis/gradient.hpp"
 #include "tamis/kernel.hpp"
+#include "tamis/missing.hpp"
 #include "tamis/volume/kernel.hpp"
 
 namespace tamis::volume {
@@ -19,6 +20,7 @@ struct ConvolveOptions {
   Rounding rounding = Rounding::nearest_even;
   std::optional<Cuboid> region = {};  ///< The part of src to filter, of dst's size; by default all of it.
   bool skip_alpha = false;            ///< Leave dst's last channel unwritten.
+  Missing missing = {};
 };
 
 TAMIS_API void convolve(ConstView src, View dst, const Kernel& kernel, const ConvolveOptions& options = {},
@@ -54,6 +56,7 @@ struct BoxOptions {
   Rounding rounding = Rounding::nearest_even;
   std::optional<Cuboid> region = {};
   bool skip_alpha = false;
+  Missing missing = {};
 };
 
 TAMIS_API void box(ConstView src, View dst, const BoxOptions& options = {}, const Execution& execution = {});
@@ -68,6 +71,7 @@ struct GaussianOptions {
   Rounding rounding = Rounding::nearest_even;
   std::optional<Cuboid> region = {};
   bool skip_alpha = false;
+  Missing missing = {};
 };
 
 TAMIS_API void gaussian(ConstView src, View dst, const GaussianOptions& options = {}, const Execution& execution = {});
@@ -80,6 +84,7 @@ struct GaussianLaplaceOptions {
   Rounding rounding = Rounding::nearest_even;
   std::optional<Cuboid> region = {};
   bool skip_alpha = false;
+  Missing missing = {};
 };
 
 /// The sum of the Gaussian's second derivatives along the three axes.
@@ -94,6 +99,7 @@ struct DifferenceOfGaussiansOptions {
   Rounding rounding = Rounding::nearest_even;
   std::optional<Cuboid> region = {};
   bool skip_alpha = false;
+  Missing missing = {};
 };
 
 TAMIS_API void difference_of_gaussians(ConstView src, View dst, const DifferenceOfGaussiansOptions& options = {},
@@ -109,6 +115,7 @@ struct UnsharpOptions {
   Rounding rounding = Rounding::nearest_even;
   std::optional<Cuboid> region = {};
   bool skip_alpha = false;
+  Missing missing = {};
 };
 
 TAMIS_API void unsharp(ConstView src, View dst, const UnsharpOptions& options = {}, const Execution& execution = {});
@@ -123,6 +130,7 @@ struct GradientOptions {
   Rounding rounding = Rounding::nearest_even;
   std::optional<Cuboid> region = {};
   bool skip_alpha = false;
+  Missing missing = {};
 };
 
 /// At least one of these, of any sample types, and apart from each other.

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "tamis/execution.hpp"
+#include "tamis/missing.hpp"
 #include "tamis/volume/mask.hpp"
 
 namespace tamis::volume {
@@ -19,6 +20,7 @@ struct MorphologyOptions {
   std::optional<Cuboid> region = {};  ///< The part of src to filter, of dst's size; by default all of it.
   bool skip_alpha = false;            ///< Leave dst's last channel unwritten.
   bool reflect_dilation = true;
+  Missing missing = {};
 };
 
 TAMIS_API void minimum(ConstView src, View dst, const MorphologyOptions& options = {}, const Execution& execution = {});
@@ -41,6 +43,7 @@ struct RankOptions {
   Rounding rounding = Rounding::nearest_even;  ///< For the median of an even number of integers.
   std::optional<Cuboid> region = {};
   bool skip_alpha = false;
+  Missing missing = {};
 };
 
 TAMIS_API void median(ConstView src, View dst, const RankOptions& options = {}, const Execution& execution = {});
