@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "tamis/gradient.hpp"
 #include "tamis/mask.hpp"
@@ -56,6 +57,8 @@ struct WienerOptions {
   Rounding rounding = Rounding::nearest_even;
   std::optional<Rect> region = {};
   bool skip_alpha = false;
+  std::vector<double> channel_noise = {};  ///< Instead of `noise`: one for each of up to four filtered channels.
+  bool report_variance = false;            ///< A channel whose noise is 0 gets v, from which to choose one.
 };
 
 /// m + (1 - noise / v) x (src - m), for the window's mean m and variance v; or just m where v is at most the noise.
@@ -81,9 +84,11 @@ struct LocalThresholdOptions {
   double border_value = 0;
   std::optional<Rect> region = {};
   bool skip_alpha = false;
+  double above_value = 1;
+  double other_value = 0;
 };
 
-/// 1 where a sample is above its window's level less the offset, and 0 elsewhere.
+/// `above_value` where a sample is above its window's level less the offset, and `other_value` elsewhere.
 TAMIS_API void local_threshold(ConstView src, View dst, const LocalThresholdOptions& options = {},
                                const Execution& execution = {});
 

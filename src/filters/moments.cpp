@@ -66,10 +66,10 @@ Moments of_src(StencilCall& call, Size window, const formulas::Any& formula) {
   return {{.stencil = call.stencil(window), .centres = call.src_under_dst()}, formula};
 }
 
-void threshold_by_gaussian(StencilCall& call, const LocalThresholdOptions& options) {
+void threshold_by_gaussian(StencilCall& call, const LocalThresholdOptions& options, formulas::Verdicts verdicts) {
   const auto bell_for = [&](std::int64_t side) { return Bell{options.sigma.value_or(0.15 * side + 0.35)}; };
   const Blur blur(call, bell_for(options.window.width), bell_for(options.window.height), options.window);
-  const Moments compare = of_src(call, {1, 1}, formulas::AboveMean{.margin = -options.offset});
+  const Moments compare = of_src(call, {1, 1}, formulas::AboveMean{.margin = -options.offset, .verdicts = verdicts});
   const View& dst = compare.stencil.dst;
   const Type type = fits_f32(compare.centres.type) ? Type::f32 : Type::f64;
   const auto layout_for = [&](Size size) {
@@ -122,8 +122,20 @@ void guided(ConstView src, ConstView guide, View dst, const GuidedOptions& optio
 
 void wiener(ConstView src, View dst, const WienerOptions& options, const Execution& execution) {
   StencilCall call("wiener", src, dst, options, {mean_type(src.type)}, execution);
-  call.check_number("noise", options.noise, {0, HUGE_VAL});
-  run(of_src(call, options.window, formulas::Wiener{.noise = options.noise}), call);
+  const std::vector<double>& each = options.channel_noise;
+  const int channels = src.channels - (options.skip_alpha ? 1 : 0);
+  if (!each.empty() && (std::ssize(each) != channels || channels > 4)) {
+    call.refuse(ErrorCode::bad_value, "channel_noise has ", each.size(), " numbers and ", channels,
+                " channels are filtered; give one for each of up to 4");
+  }
+  formulas::WienerByChannel formula{};
+  for (std::size_t i = 0; i < formula.channels.size(); ++i) {
+    const double noise = each.empty() ? options.noise : each[std::min(i, each.size() - 1)];
+    call.check_number("noise", noise, {0, HUGE_VAL});
+    formula.channels[i] = {.noise = noise, .is_variance = options.report_variance && noise == 0};
+    formula.differ |= noise != formula.channels[0].noise;
+  }
+  run(of_src(call, options.window, formula), call);
 }
 
 void local_threshold(ConstView src, View dst, const LocalThresholdOptions& options, const Execution& execution) {
@@ -132,18 +144,21 @@ void local_threshold(ConstView src, View dst, const LocalThresholdOptions& optio
     call.refuse(ErrorCode::bad_value, "level is ", name(options.level), "; it must be mean, gaussian or sauvola");
   call.check_number("offset", options.offset, {-1e30, 1e30});
   check_sides(call.function(), "window", options.window);
-  if (options.level == LocalLevel::gaussian) return threshold_by_gaussian(call, options);
+  call.check_number("above_value", options.above_value, {-1e30, 1e30});
+  call.check_number("other_value", options.other_value, {-1e30, 1e30});
+  const formulas::Verdicts verdicts{options.above_value, options.other_value};
+  if (options.level == LocalLevel::gaussian) return threshold_by_gaussian(call, options, verdicts);
   if (options.level == LocalLevel::mean) {
     const double margin = -options.offset * static_cast<double>(options.window.area());
-    return run(
-        of_src(call, options.window, formulas::AboveMean{.margin = is_float(src.type) ? margin : std::floor(margin)}),
-        call);
+    const formulas::AboveMean formula{.margin = is_float(src.type) ? margin : std::floor(margin), .verdicts = verdicts};
+    return run(of_src(call, options.window, formula), call);
   }
   const auto [low, high] = limits_of(src.type);
   const double r = options.r.value_or(is_float(src.type) ? 1 : (high - low) / 2);
   call.check_number("k", options.k, {-1e3, 1e3});
   call.check_number("r", r, {1e-20, 1e20});
-  const formulas::AboveSauvola formula{.k = options.k, .k_over_r = options.k / r, .offset = options.offset};
+  const formulas::AboveSauvola formula{
+      .k = options.k, .k_over_r = options.k / r, .offset = options.offset, .verdicts = verdicts};
   run(of_src(call, options.window, formula), call);
 }
 

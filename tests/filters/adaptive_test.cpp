@@ -109,15 +109,27 @@ TEST_P(Moments, WienerMatchesTheReference) {
     auto options = scene.options<WienerOptions>();
     options.window = scene.window;
     options.noise = chance(10) ? 0 : std::pow(draw_contrast(scene.src.type), 2) / 10;
+    const int channels = scene.src.channels - (scene.skip_alpha ? 1 : 0);
+    if (channels <= 4 && chance(40)) {
+      for (int c = 0; c < channels; ++c) options.channel_noise.push_back(options.noise * one_of({0, 1, 3}));
+    }
+    options.report_variance = chance(50);
     scene.dst.type = draw_output_type(scene.src.type);
     const reference::Window window = scene.placed_window();
     scene.window.height *= 4;  // What the reference spends.
     const Real unit = is_float(scene.src.type) ? 0x1p-53 : reference::unit_for(scene.src.type, scene.dst.type);
-    return Case{scene, text("wiener ", options.window, " noise ", options.noise),
+    return Case{scene,
+                text("wiener ", options.window, " noise ", options.noise, " for ", options.channel_noise.size(),
+                     " channels, report_variance ", options.report_variance),
                 [=](ConstView src, View dst, const Execution& how) { wiener(src, dst, options, how); },
                 [=](const Plane& src) -> Oracle {
                   return [=, &src](const Output& output) {
-                    return allowed_by(reference::wiener(src, output.point, window, options.noise, unit), output, scene);
+                    const double noise =
+                        options.channel_noise.empty() ? options.noise : options.channel_noise[output.channel];
+                    const Estimate result = options.report_variance && noise == 0
+                                                ? reference::variance(src, output.point, window, unit)
+                                                : reference::wiener(src, output.point, window, noise, unit);
+                    return allowed_by(result, output, scene);
                   };
                 }};
   });
@@ -133,13 +145,15 @@ TEST_P(Moments, LocalThresholdMatchesTheReference) {
     if (chance(30)) options.sigma = 0.2 * static_cast<double>(std::max(scene.window.width, scene.window.height));
     if (chance(50)) options.k = one_of({0.5, -0.1}), options.r = draw_contrast(scene.src.type);
     scene.dst.type = draw_output_type(one_of({boolean, u8}));
+    if (scene.dst.type != boolean && chance(40)) options.above_value = 100, options.other_value = 99;
     scene.window.height *= 4;
     const auto oracle = [=](const Plane& src) -> Oracle {
       return [=, &src](const Output& output) {
         const Real sample = src(output.point.x, output.point.y);
         const auto [level, error] = reference::local_level(src, output.point, options);
         const Real doubt = std::isfinite(level) ? error : 0;
-        return Expected{sample > level + doubt ? Real{1} : 0, sample > level - doubt ? Real{1} : 0};
+        const auto value_for = [&](Real limit) { return sample > limit ? options.above_value : options.other_value; };
+        return Expected{value_for(level + doubt), value_for(level - doubt)};
       };
     };
     return Case{scene,
@@ -247,6 +261,8 @@ TEST_P(AdaptiveExamples, BadArgumentsAreRefused) {
   EXPECT_TRUE(is_refused([&] { guided(src, src.view().crop({0, 0, 9, 8}), dst); }, bad_size, "guide is 9x8 but src"));
   EXPECT_TRUE(is_refused([&] { guided(src, src, dst, {.epsilon = 0}); }, bad_value, "epsilon is 0"));
   EXPECT_TRUE(is_refused([&] { wiener(src, dst, {.noise = -1}); }, bad_value, "noise is -1"));
+  EXPECT_TRUE(is_refused([&] { wiener(src, dst, {.channel_noise = {1, 2}}); }, bad_value, "has 2 numbers and 3"));
+  EXPECT_TRUE(is_refused([&] { local_threshold(src, dst, {.above_value = NAN}); }, bad_value, "above_value is nan"));
   EXPECT_TRUE(is_refused([&] { local_threshold(src, dst, {.level = LocalLevel{3}}); }, bad_value, "level is invalid"));
   EXPECT_TRUE(
       is_refused([&] { local_threshold(src, dst, {.level = LocalLevel::sauvola, .r = 0}); }, bad_value, "r is 0"));

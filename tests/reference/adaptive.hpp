@@ -90,6 +90,11 @@ struct Statistics {
   Estimate covariance;
 };
 
+inline Estimate variance(const Plane& src, Point p, const Window& window, Real unit) {
+  const Estimate spread = Statistics(window, samples_in(window, src, p)).covariance;
+  return {spread.value, spread.error + 4 * unit * spread.value};
+}
+
 inline Estimate wiener(const Plane& src, Point p, const Window& window, Real noise, Real unit) {
   const auto [mean, same, variance] = Statistics(window, samples_in(window, src, p));
   const auto share = [&](Real spread) { return spread > noise ? noise / spread : 1; };

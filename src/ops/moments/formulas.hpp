@@ -2,6 +2,7 @@
 // `finish` turns those sums into its outputs. They are here and nowhere else.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <variant>
 
@@ -42,6 +43,17 @@ TAMIS_HD Real at_least_0(Real value) {
   return value < 0 ? 0 : value;
 }
 
+/// What a threshold writes.
+struct Verdicts {
+  template <class Real>
+  [[nodiscard]] TAMIS_HD Real of(bool is_above) const {
+    return is_above ? static_cast<Real>(above) : static_cast<Real>(other);
+  }
+
+  double above;
+  double other;
+};
+
 struct AboveMean : Usual {
   static constexpr int terms = 1;
   static constexpr int cancelling_degree = 1;
@@ -53,10 +65,11 @@ struct AboveMean : Usual {
   template <class Real>
   [[nodiscard]] TAMIS_HD std::array<Real, 1> finish(const std::array<Real, terms>& sums, Real count,
                                                     Real centre) const {
-    return {count * centre - sums[0] > static_cast<Real>(margin) ? Real{1} : Real{0}};
+    return {verdicts.of<Real>(count * centre - sums[0] > static_cast<Real>(margin))};
   }
 
   double margin;  ///< By how much the centre must pass the mean, times the count. Whole, if the samples are.
+  Verdicts verdicts;
 };
 
 struct AboveSauvola : OfVariance {
@@ -65,12 +78,13 @@ struct AboveSauvola : OfVariance {
                                                     Real centre) const {
     const Real deviations = std::sqrt(at_least_0(spread(count, sums[1], sums[0], sums[0])));
     const Real factor = static_cast<Real>(1 - k) + static_cast<Real>(k_over_r) / count * deviations;
-    return {count * (centre + static_cast<Real>(offset)) > sums[0] * factor ? Real{1} : Real{0}};
+    return {verdicts.of<Real>(count * (centre + static_cast<Real>(offset)) > sums[0] * factor)};
   }
 
   double k;
   double k_over_r;
   double offset;
+  Verdicts verdicts;
 };
 
 struct Wiener : OfVariance {
@@ -79,12 +93,29 @@ struct Wiener : OfVariance {
                                                     Real centre) const {
     const Real floor = static_cast<Real>(noise) * count * count;
     const Real variance = spread(count, sums[1], sums[0], sums[0]);
+    if (is_variance) return {at_least_0(variance) / (count * count)};
     const bool shrinks = variance > floor;
     return {centre + (sums[0] - count * centre) * (shrinks ? floor : 1) / (count * (shrinks ? variance : 1))};
   }
 
   double noise;
+  bool is_variance;  ///< The result is only that.
 };
+
+/// Each channel has its own, and the last goes for any further channels too.
+struct WienerByChannel : OfVariance {
+  std::array<Wiener, 4> channels;
+  bool differ;
+};
+
+/// What finishes one channel's sums.
+template <class Formula>
+TAMIS_HD const Formula& in_channel(const Formula& formula, int /*channel*/) {
+  return formula;
+}
+TAMIS_HD inline const Wiener& in_channel(const WienerByChannel& formula, int channel) {
+  return formula.channels[std::min(channel, 3)];
+}
 
 /// The guided filter's first stage: the offset and the slope of the line that gives the first image from the second.
 struct LineFit : Usual {
@@ -145,6 +176,6 @@ struct Corner : Usual {
   double scale;
 };
 
-using Any = std::variant<AboveMean, AboveSauvola, Wiener, LineFit, MeanOfLines, Corner>;
+using Any = std::variant<AboveMean, AboveSauvola, WienerByChannel, LineFit, MeanOfLines, Corner>;
 
 }  // namespace tamis::detail::formulas

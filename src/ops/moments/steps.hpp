@@ -69,7 +69,8 @@ struct MomentSteps {
     const Stencil& stencil = job.stencil;
     const Place at = place_of(p);
     const double centre = Formula::has_centre ? number_at(job.centres, in(job.centres, at), Border::replicate, 0) : 0;
-    const auto results = formula.finish(window_sums(p), static_cast<double>(stencil.window.area()), centre);
+    const auto results =
+        in_channel(formula, at.channel).finish(window_sums(p), static_cast<double>(stencil.window.area()), centre);
     set_number_at(stencil.dst, at, results.front(), stencil.rounding);
     if constexpr (Formula::outputs == 2) set_number_at(job.second_dst, at, results.back(), stencil.rounding);
   }

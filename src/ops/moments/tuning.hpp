@@ -19,7 +19,7 @@ inline constexpr int run_for = 8;
 template <>
 inline constexpr int run_for<formulas::AboveMean> = 16;
 template <>
-inline constexpr int run_for<formulas::Wiener> = 4;
+inline constexpr int run_for<formulas::WienerByChannel> = 4;
 template <>
 inline constexpr int run_for<formulas::Corner> = 4;
 

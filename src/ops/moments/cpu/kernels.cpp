@@ -21,12 +21,12 @@ template <class Formula, class Sum>
   }
 }
 
-/// The first results take the centres' place.
-template <class Formula, class Sum, class Real>
+/// Finishes every `step`th sample from `first`. The first results take the centres' place.
+template <class Formula, class Sum, class Real, class Step>
 [[gnu::flatten]] void finish(const Formula formula, const Sum* lanes, std::int64_t stride, Real cells, Real* centres,
-                             Real* second_results, std::int64_t count) {
+                             Real* second_results, std::int64_t count, int first, Step step) {
 #pragma GCC ivdep
-  for (std::int64_t i = 0; i < count; ++i) {
+  for (std::int64_t i = first; i < count; i += step) {
     std::array<Real, Formula::terms> sums;
     for (int k = 0; k < Formula::terms; ++k) sums[k] = static_cast<Real>(lanes[k * stride + i]);
     const auto results = formula.finish(sums, cells, centres[i]);
@@ -44,8 +44,18 @@ constexpr MomentKernels kernels_in() {
             take_terms<Formula>(inputs.as<Sum>(0), inputs.as<Sum>(1), reinterpret_cast<Sum*>(lanes), count);
           },
           [](const Moments& job, const std::byte* lanes, std::int64_t stride, const Rows& results, std::int64_t count) {
-            finish(std::get<Formula>(job.formula), reinterpret_cast<const Sum*>(lanes), stride,
-                   static_cast<Real>(job.stencil.window.area()), results.as<Real>(0), results.as<Real>(1), count);
+            const auto& formula = std::get<Formula>(job.formula);
+            const auto finish_channel = [&](int channel, auto step) {
+              finish(in_channel(formula, channel), reinterpret_cast<const Sum*>(lanes), stride,
+                     static_cast<Real>(job.stencil.window.area()), results.as<Real>(0), results.as<Real>(1), count,
+                     channel, step);
+            };
+            if constexpr (requires { formula.differ; }) {
+              const int channels = job.stencil.src.channels;
+              for (int channel = 0; formula.differ && channel < channels; ++channel) finish_channel(channel, channels);
+              if (formula.differ) return;
+            }
+            finish_channel(0, std::integral_constant<int, 1>{});
           }};
 }
 

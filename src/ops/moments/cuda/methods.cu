@@ -198,7 +198,7 @@ class Ribbon {
         Terms own;
 #pragma unroll
         for (int k = 0; k < terms; ++k) own[k] = sums[k].values[i];
-        const auto finished = formula.finish(own, count, centres[4 * j + i]);
+        const auto finished = in_channel(formula, outputs_.channel).finish(own, count, centres[4 * j + i]);
         results[0][4 * j + i] = finished.front();
         results[Formula::outputs - 1][4 * j + i] = finished.back();
       }
