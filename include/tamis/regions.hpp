@@ -36,6 +36,11 @@ struct LabelOutputs {
 TAMIS_API void label(ConstView src, const LabelOutputs& outputs, const RegionOptions& options = {},
                      const Execution& execution = {});
 
+/// Gives each area the index of its first pixel, y x width + x, so that its label depends on no other area. Other
+/// pixels get all bits set. dst has an integer type that holds the number of an image's pixels.
+TAMIS_API void first_pixels(ConstView src, View dst, const RegionOptions& options = {},
+                            const Execution& execution = {});
+
 /// Numbers the different values of an integer image from 1, in rising order. 0 stays 0. Too many are treated as in
 /// `label`.
 TAMIS_API void relabel(ConstView src, const LabelOutputs& outputs, const Execution& execution = {});
@@ -64,6 +69,8 @@ struct FloodOptions {
   double tolerance = 0;  ///< How far each channel may be from the seed's. A NaN seed spreads through NaN.
   std::optional<Range> range =
       {};  ///< Instead: the values that each channel may have. A seed outside it fills nothing.
+  std::vector<Range> channel_ranges = {};  ///< Instead: a range for each of up to four channels.
+  bool relative = false;  ///< The ranges are of differences from the seed, such as -5 to 20. Each must hold 0.
 };
 
 /// dst = 1 in the seed's area and 0 elsewhere. src has any number of channels, and dst one, of any type.

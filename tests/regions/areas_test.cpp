@@ -50,6 +50,30 @@ TEST_P(Areas, Label) {
   });
 }
 
+TEST_P(Areas, FirstPixels) {
+  on_random_stages([](Stage& stage) {
+    const Prop& src = draw_src(stage);
+    const Prop& dst = stage.output(chance(50) ? Type::u32 : any_integer_type());
+    const RegionOptions options = draw_options(stage);
+    const auto run = [&] { TAMIS_ON(stage, first_pixels, src, dst, options); };
+    if (stage.grid.size.count() > reference::highest(dst.type())) {
+      EXPECT_TRUE(is_refused(run, ErrorCode::bad_type, "use a wider type"));
+      return;
+    }
+    run();
+    dst.expect([&](std::int64_t item) {
+      Numbers labels = labels_of(stage, src.values(item), options);
+      Numbers firsts{reference::lowest(dst.type()) < 0 ? -1 : reference::highest(dst.type())};
+      for (std::size_t i = 0; i < labels.size(); ++i) {
+        const auto label = static_cast<std::size_t>(labels[i]);
+        if (label == firsts.size()) firsts.push_back(i);
+        labels[i] = firsts[label];
+      }
+      return labels;
+    });
+  });
+}
+
 TEST_P(Areas, Relabel) {
   on_random_stages([](Stage& stage) {
     const Prop& src = stage.input(any_integer_type(), one_of({Look::labels, Look::terrain}));
@@ -99,15 +123,25 @@ TEST_P(Areas, FloodAndFloodFill) {
     const auto [x, y, z] = stage.grid.point(seed);
     FloodOptions options{stage.grid.connectivity, 0, draw_options(stage).range};
     if (!options.range) options.tolerance = one_of({0.0, 1.5, 40.0, HUGE_VAL});
+    if (channels <= 4 && chance(40)) {
+      options = {.connectivity = options.connectivity, .relative = chance(50)};
+      for (int channel = 0; channel < channels; ++channel)
+        options.channel_ranges.push_back(one_of<Range>({{0, 0}, {-1.5, 0}, {-1, 40}, {0, HUGE_VAL}, {-HUGE_VAL, 2}}));
+    }
     const auto area = [&](std::int64_t item) {
       Numbers inside(stage.grid.size.count(), 1);
       for (int channel = 0; channel < channels; ++channel) {
         const Numbers& values = src.values(item * channels + channel);
-        const Numbers in_range = reference::members(values, options.range);
+        const bool has_own = !options.channel_ranges.empty();
+        const Range range = has_own ? options.channel_ranges[channel]
+                                    : options.range.value_or(Range{-options.tolerance, options.tolerance});
+        const bool relative = has_own ? options.relative : !options.range;
+        const Numbers in_range = reference::members(values, range);
         for (std::size_t i = 0; i < values.size(); ++i) {
-          const bool near = values[i] == values[seed] || std::abs(values[i] - values[seed]) <= options.tolerance ||
+          const Real difference = values[i] - values[seed];
+          const bool near = values[i] == values[seed] || (difference >= range.low && difference <= range.high) ||
                             (std::isnan(values[i]) && std::isnan(values[seed]));
-          if (options.range ? in_range[i] == 0 : !near) inside[i] = 0;
+          if (relative ? !near : in_range[i] == 0) inside[i] = 0;
         }
       }
       const Numbers labels = reference::label(stage.grid, inside);

@@ -167,6 +167,8 @@ TEST_P(RegionExamples, Refusals) {
       {[&] { clear_border(floats, dst); }, bad_type, "dst is u8 but src is f32"},
       {[&] { flood(src, dst, {6, 0}); }, bad_value, "inside src's 6x4"},
       {[&] { flood(src, dst, {}, {1, 2, Range{0, 1}}); }, bad_value, "not both"},
+      {[&] { flood(src, dst, {}, {.channel_ranges = {{0, 1}, {0, 1}}}); }, bad_value, "has 2 ranges and src has 1"},
+      {[&] { flood(src, dst, {}, {.range = Range{1, 2}, .relative = true}); }, bad_value, "it must hold 0"},
       {[&] { flood_fill(src, dst, {}, {256}); }, bad_value, "colour is 256, which u8 cannot hold"},
       {[&] { flood_fill(src, dst, {}, {}); }, bad_value, "colour has 0 numbers"},
       {[&] { reconstruct(src, floats, dst); }, bad_type, "mask is f32 but marker is u8"},

@@ -45,6 +45,8 @@ struct MeasureOptions {
 
 TAMIS_API void label(ConstView src, const LabelOutputs& outputs, const RegionOptions& options = {},
                      const Execution& execution = {});
+TAMIS_API void first_pixels(ConstView src, View dst, const RegionOptions& options = {},
+                            const Execution& execution = {});
 TAMIS_API void relabel(ConstView src, const LabelOutputs& outputs, const Execution& execution = {});
 TAMIS_API void remove_small(ConstView src, View dst, std::int64_t min_area, const RegionOptions& options = {},
                             const Execution& execution = {});

@@ -44,6 +44,23 @@ void number_areas(const In& src, const Out& labels, const std::optional<View>& c
   });
 }
 
+void locate_areas(const In& src, const Out& dst, const RegionOptions& options, const Execution& execution) {
+  RegionCall call("first_pixels", src, execution);
+  const volume::View out = call.output("dst", dst, Type::i64);
+  call.check_integers("dst", out.front.type);
+  const std::int64_t pixels = call.pixels().per_item();
+  if (static_cast<double>(pixels) > limits_of(out.front.type).high)
+    call.refuse(ErrorCode::bad_type, "src has ", pixels, " pixels, which ", out.front.type,
+                " cannot hold; use a wider type");
+  Components job = areas_of(call, options);
+  call.in_groups([&](const Group& group) {
+    job.pixels = group.pixels;
+    job.members.src = group(call.src());
+    job.goal = FirstPixels{group(out)};
+    if (job.pixels.count() > 0) run(job, call);
+  });
+}
+
 void number_values(const In& src, const Out& labels, const std::optional<View>& count, const Execution& execution) {
   RegionCall call("relabel", src, execution);
   call.check_integers("src", call.type());
@@ -77,10 +94,31 @@ void fill(const In& src, const Out& dst, const FillHolesOptions& options, const 
           .colour = {bits_of(out.front.type, 1)}});
 }
 
-Components area_around(RegionCall& call, volume::Point seed, const FloodOptions& options) {
+/// Each channel's range, however the options give it.
+std::array<Range, 4> channel_ranges(const RegionCall& call, const FloodOptions& options) {
+  const std::vector<Range>& each = options.channel_ranges;
   call.check_number("tolerance", options.tolerance, {0, HUGE_VAL});
-  if (options.range && options.tolerance != 0)
+  if ((options.range || !each.empty()) && options.tolerance != 0)
     call.refuse(ErrorCode::bad_value, "give a tolerance or a range, not both");
+  if (options.range && !each.empty()) call.refuse(ErrorCode::bad_value, "give range or channel_ranges, not both");
+  const int channels = call.src().front.channels;
+  if (!each.empty() && (std::ssize(each) != channels || channels > 4)) {
+    call.refuse(ErrorCode::bad_value, "channel_ranges has ", each.size(), " ranges and src has ", channels,
+                " channels; give one for each of up to 4");
+  }
+  std::array<Range, 4> ranges;
+  for (std::size_t i = 0; i < ranges.size(); ++i) {
+    const Range range = ranges[i] = each.empty() ? options.range.value_or(Range{-options.tolerance, options.tolerance})
+                                                 : each[std::min(i, each.size() - 1)];
+    call.check_range("range", range);
+    if (options.relative && (range.low > 0 || range.high < 0))
+      call.refuse(ErrorCode::bad_value, "a relative range is ", range.low, " to ", range.high, "; it must hold 0");
+  }
+  return ranges;
+}
+
+Components area_around(RegionCall& call, volume::Point seed, const FloodOptions& options) {
+  const std::array<Range, 4> ranges = channel_ranges(call, options);
   const Lattice pixels = call.pixels();
   if (!call.is_describing() && !pixels.contains({seed.x, seed.y, seed.z})) {
     const auto refuse = [&](auto point, auto size) {
@@ -88,9 +126,11 @@ Components area_around(RegionCall& call, volume::Point seed, const FloodOptions&
     };
     pixels.axes == 2 ? refuse(Point{seed.x, seed.y}, call.src().front.size) : refuse(seed, call.src().size());
   }
-  Components job = areas_of(call, {options.connectivity, options.range});
+  Components job = areas_of(call, {options.connectivity});
   job.members.outside = false;
-  if (!options.range) job.members.tolerance = options.tolerance;
+  job.members.relative = options.relative || (!options.range && options.channel_ranges.empty());
+  job.members.range = ranges[0];
+  if (job.members.relative || options.channel_ranges.size() > 1) job.members.channel_ranges = ranges;
   return job;
 }
 
@@ -131,6 +171,13 @@ void label(ConstView src, const LabelOutputs& outputs, const RegionOptions& opti
 void volume::label(ConstView src, const LabelOutputs& outputs, const RegionOptions& options,
                    const Execution& execution) {
   number_areas(src, outputs.labels, outputs.count, options, execution);
+}
+
+void first_pixels(ConstView src, View dst, const RegionOptions& options, const Execution& execution) {
+  locate_areas(src, dst, options, execution);
+}
+void volume::first_pixels(ConstView src, View dst, const RegionOptions& options, const Execution& execution) {
+  locate_areas(src, dst, options, execution);
 }
 
 void relabel(ConstView src, const LabelOutputs& outputs, const Execution& execution) {

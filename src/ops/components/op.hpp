@@ -14,8 +14,9 @@ struct Members {
   volume::ConstView src;
   Range range = {0, 0};
   bool outside = true;
-  /// If set, each channel's range instead reaches this far to either side of its sample at the choice's seed.
-  std::optional<double> tolerance = {};
+  /// If set, each channel has one of these instead. The last goes for any further channels too.
+  std::optional<std::array<Range, 4>> channel_ranges = {};
+  bool relative = false;  ///< Those hold 0, and are of differences from the samples at the choice's seed.
 };
 
 /// Writes `colour` on the chosen areas, and elsewhere `backdrop`'s pixels, or 0 if that is empty.
@@ -41,13 +42,18 @@ struct Summits {
   volume::Spacing spacing = {};
 };
 
+/// Writes the index of each area's first pixel in its image, and all ones elsewhere.
+struct FirstPixels {
+  volume::View dst;
+};
+
 /// At most `max_region_pixels` in all.
 struct Components {
   Lattice pixels;
   Members members;
   int connectivity = 1;
   bool by_value = false;
-  std::variant<Labels, Choice, Summits> goal;
+  std::variant<Labels, FirstPixels, Choice, Summits> goal;
 };
 
 template <>

@@ -101,29 +101,37 @@ struct PackChanges {
   Ordinals<Word> ordinals;
 };
 
-/// The samples within `tolerance` of one.
-TAMIS_HD inline Interval interval_around(Type type, std::uint64_t bits, double tolerance) {
+/// The samples whose difference from one is in `range`, which holds 0.
+TAMIS_HD inline Interval interval_around(Type type, std::uint64_t bits, Range range) {
   const Ordinals ordinals(type);
   const std::uint64_t middle = ordinals(bits);
   if (!is_float(type)) {
-    const auto reach = to_sample<std::uint64_t>(tolerance, Rounding::toward_zero);
-    return {middle - std::min(reach, middle), middle + std::min(reach, ordinals.last - middle)};
+    const auto below = to_sample<std::uint64_t>(-range.low, Rounding::toward_zero);
+    const auto above = to_sample<std::uint64_t>(range.high, Rounding::toward_zero);
+    return {middle - std::min(below, middle), middle + std::min(above, ordinals.last - middle)};
   }
   if (ordinals.is_nan(bits)) return {middle, middle};
   const double value = number_of(type, bits);
-  return tolerance == HUGE_VAL ? numbers_of(type) : interval_of(type, {value - tolerance, value + tolerance});
+  const auto moved = [&](double difference) {
+    return std::abs(difference) == HUGE_VAL ? difference : value + difference;
+  };
+  return interval_of(type, {moved(range.low), moved(range.high)});
 }
 
+/// One for each channel of each image.
 template <class Processor>
-const Interval* intervals_at(Processor& processor, const Members& members, volume::Point seed) {
+const Interval* channel_intervals(Processor& processor, const Members& members, volume::Point seed) {
   const volume::ConstView src = members.src;
-  const double tolerance = *members.tolerance;
+  const std::array<Range, 4> ranges = *members.channel_ranges;
+  const bool relative = members.relative;
   const std::int64_t count = src.front.batch * src.front.channels;
   auto* intervals = processor.call.template scratch<Interval>(count);
   processor.each(count, [=] TAMIS_HD(std::int64_t i) {
     const Voxel p{seed.x, seed.y, seed.z, i / src.front.channels};
-    intervals[i] =
-        interval_around(src.front.type, bits_at(src, p, static_cast<int>(i % src.front.channels)), tolerance);
+    const auto channel = static_cast<int>(i % src.front.channels);
+    const Range range = ranges[std::min(channel, 3)];
+    intervals[i] = relative ? interval_around(src.front.type, bits_at(src, p, channel), range)
+                            : interval_of(src.front.type, range);
   });
   return intervals;
 }
@@ -132,7 +140,7 @@ template <class Processor>
 void pack_members(Processor& processor, const Runs& runs, const Members& members, std::uint64_t* plane,
                   volume::Point seed = {}) {
   const Type type = members.src.front.type;
-  const Interval* by_channel = members.tolerance ? intervals_at(processor, members, seed) : nullptr;
+  const Interval* by_channel = members.channel_ranges ? channel_intervals(processor, members, seed) : nullptr;
   dispatch_size(type, [&]<class Word>() {
     pack_into(processor, runs, plane,
               PackMembers<Word, grain<Processor>>{members.src, Ordinals<Word>(type), interval_of(type, members.range),

@@ -57,6 +57,12 @@ struct Runs {
     return set[word] << 1 | (at.x > 0 ? set[word - 1] >> 63 : 0);
   }
 
+  /// Fills in a word's `starts` from `set`, and by value from the changes that it holds. Returns how many there are.
+  [[nodiscard]] TAMIS_HD int find_starts(Voxel at, std::int64_t word, bool by_value) const {
+    starts[word] = set[word] & (~left_of(at, word) | (by_value ? starts[word] : 0));
+    return count_bits(starts[word]);
+  }
+
   /// Calls `visit(run, bits)` for each run's part of a word.
   template <class Visit>
   TAMIS_HD void for_each_part(std::int64_t word, Visit visit) const {
@@ -142,12 +148,10 @@ struct Contacts {
   OrdinalView values;  ///< Empty unless only equal samples join.
 };
 
-/// From `set`, and by value from the changes that `starts` holds, finds and numbers the runs.
 template <class Processor>
 void number_runs(Processor& processor, const Runs& runs, bool by_value) {
   processor.each(runs.words, [=] TAMIS_HD(Voxel at, std::int64_t word) {
-    runs.starts[word] = runs.set[word] & (~runs.left_of(at, word) | (by_value ? runs.starts[word] : 0));
-    runs.before[word] = count_bits(runs.starts[word]);
+    runs.before[word] = runs.find_starts(at, word, by_value);
     if (word == 0) runs.before[runs.words.count()] = 0;
   });
   if (runs.words.count() == 0) processor.each(1, [=] TAMIS_HD(std::int64_t) { runs.before[0] = 0; });

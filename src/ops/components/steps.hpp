@@ -69,14 +69,41 @@ void choose(Processor& processor, const Runs& runs, const Choice& choice) {
   });
 }
 
+/// Makes each run's parent its root, and returns for each root the index of its first pixel in its image.
+template <class Processor>
+const std::uint32_t* locate_roots(Processor& processor, const Runs& runs) {
+  constexpr int length = Processor::on_gpu ? 4 : 64;
+  auto* places = processor.call.template scratch<std::uint32_t>(runs.room);
+  processor.each(runs.pixels.blocks(length), [=] TAMIS_HD(Voxel p, std::int64_t) {
+    p.x *= length;
+    const std::int64_t word = runs.word_of(p);
+    const auto bit = static_cast<int>(p.x & 63);
+    for (std::uint64_t starts = runs.starts[word] >> bit << (64 - length) >> (64 - length); starts != 0;
+         starts &= starts - 1) {
+      const int k = first_bit(starts);
+      const std::uint32_t run = runs.run_at(word, bit + k);
+      const std::uint32_t root = runs.forest().root(run);
+      if (root == run)
+        places[run] = runs.pixels.index({p.x + k, p.y, p.z});
+      else if (root != atomic::glance(runs.parent[run]))
+        atomic::lower(runs.parent[run], root);
+    }
+  });
+  return places;
+}
+
 /// The stages that each back end does in its own way.
 template <class Processor>
 struct ComponentStages {
+  /// Finds and numbers the runs; by value, if that is true.
+  void (*number)(Processor&, const Runs&, bool);
   /// Gives each run a parent, so that areas are trees.
   void (*join)(Processor&, const Contacts&);
   void (*flatten)(Processor&, const Runs&);
   /// Numbers the trees, and writes the labels and their counts.
   void (*label)(Processor&, const Runs&, const Labels&);
+  /// Writes each member the number that its run's parent has in a table, and the other pixels all ones.
+  void (*look_up)(Processor&, const Runs&, const std::uint32_t*, const volume::View&);
   /// Writes the choice's colour where a plane of bits is set.
   void (*paint)(Processor&, const Runs&, const std::uint64_t*, const Choice&);
 };
@@ -93,10 +120,12 @@ void find_components(const Components& job, Processor& processor, const Componen
     pack_members(processor, runs, job.members, runs.set, choice != nullptr ? choice->seed : volume::Point{});
     if (job.by_value) pack_changes(processor, runs, job.members.src);
   }
-  number_runs(processor, runs, job.by_value);
+  stages.number(processor, runs, job.by_value);
   stages.join(processor, Contacts(job, runs));
 
   if (const auto* labels = std::get_if<Labels>(&job.goal)) return stages.label(processor, runs, *labels);
+  if (const auto* first = std::get_if<FirstPixels>(&job.goal))
+    return stages.look_up(processor, runs, locate_roots(processor, runs), first->dst);
   if (choice != nullptr && choice->areas != Choice::Areas::all) mark(processor, runs, *choice);
   stages.flatten(processor, runs);
   if (choice != nullptr) {

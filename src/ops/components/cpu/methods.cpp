@@ -83,8 +83,8 @@ template <bool InBands>
 bool find(const Components& job, Call& call) {
   Processor processor(call);
   find_components(job, processor,
-                  {InBands ? join_in_bands : join_all_at_once, InBands ? flatten_in_order : flatten<Processor>,
-                   label_in_order, cpu::paint});
+                  {number_runs<Processor>, InBands ? join_in_bands : join_all_at_once,
+                   InBands ? flatten_in_order : flatten<Processor>, label_in_order, cpu::look_up, cpu::paint});
   return true;
 }
 

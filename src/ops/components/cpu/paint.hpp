@@ -80,6 +80,22 @@ void paint_chosen(Processor& processor, const Runs& runs, const std::uint64_t* p
   });
 }
 
+template <class Word>
+void paint_from_table(Processor& processor, const Runs& runs, const std::uint32_t* table, const volume::View& dst) {
+  processor.each_stretch(runs.pixels, [=](Stretch<1> stretch) {
+    for_each_word<Word>(runs, dst, stretch, [&](std::int64_t word, int count, Word* out) {
+      std::fill_n(out, count, std::numeric_limits<Word>::max());
+      runs.for_each_part(word, [&](std::uint32_t run, std::uint64_t part) {
+        std::fill_n(out + first_bit(part), count_bits(part), table[runs.parent[run]]);
+      });
+    });
+  });
+}
+
+inline void look_up(Processor& processor, const Runs& runs, const std::uint32_t* table, const volume::View& dst) {
+  dispatch_size(dst.front.type, [&]<class Word>() { paint_from_table<Word>(processor, runs, table, dst); });
+}
+
 inline void paint(Processor& processor, const Runs& runs, const std::uint64_t* plane, const Choice& choice) {
   dispatch_size(choice.dst.front.type, [&]<class Word>() { paint_chosen<Word>(processor, runs, plane, choice); });
 }

@@ -6,7 +6,8 @@ namespace tamis::detail {
 namespace {
 
 void find(const Components& job, gpu::Processor& processor) {
-  find_components(job, processor, {gpu::join_in_tiles, flatten, gpu::write_labels, gpu::paint});
+  find_components(job, processor,
+                  {gpu::number, gpu::join_in_tiles, flatten, gpu::write_labels, gpu::look_up, gpu::paint});
 }
 
 }  // namespace

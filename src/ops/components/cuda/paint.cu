@@ -62,22 +62,42 @@ __global__ void find_roots(const std::uint32_t* parent, const std::uint32_t* las
     roots.earlier[group] = 0;
 }
 
+/// The pixels from `p` on: `label_of(its run's tag)` for a member, and otherwise `rest`.
+template <class Word, class LabelOf>
+__device__ Vector<Word> labels_at(const Runs& runs, Voxel p, const std::uint32_t* tags, Word rest, LabelOf label_of) {
+  const std::int64_t word = runs.word_of(p);
+  const int bit = static_cast<int>(p.x & 63);
+  const auto set = static_cast<std::uint32_t>(runs.set[word] >> bit);
+  const auto starts = static_cast<std::uint32_t>(runs.starts[word] >> bit);
+  const std::uint32_t* tag = tags + runs.run_at(word, bit);
+  Vector<Word> labels;
+#pragma unroll
+  for (int k = 0; k < labels.length; ++k) {
+    if (k > 0) tag += starts >> k & 1;
+    labels.samples[k] = (set >> k & 1) != 0 ? label_of(__ldg(tag)) : rest;
+  }
+  return labels;
+}
+
+template <class Word>
+struct PaintFromTable {
+  __device__ void operator()(Voxel p, int count) const {
+    const auto label_of = [&](std::uint32_t parent) { return __ldg(table + parent); };
+    labels_at<Word>(runs, p, runs.parent, std::numeric_limits<Word>::max(), label_of)
+        .store(pixel_at<Word>(dst, p), count);
+  }
+
+  Runs runs;
+  const std::uint32_t* table;
+  volume::View dst;
+};
+
 template <class Word>
 struct PaintLabels {
   __device__ void operator()(Voxel p, int count) const {
-    const std::int64_t word = runs.word_of(p);
-    const int bit = static_cast<int>(p.x & 63);
-    const auto set = static_cast<std::uint32_t>(runs.set[word] >> bit);
-    const auto starts = static_cast<std::uint32_t>(runs.starts[word] >> bit);
-    const std::uint32_t* tag = tags + runs.run_at(word, bit);
     const std::uint32_t earlier = roots.before_item(runs, p.item);
-    Vector<Word> labels;
-#pragma unroll
-    for (int k = 0; k < labels.length; ++k) {
-      if (k > 0) tag += starts >> k & 1;
-      labels.samples[k] = (set >> k & 1) != 0 ? min(__ldg(tag) - earlier, most) : 0;
-    }
-    labels.store(pixel_at<Word>(dst, p), count);
+    const auto label_of = [&](std::uint32_t tag) { return min(tag - earlier, most); };
+    labels_at<Word>(runs, p, tags, 0, label_of).store(pixel_at<Word>(dst, p), count);
   }
 
   Runs runs;
@@ -130,6 +150,12 @@ void write_labels(Processor& processor, const Runs& runs, const Labels& goal) {
   });
   dispatch_size(goal.labels.front.type, [&]<class Word>() {
     for_each_vector<Word>(processor, runs.pixels, PaintLabels<Word>{runs, roots, tags, goal.labels, goal.most()});
+  });
+}
+
+void look_up(Processor& processor, const Runs& runs, const std::uint32_t* table, const volume::View& dst) {
+  dispatch_size(dst.front.type, [&]<class Word>() {
+    for_each_vector<Word>(processor, runs.pixels, PaintFromTable<Word>{runs, table, dst});
   });
 }
 
