@@ -13,11 +13,12 @@ foreach(name nppcore nppi nppi_arithmetic_and_logical_operations nppi_color_conv
   file(CONFIGURE OUTPUT ${headers}/tamis_npp/${name}.h CONTENT "#include \"npp.h\"\n")
 endforeach()
 
-add_library(tamis_npp_objects OBJECT distance.cpp entry_points.cpp linear.cpp memory.cpp order.cpp
-                                     readable.cpp request.cpp sizes.cpp status.cpp surroundings.cpp
-                                     $<IF:$<BOOL:${TAMIS_WITH_CUDA}>,gpu.cu,no_gpu.cpp>)
+add_library(tamis_npp_objects OBJECT adaptive.cpp batch.cpp distance.cpp edges.cpp entry_points.cpp flood.cpp labels.cpp
+                                     linear.cpp memory.cpp nvidia.cpp order.cpp readable.cpp request.cpp sizes.cpp
+                                     status.cpp surroundings.cpp
+                                     "$<IF:$<BOOL:${TAMIS_WITH_CUDA}>,gpu.cu;gpu_kernels.cu;gpu_scratch.cu,no_gpu.cpp>")
 target_include_directories(tamis_npp_objects PRIVATE ${PROJECT_SOURCE_DIR}/include include/tamis_npp)
-target_compile_definitions(tamis_npp_objects PRIVATE $<$<COMPILE_LANGUAGE:CXX>:TAMIS_NPP_NO_CUDA_HEADER>)
+target_compile_definitions(tamis_npp_objects PRIVATE TAMIS_NPP_LIBRARY $<$<COMPILE_LANGUAGE:CXX>:TAMIS_NPP_NO_CUDA_HEADER>)
 # Two thousand functions that only pass their arguments on: more optimising or sanitizing them buys nothing.
 set_source_files_properties(entry_points.cpp PROPERTIES COMPILE_OPTIONS "-O1;-g0;-fno-sanitize=all")
 

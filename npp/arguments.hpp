@@ -17,15 +17,38 @@ struct Array {
   template <class T>
   Array(const T* data) : data(data), type(sample_type<T>) {}
 
+  /// For an array that the host can read.
+  [[nodiscard]] double operator[](int index) const {
+    switch (type) {
+      case Type::u8: return static_cast<const Npp8u*>(data)[index];
+      case Type::u16: return static_cast<const Npp16u*>(data)[index];
+      case Type::u32: return static_cast<const Npp32u*>(data)[index];
+      default: return static_cast<const Npp32f*>(data)[index];
+    }
+  }
+
   const void* data;
   Type type;
+};
+
+/// What a flood may spread through: for each channel, from `low` to `high`; or that far below and above the seed.
+struct Limits {
+  Array low;
+  Array high;
+  bool from_seed;
+};
+
+struct BatchShape {
+  int count;
+  NppiSize roi;
+  bool has_own_sizes;  ///< Each image has the size in its descriptor, which is at most `roi`.
 };
 
 /// An image as NPP passes it: the ROI's first pixel, and the bytes from one row to the next.
 struct Plane {
   template <class T>
-  Plane(const T* data, int step, int channels = 1)
-      : data(const_cast<T*>(data)), type(sample_type<T>), step(step), channels(channels) {}
+  Plane(const T* data, int step, int channels = 1) : Plane(const_cast<T*>(data), sample_type<T>, step, channels) {}
+  Plane(void* data, Type type, int step, int channels) : data(data), type(type), step(step), channels(channels) {}
 
   void* data;
   Type type;

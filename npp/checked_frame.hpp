@@ -24,8 +24,9 @@ class CheckedFrame {
   template <class Options, class Filter>
   void apply(Options options, Filter filter) const {
     options.skip_alpha = skip_alpha_;
-    surroundings_->for_each_part(
-        options, [&](ConstView src, Rect part, const Options& placed) { filter(src, reframed(dst_, part), placed); });
+    surroundings_->for_each_part(std::move(options), [&](ConstView src, Rect part, const Options& placed) {
+      filter(src, reframed(dst_, part), placed);
+    });
   }
 
  private:

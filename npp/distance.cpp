@@ -8,9 +8,40 @@
 namespace tamis::npp {
 namespace {
 
-double element(Array bounds, int index) {
-  if (bounds.type == Type::u8) return static_cast<const Npp8u*>(bounds.data)[index];
-  return static_cast<const Npp32f*>(bounds.data)[index];
+/// NVIDIA's _Ctx form of the function being served.
+void* antialiasing_function(const Request& request) {
+  const std::string name = request.function();
+  void* function = nvidia_symbol("libnppif", (name.ends_with("_Ctx") ? name : name + "_Ctx").c_str());
+  if (function == nullptr) {
+    refuse(NPP_NOT_SUPPORTED_MODE_ERROR,
+           "anti-aliasing needs NVIDIA's libnppif, which is not loaded; or pass a null pAntialiasingDeviceBuffer");
+  }
+  return function;
+}
+
+/// Hands an admitted call on. The caller's own buffer has our query's size, which is too small for NVIDIA's function.
+void antialias(Request& request, void* function, const Plane& source, Range sites, const Outputs& outputs, NppiSize roi,
+               const void* antialiasing_buffer) {
+  if (!request.device().is_cuda()) refuse(NPP_NOT_SUPPORTED_MODE_ERROR, "anti-aliasing needs images on the GPU");
+  const auto size_from_nvidia = [&](const char* query) {
+    std::size_t bytes = 0;
+    pass_on(nvidia_function<NppStatus(NppiSize, std::size_t*)>("libnppif", query)(roi, &bytes));
+    return bytes;
+  };
+  request.check_buffer(antialiasing_buffer, size_from_nvidia("nppiDistanceTransformPBAGetAntialiasingBufferSize"));
+  const auto bytes = static_cast<std::int64_t>(size_from_nvidia("nppiDistanceTransformPBAGetBufferSize"));
+  const auto call = [&](auto... arguments) {
+    pass_on(reinterpret_cast<NppStatus (*)(decltype(arguments)...)>(function)(arguments...));
+  };
+  const auto call_with = [&](auto low, auto high) {
+    const auto& [voronoi, indices, manhattan, transform] = outputs;
+    call(source.data, source.step, low, high, voronoi.data, voronoi.step, indices.data, indices.step, manhattan.data,
+         manhattan.step, transform.data, transform.step, roi, request.scratch(Type::u8, {bytes, 1}).data,
+         antialiasing_buffer, gpu::describe(request.execution().stream));
+  };
+  if (source.type == Type::f64) return call_with(sites.low, sites.high);
+  if (source.type == Type::f32) return call_with(static_cast<float>(sites.low), static_cast<float>(sites.high));
+  call_with(static_cast<int>(sites.low), static_cast<int>(sites.high));  // Narrower integers are passed as ints.
 }
 
 }  // namespace
@@ -22,12 +53,11 @@ void distance(Request& request, const Plane& source, double low, double high, co
   Operand indices = operand("pDstVoronoiIndices", outputs[1], roi, Presence::optional);
   Operand manhattan = operand("the Manhattan output", outputs[2], roi, Presence::optional);
   Operand transform = operand("pDstTransform", outputs[3], roi, Presence::optional);
-  if (antialiasing_buffer != nullptr) {
-    refuse(NPP_NOT_SUPPORTED_MODE_ERROR, "anti-aliasing is not supported; pass a null pAntialiasingDeviceBuffer");
-  }
+  void* const nvidias = antialiasing_buffer != nullptr ? antialiasing_function(request) : nullptr;
   if (src.view.empty()) return;
   request.admit({&src, &voronoi, &indices, &manhattan, &transform});
   const ScratchBuffer scratch = request.check_buffer(buffer, buffer != nullptr ? distance_buffer(roi) : 0);
+  if (nvidias != nullptr) return antialias(request, nvidias, source, {low, high}, outputs, roi, antialiasing_buffer);
 
   // The library writes the nearest sites into the first output of pairs, and the others are made from that.
   DistanceOutputs results;
@@ -64,7 +94,7 @@ void count(Request& request, const Plane& source, NppiSize roi, int* counts, Arr
   }
   std::array<Range, 3> ranges;
   for (int c = 0; c < counted; ++c) {
-    ranges[c] = {element(low, c), element(high, c)};
+    ranges[c] = {low[c], high[c]};
     if (!(ranges[c].low <= ranges[c].high)) {
       refuse(NPP_RANGE_ERROR, "the bounds are ", ranges[c].low, " and ", ranges[c].high,
              "; the lower must not be above the upper");

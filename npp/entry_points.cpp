@@ -72,7 +72,9 @@ const NppLibraryVersion* nppGetLibVersion() { return &version_in_use(); }
 NppStatus nppSetStream(cudaStream_t hStream) {
   chosen_stream = hStream;
   // Before 13, the functions that we leave to NVIDIA have a stream of their own to keep in step.
-  return version_in_use().major < 13 ? nvidia_function<decltype(nppSetStream)>("nppSetStream")(hStream) : NPP_SUCCESS;
+  if (version_in_use().major >= 13) return NPP_SUCCESS;
+  static const auto theirs = nvidia_function<decltype(nppSetStream)>("libnppc", "nppSetStream");
+  return theirs != nullptr ? theirs(hStream) : NPP_SUCCESS;
 }
 
 cudaStream_t nppGetStream() { return chosen_stream; }

@@ -1,79 +1,8 @@
-#include <cuda_runtime.h>
 #include <dlfcn.h>
 
-#include <algorithm>
-#include <map>
-#include <mutex>
-
-#include "gpu.hpp"
-#include "pixels.hpp"
-#include "status.hpp"
+#include "gpu_runtime.hpp"
 
 namespace tamis::npp::gpu {
-namespace {
-
-/// Clears the error, which in a static build the program would otherwise find in its own cudaGetLastError.
-bool succeeded(cudaError_t error) {
-  if (error != cudaSuccess) cudaGetLastError();
-  return error == cudaSuccess;
-}
-
-void check(cudaError_t error) {
-  if (succeeded(error)) return;
-  refuse(error == cudaErrorMemoryAllocation ? NPP_MEMORY_ALLOCATION_ERR : NPP_CUDA_KERNEL_EXECUTION_ERROR,
-         "CUDA reports: ", cudaGetErrorString(error));
-}
-
-class DeviceScope {
- public:
-  explicit DeviceScope(Device device) {
-    check(cudaGetDevice(&previous_));
-    index_ = device.index() < 0 ? previous_ : device.index();
-    if (index_ != previous_) check(cudaSetDevice(index_));
-  }
-  ~DeviceScope() {
-    if (index_ != previous_) cudaSetDevice(previous_);
-  }
-  DeviceScope(const DeviceScope&) = delete;
-  DeviceScope& operator=(const DeviceScope&) = delete;
-
-  [[nodiscard]] int index() const { return index_; }
-
- private:
-  int previous_ = 0;
-  int index_ = 0;
-};
-
-/// The default pool returns its memory at every synchronisation, and its settings are the program's.
-cudaMemPool_t pool_of(int device) {
-  static std::mutex mutex;
-  static auto& pools = *new std::map<int, cudaMemPool_t>;
-  const std::scoped_lock lock(mutex);
-  cudaMemPool_t& pool = pools[device];
-  if (pool != nullptr) return pool;
-
-  cudaMemPoolProps properties{};
-  properties.allocType = cudaMemAllocationTypePinned;
-  properties.location.type = cudaMemLocationTypeDevice;
-  properties.location.id = device;
-  std::uint64_t keep = UINT64_MAX;
-  cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;  // A capture in progress would forbid these calls.
-  cudaThreadExchangeStreamCaptureMode(&mode);
-  cudaError_t error = cudaMemPoolCreate(&pool, &properties);
-  if (error == cudaSuccess) error = cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep);
-  cudaThreadExchangeStreamCaptureMode(&mode);
-  check(error);
-  return pool;
-}
-
-template <class Pixel>
-__global__ void for_each_kernel(Size size, Pixel pixel) {
-  const std::int64_t x = std::int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
-  if (x >= size.width) return;
-  for (std::int64_t y = blockIdx.y; y < size.height; y += gridDim.y) pixel(x, y);
-}
-
-}  // namespace
 
 bool exists() {
   int count = 0;
@@ -94,6 +23,26 @@ bool is_capturing(Stream stream) {
   cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
   check(cudaStreamIsCapturing(stream, &status));
   return status != cudaStreamCaptureStatusNone;
+}
+
+bool is_idle(Device device, Stream stream) {
+  const DeviceScope scope(device);
+  const RelaxedCapture relaxed;
+  const cudaError_t state = cudaStreamQuery(stream);
+  if (state != cudaErrorNotReady) check(state);
+  return state == cudaSuccess;
+}
+
+void fetch(void* to, const void* from, std::size_t bytes, Device device, Stream stream) {
+  const DeviceScope scope(device);
+  const RelaxedCapture relaxed;
+  check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream));
+  check(cudaStreamSynchronize(stream));
+}
+
+void clear(View row, Stream stream) {
+  const DeviceScope scope(row.device);
+  check(cudaMemsetAsync(row.data, 0, row.row_bytes(), stream));
 }
 
 NppStreamContext describe(Stream stream) {
@@ -128,35 +77,9 @@ bool free(void* data) {
 }
 
 void fill_now(View view, unsigned char value) {
-  cudaStream_t stream = nullptr;
-  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
-  cudaError_t error = cudaMemset2DAsync(view.data, view.row_stride, value, view.row_bytes(), view.size.height, stream);
-  if (error == cudaSuccess) error = cudaStreamSynchronize(stream);
-  cudaStreamDestroy(stream);
-  check(error);
+  const OwnStream own;
+  check(cudaMemset2DAsync(view.data, view.row_stride, value, view.row_bytes(), view.size.height, own.stream));
+  check(cudaStreamSynchronize(own.stream));
 }
-
-void* allocate_on_stream(std::size_t bytes, Device device, Stream stream) {
-  const DeviceScope scope(device);
-  void* data = nullptr;
-  check(cudaMallocFromPoolAsync(&data, bytes, pool_of(scope.index()), stream));
-  return data;
-}
-
-void free_on_stream(void* data, Stream stream) noexcept { succeeded(cudaFreeAsync(data, stream)); }
-
-template <class Pixel>
-void for_each(Size size, const Pixel& pixel, Device device, Stream stream) {
-  constexpr unsigned threads = 256;
-  const DeviceScope scope(device);
-  cudaLaunchConfig_t launch{};
-  launch.gridDim = dim3((size.width + threads - 1) / threads, std::min<std::int64_t>(size.height, 1024));
-  launch.blockDim = dim3(threads);
-  launch.stream = stream;
-  check(cudaLaunchKernelEx(&launch, for_each_kernel<Pixel>, size, pixel));
-}
-
-template void for_each(Size, const GatherCells&, Device, Stream);
-template void for_each(Size, const ManhattanPair&, Device, Stream);
 
 }  // namespace tamis::npp::gpu

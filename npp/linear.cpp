@@ -1,32 +1,13 @@
 // Weighted sums and means. NPP rounds them toward zero, but for LowPass and Sharpen.
 #include "adapters.hpp"
 #include "checked_frame.hpp"
+#include "enumerations.hpp"
 #include "tamis/box.hpp"
 
 namespace tamis::npp {
 namespace {
 
 constexpr Rounding truncate = Rounding::toward_zero;
-
-int side_of(int mask_size) {
-  switch (mask_size) {
-    case NPP_MASK_SIZE_3_X_3: return 3;
-    case NPP_MASK_SIZE_5_X_5: return 5;
-    case NPP_MASK_SIZE_7_X_7: return 7;
-    case NPP_MASK_SIZE_9_X_9: return 9;
-    case NPP_MASK_SIZE_11_X_11: return 11;
-    case NPP_MASK_SIZE_13_X_13: return 13;
-    case NPP_MASK_SIZE_15_X_15: return 15;
-    default: refuse(NPP_MASK_SIZE_ERROR, "eMaskSize is ", mask_size, ", which is none of NppiMaskSize's squares");
-  }
-}
-
-Reach centred(int side) { return reach_of({side, side}, {side / 2, side / 2}); }
-
-[[noreturn]] void refuse_side(int side, bool has_large) {
-  refuse(NPP_MASK_SIZE_ERROR, "eMaskSize is ", NppiSize{side, side}, " but this filter is 3x3",
-         has_large ? " or 5x5" : "");
-}
 
 Kernel kernel_of(const Fixed& filter, int side) {
   const Square& square = side == 3 ? filter.small : filter.large;
@@ -118,14 +99,12 @@ void gradient(Request& request, const GradientKernel& weights, const Plane& sour
   Operand angle = operand("pDstAngle", outputs[3], roi, Presence::optional);
   const int side = side_of(mask_size);
   if (side != 3 && (side != 5 || !weights.large)) refuse_side(side, weights.large.has_value());
-  if (norm != nppiNormL1 && norm != nppiNormL2) {
-    refuse(NPP_BAD_ARGUMENT_ERROR, "eNorm is ", norm, "; it must be nppiNormL1 or nppiNormL2");
-  }
+  const Norm length = norm_from(norm);
   if (src.view.empty()) return;
   request.admit({&src, &x, &y, &magnitude, &angle});
   const double spacing = 1 / (side == 3 ? weights.small_gain : weights.large_gain);
   const GradientOptions options{.kernel = side == 3 ? weights.small : *weights.large,
-                                .norm = norm == nppiNormL2 ? Norm::l2 : Norm::l1,
+                                .norm = length,
                                 .spacing = Spacing{weights.x_direction * spacing, spacing},
                                 .steepest_channel = true,
                                 .rounding = truncate};

@@ -1,6 +1,7 @@
 // gpu.hpp for a build without CUDA, where no memory is ever found to be a GPU's.
+#include "flood_pixels.hpp"
 #include "gpu.hpp"
-#include "pixels.hpp"
+#include "label_pixels.hpp"
 #include "status.hpp"
 
 namespace tamis::npp::gpu {
@@ -13,6 +14,9 @@ namespace {
 bool exists() { return false; }
 bool is_live(Stream) { return false; }
 bool is_capturing(Stream) { return false; }
+bool is_idle(Device, Stream) { no_gpu(); }
+void fetch(void*, const void*, std::size_t, Device, Stream) { no_gpu(); }
+void clear(View, Stream) { no_gpu(); }
 NppStreamContext describe(Stream stream) { return {stream}; }
 void* allocate(std::size_t) { return nullptr; }
 bool free(void*) { return false; }
@@ -21,11 +25,15 @@ void* allocate_on_stream(std::size_t, Device, Stream) { no_gpu(); }
 void free_on_stream(void*, Stream) noexcept {}
 
 template <class Pixel>
-void for_each(Size, const Pixel&, Device, Stream) {
+void for_each(Size, int, const Pixel&, Device, Stream) {
   no_gpu();
 }
 
-template void for_each(Size, const GatherCells&, Device, Stream);
-template void for_each(Size, const ManhattanPair&, Device, Stream);
+#define INSTANTIATE(Pixel) template void for_each(Size, int, const Pixel&, Device, Stream);
+TAMIS_NPP_PIXELS(INSTANTIATE)
+
+void add_up(Size, const PaintArea&, Tally*, Device, Stream) { no_gpu(); }
+void count_bits_before(const Npp32u*, Npp32u*, std::int64_t, View, Stream) { no_gpu(); }
+std::int64_t room_to_count_bits(std::int64_t, Device) { no_gpu(); }
 
 }  // namespace tamis::npp::gpu

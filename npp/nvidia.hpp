@@ -1,28 +1,28 @@
 // NVIDIA's own NPP, if the process has it too: as it does under LD_PRELOAD.
 #pragma once
 
-#include <dlfcn.h>
 #include <npp.h>
+
+#include <string_view>
+#include <tuple>
 
 namespace tamis::npp {
 
-/// NVIDIA's function of this name in libnppc, or null. Never loads the library.
+/// NVIDIA's function of this name in a library such as "libnppc", or null. Never loads the library.
+void* nvidia_symbol(std::string_view library, const char* name);
+
 template <class Function>
-Function* nvidia_function(const char* name) {
-  static void* const library = [] {
-    for (const char* soname : {"libnppc.so.13", "libnppc.so.12", "libnppc.so.11"}) {
-      if (void* loaded = dlopen(soname, RTLD_LAZY | RTLD_NOLOAD)) return loaded;
-    }
-    return static_cast<void*>(nullptr);
-  }();
-  return library != nullptr ? reinterpret_cast<Function*>(dlsym(library, name)) : nullptr;
+Function* nvidia_function(std::string_view library, const char* name) {
+  return reinterpret_cast<Function*>(nvidia_symbol(library, name));
 }
 
-/// The release that the program was built for: NVIDIA's if it is loaded, and otherwise our headers'.
-inline const NppLibraryVersion& version_in_use() {
-  static constexpr NppLibraryVersion ours{NPP_VER_MAJOR, NPP_VER_MINOR, NPP_VER_PATCH};
-  static const auto theirs = nvidia_function<decltype(nppGetLibVersion)>("nppGetLibVersion");
-  return theirs != nullptr ? *theirs() : ours;
-}
+/// NVIDIA's release if it is loaded, and otherwise our headers'.
+const NppLibraryVersion& version_in_use();
+
+/// The release whose headers the program was compiled with, as far as that can be known.
+std::tuple<int, int, int> callers_release();
+
+/// The number that our `status` has in that release.
+NppStatus as_the_caller_numbers(NppStatus status);
 
 }  // namespace tamis::npp

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <cstring>
+#include <memory>
 #include <utility>
 
 #include "pixels.hpp"
@@ -56,10 +58,28 @@ bool is_all_zero(ConstView packed) {
   return std::all_of(packed.row(0), packed.row(packed.size.height), [](std::byte byte) { return byte == std::byte{}; });
 }
 
+/// The library's own pool would put allocation nodes in a graph.
+class GraphAllocator : public Allocator {
+ public:
+  void* allocate(std::size_t bytes, Stream stream) override { return gpu::allocate_on_stream(bytes, Cuda{}, stream); }
+  void deallocate(void* data, std::size_t /*bytes*/, Stream stream) noexcept override {
+    gpu::free_on_stream(data, stream);
+  }
+};
+
+[[noreturn]] void refuse_mixture(const char* pageable, const char* on_gpu) {
+  refuse(NPP_INVALID_DEVICE_POINTER_ERROR, pageable, " is ordinary host memory but ", on_gpu,
+         " is on the GPU; they must be in the same place");
+}
+
 }  // namespace
 
 void check_roi(NppiSize roi) {
   if (roi.width < 0 || roi.height < 0) refuse(NPP_SIZE_ERROR, "the ROI is ", roi, "; neither side may be negative");
+}
+
+void check_not_empty(NppiSize roi) {
+  if (roi.width < 1 || roi.height < 1) refuse(NPP_SIZE_ERROR, "the ROI is ", roi, "; each side must be 1 or more");
 }
 
 void check_mask_size(NppiSize size) {
@@ -128,9 +148,11 @@ void Request::admit(std::initializer_list<Operand*> images) {
 
   if (pageable == nullptr) {
     device_ = Cuda{on_gpu != nullptr ? on_gpu->memory.gpu : -1};
+    is_captured_ = execution_.stream != nullptr && gpu::is_capturing(execution_.stream);
+    static auto& for_graphs = *new GraphAllocator;
+    if (is_captured_) execution_.allocator = &for_graphs;
   } else if (on_gpu != nullptr) {
-    refuse(NPP_INVALID_DEVICE_POINTER_ERROR, pageable->name, " is ordinary host memory but ", on_gpu->name,
-           " is on the GPU; they must be in the same place");
+    refuse_mixture(pageable->name, on_gpu->name);
   } else if (gpu::is_live(execution_.stream)) {
     if (gpu::is_capturing(execution_.stream)) {
       refuse(NPP_INVALID_DEVICE_POINTER_ERROR, pageable->name,
@@ -139,6 +161,33 @@ void Request::admit(std::initializer_list<Operand*> images) {
     synchronize(Cuda{}, execution_.stream);
   }
   for (Operand* image : images) image->view.device = device_;
+}
+
+void Request::admit_beside(const Operand& admitted, Operand image) const {
+  if (image.view.empty()) return;
+  image.memory = look_up(image.name, image.view.data);
+  check_inside(image);
+  if (image.memory.kind == Kind::pageable && device_.is_cuda()) refuse_mixture(image.name, admitted.name);
+  if (image.memory.kind == Kind::gpu && !device_.is_cuda()) refuse_mixture(admitted.name, image.name);
+  if (image.memory.gpu >= 0 && device_.index() >= 0 && image.memory.gpu != device_.index()) {
+    refuse(NPP_INVALID_DEVICE_POINTER_ERROR, image.name, " is on GPU ", image.memory.gpu, " but ", admitted.name,
+           " is on GPU ", device_.index());
+  }
+}
+
+void Request::check_host_result(const char* name, const void* pointer) const {
+  check_on_host(name, pointer);
+  if (is_captured_)
+    refuse(NPP_NOT_SUPPORTED_MODE_ERROR, name, " is a result for the host, which a graph cannot capture");
+}
+
+bool Request::may_look() const {
+  return !device_.is_cuda() || (!is_captured_ && (is_strict() || gpu::is_idle(device_, execution_.stream)));
+}
+
+void Request::fetch(void* to, const void* from, std::size_t bytes) const {
+  if (device_.is_cuda()) return gpu::fetch(to, from, bytes, device_, execution_.stream);
+  std::memcpy(to, from, bytes);
 }
 
 ConstView Request::cells(const char* name, Array array, NppiSize size) {
@@ -198,7 +247,8 @@ ScratchBuffer Request::check_buffer(const void* buffer, std::size_t size) {
     refuse(NPP_NO_MEMORY_ERROR, "the buffer has ", memory.bounds->end - address_of(buffer),
            " bytes but this library's size query asks for ", size, "; a null buffer also works");
   }
-  if (!device_.is_cuda() || size <= least_buffer) return {};
+  // Pinned memory would be far slower than the pool.
+  if (!device_.is_cuda() || size <= least_buffer || memory.kind == Kind::pinned) return {};
   return {const_cast<void*>(buffer), size};
 }
 
@@ -210,6 +260,19 @@ View Request::scratch(Type type, Size size, int channels) {
   if (view.data == nullptr) throw std::bad_alloc();
   scratch_.push_back(view.data);
   return view;
+}
+
+View Request::scratch_in(ScratchBuffer& buffer, Type type, Size size) {
+  const std::size_t bytes = size.area() * size_of(type);
+  if (buffer.data == nullptr || std::align(256, bytes, buffer.data, buffer.size) == nullptr) return scratch(type, size);
+  const View view{buffer.data, type, size, 1, size.width * size_of(type), 1, 0, device_};
+  buffer = {static_cast<std::byte*>(buffer.data) + bytes, buffer.size - bytes};
+  return view;
+}
+
+void Request::clear(View row) const {
+  if (device_.is_cuda()) return gpu::clear(row, execution_.stream);
+  std::memset(row.data, 0, row.row_bytes());
 }
 
 }  // namespace tamis::npp

@@ -25,6 +25,7 @@ enum class Presence : bool { required, optional };
 Operand operand(const char* name, const Plane& plane, NppiSize roi, Presence presence = Presence::required);
 
 void check_roi(NppiSize roi);
+void check_not_empty(NppiSize roi);
 void check_mask_size(NppiSize size);
 void check_on_host(const char* name, const void* pointer);
 
@@ -46,6 +47,18 @@ class Request {
   /// views there. Before running on the host, waits for the stream.
   void admit(std::initializer_list<Operand*> images);
 
+  /// The same checks for one more image, which must be where an admitted one is.
+  void admit_beside(const Operand& admitted, Operand image) const;
+
+  /// Checks the place for a result that the call must wait for. Call after `admit`.
+  void check_host_result(const char* name, const void* pointer) const;
+
+  /// Whether to `fetch` memory just to check it: if the stream is idle, or if TAMIS_NPP_STRICT asks for the wait.
+  [[nodiscard]] bool may_look() const;
+
+  /// Copies to the host from where the call runs, after the work that is queued there.
+  void fetch(void* to, const void* from, std::size_t bytes) const;
+
   /// A view of weights or a mask, wherever they are and however they were stored. Call after `admit`.
   ConstView cells(const char* name, Array array, NppiSize size);
 
@@ -57,7 +70,7 @@ class Request {
   template <class Filter>
   void run_in(ScratchBuffer buffer, Filter filter) const {
     try {
-      filter(Execution{.stream = execution_.stream, .scratch = buffer});
+      filter(Execution{.stream = execution_.stream, .scratch = buffer, .allocator = execution_.allocator});
     } catch (const Error& error) {
       if (error.code() != ErrorCode::scratch_too_small) throw;
       filter(execution_);
@@ -67,11 +80,29 @@ class Request {
   /// A packed image where the call runs, that lasts as long as the call's work.
   View scratch(Type type, Size size, int channels = 1);
 
+  /// The same, but taken off the front of the caller's buffer if it has room.
+  View scratch_in(ScratchBuffer& buffer, Type type, Size size);
+
+  /// Zeroes an image of one row.
+  void clear(View row) const;
+
+  /// Calls `pixel(x, y, item)` where the call runs, in any order.
   template <class Pixel>
-  void for_each(Size size, const Pixel& pixel) const {
-    if (device_.is_cuda()) return gpu::for_each(size, pixel, device_, execution_.stream);
+  void for_each(Size size, const Pixel& pixel, int items = 1) const {
+    if (device_.is_cuda()) return gpu::for_each(size, items, pixel, device_, execution_.stream);
+    for (int item = 0; item < items; ++item) {
+      for (std::int64_t y = 0; y < size.height; ++y) {
+        for (std::int64_t x = 0; x < size.width; ++x) pixel(x, y, item);
+      }
+    }
+  }
+
+  /// The same for one image, adding what `pixel` returns to `total`.
+  template <class Pixel, class Sum>
+  void add_up(Size size, const Pixel& pixel, Sum* total) const {
+    if (device_.is_cuda()) return gpu::add_up(size, pixel, total, device_, execution_.stream);
     for (std::int64_t y = 0; y < size.height; ++y) {
-      for (std::int64_t x = 0; x < size.width; ++x) pixel(x, y);
+      for (std::int64_t x = 0; x < size.width; ++x) *total = *total + pixel(x, y, 0);
     }
   }
 
@@ -84,6 +115,7 @@ class Request {
   const char* function_;
   Execution execution_;
   Device device_;
+  bool is_captured_ = false;  ///< Known once the images are admitted.
   std::vector<void*> scratch_;
 };
 

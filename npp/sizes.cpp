@@ -1,4 +1,4 @@
-// The buffer-size queries. Only morphology and the distance transform put the caller's buffer to use.
+// The buffer-size queries. A function that has no use for a buffer asks for `least_buffer`.
 #include <climits>
 #include <tuple>
 
@@ -14,13 +14,35 @@ void check_query(NppiSize roi, const void* size) {
   check_roi(roi);
 }
 
+/// If no int can say that much, the pool serves.
+int as_an_answer(double bytes) { return static_cast<int>(bytes <= INT_MAX ? bytes : least_buffer); }
+
+/// For the functions on areas, with the figures of docs/regions.md. They pad rows to whole words, and have a few small
+/// tables.
+int for_each_pixel(NppiSize roi, double bytes) {
+  return as_an_answer((roi.width + 64.0) * roi.height * bytes + 32'768);
+}
+
 }  // namespace
 
-/// Room for the first pass's result, with a margin for a modest mask. If no int can say that much, the pool serves.
+int canny_buffer(NppiSize roi) { return for_each_pixel(roi, 1 + 2.6); }
+int flood_buffer(NppiSize roi) { return for_each_pixel(roi, 1 + 2.4); }
+int label_buffer(NppiSize roi) { return for_each_pixel(roi, 8.5); }
+
+/// Both derivatives, for the ROI and the largest window's margin.
+int harris_buffer(NppiSize roi) { return as_an_answer((roi.width + 4.0) * (roi.height + 4.0) * 4 + 1024); }
+
+/// For each 32 labels, their bits and a count; and a little for summing the counts.
+int compress_buffer(int starting_number) {
+  if (starting_number < 0)
+    refuse(NPP_SIZE_ERROR, "nStartingNumber is ", starting_number, "; it must be the ROI's area");
+  return as_an_answer(0.26 * starting_number + 8192);
+}
+
+/// Room for the first pass's result, with a margin for a modest mask.
 std::size_t morph_buffer(NppiSize roi, std::size_t pixel_bytes) {
   constexpr double margin = 64;
-  const double bytes = (roi.width + margin) * (roi.height + margin) * static_cast<double>(pixel_bytes);
-  return bytes <= INT_MAX ? static_cast<std::size_t>(bytes) : least_buffer;
+  return as_an_answer((roi.width + margin) * (roi.height + margin) * static_cast<double>(pixel_bytes));
 }
 
 std::size_t distance_buffer(NppiSize roi) {
@@ -49,21 +71,38 @@ void morph_size(Request& /*call*/, NppiSize roi, std::size_t pixel_bytes, int* s
   *size = static_cast<int>(morph_buffer(roi, pixel_bytes));
 }
 
+void roi_size(Request& /*call*/, int (*bytes)(NppiSize), NppiSize roi, int* size) {
+  check_query(roi, size);
+  *size = bytes(roi);
+}
+
+void unsharp_size(Request& /*call*/, double /*radius*/, double /*sigma*/, int* size) {
+  check_query({}, size);
+  *size = least_buffer;
+}
+
+void compress_size(Request& /*call*/, int starting_number, int* size) {
+  check_query({}, size);
+  *size = compress_buffer(starting_number);
+}
+
 void distance_size(Request& /*call*/, NppiSize roi, std::size_t* size) {
   check_query(roi, size);
   *size = distance_buffer(roi);
 }
 
-void antialiasing_size(Request& /*call*/, NppiSize roi, std::size_t* size) {
+/// Only NVIDIA's functions use this buffer, so the answer is NVIDIA's if there is one.
+void antialiasing_size(Request& request, NppiSize roi, std::size_t* size) {
   check_query(roi, size);
+  const auto theirs = nvidia_function<NppStatus(NppiSize, std::size_t*)>("libnppif", request.function());
+  if (theirs != nullptr) return pass_on(theirs(roi, size));
   *size = least_buffer;
 }
 
 void count_size(Request& /*call*/, NppiSize roi, std::size_t* size) {
   check_query(roi, size);
   // Before 12.2.5 this parameter was an int*.
-  const auto [major, minor, build] = version_in_use();
-  if (std::tuple(major, minor, build) < std::tuple(12, 2, 5)) {
+  if (callers_release() < std::tuple(12, 2, 5)) {
     *reinterpret_cast<int*>(size) = least_buffer;
   } else {
     *size = least_buffer;

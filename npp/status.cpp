@@ -66,7 +66,7 @@ NppStatus report_exception(const char* function) noexcept {
   } catch (const Refusal& refusal) {
     return reported(refusal, refusal.status);
   } catch (const Error& error) {
-    return reported(error, status_of(error.code()));
+    return reported(error, as_the_caller_numbers(status_of(error.code())));
   } catch (const std::bad_alloc& error) {
     return reported(error, NPP_MEMORY_ALLOCATION_ERR);
   } catch (const std::exception& error) {

@@ -9,11 +9,13 @@
 #include <string>
 #include <string_view>
 
+#include "nvidia.hpp"
+
 namespace tamis::npp {
 
 struct Refusal : std::runtime_error {
   Refusal(NppStatus status, const std::string& message) : std::runtime_error(message), status(status) {}
-  NppStatus status;
+  NppStatus status;  ///< As the caller numbers it.
 };
 
 inline std::ostream& operator<<(std::ostream& out, NppiSize size) { return out << size.width << 'x' << size.height; }
@@ -23,7 +25,13 @@ template <class... Parts>
 [[noreturn]] void refuse(NppStatus status, const Parts&... parts) {
   std::ostringstream message;
   (message << ... << parts);
-  throw Refusal(status, message.str());
+  throw Refusal(as_the_caller_numbers(status), message.str());
+}
+
+/// Ends the call with the status of one of NVIDIA's functions, unless that is success.
+inline void pass_on(NppStatus status) {
+  if (status != NPP_SUCCESS)
+    throw Refusal(status, "NVIDIA's NPP, which serves this, answers " + std::to_string(status));
 }
 
 /// Makes this the thread's last message, and writes it to stderr if it is new.

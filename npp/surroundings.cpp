@@ -13,6 +13,7 @@ Border border_from(int border) {
     case NPP_BORDER_REPLICATE: return Border::replicate;
     case NPP_BORDER_WRAP: return Border::wrap;
     case NPP_BORDER_MIRROR: return Border::mirror;
+    case NPP_BORDER_MIRROR_REFL: return Border::reflect;
     default: refuse(NPP_NOT_SUPPORTED_MODE_ERROR, "eBorderType is ", border, ", which is no NppiBorderType");
   }
 }
@@ -102,7 +103,7 @@ void Surroundings::place(const Operand& src, const Placement& placement, Reach r
            size.width * src.view.pixel_bytes());
   }
 
-  // Only mirror and wrap read beyond the mask's reach, so for the others oSrcSize may overstate the image.
+  // Only the mirrors and wrap read beyond the mask's reach, so for the others oSrcSize may overstate the image.
   const Rect whole{-offset.x, -offset.y, size.width, size.height};
   const bool local = border_ == Border::replicate || border_ == Border::constant;
   set_image(src.view, local ? intersection(whole, grown(roi, reach)) : whole);

@@ -13,6 +13,9 @@ namespace tamis::npp {
 /// and the anchor, in NPP's terms.
 Reach reach_of(NppiSize size, NppiPoint anchor, int passes = 1);
 
+/// The same for a square about its middle.
+inline Reach centred(int side) { return reach_of({side, side}, {side / 2, side / 2}); }
+
 /// The same for the window src[x + anchor - i].
 constexpr Reach flipped(Reach reach) { return {reach.right, reach.bottom, reach.left, reach.top}; }
 

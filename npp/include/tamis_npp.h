@@ -21,6 +21,12 @@ cudaStream_t nppGetStream(void);
 NppStatus nppGetStreamContext(NppStreamContext* pNppStreamContext);
 #endif
 
+/* Tells the library which NPP's headers the program was compiled with, and so which numbers its statuses have. */
+#ifndef TAMIS_NPP_LIBRARY
+/* NOLINTNEXTLINE(misc-definitions-in-headers) */
+__attribute__((weak)) NppLibraryVersion tamisNppHeaderVersion = {NPP_VER_MAJOR, NPP_VER_MINOR, NPP_VER_PATCH};
+#endif
+
 /* This thread's latest error or warning, or "". It lasts until the thread's next one. */
 const char* tamisNppLastMessage(void);
 

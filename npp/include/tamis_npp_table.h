@@ -14,6 +14,10 @@
   TAMIS_NPP_DISTANCES(X, nppiDistanceTransformPBA, Npp16s) \
   TAMIS_NPP_DISTANCES(X, nppiDistanceTransformAbsPBA, Npp16u) \
   TAMIS_NPP_T_8u_32f(TAMIS_NPP_COUNTS, X) \
+  TAMIS_NPP_TT(TAMIS_NPP_LABELS, 8u, 32u, X) TAMIS_NPP_TT(TAMIS_NPP_LABELS, 16u, 32u, X) \
+  TAMIS_NPP_T(TAMIS_NPP_LABELS, 32u, X) \
+  TAMIS_NPP_COMPRESSIONS(X) \
+  TAMIS_NPP_T(TAMIS_NPP_FLOODS, 8u, X) TAMIS_NPP_T(TAMIS_NPP_FLOODS, 16u, X) TAMIS_NPP_T(TAMIS_NPP_FLOODS, 32u, X) \
   TAMIS_NPP_T_COMMON(TAMIS_NPP_C134A, TAMIS_NPP_MEDIAN_SIZES, X)
 
 /* Those that never had a _Ctx form. */
@@ -22,6 +26,13 @@
   TAMIS_NPP_T_16(TAMIS_NPP_C1, TAMIS_NPP_MORPH_SIZE, X) \
   TAMIS_NPP_BOX_SIZE(X, nppiFilterBoxBorderAdvancedGetDeviceBufferSize) \
   TAMIS_NPP_BOX_SIZE(X, nppiFilterBoxBorderAdvancedGetDeviceBufferSize_64) \
+  TAMIS_NPP_T_COMMON(TAMIS_NPP_C134A, TAMIS_NPP_UNSHARP_SIZE, X) \
+  TAMIS_NPP_ROI_SIZE(X, nppiFilterCannyBorderGetBufferSize, canny_buffer) \
+  TAMIS_NPP_ROI_SIZE(X, nppiFilterHarrisCornersBorderGetBufferSize, harris_buffer) \
+  TAMIS_NPP_ROI_SIZE(X, nppiFloodFillGetBufferSize, flood_buffer) \
+  TAMIS_NPP_ROI_SIZE(X, nppiLabelMarkersUFGetBufferSize_32u_C1R, label_buffer) \
+  X(nppiCompressMarkerLabelsGetBufferSize_32u_C1R, (int nStartingNumber, int* hpBufferSize), \
+    compress_size, nStartingNumber, hpBufferSize) \
   X(nppiDistanceTransformPBAGetBufferSize, (NppiSize oSizeROI, size_t* hpBufferSize), \
     distance_size, oSizeROI, hpBufferSize) \
   X(nppiDistanceTransformPBAGetAntialiasingBufferSize, (NppiSize oSizeROI, size_t* hpBufferSize), \
@@ -69,6 +80,12 @@
   R(X, FilterSobelCross,          , BOTH,   SLOPES,    C1,     MASK_SIZE,     fixed, sobel_cross) \
   R(X, FilterRobertsDown,         , BOTH,   EDGES,     C134A,  3X3,           fixed, roberts_down) \
   R(X, FilterRobertsUp,           , BOTH,   EDGES,     C134A,  3X3,           fixed, roberts_up) \
+  R(X, FilterCanny,               , BUFFER, 8u,        C1_C3C1, CANNY,        edges) \
+  R(X, FilterHarrisCorners,       , BUFFER, 8u32f,     C1,     HARRIS,        corners) \
+  R(X, FilterBilateralGauss,      , BORDER, UNSIGNED,  C13,    BILATERAL,     smooth_alike) \
+  R(X, FilterUnsharp,             , OFFSET, COMMON,    C134A,  UNSHARP,       sharpen_detail) \
+  R(X, FilterWiener,              , BORDER, EDGES,     C134A,  WIENER,        denoise) \
+  R(X, FilterThresholdAdaptiveBox, , BORDER, 8u,       C1,     THRESHOLD,     compare_with_mean) \
   R(X, FilterBox,                 , BOTH,   COMMON,    C134A,  WINDOW,        mean) \
   R(X, FilterBox,                 , PLAIN,  64f,       C1,     WINDOW,        mean) \
   R(X, FilterBox,         Advanced, BUFFER, COMMON,    C134,   WINDOW,        mean_with_buffer) \
@@ -111,6 +128,7 @@
 #define TAMIS_NPP_T_16f(F, ...)        TAMIS_NPP_T(F, 16f, __VA_ARGS__)
 #define TAMIS_NPP_T_32f(F, ...)        TAMIS_NPP_T(F, 32f, __VA_ARGS__)
 #define TAMIS_NPP_T_64f(F, ...)        TAMIS_NPP_T(F, 64f, __VA_ARGS__)
+#define TAMIS_NPP_T_8u32f(F, ...)      TAMIS_NPP_TT(F, 8u, 32f, __VA_ARGS__)
 #define TAMIS_NPP_T_8(F, ...)          TAMIS_NPP_T(F, 8u, __VA_ARGS__) TAMIS_NPP_T(F, 8s, __VA_ARGS__)
 #define TAMIS_NPP_T_16(F, ...)         TAMIS_NPP_T(F, 16u, __VA_ARGS__) TAMIS_NPP_T(F, 16s, __VA_ARGS__)
 #define TAMIS_NPP_T_8u_32f(F, ...)     TAMIS_NPP_T(F, 8u, __VA_ARGS__) TAMIS_NPP_T(F, 32f, __VA_ARGS__)
@@ -127,15 +145,18 @@
 
 /* Channels: each calls F(the name's ending, source sample, destination sample, channels, alpha is skipped, ...). */
 #define TAMIS_NPP_C1(t, S, D, F, ...)      F(_##t##_C1R, S, D, 1, false, __VA_ARGS__)
-#define TAMIS_NPP_C134(t, S, D, F, ...)    TAMIS_NPP_C1(t, S, D, F, __VA_ARGS__) \
-                                           F(_##t##_C3R, S, D, 3, false, __VA_ARGS__) \
+#define TAMIS_NPP_C1_C3C1(t, S, D, F, ...) TAMIS_NPP_C1(t, S, D, F, __VA_ARGS__) \
+                                           F(_##t##_C3C1R, S, D, 3, false, __VA_ARGS__)
+#define TAMIS_NPP_C13(t, S, D, F, ...)     TAMIS_NPP_C1(t, S, D, F, __VA_ARGS__) \
+                                           F(_##t##_C3R, S, D, 3, false, __VA_ARGS__)
+#define TAMIS_NPP_C134(t, S, D, F, ...)    TAMIS_NPP_C13(t, S, D, F, __VA_ARGS__) \
                                            F(_##t##_C4R, S, D, 4, false, __VA_ARGS__)
 #define TAMIS_NPP_C134A(t, S, D, F, ...)   TAMIS_NPP_C134(t, S, D, F, __VA_ARGS__) \
                                            F(_##t##_AC4R, S, D, 4, true, __VA_ARGS__)
 #define TAMIS_NPP_C1234A(t, S, D, F, ...)  TAMIS_NPP_C134A(t, S, D, F, __VA_ARGS__) \
                                            F(_##t##_C2R, S, D, 2, false, __VA_ARGS__)
 
-/* Forms. BUFFER is a Border form with a buffer after the border type. */
+/* Forms. BUFFER is a Border form with a buffer after the border type, and OFFSET is that without oSrcSize. */
 #define TAMIS_NPP_BOTH(...) TAMIS_NPP_PLAIN(__VA_ARGS__) TAMIS_NPP_BORDER(__VA_ARGS__)
 #define TAMIS_NPP_PLAIN(ending, S, D, channels, alpha, X, plain, bordered, MORE, ...) \
   X(plain##ending, \
@@ -151,6 +172,13 @@
     __VA_ARGS__, \
     Frame{{pSrc, nSrcStep, channels}, {pDst, nDstStep, channels}, oSizeROI, alpha, {eBorderType, oSrcSize, oSrcOffset}} \
     MORE(TAMIS_NPP_ARGUMENT, TAMIS_NPP_CONSTANT) LAST(TAMIS_NPP_ARGUMENT, TAMIS_NPP_CONSTANT))
+#define TAMIS_NPP_OFFSET(ending, S, D, channels, alpha, X, plain, bordered, MORE, ...) \
+  X(bordered##ending, \
+    (const S* pSrc, int nSrcStep, NppiPoint oSrcOffset, D* pDst, int nDstStep, NppiSize oSizeROI \
+     MORE(TAMIS_NPP_PARAMETER, TAMIS_NPP_OMIT), NppiBorderType eBorderType, Npp8u* pBuffer), \
+    __VA_ARGS__, \
+    Frame{{pSrc, nSrcStep, channels}, {pDst, nDstStep, channels}, oSizeROI, alpha, {eBorderType, {}, oSrcOffset}} \
+    MORE(TAMIS_NPP_ARGUMENT, TAMIS_NPP_CONSTANT), pBuffer)
 
 /* More parameters: P(type, name) is one that the caller gives, and K(value) one that only the adapter has. */
 #define TAMIS_NPP_P_NONE(P, K)
@@ -172,6 +200,16 @@
 #define TAMIS_NPP_P_MASK_32s(P, K)       P(const Npp32s*, pMask) TAMIS_NPP_P_WINDOW(P, K)
 #define TAMIS_NPP_P_MASK_32f(P, K)       P(const Npp32f*, pMask) TAMIS_NPP_P_WINDOW(P, K)
 #define TAMIS_NPP_P_MASK_BUFFER(P, K)    TAMIS_NPP_P_MASK_8u(P, K) P(Npp8u*, pBuffer)
+#define TAMIS_NPP_P_DERIVATIVE(P, K)     P(NppiDifferentialKernel, eFilterType) P(NppiMaskSize, eMaskSize)
+#define TAMIS_NPP_P_CANNY(P, K)          TAMIS_NPP_P_DERIVATIVE(P, K) P(Npp16s, nLowThreshold) \
+                                         P(Npp16s, nHighThreshold) P(NppiNorm, eNorm)
+#define TAMIS_NPP_P_HARRIS(P, K)         TAMIS_NPP_P_DERIVATIVE(P, K) P(NppiMaskSize, eAvgWindowSize) P(Npp32f, nK) \
+                                         P(Npp32f, nScale)
+#define TAMIS_NPP_P_BILATERAL(P, K)      P(int, nRadius) P(int, nStepBetweenSrcPixels) P(Npp32f, nValSquareSigma) \
+                                         P(Npp32f, nPosSquareSigma)
+#define TAMIS_NPP_P_UNSHARP(P, K)        P(Npp32f, nRadius) P(Npp32f, nSigma) P(Npp32f, nWeight) P(Npp32f, nThreshold)
+#define TAMIS_NPP_P_WIENER(P, K)         TAMIS_NPP_P_WINDOW(P, K) P(Npp32f*, aNoise)
+#define TAMIS_NPP_P_THRESHOLD(P, K)      P(NppiSize, oMaskSize) P(Npp32f, nDelta) P(Npp8u, nValGT) P(Npp8u, nValLE)
 #define TAMIS_NPP_PARAMETER(type, name)  , type name
 #define TAMIS_NPP_ARGUMENT(type, name)   , name
 #define TAMIS_NPP_CONSTANT(value)        , value
@@ -221,6 +259,56 @@
   X(nppiCountInRangeGetBufferHostSize##ending, (NppiSize oSizeROI, size_t* hpBufferSize), \
     count_size, oSizeROI, hpBufferSize)
 
+/* In an Advanced batch each image has a size of its own, up to oSizeROI. */
+#define TAMIS_NPP_LABELS(t, S, D, X) \
+  X(nppiLabelMarkersUF_##t##_C1R, \
+    (S* pSrc, int nSrcStep, D* pDst, int nDstStep, NppiSize oSizeROI, NppiNorm eNorm, Npp8u* pBuffer), \
+    label_areas, Plane{pSrc, nSrcStep}, Plane{pDst, nDstStep}, oSizeROI, eNorm, pBuffer) \
+  TAMIS_NPP_LABEL_BATCH(X, nppiLabelMarkersUFBatch_##t##_C1R, S, false) \
+  TAMIS_NPP_LABEL_BATCH(X, nppiLabelMarkersUFBatch_##t##_C1R_Advanced, S, true)
+#define TAMIS_NPP_LABEL_BATCH(X, name, S, advanced) \
+  X(name, (const NppiImageDescriptor* pSrcBatchList, NppiImageDescriptor* pDstBatchList, int nBatchSize, \
+           NppiSize oSizeROI, NppiNorm eNorm), \
+    label_batch, sample_type<S>, pSrcBatchList, pDstBatchList, BatchShape{nBatchSize, oSizeROI, advanced}, eNorm)
+
+#define TAMIS_NPP_COMPRESSIONS(X) \
+  X(nppiCompressMarkerLabelsUF_32u_C1IR, \
+    (Npp32u* pSrcDst, int nSrcDstStep, NppiSize oSizeROI, int nStartingNumber, int* pNewNumber, Npp8u* pBuffer), \
+    compress, Plane{pSrcDst, nSrcDstStep}, oSizeROI, nStartingNumber, pNewNumber, pBuffer) \
+  TAMIS_NPP_COMPRESS_BATCH(X, nppiCompressMarkerLabelsUFBatch_32u_C1IR, false) \
+  TAMIS_NPP_COMPRESS_BATCH(X, nppiCompressMarkerLabelsUFBatch_32u_C1IR_Advanced, true)
+#define TAMIS_NPP_COMPRESS_BATCH(X, name, advanced) \
+  X(name, (NppiImageDescriptor* pSrcDstBatchList, NppiBufferDescriptor* pBufferList, unsigned int* pNewMaxLabelIDList, \
+           int nBatchSize, NppiSize oSizeROI, int nPerImageBufferSize), \
+    compress_batch, pSrcDstBatchList, pBufferList, pNewMaxLabelIDList, BatchShape{nBatchSize, oSizeROI, advanced}, \
+    nPerImageBufferSize)
+
+/* V is a value for each channel: a sample, or a pointer to three. `address` makes a pointer of either. */
+#define TAMIS_NPP_FLOODS(t, S, D, X) \
+  TAMIS_NPP_FLOOD_KINDS(X, _##t##_C1IR, S, 1, S, &) TAMIS_NPP_FLOOD_KINDS(X, _##t##_C3IR, S, 3, S*, )
+#define TAMIS_NPP_FLOOD_KINDS(X, ending, S, channels, V, address) \
+  TAMIS_NPP_FLOOD_PAIR(X, , ending, S, channels, V, address, (), std::nullopt) \
+  TAMIS_NPP_FLOOD_PAIR(X, Range, ending, S, channels, V, address, (V minValue, V maxValue,), \
+                       (Limits{address minValue, address maxValue, false})) \
+  TAMIS_NPP_FLOOD_PAIR(X, Gradient, ending, S, channels, V, address, (V minValue, V maxValue,), \
+                       (Limits{address minValue, address maxValue, true}))
+#define TAMIS_NPP_FLOOD_PAIR(X, kind, ending, S, channels, V, address, parameters, limits) \
+  TAMIS_NPP_FLOOD(X, nppiFloodFill##kind##ending, S, channels, (TAMIS_NPP_UNWRAP parameters const V newValue), \
+                  limits, address newValue, std::nullopt) \
+  TAMIS_NPP_FLOOD(X, nppiFloodFill##kind##Boundary##ending, S, channels, \
+                  (TAMIS_NPP_UNWRAP parameters const V newValue, const V boundaryValue), \
+                  limits, address newValue, address boundaryValue)
+#define TAMIS_NPP_FLOOD(X, name, S, channels, parameters, ...) \
+  X(name, (S* pSrcDst, int nSrcDstStep, NppiPoint oSeed, TAMIS_NPP_UNWRAP parameters, NppiNorm eNorm, \
+           NppiSize oSizeROI, NppiConnectedRegion* pConnectedRegion, Npp8u* pBuffer), \
+    fill_area, Plane{pSrcDst, nSrcDstStep, channels}, oSizeROI, oSeed, __VA_ARGS__, eNorm, pConnectedRegion, pBuffer)
+#define TAMIS_NPP_UNWRAP(...) __VA_ARGS__
+
+#define TAMIS_NPP_ROI_SIZE(X, name, bytes) \
+  X(name, (NppiSize oSizeROI, int* hpBufferSize), roi_size, bytes, oSizeROI, hpBufferSize)
+#define TAMIS_NPP_UNSHARP_SIZE(ending, S, D, channels, alpha, X) \
+  X(nppiFilterUnsharpGetBufferSize##ending, (Npp32f nRadius, Npp32f nSigma, int* hpBufferSize), \
+    unsharp_size, nRadius, nSigma, hpBufferSize)
 #define TAMIS_NPP_MEDIAN_SIZES(ending, S, D, channels, alpha, X) \
   X(nppiFilterMedianGetBufferSize##ending, (NppiSize oSizeROI, NppiSize oMaskSize, Npp32u* nBufferSize), \
     median_size, oSizeROI, oMaskSize, nBufferSize, NPP_BORDER_NONE) \

@@ -2,8 +2,8 @@ if(NOT TAMIS_NPP)
   return()
 endif()
 
-add_executable(tamis_npp_tests buffer.cpp definitions_test.cpp every_function_test.cpp functions.cpp reported_test.cpp
-                               trial.cpp ../support/guarded_memory.cpp)
+add_executable(tamis_npp_tests areas_test.cpp buffer.cpp definitions_test.cpp every_function_test.cpp functions.cpp
+                               reported_test.cpp trial.cpp ../support/guarded_memory.cpp)
 target_compile_options(tamis_npp_tests PRIVATE -O1)
 target_compile_definitions(tamis_npp_tests PRIVATE TAMIS_WITH_CUDA=$<BOOL:${TAMIS_WITH_CUDA}>)
 target_link_libraries(tamis_npp_tests PRIVATE tamis::npp tamis::tamis tamis_reference GTest::gtest_main ${CMAKE_DL_LIBS})

@@ -8,7 +8,7 @@
 #include <thread>
 
 #include "cuda/runtime.hpp"
-#include "tamis/convolve.hpp"
+#include "tamis/tamis.hpp"
 #include "trial.hpp"
 
 namespace tamis::test {
@@ -40,6 +40,7 @@ class Capture {
   Capture& operator=(const Capture&) = delete;
 
   void launch(cudaStream_t stream) const { check(cudaGraphLaunch(runnable_, stream)); }
+  [[nodiscard]] cudaGraph_t graph() const { return graph_; }
 
  private:
   cudaGraph_t graph_ = nullptr;
@@ -52,8 +53,14 @@ TEST(Cuda, EveryFamilyCanBeCaptured) {
   const SideStream stream;
   for (const Function& function : one_of_each_family(true)) {
     SCOPED_TRACE(function.name);
-    const Trial captured(function, {}, Place::device);
-    const Trial direct(function, {}, Place::device);
+    Trial captured(function, {}, Place::device);
+    Trial direct(function, {}, Place::device);
+    if (function.has("pNewNumber") || function.has("pConnectedRegion")) {
+      const Capture nothing(stream, [&] { EXPECT_EQ(captured.run(stream), NPP_NOT_SUPPORTED_MODE_ERROR); });
+      EXPECT_MESSAGE("a result for the host");
+      if (function.has("pNewNumber")) continue;
+      captured.arguments["pConnectedRegion"] = direct.arguments["pConnectedRegion"] = nullptr;
+    }
     EXPECT_NO_THROW({
       const Capture graph(stream, [&] { EXPECT_SERVED(captured.run(stream)); });
       EXPECT_TRUE(captured.touched_nothing());
@@ -61,6 +68,84 @@ TEST(Cuda, EveryFamilyCanBeCaptured) {
       EXPECT_SERVED(direct.run());
       EXPECT_EQ(captured.difference(direct), "");
     });
+  }
+}
+
+TEST(Cuda, AGraphThatNeedsScratchCanBeCopiedAndOutlivedByItsCopies) {
+  SKIP_WITHOUT_GPU();
+  const SideStream stream;
+  const Geometry large{.roi = {4096, 4096}, .mask = {9, 9}, .anchor = {4, 4}};
+  for (const auto& [name, geometry] :
+       {std::pair{"nppiFilterBorder_8u_C1R", large}, {"nppiLabelMarkersUFBatch_32u_C1R", {}}}) {
+    SCOPED_TRACE(name);
+    const Function& function = *std::ranges::find(functions(), name, &Function::name);
+    const Trial captured(function, geometry, Place::device);
+    const Trial direct(function, geometry, Place::device);
+    cudaGraph_t parent = nullptr;
+    check(cudaGraphCreate(&parent, 0));
+    {
+      const Capture original(stream, [&] { EXPECT_SERVED(captured.run(stream)); });
+      cudaGraph_t clone = nullptr;
+      cudaGraphNode_t child = nullptr;
+      cudaGraphExec_t second = nullptr;
+      check(cudaGraphInstantiate(&second, original.graph(), 0));
+      check(cudaGraphClone(&clone, original.graph()));
+      check(cudaGraphAddChildGraphNode(&child, parent, nullptr, 0, clone));
+      check(cudaGraphExecDestroy(second));
+      check(cudaGraphDestroy(clone));
+    }
+    const Capture later(stream, [&] { EXPECT_SERVED(direct.run(stream)); });
+    cudaGraphExec_t runnable = nullptr;
+    check(cudaGraphInstantiate(&runnable, parent, 0));
+    check(cudaGraphDestroy(parent));
+    check(cudaGraphLaunch(runnable, stream));
+    EXPECT_SERVED(direct.run());
+    EXPECT_EQ(captured.difference(direct), "");
+    check(cudaGraphExecDestroy(runnable));
+  }
+}
+
+TEST(Cuda, ABatchDoesNotWaitForABusyStreamAndPassesOverANullImage) {
+  SKIP_WITHOUT_GPU();
+  const SideStream stream;
+  const Pitched<Npp32u> labels(3, 1, {2, 0, 2});
+  const NppiImageDescriptor entries[] = {{nullptr, labels.step}, {labels.data, labels.step}};
+  const Buffer list(Place::device, sizeof entries);
+  transfer(list.data(), entries, sizeof entries);
+  const Pitched<Npp32u> greatest(2, 1, {9, 9});
+  const auto compress = [&](int first) {
+    return nppiCompressMarkerLabelsUFBatch_32u_C1IR_Ctx(reinterpret_cast<NppiImageDescriptor*>(list.data()) + first,
+                                                        nullptr, greatest.at(first, 0), 2 - first, labels.size, 0,
+                                                        {stream});
+  };
+  ASSERT_SERVED(compress(1));  // Loading a kernel may wait.
+  check(cudaLaunchHostFunc(stream, [](void*) { std::this_thread::sleep_for(std::chrono::seconds(1)); }, nullptr));
+  EXPECT_SERVED(compress(0));
+  EXPECT_EQ(cudaStreamQuery(stream), cudaErrorNotReady);
+  EXPECT_EQ(labels.samples(), (std::vector<Npp32u>{1, 0, 1}));
+  EXPECT_EQ(greatest.samples(), (std::vector<Npp32u>{0, 1}));
+}
+
+TEST(Cuda, TheQueriesBuffersHoldAllThatTheLibraryNeeds) {
+  SKIP_WITHOUT_GPU();
+  for (const NppiSize roi : {NppiSize{512, 512}, {1025, 777}, {8192, 8192}}) {
+    const Size size{roi.width, roi.height};
+    const View bytes = cuda_view<Npp8u>(nullptr, size);
+    const auto expect_room = [&](auto query, std::int64_t besides,
+                                 const std::function<void(const Execution&)>& filter) {
+      int answer = 0;
+      std::size_t needed = 0;
+      EXPECT_SERVED(query(roi, &answer));
+      filter({.scratch_query = &needed});
+      EXPECT_LE(needed + besides, std::size_t(answer)) << size.width << 'x' << size.height;
+    };
+    expect_room(nppiFilterCannyBorderGetBufferSize, 0, [&](auto& how) { canny(bytes, bytes, 1, 2, {}, how); });
+    expect_room(nppiFilterHarrisCornersBorderGetBufferSize, 0,
+                [&](auto& how) { harris(bytes, cuda_view<float>(nullptr, size), {.window = {5, 5}}, how); });
+    expect_room(nppiFloodFillGetBufferSize, (size.width + 15) * size.height + 512,
+                [&](auto& how) { flood(bytes, bytes, {}, {}, how); });
+    expect_room(nppiLabelMarkersUFGetBufferSize_32u_C1R, 0,
+                [&](auto& how) { first_pixels(bytes, cuda_view<Npp32u>(nullptr, size), {.by_value = true}, how); });
   }
 }
 

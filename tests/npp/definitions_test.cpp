@@ -37,6 +37,7 @@ TEST(Source, TakesEveryBorderType) {
   for (const auto& [border, expected] : {std::pair{NPP_BORDER_REPLICATE, Bytes{1, 1}},
                                          {NPP_BORDER_CONSTANT, {0, 0}},
                                          {NPP_BORDER_MIRROR, {3, 2}},
+                                         {NPP_BORDER_MIRROR_REFL, {2, 1}},
                                          {NPP_BORDER_WRAP, {4, 5}}}) {
     EXPECT_SERVED(nppiFilterRowBorder_8u_C1R(src.data, src.step, src.size, {0, 0}, dst.data, dst.step, dst.size,
                                              two_to_the_left, 3, 0, 1, border));

@@ -1,6 +1,8 @@
 // What must hold for each of the thousand functions, in host memory and on the GPU.
 #include <sys/mman.h>
 
+#include <cmath>
+
 #include "trial.hpp"
 
 namespace tamis::test {
@@ -44,12 +46,17 @@ TEST_P(EveryFunction, RefusesEachMistakeWithAMessageAndTouchesNothing) {
 
     for (const auto& [name, buffer] : trial.buffers) {
       const bool scratch = name.ends_with("Buffer");
-      const bool optional = scratch || (name.starts_with("pDst") && name != "pDst");
+      const bool optional = scratch || name == "pBufferList" ||
+                            (name.starts_with("pDst") && !function.has("pDst") && !function.finds_areas());
       if (!optional) expect(NPP_NULL_POINTER_ERROR, name, nullptr);
       expect(NPP_INVALID_DEVICE_POINTER_ERROR, name, dangling);
       // The host cannot tell how long a buffer is, only whether an image can be read.
       if (scratch && GetParam() != Place::host) expect(NPP_NO_MEMORY_ERROR, name, buffer.data() + 1);
       if (!scratch && buffer.size() > 8) expect(NPP_SIZE_ERROR, name, buffer.data() + buffer.size() - 8);
+    }
+    for (const auto& [name, buffer] : trial.host_buffers) {
+      if (name != "pConnectedRegion") expect(NPP_NULL_POINTER_ERROR, name, nullptr);
+      expect(NPP_INVALID_HOST_POINTER_ERROR, name, dangling);
     }
     for (const Parameter& parameter : function.parameters) {
       if (!parameter.name.ends_with("Step")) continue;
@@ -63,7 +70,7 @@ TEST_P(EveryFunction, RefusesEachMistakeWithAMessageAndTouchesNothing) {
     expect(NPP_SIZE_ERROR, "oSizeROI", NppiSize{21, NPP_MAX_32S});
     expect(NPP_SIZE_ERROR, "oSrcSize", NppiSize{-1, -1});
     expect(NPP_SIZE_ERROR, "oSrcOffset", NppiPoint{NPP_MAX_32S, 0});
-    expect(NPP_MASK_SIZE_ERROR, "oMaskSize", NppiSize{0, 3});
+    expect(function.is({"Wiener"}) ? NPP_SIZE_ERROR : NPP_MASK_SIZE_ERROR, "oMaskSize", NppiSize{0, 3});
     expect(NPP_MASK_SIZE_ERROR, "oMaskSize", NppiSize{NPP_MAX_32S, NPP_MAX_32S});
     expect(NPP_MASK_SIZE_ERROR, "nMaskSize", -3.0);
     expect(NPP_MASK_SIZE_ERROR, "nFilterTaps", 0.0);
@@ -71,9 +78,25 @@ TEST_P(EveryFunction, RefusesEachMistakeWithAMessageAndTouchesNothing) {
     expect(NPP_ANCHOR_ERROR, "oAnchor", NppiPoint{NPP_MIN_32S, 0});
     expect(NPP_DIVISOR_ERROR, "nDivisor", 0.0);
     expect(NPP_NOT_SUPPORTED_MODE_ERROR, "eBorderType", 7.0);
-    expect(NPP_BAD_ARGUMENT_ERROR, "eNorm", double{nppiNormInf});
-    expect(NPP_NOT_SUPPORTED_MODE_ERROR, "pAntialiasingDeviceBuffer", dangling);
-    if (!function.has("pCounts")) {
+    expect(NPP_BAD_ARGUMENT_ERROR, "eNorm", static_cast<double>(function.finds_areas() ? nppiNormL2 : nppiNormInf));
+    expect(NPP_BAD_ARGUMENT_ERROR, "eFilterType", 2.0);
+    expect(NPP_BAD_ARGUMENT_ERROR, "nLowThreshold", -1.0);
+    expect(NPP_BAD_ARGUMENT_ERROR, "nHighThreshold", 0.0);
+    expect(NPP_MASK_SIZE_ERROR, "eAvgWindowSize", double{NPP_MASK_SIZE_7_X_7});
+    expect(function.is({"Unsharp"}) ? NPP_SIZE_ERROR : NPP_MASK_SIZE_ERROR, "nRadius", 1e9);
+    expect(NPP_MASK_SIZE_ERROR, "nStepBetweenSrcPixels", 0.0);
+    for (const char* number :
+         {"nK", "nScale", "nValSquareSigma", "nPosSquareSigma", "nSigma", "nWeight", "nThreshold", "nDelta"})
+      expect(NPP_BAD_ARGUMENT_ERROR, number, double{NAN});
+    expect(NPP_OUT_OFF_RANGE_ERROR, "oSeed", NppiPoint{21, 0});
+    expect(NPP_SIZE_ERROR, "nBatchSize", 0.0);
+    expect(NPP_SIZE_ERROR, "nBatchSize", 4.0);
+    expect(NPP_SIZE_ERROR, "nStartingNumber", -1.0);
+    if (GetParam() == Place::host)
+      expect(NPP_NOT_SUPPORTED_MODE_ERROR, "pAntialiasingDeviceBuffer", trial.arguments["pSrc"]);
+    if (function.finds_areas() || function.is({"Unsharp"})) {
+      expect(NPP_SIZE_ERROR, "oSizeROI", NppiSize{0, 10});
+    } else if (!function.has("pCounts")) {
       std::swap(trial.arguments["oSizeROI"], trial.arguments["empty"] = NppiSize{0, 10});
       EXPECT_SERVED(trial.run());
       std::swap(trial.arguments["oSizeROI"], trial.arguments["empty"]);
@@ -82,6 +105,32 @@ TEST_P(EveryFunction, RefusesEachMistakeWithAMessageAndTouchesNothing) {
 
     EXPECT_SERVED(trial.run());
     EXPECT_FALSE(trial.touched_nothing());
+  });
+}
+
+TEST_P(EveryFunction, RefusesABadImageAnywhereInABatch) {
+  for_each_function([&](const Function& function) {
+    if (!function.has("nBatchSize")) return;
+    const Trial trial(function, {}, GetParam());
+    for (const auto& [name, list] : trial.buffers) {
+      if (!name.ends_with("BatchList")) continue;
+      std::byte* const last = list.data() + list.size() - sizeof(NppiImageDescriptor);
+      NppiImageDescriptor good{};
+      transfer(&good, last, sizeof good);
+      const auto expect = [&, &name = name](NppStatus status, NppiImageDescriptor bad) {
+        transfer(last, &bad, sizeof bad);
+        EXPECT_EQ(trial.run(), status) << tamisNppLastMessage();
+        EXPECT_MESSAGE(name + "[2]");
+      };
+      expect(NPP_NULL_POINTER_ERROR, {nullptr, good.nStep, good.oSize});
+      expect(NPP_INVALID_DEVICE_POINTER_ERROR, {freed(), good.nStep, good.oSize});
+      expect(NPP_STEP_ERROR, {good.pData, 4, good.oSize});
+      expect(NPP_SIZE_ERROR, {static_cast<char*>(good.pData) + 2 * good.nStep, good.nStep, good.oSize});
+      if (function.is({"Advanced"}) && name != "pSrcBatchList")
+        expect(NPP_SIZE_ERROR, {good.pData, good.nStep, {1, 11}});
+      transfer(last, &good, sizeof good);
+    }
+    EXPECT_TRUE(trial.touched_nothing());
   });
 }
 

@@ -77,7 +77,7 @@ const std::vector<Function>& functions() {
     std::vector<Function> found;
     for (const Row& row : rows) {
       Function function{row.name, parse(row.parameters), row.invoker};
-      if (function.has("pSrc")) found.push_back(std::move(function));
+      if (function.parameters.front().name.starts_with("pSrc")) found.push_back(std::move(function));
     }
     return found;
   }();

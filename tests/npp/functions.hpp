@@ -34,6 +34,8 @@ struct Function {
   /// Whether the name holds any of `parts`.
   [[nodiscard]] bool is(std::initializer_list<const char*> parts) const;
 
+  [[nodiscard]] bool finds_areas() const { return is({"Label", "FloodFill"}); }
+
   /// Calls the function at `address`: its _Ctx form if there is a `context`.
   NppStatus call(void* address, const Arguments& arguments, const NppStreamContext* context) const;
 };

@@ -46,8 +46,9 @@ int main(void) {
 
 #if defined(BESIDE_NVIDIA) || defined(UNCHANGED)
   /* The drop-in lacks this one. */
+  const NppPointPolar steps = {1, 1};
   int bytes = 0;
-  if (status == NPP_SUCCESS) status = nppiFilterCannyBorderGetBufferSize(size, &bytes);
+  if (status == NPP_SUCCESS) status = nppiFilterHoughLineGetBufferSize(size, steps, 10, &bytes);
   if (bytes <= 0) return 1;
 #endif
   nppiFree(src);

@@ -14,15 +14,25 @@ namespace tamis::test {
 namespace {
 
 constexpr std::byte unwritten{0x5a};
+constexpr int batch_size = 3;
 
-Type type_in(const Parameter& parameter) {
+/// Of two types in `text`, the narrower.
+Type type_in(const std::string& text) {
   using enum Type;
-  for (const auto& [spelling, type] :
-       {std::pair{"8u", u8}, {"8s", i8}, {"16u", u16}, {"16s", i16}, {"16f", f16}, {"32f", f32}, {"64f", f64}}) {
-    if (parameter.type.find(spelling) != std::string::npos) return type;
+  for (const auto& [spelling, type] : {std::pair{"8u", u8},
+                                       {"8s", i8},
+                                       {"16u", u16},
+                                       {"16s", i16},
+                                       {"32u", u32},
+                                       {"16f", f16},
+                                       {"32f", f32},
+                                       {"64f", f64}}) {
+    if (text.find(spelling) != std::string::npos) return type;
   }
   return i32;
 }
+
+Type type_in(const Parameter& parameter) { return type_in(parameter.type); }
 
 /// The samples of a type are from 0, or minus this if it is signed, up to this.
 double span_of(Type type) {
@@ -43,6 +53,20 @@ const std::vector<std::byte>& noise(Type type) {
   return pool;
 }
 
+/// Noise; or for the functions on areas, few values, or labels of which some are too large to be compressed.
+std::vector<std::byte> samples_for(const Function& function, Type type, NppiSize roi, std::size_t bytes) {
+  std::vector<std::byte> samples(bytes);
+  const std::vector<std::byte>& pool = noise(type);
+  for (std::size_t at = 0; at < bytes; at += pool.size())
+    std::memcpy(&samples[at], pool.data(), std::min(pool.size(), bytes - at));
+  if (!function.finds_areas()) return samples;
+  std::mt19937 random(bytes);
+  const unsigned values = function.is({"Compress"}) ? roi.width * roi.height + 9 : 4;
+  for (std::size_t at = 0; at < bytes; at += size_of(type))
+    reference::store(type, &samples[at], random() % 2 == 0 ? 1 : random() % values);
+  return samples;
+}
+
 double sample(ConstView view, std::int64_t i, std::int64_t y) {
   return static_cast<double>(reference::load(view.type, view.row(y) + i * size_of(view.type)));
 }
@@ -60,7 +84,9 @@ bool agree(const Function& function, const std::string& output, ConstView a, Con
   }
   const double error = std::abs(sample(a, i, y) - sample(b, i, y));
   if (output == "pDstAngle") return std::min(error, 2 * std::numbers::pi - error) < 2e-3;
-  if (function.is({"FilterMin", "FilterMax", "nppiErode", "nppiDilate", "Morph", "Count"})) return error == 0;
+  if (function.is({"FilterMin", "FilterMax", "nppiErode", "nppiDilate", "Morph", "Count", "Threshold", "Canny"}) ||
+      function.finds_areas())
+    return error == 0;
   if (!is_float(a.type)) return error <= 1;
   return error <= (a.type == Type::f16 ? 0.5 : 5e-3 + 1e-5 * std::abs(sample(a, i, y)));
 }
@@ -79,6 +105,7 @@ Geometry Geometry::random(const Function& function, std::mt19937& random, int le
   g.padding = between(0, 5);
   const int most_radius = function.is({"Gauss"}) ? 7 : function.is({"VectorPrewitt", "VectorScharr"}) ? 1 : 2;
   g.side = 2 * between(1, most_radius) + 1;
+  if (function.is({"Threshold"})) g.mask.height = g.mask.width |= 1;
   g.norm = between(nppiNormL1, nppiNormL2);
   return g;
 }
@@ -92,7 +119,8 @@ std::ostream& operator<<(std::ostream& out, const Geometry& g) {
 Trial::Trial(const Function& function, const Geometry& geometry, Place place, const Library& library)
     : function_(function), geometry_(geometry), place_(place), library_(library) {
   nppGetStreamContext(&context_);
-  const Geometry& g = geometry;
+  if (function.is({"Threshold"})) geometry_.mask.height = geometry_.mask.width;
+  const Geometry& g = geometry_;
   const double mask_sizes[] = {200, 201, 400, 500, 600, 700, 800};
   arguments = {{"oSizeROI", g.roi},
                {"oSrcSize", NppiSize{g.offset.x + g.roi.width + g.beyond.x, g.offset.y + g.roi.height + g.beyond.y}},
@@ -104,18 +132,52 @@ Trial::Trial(const Function& function, const Geometry& geometry, Place place, co
                {"nFilterTaps", 1.0 * g.side},
                {"eMaskSize", mask_sizes[g.side / 2 - 1]},
                {"eBorderType", double{NPP_BORDER_REPLICATE}},
-               {"eNorm", 1.0 * g.norm},
+               {"eNorm", 1.0 * (function.finds_areas() ? g.norm % 2 : g.norm)},
+               {"eFilterType", double{NPP_FILTER_SOBEL}},
+               {"nLowThreshold", g.side == 3 ? 250.0 : 2500.0},
+               {"nHighThreshold", g.side == 3 ? 500.0 : 5000.0},
+               {"eAvgWindowSize", mask_sizes[g.side / 2 - 1]},
+               {"nK", 0.04},
+               {"nScale", g.side == 3 ? 1e-10 : 1e-14},
+               {"nRadius", 1.0 + g.anchor.x % 4},
+               {"nStepBetweenSrcPixels", 1.0 + g.anchor.y % 3},
+               {"nValSquareSigma", std::pow(span_of(type_in(function.parameters.front())) / 3, 2)},
+               {"nPosSquareSigma", 9.0},
+               {"nSigma", 1.5},
+               {"nWeight", 0.7},
+               {"nThreshold", 0.0},
+               {"nDelta", 2.3},
+               {"nValGT", 200.0},
+               {"nValLE", 199.0},
+               {"oSeed", NppiPoint{g.roi.width / 2, g.roi.height / 3}},
+               {"nBatchSize", double{batch_size}},
+               {"nStartingNumber", 1.0 * g.roi.width * g.roi.height},
+               {"nPerImageBufferSize", 1.0},
                {"pAntialiasingDeviceBuffer", static_cast<void*>(nullptr)}};
   for (const Parameter& parameter : function.parameters) {
     const std::string& name = parameter.name;
-    if (name == "pSrc") add_source(parameter);
-    if (name.starts_with("pDst") || name == "pCounts") add_output(parameter);
+    if (name == "pSrc" || name == "pSrcDst") add_source(parameter);
+    if (name.ends_with("List"))
+      add_batch(parameter);
+    else if (name.starts_with("pDst") || name == "pCounts")
+      add_output(parameter);
     if (name == "pKernel" || name == "pMask") add_weights(parameter);
     if (name == "pBuffer" || name == "pDeviceBuffer") {
       arguments[name] = buffers.emplace(name, Buffer(place, buffer_size())).first->second.data();
     }
   }
   add_bounds();
+  add_host_arrays();
+}
+
+const Buffer& Trial::buffer_of(const std::string& name) const {
+  return (buffers.contains(name) ? buffers : host_buffers).at(name);
+}
+
+void Trial::watch(const std::string& name, View layout) {
+  layout.row_stride = layout.row_bytes();
+  outputs_[name] = layout;
+  untouched_[name] = buffer_of(name).contents();
 }
 
 std::byte* Trial::add(const std::string& name, const std::vector<std::byte>& contents) {
@@ -130,13 +192,59 @@ void Trial::add_source(const Parameter& parameter) {
   const int pixel = function_.channels() * size_of(type);
   const int step = (geometry_.roi.width + 2 * margin + geometry_.padding) * pixel;
   const std::size_t size = std::size_t{1} * step * (geometry_.roi.height + 2 * margin);
-  std::vector<std::byte> samples(size);
-  const std::vector<std::byte>& pool = noise(type);
-  for (std::size_t at = 0; at < size; at += pool.size())
-    std::memcpy(&samples[at], pool.data(), std::min(pool.size(), size - at));
-  std::byte* data = add("pSrc", samples);
-  arguments["pSrc"] = data + margin * step + margin * pixel;
-  arguments["nSrcStep"] = 1.0 * step;
+  std::byte* data = add(parameter.name, samples_for(function_, type, geometry_.roi, size));
+  arguments[parameter.name] = data + margin * step + margin * pixel;
+  arguments["nSrcStep"] = arguments["nSrcDstStep"] = 1.0 * step;
+  if (parameter.name == "pSrcDst")
+    watch("pSrcDst", {nullptr, type, {step / pixel, geometry_.roi.height + 2 * margin}, function_.channels()});
+}
+
+void Trial::add_batch(const Parameter& parameter) {
+  const std::string& name = parameter.name;
+  if (name == "pBufferList")
+    return static_cast<void>(add(name, std::vector<std::byte>(batch_size * sizeof(NppiBufferDescriptor))));
+  if (name == "pNewMaxLabelIDList") {
+    add(name, std::vector(batch_size * sizeof(Npp32u), unwritten));
+    return watch(name, {nullptr, Type::u32, {batch_size, 1}});
+  }
+  const Type type = name == "pSrcBatchList" ? type_in(function_.ending()) : Type::u32;
+  std::vector<std::byte> list(batch_size * sizeof(NppiImageDescriptor));
+  for (int i = 0; i < batch_size; ++i) {
+    const int share = function_.is({"Advanced"}) ? i + 1 : 1;
+    const NppiSize size{(geometry_.roi.width + share - 1) / share, (geometry_.roi.height + share - 1) / share};
+    const int columns = size.width + geometry_.padding + i;
+    const std::size_t bytes = std::size_t{1} * columns * size.height * size_of(type);
+    const std::string image = name + '[' + std::to_string(i) + ']';
+    void* data =
+        add(image, name == "pDstBatchList" ? std::vector(bytes, unwritten) : samples_for(function_, type, size, bytes));
+    const NppiImageDescriptor entry{data, columns * size_of(type), size};
+    std::memcpy(&list[i * sizeof entry], &entry, sizeof entry);
+    if (name != "pSrcBatchList") watch(image, {nullptr, type, {columns, size.height}});
+  }
+  add(name, list);
+}
+
+void Trial::add_host_arrays() {
+  const std::map<std::string, std::vector<double>> arrays = {{"aNoise", {0.01, 0.02, 0.01, 0.04}},
+                                                             {"minValue", {1, 0, 1}},
+                                                             {"maxValue", {2, 1, 3}},
+                                                             {"newValue", {70, 80, 90}},
+                                                             {"boundaryValue", {7, 8, 9}},
+                                                             {"pNewNumber", {-1}},
+                                                             {"pConnectedRegion", std::vector(8, -1.0)}};
+  for (const Parameter& parameter : function_.parameters) {
+    const std::string& name = parameter.name;
+    if (!arrays.contains(name)) continue;
+    const std::vector<double>& values = arrays.at(name);
+    arguments[name] = values.front();
+    if (parameter.type.find('*') == std::string::npos) continue;
+    const Type type = type_in(parameter);
+    std::byte* data =
+        host_buffers.emplace(name, Buffer(Place::host, values.size() * size_of(type))).first->second.data();
+    for (std::size_t i = 0; i < values.size(); ++i) reference::store(type, data + i * size_of(type), values[i]);
+    arguments[name] = data;
+    if (name.starts_with('p')) watch(name, {nullptr, type, {std::ssize(values), 1}});
+  }
 }
 
 void Trial::add_output(const Parameter& parameter) {
@@ -145,15 +253,15 @@ void Trial::add_output(const Parameter& parameter) {
   View view{nullptr,
             type_in(parameter),
             {geometry_.roi.width, geometry_.roi.height},
-            name == "pDst" ? function_.channels()
-            : pairs        ? 2
-                           : 1};
+            name == "pDst" && !function_.is({"C3C1R"}) ? function_.channels()
+            : pairs                                    ? 2
+                                                       : 1};
   if (name == "pCounts") view.size = {std::min(function_.channels(), 3), 1};
   view.size.width += name == "pCounts" ? 0 : geometry_.padding;  // The padding is compared too.
   view.row_stride = view.row_bytes();
   add(name, std::vector(view.row_stride * view.size.height, unwritten));
   arguments[std::string("n").append(name, 1).append("Step")] = static_cast<double>(view.row_stride);
-  outputs_[name] = view;
+  watch(name, view);
 }
 
 void Trial::add_weights(const Parameter& parameter) {
@@ -203,6 +311,17 @@ std::size_t Trial::buffer_size() const {
     query("nppiCountInRangeGetBufferHostSize" + ending + "_Ctx", roi, &size, context_);
   } else if (function_.is({"Morph"})) {
     query("nppiMorphGetBufferSize" + ending, roi, &size);
+  } else if (function_.is({"Canny", "Harris"})) {
+    query("nppi" + function_.family() + "GetBufferSize", roi, &size);
+  } else if (function_.is({"Unsharp"})) {
+    const auto number = [&](const char* name) { return static_cast<float>(std::get<double>(arguments.at(name))); };
+    query("nppiFilterUnsharpGetBufferSize" + ending, number("nRadius"), number("nSigma"), &size);
+  } else if (function_.is({"FloodFill"})) {
+    query("nppiFloodFillGetBufferSize", roi, &size);
+  } else if (function_.is({"Compress"})) {
+    query("nppiCompressMarkerLabelsGetBufferSize_32u_C1R", roi.width * roi.height, &size);
+  } else if (function_.is({"Label"})) {
+    query("nppiLabelMarkersUFGetBufferSize_32u_C1R", roi, &size);
   } else if (function_.is({"Box"})) {
     query(std::string("nppiFilterBoxBorderAdvancedGetDeviceBufferSize") + (function_.is({"64f"}) ? "_64" : ""), roi,
           function_.channels(), &size);
@@ -222,17 +341,15 @@ NppStatus Trial::run(cudaStream_t stream) const {
 NppStatus Trial::run_without_context() const { return function_.call(library_(function_.name), arguments, nullptr); }
 
 bool Trial::touched_nothing() const {
-  return std::ranges::all_of(outputs_, [&](const auto& output) {
-    const Buffer& buffer = buffers.at(output.first);
-    return buffer.contents() == std::vector(buffer.size(), unwritten);
-  });
+  return std::ranges::all_of(untouched_,
+                             [&](const auto& output) { return buffer_of(output.first).contents() == output.second; });
 }
 
 std::string Trial::difference(const Trial& other) const {
   std::ostringstream report;
   for (const auto& [name, layout] : outputs_) {
-    const std::vector<std::byte> mine = buffers.at(name).contents();
-    const std::vector<std::byte> theirs = other.buffers.at(name).contents();
+    const std::vector<std::byte> mine = buffer_of(name).contents();
+    const std::vector<std::byte> theirs = other.buffer_of(name).contents();
     ConstView a = layout;
     ConstView b = layout;
     a.data = mine.data();
@@ -254,7 +371,7 @@ std::string Trial::difference(const Trial& other) const {
       }
     }
     // Channels can tie for the steepest; and equally near sites are too rare to excuse most pairs.
-    const std::int64_t excused = function_.is({"C3C1R"}) ? samples / 1000 : 0;
+    const std::int64_t excused = function_.is({"GradientVector"}) && function_.is({"C3C1R"}) ? samples / 1000 : 0;
     const bool mostly_ties = function_.is({"Distance"}) && a.channels == 2 && samples > 2000 && unequal > samples / 5;
     if (wrong > excused || mostly_ties) {
       report << ' ' << name << ": " << wrong << " wrong and " << unequal << " unequal of " << samples << first.str()

@@ -26,7 +26,7 @@ struct Geometry {
   NppiPoint beyond = {0, 3};  ///< and after it.
   int padding = 1;            ///< Pixels after each row.
   int side = 3;               ///< For eMaskSize.
-  int norm = nppiNormL2;
+  int norm = nppiNormL2;      ///< For areas, L2 stands for 8 neighbours.
 
   /// Sides from `least` to `most`, as often small as large.
   static Geometry random(const Function& function, std::mt19937& random, int least, int most);
@@ -49,11 +49,17 @@ class Trial {
   [[nodiscard]] std::string difference(const Trial& other) const;
 
   Arguments arguments;
-  std::map<std::string, Buffer> buffers;  ///< By the parameter that points into each.
+  std::map<std::string, Buffer> buffers;       ///< By the parameter that points into each.
+  std::map<std::string, Buffer> host_buffers;  ///< The same, for what is on the host wherever the images are.
 
  private:
   std::byte* add(const std::string& name, const std::vector<std::byte>& contents);
+  [[nodiscard]] const Buffer& buffer_of(const std::string& name) const;
+  /// Makes it an output, whose contents are so far untouched.
+  void watch(const std::string& name, View layout);
   void add_source(const Parameter& parameter);
+  void add_batch(const Parameter& parameter);
+  void add_host_arrays();
   void add_output(const Parameter& parameter);
   void add_weights(const Parameter& parameter);
   void add_bounds();
@@ -65,6 +71,7 @@ class Trial {
   Library library_;
   NppStreamContext context_ = {};
   std::map<std::string, View> outputs_;
+  std::map<std::string, std::vector<std::byte>> untouched_;
   alignas(float) std::byte bounds_[2][3 * sizeof(float)] = {};
 };
 

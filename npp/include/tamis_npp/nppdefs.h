@@ -1,6 +1,10 @@
-/* NPP's types and constants, as far as Tamis's drop-in and its callers use them. Values and layouts are NPP 13's. */
+/* NPP's types and constants, as far as Tamis's drop-in and its callers use them. Values and layouts are those of
+ * NPP 13.0, with the names that 13.2 added. */
 #ifndef TAMIS_NPP_NPPDEFS_H
 #define TAMIS_NPP_NPPDEFS_H
+
+/* Programs test for this to learn that NppStatus is declared. */
+#define NV_NPPIDEFS_H
 
 #include <stdlib.h>
 
@@ -31,6 +35,13 @@ typedef struct { int width, height; } NppiSize;
 typedef struct { int x, y, width, height; } NppiRect;
 typedef struct { int major, minor, build; } NppLibraryVersion;
 
+typedef struct { void* pData; int nStep; NppiSize oSize; } NppiImageDescriptor;
+typedef struct { void* pData; int nBufferSize; } NppiBufferDescriptor;
+/* The box's width and height hold its last column and row. */
+typedef struct { NppiRect oBoundingBox; Npp32u nConnectedPixelCount, aSeedPixelValue[3]; } NppiConnectedRegion;
+
+typedef Npp32u NppWorkspace;
+
 /* The drop-in reads only hStream. */
 typedef struct {
   cudaStream_t hStream;
@@ -38,7 +49,7 @@ typedef struct {
   size_t nSharedMemPerBlock;
   int nCudaDevAttrComputeCapabilityMajor, nCudaDevAttrComputeCapabilityMinor;
   unsigned int nStreamFlags;
-  int nReserved0;
+  __extension__ union { int nReserved0; NppWorkspace hWorkspace; };
 } NppStreamContext;
 
 typedef enum {
@@ -49,10 +60,13 @@ typedef enum {
 
 typedef enum {
   NPP_BORDER_NONE = 0, NPP_BORDER_UNDEFINED = 0,
-  NPP_BORDER_CONSTANT = 1, NPP_BORDER_REPLICATE = 2, NPP_BORDER_WRAP = 3, NPP_BORDER_MIRROR = 4
+  NPP_BORDER_CONSTANT = 1, NPP_BORDER_REPLICATE = 2, NPP_BORDER_WRAP = 3, NPP_BORDER_MIRROR = 4,
+  NPP_BORDER_MIRROR_REFL = 5
 } NppiBorderType;
 
 typedef enum { nppiNormInf = 0, nppiNormL1 = 1, nppiNormL2 = 2 } NppiNorm;
+
+typedef enum { NPP_FILTER_SOBEL = 0, NPP_FILTER_SCHARR = 1 } NppiDifferentialKernel;
 
 typedef enum {
   NPP_SUCCESS = 0, NPP_NO_ERROR = 0,

@@ -1,0 +1,119 @@
+// Scratch for calls that have no buffer, or too small a one.
+#include <algorithm>
+#include <atomic>
+#include <list>
+#include <map>
+#include <mutex>
+
+#include "gpu_runtime.hpp"
+
+namespace tamis::npp::gpu {
+namespace {
+
+/// The default pool returns its memory at every synchronisation, and its settings are the program's.
+cudaMemPool_t pool_of(int device) {
+  static std::mutex mutex;
+  static auto& pools = *new std::map<int, cudaMemPool_t>;
+  const std::scoped_lock lock(mutex);
+  cudaMemPool_t& pool = pools[device];
+  if (pool != nullptr) return pool;
+
+  cudaMemPoolProps properties{};
+  properties.allocType = cudaMemAllocationTypePinned;
+  properties.location.type = cudaMemLocationTypeDevice;
+  properties.location.id = device;
+  std::uint64_t keep = UINT64_MAX;
+  check(cudaMemPoolCreate(&pool, &properties));
+  check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep));
+  return pool;
+}
+
+/// Memory that lives as long as a graph and its copies. A graph with allocation nodes of its own could not be cloned,
+/// nested or instantiated twice.
+class GraphMemory {
+ public:
+  static GraphMemory& all() {
+    static auto& memory = *new GraphMemory;  // Graphs may be destroyed during exit.
+    return memory;
+  }
+
+  /// Later work that the same capture takes from the same stream uses it again.
+  void* take(std::size_t bytes, int device, Stream stream) {
+    cudaStreamCaptureStatus status{};
+    unsigned long long capture = 0;
+    cudaGraph_t graph = nullptr;
+    check(cudaStreamGetCaptureInfo(stream, &status, &capture, &graph));
+    if (status != cudaStreamCaptureStatusActive) check(cudaErrorStreamCaptureInvalidated);
+
+    const std::scoped_lock lock(mutex_);
+    const auto spare = std::ranges::find_if(blocks_, [&](const Block& block) {
+      return !block.is_taken && block.capture == capture && block.stream == stream && block.bytes >= bytes;
+    });
+    Block& block = spare != blocks_.end() ? *spare : add_block(bytes, device, graph);
+    block.capture = capture;
+    block.stream = stream;
+    block.is_taken = true;
+    return block.data;
+  }
+
+  /// False if `data` is not from here.
+  bool give_back(void* data) {
+    const std::scoped_lock lock(mutex_);
+    const auto block = std::ranges::find(blocks_, data, &Block::data);
+    if (block != blocks_.end()) block->is_taken = false;
+    return block != blocks_.end();
+  }
+
+ private:
+  struct Block {
+    Block(void* data, std::size_t bytes, int device) : data(data), bytes(bytes), device(device) {}
+
+    void* data;
+    std::size_t bytes;
+    int device;
+    unsigned long long capture = 0;
+    Stream stream = nullptr;
+    bool is_taken = false;
+    std::atomic<bool> has_graph = false;
+  };
+
+  /// CUDA says when a graph has gone, but allows no calls then. So its memory returns to the pool here.
+  Block& add_block(std::size_t bytes, int device, cudaGraph_t graph) {
+    const OwnStream own;
+    blocks_.remove_if([&](const Block& block) {
+      return !block.has_graph && block.device == device && succeeded(cudaFreeAsync(block.data, own.stream));
+    });
+    void* data = nullptr;
+    check(cudaMallocFromPoolAsync(&data, bytes, pool_of(device), own.stream));
+    Block& block = blocks_.emplace_back(data, bytes, device);
+    check(cudaStreamSynchronize(own.stream));
+
+    const auto on_destruction = [](void* orphan) { static_cast<Block*>(orphan)->has_graph = false; };
+    cudaUserObject_t owner = nullptr;
+    check(cudaUserObjectCreate(&owner, &block, on_destruction, 1, cudaUserObjectNoDestructorSync));
+    block.has_graph = true;
+    check(cudaGraphRetainUserObject(graph, owner, 1, cudaGraphUserObjectMove));
+    return block;
+  }
+
+  std::mutex mutex_;
+  std::list<Block> blocks_;
+};
+
+}  // namespace
+
+void* allocate_on_stream(std::size_t bytes, Device device, Stream stream) {
+  const DeviceScope scope(device);
+  const RelaxedCapture relaxed;
+  if (stream != nullptr && is_capturing(stream)) return GraphMemory::all().take(bytes, scope.index(), stream);
+  void* data = nullptr;
+  check(cudaMallocFromPoolAsync(&data, bytes, pool_of(scope.index()), stream));
+  return data;
+}
+
+void free_on_stream(void* data, Stream stream) noexcept {
+  const RelaxedCapture relaxed;
+  if (!GraphMemory::all().give_back(data)) succeeded(cudaFreeAsync(data, stream));
+}
+
+}  // namespace tamis::npp::gpu
