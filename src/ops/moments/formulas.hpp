@@ -47,7 +47,9 @@ TAMIS_HD Real at_least_0(Real value) {
 struct Verdicts {
   template <class Real>
   [[nodiscard]] TAMIS_HD Real of(bool is_above) const {
-    return is_above ? static_cast<Real>(above) : static_cast<Real>(other);
+    const auto if_above = static_cast<Real>(above);
+    const auto if_not = static_cast<Real>(other);
+    return is_above ? if_above : if_not;
   }
 
   double above;
@@ -110,10 +112,10 @@ struct WienerByChannel : OfVariance {
 
 /// What finishes one channel's sums.
 template <class Formula>
-TAMIS_HD const Formula& in_channel(const Formula& formula, int /*channel*/) {
+TAMIS_HD Formula in_channel(const Formula& formula, int /*channel*/) {
   return formula;
 }
-TAMIS_HD inline const Wiener& in_channel(const WienerByChannel& formula, int channel) {
+TAMIS_HD inline Wiener in_channel(const WienerByChannel& formula, int channel) {
   return formula.channels[std::min(channel, 3)];
 }
 
