@@ -9,7 +9,7 @@ file(GLOB sources CONFIGURE_DEPENDS reference/*.cpp)
 add_library(tamis_reference STATIC ${sources})
 target_include_directories(tamis_reference PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 
-file(GLOB sources CONFIGURE_DEPENDS support/*.cpp core/*.cpp cpu/*.cpp filters/*.cpp regions/*.cpp volume/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS support/*.cpp core/*.cpp cpu/*.cpp filters/*.cpp missing/*.cpp regions/*.cpp volume/*.cpp)
 add_executable(tamis_tests ${sources})
 target_compile_options(tamis_tests PRIVATE -O1)
 # Only this test looks behind the public API.

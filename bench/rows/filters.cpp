@@ -13,21 +13,6 @@ using reference::Expected;
 using reference::Plane;
 using How = const Execution&;
 
-reference::Window window_of(const Row& row, bool reflected = false) {
-  return {row.window, {row.window.width / 2, row.window.height / 2}, Border::replicate, 0, reflected};
-}
-
-reference::Cells cells_of(const Row& row) {
-  const auto& cells = row.mask.cells();
-  if (!cells) return {};
-  reference::Cells plain{{cells->row<std::uint8_t>(0), cells->row<std::uint8_t>(row.window.height)}};
-  for (std::int64_t i = 0; row.heights && i < row.window.area(); ++i) {
-    const ConstView heights = *row.heights;
-    plain.heights.push_back(reference::load(heights.type, heights.row(0) + i * heights.pixel_bytes()));
-  }
-  return plain;
-}
-
 reference::Gaussian gaussian_of(const Row& row, int order_x = 0, int order_y = 0) {
   return {{row.sigma(), order_x, row.window.width}, {row.sigma(), order_y, row.window.height}};
 }
@@ -38,16 +23,11 @@ double high_sigma(const Row& row) { return static_cast<double>(row.window.width 
 double tolerance_of(const Row& row) { return row.op == "convolve_tolerant" ? 1e-5 : 0; }
 
 void run_convolve(const Row& row, ConstView src, View dst, How how) {
-  const Kernel kernel = row.has_float_weights()
-                            ? Kernel(host_view(row.float_weights.data(), row.window))
-                            : Kernel(host_view(row.whole_weights.data(), row.window)).divided_by(row.divisor);
-  convolve(src, dst, kernel, {.skip_alpha = row.skip_alpha, .tolerance = tolerance_of(row)}, how);
+  convolve(src, dst, row.kernel(), {.skip_alpha = row.skip_alpha, .tolerance = tolerance_of(row)}, how);
 }
 
 Expected convolved(const Row& row, const Plane& src, Point p, Rounding rounding) {
-  reference::Weights weights{.cells = {row.whole_weights.begin(), row.whole_weights.end()}, .divisor = row.divisor};
-  if (row.has_float_weights())
-    weights = {.cells = {row.float_weights.begin(), row.float_weights.end()}, .whole = false};
+  reference::Weights weights = weights_of(row);
   weights.allowance = tolerance_of(row) * (is_float(row.type) ? 1 : reference::highest(row.type));
   return weighted_sum(src, p, window_of(row, true), weights, row.output_type, rounding);
 }
@@ -108,6 +88,10 @@ std::vector<Filter> make_filters() {
        },
        usual,
        {"3", "5", "15", "31", "101"}},
+      {"sobel", [](const Row&, ConstView src, View dst, How how) { sobel(src, dst, Axis::x, {}, how); },
+       [](const Row& row, const Plane& src, Point p, Rounding rounding) {
+         return weighted_sum(src, p, window_of(row), {{-1, 0, 1, -2, 0, 2, -1, 0, 1}}, row.output_type, rounding);
+       }},
       {"box_sum",
        [](const Row& row, ConstView src, View dst, How how) { box_sum(src, dst, {.window = row.window}, how); },
        [](const Row& row, const Plane& src, Point p, Rounding rounding) {

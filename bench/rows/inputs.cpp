@@ -87,6 +87,17 @@ Image noise(Type type, Size size, int channels, std::int64_t batch) {
   return image;
 }
 
+void punch_holes(const Row& row, Image& image) {
+  if (!row.missing.value) return;
+  const int size = size_of(image.type());
+  std::byte hole[8];
+  reference::store(image.type(), hole, *row.missing.value);
+  for (std::int64_t i = 0; i < image.size().area() * image.channels() * image.batch(); ++i) {
+    if (static_cast<int>(scrambled(~i) % 100) < row.percent_missing)
+      std::memcpy(image.view().row(0) + i * size, hole, size);
+  }
+}
+
 Image tiled(ConstView picture, Type type, Size size, int channels, std::int64_t batch) {
   Image image(type, size, channels, Host{}, batch);
   const View view = image;

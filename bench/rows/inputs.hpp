@@ -10,6 +10,9 @@ namespace bench {
 /// Uniform noise over the type's range, or over 0 to 1 for floats.
 tamis::Image noise(tamis::Type type, tamis::Size size, int channels, std::int64_t batch);
 
+/// Makes the row's share of the samples missing, at random.
+void punch_holes(const Row& row, tamis::Image& image);
+
 /// Copies of `picture` side by side, scaled to the type's range.
 tamis::Image tiled(tamis::ConstView picture, tamis::Type type, tamis::Size size, int channels, std::int64_t batch);
 

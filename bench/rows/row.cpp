@@ -41,8 +41,13 @@ Row::Row(const std::string& text) {
   if (!(std::istringstream(spaced) >> op >> type_name >> channels_name >> window_name)) {
     throw std::invalid_argument("a row is op/type/channels/window, not " + text);
   }
-  const auto found = std::ranges::find(filters(), op, &Filter::name);
-  if (found == filters().end()) throw std::invalid_argument(op + " is no filter of the benchmark");
+  if (char sign = 0; window_name.find('@') != std::string::npos) {
+    std::istringstream(window_name.substr(window_name.find('@') + 1)) >> percent_missing >> sign;
+    missing.value = sign == '=' ? std::stod(window_name.substr(window_name.find('=') + 1)) : NAN;
+  }
+  const std::vector<Filter>& known = missing.value ? missing_filters() : filters();
+  const auto found = std::ranges::find(known, op, &Filter::name);
+  if (found == known.end()) throw std::invalid_argument(op + " is no filter of the benchmark");
   filter = &*found;
   type = type_named(type_name.substr(0, type_name.find('>')));
   output_type = type_named(type_name.substr(type_name.find('>') + 1));
@@ -75,6 +80,33 @@ Row::Row(const std::string& text) {
     const Kernel kernel = Kernel::gaussian(sigma(), window.width);
     float_weights.assign(kernel.weights().row<double>(0), kernel.weights().row<double>(0) + window.width);
   }
+}
+
+Kernel Row::kernel() const {
+  return has_float_weights() ? Kernel(host_view(float_weights.data(), window))
+                             : Kernel(host_view(whole_weights.data(), window)).divided_by(divisor);
+}
+
+reference::Window window_of(const Row& row, bool reflected) {
+  return {row.window, {row.window.width / 2, row.window.height / 2}, Border::replicate, 0, reflected};
+}
+
+reference::Cells cells_of(const Row& row) {
+  const auto& cells = row.mask.cells();
+  if (!cells) return {};
+  reference::Cells plain{{cells->row<std::uint8_t>(0), cells->row<std::uint8_t>(row.window.height)}};
+  for (std::int64_t i = 0; row.heights && i < row.window.area(); ++i) {
+    const ConstView heights = *row.heights;
+    plain.heights.push_back(reference::load(heights.type, heights.row(0) + i * heights.pixel_bytes()));
+  }
+  return plain;
+}
+
+reference::Weights weights_of(const Row& row) {
+  reference::Weights weights{.cells = {row.whole_weights.begin(), row.whole_weights.end()}, .divisor = row.divisor};
+  if (row.has_float_weights())
+    weights = {.cells = {row.float_weights.begin(), row.float_weights.end()}, .whole = false};
+  return weights;
 }
 
 std::vector<std::string> standard_rows() {

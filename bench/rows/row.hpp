@@ -6,8 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "reference/plane.hpp"
-#include "reference/samples.hpp"
+#include "reference/filters.hpp"
 #include "tamis/tamis.hpp"
 
 namespace bench {
@@ -30,10 +29,13 @@ struct Filter {
 const std::vector<Filter>& filters();
 /// Those in edges.cpp.
 std::vector<Filter> edge_filters();
+/// Those in missing.cpp, which have the same names as the plain ones.
+const std::vector<Filter>& missing_filters();
 
 struct Row {
   /// From "op/type/channels/window", such as "median/u16/1/9x3". A type such as "u8>f32" names the output's too, and
-  /// channels such as "3of4" skip alpha.
+  /// channels such as "3of4" skip alpha. A window such as "5@30" has 30% of its samples missing as NaN, and "5@30=0" as
+  /// 0.
   explicit Row(const std::string& text);
 
   /// Runs the filter in Tamis.
@@ -45,6 +47,8 @@ struct Row {
   [[nodiscard]] bool has_float_weights() const { return op == "convolve_float" || op == "gaussian" || is_float(type); }
   /// As in NPP's fixed Gaussian filters.
   [[nodiscard]] double sigma() const { return 0.4 + 0.2 * static_cast<double>(window.width); }
+  /// For a convolution.
+  [[nodiscard]] tamis::Kernel kernel() const;
 
   std::string op;
   const Filter* filter = nullptr;
@@ -61,8 +65,15 @@ struct Row {
   tamis::Mask mask = {1, 1};
   std::shared_ptr<const tamis::Image> heights;  ///< For a rolling ball.
   tamis::DistanceOptions distance;
+  tamis::Missing missing;
+  int percent_missing = 0;
   mutable std::optional<tamis::Image> nearest;  ///< A second output, made on first use.
 };
+
+// A row's arguments, as the reference takes them.
+tamis::reference::Window window_of(const Row& row, bool reflected = false);
+tamis::reference::Cells cells_of(const Row& row);
+tamis::reference::Weights weights_of(const Row& row);
 
 /// The rows that docs/performance.md lists.
 std::vector<std::string> standard_rows();

@@ -137,6 +137,25 @@ class Limits {
     }
   }
 
+  /// Holes as depth cameras, elevation models and NumPy have them.
+  void add_missing() {
+    const std::pair<std::string, std::string> images[] = {
+        {"u8", "=0"}, {"u16", "=0"}, {"i16", "=-9999"}, {"f32", ""}, {"f32", "=-9999"}};
+    const std::pair<Family, double> limits[] = {{{"convolve", {}, {3, 7}}, 2.5},       {{"gaussian", {}, {5, 15}}, 2.5},
+                                                {{"box", {}, {3, 15}}, 2.5},           {{"sobel", {}, {3}}, 2.5},
+                                                {{"min", {}, {3, 15}}, 1.3},           {{"max", {}, {5}}, 1.3},
+                                                {{"erode_disk", {}, {7}}, 1.3},        {{"top_hat", {}, {15}}, 1.3},
+                                                {{"median", {}, {3, 5, 7, 9, 15}}, 4}, {{"median_disk", {}, {7}}, 4}};
+    for (const auto& [family, most] : limits) {
+      for (const auto& [type, value] : images) {
+        for (const int window : family.windows) {
+          for (const char* share : {"@1", "@30"})
+            add("missing", family.row(type, window).append(share).append(value), family.row(type, window), most);
+        }
+      }
+    }
+  }
+
   std::vector<Limit> all;
 
  private:
@@ -165,6 +184,7 @@ std::vector<Limit> limits(Size size, bool on_gpu) {
   }
   limits.add_distances();
   limits.add_grey_masks();
+  limits.add_missing();
   if (!on_gpu) limits.add_medians();
   for (const char* op : {"box", "gaussian", "min"}) limits.add_windows(op, 2048);
   limits.add_windows("erode_disk", 256);

@@ -53,12 +53,14 @@ class Timer {
   };
 
   const Input& input_for(const Row& row, const Call& call) {
-    const std::string samples = std::string(name(row.type)) + '/' + std::to_string(row.channels);
+    const std::string samples = std::string(name(row.type)) + '/' + std::to_string(row.channels) +
+                                (row.missing.value ? row.window_name.substr(row.window_name.find('@')) : "");
     const Call image{row.is_distance() ? row.window_name : samples, call.size, call.batch};
     const auto [input, is_new] = inputs_.try_emplace(image.name());
     if (is_new) {
       input->second.on_host = row.is_distance() ? sites(row.window_name, {}, call.size, call.batch)
                                                 : noise(row.type, call.size, row.channels, call.batch);
+      punch_holes(row, input->second.on_host);
       input->second.on_device = Image::from(input->second.on_host, device_);
     }
     return input->second;

@@ -121,7 +121,7 @@ enum class Border : std::uint8_t {
   mirror,     ///< cb|abc
   wrap,       ///< abc|abc
   constant,   ///< The option `border_value`, which an integer image's sample type must hold exactly.
-  ignore,     ///< Cells outside the image do not count. Morphology only.
+  ignore,     ///< Cells outside the image do not count. For morphology, ranks and means, or with `missing`.
 };
 
 /// How a result becomes an integer sample. It is then saturated, and NaN becomes 0.

@@ -45,10 +45,19 @@ MissingTest checked_missing(const Call& call, const char* argument, std::optiona
   return number == 0 ? MissingTest{magnitude, 0, 0, 0} : MissingTest{ordinals.last, bits, 0, number};
 }
 
-Absence checked_absence(const Call& call, const Missing& missing, bool ignores_border, Type src, Type dst) {
-  if (!missing.value && !ignores_border) return {};
+bool value_is_missing(const MissingTest& test, Type type) { return test.of_bits(bits_of(type, test.value)); }
+
+Absence checked_absence(const Call& call, const Missing& missing, Border border, double border_value, Type src,
+                        Type dst) {
+  const bool ignores = border == Border::ignore;
+  if (!missing.value && !ignores) return {};
   const MissingTest test = checked_missing(call, "missing", missing.value, src);
-  Absence absence{.is_missing = test, .keep = missing.keep && test, .matters = test || ignores_border};
+  Absence absence{
+      .is_missing = test,
+      .has_value = missing.value.has_value(),
+      .keep = missing.keep && test,
+      .border_is_missing = ignores || (border == Border::constant && test.of_bits(bits_of(src, border_value))),
+      .matters = test || ignores};
   if (call.is_describing()) return absence;
   absence.out_bits = missing.out ? checked_bits(call, "missing_out", *missing.out, dst)
                                  : default_out(call, test, missing.value.value_or(NAN), src, dst);

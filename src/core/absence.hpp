@@ -34,7 +34,9 @@ struct Absence {
   MissingTest is_missing;      ///< For src's samples.
   std::uint64_t out_bits = 0;  ///< What a missing output gets, as a sample of dst's type,
   double out = NAN;            ///< and as a number.
+  bool has_value = false;      ///< Whether the caller named one, even one that no sample of this type has.
   bool keep = false;
+  bool border_is_missing = false;  ///< The border is `ignore`, or a constant that is missing.
   /// Whether the filter must look for cells that do not count: `missing` has a value, or the border is `ignore`.
   bool matters = false;
 
@@ -45,6 +47,42 @@ struct Absence {
 MissingTest checked_missing(const Call& call, const char* argument, std::optional<long double> value, Type type);
 
 /// Checks the whole option, for a filter from the type `src` to `dst`.
-Absence checked_absence(const Call& call, const Missing& missing, bool ignores_border, Type src, Type dst);
+Absence checked_absence(const Call& call, const Missing& missing, Border border, double border_value, Type src,
+                        Type dst);
+
+/// Whether `test.value` is a missing sample of `type`, so that it can be a stencil's `border_value`.
+bool value_is_missing(const MissingTest& test, Type type);
+
+/// What turns a sum over the samples present into a result: it is scaled by total weight / weight present.
+struct Gain {
+  double numerator = 1;
+  double denominator = 1;
+  bool exact = false;  ///< Whether the sums are whole and not yet divided. Otherwise both have had the divisor.
+  int rescales = 1;    ///< 0 for weights of both signs, whose sums stay as they are.
+
+  static TAMIS_HD Gain of(double total_weight, bool one_sign, double divisor, bool exact) {
+    if (!one_sign) return {1, exact ? divisor : 1, exact, 0};
+    return exact && total_weight != divisor ? Gain{total_weight, divisor, true}
+                                            : Gain{total_weight / divisor, 1, exact};
+  }
+
+  [[nodiscard]] bool is_one() const { return numerator == 1 && denominator == 1; }
+
+  /// With one division, so that an exact quotient that is a tie stays one.
+  template <class Number>
+  [[nodiscard]] TAMIS_HD Number result(Number sum, Number weight) const {
+    const auto times = static_cast<Number>(numerator);
+    return sum * (exact ? times : 1) / ((rescales ? weight : 1) * static_cast<Number>(denominator)) *
+           (exact ? 1 : times);
+  }
+};
+
+/// An operation's job on images, over the samples present. Its list of methods has no general one: what they leave
+/// becomes a chain of plain jobs (filters/missing/). Its border is not `ignore`, but a constant that is missing.
+template <class Job>
+struct OfPresent : Job {
+  Absence absence;
+  Gain gain = {};  ///< For sums.
+};
 
 }  // namespace tamis::detail

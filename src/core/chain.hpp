@@ -73,7 +73,7 @@ template <class Job, class Other>
 void run_both(const Job& job, Epilogue (*combine)(const ConstView& other), const Other& other, Call& call) {
   const View& dst = job.stencil.dst;
   const auto layout_for = [&](Size size) {
-    return packed_like({nullptr, other.unrounded_type(), size, dst.channels, 0, 1, 0, dst.device}, nullptr);
+    return packed_like(ConstView{nullptr, other.unrounded_type(), size, dst.channels, 0, 1, 0, dst.device}, nullptr);
   };
   for_each_band(call, job.stencil, 0.75, layout_for, [&](const Band& band, const View& between) {
     Other first = other;

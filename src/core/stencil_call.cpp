@@ -7,10 +7,11 @@ void check_result_type(const Call& call, Type dst, const StencilRules& rules) {
     call.refuse(ErrorCode::bad_type, "dst is ", dst, " but src is ", rules.result, "; they must be the same");
 }
 
-void check_border(const Call& call, Border border, const StencilRules& rules) {
-  if (border > Border::ignore || (border == Border::ignore && !rules.allows_ignore)) {
+void check_border(const Call& call, Border border, const StencilRules& rules, const Missing& missing) {
+  if (border > Border::ignore || (border == Border::ignore && !rules.allows_ignore && !missing.value)) {
     call.refuse(ErrorCode::bad_value, "border is ", name(border),
-                "; it must be replicate, reflect, mirror, wrap or constant (ignore is for morphology)");
+                "; it must be replicate, reflect, mirror, wrap or constant (ignore is for morphology, ranks, means and "
+                "calls with missing)");
   }
 }
 
@@ -33,10 +34,12 @@ StencilCall::StencilCall(const char* function, const ConstView& src, const View&
   check_result_type(*this, dst.type, rules);
   dst_ = check_output(rules.output_name, dst, shape_, rules.result);
 
-  check_border(*this, options.border, rules);
+  check_border(*this, options.border, rules, options.missing);
   options_.border_value =
       options.border == Border::constant ? checked_constant(*this, options.border_value, src.type) : 0;
   check_rounding(function, options.rounding);
+  absence_ = checked_absence(*this, options.missing, options.border, options_.border_value, src.type, dst_.type);
+  if (options.border == Border::ignore && !rules.allows_ignore) options_.border = Border::constant;
 }
 
 View StencilCall::check_another_output(const char* argument, const View& view) {

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "core/call.hpp"
+#include "core/absence.hpp"
 #include "core/stencil.hpp"
 
 namespace tamis::detail {
@@ -19,6 +19,7 @@ struct StencilOptions {
         skip_alpha(options.skip_alpha) {
     if constexpr (requires { options.anchor; }) anchor = options.anchor;
     if constexpr (requires { options.rounding; }) rounding = options.rounding;
+    if constexpr (requires { options.missing; }) missing = options.missing;
   }
 
   Border border;
@@ -27,13 +28,16 @@ struct StencilOptions {
   bool skip_alpha;
   std::optional<Point> anchor;
   Rounding rounding = Rounding::nearest_even;
+  Missing missing;
 };
 
 /// What sets a filter apart from the others in those checks.
 struct StencilRules {
-  Type result;                      ///< Its default result type; see result_types.hpp.
-  bool only_that_type = false;      ///< Whether dst may have no other.
-  bool allows_ignore = false;       ///< Whether the border may be `ignore`.
+  Type result;                  ///< Its default result type; see result_types.hpp.
+  bool only_that_type = false;  ///< Whether dst may have no other.
+  /// Whether its stencils may have the border `ignore`. Other filters take that only with a missing value, and see it
+  /// as a constant that is missing.
+  bool allows_ignore = false;
   bool one_channel = false;         ///< Whether dst has one channel, and not src's.
   const char* output_name = "dst";  ///< For messages.
 };
@@ -41,7 +45,7 @@ struct StencilRules {
 // Those checks, which filters of volumes make too.
 
 void check_result_type(const Call& call, Type dst, const StencilRules& rules);
-void check_border(const Call& call, Border border, const StencilRules& rules);
+void check_border(const Call& call, Border border, const StencilRules& rules, const Missing& missing = {});
 /// A `border_value`, as a sample of `type` holds it.
 double checked_constant(const Call& call, double value, Type type);
 
@@ -67,6 +71,8 @@ class StencilCall : public Call {
   /// The pixels of src that lie under dst's, apart from the outputs: an epilogue's `other`.
   ConstView src_under_dst();
 
+  [[nodiscard]] const Absence& absence() const { return absence_; }
+
   /// Where in src dst's first pixel lies.
   [[nodiscard]] Point corner() const {
     return options_.region ? Point{options_.region->x, options_.region->y} : Point{};
@@ -77,6 +83,7 @@ class StencilCall : public Call {
   ConstView src_;
   OutputShape shape_;
   View dst_;
+  Absence absence_;
 };
 
 }  // namespace tamis::detail

@@ -58,6 +58,41 @@ bool reorder_floats(Type type, std::byte* row, std::int64_t count, NanKey nan_ke
   });
 }
 
+/// Moves the hole to its end, or `back`.
+void move_hole(Type keys, std::byte* row, std::int64_t count, KeyCode::Hole hole, bool back) {
+  dispatch_keys(keys, [&]<class Lane>() HWY_ATTR {
+    // Unsigned keys are compared as signed ones, half the range away.
+    using Range = std::numeric_limits<Signed<Lane>>;
+    const hn::ScalableTag<Signed<Lane>> d;
+    const auto set = [&](std::int64_t key) HWY_ATTR { return hn::Set(d, static_cast<Signed<Lane>>(key)); };
+    const auto low = set(hole.low);
+    const auto high = set(hole.high);
+    const auto end = set(hole.goes_first ? std::numeric_limits<Lane>::min() : std::numeric_limits<Lane>::max());
+    const auto minus_one_if_less = [&](auto a, auto b) HWY_ATTR {
+      const auto bias = set(std::is_signed_v<Lane> ? 0 : Range::min());
+      return hn::VecFromMask(d, hn::Lt(hn::Xor(a, bias), hn::Xor(b, bias)));
+    };
+    const auto is_hole = [&](auto key) HWY_ATTR { return hn::Or(hn::Eq(key, low), hn::Eq(key, high)); };
+    const auto each = [&](auto change) HWY_ATTR { change_bits<Lane>(row, count, change); };
+    if (hole.low == (hole.goes_first ? std::numeric_limits<Lane>::max() : std::numeric_limits<Lane>::min())) {
+      each([step = set(hole.goes_first == back ? -1 : 1)](auto key) HWY_ATTR { return hn::Add(key, step); });
+    } else if (!back && hole.goes_first) {
+      each([&](auto key)
+               HWY_ATTR { return hn::IfThenElse(is_hole(key), end, hn::Sub(key, minus_one_if_less(key, low))); });
+    } else if (!back) {
+      each([&](auto key)
+               HWY_ATTR { return hn::IfThenElse(is_hole(key), end, hn::Add(key, minus_one_if_less(high, key))); });
+    } else {
+      // Keys on the far side of the hole stayed, and the others took one step.
+      const auto step = set(hole.goes_first ? -1 : 1);
+      each([&, first = hole.goes_first](auto key) HWY_ATTR {
+        const auto stayed = first ? minus_one_if_less(high, key) : minus_one_if_less(key, low);
+        return hn::IfThenElse(hn::Eq(key, end), high, hn::Add(key, hn::AndNot(stayed, step)));
+      });
+    }
+  });
+}
+
 }  // namespace tamis::detail::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 #endif
@@ -74,6 +109,10 @@ bool reorder_floats(Type type, std::byte* row, std::int64_t count, NanKey nan_ke
   return TAMIS_DISPATCH(reorder_floats)(type, row, count, nan_key);
 }
 
+void move_hole(Type keys, std::byte* row, std::int64_t count, KeyCode::Hole hole, bool back) {
+  TAMIS_DISPATCH(move_hole)(keys, row, count, hole, back);
+}
+
 }  // namespace
 
 bool to_keys(Type type, std::byte* row, std::int64_t count, NanKey nan_key) {
@@ -83,6 +122,32 @@ bool to_keys(Type type, std::byte* row, std::int64_t count, NanKey nan_key) {
 }
 
 void from_keys(Type type, std::byte* row, std::int64_t count) { reorder(type, row, count); }
+
+KeyCode::KeyCode(Type type, const MissingTest& missing, NanKey nan_key) : type_(type), nan_key_(nan_key) {
+  if (!missing) return;
+  const bool goes_first = nan_key == NanKey::greatest;
+  if (std::isnan(missing.value)) {
+    nan_key_ = goes_first ? NanKey::least : NanKey::greatest;
+    return;
+  }
+  const auto [least, most] = limits_of(key_type(type));
+  const std::int64_t key = dispatch(type, [&]<class T>() -> std::int64_t {
+    const Key<T> unsigned_key = to_key(to_sample<T>(missing.value));
+    return least == 0 ? unsigned_key : from_key<std::make_signed_t<Key<T>>>(unsigned_key);
+  });
+  const std::int64_t end = to_sample<std::int64_t>(goes_first ? least : most);
+  if (key != end) hole_ = {key - (is_float(type) && missing.value == 0 ? 1 : 0), key, goes_first};
+}
+
+void KeyCode::to_keys(std::byte* row, std::int64_t count) const {
+  cpu::to_keys(type_, row, count, nan_key_);
+  if (hole_) move_hole(key_type(type_), row, count, *hole_, false);
+}
+
+void KeyCode::from_keys(std::byte* row, std::int64_t count) const {
+  if (hole_) move_hole(key_type(type_), row, count, *hole_, true);
+  cpu::from_keys(type_, row, count);
+}
 
 }  // namespace tamis::detail::cpu
 #endif

@@ -3,8 +3,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
-#include "core/sample.hpp"
+#include "core/absence.hpp"
 
 namespace tamis::detail::cpu {
 
@@ -31,5 +32,28 @@ bool to_keys(Type type, std::byte* row, std::int64_t count, NanKey nan_key);
 
 /// The way back. For floats, either end of the range gives a NaN.
 void from_keys(Type type, std::byte* row, std::int64_t count);
+
+/// The same two for order filters that leave missing samples out. Those get the key at one end of the range, and a NaN
+/// that is not missing that at the other. The keys in between close up, so that no two samples share one.
+class KeyCode {
+ public:
+  /// `nan_key` is for a NaN that is not missing.
+  KeyCode(Type type, const MissingTest& missing, NanKey nan_key);
+
+  void to_keys(std::byte* row, std::int64_t count) const;
+  void from_keys(std::byte* row, std::int64_t count) const;
+
+  /// The keys that missing samples have at first, which are two for -0 and +0.
+  struct Hole {
+    std::int64_t low;
+    std::int64_t high;
+    bool goes_first;
+  };
+
+ private:
+  Type type_;
+  NanKey nan_key_;
+  std::optional<Hole> hole_;  // None if it is in place already.
+};
 
 }  // namespace tamis::detail::cpu

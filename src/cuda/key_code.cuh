@@ -48,4 +48,56 @@ struct KeyCode {
   }
 };
 
+/// Takes a `Hole` out of the order and puts it last, or first. The keys that it passes each move up one place, so no
+/// two become the same, and a minimum is the last key only if all its samples are missing. It works on whole words.
+template <int Bytes>
+class HoleCode {
+ public:
+  using Word = WordOf<Unsigned<Bytes>>;
+
+  __device__ HoleCode(const Hole& hole, bool goes_first)
+      : key_(static_cast<Unsigned<Bytes>>(hole.key) * ones),
+        span_(hole.has_a_twin ? ones : 0),
+        flip_(goes_first ? ~Word{0} : 0) {}
+
+  [[nodiscard]] __device__ Word moved(Word word) const {
+    word ^= flip_;
+    if constexpr (Bytes == 1)
+      word = (word - __vsetgtu4(word, key_)) | __vcmpeq4(word, key_);
+    else if constexpr (Bytes == 2)
+      word = (word - __vsetgtu2(word, key_)) | __vcmpleu2(__vsub2(word, key_), span_);
+    else
+      word = word - key_ <= span_ ? ~Word{0} : word - (word > key_ ? 1 : 0);
+    return word ^ flip_;
+  }
+
+  /// Of twins, it gives the greater key: that of +0.
+  [[nodiscard]] __device__ Word restored(Word word) const {
+    word ^= flip_;
+    const Word hole = key_ + (span_ & ~flip_);
+    if constexpr (Bytes <= 2) {
+      const Word others = Bytes == 1 ? __vcmpne4(word, ~0U) : __vcmpne2(word, ~0U);
+      word = (word + (others & (Bytes == 1 ? __vsetgeu4(word, key_) : __vsetgeu2(word, key_)))) & others;
+      word |= hole & ~others;
+    } else {
+      word = word == ~Word{0} ? hole : word + (word >= key_ ? 1 : 0);
+    }
+    return word ^ flip_;
+  }
+
+  /// Whether the hole goes from one end to the other, as a 0 does for a minimum. `turned` is then much quicker.
+  [[nodiscard]] __device__ bool only_turns() const { return Bytes <= 2 && key_ == 0; }
+  template <bool Moves>
+  [[nodiscard]] __device__ Word turned(Word word) const {
+    const Word step = (flip_ != 0) == Moves ? ones : ~Word{0};
+    return Bytes == 1 ? __vadd4(word, step) : __vadd2(word, step);
+  }
+
+ private:
+  static constexpr Word ones = Bytes == 1 ? 0x0101'0101 : Bytes == 2 ? 0x0001'0001 : 1;
+  Word key_;
+  Word span_;
+  Word flip_;
+};
+
 }  // namespace tamis::detail::gpu

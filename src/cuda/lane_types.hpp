@@ -8,14 +8,31 @@
 
 namespace tamis::detail::gpu {
 
+/// The key of missing samples, if a tile is to move it to the end of the order that NaN does not take. See `HoleCode`.
+struct Hole {
+  std::uint64_t key = 0;    ///< As it is seen from that end's opposite: complemented, if it moves to the least.
+  bool has_a_twin = false;  ///< Whether the next key is missing too, as those of -0 and +0 are.
+  bool moves_in = false;    ///< Whether it moves on the way into the tile,
+  bool moves_out = false;   ///< and back on the way out.
+};
+
 /// The types in a kernel's planes `in` and `out`.
 struct Lanes {
   Type in;
   Type out;
   bool nan_last = false;  ///< Whether a NaN's key is the greatest, not the least.
+  Hole hole = {};
 
   /// For a kernel that takes the samples' bits, whatever they mean.
   static Lanes as_stored(const Stencil& stencil) { return {stencil.src.type, stencil.result}; }
+
+  /// For the first and the second of two passes, with lanes of the type `between` in the image that joins them.
+  [[nodiscard]] Lanes up_to(Type between) const {
+    return {in, between, nan_last, {hole.key, hole.has_a_twin, hole.moves_in, false}};
+  }
+  [[nodiscard]] Lanes on_from(Type between) const {
+    return {between, out, nan_last, {hole.key, hole.has_a_twin, false, hole.moves_out}};
+  }
 
   [[nodiscard]] bool are_wide() const { return in == Type::f64; }
 };

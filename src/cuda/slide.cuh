@@ -253,8 +253,8 @@ bool slide_in_two_passes(const Stencil& stencil, Lanes lanes, Call& call, const 
   }
   const Type between = type_of<typename Second::In>;
   in_two_passes(call, stencil, between, Between::transposed, [&](const Passes& passes) {
-    SlidePass<First>(passes.columns, {lanes.in, between, lanes.nan_last}, call).run(call, first, gate);
-    SlidePass<Second>(passes.rows, {between, lanes.out}, call).run(call, second, gate);
+    SlidePass<First>(passes.columns, lanes.up_to(between), call).run(call, first, gate);
+    SlidePass<Second>(passes.rows, lanes.on_from(between), call).run(call, second, gate);
   });
   return true;
 }

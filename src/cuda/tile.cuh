@@ -98,7 +98,7 @@ class Tile {
     load_patch<sizeof(Lane)>(*src_, patch, *in_, shared_memory(), whole);
     __syncthreads();
     if constexpr (holds_keys(type_of<Lane>)) {
-      if (tiling_.recodes_in) recode_planes<true, sizeof(Lane)>({tiling_.src.type, tiling_.lanes.nan_last}, *in_);
+      if (tiling_.recodes_in) recode<true, sizeof(Lane)>(tiling_.src.type, *in_);
     }
   }
 
@@ -113,17 +113,22 @@ class Tile {
   __device__ void store() const {
     __syncthreads();
     if constexpr (std::is_same_v<Lane, AnyNarrowLane>) {
-      if (tiling_.recodes_out) recode_planes<false, 1>({tiling_.result}, tiling_.out);
+      if (tiling_.recodes_out) recode<false, 1>(tiling_.result, tiling_.out);
       store_patch<0>(tiling_, outputs());
     } else {
       if constexpr (holds_keys(type_of<Lane>)) {
-        if (tiling_.recodes_out) recode_planes<false, sizeof(Lane)>({tiling_.result}, tiling_.out);
+        if (tiling_.recodes_out) recode<false, sizeof(Lane)>(tiling_.result, tiling_.out);
       }
       store_patch<sizeof(Lane), type_of<Lane>>(tiling_, outputs());
     }
   }
 
  private:
+  template <bool ToKeys, int Bytes>
+  __device__ void recode(Type samples, const Planes& planes) const {
+    recode_planes<ToKeys, Bytes>({samples, tiling_.lanes.nan_last}, tiling_.lanes.hole, planes);
+  }
+
   const Tiling& tiling_;
   const TileSource* src_;
   const Planes* in_;

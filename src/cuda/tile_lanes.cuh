@@ -63,15 +63,25 @@ __device__ void load_values(const TileSource& src, const Patch& patch, const Pla
 /// Turns whole planes in shared memory into keys, or back. The block is synchronised before, and afterwards by this.
 /// In line, it would slow the kernels of samples that skip it.
 template <bool ToKeys, int Bytes>
-__device__ __noinline__ void recode_planes(KeyCode<Bytes> code, Planes planes) {
+__device__ __noinline__ void recode_planes(KeyCode<Bytes> code, Hole hole, Planes planes) {
   using Word = WordOf<Unsigned<Bytes>>;
+  const HoleCode<Bytes> holes(hole, code.nan_last);
+  const bool moves = ToKeys ? hole.moves_in : hole.moves_out;
   std::byte* plane = my_plane(planes);
-#pragma unroll 2
+#pragma unroll 1
   for (int at = 16 * static_cast<int>(threadIdx.x); at < planes.stride; at += 16 * static_cast<int>(blockDim.x)) {
     Word words[16 / sizeof(Word)];
-    load_words<16 / sizeof(Word)>(words, plane + at);
+    const auto change_if = [&](bool wanted, auto change) {
+      if (!wanted) return;
 #pragma unroll
-    for (Word& word : words) word = code.template recoded<ToKeys>(word);
+      for (Word& word : words) word = change(word);
+    };
+    load_words<16 / sizeof(Word)>(words, plane + at);
+    change_if(ToKeys && !code.is_identity(), [&](Word word) { return code.template recoded<true>(word); });
+    change_if(moves && holes.only_turns(), [&](Word word) { return holes.template turned<ToKeys>(word); });
+    change_if(moves && !holes.only_turns(),
+              [&](Word word) { return ToKeys ? holes.moved(word) : holes.restored(word); });
+    change_if(!ToKeys && !code.is_identity(), [&](Word word) { return code.template recoded<false>(word); });
     store_words<16 / sizeof(Word)>(plane + at, words);
   }
   __syncthreads();

@@ -131,8 +131,8 @@ Tiling start_tiling(const Stencil& stencil, Lanes lanes, const Card& card, TileS
   tiling.total_height = static_cast<int>(shape.transposed ? dst_width : dst_height);
   tiling.lanes = lanes;
   tiling.result = holds_keys(lanes.out) ? stencil.result : lanes.out;
-  tiling.recodes_in = is_recoded(stencil.src.type, lanes.in);
-  tiling.recodes_out = is_recoded(tiling.result, lanes.out);
+  tiling.recodes_in = is_recoded(stencil.src.type, lanes.in) || lanes.hole.moves_in;
+  tiling.recodes_out = is_recoded(tiling.result, lanes.out) || lanes.hole.moves_out;
   tiling.plain_store = stores_plainly(stencil, lanes.out);
   tiling.skips_alpha = planes > stencil.channels;
   tiling.subtracts_bytes =

@@ -4,6 +4,7 @@
 #include "core/result_types.hpp"
 #include "core/stencil_call.hpp"
 #include "filters/kernels.hpp"
+#include "filters/missing/sums.hpp"
 #include "ops/correlate/factor.hpp"
 
 namespace tamis {
@@ -18,25 +19,28 @@ double check_tolerance(const Call& call, const ConvolveOptions& options) {
 
 void full(const char* function, Flip flip, const ConstView& src, const View& dst, const Kernel& kernel,
           const ConvolveOptions& options, const Execution& execution) {
-  StencilCall call(function, src, dst, options, {.result = mean_type(src.type)}, execution);
+  StencilCall call(function, src, dst, options, {.result = mean_type(src.type), .allows_ignore = true}, execution);
   const Cells weights = check_kernel(call, "kernel", kernel, flip);
   const double tolerance = check_tolerance(call, options);
-  run_as_factors_if_any({call.stencil(kernel.size(), flip), weights, {}, kernel.divisor(), tolerance}, call);
+  with_factors_if_any({call.stencil(kernel.size(), flip), weights, {}, kernel.divisor(), tolerance},
+                      [&](const Correlation& job) { run_on_present(job, call); });
 }
 
 void separable(const char* function, Flip flip, const ConstView& src, const View& dst, const Kernel& along_x,
                const Kernel& along_y, const ConvolveOptions& options, const Execution& execution) {
-  StencilCall call(function, src, dst, options, {.result = mean_type(src.type)}, execution);
+  StencilCall call(function, src, dst, options, {.result = mean_type(src.type), .allows_ignore = true}, execution);
   const Cells x = as_row(call, "along_x", check_kernel(call, "along_x", along_x, flip));
   const Cells y = as_row(call, "along_y", check_kernel(call, "along_y", along_y, flip));
   const std::int64_t divisor = std::int64_t{along_x.divisor()} * along_y.divisor();
-  run(Correlation{call.stencil({x.width, y.width}, flip), x, y, divisor, check_tolerance(call, options)}, call);
+  run_on_present(Correlation{call.stencil({x.width, y.width}, flip), x, y, divisor, check_tolerance(call, options)},
+                 call);
 }
 
 void fixed(const char* function, const std::int32_t (&weights)[9], const ConstView& src, const View& dst,
            const ConvolveOptions& options, const Execution& execution) {
   StencilCall call(function, src, dst, options, {.result = signed_type(src.type)}, execution);
-  run(Correlation{call.stencil({3, 3}), Cells::dense(weights, Type::i32, 3, 3), {}, 1, check_tolerance(call, options)},
+  run_on_present(
+      Correlation{call.stencil({3, 3}), Cells::dense(weights, Type::i32, 3, 3), {}, 1, check_tolerance(call, options)},
       call);
 }
 

@@ -3,6 +3,7 @@
 #include "core/result_types.hpp"
 #include "core/stencil_call.hpp"
 #include "filters/kernels.hpp"
+#include "filters/missing/sums.hpp"
 #include "ops/gradient/op.hpp"
 
 namespace tamis {
@@ -39,7 +40,7 @@ void gradient(ConstView src, const GradientOutputs& outputs, const GradientOptio
   if (options.steepest_channel) job.compared_channels = src.channels - (options.skip_alpha ? 1 : 0);
   job.stencil = call.stencil({job.weights.side, job.weights.side});
   job.outputs[first] = job.stencil.dst;
-  run(job, call);
+  run_on_whole_windows(job.stencil, job.outputs, job.compared_channels, options.missing, call, [&] { run(job, call); });
 }
 
 }  // namespace tamis

@@ -1,6 +1,7 @@
 #include "tamis/median.hpp"
 
 #include "core/stencil_call.hpp"
+#include "filters/missing/ranks.hpp"
 #include "filters/ranking.hpp"
 
 namespace tamis {
@@ -11,10 +12,11 @@ using Kind = Statistic::Kind;
 
 void select(const char* function, Statistic statistic, const ConstView& src, const View& dst,
             const RankOptions& options, const Execution& execution) {
-  StencilCall call(function, src, dst, options, {.result = src.type, .only_that_type = true}, execution);
+  StencilCall call(function, src, dst, options, {.result = src.type, .only_that_type = true, .allows_ignore = true},
+                   execution);
   Ranking job = checked_ranking(call, options.window, statistic);
   job.stencil = call.stencil(options.window.size());
-  run(job, call);
+  run_on_present(job, call);
 }
 
 }  // namespace

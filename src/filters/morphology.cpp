@@ -1,91 +1,49 @@
 #include "tamis/morphology.hpp"
 
-#include "core/chain.hpp"
-#include "filters/structuring_element.hpp"
+#include "filters/morphology_call.hpp"
 
 namespace tamis {
 namespace {
 
 using namespace detail;
-
-/// Also checks the mask, and makes the jobs that apply it.
-class MorphologyCall : public StencilCall {
- public:
-  MorphologyCall(const char* function, const ConstView& src, const View& dst, const MorphologyOptions& options,
-                 const Execution& execution)
-      : StencilCall(function, src, dst, options, morphology_rules(src.type), execution),
-        window_(options.window.size()),
-        element_(*this, src.type, options) {}
-
-  Extremum job(Pass pass) { return job_on(stencil(window_, element_.flip_for(pass)), pass); }
-
-  /// Runs the first pass, and returns the second.
-  Extremum job(Pass first, Pass second) {
-    return after(job_on(stencil_as_given(window_, element_.flip_for(second)), second),
-                 job_on(stencil_as_given(window_, element_.flip_for(first)), first), *this);
-  }
-
- private:
-  [[nodiscard]] Extremum job_on(const Stencil& stencil, Pass pass) const {
-    Extremum job = element_.job(stencil, pass);
-    if (stencil.border == Border::ignore && !job.heights) {
-      job.stencil.border = Border::constant;
-      job.stencil.border_value = job.identity();
-    }
-    return job;
-  }
-
-  Size window_;
-  StructuringElement element_;
-};
+using Morphology = MorphologyCall<StencilCall, Extremum, MorphologyOptions>;
 
 }  // namespace
 
 void minimum(ConstView src, View dst, const MorphologyOptions& options, const Execution& execution) {
-  MorphologyCall call("minimum", src, dst, options, execution);
-  run(call.job(Pass::minimum), call);
+  Morphology("minimum", src, dst, options, execution).run_one(Pass::minimum);
 }
 
 void maximum(ConstView src, View dst, const MorphologyOptions& options, const Execution& execution) {
-  MorphologyCall call("maximum", src, dst, options, execution);
-  run(call.job(Pass::maximum), call);
+  Morphology("maximum", src, dst, options, execution).run_one(Pass::maximum);
 }
 
 void erode(ConstView src, View dst, const MorphologyOptions& options, const Execution& execution) {
-  MorphologyCall call("erode", src, dst, options, execution);
-  run(call.job(Pass::erode), call);
+  Morphology("erode", src, dst, options, execution).run_one(Pass::erode);
 }
 
 void dilate(ConstView src, View dst, const MorphologyOptions& options, const Execution& execution) {
-  MorphologyCall call("dilate", src, dst, options, execution);
-  run(call.job(Pass::dilate), call);
+  Morphology("dilate", src, dst, options, execution).run_one(Pass::dilate);
 }
 
 void open(ConstView src, View dst, const MorphologyOptions& options, const Execution& execution) {
-  MorphologyCall call("open", src, dst, options, execution);
-  run(call.job(Pass::erode, Pass::dilate), call);
+  Morphology("open", src, dst, options, execution).run_two(Pass::erode, Pass::dilate);
 }
 
 void close(ConstView src, View dst, const MorphologyOptions& options, const Execution& execution) {
-  MorphologyCall call("close", src, dst, options, execution);
-  run(call.job(Pass::dilate, Pass::erode), call);
+  Morphology("close", src, dst, options, execution).run_two(Pass::dilate, Pass::erode);
 }
 
 void top_hat(ConstView src, View dst, const MorphologyOptions& options, const Execution& execution) {
-  MorphologyCall call("top_hat", src, dst, options, execution);
-  const Extremum opening = call.job(Pass::erode, Pass::dilate);
-  run(with(opening, Epilogue::subtracted_from(call.src_under_dst())), call);
+  Morphology("top_hat", src, dst, options, execution).run_hat(Pass::erode, Pass::dilate, Epilogue::subtracted_from);
 }
 
 void black_hat(ConstView src, View dst, const MorphologyOptions& options, const Execution& execution) {
-  MorphologyCall call("black_hat", src, dst, options, execution);
-  const Extremum closing = call.job(Pass::dilate, Pass::erode);
-  run(with(closing, Epilogue::minus(call.src_under_dst())), call);
+  Morphology("black_hat", src, dst, options, execution).run_hat(Pass::dilate, Pass::erode, Epilogue::minus);
 }
 
 void morphological_gradient(ConstView src, View dst, const MorphologyOptions& options, const Execution& execution) {
-  MorphologyCall call("morphological_gradient", src, dst, options, execution);
-  run_both(call.job(Pass::dilate), Epilogue::minus, call.job(Pass::erode), call);
+  Morphology("morphological_gradient", src, dst, options, execution).run_gradient();
 }
 
 }  // namespace tamis

@@ -1,5 +1,6 @@
 #include "core/chain.hpp"
 #include "filters/bell.hpp"
+#include "filters/missing/sums.hpp"
 #include "tamis/gaussian.hpp"
 
 namespace tamis {
@@ -11,7 +12,8 @@ void unsharp(ConstView src, View dst, const UnsharpOptions& options, const Execu
   call.check_number("amount", options.amount, {-1e30, 1e30});
   call.check_number("threshold", options.threshold, {0, HUGE_VAL});
   const Blur blur(call, {options.sigma}, {options.sigma_y.value_or(options.sigma)}, options.window);
-  run(with(blur.job, Epilogue::sharpen(call.src_under_dst(), options.amount, options.threshold)), call);
+  const Correlation job = with(blur.job, Epilogue::sharpen(call.src_under_dst(), options.amount, options.threshold));
+  run_on_whole_windows(job.stencil, call, [&] { run(job, call); });
 }
 
 }  // namespace tamis

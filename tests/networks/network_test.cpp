@@ -104,6 +104,22 @@ TEST(Networks, SelectTheMedianOfEachWindow) {
   }
 }
 
+TEST(Networks, SortTheLowerHalfOfEachWindow) {
+  for (const int side : half_network_sides) {
+    const int kept = side * side / 2 + 1;
+    for (const NetworkShape shape : {NetworkShape{side, 4, 2}, NetworkShape{side, 1, 4}}) {
+      const Network network = NetworkBuilder::lower_halves(shape);
+      ASSERT_EQ(std::ssize(network.outputs), shape.tile_width * shape.tile_height * kept);
+      // Every rank of the last window, and of the others the two ends.
+      for (const auto [index, y, node, same] : network.outputs) {
+        const bool last = index / kept == shape.tile_width - 1 && y == shape.tile_height - 1;
+        if (last || index % kept % (kept - 1) == 0)
+          expect_selects(network, node, index % kept, index / kept, y, side, side);
+      }
+    }
+  }
+}
+
 TEST(Networks, Sort) {
   for (const int count : sorting_network_sizes) {
     const Network network = NetworkBuilder::sorter(count);

@@ -1,6 +1,7 @@
 // Each filter's plain definition, one output at a time: the oracle for every back end.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -42,21 +43,33 @@ struct Cells {
   std::vector<Real> heights = {};
 };
 
+/// The samples that are missing, if any.
+struct Holes {
+  std::optional<Real> value;
+
+  [[nodiscard]] bool has(Real sample) const {
+    return value && (std::isnan(*value) ? std::isnan(sample) : sample == *value);
+  }
+};
+
 enum class Morphology { minimum, maximum, erode, dilate, open, close, top_hat, black_hat, gradient };
 
 /// Dilation reflects the mask if `window.reflected` is set; the other passes never do.
 class MorphologyOf {
  public:
-  MorphologyOf(const Plane& src, Morphology operation, const Window& window, const Cells& mask);
-  Expected operator()(Point p) const;
+  MorphologyOf(const Plane& src, Morphology operation, const Window& window, const Cells& mask, Holes holes = {});
+  Expected operator()(Point p) const { return *of_present(p); }
+  /// Nothing if the output is missing.
+  [[nodiscard]] std::optional<Expected> of_present(Point p) const;
 
  private:
-  [[nodiscard]] Real pass(const Plane& plane, Point p, Morphology operation) const;
+  [[nodiscard]] std::optional<Real> pass(const Plane& plane, Point p, Morphology operation) const;
 
   const Plane& src_;
   Morphology operation_;
   Window window_;
   const Cells& mask_;
+  Holes holes_;
   Plane first_pass_;
 };
 

@@ -23,18 +23,19 @@ Real mean(Real low, Real high, Type type, Rounding rounding) {
 
 }  // namespace
 
-MorphologyOf::MorphologyOf(const Plane& src, Morphology operation, const Window& window, const Cells& mask)
-    : src_(src), operation_(operation), window_(window), mask_(mask) {
+MorphologyOf::MorphologyOf(const Plane& src, Morphology operation, const Window& window, const Cells& mask, Holes holes)
+    : src_(src), operation_(operation), window_(window), mask_(mask), holes_(holes) {
   using enum Morphology;
   const bool opens = operation == open || operation == top_hat;
   if (!opens && operation != close && operation != black_hat) return;
   first_pass_ = src;
   for (std::int64_t y = 0; y < src.size.height; ++y) {
-    for (std::int64_t x = 0; x < src.size.width; ++x) first_pass_(x, y) = pass(src, {x, y}, opens ? erode : dilate);
+    for (std::int64_t x = 0; x < src.size.width; ++x)
+      first_pass_(x, y) = pass(src, {x, y}, opens ? erode : dilate).value_or(holes.value.value_or(0));
   }
 }
 
-Real MorphologyOf::pass(const Plane& plane, Point p, Morphology operation) const {
+std::optional<Real> MorphologyOf::pass(const Plane& plane, Point p, Morphology operation) const {
   using enum Morphology;
   const bool least = operation == minimum || operation == erode;
   Window window = window_;
@@ -43,26 +44,31 @@ Real MorphologyOf::pass(const Plane& plane, Point p, Morphology operation) const
   std::optional<Real> best;
   window.for_each(plane, p, [&](std::int64_t i, std::int64_t j, Real value) {
     const std::int64_t cell = j * window.size.width + i;
-    if (!mask_.cells.empty() && mask_.cells[cell] == 0) return;
+    if ((!mask_.cells.empty() && mask_.cells[cell] == 0) || holes_.has(value)) return;
     if (!mask_.heights.empty())
       value = minus(value, operation == erode ? mask_.heights[cell] : -mask_.heights[cell], plane.type);
     if (!best || std::isnan(value) || (least ? below(value, *best) : below(*best, value))) best = value;
   });
+  if (!best && holes_.value) return {};
   return best ? to_sample(plane.type, *best) : (least ? highest(plane.type) : lowest(plane.type));
 }
 
-Expected MorphologyOf::operator()(Point p) const {
+std::optional<Expected> MorphologyOf::of_present(Point p) const {
   using enum Morphology;
-  Real value = 0;
+  using Value = std::optional<Real>;
+  const auto difference = [&](Value a, Value b) { return a && b ? Value(minus(*a, *b, src_.type)) : std::nullopt; };
+  const auto unless_missing = [&](Value sample) { return sample && holes_.has(*sample) ? std::nullopt : sample; };
+  Value value;
   switch (operation_) {
     case open: value = pass(first_pass_, p, dilate); break;
     case close: value = pass(first_pass_, p, erode); break;
-    case top_hat: value = minus(src_(p.x, p.y), pass(first_pass_, p, dilate), src_.type); break;
-    case black_hat: value = minus(pass(first_pass_, p, erode), src_(p.x, p.y), src_.type); break;
-    case gradient: value = minus(pass(src_, p, dilate), pass(src_, p, erode), src_.type); break;
+    case top_hat: value = difference(unless_missing(src_(p.x, p.y)), pass(first_pass_, p, dilate)); break;
+    case black_hat: value = difference(pass(first_pass_, p, erode), unless_missing(src_(p.x, p.y))); break;
+    case gradient: value = difference(pass(src_, p, dilate), unless_missing(pass(src_, p, erode))); break;
     default: value = pass(src_, p, operation_);
   }
-  Expected expected = Expected::exactly(to_sample(src_.type, value));
+  if (!value) return {};
+  Expected expected = Expected::exactly(to_sample(src_.type, *value));
   expected.signed_zero = mask_.heights.empty();  // A height of 0 has no defined sign.
   return expected;
 }

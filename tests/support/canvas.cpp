@@ -48,6 +48,8 @@ std::ostream& operator<<(std::ostream& out, const Layout& layout) {
   return out << (layout.bottom_up ? " bottom-up" : "") << (layout.last_image_first ? " last-first" : "") << ']';
 }
 
+View shape_only(const Shape& shape, Device device) { return lay_out(device, shape, {}); }
+
 Canvas::Canvas(Device device, const Shape& shape, const Layout& layout)
     : view_(lay_out(device, shape, layout)),
       written_(extent(view_) + layout.offset * size_of(shape.type) + margin),

@@ -36,6 +36,9 @@ struct Layout {
 std::ostream& operator<<(std::ostream& out, const Shape& shape);
 std::ostream& operator<<(std::ostream& out, const Layout& layout);
 
+/// A packed view with no data, for a query.
+View shape_only(const Shape& shape, Device device);
+
 class Canvas {
  public:
   /// All bytes start as a pattern.

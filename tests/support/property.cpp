@@ -28,11 +28,6 @@ struct Position {
   }
 };
 
-View shape_only(const Shape& shape, Device device) {
-  const std::ptrdiff_t row = shape.size.width * shape.channels * size_of(shape.type);
-  return {nullptr, shape.type, shape.size, shape.channels, row, shape.batch, row * shape.size.height, device};
-}
-
 /// One run of a case.
 class Trial {
  public:

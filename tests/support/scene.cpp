@@ -241,19 +241,23 @@ std::ostream& operator<<(std::ostream& out, const Operand& operand) {
 }
 
 SecondImage::SecondImage(const Shape& shape)
-    : shape_(shape),
-      layout_(draw_layout()),
-      picture_(std::make_shared<Picture>(shape.batch * shape.channels, Plane{shape.type, shape.size})) {
-  const Content content = draw_content(shape.type, {3, 3});
-  Noise noise;
-  for (Plane& plane : *picture_) content.paint(plane, noise);
+    : shape_(shape), layout_(draw_layout()), content_(draw_content(shape.type, {3, 3})) {}
+
+const Picture& SecondImage::picture() const {
+  if (picture_->empty()) {
+    picture_->assign(shape_.batch * shape_.channels, Plane{shape_.type, shape_.size});
+    Noise noise = noise_;
+    for (Plane& plane : *picture_) content_.paint(plane, noise);
+  }
+  return *picture_;
 }
 
 ConstView SecondImage::beside(ConstView src) const {
+  if (src.data == nullptr && !src.empty()) return shape_only(shape_, src.device);  // For a query.
   std::shared_ptr<Canvas>& copy = copies_[src.device.is_cuda()];
   if (!copy) {
     copy = std::make_shared<Canvas>(src.device, shape_, layout_);
-    copy->write(*copy, *picture_);
+    copy->write(*copy, picture());
   }
   return copy->view();
 }
@@ -261,7 +265,7 @@ ConstView SecondImage::beside(ConstView src) const {
 Real SecondImage::at(Point p, int channel, std::int64_t item) const { return plane(channel, item)(p.x, p.y); }
 
 const Plane& SecondImage::plane(int channel, std::int64_t item) const {
-  return (*picture_)[item % shape_.batch * shape_.channels + channel % shape_.channels];
+  return picture()[item % shape_.batch * shape_.channels + channel % shape_.channels];
 }
 
 std::ostream& operator<<(std::ostream& out, const SecondImage& image) {

@@ -94,9 +94,14 @@ class SecondImage {
   friend std::ostream& operator<<(std::ostream& out, const SecondImage& image);
 
  private:
+  /// It is painted when first asked for, since most cases that are drawn for a forced method are dropped.
+  [[nodiscard]] const Picture& picture() const;
+
   Shape shape_;
   Layout layout_;
-  std::shared_ptr<Picture> picture_;
+  Content content_;
+  Noise noise_;
+  std::shared_ptr<Picture> picture_ = std::make_shared<Picture>();
   mutable std::shared_ptr<Canvas> copies_[2];  // On the host and on the GPU, each made when first asked for.
 };
 

@@ -95,12 +95,16 @@ VolumeStencilCall::VolumeStencilCall(const char* function, const volume::ConstVi
   dst_ = check_output(rules.output_name, dst, src.front.channels, rules.result);
 
   const std::array borders{options.border.x, options.border.y, options.border.z};
-  for (const Border border : borders) check_border(*this, border, rules);
+  for (const Border border : borders) check_border(*this, border, rules, options.missing);
   const bool constant = std::ranges::count(borders, Border::constant) > 0;
-  if (constant && std::ranges::count(borders, Border::ignore) > 0)
+  const bool ignores = std::ranges::count(borders, Border::ignore) > 0;
+  if (constant && ignores)
     refuse(ErrorCode::bad_value, "one axis has the border constant and another has ignore; they cannot be mixed");
   options_.border_value = constant ? checked_constant(*this, options.border_value, src.front.type) : 0;
   check_rounding(function, options.rounding);
+  const Border outside = ignores ? Border::ignore : constant ? Border::constant : options.border.x;
+  absence_ = checked_absence(*this, options.missing, outside, options_.border_value, src.front.type, dst_.front.type);
+  if (!rules.allows_ignore) options_.border = with_constant_for_ignore(options.border);
 }
 
 VolumeStencil VolumeStencilCall::stencil_as_given(volume::Size window, Flip flip) const {

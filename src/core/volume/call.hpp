@@ -53,6 +53,7 @@ struct VolumeStencilOptions {
         skip_alpha(options.skip_alpha) {
     if constexpr (requires { options.anchor; }) anchor = options.anchor;
     if constexpr (requires { options.rounding; }) rounding = options.rounding;
+    if constexpr (requires { options.missing; }) missing = options.missing;
   }
 
   volume::Borders border;
@@ -61,6 +62,7 @@ struct VolumeStencilOptions {
   bool skip_alpha;
   std::optional<volume::Point> anchor;
   Rounding rounding = Rounding::nearest_even;
+  Missing missing;
 };
 
 /// Its functions are those of `StencilCall`.
@@ -72,10 +74,12 @@ class VolumeStencilCall : public VolumeCall {
   VolumeStencil stencil(volume::Size window, Flip flip = Flip::no);
   [[nodiscard]] VolumeStencil stencil_as_given(volume::Size window, Flip flip = Flip::no) const;
   volume::ConstView src_under_dst() { return apart_from_outputs(src().crop(region())); }
+  [[nodiscard]] const Absence& absence() const { return absence_; }
 
  private:
   VolumeStencilOptions options_;
   volume::View dst_;
+  Absence absence_;
 };
 
 }  // namespace tamis::detail

@@ -11,18 +11,6 @@ using volume::Cuboid;
 /// Even where the bound is spent, smaller bands would take too long.
 constexpr double least_band_bytes = 1 << 20;
 
-/// A part of src that holds every voxel which a part of dst depends on, and on which the borders work out the same.
-Cuboid source_of(const VolumeStencil& stencil, Cuboid part) {
-  const auto along = [](std::int64_t begin, std::int64_t cells, std::int64_t size, Border border) {
-    return detail::source_of({begin, begin + cells - 1}, size, border);
-  };
-  const auto& [src, window, origin, border] = std::tie(stencil.src, stencil.window, stencil.origin, stencil.border);
-  const IndexRange x = along(origin.x + part.x, part.width + window.width, src.size().width, border.x);
-  const IndexRange y = along(origin.y + part.y, part.height + window.height, src.size().height, border.y);
-  const IndexRange z = along(origin.z + part.z, part.depth + window.depth, src.depth, border.z);
-  return {x.begin, y.begin, z.begin, x.end - x.begin, y.end - y.begin, z.end - z.begin};
-}
-
 Cuboid all_of(volume::Size size) { return {0, 0, 0, size.width, size.height, size.depth}; }
 
 /// For volumes of `size` with no padding, whose channels and device are dst's.
@@ -64,6 +52,17 @@ VolumeStencil with_y_and_z_swapped(VolumeStencil stencil) {
 
 }  // namespace
 
+Cuboid source_of(const VolumeStencil& stencil, Cuboid part) {
+  const auto along = [](std::int64_t begin, std::int64_t cells, std::int64_t size, Border border) {
+    return detail::source_of({begin, begin + cells - 1}, size, border);
+  };
+  const auto& [src, window, origin, border] = std::tie(stencil.src, stencil.window, stencil.origin, stencil.border);
+  const IndexRange x = along(origin.x + part.x, part.width + window.width, src.size().width, border.x);
+  const IndexRange y = along(origin.y + part.y, part.height + window.height, src.size().height, border.y);
+  const IndexRange z = along(origin.z + part.z, part.depth + window.depth, src.depth, border.z);
+  return {x.begin, y.begin, z.begin, x.end - x.begin, y.end - y.begin, z.end - z.begin};
+}
+
 VolumeStencil VolumeBand::of(VolumeStencil stencil) const {
   if (stencil.empty()) return stencil;
   stencil.src = stencil.src.item(first_item).batched(items, stencil.src.front.batch_stride);
@@ -99,6 +98,7 @@ void for_each_band(Call& call, const VolumeStencil& stencil, const Intermediates
   // Splitting the batch or the slices repeats the least work, so those go first.
   const volume::Size whole = stencil.dst.size();
   volume::Size size = halved(whole, &volume::Size::depth, stencil.window.depth, wanted);
+  if (whole.depth == 1) size = halved(size, &volume::Size::height, 4 * stencil.window.height, wanted);
   for (const auto side : {&volume::Size::depth, &volume::Size::height, &volume::Size::width})
     size = halved(size, side, 1, room);
 

@@ -32,6 +32,9 @@ struct VolumeBand {
   }
 };
 
+/// A part of src that holds every voxel which a part of dst depends on, and on which the borders work out the same.
+volume::Cuboid source_of(const VolumeStencil& stencil, volume::Cuboid part);
+
 /// The volumes that lie between the jobs of a chain. They have dst's channels.
 struct Intermediates {
   Type type;

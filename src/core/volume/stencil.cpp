@@ -18,6 +18,19 @@ Reach VolumeStencil::reach() const {
   return reach;
 }
 
+VolumeStencil as_volume(const Stencil& stencil) {
+  return {.src = {stencil.src, 1},
+          .dst = {stencil.dst, 1},
+          .window = {stencil.window.width, stencil.window.height, 1},
+          .origin = {stencil.origin.x, stencil.origin.y, 0},
+          .border = stencil.border,
+          .border_value = stencil.border_value,
+          .channels = stencil.channels,
+          .rounding = stencil.rounding,
+          .result = stencil.result,
+          .epilogue = stencil.epilogue};
+}
+
 bool has_work(const VolumeStencil& stencil, const Call& call) {
   if (call.is_describing()) call.reaches(stencil.reach());
   return !stencil.empty();

@@ -46,6 +46,24 @@ struct VolumeStencil {
   }
 };
 
+/// The same work, as a volume of one slice.
+VolumeStencil as_volume(const Stencil& stencil);
+inline const VolumeStencil& as_volume(const VolumeStencil& stencil) { return stencil; }
+
+template <class Void>
+volume::BasicView<Void> as_volume(const BasicView<Void>& view) {
+  return {view, 1};
+}
+template <class Void>
+volume::BasicView<Void> as_volume(const volume::BasicView<Void>& view) {
+  return view;
+}
+
+constexpr volume::Borders with_constant_for_ignore(volume::Borders borders) {
+  const auto of = [](Border border) { return border == Border::ignore ? Border::constant : border; };
+  return {of(borders.x), of(borders.y), of(borders.z)};
+}
+
 /// Counts the window toward a description's reach, and says whether there is anything to compute.
 bool has_work(const VolumeStencil& stencil, const Call& call);
 

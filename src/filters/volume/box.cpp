@@ -1,65 +1,22 @@
-#include <vector>
-
-#include "core/volume/chain.hpp"
-#include "core/volume/job.hpp"
-#include "filters/volume/separable.hpp"
-#include "ops/box/op.hpp"
+#include "filters/missing/sums.hpp"
 #include "tamis/volume/linear.hpp"
 
 namespace tamis::volume {
-namespace {
 
 using namespace detail;
 
-/// dst(p) = the sum of the window, over the divisor: its number of cells for a mean, else 1.
-struct CuboidSum {
-  VolumeStencil stencil;
-  std::int64_t divisor;
-};
-
-/// Returns `use(correlation)`, for one with weights of 1.
-template <class Use>
-auto as_correlation(const CuboidSum& job, Use use) {
-  const auto [width, height, depth] = job.stencil.window;
-  const std::vector<std::int32_t> ones(std::max({width, height, depth}), 1);
-  const auto row = [&](std::int64_t side) { return Cells::dense(ones.data(), Type::i32, static_cast<int>(side), 1); };
-  return use(SeparableCorrelation{job.stencil, {row(width), row(height), row(depth)}, job.divisor});
-}
-
-/// Unless a correlation takes one pass: a pass along z, and a box on the slices that it gives.
-void sum(const CuboidSum& job, Call& call) {
-  const VolumeStencil& stencil = job.stencil;
-  if (!has_work(stencil, call)) return;
-  const std::optional<Axis> axis = axis_for_first_pass(stencil);
-  if (!axis) return run_in_one_pass(OnVolumes<BoxSum>{stencil, {{}, job.divisor}}, call);
-  if (as_correlation(job, [&](const SeparableCorrelation& sums) { return run_at_once(sums, call); })) return;
-
-  // A mean of floats is a mean of means, which cannot overflow. Integers are divided once, at the end.
-  const Type source = stencil.src.front.type;
-  const std::int64_t side = axis == Axis::z ? stencil.window.depth : stencil.window.height;
-  const std::int64_t divisor = is_float(source) && job.divisor != 1 ? side : 1;
-  const std::optional<Type> type = is_float(source) ? unrounded_sum_type(source, stencil.dst.front.type)
-                                                    : type_for_exact_sums(stencil, static_cast<double>(side), false);
-  if (!type || (!is_float(source) && job.divisor > max_window_side * max_window_side))
-    return as_correlation(job, [&](const SeparableCorrelation& sums) { run(sums, call); });  // Too large for a box.
-  const double border_value = stencil.border_value * (divisor == 1 ? static_cast<double>(side) : 1);
-  in_two_passes(
-      call, stencil, {*axis, *type, as_sample(*type, border_value)},
-      [&](const Stencil& lines) { run(BoxSum{lines, divisor}, call); },
-      [&](const VolumeStencil& others) { sum(CuboidSum{others, job.divisor / divisor}, call); });
-}
-
-}  // namespace
-
 void box(ConstView src, View dst, const BoxOptions& options, const Execution& execution) {
-  VolumeStencilCall call("box", src, dst, options, {.result = mean_type(src.front.type)}, execution);
-  sum(CuboidSum{call.stencil(options.window), options.window.count()}, call);
+  VolumeStencilCall call("box", src, dst, options, {.result = mean_type(src.front.type), .allows_ignore = true},
+                         execution);
+  run_on_present(CuboidSum{call.stencil(options.window), options.window.count()}, call);
 }
 
 void box_sum(ConstView src, View dst, const BoxOptions& options, const Execution& execution) {
   check_sides("box_sum", "window", options.window);
-  VolumeStencilCall call("box_sum", src, dst, options, {sum_type(src.front.type, options.window.count())}, execution);
-  sum(CuboidSum{call.stencil(options.window), 1}, call);
+  VolumeStencilCall call("box_sum", src, dst, options,
+                         {.result = sum_type(src.front.type, options.window.count()), .allows_ignore = true},
+                         execution);
+  run_on_present(CuboidSum{call.stencil(options.window), 1}, call);
 }
 
 }  // namespace tamis::volume

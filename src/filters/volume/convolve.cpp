@@ -2,6 +2,7 @@
 #include "core/volume/call.hpp"
 #include "core/volume/job.hpp"
 #include "filters/kernels.hpp"
+#include "filters/missing/sums.hpp"
 #include "filters/volume/derivative.hpp"
 #include "tamis/volume/linear.hpp"
 
@@ -12,14 +13,16 @@ using namespace detail;
 
 void full(const char* function, Flip flip, const ConstView& src, const View& dst, const Kernel& kernel,
           const ConvolveOptions& options, const Execution& execution) {
-  VolumeStencilCall call(function, src, dst, options, {.result = mean_type(src.front.type)}, execution);
+  VolumeStencilCall call(function, src, dst, options, {.result = mean_type(src.front.type), .allows_ignore = true},
+                         execution);
   const Cells weights = check_kernel(call, "kernel", kernel, flip);
-  run_in_one_pass(OnVolumes<Correlation>{call.stencil(kernel.size(), flip), {{}, weights, {}, kernel.divisor()}}, call);
+  run_on_present(OnVolumes<Correlation>{call.stencil(kernel.size(), flip), {{}, weights, {}, kernel.divisor()}}, call);
 }
 
 void separable(const char* function, Flip flip, const ConstView& src, const View& dst,
                const PerAxis<const tamis::Kernel*>& along, const ConvolveOptions& options, const Execution& execution) {
-  VolumeStencilCall call(function, src, dst, options, {.result = mean_type(src.front.type)}, execution);
+  VolumeStencilCall call(function, src, dst, options, {.result = mean_type(src.front.type), .allows_ignore = true},
+                         execution);
   const auto factor = [&](const char* argument, const tamis::Kernel& kernel) {
     const Kernel one_slice = Kernel({kernel.weights(), 1}).divided_by(kernel.divisor());
     return as_row(call, argument, check_kernel(call, argument, one_slice, flip));
@@ -28,7 +31,7 @@ void separable(const char* function, Flip flip, const ConstView& src, const View
   const Int128 divisor = Int128{along.x->divisor()} * along.y->divisor() * along.z->divisor();
   call.check_number("the product of the divisors", static_cast<double>(divisor), {-0x1p62, 0x1p62});
   const VolumeStencil stencil = call.stencil({factors.x.width, factors.y.width, factors.z.width}, flip);
-  run(SeparableCorrelation{stencil, factors, static_cast<std::int64_t>(divisor)}, call);
+  run_on_present(SeparableCorrelation{stencil, factors, static_cast<std::int64_t>(divisor)}, call);
 }
 
 void derivative(const char* function, Derivative kernel, const ConstView& src, const View& dst, Axis axis,
@@ -37,7 +40,7 @@ void derivative(const char* function, Derivative kernel, const ConstView& src, c
     refuse(ErrorCode::bad_value, function, "axis is ", static_cast<int>(axis), "; it must be x, y or z");
   VolumeStencilCall call(function, src, dst, options, {.result = signed_type(src.front.type)}, execution);
   const DerivativeFactors<std::int32_t> factors(kernel);
-  run(factors.job(call.stencil(factors.window()), axis), call);
+  run_on_present(factors.job(call.stencil(factors.window()), axis), call);
 }
 
 }  // namespace
@@ -79,7 +82,7 @@ void laplace(ConstView src, View dst, const ConvolveOptions& options, const Exec
   static constexpr std::int32_t weights[3][3][3] = {
       {{0, 0, 0}, {0, 1, 0}, {0, 0, 0}}, {{0, 1, 0}, {1, -6, 1}, {0, 1, 0}}, {{0, 0, 0}, {0, 1, 0}, {0, 0, 0}}};
   VolumeStencilCall call("laplace", src, dst, options, {.result = signed_type(src.front.type)}, execution);
-  run_in_one_pass(OnVolumes<Correlation>{call.stencil({3, 3, 3}), {{}, Cells::dense(weights, Type::i32, 3, 9)}}, call);
+  run_on_present(OnVolumes<Correlation>{call.stencil({3, 3, 3}), {{}, Cells::dense(weights, Type::i32, 3, 9)}}, call);
 }
 
 }  // namespace tamis::volume

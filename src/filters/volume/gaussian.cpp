@@ -1,6 +1,7 @@
 // The Gaussian, and the filters that are made from it.
 #include "core/volume/chain.hpp"
 #include "filters/bell.hpp"
+#include "filters/missing/sums.hpp"
 #include "filters/volume/separable.hpp"
 #include "tamis/volume/linear.hpp"
 
@@ -40,10 +41,13 @@ class VolumeBlur {
 }  // namespace
 
 void gaussian(ConstView src, View dst, const GaussianOptions& options, const Execution& execution) {
-  const Type result = options.order == PerAxis<int>{0} ? mean_type(src.front.type) : real_type(src.front.type);
-  VolumeStencilCall call("gaussian", src, dst, options, {result}, execution);
+  const bool differentiates = options.order != PerAxis<int>{0};
+  const Type result = differentiates ? real_type(src.front.type) : mean_type(src.front.type);
+  VolumeStencilCall call("gaussian", src, dst, options, {.result = result, .allows_ignore = !differentiates},
+                         execution);
   const VolumeBlur blur(call, options.sigma, options.order, options.window);
-  run(blur.job, call);
+  if (!differentiates) return run_on_present(blur.job, call);
+  run_on_whole_windows(blur.job.stencil, call, [&] { run(blur.job, call); });
 }
 
 void gaussian_laplace(ConstView src, View dst, const GaussianLaplaceOptions& options, const Execution& execution) {
@@ -51,13 +55,15 @@ void gaussian_laplace(ConstView src, View dst, const GaussianLaplaceOptions& opt
   const VolumeBlur xx(call, options.sigma, {2, 0, 0}, options.window);
   const VolumeBlur yy(call, options.sigma, {0, 2, 0}, options.window);
   const VolumeBlur zz(call, options.sigma, {0, 0, 2}, options.window);
-  for_each_band(call, xx.job.stencil, {xx.job.unrounded_type(), 2}, [&](const VolumeBand& band, auto sums) {
+  const auto add_up = [&](const VolumeBand& band, auto sums) {
     SeparableCorrelation second = band.of(yy.job);
     second.stencil.write_to(sums[1]);
     run_into(sums[0], band.of(zz.job), call);
     run(with(second, Epilogue::plus, sums[0]), call);
     run(with(band.of(xx.job), Epilogue::plus, sums[1]), call);
-  });
+  };
+  run_on_whole_windows(xx.job.stencil, call,
+                       [&] { for_each_band(call, xx.job.stencil, {xx.job.unrounded_type(), 2}, add_up); });
 }
 
 void difference_of_gaussians(ConstView src, View dst, const DifferenceOfGaussiansOptions& options,
@@ -70,7 +76,7 @@ void difference_of_gaussians(ConstView src, View dst, const DifferenceOfGaussian
   const VolumeBlur wide(call, high, 0, {}, "high_sigma");
   for (const auto axis : {&PerAxis<double>::x, &PerAxis<double>::y, &PerAxis<double>::z})
     check_sigma_order(call, low.*axis, high.*axis);
-  run_both(narrow.job, Epilogue::minus, wide.job, call);
+  run_on_whole_windows(wide.job.stencil, call, [&] { run_both(narrow.job, Epilogue::minus, wide.job, call); });
 }
 
 void unsharp(ConstView src, View dst, const UnsharpOptions& options, const Execution& execution) {
@@ -81,7 +87,8 @@ void unsharp(ConstView src, View dst, const UnsharpOptions& options, const Execu
   const auto sharpen = [&](const auto& original) {
     return Epilogue::sharpen(original, options.amount, options.threshold);
   };
-  run(with(blur.job, sharpen, call.src_under_dst()), call);
+  const SeparableCorrelation job = with(blur.job, sharpen, call.src_under_dst());
+  run_on_whole_windows(job.stencil, call, [&] { run(job, call); });
 }
 
 }  // namespace tamis::volume

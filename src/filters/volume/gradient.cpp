@@ -1,5 +1,6 @@
 #include "core/volume/chain.hpp"
 #include "filters/kernels.hpp"
+#include "filters/missing/sums.hpp"
 #include "filters/volume/derivative.hpp"
 #include "ops/magnitude/op.hpp"
 #include "tamis/volume/linear.hpp"
@@ -67,8 +68,12 @@ void gradient(ConstView src, const GradientOutputs& outputs, const GradientOptio
         run(whole_factors.job(into(*views[i]), static_cast<Axis>(i)), call);
     }
   };
-  call.rehearse(each_output);
-  each_output();
+  std::array<View, 4> wanted;
+  std::ranges::transform(views, wanted.begin(), [](const auto& view) { return view.value_or(View{}); });
+  run_on_whole_windows(stencil, wanted, 0, options.missing, call, [&] {
+    call.rehearse(each_output);
+    each_output();
+  });
 }
 
 }  // namespace tamis::volume

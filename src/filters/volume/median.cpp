@@ -1,5 +1,6 @@
 #include "core/volume/call.hpp"
 #include "core/volume/job.hpp"
+#include "filters/missing/ranks.hpp"
 #include "filters/ranking.hpp"
 #include "tamis/volume/order.hpp"
 
@@ -11,9 +12,10 @@ using Kind = Statistic::Kind;
 
 void select(const char* function, Statistic statistic, const ConstView& src, const View& dst,
             const RankOptions& options, const Execution& execution) {
-  VolumeStencilCall call(function, src, dst, options, {.result = src.front.type, .only_that_type = true}, execution);
+  VolumeStencilCall call(function, src, dst, options,
+                         {.result = src.front.type, .only_that_type = true, .allows_ignore = true}, execution);
   const Ranking job = checked_ranking(call, options.window, statistic);
-  run_in_one_pass(OnVolumes<Ranking>{call.stencil(options.window.size()), job}, call);
+  run_on_present(OnVolumes<Ranking>{call.stencil(options.window.size()), job}, call);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 
 #include <bit>
 
+#include "core/absence.hpp"
 #include "core/method.hpp"
 #include "core/result_types.hpp"
 #include "core/stencil.hpp"
@@ -26,5 +27,9 @@ template <>
 Methods<BoxSum> cpu_methods();
 template <>
 Methods<BoxSum> cuda_methods();
+template <>
+Methods<OfPresent<BoxSum>> cpu_methods();
+template <>
+Methods<OfPresent<BoxSum>> cuda_methods();
 
 }  // namespace tamis::detail

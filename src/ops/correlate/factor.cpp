@@ -44,13 +44,13 @@ std::optional<Factors> factor(const Correlation& job) {
 
 }  // namespace
 
-void run_as_factors_if_any(const Correlation& job, Call& call) {
+void with_factors_if_any(const Correlation& job, const std::function<void(const Correlation&)>& use) {
   const Cells& weights = job.weights;
   const auto factors = !job.stencil.empty() && !weights.on_gpu && worth_factoring(weights) ? factor(job) : std::nullopt;
-  if (!factors) return run(job, call);
+  if (!factors) return use(job);
   const Kernel along_x({weights.width, 1}, factors->along_x);
   const Kernel along_y({weights.height, 1}, factors->along_y);
-  run(with_factors(job, Cells::of(along_x.weights()), Cells::of(along_y.weights())), call);
+  use(with_factors(job, Cells::of(along_x.weights()), Cells::of(along_y.weights())));
 }
 
 }  // namespace tamis::detail

@@ -62,7 +62,8 @@ inline Correlation with_factors(const Correlation& job, const Cells& along_x, co
   return {job.stencil, along_x, along_y, job.exact() ? job.divisor : 1, job.tolerance};
 }
 
-/// Runs a job whose kernel is not given as factors, but as a separable one if the host can see that it has them.
-void run_as_factors_if_any(const Correlation& job, Call& call);
+/// Calls `use` with a job whose kernel is not given as factors: as a separable one, if the host can see that it has
+/// them.
+void with_factors_if_any(const Correlation& job, const std::function<void(const Correlation&)>& use);
 
 }  // namespace tamis::detail

@@ -1,6 +1,7 @@
 // Weighted sums.
 #pragma once
 
+#include "core/absence.hpp"
 #include "core/method.hpp"
 #include "core/result_types.hpp"
 #include "core/stencil.hpp"
@@ -31,5 +32,9 @@ template <>
 Methods<Correlation> cpu_methods();
 template <>
 Methods<Correlation> cuda_methods();
+template <>
+Methods<OfPresent<Correlation>> cpu_methods();
+template <>
+Methods<OfPresent<Correlation>> cuda_methods();
 
 }  // namespace tamis::detail

@@ -11,9 +11,10 @@ struct CorrelateTuning {
   UpTo<Load> most_for_small_image[3];  ///< By the number of weights.
 
   BySampleSize<TileSize> unrolled_tile;
-  UpTo<TileSize> direct_tile[3];  ///< This and the next two go by the window's height.
+  UpTo<TileSize> direct_tile[3];  ///< This and the next three go by the window's height.
   UpTo<BySampleSize<TileSize>> separable_tile[4];
   UpTo<BySampleSize<TileSize>> tensor_tile[2];
+  UpTo<TileSize> present_separable_tile[3];
   /// Behind a gate that is nearly always closed, what counts is how few blocks start.
   TileSize gated_direct_tile;
   TileSize ring_tile;
@@ -63,6 +64,7 @@ inline constexpr Measured<CorrelateTuning> correlate_tunings[] = {
                          {48, {{128, 64, 256}, {128, 64, 256}, {128, 64, 256}, {64, 48, 192}}},
                          {any_size, {{64, 128, 256}, {64, 128, 256}, {64, 128, 256}}}},
       .tensor_tile = {{16, {{128, 64, 128}, {128, 64, 128}}}, {any_size, {{256, 64, 256}, {128, 64, 256}}}},
+      .present_separable_tile = {{17, {128, 32, 288}}, {33, {128, 32, 320}}, {any_size, {128, 48, 384}}},
       .gated_direct_tile = {256, 128, 384},
       .ring_tile = {64, 32, 128},
       .least_side_for_all_axes = 24,

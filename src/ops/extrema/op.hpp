@@ -1,6 +1,7 @@
 // Minima and maxima under a mask.
 #pragma once
 
+#include "core/absence.hpp"
 #include "core/method.hpp"
 #include "core/stencil.hpp"
 
@@ -14,10 +15,12 @@ struct Extremum {
   Cells mask = {};     ///< Absent for a full rectangle.
   Cells heights = {};  ///< Absent for a flat mask.
   int height_sign = 1;
+  MissingTest missing = {};  ///< Only for a flat mask, and its `value` must be exact. Such samples do not count.
 
   [[nodiscard]] Type unrounded_type() const { return stencil.src.type; }
   /// The result for a window in which no cell counts.
   [[nodiscard]] TAMIS_HD double identity() const {
+    if (missing) return missing.value;
     return maximum ? limits_of(stencil.src.type).low : limits_of(stencil.src.type).high;
   }
 };

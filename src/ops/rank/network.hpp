@@ -46,16 +46,19 @@ struct NetworkShape {
 inline constexpr std::array<NetworkShape, 10> median_network_shapes{
     {{2, 4, 4}, {3, 4, 4}, {4, 4, 2}, {5, 4, 2}, {6, 4, 2}, {7, 4, 2}, {8, 4, 2}, {9, 4, 2}, {10, 4, 2}, {11, 4, 2}}};
 inline constexpr std::array<NetworkShape, 2> cube_network_shapes{{{3, 4, 2, 3}, {5, 4, 2, 5}}};
+inline constexpr std::array<int, 4> half_network_sides{3, 5, 7, 9};
 inline constexpr std::array<int, 4> sorting_network_sizes{9, 16, 27, 33};
 
 class NetworkBuilder {
  public:
   /// Output (x, y) is the median of the inputs from (x, y) to (x + side - 1, y + side - 1), in all slices.
-  static Network medians(NetworkShape shape) {
+  static Network medians(NetworkShape shape) { return NetworkBuilder().of_windows(shape); }
+
+  /// The same windows' values in order, up to the median. With n of those, output (x n + i, y) is the i-th least.
+  static Network lower_halves(NetworkShape shape) {
     NetworkBuilder builder;
-    builder.window_ = {shape.side, shape.side, shape.depth};
-    builder.select({{}, {shape.tile_width, shape.tile_height, 1}}, {}, {}, 0);
-    return builder.without_dead_nodes();
+    builder.keeps_lower_half_ = true;
+    return builder.of_windows(shape);
   }
 
   /// Output (i, 0) is the i-th least of the inputs (0, 0) to (count - 1, 0).
@@ -93,6 +96,12 @@ class NetworkBuilder {
     }
     auto operator<=>(const Area&) const = default;
   };
+
+  Network of_windows(NetworkShape shape) {
+    window_ = {shape.side, shape.side, shape.depth};
+    select({{}, {shape.tile_width, shape.tile_height, 1}}, {}, {}, 0);
+    return without_dead_nodes();
+  }
 
   int node(Op op, int a, int b) {
     if (op != Op::load && a > b) std::swap(a, b);
@@ -164,11 +173,16 @@ class NetworkBuilder {
     const int count = Area{{}, window_}.size();
     const int low = (count - 1) / 2;
     const int high = count / 2;
-    const int too_low = std::max(low - (count - core.size()) - dropped, 0);
+    const int too_low = keeps_lower_half_ ? 0 : std::max(low - (count - core.size()) - dropped, 0);
     list.resize(std::min<std::size_t>(list.size(), high - dropped + 1));
     list.erase(list.begin(), list.begin() + too_low);
     dropped += too_low;
 
+    if (tile.size() == 1 && keeps_lower_half_) {
+      for (int i = 0; i <= high; ++i)
+        network_.outputs.push_back({tile.begin[0] * (high + 1) + i, tile.begin[1], list[i], list[i]});
+      return;
+    }
     if (tile.size() == 1)
       return network_.outputs.push_back({tile.begin[0], tile.begin[1], list[low - dropped], list[high - dropped]});
     for (const Area& half : tile.cut(tile.longest(), tile.side(tile.longest()) / 2)) select(half, core, list, dropped);
@@ -194,6 +208,7 @@ class NetworkBuilder {
   }
 
   PerAxis window_ = {1, 1, 1};
+  bool keeps_lower_half_ = false;
   Network network_;
   std::map<std::tuple<Op, int, int>, int> known_;
   std::map<Area, List> sorted_;

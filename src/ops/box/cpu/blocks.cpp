@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "cpu/convert.hpp"
+#include "cpu/present.hpp"
 #include "cpu/quotient.hpp"
 #include "cpu/window.hpp"
 #include "ops/box/cpu/methods.hpp"
@@ -44,6 +45,28 @@ bool box_by_blocks(const BoxSum& job, Call& call) {
     window.run(
         tile, [&](std::int64_t j, std::byte* lanes) { read_lanes(division, reader, j, lanes); },
         [&](std::int64_t y, std::byte* sums) { division.write(sums, writer, y); });
+  });
+}
+
+bool box_of_present(const OfPresent<BoxSum>& job, Call& call) {
+  const Stencil& stencil = job.stencil;
+  const Division division = division_for(job);
+  PresentSums sums{stencil,
+                   job.absence,
+                   job.gain,
+                   division.sums == Type::u16 ? Type::i32 : division.sums,
+                   division.largest_sum,
+                   division.scale};
+  const int count_bits = std::bit_width(static_cast<std::uint64_t>(stencil.window.area()));
+  if (sums.lanes == Type::i32 && std::ldexp(division.largest_sum + 1, count_bits) < 0x1p31)
+    sums.count_bits = count_bits;
+  const WindowReduction window(stencil, {}, Reduction::sum, sums.lanes, sums.digits());
+  return for_each_tile_if_room(call, stencil, window.tiling(), [&](const ThreadTile& tile) {
+    const RowReader reader(stencil, tile);
+    const RowWriter writer(stencil, tile);
+    window.run(
+        tile, [&](std::int64_t j, std::byte* lanes) { sums.read(reader, j, lanes); },
+        [&](std::int64_t y, std::byte* row) { sums.write(row, writer, y); });
   });
 }
 

@@ -2,6 +2,7 @@
 #include "ops/box/cpu/methods.hpp"
 
 #include "cpu/fold.hpp"
+#include "cpu/present.hpp"
 #include "cpu/simd.hpp"
 
 namespace tamis::detail {
@@ -9,6 +10,10 @@ namespace cpu {
 namespace {
 
 Fit fit_blocks(const BoxSum& /*job*/, const Call& /*call*/) { return fit_if(has_simd()); }
+
+Fit fit_present(const OfPresent<BoxSum>& job, const Call& /*call*/) {
+  return fit_if(has_simd() && can_sum_present(job.stencil));
+}
 
 }  // namespace
 }  // namespace cpu
@@ -21,6 +26,12 @@ Methods<BoxSum> cpu_methods() {
       {"blocks", fit_blocks, box_by_blocks},
       {"general", nullptr, box_general},
   };
+  return methods;
+}
+
+template <>
+Methods<OfPresent<BoxSum>> cpu_methods() {
+  static constexpr Method<OfPresent<BoxSum>> methods[] = {{"present", cpu::fit_present, cpu::box_of_present}};
   return methods;
 }
 

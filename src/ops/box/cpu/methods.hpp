@@ -6,6 +6,7 @@
 namespace tamis::detail::cpu {
 
 bool box_by_blocks(const BoxSum& job, Call& call);
+bool box_of_present(const OfPresent<BoxSum>& job, Call& call);
 bool box_general(const BoxSum& job, Call& call);
 
 }  // namespace tamis::detail::cpu

@@ -97,4 +97,10 @@ Methods<BoxSum> cuda_methods() {
   return methods;
 }
 
+template <>
+Methods<OfPresent<BoxSum>> cuda_methods() {
+  static constexpr Method<OfPresent<BoxSum>> methods[] = {{"present", nullptr, gpu::box_of_present}};
+  return methods;
+}
+
 }  // namespace tamis::detail

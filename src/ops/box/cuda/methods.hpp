@@ -29,6 +29,7 @@ bool box_small_image(const BoxSum& job, Call& call);
 bool box_fused(const BoxSum& job, Call& call);
 bool box_running(const BoxSum& job, Call& call);
 bool box_in_two_passes(const BoxSum& job, Call& call);
+bool box_of_present(const OfPresent<BoxSum>& job, Call& call);
 bool box_general(const BoxSum& job, Call& call);
 
 }  // namespace tamis::detail::gpu

@@ -2,6 +2,7 @@
 #include "ops/correlate/cpu/methods.hpp"
 
 #include "cpu/fold.hpp"
+#include "cpu/present.hpp"
 #include "cpu/simd.hpp"
 #include "ops/correlate/cpu/tuning.hpp"
 
@@ -18,6 +19,10 @@ Fit fit_fft(const Correlation& job, const Call& call) {
 
 Fit fit_taps(const Correlation& /*job*/, const Call& /*call*/) { return fit_if(has_simd()); }
 
+Fit fit_present(const OfPresent<Correlation>& job, const Call& /*call*/) {
+  return fit_if(has_simd() && can_sum_present(job.stencil));
+}
+
 }  // namespace
 }  // namespace cpu
 
@@ -30,6 +35,12 @@ Methods<Correlation> cpu_methods() {
       {"taps", fit_taps, correlate_taps, with_volumes},
       {"general", nullptr, correlate_general, with_volumes},
   };
+  return methods;
+}
+
+template <>
+Methods<OfPresent<Correlation>> cpu_methods() {
+  static constexpr Method<OfPresent<Correlation>> methods[] = {{"present", cpu::fit_present, cpu::correlate_present}};
   return methods;
 }
 

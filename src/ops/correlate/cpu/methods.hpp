@@ -15,6 +15,7 @@ std::optional<double> taps_as_slow_as_fft(const Correlation& job, const Call& ca
 
 bool correlate_by_fft(const Correlation& job, Call& call);
 bool correlate_taps(const Correlation& job, Call& call);
+bool correlate_present(const OfPresent<Correlation>& job, Call& call);
 bool correlate_general(const Correlation& job, Call& call);
 
 }  // namespace tamis::detail::cpu

@@ -6,6 +6,7 @@
 
 #include "core/rounding.hpp"
 #include "cpu/convert.hpp"
+#include "cpu/present.hpp"
 #include "cpu/quotient.hpp"
 #include "ops/correlate/cpu/kernels.hpp"
 #include "ops/correlate/cpu/methods.hpp"
@@ -62,6 +63,17 @@ bool fits_fractions(const Correlation& job) {
          error_in_fractions(job.weights) + error_in_fractions(job.along_y) + taps % 2 / 2.0 < 7.9;
 }
 
+/// For samples that `fits_f32`.
+Arithmetic floats_for(const Correlation& job) {
+  // Well inside the range of f32, even over the divisor.
+  const auto is_moderate = [](double weight) {
+    return weight == 0 || (std::abs(weight) > 0x1p-60 && std::abs(weight) < 0x1p60);
+  };
+  const bool floats =
+      fits_f32(job.stencil.result) && all_weights(job.weights, is_moderate) && all_weights(job.along_y, is_moderate);
+  return floats ? Arithmetic::f32 : Arithmetic::f64;
+}
+
 Arithmetic arithmetic_for(const Correlation& job) {
   if (!fits_f32(job.stencil.src.type)) return Arithmetic::f64;
   if (job.exact()) {
@@ -72,13 +84,7 @@ Arithmetic arithmetic_for(const Correlation& job) {
     return from_bytes_to_i16 && job.divisor == 1 && largest_sum(job) <= INT16_MAX ? Arithmetic::i16 : Arithmetic::pairs;
   }
   if (fits_fractions(job)) return Arithmetic::fractions;
-  // Well inside the range of f32, even over the divisor.
-  const auto is_moderate = [](double weight) {
-    return weight == 0 || (std::abs(weight) > 0x1p-60 && std::abs(weight) < 0x1p60);
-  };
-  const bool floats =
-      fits_f32(job.stencil.result) && all_weights(job.weights, is_moderate) && all_weights(job.along_y, is_moderate);
-  return floats ? Arithmetic::f32 : Arithmetic::f64;
+  return floats_for(job);
 }
 
 Type lanes_of(Arithmetic arithmetic) {
@@ -108,7 +114,7 @@ Taps taps_of(const Cells& weights, double divisor, Arithmetic arithmetic, const 
 
 class Plan {
  public:
-  Plan(const Correlation& job, Arithmetic arithmetic, const Division& division);
+  Plan(const Correlation& job, Arithmetic arithmetic, const Division& division, const PresentSums* present = nullptr);
   void run(const ThreadTile& tile) const;
 
   ThreadTiling tiling;
@@ -119,10 +125,11 @@ class Plan {
   Taps along_x_;  // Before the ring, if the kernel is separable.
   Taps ring_;
   Division division_;
+  const PresentSums* present_;  // If set, it reads and writes the rows.
 };
 
-Plan::Plan(const Correlation& job, Arithmetic arithmetic, const Division& division)
-    : stencil_(job.stencil), arithmetic_(arithmetic), division_(division) {
+Plan::Plan(const Correlation& job, Arithmetic arithmetic, const Division& division, const PresentSums* present)
+    : stencil_(job.stencil), arithmetic_(arithmetic), division_(division), present_(present) {
   const int digits = division.digits;
   tiling = ring_tiling(stencil_, stencil_.window.height + 5, digits * size_of(division.sums),
                        digits * (1 + job.weight_count() / 12.0));
@@ -160,7 +167,9 @@ void Plan::run(const ThreadTile& tile) const {
   const auto load = [&](std::int64_t j) {
     std::byte* slot = ring.cyclic(j);
     std::byte* row = separable ? converted[0] : slot;
-    if (arithmetic_ == Arithmetic::pairs) {
+    if (present_ != nullptr) {
+      present_->read(reader, j, row);
+    } else if (arithmetic_ == Arithmetic::pairs) {
       reader.read(j, raw[0]);
       make_pairs(reader.type(), raw[0], stencil_.src.channels, row, reader.samples());
     } else if (arithmetic_ == Arithmetic::fractions) {
@@ -180,7 +189,8 @@ void Plan::run(const ThreadTile& tile) const {
     const std::int64_t top = y * reader.step();
     while (loaded < top + kept) load(loaded++);
     over_ring(ring_, &in[top % kept], out.data(), count);
-    for (int r = 0; r < rows && y + r < tile.height; ++r) division_.write(out[r], writer, y + r);
+    for (int r = 0; r < rows && y + r < tile.height; ++r)
+      present_ != nullptr ? present_->write(out[r], writer, y + r) : division_.write(out[r], writer, y + r);
   }
 }
 
@@ -194,6 +204,15 @@ bool correlate_taps(const Correlation& job, Call& call) {
       stays_in_range(job)};
   if (!division.choose_digits(stencil.src.type)) return false;
   const Plan plan(job, arithmetic, division);
+  return for_each_tile_if_room(call, job.stencil, plan.tiling, [&](const ThreadTile& tile) { plan.run(tile); });
+}
+
+bool correlate_present(const OfPresent<Correlation>& job, Call& call) {
+  const double most = job.exact() ? largest_sum(job) : 0;
+  const Arithmetic arithmetic = fits_f32(job.stencil.src.type) && most < 0x1p24 ? floats_for(job) : Arithmetic::f64;
+  const PresentSums sums{job.stencil, job.absence, job.gain, lanes_of(arithmetic), most};
+  const Plan plan(job, arithmetic,
+                  {.sums = sums.lanes, .divisor = job.exact() ? 1 : job.divisor, .digits = sums.digits()}, &sums);
   return for_each_tile_if_room(call, job.stencil, plan.tiling, [&](const ThreadTile& tile) { plan.run(tile); });
 }
 

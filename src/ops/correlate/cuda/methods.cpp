@@ -134,6 +134,12 @@ bool halves(const Correlation& job, Call& call) {
   return true;
 }
 
+Fit fit_present(const OfPresent<Correlation>& job, const Call& call) {
+  const auto [width, height] = job.stencil.window;
+  const int most = for_card(correlate_tunings, call.card()).most_fused_side;
+  return fit_if(true, !job.separable() || std::max(width, height) <= most);
+}
+
 }  // namespace
 }  // namespace gpu
 
@@ -165,6 +171,12 @@ template <>
 Methods<SeparableCorrelation> cuda_methods() {
   static constexpr Method<SeparableCorrelation> methods[] = {
       {"all_axes", gpu::fit_all_axes, gpu::correlate_along_all_axes}};
+  return methods;
+}
+
+template <>
+Methods<OfPresent<Correlation>> cuda_methods() {
+  static constexpr Method<OfPresent<Correlation>> methods[] = {{"present", gpu::fit_present, gpu::correlate_present}};
   return methods;
 }
 

@@ -20,6 +20,7 @@ bool correlate_on_tensor_cores(const Correlation& job, Call& call, Gate gate);
 bool correlate_separably(const Correlation& job, Call& call);
 bool correlate_directly(const Correlation& job, Call& call, Gate gate);
 bool correlate_in_two_passes(const Correlation& job, Call& call);
+bool correlate_present(const OfPresent<Correlation>& job, Call& call);
 bool correlate_generally(const Correlation& job, Call& call, Gate gate);
 
 /// Queues `otherwise` for weights that have no factors, and a separable filter for those that do.

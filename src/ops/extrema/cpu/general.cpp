@@ -4,6 +4,7 @@
 #include "core/rounding.hpp"
 #include "cpu/row_reader.hpp"
 #include "cpu/row_writer.hpp"
+#include "ops/extrema/by_cells.hpp"
 #include "ops/extrema/cpu/methods.hpp"
 
 namespace tamis::detail::cpu {
@@ -70,15 +71,31 @@ void extremum_tile(const Extremum& job, const ThreadTile& tile) {
   }
 }
 
+template <class T>
+void extremum_of_present(const Extremum& job, const ThreadTile& tile) {
+  const int channels = job.stencil.src.channels;
+  const Depth depth = Depth::of(job.stencil);
+  const RowWriter writer(job.stencil, tile);
+  for (std::int64_t y = 0; y < tile.height; ++y) {
+    writer.for_each_sample(y, [&](std::int64_t i, void* address) {
+      const Place place{tile.x + i / channels, tile.y + y, tile.item, static_cast<int>(i % channels)};
+      *static_cast<T*>(address) = extremum_at<T>(job, depth, place);
+    });
+  }
+}
+
 }  // namespace
 
 bool extremum_general(const Extremum& job, Call& call) {
   const Size window = job.stencil.window;
-  const bool wide = is_wide_integer(job.stencil.src.type);
-  const ThreadTiling tiling{tile_width(job.stencil, 1024),
-                            10.0 + (job.mask || job.heights ? window.area() : window.width + window.height)};
-  for_each_tile(call, job.stencil, tiling,
-                [&](const ThreadTile& tile) { (wide ? extremum_tile<Int128> : extremum_tile<double>)(job, tile); });
+  const Type type = job.stencil.src.type;
+  const ThreadTiling tiling{
+      tile_width(job.stencil, 1024),
+      10.0 + (job.mask || job.heights || job.missing ? window.area() : window.width + window.height)};
+  const auto of_tile = job.missing             ? dispatch(type, []<class T>() { return extremum_of_present<T>; })
+                       : is_wide_integer(type) ? extremum_tile<Int128>
+                                               : extremum_tile<double>;
+  for_each_tile(call, job.stencil, tiling, [&](const ThreadTile& tile) { of_tile(job, tile); });
   return true;
 }
 

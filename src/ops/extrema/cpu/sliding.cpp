@@ -11,15 +11,16 @@ bool extremum_by_sliding(const Extremum& job, Call& call) {
   const Type type = job.stencil.src.type;
   const WindowReduction window(job.stencil, job.mask, job.maximum ? Reduction::maximum : Reduction::minimum,
                                key_type(type));
+  const KeyCode code(type, job.missing, job.maximum ? NanKey::greatest : NanKey::least);
   return for_each_tile_if_room(call, job.stencil, window.tiling(), [&](const ThreadTile& tile) {
     const RowReader reader(job.stencil, tile);
     const RowWriter writer(job.stencil, tile);
     const auto load = [&](std::int64_t j, std::byte* lanes) {
       reader.read(j, lanes);
-      to_keys(type, lanes, reader.samples(), job.maximum ? NanKey::greatest : NanKey::least);
+      code.to_keys(lanes, reader.samples());
     };
     window.run(tile, load, [&](std::int64_t y, std::byte* results) {
-      from_keys(type, results, writer.samples());
+      code.from_keys(results, writer.samples());
       writer.write(y, results);
     });
   });

@@ -71,6 +71,7 @@ struct Extrema {
 
 /// The job's identity, in every lane of a word.
 inline std::uint64_t identity_word(const Extremum& job) {
+  if (job.missing) return job.maximum ? 0 : UINT64_MAX;
   return dispatch(job.stencil.src.type, [&]<class T>() -> std::uint64_t {
     const T sample = to_sample<T>(job.identity());
     const std::uint64_t ones = UINT64_MAX / std::numeric_limits<Key<T>>::max();

@@ -2,6 +2,7 @@
 #include "cuda/cells.hpp"
 #include "cuda/epilogue.cuh"
 #include "cuda/passes.hpp"
+#include "ops/extrema/by_cells.hpp"
 #include "ops/extrema/cuda/methods.hpp"
 
 namespace tamis::detail::gpu {
@@ -10,13 +11,7 @@ namespace {
 template <class T>
 __global__ void extremum_of_samples(const __grid_constant__ Extremum job, const __grid_constant__ Depth depth) {
   for_each_output(job.stencil, [&](const Place& place) {
-    T result = to_sample<T>(job.identity());
-    for_each_cell<T>(job.stencil, depth, place, [&](int i, int j, T sample) {
-      if (!job.mask.is_set(i, j)) return;
-      if (job.heights) sample = raised(sample, job.height_sign * job.heights.number(i, j));
-      result = job.maximum ? extremum<true>(result, sample) : extremum<false>(result, sample);
-    });
-    write_output(job.stencil, place, [&](void* out) { *static_cast<T*>(out) = result; });
+    write_output(job.stencil, place, [&](void* out) { *static_cast<T*>(out) = extremum_at<T>(job, depth, place); });
   });
 }
 
@@ -36,8 +31,8 @@ bool extremum_general(const Extremum& host_job, Call& call) {
     return true;
   }
   in_two_passes(call, job.stencil, job.stencil.src.type, Between::upright, [&](const Passes& passes) {
-    start({passes.columns, job.maximum}, call);
-    start({passes.rows, job.maximum}, call);
+    start({.stencil = passes.columns, .maximum = job.maximum, .missing = job.missing}, call);
+    start({.stencil = passes.rows, .maximum = job.maximum, .missing = job.missing}, call);
   });
   return true;
 }

@@ -23,7 +23,7 @@ Stencil less_difference(Stencil stencil) {
 std::int64_t steps_for(const Extremum& job) { return 20 + 4 * job.mask.width + 3 * job.heights.count(); }
 
 Fit fit_strips(const Extremum& job, const Call& call) {
-  return fit_if(!job.mask && !job.heights && strips::take(less_difference(job.stencil)),
+  return fit_if(!job.mask && !job.heights && !job.missing && strips::take(less_difference(job.stencil)),
                 strips::are_sooner(job.stencil, call, tuning(call).strips));
 }
 
@@ -32,7 +32,8 @@ Fit fit_small_image(const Extremum& job, const Call& call) {
   const std::int64_t steps = job.mask.on_gpu ? limits.most_steps_for_gpu_mask : limits.most_steps_for_host_mask;
   const Load most = job.mask ? steps / (job.mask.count() + limits.small_image_overhead)
                              : look_up(limits.most_for_small_image, longer_side(job));
-  return fit_if(!job.heights && small_tiles::take(less_difference(job.stencil)), has_at_most(job.stencil, call, most));
+  return fit_if(!job.heights && !job.missing && small_tiles::take(less_difference(job.stencil)),
+                has_at_most(job.stencil, call, most));
 }
 
 bool prefers_fused(const Extremum& job, const Call& call) {

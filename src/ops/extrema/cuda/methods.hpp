@@ -1,7 +1,7 @@
 // The GPU's methods for minima and maxima. Each is a `Method::run`, and methods.cpp chooses among them.
 #pragma once
 
-#include "cuda/lane_types.hpp"
+#include "cuda/missing_keys.hpp"
 #include "cuda/runtime.hpp"
 #include "ops/extrema/op.hpp"
 
@@ -21,6 +21,7 @@ bool extremum_in_two_passes(const Extremum& job, Call& call, Gate gate);
 bool extremum_by_runs(const Extremum& job, Call& call, bool (*if_full)(const Extremum&, Call&, Gate));
 
 inline Lanes lanes_for(const Extremum& job) {
+  if (job.missing) return lanes_with_missing(job.stencil.src.type, job.missing, job.maximum);
   const Type lane = order_lane(job.stencil.src.type);
   return {lane, lane, job.maximum};
 }

@@ -121,7 +121,7 @@ bool extremum_in_ring(const Extremum& job, Call& call) {
   const auto start = [&](auto kernel) {
     launch_tiles(call, kernel, plan->tiling, plan->ring, mask, list_offset, identity_word(job));
   };
-  if (job.stencil.src.type == Type::boolean)
+  if (job.stencil.src.type == Type::boolean && !job.missing)
     start(job.maximum ? extremum_of_ring<Bools<true>> : extremum_of_ring<Bools<false>>);
   else
     dispatch_extremum<std::uint32_t, std::uint64_t>(

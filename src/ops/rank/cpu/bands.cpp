@@ -41,9 +41,8 @@ void select_in_bands(const Ranking& job, const ThreadTile& tile, int band_height
   const RowReader reader(job.stencil, tile);
   const RowWriter writer(job.stencil, tile);
   const Type type = reader.type();
-  const Ranks ranks = job.statistic.ranks(job.count);
   const std::vector<Point> cells = set_cells(job);
-  const bool means = ranks.low != ranks.high;
+  const bool means = job.takes_a_mean();
   const std::int64_t step = reader.step();
   const std::int64_t kept = job.stencil.window.height + (band_height - 1) * step;
   const Rows ring(kept, reader.bytes());
@@ -61,7 +60,7 @@ void select_in_bands(const Ranking& job, const ThreadTile& tile, int band_height
       if (to_keys(type, row, reader.samples(), NanKey::greatest)) last_nan = loaded;
     }
     for (std::int64_t j = 0; j < kept; ++j) rows[j] = ring.cyclic(y * step + j);
-    select(rows.data(), out.data(), writer.bytes());
+    select(y, rows.data(), out.data(), writer.bytes());
 
     for (int r = 0; r < band_height && y + r < tile.height; ++r) {
       if (last_nan >= (y + r) * step) mark_nans(job.stencil.src, cells, &rows[r * step], out[r], spare, writer.bytes());

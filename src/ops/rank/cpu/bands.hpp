@@ -13,9 +13,11 @@ namespace tamis::detail::cpu {
 
 std::vector<Point> set_cells(const Ranking& job);
 
-/// From the padded rows that a band's windows cover, writes `bytes` of each of its rows. `out` has the rows of the low
-/// rank and then those of the high one, which are unused if the ranks are equal. It may overrun every row.
-using SelectBand = std::function<void(const std::byte* const* in, std::byte* const* out, std::int64_t bytes)>;
+/// From the padded rows that the windows of the band at `y` cover, writes `bytes` of each of its rows. `out` has the
+/// rows of the low rank and then those of the high one, which are unused if the ranks are equal. It may overrun every
+/// row.
+using SelectBand =
+    std::function<void(std::int64_t y, const std::byte* const* in, std::byte* const* out, std::int64_t bytes)>;
 
 void select_in_bands(const Ranking& job, const ThreadTile& tile, int band_height, const SelectBand& select);
 

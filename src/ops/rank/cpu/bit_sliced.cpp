@@ -1,7 +1,8 @@
 // Any rank of any mask, one bit of the result at a time, as in cuda/bit_sliced.cu. A byte holds one bit of eight rows,
 // so a logic instruction works on eight times as many outputs as there are lanes.
 #include <algorithm>
-#include <functional>
+#include <bit>
+#include <optional>
 
 #include "core/depth.hpp"
 #include "cpu/buffer.hpp"
@@ -73,7 +74,8 @@ class BitSelector {
         sign_(limits_of(key_type(job.stencil.src.type)).low < 0 ? 0x80 : 0),
         count_(job.count),
         planes_(window_height_ * (bits + 1), samples_),
-        agrees_(1, std::int64_t{round_up(count_, 4)} * lanes) {
+        agrees_(1, std::int64_t{round_up(count_, 4)} * lanes),
+        ranks_(job.counts.empty() ? 0 : long_count_digits, samples_) {
     for (const Point cell : set_cells(job)) cells_.push_back(plane(cell.y, 0) + cell.x * job.stencil.src.channels);
     cells_.resize(round_up(count_, 4), cells_[0]);
   }
@@ -102,7 +104,30 @@ class BitSelector {
     }
   }
 
-  void select(int rank, std::byte* const* out, std::int64_t samples) const {
+  /// Slices the complements of the ranks of a band's outputs, of which there are so many `rows` from row `y` on.
+  void slice_ranks(TileRanks ranks, std::int64_t y, std::int64_t rows, std::int64_t samples) const {
+    ranks.channels = 1;  // All channels are one long row.
+    const int digits = std::bit_width(static_cast<unsigned>(count_));
+    uint8_t* __restrict bytes = agrees_.as<uint8_t>();  // Only as a buffer: its overrun is enough.
+    for (std::int64_t at = 0; at < samples; at += lanes) {
+      const std::int64_t count = std::min<std::int64_t>(lanes, samples - at);
+      for (int first = 0; first < long_count_digits; first += 8) {
+        V sliced[8];
+        for (V& one : sliced) one = hn::Zero(Tag());
+        for (std::int64_t row = 0; row < bit_rows && first < digits; ++row) {
+          for (std::int64_t i = 0; i < count; ++i) bytes[i] = ranks.at(at + i, y + std::min(row, rows - 1)) >> first;
+          V byte = hn::Load(Tag(), bytes);
+          HWY_UNROLL(8)
+          for (int b = 7; b >= 0; --b) shift_across(sliced[b], byte);
+        }
+        for (int b = 0; b < 8 && first + b < long_count_digits; ++b)
+          hn::Store(hn::Not(sliced[b]), Tag(), ranks_.as<uint8_t>(first + b) + at);
+      }
+    }
+  }
+
+  /// With no `rank`, each output has that which was sliced for it.
+  void select(std::optional<int> rank, std::byte* const* out, std::int64_t samples) const {
     for (std::int64_t at = 0; at < samples; at += lanes) {
       V result[bits];
       count_ < 1 << count_digits ? select_bits<count_digits>(rank, at, result)
@@ -155,13 +180,14 @@ class BitSelector {
   }
 
   template <int Digits>
-  HWY_INLINE void select_bits(int rank, std::int64_t at, V (&result)[bits]) const {
+  HWY_INLINE void select_bits(std::optional<int> rank, std::int64_t at, V (&result)[bits]) const {
     const auto all_if = [](bool set) HWY_ATTR { return hn::Set(Tag(), set ? 0xff : 0); };
     const auto padded = static_cast<int>(cells_.size());
     std::fill_n(agrees_.as<uint8_t>(), count_ * lanes, 0xff);
     Counters<Digits> to_pass{.overflowed =
                                  all_if(false)};  // As a complement, so that counting one more than it overflows.
-    for (int d = 0; d < Digits; ++d) to_pass.digits[d] = all_if((rank >> d & 1) == 0);
+    for (int d = 0; d < Digits; ++d)
+      to_pass.digits[d] = rank ? all_if((*rank >> d & 1) == 0) : hn::Load(Tag(), ranks_.as<uint8_t>(d) + at);
 
     V chosen = all_if(false);
     for (int bit = bits - 1; bit >= 0; --bit) {
@@ -193,21 +219,25 @@ class BitSelector {
   int count_;
   Rows planes_;
   Rows agrees_;  // For each cell, the outputs whose result so far it agrees with; none for padding.
+  Rows ranks_;   // A row for each binary digit.
   std::vector<const uint8_t*> cells_;  // In plane 0, padded to a multiple of four.
 };
 
 template <int Bytes>
-HWY_FLATTEN void select_band(const BitSelector<Bytes>& selector, Ranks ranks, const std::byte* const* in,
-                             std::byte* const* out, std::int64_t bytes) {
+HWY_FLATTEN void select_band(const BitSelector<Bytes>& selector, const Ranking& job, const ThreadTile& tile,
+                             std::int64_t y, const std::byte* const* in, std::byte* const* out, std::int64_t bytes) {
   selector.slice(in);
-  for (int rank = ranks.low; rank <= ranks.high; ++rank, out += bit_rows) selector.select(rank, out, bytes / Bytes);
+  const auto [low, high] = job.ranks(job.count);
+  for (int rank = low; rank <= high; ++rank, out += bit_rows) {
+    if (!job.counts.empty()) selector.slice_ranks(ranks_of(job, rank, tile), y, tile.height - y, bytes / Bytes);
+    selector.select(job.counts.empty() ? std::optional(rank) : std::nullopt, out, bytes / Bytes);
+  }
 }
 
 void bits_tile(const Ranking& job, const ThreadTile& tile) {
   dispatch_keys(key_type(job.stencil.src.type), [&]<class T>() {
     const BitSelector<sizeof(T)> selector(job, tile);
-    select_in_bands(job, tile, bit_rows,
-                    std::bind_front(select_band<sizeof(T)>, std::cref(selector), job.statistic.ranks(job.count)));
+    select_in_bands(job, tile, bit_rows, [&](auto... band) { select_band(selector, job, tile, band...); });
   });
 }
 

@@ -32,7 +32,7 @@ void rank_tile(const Ranking& job, const ThreadTile& tile) {
       if (is_nan(sample)) nan = sample;
       *key++ = to_key(sample);
     });
-    return is_nan(nan) ? nan : select<T>(keys, job.statistic.ranks(job.count), job.stencil.rounding);
+    return is_nan(nan) ? nan : select<T>(keys, job.ranks_at(place, job.count), job.stencil.rounding);
   };
   const RowWriter writer(stencil, tile);
   for (std::int64_t y = 0; y < tile.height; ++y) {

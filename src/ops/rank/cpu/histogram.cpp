@@ -87,8 +87,15 @@ class Histograms {
     }
   }
 
-  /// The value of this rank in each window of `width` columns.
-  void select(std::int64_t width, int rank, uint8_t* out) {
+  /// The value of its rank in each window of `width` columns, which are row `y` of the tile.
+  void select(std::int64_t width, TileRanks ranks, std::int64_t y, uint8_t* out) {
+    if (ranks.counts == nullptr) return select(width, [rank = ranks.rank](std::int64_t) { return rank; }, out);
+    select(width, [=](std::int64_t x) { return ranks.at(x, y); }, out);
+  }
+
+ private:
+  template <class RankAt>
+  void select(std::int64_t width, RankAt rank_at, uint8_t* out) {
     const Counts* const high = high_.data();
     const Counts* const lows = low_.data();
     const std::int64_t pitch = columns_ | 1;
@@ -99,6 +106,7 @@ class Histograms {
     for (std::int64_t x = 0; x < width; ++x) window.add(high[x]);
 
     for (std::int64_t x = 0, last = columns_ - width, step = channels_;; ++x) {
+      const int rank = rank_at(x);
       const int bin = window.find(rank);
       const Counts* const columns = lows + bin * pitch;
       Counts counts{};
@@ -117,7 +125,6 @@ class Histograms {
     }
   }
 
- private:
   Counts* low(int bin) { return &low_[bin * (columns_ | 1)]; }
 
   std::int64_t columns_;
@@ -129,7 +136,7 @@ class Histograms {
 void histogram_tile(const Ranking& job, const ThreadTile& tile) {
   const Stencil& stencil = job.stencil;
   const auto [width, height] = stencil.window;
-  const Ranks ranks = job.statistic.ranks(job.count);
+  const Ranks ranks = job.ranks(job.count);
   const RowReader reader(stencil, tile);
   const RowWriter writer(stencil, tile);
   const Rows ring(height + 1, reader.bytes());
@@ -145,8 +152,9 @@ void histogram_tile(const Ranking& job, const ThreadTile& tile) {
     for (int c = 0; c < stencil.channels; ++c) {
       j < height ? channels[c].add(row(j) + c) : channels[c].replace(row(j - height) + c, row(j) + c);
       if (j < height - 1) continue;
-      channels[c].select(width, ranks.low, low + c);
-      if (ranks.high != ranks.low) channels[c].select(width, ranks.high, high + c);
+      channels[c].select(width, ranks_of(job, ranks.low, tile, c), j - height + 1, low + c);
+      if (ranks.high != ranks.low)
+        channels[c].select(width, ranks_of(job, ranks.high, tile, c), j - height + 1, high + c);
     }
     if (j < height - 1) continue;
     from_keys(reader.type(), results[0], writer.samples());

@@ -40,6 +40,12 @@ Fit fit_histogram(const Ranking& job, const Call& /*call*/) {
 
 Fit fit_sorted_tile(const Ranking& /*job*/, const Call& /*call*/) { return fit_if(has_simd()); }
 
+Fit fit_present(const OfPresent<Ranking>& job, const Call& /*call*/) {
+  const std::int64_t side = job.stencil.window.width;
+  return fit_if(has_simd() && job.statistic.kind == Statistic::Kind::median && job.is_square_median() &&
+                side % 2 == 1 && side <= 7);
+}
+
 }  // namespace
 }  // namespace cpu
 
@@ -54,6 +60,12 @@ Methods<Ranking> cpu_methods() {
       {"sorted_tile", fit_sorted_tile, rank_by_sorted_tile},
       {"general", nullptr, rank_general, with_volumes},
   };
+  return methods;
+}
+
+template <>
+Methods<OfPresent<Ranking>> cpu_methods() {
+  static constexpr Method<OfPresent<Ranking>> methods[] = {{"present", cpu::fit_present, cpu::median_of_present}};
   return methods;
 }
 

@@ -1,6 +1,7 @@
 // The CPU's methods for order statistics. Each is a `Method::run`, and methods.cpp chooses among them.
 #pragma once
 
+#include "cpu/parallel.hpp"
 #include "ops/rank/op.hpp"
 
 namespace tamis::detail::cpu {
@@ -11,6 +12,12 @@ inline constexpr int bit_rows = 8;             ///< The rows that one byte of a 
 inline constexpr int count_digits = 10;        ///< Bit slices count cells in this many binary digits.
 inline constexpr int long_count_digits = 18;   ///< Or in this many, for the windows of volumes.
 
+/// `rank` is one of the job's `ranks`.
+inline TileRanks ranks_of(const Ranking& job, int rank, const ThreadTile& tile, int channel = 0) {
+  return TileRanks::of(rank, job.counts, {tile.x, tile.y, tile.item, channel});
+}
+
+bool median_of_present(const OfPresent<Ranking>& job, Call& call);
 bool rank_by_network(const Ranking& job, Call& call);
 bool rank_by_bit_slices(const Ranking& job, Call& call);
 bool rank_by_histograms(const Ranking& job, Call& call);

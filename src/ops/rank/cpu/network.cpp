@@ -50,16 +50,17 @@ void Plan::run(const ThreadTile& tile) const {
   const std::int64_t pixel = job_.stencil.src.pixel_bytes();
   if (unrolled_ != nullptr) {
     return select_in_bands(job_, tile, height_,
-                           [&](const std::byte* const* rows, std::byte* const* out, std::int64_t bytes) {
+                           [&](std::int64_t, const std::byte* const* rows, std::byte* const* out, std::int64_t bytes) {
                              unrolled_(rows, pixel, out, bytes);
                            });
   }
   const Rows slots(1, std::int64_t{program_->slots} * Program::slot_bytes);
   std::vector<const std::byte*> in(inputs_.size());
-  select_in_bands(job_, tile, height_, [&](const std::byte* const* rows, std::byte* const* out, std::int64_t bytes) {
-    std::ranges::transform(inputs_, in.begin(), [&](Point input) { return rows[input.y] + input.x * pixel; });
-    interpreter(lanes_)(*program_, in.data(), slots[0], out, bytes);
-  });
+  select_in_bands(
+      job_, tile, height_, [&](std::int64_t, const std::byte* const* rows, std::byte* const* out, std::int64_t bytes) {
+        std::ranges::transform(inputs_, in.begin(), [&](Point input) { return rows[input.y] + input.x * pixel; });
+        interpreter(lanes_)(*program_, in.data(), slots[0], out, bytes);
+      });
 }
 
 }  // namespace

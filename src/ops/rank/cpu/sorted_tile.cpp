@@ -104,7 +104,7 @@ void mark_nans(const Ranking& job, const ThreadTile& tile, const Rows& samples, 
 template <class T>
 void rank_tile(const Ranking& job, const ThreadTile& tile) {
   const int channels = job.stencil.src.channels;
-  const Ranks ranks = job.statistic.ranks(job.count);
+  const Ranks ranks = job.ranks(job.count);
   const RowReader reader(job.stencil, tile);
   const RowWriter writer(job.stencil, tile);
   const Size padded{tile.width + job.stencil.window.width - 1, reader.height()};
@@ -139,8 +139,8 @@ void rank_tile(const Ranking& job, const ThreadTile& tile) {
 
     const SortedTile sorted{tile.size(), padded.width, groups, xs, ys};
     const auto at = [&](std::int64_t place) { return from_key<T>(entries[place].key); };
-    find_places(sorted, window, ranks.low, low.data());
-    if (!high.empty()) find_places(sorted, window, ranks.high, high.data());
+    find_places(sorted, window, ranks_of(job, ranks.low, tile, channel), low.data());
+    if (!high.empty()) find_places(sorted, window, ranks_of(job, ranks.high, tile, channel), high.data());
     for (std::int64_t y = 0, i = 0; y < tile.height; ++y) {
       T* row = results.as<T>(y) + channel;
       for (std::int64_t x = 0; x < tile.width; ++x, ++i)

@@ -66,7 +66,7 @@ HWY_INLINE hn::Vec<decltype(d)> tally(const int16_t* groups, std::span<const int
   return total;
 }
 
-void find_places(const SortedTile& tile, const WindowCells& window, int rank, int32_t* places) {
+void find_places(const SortedTile& tile, const WindowCells& window, TileRanks ranks, int32_t* places) {
   const auto [width, height] = tile.outputs;
   // For each column of outputs: the group that held the latest result, and how many of the window's cells lie below it.
   std::vector<int16_t> pivots(round_up(width, lanes));
@@ -86,6 +86,7 @@ void find_places(const SortedTile& tile, const WindowCells& window, int rank, in
       count(left, y - 1, window.leaving, -1);
     }
     for (std::int64_t x = 0; x < width; ++x) {
+      const int rank = ranks.at(x, y);
       if (y == 0 && x % lanes == 0) {
         const std::int64_t samples = tile.pitch * (height + window.size.height - 1);
         std::fill_n(&pivots[x], lanes, x > 0 ? pivots[x - 1] : samples * rank / std::ssize(window.all) / group_size);
@@ -120,8 +121,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace tamis::detail::cpu {
 
-void find_places(const SortedTile& tile, const WindowCells& window, int rank, std::int32_t* places) {
-  TAMIS_DISPATCH(find_places)(tile, window, rank, places);
+void find_places(const SortedTile& tile, const WindowCells& window, TileRanks ranks, std::int32_t* places) {
+  TAMIS_DISPATCH(find_places)(tile, window, ranks, places);
 }
 
 }  // namespace tamis::detail::cpu

@@ -29,7 +29,7 @@ struct WindowCells {
   std::vector<std::int32_t> leaving;
 };
 
-/// For each output, row by row, the place of the sample that has this rank in its window.
-void find_places(const SortedTile& tile, const WindowCells& window, int rank, std::int32_t* places);
+/// For each output, row by row, the place of the sample that has its rank in its window.
+void find_places(const SortedTile& tile, const WindowCells& window, TileRanks ranks, std::int32_t* places);
 
 }  // namespace tamis::detail::cpu

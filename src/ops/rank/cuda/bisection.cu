@@ -14,14 +14,14 @@ template <class Lane>
 __global__ __launch_bounds__(max_tile_threads, 1) void bisect_windows(const __grid_constant__ Tiling tiling,
                                                                       const __grid_constant__ Ring ring,
                                                                       const __grid_constant__ RingCells cells,
-                                                                      Statistic statistic) {
+                                                                      const __grid_constant__ Ranking job) {
   using Key = WordOf<Lane>;
   cells.list(tiling, ring, sizeof(Lane));
   const auto load = [](const Tile& tile, const Planes& slot) { tile.into(slot).load_lanes<Lane>(); };
   march<Lane>(tiling, ring, load, [&](const Tile& tile, Slots slots) {
     cells.turn_to(slots);
     const int count = cells.count();
-    const Ranks ranks = statistic.ranks(max(count, 1));
+    const Place first = corner_of(tile);
     const KeyCode<sizeof(Lane)> code{tiling.result};
     for_each_task(tile.width(), tile.height(), [&](int x, int y) {
       const std::byte* corner = my_plane(ring.first_slot) + y * ring.first_slot.pitch + x * sizeof(Lane);
@@ -33,7 +33,8 @@ __global__ __launch_bounds__(max_tile_threads, 1) void bisect_windows(const __gr
       const bool has_nan = code.is_for_floats() && found.low == 0;
       found = count == 0 ? KeyRange<Key>{code.key(0), code.key(0)}
               : has_nan  ? KeyRange<Key>{}
-                         : bisect(found, ranks, for_each_key);
+                         : bisect(found, job.ranks_at({first.x + x, first.y + y, first.item, first.channel}, count),
+                                  for_each_key);
       if (found.low != found.high)
         found.low =
             code.key(mean_of_samples(code.type, code.sample(found.low), code.sample(found.high), tiling.rounding));
@@ -56,7 +57,7 @@ bool rank_by_bisection(const Ranking& job, Call& call) {
   if (!plan) return false;
   dispatch_size(lane, [&]<class Lane>() {
     launch_tiles(call, bisect_windows<Lane>, plan->tiling, plan->ring, {call, job.mask, job.most_cells(), list_offset},
-                 job.statistic);
+                 job);
   });
   return true;
 }

@@ -99,16 +99,17 @@ __device__ void shift_bit(const Tiling& tiling, const Layout& layout, int slices
 
 /// Fills this thread's column of `layout.result`.
 template <int Capacity, class Shift>
-__device__ void select_bits(const Tiling& tiling, const Layout& layout, int bits, int rank, Shift shift) {
+__device__ void select_bits(const Tiling& tiling, const Layout& layout, const Tile& tile, int bits,
+                            const TileRanks& ranks, Shift shift) {
   const SlicedCells& list = *shared_at<SlicedCells>(layout.cells);
   const int x = static_cast<int>(threadIdx.x);
   const auto* corner = reinterpret_cast<const std::byte*>(&entry<uint2>(layout.shifted, x, 0));
+  std::uint32_t to_pass[count_digits];  // As a complement, so that counting one more than it overflows.
+  slice_complements(to_pass, ranks, x < tile.width() ? __funnelshift_lc(~0U, 0, tile.height()) : 0,
+                    [&](int y) { return ranks.at(x, y); });
   std::uint32_t agrees[Capacity];
 #pragma unroll
   for (int i = 0; i < Capacity; ++i) agrees[i] = i < list.count ? ~0U : 0;
-  std::uint32_t to_pass[count_digits];  // As a complement, so that counting one more than it overflows.
-#pragma unroll
-  for (int d = 0; d < count_digits; ++d) to_pass[d] = rank >> d & 1 ? 0 : ~0U;
 
   std::uint32_t chosen = 0;
 #pragma unroll 1
@@ -142,22 +143,22 @@ __device__ void select_bits(const Tiling& tiling, const Layout& layout, int bits
 /// What a kernel is asked for.
 struct Wanted {
   CellParameter mask;
-  Statistic statistic;
-  Rounding rounding;
+  Ranking job;
 };
 
 /// Fills the planes `out`.
 template <int Bytes, int Capacity, class Sliced>
-__device__ void select_samples(const Tiling& tiling, const Layout& layout, const Wanted& wanted, bool has_nan,
-                               int slices, Sliced sliced) {
+__device__ void select_samples(const Tiling& tiling, const Layout& layout, const Wanted& wanted, const Tile& tile,
+                               bool has_nan, int slices, Sliced sliced) {
   using Word = Unsigned<Bytes>;
   constexpr int bits = 8 * Bytes;
   const int count = shared_at<SlicedCells>(layout.cells)->count;
   if (count == 0)
     return for_each_task(tiling.width, tile_height, [&](int x, int y) { entry<Word>(tiling.out, x, y) = 0; });
   const KeyCode<Bytes> code{tiling.result};
-  select_in_rounds(code, wanted.statistic.ranks(count), has_nan, wanted.rounding, [&](int rank, auto found) {
-    select_bits<Capacity>(tiling, layout, bits, rank, [&](int bit) { shift_bit(tiling, layout, slices, sliced, bit); });
+  select_in_rounds(code, wanted.job, count, tile, has_nan, [&](const TileRanks& ranks, auto found) {
+    select_bits<Capacity>(tiling, layout, tile, bits, ranks,
+                          [&](int bit) { shift_bit(tiling, layout, slices, sliced, bit); });
     const int x = static_cast<int>(threadIdx.x);
     if (x >= tiling.width) return;
     std::uint32_t words[bits];
@@ -181,7 +182,7 @@ __global__ __launch_bounds__(max_threads,
   list_cells(layout, wanted.mask.get(), tiling.window_width, tiling.window_height);
   tile.load<Bytes>();
   const bool has_nan = slice_inputs(tile.inputs(), tiling.in, layout.sliced, KeyCode<Bytes>{tiling.result});
-  select_samples<Bytes, Capacity>(tiling, layout, wanted, has_nan, 1, [&](int) { return layout.sliced; });
+  select_samples<Bytes, Capacity>(tiling, layout, wanted, Tile(tiling), has_nan, 1, [&](int) { return layout.sliced; });
   Tile(tiling).store<Unsigned<Bytes>>();
 }
 
@@ -198,8 +199,8 @@ __global__ __launch_bounds__(max_threads, 1) void rank_of_ring(const __grid_cons
     const bool has_nan = slice_inputs(tile.inputs(), tiling.in, slot, KeyCode<Bytes>{tiling.result});
     steps_with_nan = has_nan ? slices : max(steps_with_nan - 1, 0);
   };
-  march<Unsigned<Bytes>>(tiling, ring, load, [&](const Tile&, Slots slots) {
-    select_samples<Bytes, max_sliced_cells>(tiling, layout, wanted, steps_with_nan > 0, slices,
+  march<Unsigned<Bytes>>(tiling, ring, load, [&](const Tile& tile, Slots slots) {
+    select_samples<Bytes, max_sliced_cells>(tiling, layout, wanted, tile, steps_with_nan > 0, slices,
                                             [&](int k) { return slots[k]; });
   });
 }
@@ -229,7 +230,7 @@ bool rank_by_bit_slices(const Ranking& job, Call& call) {
     layout.cells = t.take_bytes(sizeof(SlicedCells));
     layout.sliced = t.take(columns * static_cast<int>(sizeof(uint2)), 8 * bytes + 1);
   };
-  const auto wanted = [&] { return Wanted{{call, job.mask}, job.statistic, job.stencil.rounding}; };
+  const auto wanted = [&] { return Wanted{{call, job.mask}, job}; };
   const Lanes lanes = Lanes::as_stored(job.stencil);
   if (job.stencil.depth != nullptr) {
     const auto plan = plan_ring(job.stencil, lanes, call.card(), shape, [&](Tiling& t, Ring& ring) {

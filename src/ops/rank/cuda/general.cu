@@ -19,7 +19,7 @@ __device__ T select_sample(const Ranking& job, const Depth& depth, const Place& 
   if (count == 0) return T{};
   if (is_nan(from_key<T>(all.low))) return from_key<T>(all.low);
   if (is_nan(from_key<T>(all.high))) return from_key<T>(all.high);
-  const auto [low, high] = bisect(all, job.statistic.ranks(count), for_each_key);
+  const auto [low, high] = bisect(all, job.ranks_at(place, count), for_each_key);
   return low == high ? from_key<T>(low) : mean_of(from_key<T>(low), from_key<T>(high), job.stencil.rounding);
 }
 

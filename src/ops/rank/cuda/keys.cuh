@@ -3,6 +3,7 @@
 
 #include "core/rounding.hpp"
 #include "cuda/key_code.cuh"
+#include "cuda/tile.cuh"
 #include "ops/rank/op.hpp"
 
 namespace tamis::detail::gpu {
@@ -15,21 +16,30 @@ __device__ __noinline__ Word mean_of_samples(Type type, Word a, Word b, Rounding
   });
 }
 
-/// Calls `select(rank, found)` for each rank that the result needs; that calls `found(output, key)` for each output,
-/// always from the same thread. NaNs sort first, so if the tile has any, a window's least key tells whether it does.
+/// The place in dst of the first output in this thread's plane.
+inline __device__ Place corner_of(const Tile& tile) {
+  const Patch outputs = tile.outputs();
+  return {outputs.x, outputs.y, outputs.item, outputs.channel + static_cast<int>(threadIdx.y)};
+}
+
+/// Calls `select(tile_ranks, found)` for each rank that the result needs; that calls `found(output, key)` for each
+/// output, always from the same thread. NaNs sort first, so if the tile has any, a window's least key tells whether it
+/// does.
 template <int Bytes, class Select>
-__device__ void select_in_rounds(KeyCode<Bytes> code, Ranks ranks, bool has_nan, Rounding rounding, Select select) {
+__device__ void select_in_rounds(KeyCode<Bytes> code, const Ranking& job, int cells, const Tile& tile, bool has_nan,
+                                 Select select) {
   using Word = Unsigned<Bytes>;
+  const Ranks ranks = job.ranks(cells);
   enum Round { low, high, least };
 #pragma unroll 1
   for (int round = low; round <= least; ++round) {
     if ((round == high && ranks.high == ranks.low) || (round == least && !has_nan)) continue;
-    select(round == low    ? ranks.low
-           : round == high ? ranks.high
-                           : 0,
+    select(round == least ? TileRanks{0}
+                          : TileRanks::of(round == low ? ranks.low : ranks.high, job.counts, corner_of(tile)),
            [&](Word& output, Word key) {
              Word sample = code.sample(key);
-             if (round == high && sample != output) sample = mean_of_samples(code.type, output, sample, rounding);
+             if (round == high && sample != output)
+               sample = mean_of_samples(code.type, output, sample, job.stencil.rounding);
              if (round != least || key == 0) output = sample;
            });
   }

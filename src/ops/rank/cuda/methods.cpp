@@ -48,6 +48,13 @@ Fit fit_bit_sliced(const Ranking& job, const Call& call) {
 
 Fit fit_bisection(const Ranking& job, const Call& /*call*/) { return fit_if(job.stencil.depth != nullptr); }
 
+Fit fit_present(const OfPresent<Ranking>& job, const Call& /*call*/) {
+  const Type type = job.stencil.src.type;
+  const std::int64_t side = job.stencil.window.width;
+  return fit_if(job.statistic.kind == Statistic::Kind::median && job.is_square_median() && side % 2 == 1 &&
+                side <= (size_of(type) == 8 ? 7 : 9) && (!is_float(type) || size_of(type) > 2));
+}
+
 }  // namespace
 }  // namespace gpu
 
@@ -67,6 +74,12 @@ Methods<Ranking> cuda_methods() {
       {"bisection", fit_bisection, rank_by_bisection, with_volumes},
       {"general", nullptr, rank_general, with_volumes},
   };
+  return methods;
+}
+
+template <>
+Methods<OfPresent<Ranking>> cuda_methods() {
+  static constexpr Method<OfPresent<Ranking>> methods[] = {{"present", gpu::fit_present, gpu::median_of_present}};
   return methods;
 }
 

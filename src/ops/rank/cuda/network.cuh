@@ -1,6 +1,8 @@
 // Runs a median network of network.hpp over a tile. Each thread's 4x2 or 4x4 outputs share one.
 #pragma once
 
+#include <functional>
+
 #include "ops/rank/cuda/words.cuh"
 
 namespace tamis::detail::gpu {
@@ -48,17 +50,18 @@ struct NetworkOps : WordOps<Lane> {
   }
 };
 
-/// Loads the tile into `staged`, and says whether it has a NaN that a network would not spread.
-template <class Lane>
-__device__ bool stage_words(const Tile& tile, const Tiling& tiling, const WordOps<Lane>& word_ops,
-                            const Planes& staged) {
+/// Loads the tile into `staged`, as `recode` changes each word, and says whether it has a NaN that a network would not
+/// spread.
+template <class Lane, class Recode = std::identity>
+__device__ bool stage_words(const Tile& tile, const Tiling& tiling, const WordOps<Lane>& word_ops, const Planes& staged,
+                            Recode recode = {}) {
   using Word = WordOf<Lane>;
   auto* words = reinterpret_cast<Word*>(my_plane(staged));
   bool has_nan = false;
   word_ops.load(tile, tiling, [&](int group, int row, const Word* four) {
 #pragma unroll
     for (int i = 0; i < 4; ++i) {
-      words[row * network_row_words<Word> + i * network_part_words + group] = four[i];
+      words[row * network_row_words<Word> + i * network_part_words + group] = recode(four[i]);
       has_nan |= word_ops.is_nan_key(four[i]);
     }
   });

@@ -40,9 +40,9 @@ class MaskSelector {
 
   /// Calls `found(x, y, spot)` for each output, always from the same thread.
   template <class Bits, class Found>
-  __device__ void select(const Spot<Bits>* list, int count, int outputs_across, int outputs_down, int rank,
-                         Found found) const {
-    if (threadIdx.x < counting_threads) count_down(list, count, outputs_across, outputs_down, rank);
+  __device__ void select(const Spot<Bits>* list, int count, int outputs_across, int outputs_down,
+                         const TileRanks& ranks, Found found) const {
+    if (threadIdx.x < counting_threads) count_down(list, count, outputs_across, outputs_down, ranks);
     __syncthreads();
     for_each_task(outputs_across, outputs_down, [&](int x, int y) {
       const std::uint32_t hit = hits_[y * hits_pitch + x];
@@ -75,7 +75,8 @@ class MaskSelector {
   /// Four warps, each with 32x32 outputs. Notes for each output the 32 inputs that hold its answer, and how many of its
   /// window's come before the answer among those.
   template <class Bits>
-  __device__ void count_down(const Spot<Bits>* list, int count, int outputs_across, int outputs_down, int rank) const {
+  __device__ void count_down(const Spot<Bits>* list, int count, int outputs_across, int outputs_down,
+                             const TileRanks& ranks) const {
     constexpr int digit_count = sizeof(Bits) == 2 ? 16 : 22;
     const int lane = static_cast<int>(threadIdx.x % 32);
     const int left = static_cast<int>(threadIdx.x / 32 % 2 * 32);
@@ -83,8 +84,7 @@ class MaskSelector {
     const int y = top + lane;
     std::uint32_t searching = y < outputs_down ? __funnelshift_lc(~0U, 0, max(outputs_across - left, 0)) : 0;
     std::uint32_t digits[digit_count];  // They start at the complement of the rank, and overflow at the answer.
-#pragma unroll
-    for (int d = 0; d < digit_count; ++d) digits[d] = rank >> d & 1 ? 0 : ~0U;
+    slice_complements(digits, ranks, searching, [&](int x) { return ranks.at(left + x, y); });
 
     std::uint32_t* queue = hits_ + queue_offset + threadIdx.x / 32 * 32;
     const std::uint32_t* my_rows = table_ + margin - y;

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "ops/rank/cuda/order.cuh"
+#include "ops/rank/op.hpp"
 
 namespace tamis::detail::gpu {
 
@@ -43,8 +44,8 @@ class RectangleSelector {
 
   /// Calls `found(x, y, spot)` for each output, always from the same thread. A warp has 16x16 outputs, a thread 8.
   template <class Bits, class Found>
-  __device__ void select(const Spot<Bits>* list, int count, int outputs_across, int outputs_down, int rank,
-                         Found found) const {
+  __device__ void select(const Spot<Bits>* list, int count, int outputs_across, int outputs_down,
+                         const TileRanks& ranks, Found found) const {
     const int lane = static_cast<int>(threadIdx.x % 32);
     const int left = static_cast<int>(threadIdx.x / 32 % 4 * 16);
     const int top = static_cast<int>(threadIdx.x / 128 * 16);
@@ -52,7 +53,8 @@ class RectangleSelector {
     const auto y_of = [&](int i) { return top + i / 2 % 2 * 8 + lane / 4; };
     int to_pass[8];  // Negative once the output has its answer.
 #pragma unroll
-    for (int i = 0; i < 8; ++i) to_pass[i] = x_of(i) < outputs_across && y_of(i) < outputs_down ? rank : -1;
+    for (int i = 0; i < 8; ++i)
+      to_pass[i] = x_of(i) < outputs_across && y_of(i) < outputs_down ? ranks.at(x_of(i), y_of(i)) : -1;
 
     for (int first = 0;; first += 32 * chunk_words) {
       build_vectors(list + first, count - first);

@@ -3,6 +3,8 @@
 
 #include <cstdint>
 
+#include "ops/rank/op.hpp"
+
 namespace tamis::detail::gpu {
 
 /// Adds 2^`Level` words from `next()` into `digits` below `Level`, and returns the carry out of those.
@@ -45,6 +47,21 @@ __device__ void slice(std::uint32_t (&words)[Bits]) {
       words[i] = (a & low_bits) | (b << distance & ~low_bits);
       words[i + distance] = (a >> distance & low_bits) | (b & ~low_bits);
     }
+  }
+}
+
+/// The complements of 32 outputs' ranks. If they differ, `rank_of(i)` gives those that are `wanted`.
+template <int Count, class RankOf>
+__device__ void slice_complements(std::uint32_t (&digits)[Count], const TileRanks& ranks, std::uint32_t wanted,
+                                  RankOf rank_of) {
+#pragma unroll
+  for (int d = 0; d < Count; ++d) digits[d] = ranks.counts == nullptr && (ranks.rank >> d & 1) ? 0 : ~0U;
+  if (ranks.counts == nullptr) return;
+#pragma unroll 4
+  for (int i = 0; i < 32; ++i) {
+    const int rank = wanted >> i & 1 ? rank_of(i) : 0;
+#pragma unroll
+    for (int d = 0; d < Count; ++d) digits[d] ^= (rank >> d & 1U) << i;
   }
 }
 

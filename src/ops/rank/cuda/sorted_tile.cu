@@ -51,11 +51,10 @@ __device__ void rank_tile(const Tile& tile, const Tiling& tiling, const Workspac
   if (selector.cells() == 0) return for_each_task(tile.width(), tile.height(), [&](int x, int y) { output(x, y) = 0; });
 
   const bool has_nan = code.is_for_floats() && keys.at(list[0]) == 0;
-  select_in_rounds(code, job.statistic.ranks(selector.cells()), has_nan, job.stencil.rounding,
-                   [&](int rank, auto found) {
-                     selector.select(list, keys.count(), tile.width(), tile.height(), rank,
-                                     [&](int x, int y, Spot<Bits> spot) { found(output(x, y), keys.at(spot)); });
-                   });
+  select_in_rounds(code, job, selector.cells(), tile, has_nan, [&](const TileRanks& ranks, auto found) {
+    selector.select(list, keys.count(), tile.width(), tile.height(), ranks,
+                    [&](int x, int y, Spot<Bits> spot) { found(output(x, y), keys.at(spot)); });
+  });
 }
 
 template <int Bytes, class Selector>

@@ -1,8 +1,9 @@
 // Writes the networks of network.hpp as straight-line C++, to the file that its argument names.
 //
-// The file specialises `MedianNetwork<side>`, `CubeNetwork<side>`, `ColumnNetwork<side>` and `SortingNetwork<count>`.
-// Each has a static `run(ops)`, preceded by the macro TAMIS_NETWORK_FUNCTION, that calls `ops.load(x, y)`, `ops.min`
-// and `ops.max` of two or three values, and `ops.store(x, y, low, high)`.
+// The file specialises `MedianNetwork<side>`, `CubeNetwork<side>`, `ColumnNetwork<side>`, `HalfNetwork<side>`,
+// `ColumnHalfNetwork<side>` and `SortingNetwork<count>`. Each has a static `run(ops)`, preceded by the macro
+// TAMIS_NETWORK_FUNCTION, that calls `ops.load(x, y)`, `ops.min` and `ops.max` of two or three values, and
+// `ops.store(x, y, low, high)`.
 #include <fstream>
 #include <utility>
 
@@ -58,18 +59,24 @@ int main(int count, char** arguments) {
   using namespace tamis::detail;
   if (count != 2) return 2;
   std::ofstream out(arguments[1]);
-  for (const char* name : {"MedianNetwork", "CubeNetwork", "ColumnNetwork", "SortingNetwork"})
+  for (const char* name :
+       {"MedianNetwork", "CubeNetwork", "ColumnNetwork", "HalfNetwork", "ColumnHalfNetwork", "SortingNetwork"})
     out << "template <int>\nstruct " << name << ";\n\n";
-  const auto write_medians = [&](const char* name, NetworkShape shape) {
+  const auto write_medians = [&](const char* name, NetworkShape shape,
+                                 Network (*build)(NetworkShape) = NetworkBuilder::medians) {
     out << "template <>\nstruct " << name << '<' << shape.side
         << "> {\n  static constexpr int tile_width = " << shape.tile_width
         << ";\n  static constexpr int tile_height = " << shape.tile_height << ";\n";
-    write_body(out, NetworkBuilder::medians(shape));
+    write_body(out, build(shape));
   };
   for (const NetworkShape shape : median_network_shapes) write_medians("MedianNetwork", shape);
   for (const NetworkShape shape : cube_network_shapes) write_medians("CubeNetwork", shape);
   // A CPU's lanes are neighbours in a row, so its outputs share work only down a column.
   for (const int side : {3, 4, 5, 6, 7, 8, 9}) write_medians("ColumnNetwork", {side, 1, 4});
+  for (const int side : half_network_sides) {
+    write_medians("HalfNetwork", {side, 4, 2}, NetworkBuilder::lower_halves);
+    if (side <= 7) write_medians("ColumnHalfNetwork", {side, 1, 4}, NetworkBuilder::lower_halves);
+  }
   for (const int size : sorting_network_sizes) {
     out << "template <>\nstruct SortingNetwork<" << size << "> {\n";
     write_body(out, NetworkBuilder::sorter(size));

@@ -1,0 +1,31 @@
+// Sums over the samples present. Each sample's presence is summed beside it, as one more digit.
+#pragma once
+
+#include "core/absence.hpp"
+#include "cpu/row_reader.hpp"
+#include "cpu/row_writer.hpp"
+
+namespace tamis::detail::cpu {
+
+/// Whether doubles hold its samples and its results.
+inline bool can_sum_present(const Stencil& stencil) {
+  return !is_wide_integer(stencil.src.type) && !is_wide_integer(stencil.dst.type);
+}
+
+struct PresentSums {
+  const Stencil& stencil;
+  const Absence& absence;
+  Gain gain;
+  Type lanes;              ///< `f32` or `f64`; or for a box of integers of up to 16 bits, `i32`.
+  double largest_sum = 0;  ///< In magnitude, if the gain is exact.
+  double scale = 1;        ///< A power of two for both digits.
+  int count_bits = 0;      ///< If not 0, both digits share an `i32`, and the presence has these many of its low bits.
+
+  [[nodiscard]] int digits() const { return count_bits != 0 ? 1 : 2; }
+
+  /// A padded row. It overruns `out`.
+  void read(const RowReader& reader, std::int64_t row, std::byte* out) const;
+  void write(const std::byte* sums, const RowWriter& writer, std::int64_t y) const;
+};
+
+}  // namespace tamis::detail::cpu

@@ -1,0 +1,81 @@
+// Sums over the samples present, for kernels that add up their weight beside them.
+#pragma once
+
+#include "core/absence.hpp"
+#include "cuda/lane_types.hpp"
+#include "cuda/quantiser.cuh"
+
+namespace tamis::detail::gpu {
+
+class PresentMeans {
+ public:
+  /// Whether it can finish such a job in these lanes. Exact sums are below 2^31, and their weights above 0.
+  static bool takes(const Absence& absence, const Gain& gain, Lanes lanes) {
+    const bool floats_hold_it = std::isnan(absence.out) || static_cast<float>(absence.out) == absence.out;
+    return !lanes.are_wide() && floats_hold_it && (gain.exact ? gain.is_one() : std::abs(gain.numerator) < 0x1p100);
+  }
+
+  PresentMeans(const Absence& absence, const Gain& gain, Type lane, Rounding rounding)
+      : sentinel_(static_cast<float>(absence.is_missing.value)),
+        nan_is_missing_(std::isnan(sentinel_)),
+        rounds_exactly_(gain.exact && lane != Type::f32),
+        gain_(static_cast<float>(gain.numerator)),
+        out_(static_cast<float>(absence.out)),
+        quantiser_{lane, rounding} {}
+
+  /// For the value of a sample of type `T`.
+  template <class T>
+  [[nodiscard]] __device__ bool is_missing(float value) const {
+    return value == sentinel_ || (FloatSample<T> && nan_is_missing_ && is_nan(value));
+  }
+
+  template <class Sum, int Count, class Where>
+  __device__ void store(const Sum (&sums)[Count], const Sum (&weights)[Count], const Where& where) const {
+    if (rounds_exactly_) {
+      int results[Count];
+      const auto each = [&](Rounding rounding) {
+#pragma unroll
+        for (int i = 0; i < Count; ++i)
+          results[i] = weights[i] == 0 ? static_cast<int>(out_) : quotient(sums[i], weights[i], rounding);
+      };
+      quantiser_.rounding == Rounding::nearest_even ? each(Rounding::nearest_even) : each(Rounding::toward_zero);
+      quantiser_.store(results, where);
+    } else {
+      float results[Count];
+#pragma unroll
+      for (int i = 0; i < Count; ++i) {
+        const bool none = weights[i] == 0;
+        results[i] = none ? out_ : static_cast<float>(sums[i]) / (none ? 1 : static_cast<float>(weights[i])) * gain_;
+      }
+      quantiser_.store(results, where);
+    }
+  }
+
+ private:
+  /// Of whole numbers, and at most 2^16 in magnitude. An estimate is within a step, and its remainder corrects it.
+  template <class Sum>
+  static __device__ int quotient(Sum sum, Sum weight, Rounding rounding) {
+    constexpr float shifter = 0x1.8p23F;  // Adding it rounds to a whole number, and leaves that in the low bits.
+    float reciprocal = 0;
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(reciprocal) : "f"(static_cast<float>(weight)));
+    const float shifted = fmaf(static_cast<float>(sum), reciprocal, shifter);
+    const int estimate = __float_as_int(shifted) - __float_as_int(shifter);
+    Sum rest;
+    if constexpr (std::is_integral_v<Sum>)
+      rest = sum - estimate * weight;
+    else
+      rest = fmaf(shifter - shifted, weight, sum);
+    if (rounding == Rounding::toward_zero) return estimate + (sum < 0 && rest > 0 ? 1 : sum > 0 && rest < 0 ? -1 : 0);
+    const Sum limit = estimate & 1 ? weight - 1 : weight;
+    return estimate + (2 * rest > limit ? 1 : 2 * rest < -limit ? -1 : 0);
+  }
+
+  float sentinel_;
+  bool nan_is_missing_;
+  bool rounds_exactly_;
+  float gain_;
+  float out_;
+  Quantiser quantiser_;
+};
+
+}  // namespace tamis::detail::gpu

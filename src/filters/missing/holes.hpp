@@ -1,0 +1,100 @@
+// What the filters of the samples present share. They are all written for volumes, of which an image is one with one
+// slice.
+//
+// A filter that has no method for missing samples becomes a chain: in bands, src is split into its values, with
+// something harmless in the holes, and their presence; plain jobs run on those; and a last step joins their results.
+#pragma once
+
+#include "core/absence.hpp"
+#include "core/volume/chain.hpp"
+#include "core/volume/job.hpp"
+#include "ops/absence/op.hpp"
+
+namespace tamis::detail {
+
+/// Tells the zeros of a presence or a count.
+inline constexpr MissingTest is_zero{UINT64_MAX, 0, 0, 0};
+
+/// Runs one of the small steps around a filter, which is not the call's `last_method`.
+template <class Job>
+void run_aside(const Job& job, Call& call) {
+  if (call.on_gpu() || !call.is_query()) methods_on<Job>(call.device()).front().run(job, call);
+}
+
+/// Calls `work(images_of)` as few times as the strides allow. `images_of(view)` picks a batch from any of the `views`,
+/// which have one shape.
+template <class Work>
+void for_each_stack(std::initializer_list<volume::ConstView> views, Work work) {
+  if (std::ranges::all_of(views, is_one_stack)) return work([](const auto& view) { return all_slices(view); });
+  for (std::int64_t item = 0; item < views.begin()->front.batch; ++item)
+    work([=](const auto& view) { return view.empty() ? view.front : view.slices(item); });
+}
+
+/// Writes `bits` to the stencil's dst wherever `flags` is missing.
+void mark(const VolumeStencil& stencil, std::uint64_t bits, const volume::ConstView& flags,
+          const MissingTest& is_missing, Call& call, const Gain* unless_rescaled = nullptr);
+
+/// One band of a chain, with room for three volumes.
+class Split {
+ public:
+  Split(const VolumeStencil& whole, const VolumeBand& band, std::span<const volume::View> room, const Absence& absence,
+        Call& call);
+
+  /// The stencil of the band, but on its values, which have `fill` for each missing sample. They take room 0, and the
+  /// presence is made with them.
+  [[nodiscard]] VolumeStencil on_values(double fill);
+  /// The same on its presence, which takes room 1. It writes a `type` to the room `into`.
+  [[nodiscard]] VolumeStencil on_presence(Type type, int into);
+  /// A volume of the shape of the band's outputs, or of what their windows cover.
+  [[nodiscard]] volume::View outputs_in(int room, Type type) const;
+  [[nodiscard]] volume::View sources_in(int room, Type type) const {
+    return like(stencil.src.crop(source_), room, type);
+  }
+  [[nodiscard]] const volume::View& presence() const { return presence_; }
+
+  VolumeBand part;
+  /// That part of the whole stencil.
+  VolumeStencil stencil;
+
+ private:
+  [[nodiscard]] volume::View like(volume::ConstView model, int room, Type type) const;
+  [[nodiscard]] VolumeStencil reading(const volume::View& src, double border_value) const;
+  void split(const volume::View& values, std::uint64_t fill);
+
+  std::span<const volume::View> room_;
+  const Absence& absence_;
+  Call& call_;
+  volume::Cuboid source_;
+  volume::View presence_;
+};
+
+/// Calls `work` for each band. `widest` is the largest type that it keeps, in so many `rooms`.
+void for_each_split(const VolumeStencil& stencil, Type widest, int rooms, const Absence& absence, Call& call,
+                    const std::function<void(Split&)>& work);
+
+/// False, with nothing done, if no method takes the job. Its border may still be `ignore`.
+template <class Job>
+bool run_at_once(OfPresent<Job> job, Call& call) {
+  Stencil& stencil = job.stencil;
+  const MissingTest& is_missing = job.absence.is_missing;
+  // The plain jobs of a chain have methods for narrow images and for many channels.
+  const auto [width, height] = stencil.dst.size;
+  const bool awkward = output_count(stencil) > 100'000 && (width < 32 || height < 16 || stencil.channels > 4);
+  const bool wanted = forced_method().empty() ? !awkward : forced_method() == "present";
+  if (stencil.empty() || !value_is_missing(is_missing, stencil.src.type) || !wanted) return false;
+  if (stencil.border == Border::ignore) stencil.border = Border::constant, stencil.border_value = is_missing.value;
+  return run_best(methods_on<OfPresent<Job>>(call.device()), job, call);
+}
+
+/// Runs `work`, which writes the stencil's dst in any number of steps, and then does what `keep` asks.
+template <class AnyCall, class Work>
+void keeping_missing(AnyCall& call, const VolumeStencil& stencil, Work work) {
+  const Absence& absence = call.absence();
+  const bool keeps = absence.keep && !stencil.empty();
+  const volume::ConstView own = keeps ? as_volume(call.src_under_dst()) : volume::ConstView{};
+  call.rehearse(work);
+  work();
+  if (keeps) mark(stencil, absence.out_bits, own, absence.is_missing, call);
+}
+
+}  // namespace tamis::detail

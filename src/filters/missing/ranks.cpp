@@ -1,0 +1,91 @@
+// The holes are filled with the greatest value, so the samples present are each window's least. A sum of the presence
+// says how many those are.
+#include "filters/missing/ranks.hpp"
+
+#include "core/steps/ordinals.hpp"
+#include "filters/volume/cuboid.hpp"
+#include "ops/correlate/op.hpp"
+#include "ops/pointwise/op.hpp"
+
+namespace tamis::detail {
+namespace {
+
+/// A mask's cells as weights of 0 and 1, wherever it is.
+class MaskWeights {
+ public:
+  MaskWeights(const Cells& mask, Call& call) {
+    if (!mask) return;
+    if (!mask.on_gpu) {
+      for (int i = 0; i < mask.count(); ++i) on_host_.push_back(mask.is_set(i % mask.width, i / mask.width) ? 1 : 0);
+      cells = Cells::dense(on_host_.data(), Type::i32, mask.width, mask.height);
+      return;
+    }
+    const ConstView src{mask.data, Type::u8, {mask.width, mask.height}, 1, mask.y_step, 1, 0, call.device()};
+    const View dst = call.scratch_like({nullptr, Type::i32, src.size, 1, 0, 1, 0, call.device()});
+    run_aside(Selection{{.src = src, .dst = dst, .channels = 1}, {0, 0}, {.sample = 0}, {.sample = 1}}, call);
+    cells = Cells::dense(dst.data, Type::i32, mask.width, mask.height, true);
+    total = call.scratch<Gain>(1);
+    run_aside(Weighing{{cells}, 1, false, total}, call);
+  }
+
+  Cells cells;
+  Gain* total = nullptr;  ///< For a mask on the GPU.
+
+ private:
+  std::vector<std::int32_t> on_host_;
+};
+
+void count_present(const VolumeStencil& stencil, const Cells& weights, Call& call) {
+  if (!weights) return run(CuboidSum{stencil, 1}, call);
+  // Counts are whole, so an FFT may be nearly half a step out. The GPU's tensor cores are quick enough without.
+  const double tolerance = call.on_gpu() ? 0 : 0.4 / weights.count();
+  VolumeStencil rounded = stencil;
+  rounded.rounding = Rounding::nearest_even;
+  run_in_one_pass(OnVolumes<Correlation>{rounded, {{}, weights, {}, 1, tolerance}}, call);
+}
+
+void rank_among_counts(const OnVolumes<Ranking>& whole, const Absence& absence, Call& call) {
+  if (!has_work(whole.stencil, call)) return;
+  const Type type = whole.stencil.src.front.type;
+  const auto [kind, argument] = whole.job.statistic;
+  const Call::ScratchScope scope(call);
+  const MaskWeights weights(whole.job.mask, call);
+  for_each_split(whole.stencil, size_of(type) == 8 ? type : Type::i32, 3, absence, call, [&](Split& band) {
+    VolumeStencil values = band.on_values(limits_of(type).high);
+    const VolumeStencil counting = band.on_presence(Type::i32, 2);
+    const volume::View& counts = counting.dst;
+    count_present(counting, weights.cells, call);
+    if (kind != Statistic::Kind::median) {
+      const bool is_percent = kind == Statistic::Kind::percentile;
+      run_aside(RankCounting{all_slices(counts), argument, is_percent, whole.job.count, weights.total}, call);
+    }
+    // As an epilogue's other image, the counts are cut into the same batches as dst.
+    values.epilogue.other = counts.front;
+    values.other_slice_stride = counts.slice_stride;
+    for_each_batch(values, call, [&](const Stencil& batch) {
+      Ranking job = whole.on(batch);
+      job.counts = std::exchange(job.stencil.epilogue.other, {});
+      run_with_counts(job, call);
+    });
+    mark(band.stencil, absence.out_bits, counts, is_zero, call);
+  });
+}
+
+}  // namespace
+
+void run_on_present(const Ranking& job, StencilCall& call) {
+  const Absence& absence = call.absence();
+  if (!absence) return run(job, call);
+  const VolumeStencil stencil = as_volume(job.stencil);
+  keeping_missing(call, stencil, [&] {
+    if (!absence.is_missing.of_bits(absence.out_bits) || !run_at_once(OfPresent<Ranking>{job, absence}, call))
+      rank_among_counts({stencil, job}, absence, call);
+  });
+}
+
+void run_on_present(const OnVolumes<Ranking>& job, VolumeStencilCall& call) {
+  if (!call.absence()) return run_in_one_pass(job, call);
+  keeping_missing(call, job.stencil, [&] { rank_among_counts(job, call.absence(), call); });
+}
+
+}  // namespace tamis::detail

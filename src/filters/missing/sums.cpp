@@ -1,0 +1,173 @@
+#include "filters/missing/sums.hpp"
+
+#include "filters/volume/separable.hpp"
+
+namespace tamis::detail {
+namespace {
+
+/// What the chain needs to know of a job's weights.
+struct Weights {
+  std::array<Cells, 3> factors;  ///< None for a box.
+  std::int64_t divisor;
+  bool exact;
+  double total = 1;
+  double magnitude = 1;  ///< The sum of theirs.
+  bool one_sign = true;
+  bool on_gpu = false;  ///< Then the three before are not known.
+
+  static Weights of_box(const VolumeStencil& stencil, std::int64_t divisor) {
+    const auto cells = static_cast<double>(stencil.window.count());
+    return {{}, divisor, !is_float(stencil.src.front.type), cells, cells};
+  }
+
+  static Weights of(const std::array<Cells, 3>& factors, std::int64_t divisor, bool exact) {
+    Weights weights{factors, divisor, exact};
+    for (const Cells& factor : factors) {
+      weights.on_gpu |= factor.on_gpu;
+      if (!factor || factor.on_gpu) continue;
+      double positive = 0;
+      double negative = 0;
+      factor.for_each_number([&](double weight) { (weight < 0 ? negative : positive) += weight; });
+      weights.total *= positive + negative;
+      weights.magnitude *= positive - negative;
+      weights.one_sign &= positive == 0 || negative == 0;
+    }
+    return weights;
+  }
+
+  [[nodiscard]] Gain gain() const { return Gain::of(total, true, static_cast<double>(divisor), exact); }
+
+  [[nodiscard]] Type type_for_sums(const VolumeStencil& stencil) const {
+    const Type src = stencil.src.front.type;
+    if (!exact) return unrounded_sum_type(src, stencil.dst.front.type);
+    const auto [low, high] = limits_of(src);
+    return !on_gpu && std::max(-low, high) * magnitude < 0x1p31 ? Type::i32 : Type::f64;
+  }
+};
+
+/// Runs the job on another stencil, and with another divisor.
+using PlainSum = std::function<void(const VolumeStencil&, std::int64_t divisor)>;
+
+void rescale(const VolumeStencil& stencil, const Weights& weights, const Gain* gain_on_gpu, const PlainSum& sum,
+             const Absence& absence, Call& call) {
+  const Type type = weights.type_for_sums(stencil);
+  const Type widest = std::max(type, stencil.src.front.type, [](Type a, Type b) { return size_of(a) < size_of(b); });
+  const std::int64_t divisor = weights.exact ? 1 : weights.divisor;
+  for_each_split(stencil, widest, 3, absence, call, [&](Split& band) {
+    VolumeStencil sums = band.on_values(0);
+    sums.write_to(band.outputs_in(2, type));
+    sum(sums, divisor);
+    const VolumeStencil present = band.on_presence(type, 0);
+    sum(present, divisor);
+    for_each_stack({band.stencil.dst}, [&](auto images_of) {
+      run_aside(Rescaling{images_of(sums.dst), images_of(present.dst), images_of(band.stencil.dst), stencil.channels,
+                          stencil.rounding, absence.out_bits, weights.gain(), gain_on_gpu},
+                call);
+    });
+  });
+}
+
+/// `at_once()` may do it all instead, if the weights have one sign.
+template <class AnyCall, class AtOnce>
+void sum_present(const VolumeStencil& stencil, const Weights& weights, AnyCall& call, const PlainSum& sum,
+                 AtOnce at_once) {
+  const Absence& absence = call.absence();
+  if (!weights.one_sign) {
+    if (!absence.has_value) {
+      call.refuse(ErrorCode::bad_value,
+                  "border is ignore, but the weights have both signs; give missing to have the "
+                  "outputs near the edge marked, or another border");
+    }
+    VolumeStencil plain = stencil;
+    plain.border = with_constant_for_ignore(stencil.border);
+    return run_on_whole_windows(plain, call, [&] { sum(plain, weights.divisor); });
+  }
+  keeping_missing(call, stencil, [&] {
+    if (!weights.on_gpu) {
+      if (!at_once()) rescale(stencil, weights, nullptr, sum, absence, call);
+      return;
+    }
+    if (!has_work(stencil, call)) return;
+    const Call::ScratchScope scope(call);
+    Gain* gain = call.template scratch<Gain>(1);
+    run_aside(Weighing{weights.factors, weights.divisor, weights.exact, gain}, call);
+    rescale(stencil, weights, gain, sum, absence, call);
+    spoil(stencil, std::array{Spoilt{stencil.dst, absence.out_bits}}, 0, absence, call, gain);
+  });
+}
+
+bool never() { return false; }
+
+PlainSum box_sums(Call& call) {
+  return [&](const VolumeStencil& stencil, std::int64_t divisor) { run(CuboidSum{stencil, divisor}, call); };
+}
+
+/// An FFT would spread a sentinel, and leave no weight exactly 0.
+PlainSum sums_of(const Correlation& job, Call& call) {
+  return [&](const VolumeStencil& stencil, std::int64_t divisor) {
+    run_in_one_pass(OnVolumes<Correlation>{stencil, {{}, job.weights, job.along_y, divisor}}, call);
+  };
+}
+
+}  // namespace
+
+void run_on_present(const BoxSum& job, StencilCall& call) {
+  if (!call.absence()) return run(job, call);
+  const VolumeStencil stencil = as_volume(job.stencil);
+  const Weights weights = Weights::of_box(stencil, job.divisor);
+  sum_present(stencil, weights, call, box_sums(call),
+              [&] { return run_at_once(OfPresent<BoxSum>{job, call.absence(), weights.gain()}, call); });
+}
+
+void run_on_present(const Correlation& job, StencilCall& call) {
+  if (!call.absence()) return run(job, call);
+  const Weights weights = Weights::of({job.weights, job.along_y}, job.divisor, job.exact());
+  sum_present(as_volume(job.stencil), weights, call, sums_of(job, call),
+              [&] { return run_at_once(OfPresent<Correlation>{job, call.absence(), weights.gain()}, call); });
+}
+
+void run_on_present(const CuboidSum& job, VolumeStencilCall& call) {
+  if (!call.absence()) return run(job, call);
+  sum_present(job.stencil, Weights::of_box(job.stencil, job.divisor), call, box_sums(call), never);
+}
+
+void run_on_present(const OnVolumes<Correlation>& whole, VolumeStencilCall& call) {
+  if (!call.absence()) return run_in_one_pass(whole, call);
+  const Correlation job = whole.on({.src = whole.stencil.src.front});
+  sum_present(whole.stencil, Weights::of({job.weights}, job.divisor, job.exact()), call, sums_of(job, call), never);
+}
+
+void run_on_present(const SeparableCorrelation& job, VolumeStencilCall& call) {
+  if (!call.absence()) return run(job, call);
+  const auto sum = [&](const VolumeStencil& stencil, std::int64_t divisor) {
+    run(SeparableCorrelation{stencil, job.factors, divisor}, call);
+  };
+  const auto [x, y, z] = job.factors;
+  sum_present(job.stencil, Weights::of({x, y, z}, job.divisor, job.exact()), call, sum, never);
+}
+
+void spoil(const VolumeStencil& stencil, std::span<const Spoilt> outputs, int compared, const Absence& absence,
+           Call& call, const Gain* unless_rescaled) {
+  for_each_split(stencil, Type::u8, 2, absence, call, [&](Split& band) {
+    const VolumeStencil whole_windows = band.on_presence(Type::u8, 0);
+    run(CuboidExtremum{{whole_windows, {.maximum = false}}}, call);
+    for (const auto& [view, bits] : outputs) {
+      VolumeStencil output = band.stencil;
+      output.dst = band.part.of(view);
+      for (int channel = 0; channel < std::max(compared, 1); ++channel) {
+        volume::ConstView flags = whole_windows.dst;
+        flags.front.data = advanced(static_cast<const std::byte*>(flags.front.data), channel);
+        mark(output, bits, flags, is_zero, call, unless_rescaled);
+      }
+    }
+  });
+}
+
+void spoil(const VolumeStencil& stencil, const Absence& absence, Call& call) {
+  const bool border_spreads = !absence.border_is_missing || std::isnan(stencil.border_value);
+  const bool has_spread = absence.is_missing && std::isnan(absence.is_missing.value) && std::isnan(absence.out);
+  if (!has_spread || !border_spreads)
+    spoil(stencil, std::array{Spoilt{stencil.dst, absence.out_bits}}, 0, absence, call);
+}
+
+}  // namespace tamis::detail

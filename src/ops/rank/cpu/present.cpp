@@ -1,0 +1,170 @@
+// The median of the samples present in a small square, as in cuda/present.cu. A network for a column of four outputs
+// sorts the lower half of each window, in which missing samples come last, and the number present picks the middle.
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include "cpu/keys.hpp"
+#include "cpu/row_reader.hpp"
+#include "cpu/row_writer.hpp"
+#include "cpu/simd.hpp"
+#include "ops/rank/cpu/means.hpp"
+#include "ops/rank/cpu/methods.hpp"
+#include "ops/rank/cpu/network_kernels.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "ops/rank/cpu/present.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#if TAMIS_SIMD
+HWY_BEFORE_NAMESPACE();
+namespace tamis::detail::cpu::HWY_NAMESPACE {
+namespace halves {
+namespace hn = hwy::HWY_NAMESPACE;
+
+#undef TAMIS_NETWORK_FUNCTION
+#define TAMIS_NETWORK_FUNCTION HWY_INLINE
+#include "median_networks.inc"
+
+template <class T, int Side>
+struct HalfOps {
+  using Tag = hn::ScalableTag<T>;
+  using V = hn::Vec<Tag>;
+  static constexpr int kept = Side * Side / 2 + 1;
+
+  const std::byte* const* in;
+  std::byte* const* out;
+  std::int64_t pixel;
+  std::int64_t at;
+  bool are_floats;
+  V absent[Side + unrolled_height - 1];  // Minus the number in each row.
+  V sorted[unrolled_height][kept];
+  int received[unrolled_height];  // These are all known at compile time.
+
+  /// A network loads each cell once.
+  [[nodiscard]] HWY_INLINE V load(int x, int y) {
+    const V key = hn::LoadU(Tag(), reinterpret_cast<const T*>(in[y] + (at + x * pixel)));
+    absent[y] = hn::Add(absent[y], hn::VecFromMask(Tag(), hn::Eq(key, set(std::numeric_limits<T>::max()))));
+    return key;
+  }
+  HWY_INLINE void store(int index, int y, V value, V /*same*/) {
+    sorted[y][index] = value;
+    if (++received[y] == kept) store_middles(y);
+  }
+  static HWY_INLINE V min(V a, V b) { return hn::Min(a, b); }
+  static HWY_INLINE V max(V a, V b) { return hn::Max(a, b); }
+  static HWY_INLINE V min(V a, V b, V c) { return min(min(a, b), c); }
+  static HWY_INLINE V max(V a, V b, V c) { return max(max(a, b), c); }
+
+  static HWY_INLINE V set(T value) { return hn::Set(Tag(), value); }
+
+  /// Value `First` + 2 x (`number` / 4), or the last.
+  template <int First, int Bit = std::bit_width(kept / 2U)>
+  static HWY_INLINE V pick(const V (&values)[kept], V number) {
+    if constexpr (Bit == 0) {
+      return values[std::min(First, kept - 1)];
+    } else if constexpr (First + (1 << Bit) > kept) {
+      return pick<First, Bit - 1>(values, number);
+    } else {
+      return hn::IfThenElse(hn::TestBit(number, set(2 << Bit)), pick<First + (1 << Bit), Bit - 1>(values, number),
+                            pick<First, Bit - 1>(values, number));
+    }
+  }
+
+  /// Of the lower middle and the next, one has an even place and one an odd, so each is picked from half the values.
+  HWY_INLINE void store_middles(int y) const {
+    V count = set(Side * Side);
+    HWY_UNROLL(8)
+    for (int j = 0; j < Side; ++j) count = hn::Add(count, absent[y + j]);
+    const V last = hn::Sub(max(count, set(1)), set(1));
+    const V even = pick<0>(sorted[y], hn::Add(last, set(2)));
+    const V odd = pick<1>(sorted[y], last);
+    V low = min(even, odd);
+    const V high = hn::IfThenElse(hn::TestBit(last, set(1)), max(even, odd), low);
+    if (std::is_signed_v<T> && are_floats) {
+      const V nan = set(std::numeric_limits<T>::min());
+      low = hn::IfThenElse(hn::Eq(sorted[y][0], nan), nan, low);
+    }
+    hn::StoreU(low, Tag(), reinterpret_cast<T*>(out[y] + at));
+    hn::StoreU(high, Tag(), reinterpret_cast<T*>(out[unrolled_height + y] + at));
+  }
+};
+
+template <class T, int Side>
+void select(const std::byte* const* in, std::int64_t pixel, std::byte* const* out, std::int64_t bytes,
+            bool are_floats) {
+  std::array<const std::byte*, Side + unrolled_height - 1> rows;
+  std::copy_n(in, rows.size(), rows.begin());
+  for (std::int64_t at = 0; at < bytes; at += HWY_LANES(uint8_t)) {
+    HalfOps<T, Side> ops;
+    ops.in = rows.data(), ops.out = out, ops.pixel = pixel, ops.at = at, ops.are_floats = are_floats;
+    HWY_UNROLL(16)
+    for (auto& count : ops.absent) count = ops.set(0);
+    for (int& count : ops.received) count = 0;
+    ColumnHalfNetwork<Side>::run(ops);
+  }
+}
+
+}  // namespace halves
+
+void select_middles(const Ranking& job, const std::byte* const* in, std::byte* const* out, std::int64_t bytes) {
+  const ConstView& src = job.stencil.src;
+  const std::int64_t side = job.stencil.window.width;
+  dispatch_keys(key_type(src.type), [&]<class T>() {
+    const auto select = side == 3 ? halves::select<T, 3> : side == 5 ? halves::select<T, 5> : halves::select<T, 7>;
+    select(in, src.pixel_bytes(), out, bytes, is_float(src.type));
+  });
+}
+
+}  // namespace tamis::detail::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+#endif
+
+#if HWY_ONCE
+namespace tamis::detail::cpu {
+namespace {
+
+/// As an `Unrolled`, with both middles.
+void select_middles(const Ranking& job, const std::byte* const* in, std::byte* const* out, std::int64_t bytes) {
+  TAMIS_DISPATCH(select_middles)(job, in, out, bytes);
+}
+
+void median_tile(const OfPresent<Ranking>& job, const ThreadTile& tile) {
+  const RowReader reader(job.stencil, tile);
+  const RowWriter writer(job.stencil, tile);
+  const KeyCode code(reader.type(), job.absence.is_missing, NanKey::least);
+  const std::int64_t kept = job.stencil.window.height + unrolled_height - 1;
+  const Rows ring(kept, reader.bytes());
+  const Rows results(2 * unrolled_height, writer.bytes());
+  std::vector<const std::byte*> rows(kept);
+  std::array<std::byte*, 2 * unrolled_height> out{};
+  for (int r = 0; r < std::ssize(out); ++r) out[r] = results[r];
+
+  for (std::int64_t y = 0, loaded = 0; y < tile.height; y += unrolled_height) {
+    for (; loaded < y + kept; ++loaded) {
+      reader.read(loaded, ring.cyclic(loaded));
+      code.to_keys(ring.cyclic(loaded), reader.samples());
+    }
+    for (std::int64_t j = 0; j < kept; ++j) rows[j] = ring.cyclic(y + j);
+    select_middles(job, rows.data(), out.data(), writer.bytes());
+    for (int r = 0; r < unrolled_height && y + r < tile.height; ++r) {
+      for (std::byte* middles : {out[r], out[unrolled_height + r]}) code.from_keys(middles, writer.samples());
+      take_means(reader.type(), out[r], out[unrolled_height + r], writer.samples(), job.stencil.rounding);
+      writer.write(y + r, out[r]);
+    }
+  }
+}
+
+}  // namespace
+
+bool median_of_present(const OfPresent<Ranking>& job, Call& call) {
+  const int bytes = size_of(job.stencil.src.type);
+  ThreadTiling tiling =
+      ring_tiling(job.stencil, 3 * job.stencil.window.height + 8, bytes, (6.0 * job.count + 16) * bytes / 32);
+  tiling.row_multiple = unrolled_height;
+  return for_each_tile_if_room(call, job.stencil, tiling, [&](const ThreadTile& tile) { median_tile(job, tile); });
+}
+
+}  // namespace tamis::detail::cpu
+#endif
