@@ -12,7 +12,8 @@ using reference::Plane;
 using How = const Execution&;
 
 Expected or_missing(const Row& row, std::optional<Expected> expected) {
-  return expected.value_or(Expected::exactly(is_float(row.output_type) ? NAN : *row.missing.value));
+  return expected.value_or(
+      Expected::exactly(is_float(row.output_type) && !is_float(row.type) ? NAN : *row.missing.value));
 }
 
 Expected summed(const Row& row, const Plane& src, Point p, Rounding rounding, const reference::Weights& weights) {

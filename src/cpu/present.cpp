@@ -1,97 +1,141 @@
 #include "cpu/present.hpp"
 
+#include "cpu/convert.hpp"
 #include "cpu/epilogue.hpp"
-#include "cpu/processor.hpp"
+#include "cpu/simd.hpp"
 
-namespace tamis::detail::cpu {
-namespace {
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/present.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
 
-template <class T, class Lane>
-void split(const PresentSums& sums, const T* __restrict in, Lane* __restrict out, std::int64_t count) {
-  const bool nan = std::isnan(sums.absence.is_missing.value);
-  const auto sentinel = static_cast<Lane>(std::is_integral_v<Lane> && nan ? 0 : sums.absence.is_missing.value);
-  const auto scale = static_cast<Lane>(sums.scale);
-  const auto each = [=](auto is_missing) {
-    if constexpr (std::is_integral_v<Lane>) {
-      if (const int bits = sums.count_bits; bits != 0) {
-        for (std::int64_t i = 0; i < count; ++i) out[i] = is_missing(in[i]) ? 0 : (Lane{in[i]} << bits) + 1;
-        return;
+#if TAMIS_SIMD
+HWY_BEFORE_NAMESPACE();
+namespace tamis::detail::cpu::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+template <class D, class V, class T>
+HWY_INLINE void store_digits(D d, V first, V second, T* to) {
+  const hn::RebindToUnsigned<D> bits;
+  hn::StoreInterleaved2(hn::BitCast(bits, first), hn::BitCast(bits, second), bits, reinterpret_cast<Key<T>*>(to));
+}
+
+void split_digits(const PresentSums& sums, const std::byte* samples, std::byte* digits, std::int64_t count) {
+  dispatch_among<std::int32_t, float, double>(sums.lanes, [&]<class Lane>() HWY_ATTR {
+    const hn::ScalableTag<Lane> d;
+    const auto* in = reinterpret_cast<const Lane*>(samples);
+    auto* out = reinterpret_cast<Lane*>(digits);
+    const bool nan = std::isnan(sums.absence.is_missing.value);
+    const auto sentinel = hn::Set(d, static_cast<Lane>(nan ? 0 : sums.absence.is_missing.value));
+    const auto scale = hn::Set(d, static_cast<Lane>(sums.scale));
+    const int bits = sums.count_bits;
+    for (std::int64_t i = 0, end = count; i < end; i += hn::Lanes(d)) {
+      auto value = hn::LoadU(d, in + i);
+      const auto present = nan ? hn::Eq(value, value) : hn::Not(hn::Eq(value, sentinel));
+      if constexpr (std::is_integral_v<Lane>) {
+        if (bits != 0) {
+          hn::StoreU(hn::IfThenElseZero(present, hn::Add(hn::ShiftLeftSame(value, bits), scale)), d, out + i);
+          continue;
+        }
+      } else {
+        value = hn::Mul(value, scale);
       }
+      store_digits(d, hn::IfThenElseZero(present, value), hn::IfThenElseZero(present, scale), out + 2 * i);
     }
-    for (std::int64_t i = 0; i < count; ++i) {
-      const Lane value = std::is_integral_v<T> ? Lane(in[i]) : Lane(in[i]) * scale;
-      out[2 * i] = is_missing(in[i]) ? 0 : value;
-      out[2 * i + 1] = is_missing(in[i]) ? 0 : scale;
-    }
-  };
-  at_full_speed([&] {
-    FloatSample<T>&& nan ? each([](Lane value) { return is_nan(value); })
-                         : each([=](Lane value) { return value == sentinel; });
   });
 }
 
+/// It overruns both rows. The arithmetic is that of `Gain::result`.
 template <class Number, class Lane>
-void join(const PresentSums& sums, const Lane* __restrict in, std::byte* out, std::int64_t total) {
-  const Type type = sums.stencil.dst.type;
-  const auto missing = static_cast<Number>(sums.absence.out);
-  for (std::int64_t first = 0; first < total; first += stretch) {
-    const std::int64_t count = std::min(stretch, total - first);
-    Number buffer[stretch];
-    Number* __restrict results = type == type_of<Number> ? reinterpret_cast<Number*>(out) + first : buffer;
-    const auto each = [=](auto result_of) {
-      const auto result = [=](Lane sum, Lane weight) {
-        const Number value = result_of(static_cast<Number>(sum), static_cast<Number>(weight));
-        return weight == 0 ? missing : value;
-      };
-      if constexpr (std::is_integral_v<Lane>) {
-        if (const int bits = sums.count_bits; bits != 0) {
-          for (std::int64_t i = 0; i < count; ++i)
-            results[i] = result(in[first + i] >> bits, in[first + i] & ((1 << bits) - 1));
-          return;
-        }
-      }
-      for (std::int64_t i = 0; i < count; ++i) results[i] = result(in[2 * (first + i)], in[2 * (first + i) + 1]);
-    };
-    at_full_speed([&] {
-      if (sums.gain.is_one()) return each(std::divides<Number>{});
-      each([gain = sums.gain](Number sum, Number weight) { return gain.result(sum, weight); });
-    });
-    if (results == buffer)
-      convert_row(type_of<Number>, buffer, type, out + first * size_of(type), count, sums.stencil.rounding);
+void divide(const PresentSums& sums, const Lane* in, Number* out, std::int64_t count) {
+  const hn::ScalableTag<Number> d;
+  const hn::Rebind<Lane, decltype(d)> lanes;
+  const hn::RebindToUnsigned<decltype(lanes)> words;
+  const auto number = [&](auto lane) HWY_ATTR {
+    if constexpr (std::is_same_v<Number, Lane>)
+      return lane;
+    else if constexpr (sizeof(Number) == sizeof(Lane))
+      return hn::ConvertTo(d, lane);
+    else
+      return hn::PromoteTo(d, lane);
+  };
+  const auto set = [&](double value) HWY_ATTR { return hn::Set(d, static_cast<Number>(value)); };
+  const Gain gain = sums.gain;
+  const bool is_one = gain.is_one();
+  const auto before = set(gain.exact ? gain.numerator : 1);
+  const auto after = set(gain.exact ? 1 : gain.numerator);
+  const auto denominator = set(gain.denominator);
+  const auto missing = set(sums.absence.out);
+  const auto finish = [&](std::int64_t i, auto sum, auto weight) HWY_ATTR {
+    const auto result =
+        is_one ? hn::Div(sum, weight) : hn::Mul(hn::Div(hn::Mul(sum, before), hn::Mul(weight, denominator)), after);
+    hn::StoreU(hn::IfThenElse(hn::Eq(weight, hn::Zero(d)), missing, result), d, out + i);
+  };
+  if constexpr (std::is_integral_v<Lane>) {
+    const int bits = sums.count_bits;
+    for (std::int64_t i = 0; i < count && bits != 0; i += hn::Lanes(d)) {
+      const auto both = hn::LoadU(lanes, in + i);
+      finish(i, number(hn::ShiftRightSame(both, bits)), number(hn::And(both, hn::Set(lanes, (1 << bits) - 1))));
+    }
+    if (bits != 0) return;
   }
+  for (std::int64_t i = 0; i < count; i += hn::Lanes(d)) {
+    hn::Vec<decltype(words)> sum;
+    hn::Vec<decltype(words)> weight;
+    hn::LoadInterleaved2(words, reinterpret_cast<const Key<Lane>*>(in) + 2 * i, sum, weight);
+    finish(i, number(hn::BitCast(lanes, sum)), number(hn::BitCast(lanes, weight)));
+  }
+}
+
+void divide_digits(const PresentSums& sums, const std::byte* in, Type type, void* out, std::int64_t count) {
+  dispatch_among<std::int32_t, float, double>(sums.lanes, [&]<class Lane>() HWY_ATTR {
+    if constexpr (sizeof(Lane) == 4) {
+      if (type == Type::f32) return divide(sums, reinterpret_cast<const Lane*>(in), static_cast<float*>(out), count);
+    }
+    divide(sums, reinterpret_cast<const Lane*>(in), static_cast<double*>(out), count);
+  });
+}
+
+}  // namespace tamis::detail::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+#endif
+
+#if HWY_ONCE
+namespace tamis::detail::cpu {
+namespace {
+
+void split_digits(const PresentSums& sums, const std::byte* samples, std::byte* digits, std::int64_t count) {
+  TAMIS_DISPATCH(split_digits)(sums, samples, digits, count);
+}
+
+void divide_digits(const PresentSums& sums, const std::byte* in, Type type, void* out, std::int64_t count) {
+  TAMIS_DISPATCH(divide_digits)(sums, in, type, out, count);
 }
 
 }  // namespace
 
 void PresentSums::read(const RowReader& reader, std::int64_t row, std::byte* out) const {
-  const std::int64_t count = reader.samples();
-  dispatch_among<std::int32_t, float, double>(lanes, [&]<class Lane>() {
-    auto* to = reinterpret_cast<Lane*>(out);
-    const auto as = [&]<class T>() { split(*this, reinterpret_cast<const T*>(reader.row(row)), to, count); };
-    if (reader.type() == lanes && lanes != Type::i32) return as.template operator()<Lane>();
-    if (is_tuned(reader.type()) && reader.type() != Type::f32)
-      return dispatch_among<std::uint8_t, std::uint16_t, std::int16_t>(reader.type(), as);
-    const std::byte* samples = reader.row(row);
-    for (std::int64_t first = 0; first < count; first += stretch) {
-      Lane values[stretch];
-      const std::int64_t part = std::min(stretch, count - first);
-      convert_row(reader.type(), samples + first * size_of(reader.type()), lanes, values, part);
-      split(*this, values, to + first * digits(), part);
-    }
-  });
+  // The samples wait in the row's second half. The digits do not overtake them.
+  std::byte* samples = out + (digits() - 1) * reader.samples() * size_of(lanes);
+  read_as(lanes, reader, row, samples);
+  split_digits(*this, samples, out, reader.samples());
 }
 
 void PresentSums::write(const std::byte* sums, const RowWriter& writer, std::int64_t y) const {
   // Below 2^23, a float's quotient is a tie only if the exact one is.
-  const bool stays_exact = std::max(largest_sum, 1.0) * std::abs(gain.numerator * gain.denominator) < 0x1p23;
+  const bool stays_exact = largest_sum * std::abs(gain.numerator * gain.denominator) < 0x1p23;
   const bool floats = lanes != Type::f64 && fits_f32(stencil.dst.type) &&
                       (gain.exact ? stays_exact : std::abs(gain.numerator) < 0x1p100);
+  const Type type = floats ? Type::f32 : Type::f64;
   writer.write_from(y, [&](std::byte* out) {
-    dispatch_among<std::int32_t, float, double>(lanes, [&]<class Lane>() {
-      (floats ? join<float, Lane> : join<double, Lane>)(*this, reinterpret_cast<const Lane*>(sums), out,
-                                                        writer.samples());
-    });
+    for (std::int64_t first = 0; first < writer.samples(); first += stretch) {
+      const std::int64_t count = std::min(stretch, writer.samples() - first);
+      alignas(cache_line) double results[stretch];  // A whole number of vectors.
+      divide_digits(*this, sums + first * digits() * size_of(lanes), type, results, count);
+      convert_row(type, results, stencil.dst.type, out + first * size_of(stencil.dst.type), count, stencil.rounding);
+    }
   });
 }
 
 }  // namespace tamis::detail::cpu
+#endif

@@ -87,15 +87,9 @@ class Histograms {
     }
   }
 
-  /// The value of its rank in each window of `width` columns, which are row `y` of the tile.
-  void select(std::int64_t width, TileRanks ranks, std::int64_t y, uint8_t* out) {
-    if (ranks.counts == nullptr) return select(width, [rank = ranks.rank](std::int64_t) { return rank; }, out);
-    select(width, [=](std::int64_t x) { return ranks.at(x, y); }, out);
-  }
-
- private:
-  template <class RankAt>
-  void select(std::int64_t width, RankAt rank_at, uint8_t* out) {
+  /// Calls `visit(x, find)` for each window of `width` columns, where `find(rank)` gives that value of it.
+  template <class Visit>
+  HWY_INLINE void for_each_window(std::int64_t width, Visit visit) const {
     const Counts* const high = high_.data();
     const Counts* const lows = low_.data();
     const std::int64_t pitch = columns_ | 1;
@@ -105,26 +99,28 @@ class Histograms {
     low_at.fill(-width);
     for (std::int64_t x = 0; x < width; ++x) window.add(high[x]);
 
-    for (std::int64_t x = 0, last = columns_ - width, step = channels_;; ++x) {
-      const int rank = rank_at(x);
-      const int bin = window.find(rank);
-      const Counts* const columns = lows + bin * pitch;
-      Counts counts{};
-      if (2 * (x - low_at[bin]) > width) {
-        for (std::int64_t i = x; i < x + width; ++i) counts.add(columns[i]);
-      } else {
-        counts.add(low_windows[bin]);
-        for (std::int64_t i = low_at[bin]; i < x; ++i) counts.slide(columns[i + width], columns[i]);
-      }
-      for (int i = 0; i < bins; i += Counts::lanes)
-        hn::Store(counts.vector(i), Counts::Tag(), low_windows[bin].up_to + i);
-      low_at[bin] = x;
-      out[x * step] = bin * bins + counts.find(bin == 0 ? rank : rank - window.up_to[bin - 1]);
+    for (std::int64_t x = 0, last = columns_ - width;; ++x) {
+      visit(x, [&](int rank) HWY_ATTR {
+        const int bin = window.find(rank);
+        const Counts* const columns = lows + bin * pitch;
+        Counts counts{};
+        if (2 * (x - low_at[bin]) > width) {
+          for (std::int64_t i = x; i < x + width; ++i) counts.add(columns[i]);
+        } else {
+          counts.add(low_windows[bin]);
+          for (std::int64_t i = low_at[bin]; i < x; ++i) counts.slide(columns[i + width], columns[i]);
+        }
+        for (int i = 0; i < bins; i += Counts::lanes)
+          hn::Store(counts.vector(i), Counts::Tag(), low_windows[bin].up_to + i);
+        low_at[bin] = x;
+        return static_cast<uint8_t>(bin * bins + counts.find(bin == 0 ? rank : rank - window.up_to[bin - 1]));
+      });
       if (x == last) break;
       window.slide(high[x + width], high[x]);
     }
   }
 
+ private:
   Counts* low(int bin) { return &low_[bin * (columns_ | 1)]; }
 
   std::int64_t columns_;
@@ -133,10 +129,27 @@ class Histograms {
   std::vector<Counts> low_;
 };
 
+/// Row `y` of one channel of the tile. `high` is left alone unless the job takes a mean.
+HWY_FLATTEN void select_row(const Histograms& histograms, const Ranking& job, const ThreadTile& tile, int channel,
+                            std::int64_t y, uint8_t* low, uint8_t* high) {
+  const std::int64_t width = job.stencil.window.width;
+  const std::int64_t step = job.stencil.src.channels;
+  const Ranks ranks = job.ranks(job.count);
+  const bool both = ranks.low != ranks.high;
+  if (!both && job.counts.empty())
+    return histograms.for_each_window(width,
+                                      [=](std::int64_t x, auto find) HWY_ATTR { low[x * step] = find(ranks.low); });
+  const TileRanks lows = ranks_of(job, ranks.low, tile, channel);
+  const TileRanks highs = ranks_of(job, ranks.high, tile, channel);
+  histograms.for_each_window(width, [=](std::int64_t x, auto find) HWY_ATTR {
+    low[x * step] = find(lows.at(x, y));
+    if (both) high[x * step] = find(highs.at(x, y));
+  });
+}
+
 void histogram_tile(const Ranking& job, const ThreadTile& tile) {
   const Stencil& stencil = job.stencil;
   const auto [width, height] = stencil.window;
-  const Ranks ranks = job.ranks(job.count);
   const RowReader reader(stencil, tile);
   const RowWriter writer(stencil, tile);
   const Rows ring(height + 1, reader.bytes());
@@ -151,14 +164,11 @@ void histogram_tile(const Ranking& job, const ThreadTile& tile) {
     to_keys(reader.type(), ring.cyclic(j), reader.samples(), NanKey::greatest);
     for (int c = 0; c < stencil.channels; ++c) {
       j < height ? channels[c].add(row(j) + c) : channels[c].replace(row(j - height) + c, row(j) + c);
-      if (j < height - 1) continue;
-      channels[c].select(width, ranks_of(job, ranks.low, tile, c), j - height + 1, low + c);
-      if (ranks.high != ranks.low)
-        channels[c].select(width, ranks_of(job, ranks.high, tile, c), j - height + 1, high + c);
+      if (j >= height - 1) select_row(channels[c], job, tile, c, j - height + 1, low + c, high + c);
     }
     if (j < height - 1) continue;
     from_keys(reader.type(), results[0], writer.samples());
-    if (ranks.high != ranks.low) {
+    if (job.takes_a_mean()) {
       from_keys(reader.type(), results[1], writer.samples());
       take_means(reader.type(), results[0], results[1], writer.samples(), job.stencil.rounding);
     }

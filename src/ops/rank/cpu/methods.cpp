@@ -43,7 +43,7 @@ Fit fit_sorted_tile(const Ranking& /*job*/, const Call& /*call*/) { return fit_i
 Fit fit_present(const OfPresent<Ranking>& job, const Call& /*call*/) {
   const std::int64_t side = job.stencil.window.width;
   return fit_if(has_simd() && job.statistic.kind == Statistic::Kind::median && job.is_square_median() &&
-                side % 2 == 1 && side <= 7);
+                side % 2 == 1 && side <= 9);
 }
 
 }  // namespace

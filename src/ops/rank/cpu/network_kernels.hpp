@@ -14,6 +14,10 @@ using Unrolled = void (*)(const std::byte* const* in, std::int64_t pixel, std::b
 /// Null if no network is compiled for this side.
 Unrolled unrolled_median(Type lanes, int side);
 
+/// The same for both middles of the samples present, whose keys are below the greatest.
+using SelectMiddles = void (*)(const std::byte* const* in, std::int64_t pixel, std::byte* const* out,
+                               std::int64_t bytes, bool are_floats);
+
 /// `in` has a row for each of the program's loads. `out` is as for a `SelectBand`.
 using Interpreter = void (*)(const Program& program, const std::byte* const* in, std::byte* slots,
                              std::byte* const* out, std::int64_t bytes);

@@ -108,12 +108,15 @@ void select(const std::byte* const* in, std::int64_t pixel, std::byte* const* ou
 
 }  // namespace halves
 
-void select_middles(const Ranking& job, const std::byte* const* in, std::byte* const* out, std::int64_t bytes) {
-  const ConstView& src = job.stencil.src;
-  const std::int64_t side = job.stencil.window.width;
-  dispatch_keys(key_type(src.type), [&]<class T>() {
-    const auto select = side == 3 ? halves::select<T, 3> : side == 5 ? halves::select<T, 5> : halves::select<T, 7>;
-    select(in, src.pixel_bytes(), out, bytes, is_float(src.type));
+SelectMiddles selector_of_middles(Type lanes, std::int64_t side) {
+  return dispatch_keys(lanes, [&]<class T>() -> SelectMiddles {
+    if (side == 3) return halves::select<T, 3>;
+    if (side == 5) return halves::select<T, 5>;
+#if HWY_TARGET != HWY_SSE4 && !defined(__SANITIZE_ADDRESS__)  // There these would not repay their time to compile.
+    if (side == 7) return halves::select<T, 7>;
+    if (side == 9) return halves::select<T, 9>;
+#endif
+    return nullptr;
   });
 }
 
@@ -125,12 +128,11 @@ HWY_AFTER_NAMESPACE();
 namespace tamis::detail::cpu {
 namespace {
 
-/// As an `Unrolled`, with both middles.
-void select_middles(const Ranking& job, const std::byte* const* in, std::byte* const* out, std::int64_t bytes) {
-  TAMIS_DISPATCH(select_middles)(job, in, out, bytes);
+SelectMiddles selector_of_middles(Type lanes, std::int64_t side) {
+  return TAMIS_DISPATCH(selector_of_middles)(lanes, side);
 }
 
-void median_tile(const OfPresent<Ranking>& job, const ThreadTile& tile) {
+void median_tile(const OfPresent<Ranking>& job, SelectMiddles select, const ThreadTile& tile) {
   const RowReader reader(job.stencil, tile);
   const RowWriter writer(job.stencil, tile);
   const KeyCode code(reader.type(), job.absence.is_missing, NanKey::least);
@@ -147,7 +149,7 @@ void median_tile(const OfPresent<Ranking>& job, const ThreadTile& tile) {
       code.to_keys(ring.cyclic(loaded), reader.samples());
     }
     for (std::int64_t j = 0; j < kept; ++j) rows[j] = ring.cyclic(y + j);
-    select_middles(job, rows.data(), out.data(), writer.bytes());
+    select(rows.data(), job.stencil.src.pixel_bytes(), out.data(), writer.bytes(), is_float(reader.type()));
     for (int r = 0; r < unrolled_height && y + r < tile.height; ++r) {
       for (std::byte* middles : {out[r], out[unrolled_height + r]}) code.from_keys(middles, writer.samples());
       take_means(reader.type(), out[r], out[unrolled_height + r], writer.samples(), job.stencil.rounding);
@@ -159,11 +161,14 @@ void median_tile(const OfPresent<Ranking>& job, const ThreadTile& tile) {
 }  // namespace
 
 bool median_of_present(const OfPresent<Ranking>& job, Call& call) {
+  const SelectMiddles select = selector_of_middles(key_type(job.stencil.src.type), job.stencil.window.width);
+  if (select == nullptr) return false;
   const int bytes = size_of(job.stencil.src.type);
   ThreadTiling tiling =
       ring_tiling(job.stencil, 3 * job.stencil.window.height + 8, bytes, (6.0 * job.count + 16) * bytes / 32);
   tiling.row_multiple = unrolled_height;
-  return for_each_tile_if_room(call, job.stencil, tiling, [&](const ThreadTile& tile) { median_tile(job, tile); });
+  return for_each_tile_if_room(call, job.stencil, tiling,
+                               [&](const ThreadTile& tile) { median_tile(job, select, tile); });
 }
 
 }  // namespace tamis::detail::cpu

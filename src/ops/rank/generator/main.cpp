@@ -75,7 +75,7 @@ int main(int count, char** arguments) {
   for (const int side : {3, 4, 5, 6, 7, 8, 9}) write_medians("ColumnNetwork", {side, 1, 4});
   for (const int side : half_network_sides) {
     write_medians("HalfNetwork", {side, 4, 2}, NetworkBuilder::lower_halves);
-    if (side <= 7) write_medians("ColumnHalfNetwork", {side, 1, 4}, NetworkBuilder::lower_halves);
+    write_medians("ColumnHalfNetwork", {side, 1, 4}, NetworkBuilder::lower_halves);
   }
   for (const int size : sorting_network_sizes) {
     out << "template <>\nstruct SortingNetwork<" << size << "> {\n";
