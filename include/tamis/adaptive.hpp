@@ -30,6 +30,9 @@ struct BilateralOptions {
 
 /// The window's mean, with the weight exp(-d^2 / 2 sigma_space^2 - v^2 / 2 sigma_range^2) for a pixel that lies d from
 /// the centre and differs from it by v. A flat image stays exactly as it is.
+///
+/// Missing samples have no weight, and stay missing whatever `missing.keep` is. Where channels are compared together,
+/// two pixels count for each other only if they lack the same ones.
 TAMIS_API void bilateral(ConstView src, View dst, const BilateralOptions& options = {},
                          const Execution& execution = {});
 
@@ -48,6 +51,10 @@ struct GuidedOptions {
 /// Smooths src but keeps the edges of `guide`, which may be src itself (He, Sun and Tang). Each window fits src by
 /// a x guide + b, with a = covariance / (the guide's variance + epsilon), and a pixel gets the mean of the fits of the
 /// windows that hold it. The guide has src's size and any type. It may have one channel, or one image, for all.
+///
+/// With `missing`, a window fits the pixels that are present in both images, and has no fit if there are none. An
+/// output is missing if its guide is, or if no window has a fit. In a guide of another type than src's, the missing
+/// value is NaN, so that a photograph's black can guide a depth map whose 0 is missing.
 TAMIS_API void guided(ConstView src, ConstView guide, View dst, const GuidedOptions& options = {},
                       const Execution& execution = {});
 

@@ -28,13 +28,14 @@ BilateralMean checked_job(AnyCall& call, const Options& options, volume::PerAxis
                             falloff("sigma_space", sigma_space.z)},
           .range_falloff = falloff("sigma_range", options.sigma_range),
           .joint_channels = options.per_channel ? 1 : channels - (options.skip_alpha ? 1 : 0),
-          .norm = options.norm};
+          .norm = options.norm,
+          .absence = call.absence()};
 }
 
 }  // namespace
 
 void bilateral(ConstView src, View dst, const BilateralOptions& options, const Execution& execution) {
-  StencilCall call("bilateral", src, dst, options, {mean_type(src.type)}, execution);
+  StencilCall call("bilateral", src, dst, options, {.result = mean_type(src.type), .allows_ignore = true}, execution);
   const double sigma = options.sigma_space;
   BilateralMean job = checked_job(call, options, {sigma, options.sigma_space_y.value_or(sigma), 1}, src.channels);
   job.stencil = call.stencil(options.window.size());
@@ -42,7 +43,8 @@ void bilateral(ConstView src, View dst, const BilateralOptions& options, const E
 }
 
 void volume::bilateral(ConstView src, View dst, const BilateralOptions& options, const Execution& execution) {
-  VolumeStencilCall call("bilateral", src, dst, options, {mean_type(src.front.type)}, execution);
+  VolumeStencilCall call("bilateral", src, dst, options, {.result = mean_type(src.front.type), .allows_ignore = true},
+                         execution);
   const BilateralMean job = checked_job(call, options, options.sigma_space, src.front.channels);
   run_in_one_pass(OnVolumes<BilateralMean>{call.stencil(options.window.size()), job}, call);
 }

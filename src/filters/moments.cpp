@@ -88,10 +88,35 @@ void threshold_by_gaussian(StencilCall& call, const LocalThresholdOptions& optio
   });
 }
 
+/// Has both stages of `guided` leave out what does not count. Returns whether there can be any such thing.
+bool skip_missing(StencilCall& call, const GuidedOptions& options, Moments& fit, Moments& mean) {
+  const Absence& absence = call.absence();
+  const Type guide = fit.second.type;
+  const bool by_nan = options.missing.value && guide != fit.stencil.src.type;
+  const MissingTest in_guide = by_nan ? checked_missing(call, "missing", NAN, guide) : absence.is_missing;
+  if (!absence && !in_guide) return false;
+  if (!absence.is_missing && in_guide && !options.missing.out && !call.is_describing() &&
+      !is_float(mean.stencil.dst.type)) {
+    call.refuse(ErrorCode::bad_value, "the guide may have NaNs, which the result's type, ", mean.stencil.dst.type,
+                ", cannot hold; give missing_out (in C++, missing.out) a value that it can");
+  }
+  fit.formula = formulas::SkippingAbsent<formulas::LineFit>{std::get<formulas::LineFit>(fit.formula)};
+  fit.src_is_missing = absence.is_missing;
+  fit.second_is_missing = in_guide;
+
+  mean.formula = formulas::SkippingAbsent<formulas::MeanOfLines>{};
+  mean.holes[0] = {mean.centres, in_guide};
+  if (absence.keep) mean.holes[1] = {call.src_under_dst(), absence.is_missing};
+  mean.out_bits = absence.out_bits;
+  if (absence.is_missing.of_number(fit.stencil.border_value) || in_guide.of_number(fit.second_border_value))
+    mean.stencil.border_value = absent<double>;
+  return true;
+}
+
 }  // namespace
 
 void guided(ConstView src, ConstView guide, View dst, const GuidedOptions& options, const Execution& execution) {
-  StencilCall call("guided", src, dst, options, {mean_type(src.type)}, execution);
+  StencilCall call("guided", src, dst, options, {.result = mean_type(src.type), .allows_ignore = true}, execution);
   const bool guides_itself = is_same_view(guide, src);
   if (!guides_itself) guide = call.check_input("guide", guide);
   if (guide.batch == 1) guide = guide.batched(src.batch, 0);
@@ -106,7 +131,7 @@ void guided(ConstView src, ConstView guide, View dst, const GuidedOptions& optio
   const Stencil windows = call.stencil(options.window);
   guide = guides_itself ? windows.src : call.apart_from_outputs(guide);
 
-  const Moments fit{{windows, guide, guide_border}, formulas::LineFit{.epsilon = options.epsilon}};
+  Moments fit{{windows, guide, guide_border}, formulas::LineFit{.epsilon = options.epsilon}};
   const auto make = [&](const Stencil& stencil, const View& slopes, const Band& band) {
     Moments job = fit.in(band);
     job.stencil = stencil;
@@ -114,9 +139,10 @@ void guided(ConstView src, ConstView guide, View dst, const GuidedOptions& optio
     run(job, call);
   };
   const ConstView centres = options.region && !call.is_describing() ? guide.crop(*options.region) : guide;
-  const Moments mean{{.stencil = call.stencil(options.window, Flip::yes), .centres = centres}, formulas::MeanOfLines{}};
+  Moments mean{{.stencil = call.stencil(options.window, Flip::yes), .centres = centres}, formulas::MeanOfLines{}};
+  const bool skips = skip_missing(call, options, fit, mean);
   // A line's offset cancels the guide's own, which only in bytes is sure to be small.
-  const Type type = size_of(guide.type) == 1 ? unrounded_sum_type(src.type, windows.dst.type) : Type::f64;
+  const Type type = size_of(guide.type) == 1 && !skips ? unrounded_sum_type(src.type, windows.dst.type) : Type::f64;
   in_two_stages(call, windows, type, make, mean);
 }
 

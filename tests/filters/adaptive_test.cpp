@@ -19,6 +19,34 @@ double draw_contrast(Type type) {
   return std::min(one_of({2.0, 20.0, range / 8, range}), 1e14);
 }
 
+/// Often none. Otherwise the scene gets holes, and perhaps a border of that value. It has its dst's type by now.
+Missing draw_holes(Scene& scene) {
+  if (chance(50)) return {};
+  const Type src = scene.src.type;
+  const Type dst = scene.dst.type;
+  const Real value = is_float(src) ? reference::to_sample(src, one_of<Real>({NAN, NAN, 0, -9999}))
+                                   : one_of<Real>({0, reference::lowest(src), reference::highest(src)});
+  const double share = one_of({0.02, 0.3, 0.97});
+  scene.content.name += text(" with holes at ", share);
+  scene.content.paint = [=, paint = scene.content.paint](Plane& plane, Noise& noise) {
+    paint(plane, noise);
+    for (Real& sample : plane.values) sample = noise.real() < share ? value : sample;
+  };
+  if (!(std::abs(value) > 0x1p53) && chance(30)) scene.border_value = static_cast<double>(value);
+  Missing missing{.value = value, .keep = chance(50)};
+  if (dst != src || chance(50)) missing.out = is_float(dst) ? one_of<Real>({NAN, -1}) : reference::highest(dst) - 1;
+  return missing;
+}
+
+Expected missing_output(const Missing& missing) {
+  const Real out = missing.out ? *missing.out : missing.value.value_or(NAN);
+  return {out, out};
+}
+
+std::string missing_text(const Missing& missing) {
+  return text(text_if("missing", missing.value), text_if("out", missing.out), missing.keep ? " kept" : "");
+}
+
 /// The options of either bilateral filter that the scene does not give, and the reference for them.
 template <class Options>
 auto draw_bilateral(Options& options, Scene& scene, reference::Window window, const std::optional<Operand>& cells,
@@ -26,11 +54,13 @@ auto draw_bilateral(Options& options, Scene& scene, reference::Window window, co
   options.sigma_range = draw_contrast(scene.src.type);
   options.norm = one_of({Norm::l2, Norm::l1});
   options.per_channel = scene.src.channels > 9 || chance(30);
-  scene.dst.type = draw_output_type(scene.src.type);
   scene.window.height *= 10 * (options.per_channel ? 1 : scene.src.channels);  // What the reference spends.
-  const reference::Bilateral definition{window, cells ? cells->plane().values : Values{}, sigma_space,
-                                        options.sigma_range, options.norm};
+  const reference::Bilateral definition{window,       cells ? cells->plane().values : Values{},
+                                        sigma_space,  options.sigma_range,
+                                        options.norm, options.missing.value};
   return [=](const Output& output, Point p) {
+    if (reference::equals_missing(output.planes[output.channel](p.x, p.y), options.missing.value))
+      return missing_output(options.missing);
     const Real unit = reference::unit_for(scene.src.type, scene.dst.type);
     const auto joint = output.planes.first(output.planes.size() - (scene.skip_alpha ? 1 : 0));
     const Estimate mean = options.per_channel ? definition(joint.subspan(output.channel, 1), 0, p, unit)
@@ -42,7 +72,8 @@ auto draw_bilateral(Options& options, Scene& scene, reference::Window window, co
 template <class Options>
 std::string bilateral_text(const Options& options, const std::optional<Operand>& cells) {
   return text("bilateral ", options.window.size(), " sigma_range ", options.sigma_range, ' ',
-              options.per_channel ? "per channel" : name(options.norm), text_if("cells", cells));
+              options.per_channel ? "per channel" : name(options.norm), text_if("cells", cells),
+              missing_text(options.missing));
 }
 
 double draw_sigma() { return one_of({0.4, 1.5, 30.0}); }
@@ -56,7 +87,11 @@ TEST_P(Bilateral, MatchesTheReference) {
     Scene scene = draw_scene(window, affordable(12.0 * window.area()));
     scene.anchor = {};
     const std::optional<Operand> cells = draw_cells(window, device(), 50);
+    scene.dst.type = draw_output_type(scene.src.type);
+    const Missing missing = draw_holes(scene);
+    if (chance(20)) scene.border = Border::ignore;
     auto options = scene.options<BilateralOptions>();
+    options.missing = missing;
     options.window = window;
     options.sigma_space = draw_sigma();
     if (chance(30)) options.sigma_space_y = draw_sigma();
@@ -84,7 +119,14 @@ TEST_P(VolumeBilateral, MatchesTheReference) {
     scene.anchor = {};
     scene.src.interleaved = false;  // So all the planes of an output have one slice below another.
     const std::optional<Operand> cells = draw_cells(scene.window.tall(), device(), 50);
+    scene.images.dst.type = draw_output_type(scene.images.src.type);
+    const Missing missing = draw_holes(scene.images);
+    if (chance(40)) {
+      for (Border* border : {&scene.images.border, &scene.border.x, &scene.border.y, &scene.border.z})
+        *border = *border == Border::constant ? Border::ignore : *border;
+    }
     auto options = scene.options<volume::BilateralOptions>();
+    options.missing = missing;
     options.window = window;
     options.sigma_space = {draw_sigma(), draw_sigma(), draw_sigma()};
     const auto expected = draw_bilateral(options, scene.images, scene.placed_window(), cells, options.sigma_space);
@@ -174,24 +216,30 @@ TEST_P(Moments, GuidedMatchesTheReference) {
     shape.batch = one_of<std::int64_t>({1, shape.batch, shape.batch});
     const auto guide = chance(75) ? std::optional(SecondImage(shape)) : std::nullopt;
     if (!guide) shape = scene.src;
+    scene.dst.type = draw_output_type(scene.src.type);
+    const Missing missing = draw_holes(scene);
+    if (chance(20)) scene.border = Border::ignore;
     if (shape.type != scene.src.type) scene.border_value = static_cast<double>(between(0, 1));
     auto options = scene.options<GuidedOptions>();
     options.window = window;
     options.epsilon = std::pow(draw_contrast(shape.type), 2) / 10;
-    scene.dst.type = draw_output_type(scene.src.type);
+    options.missing = missing;
     scene.window = {3 * window.area(), 3 * window.area()};
     const Real unit = size_of(shape.type) == 1 ? reference::unit_for(scene.src.type, scene.dst.type) : 0x1p-53;
 
     const auto oracle = [=](const Plane& src) -> Oracle {
       return [=, &src](const Output& output) {
         const Plane& guiding = guide ? guide->plane(output.channel, output.item) : src;
-        return allowed_by(reference::guided(src, guiding, output.point, options, unit), output, scene);
+        const std::optional<Estimate> mean = reference::guided(src, guiding, output.point, options, unit);
+        return mean ? allowed_by(*mean, output, scene) : missing_output(missing);
       };
     };
     const auto run = [=](ConstView src, View dst, const Execution& how) {
       guided(src, guide ? guide->beside(src) : src, dst, options, how);
     };
-    return Case{scene, text("guided ", window, " epsilon ", options.epsilon, text_if("guide", guide)), run, oracle};
+    return Case{scene,
+                text("guided ", window, " epsilon ", options.epsilon, text_if("guide", guide), missing_text(missing)),
+                run, oracle};
   });
 }
 
@@ -207,6 +255,16 @@ TEST_P(AdaptiveExamples, BilateralIgnoresSignAndOffset) {
     const Values wanted{-5.6274, -4.5306, 2.9942};
     for (int i = 0; i < 3; ++i) EXPECT_NEAR(dst.samples()[i] - offset, wanted[i], 1e-4);
   }
+}
+
+TEST_P(AdaptiveExamples, APhotographsBlackGuidesTheFillingOfHoles) {
+  const Canvas depth(device(), Plane{u16, {8, 1}, {500, 0, 500, 0, 0, 0, 0, 0}});
+  const Canvas photograph(device(), flat(u8, {8, 1}, 0));
+  const Canvas dst(device(), Shape{u16, {8, 1}});
+  guided(depth, photograph, dst, {.window = {3, 1}, .missing = {0}});
+  EXPECT_EQ(dst.samples(), (Values{500, 500, 500, 500, 500, 0, 0, 0}));
+  guided(depth, photograph, dst, {.window = {3, 1}, .missing = {.value = 0, .out = 9, .keep = true}});
+  EXPECT_EQ(dst.samples(), (Values{500, 9, 500, 9, 9, 9, 9, 9}));
 }
 
 TEST_P(AdaptiveExamples, ALargeOffsetCancelsNothing) {

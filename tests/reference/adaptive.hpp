@@ -22,15 +22,37 @@ inline std::vector<Real> samples_in(const Window& window, const Plane& plane, Po
   return samples;
 }
 
+inline bool equals_missing(Real sample, std::optional<Real> missing) {
+  return missing && (sample == *missing || (std::isnan(sample) && std::isnan(*missing)));
+}
+
+using SomeSamples = std::vector<std::optional<Real>>;
+
+/// As `samples_in`, with an empty cell for each that is missing or that the border leaves out.
+inline SomeSamples cells_in(const Window& window, const Plane& plane, Point p, std::optional<Real> missing) {
+  SomeSamples cells(window.size.area());
+  window.for_each(plane, p, [&](std::int64_t i, std::int64_t j, Real sample) {
+    if (!equals_missing(sample, missing)) cells[j * window.size.width + i] = static_cast<double>(sample);
+  });
+  return cells;
+}
+
 struct Bilateral {
-  /// Of `joint[channel]`. The differences are those of all the `joint` channels.
+  /// A sample is infinitely far from none.
+  static Real gap(std::optional<Real> a, std::optional<Real> b) {
+    if (a && b) return *a - *b;
+    return !a && !b ? 0 : std::isnan(a ? *a : *b) ? NAN : INFINITY;
+  }
+
+  /// Of `joint[channel]`, which is present at `p`. The differences are those of all the `joint` channels.
   Estimate operator()(std::span<const Plane> joint, std::size_t channel, Point p, Real unit) const {
-    std::vector<std::vector<Real>> samples;
-    for (const Plane& plane : joint) samples.push_back(samples_in(window, plane, p));
+    std::vector<SomeSamples> samples;
+    for (const Plane& plane : joint) samples.push_back(cells_in(window, plane, p, missing));
     const auto [width, all_rows] = window.size;
     const std::int64_t depth = window.slices ? window.slices->window_depth : 1;
     const std::int64_t height = all_rows / depth;
     const std::int64_t middle = (depth / 2 * height + height / 2) * width + width / 2;
+    const Real centre = samples[channel][middle].value_or(NAN);
     Real sum = 0;
     Real total = 0;
     Real reach = 0;
@@ -43,17 +65,17 @@ struct Bilateral {
         exponent += std::pow(steps / Real{sigma}, 2);
       }
       Real distance = 0;
-      for (const std::vector<Real>& own : samples) {
-        const Real part = cell == middle ? 0 : own[cell] - own[middle];
+      for (const SomeSamples& own : samples) {
+        const Real part = cell == middle ? 0 : gap(own[cell], own[middle]);
         distance = norm == Norm::l1 ? distance + std::abs(part) : std::sqrt(distance * distance + part * part);
       }
       const Real weight = std::exp(-(exponent + std::pow(distance / sigma_range, 2)) / 2);
-      const Real difference = samples[channel][cell] - samples[channel][middle];
+      const Real difference = samples[channel][cell].value_or(centre) - centre;
       sum += weight * difference;
       total += weight;
       reach = std::max(reach, std::abs(difference));
     }
-    const Real value = samples[channel][middle] + sum / total;
+    const Real value = centre + sum / total;
     const Real steps = 2 * window.size.area() + 32 * joint.size();
     return {value, reach == 0 ? 0 : unit * (steps * reach + std::abs(value))};
   }
@@ -63,6 +85,7 @@ struct Bilateral {
   volume::PerAxis<double> sigma_space;
   Real sigma_range;
   Norm norm;
+  std::optional<Real> missing = {};
 };
 
 /// A window's means and covariance, with the errors that sums in doubles give them.
@@ -128,23 +151,41 @@ inline Estimate local_level(const Plane& src, Point p, const LocalThresholdOptio
               (mean.error + 8 * unit * std::abs(mean.value)) * greatest_factor + rounding * unit * 0x1p53};
 }
 
-inline Estimate guided(const Plane& src, const Plane& guide, Point p, const GuidedOptions& options, Real unit) {
+/// Empty if the output is missing.
+inline std::optional<Estimate> guided(const Plane& src, const Plane& guide, Point p, const GuidedOptions& options,
+                                      Real unit) {
   const auto [width, height] = options.window;
   const Window window{options.window, {width / 2, height / 2}, options.border, options.border_value};
   Window of_guide = window;
   of_guide.border_value = to_sample(guide.type, options.border_value);
+  const std::optional<Real> missing = options.missing.value;
+  const std::optional<Real> in_guide = missing && guide.type != src.type ? NAN : missing;
   const Real own = guide(p.x, p.y);
+  if (equals_missing(own, in_guide) || (options.missing.keep && equals_missing(src(p.x, p.y), missing))) return {};
   const Real slack = (window.taps() + 12) * unit;
   Estimate sum;
+  int fits = 0;
   for (std::int64_t cell = 0; cell < width * height; ++cell) {
     const Point q{source_index(p.x + width / 2 - cell % width, src.size.width, options.border),
                   source_index(p.y + height / 2 - cell / width, src.size.height, options.border)};
     if (q.x < 0 || q.y < 0) {
+      if (options.border == Border::ignore || equals_missing(window.border_value, missing) ||
+          equals_missing(of_guide.border_value, in_guide))
+        continue;
+      ++fits;
       sum = {sum.value + window.border_value, sum.error + slack * std::abs(window.border_value)};
       continue;
     }
-    const std::vector<Real> guiding = samples_in(of_guide, guide, q);
-    const auto [mean, guide_mean, covariance] = Statistics(window, samples_in(window, src, q), guiding);
+    const SomeSamples all_samples = cells_in(window, src, q, missing);
+    const SomeSamples all_guiding = cells_in(of_guide, guide, q, in_guide);
+    std::vector<Real> samples;
+    std::vector<Real> guiding;
+    for (std::size_t i = 0; i < all_samples.size(); ++i) {
+      if (all_samples[i] && all_guiding[i]) samples.push_back(*all_samples[i]), guiding.push_back(*all_guiding[i]);
+    }
+    if (samples.empty()) continue;
+    ++fits;
+    const auto [mean, guide_mean, covariance] = Statistics(window, samples, guiding);
     const Estimate variance = Statistics(window, guiding).covariance;
     const Real slope = covariance.value / (variance.value + options.epsilon);
     const Real doubt = (covariance.error + std::abs(slope) * variance.error) /
@@ -154,7 +195,8 @@ inline Estimate guided(const Plane& src, const Plane& guide, Point p, const Guid
     sum.error += doubt * std::abs(own - guide_mean.value) + mean.error + steepest * guide_mean.error +
                  slack * (steepest * (std::abs(own) + std::abs(guide_mean.value)) + std::abs(mean.value));
   }
-  return {sum.value / (width * height), sum.error / (width * height)};
+  if (fits == 0) return {};
+  return Estimate{sum.value / fits, sum.error / fits};
 }
 
 }  // namespace tamis::reference

@@ -3,6 +3,7 @@
 
 #include <numbers>
 
+#include "core/absence.hpp"
 #include "core/depth.hpp"
 #include "core/method.hpp"
 #include "core/result_types.hpp"
@@ -15,6 +16,9 @@ namespace tamis::detail {
 /// flat image stays flat, an offset costs no precision, and the weights never add up to 0.
 ///
 /// A weight is 2^(nearness - `range_falloff` x the difference squared). The window is centred.
+///
+/// A sample that does not count is read as `absent`, whose weight is 0 beside any other. So the sums need no test, and
+/// the outputs of missing samples are overwritten.
 struct BilateralMean {
   Stencil stencil = {};  ///< It takes no epilogue.
   Cells mask = {};
@@ -22,6 +26,7 @@ struct BilateralMean {
   double range_falloff = 0;
   int joint_channels = 1;  ///< How many make up a difference: 1, or all that are written.
   Norm norm = Norm::l2;
+  Absence absence = {};
 
   /// exp(-x^2 / 2 sigma^2) = 2^(-falloff x^2).
   static double falloff_for(double sigma) { return std::numbers::log2e / (2 * sigma * sigma); }

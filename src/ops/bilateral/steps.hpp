@@ -1,19 +1,20 @@
 // The general method for the bilateral filter: each sample walks its window.
 #pragma once
 
-#include "core/steps/numbers.hpp"
+#include "core/steps/absent.hpp"
 #include "ops/bilateral/op.hpp"
 
 namespace tamis::detail {
 
 template <class Value>
 struct BilateralOfSample {
-  TAMIS_HD double operator()(const Place& place) const {
+  TAMIS_HD void operator()(Voxel sample, std::int64_t /*index*/) const {
+    const Place place = place_of(sample);
     const Stencil& stencil = job.stencil;
     const ConstView& src = stencil.src;
     const Depth::Slices slices(depth, stencil, place.item);
     const int size = bytes_of(src.type);
-    // Each is null beyond a constant border.
+    // Each is null beyond a `constant` or `ignore` border.
     const auto row_at = [&](std::int64_t j) -> const std::byte* {
       const std::int64_t y =
           border_index(place.y + stencil.origin.y + j / depth.window, src.size.height, depth.border_y);
@@ -24,12 +25,17 @@ struct BilateralOfSample {
       const std::int64_t x = border_index(place.x + stencil.origin.x + i, src.size.width, stencil.border);
       return row == nullptr || x < 0 ? nullptr : row + x * src.channels * size;
     };
+    const MissingTest& is_missing = job.absence.is_missing;
+    const Value outside =
+        outside_or_absent<Value>(depth.has(Border::ignore, stencil), stencil.border_value, is_missing);
     const auto sample_of = [&](const std::byte* pixel, int channel) {
-      return static_cast<Value>(pixel == nullptr ? stencil.border_value : number_at(src.type, pixel + channel * size));
+      return pixel == nullptr ? outside : number_or_absent<Value>(src.type, pixel + channel * size, is_missing);
     };
 
     const Point middle = job.middle(depth.window);
     const std::byte* own = pixel_at(row_at(middle.y), middle.x);
+    if (is_missing_at(src.type, own + place.channel * size, is_missing))
+      return set_bits_at(stencil.dst, place, job.absence.out_bits);
     const Value centre = sample_of(own, place.channel);
     Value sum = centre * 0;
     Value total = 1;
@@ -53,7 +59,7 @@ struct BilateralOfSample {
         total += weight;
       }
     }
-    return centre + sum / total;
+    set_number_at(stencil.dst, place, centre + sum / total, stencil.rounding);
   }
 
   BilateralMean job;
@@ -64,8 +70,9 @@ struct BilateralOfSample {
 template <class Processor>
 void weigh_each_sample(const BilateralMean& job, Processor& processor) {
   const double cycles = (40.0 + 20 * job.joint_channels) * static_cast<double>(job.stencil.window.area());
-  if (job.computes_in_floats()) return write_each(processor, job.stencil, cycles, BilateralOfSample<float>{job});
-  write_each(processor, job.stencil, cycles, BilateralOfSample<double>{job});
+  const Lattice samples = samples_of(job.stencil, job.stencil.dst.size);
+  if (job.computes_in_floats()) return processor.each(samples, BilateralOfSample<float>{job}, cycles);
+  processor.each(samples, BilateralOfSample<double>{job}, cycles);
 }
 
 }  // namespace tamis::detail

@@ -7,6 +7,7 @@
 #include <variant>
 
 #include "core/rounding.hpp"
+#include "core/steps/absent.hpp"
 
 namespace tamis::detail::formulas {
 
@@ -18,6 +19,8 @@ struct Usual {
   static constexpr bool has_centre = true;
   /// The highest power of a sample in sums that are then taken from each other, and so must be exact or in doubles.
   static constexpr int cancelling_degree = 0;
+  /// Whether samples that do not count reach it as `absent`, which its first output may then be too. It sums doubles.
+  static constexpr bool skips_absent = false;
 };
 
 /// The sums of the samples and of their squares.
@@ -158,6 +161,30 @@ struct MeanOfLines : Usual {
   }
 };
 
+/// `Formula` of the cells that are present in both images, which one more term counts.
+template <class Formula>
+struct SkippingAbsent : Formula {
+  static constexpr int terms = Formula::terms + 1;
+  static constexpr bool skips_absent = true;
+
+  TAMIS_HD static std::array<double, terms> terms_of(double a, double b) {
+    const bool counts = (int{a != absent<double>} & int{b != absent<double>}) != 0;
+    const auto own = Formula::terms_of(counts ? a : 0.0, counts ? b : 0.0);
+    std::array<double, terms> all;
+    for (int k = 0; k < Formula::terms; ++k) all[k] = own[k];
+    all[Formula::terms] = counts ? 1 : 0;
+    return all;
+  }
+  [[nodiscard]] TAMIS_HD auto finish(const std::array<double, terms>& sums, double /*cells*/, double centre) const {
+    std::array<double, Formula::terms> own;
+    for (int k = 0; k < Formula::terms; ++k) own[k] = sums[k];
+    const double count = sums[Formula::terms];
+    auto results = Formula::finish(own, count, centre);
+    if (count == 0 || (Formula::has_centre && centre == absent<double>)) results[0] = absent<double>;
+    return results;
+  }
+};
+
 /// Harris's response, from both derivatives.
 struct Corner : Usual {
   static constexpr int inputs = 2;
@@ -178,6 +205,7 @@ struct Corner : Usual {
   double scale;
 };
 
-using Any = std::variant<AboveMean, AboveSauvola, WienerByChannel, LineFit, MeanOfLines, Corner>;
+using Any = std::variant<AboveMean, AboveSauvola, WienerByChannel, LineFit, MeanOfLines, Corner,
+                         SkippingAbsent<LineFit>, SkippingAbsent<MeanOfLines>>;
 
 }  // namespace tamis::detail::formulas

@@ -4,7 +4,12 @@
 
 namespace tamis::detail {
 
+bool Moments::skips_absent() const {
+  return std::visit([](const auto& own) { return own.skips_absent; }, formula);
+}
+
 bool Moments::computes_in_floats() const {
+  if (skips_absent()) return false;
   const int degree = std::visit([](const auto& own) { return own.cancelling_degree; }, formula);
   const auto fits = [&](const ConstView& image) {
     const auto [low, high] = limits_of(image.type);
@@ -20,6 +25,7 @@ Moments Moments::in(const Band& band) const {
   if (!second.empty()) part.second = second.item(band.first_item).batched(band.items, second.batch_stride);
   part.centres = band.of(centres);
   part.second_dst = band.of(second_dst);
+  for (Holes& own : part.holes) own.image = band.of(own.image);
   return part;
 }
 

@@ -48,10 +48,10 @@ struct MomentSteps {
     const Stencil& stencil = job.stencil;
     const auto terms_at = [&](std::int64_t y) {
       const Place at{p.x + stencil.origin.x, y + stencil.origin.y, p.item, static_cast<int>(p.z)};
-      const double first = number_at(stencil.src, at, stencil.border, stencil.border_value);
+      const double first = sample_of(stencil.src, at, stencil.border_value, job.src_is_missing);
       if constexpr (Formula::inputs == 1) return Formula::terms_of(first, first);
-      return Formula::terms_of(first,
-                               number_at(job.second, in(job.second, at), stencil.border, job.second_border_value));
+      return Formula::terms_of(
+          first, sample_of(job.second, in(job.second, at), job.second_border_value, job.second_is_missing));
     };
     sum_block(p.y, stencil.window.height, stencil.dst.size.height, terms_at,
               [&](std::int64_t y) -> Sums& { return column_sums({p.x, y, p.z, p.item}); });
@@ -68,11 +68,30 @@ struct MomentSteps {
   TAMIS_HD void finish(Voxel p) const {
     const Stencil& stencil = job.stencil;
     const Place at = place_of(p);
-    const double centre = Formula::has_centre ? number_at(job.centres, in(job.centres, at), Border::replicate, 0) : 0;
+    double centre = Formula::has_centre ? number_at(job.centres, in(job.centres, at), Border::replicate, 0) : 0;
+    if constexpr (Formula::skips_absent) {
+      for (const auto& [image, is_missing] : job.holes) {
+        if (is_missing && is_missing_at(image.type, address_of(image, in(image, at)), is_missing))
+          centre = absent<double>;
+      }
+    }
     const auto results =
         in_channel(formula, at.channel).finish(window_sums(p), static_cast<double>(stencil.window.area()), centre);
-    set_number_at(stencil.dst, at, results.front(), stencil.rounding);
+    const bool is_missing = Formula::skips_absent && results.front() == absent<double>;
+    is_missing ? set_bits_at(stencil.dst, at, job.out_bits)
+               : set_number_at(stencil.dst, at, results.front(), stencil.rounding);
     if constexpr (Formula::outputs == 2) set_number_at(job.second_dst, at, results.back(), stencil.rounding);
+  }
+
+  /// A sample of the endless image that the border makes of an input.
+  [[nodiscard]] TAMIS_HD double sample_of(const ConstView& image, Place at, double border_value,
+                                          const MissingTest& is_missing) const {
+    const Border border = job.stencil.border;
+    if (!Formula::skips_absent) return number_at(image, at, border, border_value);
+    at.x = border_index(at.x, image.size.width, border);
+    at.y = border_index(at.y, image.size.height, border);
+    if (at.x < 0 || at.y < 0) return outside_or_absent<double>(border == Border::ignore, border_value, is_missing);
+    return number_or_absent<double>(image.type, address_of(image, at), is_missing);
   }
 
   /// The place in an image that may have one channel for all.

@@ -22,6 +22,8 @@ template <>
 inline constexpr int run_for<formulas::WienerByChannel> = 4;
 template <>
 inline constexpr int run_for<formulas::Corner> = 4;
+template <>
+inline constexpr int run_for<formulas::SkippingAbsent<formulas::LineFit>> = 4;
 
 /// The types that have loops of their own: those of the commonest images that come to be summed as a `Sum`.
 template <class Formula, class Sum>

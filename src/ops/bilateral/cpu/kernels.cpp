@@ -2,7 +2,10 @@
 // from a table. Limited by its multiply-adds.
 #include "ops/bilateral/cpu/kernels.hpp"
 
+#include <optional>
+
 #include "cpu/epilogue.hpp"
+#include "cpu/gaps.hpp"
 #include "cpu/planes.hpp"
 #include "cpu/row_writer.hpp"
 #include "cpu/simd.hpp"
@@ -187,9 +190,22 @@ void weigh_tile_in(const BilateralMean& job, std::span<const Tap> taps, const Th
   const auto weigh_one_way = row_kernel_for<false, Value>(job);
   const auto weigh_both_ways = row_kernel_for<true, Value>(job);
 
+  const Absence& absence = job.absence;
+  std::optional<RowReader> as_stored;
+  if (absence) as_stored.emplace(stencil, tile);
+  std::int64_t marked = 0;
+  const auto read_up_to = [&](std::int64_t end) {
+    ring.read_up_to(end);
+    for (; absence && marked < end; ++marked) {
+      auto* lanes = reinterpret_cast<std::byte*>(const_cast<Value*>(ring.row<Value>(marked)));
+      mark_absent(*as_stored, marked, channels, absence.is_missing, type_of<Value>, lanes, planes > 1 ? channels : 1,
+                  ring.plane_stride() * sizeof(Value));
+    }
+  };
+
   for (std::int64_t y = -radius; y < tile.height; ++y) {
     const std::int64_t own_row = y * ring.step() + middle.y;
-    ring.read_up_to(y * ring.step() + stencil.window.height);
+    read_up_to(y * ring.step() + stencil.window.height);
     const Side<Value> centres{ring.row<Value>(own_row) + middle.x * gap, sums_in(0)};
     if (y == 0) std::memset(sums[0], 0, sums[planes + 1] - sums[0]);  // Of the rows above the tile.
     for (const auto& [step, nearness, is_mutual] : taps) {
@@ -213,6 +229,10 @@ void weigh_tile_in(const BilateralMean& job, std::span<const Tap> taps, const Th
                     tile.width * gap, stencil.rounding);
       }
       if (planes > 1) interleave(stencil.dst.type, rounded, channels, tile.width, out);
+      if (!absence.is_missing) return;
+      const std::byte* own = as_stored->row(own_row) + middle.x * stencil.src.pixel_bytes();
+      mark_missing({stencil.src.type, own, writer.samples()}, absence.is_missing, stencil.dst.type, absence.out_bits,
+                   out);
     });
   }
 }

@@ -113,6 +113,36 @@ class BlockOfMeans {
   float totals_[4 * rows];
 };
 
+/// Makes the loaded samples that do not count `absent`.
+__device__ void mark_absent(const Tiling& tiling, const BilateralMean& job, const Patch& inputs) {
+  const Size image = job.stencil.src.size;
+  const bool ignores = job.stencil.border == Border::ignore;
+  for_each_task(inputs.columns, inputs.rows, [&](int i, int j) {
+    float& sample = *cell_of<float>(tiling.in, i, j, static_cast<int>(threadIdx.y));
+    const std::int64_t x = inputs.x + i;
+    const std::int64_t y = inputs.y + j;
+    const bool outside = x < 0 || y < 0 || x >= image.width || y >= image.height;
+    if ((ignores && outside) || job.absence.is_missing.of_number(sample)) sample = absent<float>;
+  });
+}
+
+/// Overwrites the outputs whose own samples are missing.
+__device__ void write_missing(const Tiling& tiling, const BilateralMean& job, const Patch& outputs) {
+  const Stencil& stencil = job.stencil;
+  const int plane = static_cast<int>(threadIdx.y);
+  const int channel = outputs.channel + plane;
+  if (channel >= stencil.channels) return;
+  const int left = tiling.window_width / 2;
+  const int top = tiling.window_height / 2;
+  for_each_task(outputs.columns, outputs.rows, [&](int i, int j) {
+    if (*cell_of<float>(tiling.in, left + i, top + j, plane) != absent<float>) return;
+    const Place at{outputs.x + i, outputs.y + j, outputs.item, channel};
+    const Place own{at.x + stencil.origin.x + left, at.y + stencil.origin.y + top, at.item, channel};
+    if (is_missing_at(stencil.src.type, address_of(stencil.src, own), job.absence.is_missing))
+      set_bits_at(stencil.dst, at, job.absence.out_bits);
+  });
+}
+
 /// `table` is room for each cell's nearness. `falloff` is the job's, which a kernel would convert again for each cell.
 template <int Joint, Norm Distance>
 __global__ __launch_bounds__(bilateral_tile.threads, Joint == 1 ? 3 : 2) void bilateral_of_tile(
@@ -123,6 +153,10 @@ __global__ __launch_bounds__(bilateral_tile.threads, Joint == 1 ? 3 : 2) void bi
   });
   const Tile tile(tiling);
   load_floats(tiling, tile);
+  if (job.absence.matters) {
+    mark_absent(tiling, job, tile.inputs());
+    __syncthreads();
+  }
 
   constexpr int rows = rows_for(Joint);
   const Patch outputs = tile.outputs();
@@ -137,6 +171,10 @@ __global__ __launch_bounds__(bilateral_tile.threads, Joint == 1 ? 3 : 2) void bi
     for_each_joint_task(ceil_div(outputs.columns, 4), outputs.rows, task);
   else if (first < job.stencil.channels)
     for_each_task(ceil_div(outputs.columns, 4), ceil_div(outputs.rows, rows), task);
+  if (job.absence.is_missing) {
+    __syncthreads();
+    write_missing(tiling, job, outputs);
+  }
 }
 
 Fit fit_tiled(const BilateralMean& job, const Call& /*call*/) {

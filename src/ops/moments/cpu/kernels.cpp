@@ -62,7 +62,10 @@ constexpr MomentKernels kernels_in() {
 MomentKernels kernels_for(const Moments& job) {
   const auto choose = [&]<class Formula>(const Formula&) {
     using Narrow = std::conditional_t<(Formula::cancelling_degree > 0), std::int32_t, float>;
-    return job.computes_in_floats() ? kernels_in<Formula, Narrow>() : kernels_in<Formula, double>();
+    if constexpr (!Formula::skips_absent) {
+      if (job.computes_in_floats()) return kernels_in<Formula, Narrow>();
+    }
+    return kernels_in<Formula, double>();
   };
   return std::visit(choose, job.formula);
 }

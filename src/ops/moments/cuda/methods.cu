@@ -1,5 +1,6 @@
 // The GPU's methods for moments. In `fused`, each thread sums runs of windows down one column, straight from the image
 // into shared memory. The threads then sum along the rows, and finish blocks of outputs. Limited by instructions.
+#include "core/steps/ordinals.hpp"
 #include "cuda/float_tile.cuh"
 #include "cuda/processor.cuh"
 #include "ops/moments/steps.hpp"
@@ -121,8 +122,9 @@ class Ribbon {
     const Place top{outputs_.x + thread() + stencil_.origin.x, outputs_.y + stencil_.origin.y, outputs_.item,
                     outputs_.channel};
     const ConstView& other = Formula::inputs == 2 ? job_.second : stencil_.src;
-    const Column first(stencil_.src, top, stencil_.border, stencil_.border_value);
-    const Column second = Formula::inputs == 2 ? Column(other, top, stencil_.border, job_.second_border_value) : first;
+    const Column first(stencil_.src, top, stencil_.border, outside(stencil_.border_value));
+    const Column second =
+        Formula::inputs == 2 ? Column(other, top, stencil_.border, outside(job_.second_border_value)) : first;
     const int height = rows + static_cast<int>(stencil_.window.height) - 1;
     const auto sums_as = [&]<class A, class B>(A, B) {
       if (stencil_.src.type != type_of<A> || other.type != type_of<B>) return false;
@@ -130,7 +132,7 @@ class Ribbon {
       return true;
     };
     const auto sums_as_any = [&]<class... T>(T... each) {
-      if constexpr (std::is_same_v<Formula, formulas::LineFit> && std::is_same_v<Sum, double>) {
+      if constexpr (std::is_base_of_v<formulas::LineFit, Formula> && std::is_same_v<Sum, double>) {
         if (sums_as(float{}, std::uint8_t{})) return true;  // A photograph guides floats.
       }
       return (sums_as(each, each) || ...);
@@ -186,6 +188,17 @@ class Ribbon {
     };
     Sum centres[4 * share] = {};
     if constexpr (Formula::has_centre) block_in(job_.centres).load(centres);
+    if constexpr (Formula::has_centre && Formula::skips_absent) {
+#pragma unroll 1
+      for (const Holes& holes : job_.holes) {
+        if (!holes.is_missing) continue;
+        Sum samples[4 * share] = {};
+        block_in(holes.image).load(samples);
+#pragma unroll
+        for (int n = 0; n < 4 * share; ++n)
+          centres[n] = holes.is_missing.of_number(samples[n]) ? absent<Sum> : centres[n];
+      }
+    }
     const auto count = static_cast<Sum>(static_cast<int>(stencil_.window.area()));
     Sum results[Formula::outputs][4 * share];
 #pragma unroll
@@ -203,6 +216,11 @@ class Ribbon {
         results[Formula::outputs - 1][4 * j + i] = finished.back();
       }
     }
+    if constexpr (Formula::skips_absent) {
+      const double out = number_of(stencil_.dst.type, job_.out_bits);
+#pragma unroll
+      for (Sum& result : results[0]) result = result == absent<Sum> ? out : result;
+    }
     block_in(stencil_.dst).store(results[0], stencil_.rounding);
     if constexpr (Formula::outputs == 2) block_in(job_.second_dst).store(results[1], stencil_.rounding);
   }
@@ -216,12 +234,21 @@ class Ribbon {
     return *reinterpret_cast<Four<Sum>*>(row_of_sums(term, y, window_pitch) + x);
   }
 
+  static __device__ Sum marked(Sum sample, const MissingTest& is_missing) {
+    return Formula::skips_absent && is_missing.of_number(sample) ? absent<Sum> : sample;
+  }
+  /// What an input has beyond the image.
+  [[nodiscard]] __device__ double outside(double border_value) const {
+    return Formula::skips_absent && stencil_.border == Border::ignore ? absent<double> : border_value;
+  }
+
   template <class A, class B>
   __device__ void sum_down(const Column& first, const Column& second) const {
 #pragma unroll 1
     for (int y = 0; y < outputs_.rows; y += run) {
-      const auto next = [a = first.reader<A, Sum>(y), b = second.reader<B, Sum>(y)]() mutable {
-        return Formula::terms_of(a(), Formula::inputs == 2 ? b() : Sum{});
+      const auto next = [&job = job_, a = first.reader<A, Sum>(y), b = second.reader<B, Sum>(y)]() mutable {
+        return Formula::terms_of(marked(a(), job.src_is_missing),
+                                 Formula::inputs == 2 ? marked(b(), job.second_is_missing) : Sum{});
       };
       Terms sums[run];
       sum_run<run>(static_cast<int>(stencil_.window.height), next, sums);
@@ -266,14 +293,28 @@ bool start(const Moments& job, const Formula& formula, const Call& call) {
   return true;
 }
 
+/// Whether the kernel, which sees only doubles, can tell the missing samples and write a missing output.
+bool doubles_suffice(const Moments& job) {
+  const auto is_exact = [](Type type, double value) { return !is_wide_integer(type) || !(std::abs(value) >= 0x1p53); };
+  const Type dst = job.stencil.dst.type;
+  const auto can_tell = [&](const Holes& holes) { return is_exact(holes.image.type, holes.is_missing.value); };
+  return is_exact(job.stencil.src.type, job.src_is_missing.value) &&
+         is_exact(job.second.type, job.second_is_missing.value) && std::ranges::all_of(job.holes, can_tell) &&
+         is_exact(dst, number_of(dst, job.out_bits));
+}
+
 Fit fit_fused(const Moments& job, const Call& /*call*/) {
+  if (job.skips_absent() && !doubles_suffice(job)) return fit_if(false);
   const Size window = job.stencil.window;
   return fit_if(window.width <= most_fused_window.width && window.height <= most_fused_window.height);
 }
 
 bool moments_fused(const Moments& job, Call& call) {
-  const auto run = [&](const auto& formula) {
-    return job.computes_in_floats() ? start<float>(job, formula, call) : start<double>(job, formula, call);
+  const auto run = [&]<class Formula>(const Formula& formula) {
+    if constexpr (!Formula::skips_absent) {
+      if (job.computes_in_floats()) return start<float>(job, formula, call);
+    }
+    return start<double>(job, formula, call);
   };
   return std::visit(run, job.formula);
 }
