@@ -31,12 +31,16 @@ struct MeasureOutputs {
   std::optional<View> maximum_at = {};
   std::optional<View> weighted_centroid = {};  ///< A point, times the spacing; NaN if the sum is 0 or not finite.
   std::optional<View> percentiles = {};        ///< A channel for each of the option's.
+  std::optional<View> count = {};              ///< How many of the label's samples are not missing.
 };
 
 struct MeasureOptions {
   std::optional<ConstView> image = {};  ///< Of the labels' size and batch, with any type and channels.
   Spacing spacing = {};
   std::vector<double> percentiles = {};  ///< From 0 to 100. They interpolate between the two nearest samples.
+  /// The image's samples that equal this are left out of its columns, though not of the area, the box and the centroid.
+  /// NaN stands for every NaN.
+  std::optional<long double> missing = {};
 };
 
 /// `labels` has an integer type. Pixels whose label has no line in the table do not count.

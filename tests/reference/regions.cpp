@@ -216,7 +216,9 @@ Real otsu(const Plane& src) {
   if (!(low < high)) return low;
   if (!is_float(src.type) && high - low < 65'536) {
     Numbers counts(static_cast<std::size_t>(high - low) + 1);
-    for (const Real value : src.values) ++counts[static_cast<std::size_t>(value - low)];
+    for (const Real value : src.values) {
+      if (!std::isnan(value)) ++counts[static_cast<std::size_t>(value - low)];
+    }
     return low + otsu_bin(counts);
   }
   const Range range{static_cast<double>(low), static_cast<double>(high)};
@@ -224,42 +226,46 @@ Real otsu(const Plane& src) {
   return (edges_of(range, 256)[bin] + edges_of(range, 256)[bin + 1]) / 2;
 }
 
-Measures::Measures(const Grid& grid, const Numbers& labels, Real label, const Numbers& image) {
+Measures::Measures(const Grid& grid, const Numbers& labels, Real label, const Numbers& image,
+                   std::optional<Real> missing) {
   Triple end = {};
   minimum = maximum = NAN;
   for (std::int64_t i = 0; i < std::ssize(labels); ++i) {
     if (labels[i] != label) continue;
     const auto [x, y, z] = grid.point(i);
     const Triple p{Real(x), Real(y), Real(z)};
+    for (int axis = 0; axis < 3; ++axis) {
+      start[axis] = area == 0 ? p[axis] : std::min(start[axis], p[axis]);
+      end[axis] = std::max(end[axis], p[axis] + 1);
+      centroid[axis] += p[axis];
+    }
+    ++area;
     const Real value = image[i];
-    const bool first = area++ == 0;
+    if (missing && (value == *missing || (std::isnan(value) && std::isnan(*missing)))) continue;
+    const bool first = samples.empty();
     if (first || (!std::isnan(minimum) && !(value >= minimum))) minimum = value, minimum_at = p;
     if (first || (!std::isnan(maximum) && !(value <= maximum))) maximum = value, maximum_at = p;
     sum += value;
     samples.push_back(value);
-    for (int axis = 0; axis < 3; ++axis) {
-      start[axis] = first ? p[axis] : std::min(start[axis], p[axis]);
-      end[axis] = std::max(end[axis], p[axis] + 1);
-      centroid[axis] += p[axis];
-      weighted_centroid[axis] += p[axis] * value;
-    }
+    for (int axis = 0; axis < 3; ++axis) weighted_centroid[axis] += p[axis] * value;
   }
   for (int axis = 0; axis < 3; ++axis) {
     extent[axis] = end[axis] - start[axis];
     centroid[axis] /= area;
     weighted_centroid[axis] = sum != 0 && std::isfinite(sum) ? weighted_centroid[axis] / sum : NAN;
   }
-  mean = sum / area;
+  const Real count = samples.size();
+  mean = sum / count;
   Real excess = 0;
   for (const Real value : samples) excess += value - minimum;
-  for (const Real value : samples) variance += std::pow(value - minimum - excess / area, 2);
-  variance /= area;
+  for (const Real value : samples) variance += std::pow(value - minimum - excess / count, 2);
+  variance /= count;
   if (!std::isnan(minimum)) std::ranges::sort(samples);
 }
 
 Real Measures::percentile(double percent) const {
   if (std::isnan(minimum)) return NAN;
-  const double rank = percent / 100 * (static_cast<double>(area) - 1);
+  const double rank = percent / 100 * (static_cast<double>(samples.size()) - 1);
   const Real low = samples[std::floor(rank)], high = samples[std::ceil(rank)], part = rank - std::floor(rank);
   return low == high ? low : low * (1 - part) + high * part;
 }

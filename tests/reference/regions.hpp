@@ -49,7 +49,7 @@ Real otsu(const Plane& src);
 
 /// One label's line of a table, in pixels.
 struct Measures {
-  Measures(const Grid& grid, const Numbers& labels, Real label, const Numbers& image);
+  Measures(const Grid& grid, const Numbers& labels, Real label, const Numbers& image, std::optional<Real> missing = {});
   [[nodiscard]] Real percentile(double percent) const;
 
   using Triple = std::array<Real, 3>;

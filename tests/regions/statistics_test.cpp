@@ -7,6 +7,19 @@ namespace {
 using reference::Measures;
 using Statistics = RegionTest;
 
+/// Often none; otherwise NaN, or a value that the image has.
+std::optional<Real> draw_missing(const Prop& image) {
+  if (chance(50) || image.picture.empty() || image.values(0).empty()) return {};
+  return chance(25) ? NAN : image.values(0)[between(0, std::ssize(image.values(0)) - 1)];
+}
+
+/// With NaN for the missing samples, which no histogram counts and no threshold chooses.
+Plane present_in(const Prop& image, std::int64_t plane, std::optional<Real> missing) {
+  Plane present = image.picture[plane];
+  std::ranges::replace(present.values, missing.value_or(NAN), NAN);
+  return present;
+}
+
 TEST_P(Statistics, Measure) {
   on_random_stages([](Stage& stage) {
     const int channels = one_of({1, 1, 2});
@@ -16,10 +29,12 @@ TEST_P(Statistics, Measure) {
     const std::int64_t lines = one_of({1, 3, 6});
     const auto spacing = one_of<std::array<double, 3>>({{1, 1, 1}, {0.5, 3, axes == 3 ? 0.7 : 1}});
     const std::vector<double> percents{0, 50, 33.3, 100};
+    const std::optional<Real> missing = draw_missing(image);
     std::vector<Measures> plain;
     plain.reserve(stage.batch * channels * lines);
     for (std::int64_t i = 0; i < stage.batch * channels * lines; ++i)
-      plain.emplace_back(stage.grid, labels.values(i / lines / channels), i % lines + 1, image.values(i / lines));
+      plain.emplace_back(stage.grid, labels.values(i / lines / channels), i % lines + 1, image.values(i / lines),
+                         missing);
 
     MeasureOutputs outputs;
     std::vector<std::function<void()>> checks;
@@ -46,6 +61,7 @@ TEST_P(Statistics, Measure) {
     column("area", outputs.area, 1, 1, [&](M m, int) { return m.area * spacing[0] * spacing[1] * spacing[2]; });
     column("box", outputs.box, 1, 2 * axes, [&](M m, int k) { return k < axes ? m.start[k] : m.extent[k - axes]; });
     column("centroid", outputs.centroid, 1, axes, [&](M m, int k) { return m.centroid[k] * spacing[k]; });
+    column("count", outputs.count, channels, 1, [](M m, int) { return m.samples.size(); }, 0, Type::i64);
     column(
         "mean", outputs.mean, channels, 1, [](M m, int) { return m.mean; },
         size_of(image.type()) == 8 && !is_float(image.type()) ? 1e15 : unit);
@@ -68,8 +84,8 @@ TEST_P(Statistics, Measure) {
     }
 
     const auto [x, y, z] = spacing;
-    stage.is_flat() ? measure(labels, outputs, {image.view.front, {x, y}, percents})
-                    : volume::measure(labels, outputs, {image.view, {x, y, z}, percents});
+    stage.is_flat() ? measure(labels, outputs, {image.view.front, {x, y}, percents, missing})
+                    : volume::measure(labels, outputs, {image.view, {x, y, z}, percents, missing});
     for (const auto& check : checks) check();
   });
 }
@@ -81,18 +97,19 @@ TEST_P(Statistics, Histogram) {
     const std::int64_t bins = one_of({1, 7, 100, 256, 9000});
     const Prop& counts = stage.table(one_of({Type::i32, Type::i64}), {bins, 1}, channels);
     const Prop& limits = stage.table(is_float(src.type()) ? Type::f64 : src.type(), {2, 1}, channels);
-    HistogramOptions options;
+    HistogramOptions options{.missing = draw_missing(src)};
+    const auto values = [&](std::int64_t i) { return present_in(src, i, options.missing).values; };
     if (chance(50)) options.range = one_of<Range>({{0, 100}, {-2.5, 0.1}, {1, 1}, {-1e5, 1e19}});
     const bool with_limits = chance(50);
     TAMIS_ON(stage, histogram, src, {counts.view.front, with_limits ? std::optional(limits.view.front) : std::nullopt},
              options);
     counts.expect([&](std::int64_t i) {
-      const auto [low, high] = reference::limits(src.values(i));
-      return reference::histogram(src.values(i), options.range.value_or(Range{double(low), double(high)}), bins);
+      const auto [low, high] = reference::limits(values(i));
+      return reference::histogram(values(i), options.range.value_or(Range{double(low), double(high)}), bins);
     });
     if (with_limits)
       limits.expect([&](std::int64_t i) {
-        return std::apply([](auto... ends) { return Numbers{ends...}; }, reference::limits(src.values(i)));
+        return std::apply([](auto... ends) { return Numbers{ends...}; }, reference::limits(values(i)));
       });
 
     const Numbers all = counts.canvas.samples();
@@ -110,22 +127,24 @@ TEST_P(Statistics, OtsuAndThreshold) {
   on_random_stages([](Stage& stage) {
     const int channels = one_of({1, 1, 3});
     const Prop& src = stage.input(any_type(), Look::terrain, channels);
-    const Type exact = describe(otsu, {.type = src.type()}).type;
+    const Type exact = describe(otsu, {.type = src.type()}, OtsuOptions{}).type;
     const Prop& level = stage.table(chance(60) ? exact : any_type(), {1, 1}, channels);
-    TAMIS_ON(stage, otsu, src, level);
-    level.expect([&](std::int64_t i) { return Numbers{reference::otsu(src.picture[i])}; });
+    const std::optional<Real> missing = draw_missing(src);
+    TAMIS_ON(stage, otsu, src, level, {missing});
+    level.expect([&](std::int64_t i) { return Numbers{reference::otsu(present_in(src, i, missing))}; });
 
-    ThresholdOptions options{.below = chance(30)};
+    ThresholdOptions options{.below = chance(30), .missing = missing};
     if (chance(70))
       options.level =
           chance(50) ? ImageOrNumber(level.view.front) : one_of({-HUGE_VAL, -0.5, 0.0, 50.0, 0x1p63, HUGE_VAL});
     const Prop& dst = stage.output(chance(50) ? Type::boolean : any_type(), channels);
     TAMIS_ON(stage, threshold, src, dst, options);
     dst.expect([&](std::int64_t i) {
-      Real cut = reference::to_sample(options.level ? level.type() : exact, reference::otsu(src.picture[i]));
+      const Plane present = present_in(src, i, missing);
+      Real cut = reference::to_sample(options.level ? level.type() : exact, reference::otsu(present));
       if (options.level && !options.level->image) cut = options.level->number;
       Numbers chosen;
-      for (const Real value : src.values(i)) chosen.push_back(options.below ? value <= cut : value > cut);
+      for (const Real value : present.values) chosen.push_back(options.below ? value <= cut : value > cut);
       return chosen;
     });
   });

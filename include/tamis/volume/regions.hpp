@@ -14,6 +14,7 @@ using tamis::FloodOptions;
 using tamis::HistogramOptions;
 using tamis::HistogramOutputs;
 using tamis::MeasureOutputs;
+using tamis::OtsuOptions;
 using tamis::ReconstructOptions;
 using tamis::RegionOptions;
 using tamis::ThresholdOptions;
@@ -41,6 +42,7 @@ struct MeasureOptions {
   std::optional<ConstView> image = {};
   Spacing spacing = {};
   std::vector<double> percentiles = {};
+  std::optional<long double> missing = {};
 };
 
 TAMIS_API void label(ConstView src, const LabelOutputs& outputs, const RegionOptions& options = {},
@@ -71,7 +73,7 @@ TAMIS_API void measure(ConstView labels, const MeasureOutputs& outputs, const Me
 
 TAMIS_API void histogram(ConstView src, const HistogramOutputs& outputs, const HistogramOptions& options = {},
                          const Execution& execution = {});
-TAMIS_API void otsu(ConstView src, tamis::View level, const Execution& execution = {});
+TAMIS_API void otsu(ConstView src, tamis::View level, const OtsuOptions& options = {}, const Execution& execution = {});
 TAMIS_API void threshold(ConstView src, View dst, const ThresholdOptions& options = {},
                          const Execution& execution = {});
 

@@ -44,10 +44,12 @@ void fill_table(const In& labels, const MeasureOutputs& outputs, const Options& 
       .minimum_at = of_image("minimum_at", outputs.minimum_at, axes, Type::i64),
       .maximum_at = of_image("maximum_at", outputs.maximum_at, axes, Type::i64),
       .weighted_centroid = of_image("weighted_centroid", outputs.weighted_centroid, axes, Type::f64),
-      .percentiles = of_image("percentiles", outputs.percentiles, std::ssize(options.percentiles), Type::f64)};
+      .percentiles = of_image("percentiles", outputs.percentiles, std::ssize(options.percentiles), Type::f64),
+      .count = of_image("count", outputs.count, 1, Type::i64)};
   if (!lines) call.refuse(ErrorCode::bad_value, "no column is given");
   job.lines = *lines;
   if (options.image) job.image = call.input("image", *options.image, RegionCall::Channels::any);
+  if (options.image) job.is_missing = checked_missing(call, "missing", options.missing, image.type);
   job.labels = call.src_apart();
   call.perform([&] {
     if (job.lines > 0) run(job, call);

@@ -14,6 +14,11 @@ constexpr auto any_channels = RegionCall::Channels::any;
 /// A type that holds any of an image's samples, and where it can, the levels between them.
 Type level_type(Type type) { return is_wide_integer(type) ? type : Type::f64; }
 
+template <class Options>
+MissingTest missing_in(const RegionCall& call, const Options& options) {
+  return checked_missing(call, "missing", options.missing, call.type());
+}
+
 void check_bins(const RegionCall& call, const ConstView& counts) {
   call.check_counts("counts", counts.type);
   if (!call.is_describing() && (counts.size.width < 1 || counts.size.height != 1))
@@ -33,22 +38,25 @@ void count(const In& src, const HistogramOutputs& outputs, const HistogramOption
   const View counts = call.table("counts", outputs.counts, outputs.counts.value_or(View{}).size, channels, Type::i64);
   if (outputs.counts) check_bins(call, counts);
   const View limits = call.table("limits", outputs.limits, {2, 1}, channels, level_type(call.type()));
-  const Binning job{call.pixels(), call.src_apart(), options.range, counts, limits};
+  const Binning job{call.pixels(), call.src_apart(), options.range, counts, limits, {}, missing_in(call, options)};
   call.perform([&] { run(job, call); });
 }
 
-void find_level(const In& src, const View& level, const Execution& execution) {
+void find_level(const In& src, const View& level, const OtsuOptions& options, const Execution& execution) {
   RegionCall call("otsu", src, execution, any_channels);
   const View out = call.table("level", level, {1, 1}, src.view.front.channels, level_type(call.type()));
-  const Binning job{.pixels = call.pixels(), .src = call.src_apart(), .level = out};
+  const Binning job{
+      .pixels = call.pixels(), .src = call.src_apart(), .level = out, .is_missing = missing_in(call, options)};
   call.perform([&] { run(job, call); });
 }
 
 void compare(const In& src, const Out& dst, const ThresholdOptions& options, const Execution& execution) {
   RegionCall call("threshold", src, execution, any_channels);
   const int channels = src.view.front.channels;
-  Thresholding job{
-      .pixels = call.pixels(), .dst = call.output("dst", dst, Type::boolean, channels), .below = options.below};
+  Thresholding job{.pixels = call.pixels(),
+                   .dst = call.output("dst", dst, Type::boolean, channels),
+                   .below = options.below,
+                   .is_missing = missing_in(call, options)};
   if (options.level && options.level->image) {
     job.levels = call.small_input("level", *options.level->image, {1, 1}, channels);
   } else if (options.level) {
@@ -60,7 +68,7 @@ void compare(const In& src, const Out& dst, const ThresholdOptions& options, con
     if (!options.level) {
       const View levels = call.scratch_like(
           {.type = level_type(call.type()), .size = {1, 1}, .channels = channels, .batch = job.pixels.items});
-      run(Binning{.pixels = job.pixels, .src = job.src, .level = levels}, call);
+      run(Binning{.pixels = job.pixels, .src = job.src, .level = levels, .is_missing = job.is_missing}, call);
       job.levels = volume::ConstView{levels, 1};
     }
     run(job, call);
@@ -79,8 +87,12 @@ void volume::histogram(ConstView src, const HistogramOutputs& outputs, const His
   count(src, outputs, options, execution);
 }
 
-void otsu(ConstView src, View level, const Execution& execution) { find_level(src, level, execution); }
-void volume::otsu(ConstView src, tamis::View level, const Execution& execution) { find_level(src, level, execution); }
+void otsu(ConstView src, View level, const OtsuOptions& options, const Execution& execution) {
+  find_level(src, level, options, execution);
+}
+void volume::otsu(ConstView src, tamis::View level, const OtsuOptions& options, const Execution& execution) {
+  find_level(src, level, options, execution);
+}
 
 void otsu_bin(ConstView counts, View bin, const Execution& execution) {
   RegionCall call("otsu_bin", counts, execution, any_channels, "counts");

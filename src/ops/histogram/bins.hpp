@@ -85,6 +85,7 @@ struct Planes {
   }
 
   OrdinalView src;
+  MissingTest is_missing;
   Lattice pixels;  ///< Its items are the planes.
   std::int64_t first;
   std::int64_t room;  ///< For each plane's counts.

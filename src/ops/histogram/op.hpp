@@ -2,6 +2,7 @@
 // image by image.
 #pragma once
 
+#include "core/absence.hpp"
 #include "core/steps/step.hpp"
 #include "core/steps/terrain.hpp"
 
@@ -15,6 +16,7 @@ struct Binning {
   View counts = {};
   View limits = {};
   View level = {};
+  MissingTest is_missing = {};
 };
 
 /// Otsu's method on given counts.

@@ -13,21 +13,21 @@ inline constexpr std::int64_t most_otsu_values = 65'536;
 
 /// It computes in the samples' own size, so that it vectorises.
 template <class Word>
-TAMIS_HD Extremes extremes_within(Interval wanted, const Ordinals<>& wide, const Word* samples, std::int64_t step,
-                                  int count) {
+TAMIS_HD Extremes extremes_within(Interval wanted, MissingTest is_missing, const Ordinals<>& wide, const Word* samples,
+                                  std::int64_t step, int count) {
   const Ordinals<Word> ordinals(wide);
   Word least = ordinals.last;
   Word greatest = 0;
   for (int i = 0; i < count; ++i) {
     const Word ordinal = ordinals(samples[i * step]);
-    const Word unwanted = Word{wanted.contains(ordinal)} - 1;
+    const Word unwanted = (Word{wanted.contains(ordinal)} & Word{!is_missing.of_bits(samples[i * step])}) - 1;
     least = std::min<Word>(least, ordinal | unwanted);
     greatest = std::max<Word>(greatest, ordinal & ~unwanted);
   }
   return least > greatest ? Extremes{} : Extremes{~std::uint64_t{least}, greatest};
 }
 
-/// Of each plane's finite samples.
+/// Of each plane's finite samples that are not missing.
 template <class Processor>
 const Extremes* find_limits(Processor& processor, const Planes& planes) {
   auto* limits = processor.template zeros<Extremes>(planes.pixels.items);
@@ -35,7 +35,8 @@ const Extremes* find_limits(Processor& processor, const Planes& planes) {
   const Interval finite = interval_of(type, {-DBL_MAX, DBL_MAX});
   processor.each_stretch(planes.pixels, [=] TAMIS_HD(typename Processor::Stretch stretch) {
     planes.with_samples(stretch, [&](const auto* samples, std::int64_t step) {
-      limits[stretch.first.item].merge(extremes_within(finite, planes.src.ordinals, samples, step, stretch.count));
+      limits[stretch.first.item].merge(
+          extremes_within(finite, planes.is_missing, planes.src.ordinals, samples, step, stretch.count));
     });
   });
   return limits;
@@ -88,7 +89,7 @@ void bin_samples(const Binning& job, Processor& processor) {
   const std::int64_t room = job.level.empty() ? std::max<std::int64_t>(job.counts.size.width, 1) : for_otsu;
   const std::int64_t all = job.pixels.items * job.src.view.front.channels;
   const std::int64_t group = std::clamp<std::int64_t>((std::int64_t{2} << 20) / room, 1, 4096);
-  for (Planes planes{job.src, job.pixels, 0, room}; planes.first < all; planes.first += group) {
+  for (Planes planes{job.src, job.is_missing, job.pixels, 0, room}; planes.first < all; planes.first += group) {
     const Call::ScratchScope scope(processor.call);
     planes.pixels.items = std::min(group, all - planes.first);
     planes.bins = processor.call.template scratch<Bins>(planes.pixels.items);

@@ -8,11 +8,18 @@ namespace tamis::detail {
 
 /// One channel of the image.
 struct Channel {
-  /// Calls `visit(bits, k)` for a run's samples.
+  /// Calls `visit(bits, k)` for a run's samples that are not missing.
   template <class Visit>
   TAMIS_HD void for_each(Run run, Visit visit) const {
     with_words_at(image.view, run.first, [&](const auto* words) {
-      for (std::int64_t k = 0; k < run.length; ++k) visit(words[k * image.view.front.channels + channel], k);
+      const auto bits = [&](std::int64_t k) { return words[k * image.view.front.channels + channel]; };
+      if (!is_missing) {
+        for (std::int64_t k = 0; k < run.length; ++k) visit(bits(k), k);
+        return;
+      }
+      for (std::int64_t k = 0; k < run.length; ++k) {
+        if (!is_missing.of_bits(bits(k))) visit(bits(k), k);
+      }
     });
   }
   /// The same with their ordinals.
@@ -23,7 +30,34 @@ struct Channel {
 
   OrdinalView image;
   int channel;
+  MissingTest is_missing;
 };
+
+/// The shapes of the labels' samples that are not missing.
+struct PresencePass : ShapePass {
+  TAMIS_HD void add(Part& part, Run run) const {
+    samples.for_each(run, [&](std::uint64_t, std::int64_t k) { ShapePass::add(part, {run.first.moved(k), 1}); });
+  }
+
+  Channel samples;
+};
+
+/// `whole` has the shapes of the labels themselves.
+template <class Processor>
+const Shape* measure_presence(Processor& processor, const Measurement& job, const Channel& samples,
+                              const Shape* whole) {
+  const Shape* shapes = whole;
+  if (samples.is_missing) {
+    auto* present = processor.template zeros<Shape>(job.lines * job.pixels.items);
+    tally(processor, job, PresencePass{{present}, samples});
+    shapes = present;
+  }
+  if (job.count.empty()) return shapes;
+  processor.each(job.lines * job.pixels.items, [=] TAMIS_HD(std::int64_t line) {
+    Cell{job.count, line_at(job, line, samples.channel)}.set_whole(shapes[line].area);
+  });
+  return shapes;
+}
 
 struct ExtremesPass {
   using Part = Extremes;

@@ -1,6 +1,7 @@
 // Fills a table with a line for each label.
 #pragma once
 
+#include "core/absence.hpp"
 #include "core/steps/step.hpp"
 #include "core/steps/terrain.hpp"
 
@@ -16,7 +17,8 @@ struct Measurement {
   std::span<const double> percents = {};  ///< On the host.
 
   View area, box, centroid;
-  View sum, mean, variance, minimum, maximum, minimum_at, maximum_at, weighted_centroid, percentiles;
+  View sum, mean, variance, minimum, maximum, minimum_at, maximum_at, weighted_centroid, percentiles, count;
+  MissingTest is_missing = {};  ///< For the image.
 };
 
 template <>

@@ -1,6 +1,7 @@
 // Compares each sample with its channel's level, exactly.
 #pragma once
 
+#include "core/absence.hpp"
 #include "core/steps/step.hpp"
 #include "core/steps/terrain.hpp"
 
@@ -13,6 +14,7 @@ struct Thresholding {
   OrdinalView levels = {};  ///< 1x1, or empty for `level`.
   double level = 0;
   bool below = false;
+  MissingTest is_missing = {};
 };
 
 template <>

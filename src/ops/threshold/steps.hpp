@@ -41,14 +41,19 @@ void write_chosen(Processor& processor, const Thresholding& job, const Interval*
     if (channels == 1 && bytes_of(job.dst.front.type) == 1) {
       const Interval wanted = chosen[stretch.first.item];
       const Ordinals<Word> ordinal = ordinals;
+      const MissingTest is_missing = job.is_missing;
       std::uint8_t* out = pixel_at<std::uint8_t>(job.dst, stretch.first);
-      for (int i = 0; i < stretch.count * stretch.lanes; i += stretch.lanes) out[i] = wanted.contains(ordinal(in[i]));
+      const int end = stretch.count * stretch.lanes;
+      for (int i = 0; i < end; i += stretch.lanes) out[i] = wanted.contains(ordinal(in[i]));
+      if (!is_missing) return;
+      for (int i = 0; i < end; i += stretch.lanes) out[i] &= int{!is_missing.of_bits(in[i])};
       return;
     }
     for (std::int64_t i = 0; i < stretch.count * stretch.lanes; i += stretch.lanes) {
       for (int channel = 0; channel < channels; ++channel) {
+        const Word bits = in[i * channels + channel];
         const bool passes =
-            chosen[stretch.first.item * channels + channel].contains(ordinals(in[i * channels + channel]));
+            chosen[stretch.first.item * channels + channel].contains(ordinals(bits)) && !job.is_missing.of_bits(bits);
         set_bits_at(job.dst, stretch.first.moved(i), passes ? one : 0, channel);
       }
     }

@@ -17,16 +17,20 @@ void count_part(const Planes& planes, std::int64_t plane, std::int64_t begin, st
   };
   const Bins bins = planes.bins[plane];
   const OrdinalView src = planes.src;
+  const auto bin_of = [=, is_missing = planes.is_missing](std::uint64_t bits) {
+    return is_missing.of_bits(bits) ? -1 : bins(src, bits);
+  };
   const bool by_bits = src.ordinals.last < std::min<std::uint64_t>(end - begin, 1 << 16);
   std::vector<std::uint32_t> counts(by_bits ? src.ordinals.last + 1 : bins.count() + 1);
   std::uint32_t* own = counts.data();
   cpu::at_full_speed([&] {
-    by_bits ? for_each_sample([=](std::uint64_t bits) { ++own[bits]; })
-            : for_each_sample([=](std::uint64_t bits) { ++own[bins(src, bits) + 1]; });
+    if (by_bits) return for_each_sample([=](std::uint64_t bits) { ++own[bits]; });
+    planes.is_missing ? for_each_sample([=](std::uint64_t bits) { ++own[bin_of(bits) + 1]; })
+                      : for_each_sample([=](std::uint64_t bits) { ++own[bins(src, bits) + 1]; });
   });
   for (std::int64_t i = 0; i < std::ssize(counts); ++i) {
     if (counts[i] == 0) continue;
-    const std::int64_t bin = by_bits ? bins(src, i) : i - 1;
+    const std::int64_t bin = by_bits ? bin_of(i) : i - 1;
     if (bin >= 0) atomic::add(planes.counts[plane * planes.room + bin], counts[i]);
   }
 }

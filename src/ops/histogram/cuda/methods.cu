@@ -19,7 +19,8 @@ __global__ void count_in_bins(const __grid_constant__ Planes planes) {
   plane.items = 1;
   for_each_stretch(plane, [&](Stretch<32> stretch) {
     stretch.first.item = blockIdx.y;
-    planes.for_each_sample(stretch, [&](std::uint64_t bits) {
+    planes.for_each_sample(stretch, [&](auto bits) {
+      if (planes.is_missing.of_bits(bits)) return;
       const std::int64_t bin = bins(planes.src, bits);
       if (bin >= 0) bin < used ? atomicAdd(near + bin, 1) : atomicAdd(totals + bin, 1);
     });
