@@ -47,7 +47,8 @@ int Filter::result_type(const nb::tuple& inputs, std::size_t output) const {
 }
 
 std::optional<Extents> Filter::halo(const nb::tuple& inputs, const SharedOptions& shared) const {
-  const std::optional<Reach> reach = describe(inputs, 0, {.anchor = shared.anchor, .border = shared.border}).reach;
+  const std::optional<Reach> reach =
+      describe(inputs, 0, {.anchor = shared.anchor, .border = shared.border, .missing = shared.missing}).reach;
   if (!reach) return {};
   // A reflecting border shows one side of a pixel on the other, so both sides get the larger reach.
   Extents sides{std::max(reach->top, reach->bottom), std::max(reach->left, reach->right)};

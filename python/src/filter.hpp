@@ -25,10 +25,11 @@ struct SharedOptions {
   Rounding rounding = Rounding::nearest_even;
   std::optional<volume::Cuboid> region = {};
   bool skip_alpha = false;
+  Missing missing = {};
 };
 
 inline constexpr std::size_t max_inputs = 3;
-inline constexpr std::size_t max_outputs = 12;  ///< The columns of `measure`.
+inline constexpr std::size_t max_outputs = 13;  ///< The columns of `measure`.
 
 /// Everything that one call of the library takes, apart from the filter's own arguments.
 template <class AnyView>
@@ -55,6 +56,11 @@ struct BasicInvocation {
       if (shared.region) options.region = fitted(*shared.region);
     }
     if constexpr (requires { options.skip_alpha; }) options.skip_alpha = shared.skip_alpha;
+    if constexpr (requires { options.missing.keep; }) {
+      options.missing = shared.missing;
+    } else if (shared.missing.value) {
+      throw Error(ErrorCode::bad_type, std::string(name) + " takes neither missing nor a masked array");
+    }
     return options;
   }
 

@@ -1,5 +1,6 @@
 // tamis._core: the library's functions over arrays whose axes the Python package has already put in order.
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 
 #include "binding.hpp"
@@ -47,6 +48,18 @@ SharedOptions shared_volume_options(int threads, std::optional<Triple> anchor,
   return shared;
 }
 
+/// Any sample of any type, exactly.
+using Sample = std::optional<std::variant<std::int64_t, std::uint64_t, double>>;
+
+SharedOptions with_missing(SharedOptions shared, Sample value, Sample out, bool keep) {
+  const auto number = [](const Sample& sample) -> std::optional<long double> {
+    if (!sample) return {};
+    return std::visit([](auto own) { return static_cast<long double>(own); }, *sample);
+  };
+  shared.missing = {number(value), number(out), keep};
+  return shared;
+}
+
 void translate(const std::exception_ptr& thrown, void* /*payload*/) {
   try {
     std::rethrow_exception(thrown);
@@ -85,7 +98,7 @@ void define(nb::module_& module) {
 
   const nb::arg given;
   const auto optional = nb::arg().none();
-  const nb::class_<SharedOptions> opaque(module, "SharedOptions");
+  nb::class_<SharedOptions>(module, "SharedOptions").def("with_missing", with_missing, optional, optional, given);
   module.def("shared_options", shared_options, given, optional, optional, given, given, optional, given);
   module.def("shared_volume_options", shared_volume_options, given, optional, optional, given, given, optional, given);
 

@@ -25,7 +25,8 @@ def bilateral(
     """The window's mean, weighted by a Gaussian of each pixel's distance and one of its difference from the centre.
 
     `window` is a size or a mask, in two dimensions or three. It is centred, and its middle always counts. A difference
-    is the `norm` over all channels, unless they are filtered `per_channel`. A flat image stays as it is.
+    is the `norm` over all channels, unless they are filtered `per_channel`. A flat image stays as it is, and so do
+    the samples that are `missing`.
 
     >>> bilateral(np.uint8([[10, 16, 10, 200, 206]]), 3, 2, 20).tolist()
     [[12, 12, 13, 203, 204]]
@@ -52,7 +53,8 @@ def guided(
     """Smooths the image but keeps the edges of `guide`, which is by default the image itself (He, Sun and Tang).
 
     Windows in which the guide has much less variance than `epsilon` become flat. The guide has any dtype, and the
-    image's shape or that without the channels. Each channel is guided by one channel.
+    image's shape or that without the channels. Each channel is guided by one channel. With `missing`, a guide of
+    another dtype than the image's is missing where it is NaN.
 
     >>> guided(np.uint8([[10, 16, 10, 200, 206]]), 3, 100).tolist()
     [[12, 14, 11, 200, 204]]

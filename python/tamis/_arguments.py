@@ -47,12 +47,17 @@ class Options(Layout, total=False):
     """Options of every filter that has a window, beside those of `Layout`.
 
     out: the array to write, which may be the image.
-    border: "replicate" (the default), "reflect", "mirror", "wrap", or "constant" with `border_value`. Morphology adds
-        "ignore", its default. A volume may have one for each axis, but not both "constant" and "ignore".
+    border: "replicate" (the default), "reflect", "mirror", "wrap", "constant" with `border_value`, or "ignore", which
+        leaves the cells outside out and is morphology's default. A volume may have one for each axis, but not both
+        "constant" and "ignore".
     anchor: the window's (row, column), or (slice, row, column), that lies on the output pixel; by default shape // 2.
     rounding: "nearest_even" (the default) or "toward_zero", for integer results.
     region: a slice for each filtered axis; only that part is filtered and returned, with its real neighbours.
     skip_alpha: leave the last channel as it is in `out`, or without `out` as it is in the image.
+    missing: a value, such as NaN or -9999, whose samples do not count. A NumPy masked array needs none. `canny`,
+        `harris`, `wiener`, `local_threshold` and the pyramids take neither this nor "ignore".
+    missing_out: what a missing result gets; by default `missing`, but NaN in a float result of an integer image.
+    keep_missing: a result is missing if its own sample is. Otherwise holes are filled from around.
     """
 
     out: Any
@@ -62,6 +67,9 @@ class Options(Layout, total=False):
     rounding: Rounding
     region: Region | None
     skip_alpha: bool
+    missing: float | None
+    missing_out: float | None
+    keep_missing: bool
 
 
 def ndim_of(image: Any) -> int:
@@ -105,6 +113,15 @@ def real(name: str, value: Any) -> float:
         raise TypeError(f"{name} is {value!r}; it must be a number") from None
     except OverflowError:
         raise ValueError(f"{name} is {value}; it must fit a float") from None
+
+
+def sample(name: str, value: Any) -> float | None:
+    """An optional value of a sample. Integers of 64 bits stay exact."""
+    if value is None:
+        return None
+    if isinstance(value, int | np.integer) and -(2**63) <= int(value) < 2**64:
+        return int(value)
+    return real(name, value)
 
 
 def choice(name: str, value: Any) -> str:

@@ -2,14 +2,16 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, Unpack
 
 import numpy as np
 
 from . import _dask
-from ._arguments import Layout, PerAxis, RealPerAxis, at_least, dtype_of, per_axis, real, shape_of, whole
+from ._arguments import Layout, PerAxis, RealPerAxis, at_least, dtype_of, per_axis, real, sample, shape_of, whole
 from ._entry import public
 from ._libraries import library_of
+from ._masked import is_masked, unmasked
 from ._region_call import Function, check_shapes
 from ._tables import OF_SAMPLES, OF_SHAPE, Measurement, OfSamples, OfShape, lines_up_to
 from ._threshold import limits
@@ -28,6 +30,7 @@ def measure(
     percentiles: float | Sequence[float] = (),
     spacing: float | RealPerAxis = 1,
     max_labels: int | None = None,
+    missing: float | None = None,
     **layout: Unpack[Layout],
 ) -> dict[str, Any]:
     """A dict of 1-D columns, on the labels' device, with a line for each label from 1 to the greatest.
@@ -44,6 +47,9 @@ def measure(
         minimum, maximum
         minimum_at, maximum_at  The first such point, in pixels
         weighted_centroid       Times `spacing`
+        count                   The samples that are not missing. It is there by default only if some can be
+
+    The image's samples that equal `missing`, or are masked, are left out of all but the first three.
 
     "label" is always there, and each of `percentiles` adds a column such as "percentile_50". The lines of a batch's
     images follow each other, and "batch-0" has their index along axis 0. `axes` are the labels' axes. `channel_axis` is
@@ -54,6 +60,8 @@ def measure(
     {'label': [1, 2, 3], 'centroid-0': [0.0, nan, 0.0], 'centroid-1': [0.5, nan, 2.0], 'mean': [6.0, nan, 6.0]}
     """
     channel_axis = layout.pop("channel_axis", None)
+    labels = labels.filled(0) if is_masked(labels) else labels
+    image, missing = unmasked(image, missing)
     function = Function.on("measure", labels, layout, spacing, in_order=True)
     if "int" not in dtype_of(labels) and dtype_of(labels) != "bool":
         raise TypeError(f"labels is {dtype_of(labels)}; it must have an integer dtype")
@@ -65,9 +73,11 @@ def measure(
         image = _with_channels_last(image, channel_axis, shape_of(labels))
     listed: Any = percentiles if np.ndim(percentiles) == 1 else [percentiles]
     percents = [real("a percentile", percent) for percent in listed]
-    names = _chosen(properties, image is not None, bool(percents))
+    names = _chosen(properties, image is not None, bool(percents), missing is not None)
     steps = per_axis("spacing", spacing, len(function.axes), real)
-    measurement = Measurement(function, names, steps, percents, channel_axis is not None)
+    measurement = Measurement(
+        replace(function, missing=sample("missing", missing)), names, steps, percents, channel_axis is not None
+    )
 
     lines = None if max_labels is None else at_least(0, "max_labels", max_labels)
     if is_lazy:
@@ -79,10 +89,10 @@ def measure(
     )
 
 
-def _chosen(properties: Any, has_image: bool, has_percentiles: bool) -> list[str]:
+def _chosen(properties: Any, has_image: bool, has_percentiles: bool, has_missing: bool) -> list[str]:
     known = OF_SHAPE + OF_SAMPLES
     if properties is None:
-        properties = known if has_image else OF_SHAPE
+        properties = [name for name in known if name != "count" or has_missing] if has_image else OF_SHAPE
     names = list(properties) if np.iterable(properties) and not isinstance(properties, str) else [properties]
     if any(name not in known for name in names) or not (names or has_percentiles):
         raise ValueError(f"properties is {properties!r}; it must be one or more of {', '.join(known)}")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
 from . import _core
-from ._arguments import PerAxis, per_axis, real, whole
+from ._arguments import PerAxis, per_axis, real, sample, whole
 from ._axes import Part, reordered
 
 _SCIPY_OPTIONS = {
@@ -22,6 +22,7 @@ _SCIPY_OPTIONS = {
     "return_distances": "the distances are always returned",
     "indices": "use return_nearest",
     "return_indices": "use return_nearest",
+    "nodata": "use missing",
     "metric": "distances are always Euclidean",
 }
 
@@ -36,6 +37,7 @@ SCIPY_BORDERS = {
 }
 
 _SHARED = frozenset({"threads", "anchor", "border", "border_value", "rounding", "skip_alpha"})
+_MISSING = frozenset({"missing", "missing_out", "keep_missing"})
 _DEFAULTS = _core.shared_options(0, None, None, 0, "nearest_even", None, False)
 
 
@@ -52,6 +54,17 @@ def shared_options(
     options: Mapping[str, Any], part: Part | None = None, zyx: PerAxis | None = None
 ) -> _core.SharedOptions:
     """Those of `options` that the library takes, with the region as `part`. A volume gives its `InputImage.zyx`."""
+    shared = _of_the_window(options, part, zyx)
+    if _MISSING.isdisjoint(options):
+        return shared
+    value, out = (sample(name, options.get(name)) for name in ("missing", "missing_out"))
+    keep = bool(options.get("keep_missing"))
+    if value is None and keep:
+        raise ValueError("keep_missing needs missing")
+    return shared.with_missing(value, out, keep)
+
+
+def _of_the_window(options: Mapping[str, Any], part: Part | None, zyx: PerAxis | None) -> _core.SharedOptions:
     if part is None and _SHARED.isdisjoint(options):
         return _DEFAULTS
     get = options.get

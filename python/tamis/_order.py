@@ -32,10 +32,12 @@ def _morphology(name: str, image: Any, window: Any, heights: Any, options: Optio
 
 @public
 def median(image: Any, window: Any = 3, **options: Unpack[Options]) -> Any:
-    """The middle value, or the mean of the two middle values. A NaN in the window gives NaN.
+    """The middle value, or the mean of the two middle values. A NaN in the window gives NaN, unless it is `missing`.
 
     >>> median(np.uint8([[1, 9, 2, 3]]), 3).tolist()
     [[1, 2, 3, 3]]
+    >>> median(np.uint8([[4, 0, 0, 0, 6, 8]]), 3, missing=0).tolist()
+    [[4, 4, 0, 6, 7, 8]]
     """
     count = filtered_count(image, options, window)
     return run(image, "median", window_of(window, count), options, count)

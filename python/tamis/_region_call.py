@@ -79,6 +79,7 @@ class Function:
     in_order: bool = False
     """Its result depends on which pixel comes first, so the order of a volume in memory must not count."""
     merges_channels: bool = False
+    missing: float | None = None
 
     @classmethod
     def on(cls, name: str, image: Any, layout: Layout, *per_axis: Any, **manner: Any) -> Self:
@@ -191,7 +192,8 @@ class Call:
         return OutputImage(source, shape, dtype)
 
     def run(self, *outputs: _core.Array | None) -> None:
-        self.source.run(self.filter, outputs, shared_options({"threads": self.function.threads}), tuple(self.inputs))
+        shared = shared_options({"threads": self.function.threads, "missing": self.function.missing})
+        self.source.run(self.filter, outputs, shared, tuple(self.inputs))
 
     def numbers(self, row: OutputImage) -> Any:
         """What was written to a `row`, with the image's other axes and then one along the row."""

@@ -5,11 +5,11 @@ A filter is given as its `name` in `_core.filters` and a tuple of its own `argum
 """
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from . import _core, _dask
+from . import _core, _dask, _masked
 from ._arguments import Options, PerAxis, check_exact
 from ._axes import image_axes
 from ._dtypes import default_dtype, output_dtype
@@ -19,6 +19,7 @@ from ._options import refuse_unknown, shared_options
 
 _OPTIONS = frozenset(Options.__annotations__)
 _PLAIN_OPTIONS = _OPTIONS - {"out", "region", "axes", "channel_axis", "skip_alpha"}
+_TWO_PASSES = ("open", "close", "top_hat", "black_hat", "morphological_gradient")
 _PLAIN_DTYPES = frozenset(DTYPES) - {"bool"}
 
 
@@ -67,7 +68,9 @@ def run(
 ) -> Any:
     """The result of a filter that has one output."""
     # One image in and a new one out, which is most calls, saves microseconds by skipping the general case.
-    library = KNOWN_TYPES.get(type(image)) or (None if _dask.is_lazy(image) else library_of(image))
+    library = KNOWN_TYPES.get(type(image)) or (
+        None if _dask.is_lazy(image) or _masked.is_masked(image) else library_of(image)
+    )
     if library is not None and _PLAIN_OPTIONS.issuperset(options):
         array = library.adopt(image)
         given = dtype_name(array.dtype)
@@ -106,6 +109,16 @@ def run_outputs(
 
     if type(image) is Probe:
         return [_reach(image.sample, name, arguments, options, count)] * len(outputs)
+    if (_masked.is_masked(image) or _masked.is_masked(guide)) and not (_dask.is_lazy(image) or _dask.is_lazy(guide)):
+
+        def of_plain(image: Any, guide: Any, options: Mapping[str, Any], dtypes: Sequence[Any]) -> list[Any]:
+            wanted = {place: (dtype, None) for place, dtype in zip(outputs, dtypes, strict=True)}
+            return run_outputs(image, name, arguments, options, count, wanted, merges_channels, joins_channels, guide)
+
+        # Between two passes with heights, samples saturate in the image's own dtype.
+        can_widen = name not in _TWO_PASSES or arguments[-1] is None
+        dtypes = [dtype for dtype, _ in outputs.values()]
+        return _masked.filtered(of_plain, image, guide, options, dtypes, count, can_widen)
     if guide is not None:
         image, guide = _beside(image, guide, channel_axis)
     if type(image) not in KNOWN_TYPES and _dask.is_lazy(image):

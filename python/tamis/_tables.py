@@ -21,11 +21,13 @@ from ._region_call import Call, Function
 Tables = dict[str, Any]
 
 OfShape = Literal["area", "box", "centroid"]
-OfSamples = Literal["sum", "mean", "variance", "minimum", "maximum", "minimum_at", "maximum_at", "weighted_centroid"]
+OfSamples = Literal[
+    "count", "sum", "mean", "variance", "minimum", "maximum", "minimum_at", "maximum_at", "weighted_centroid"
+]
 OF_SHAPE: tuple[str, ...] = get_args(OfShape)
 OF_SAMPLES: tuple[str, ...] = get_args(OfSamples)
 
-_PLACES = (*OF_SHAPE, *OF_SAMPLES, "percentiles")  # Of the binding's outputs.
+_PLACES = (*OF_SHAPE, *OF_SAMPLES[1:], "percentiles", "count")  # Of the binding's outputs.
 _POINTS = ("centroid", "minimum_at", "maximum_at", "weighted_centroid")
 
 

@@ -1,19 +1,28 @@
 """Histograms, and thresholds that are found and applied without leaving the device.
 
-Each channel of each image is treated alone. Samples that are not finite are in no bin.
+Each channel of each image is treated alone. Samples that are not finite are in no bin, and nor are those that
+equal `missing` or are masked.
 """
 
 from dataclasses import replace
 from typing import Any, Unpack
 
+import numpy as np
+
 from . import _dask
-from ._arguments import Layout, at_least, dtype_of, is_number, sample_range, shape_of
+from ._arguments import Layout, at_least, dtype_of, is_number, sample, sample_range, shape_of
 from ._dtypes import image_dtype
 from ._entry import public
 from ._libraries import common_library
+from ._masked import is_masked, unmasked
 from ._region_call import Call, Function, checked_range
 
 __all__ = ["histogram", "otsu", "threshold"]
+
+
+def _prepared(name: str, image: Any, missing: Any, layout: Layout) -> tuple[Function, Any]:
+    image, missing = unmasked(image, missing)
+    return Function.on(name, image, layout, interleave=None, missing=sample("missing", missing)), image
 
 
 def limits(function: Function, image: Any, dtype: str = "float64") -> Any:
@@ -33,17 +42,22 @@ def edges_between(low: Any, high: Any, steps: Any) -> Any:
 
 @public
 def histogram(
-    image: Any, bins: int = 256, range: tuple[float, float] | None = None, **layout: Unpack[Layout]
+    image: Any,
+    bins: int = 256,
+    range: tuple[float, float] | None = None,
+    *,
+    missing: float | None = None,
+    **layout: Unpack[Layout],
 ) -> tuple[Any, Any]:
     """The int64 counts of samples in bins of equal width, and the bins' edges, as `numpy.histogram` gives for float64.
 
     Both have the axes that are not filtered, and then one of their own. `range` is by default from the least sample to
-    the greatest.
+    the greatest. Samples that equal `missing` are left out.
 
     >>> [each.tolist() for each in histogram(np.uint8([[2, 2, 3, 6]]), 2)]
     [[3, 1], [2.0, 4.0, 6.0]]
     """
-    function = Function.on("histogram", image, layout, interleave=None)
+    function, image = _prepared("histogram", image, missing, layout)
     bins, ends = at_least(1, "bins", bins), checked_range(range, image)
     if not _dask.is_lazy(image):
         return _histogram(function, image, bins, ends)
@@ -72,16 +86,17 @@ def _histogram(function: Function, image: Any, bins: int, range: list[float] | N
 
 
 @public
-def otsu(image: Any, **layout: Unpack[Layout]) -> Any:
+def otsu(image: Any, *, missing: float | None = None, **layout: Unpack[Layout]) -> Any:
     """The level that best splits the samples into two classes, by Otsu's method, in an array without the filtered axes.
 
     It is the middle of the lower class's last bin. Integers that span at most 65,536 values have a bin for each, and
-    other images 256 bins. An image with one finite value gives that, and one with none NaN.
+    other images 256 bins. An image with one finite value gives that, and one with none NaN. Samples that equal
+    `missing` are left out.
 
     >>> int(otsu(np.uint8([[1, 2, 3, 50, 60]])))
     3
     """
-    function = Function.on("otsu", image, layout, interleave=None)
+    function, image = _prepared("otsu", image, missing, layout)
     if not _dask.is_lazy(image):
         return _otsu(function, image)
     if not function.spans_chunks(image):
@@ -100,18 +115,31 @@ def _otsu(function: Function, image: Any) -> Any:
 
 @public
 def threshold(
-    image: Any, level: Any = None, *, below: bool = False, dtype: Any = None, out: Any = None, **layout: Unpack[Layout]
+    image: Any,
+    level: Any = None,
+    *,
+    below: bool = False,
+    missing: float | None = None,
+    dtype: Any = None,
+    out: Any = None,
+    **layout: Unpack[Layout],
 ) -> Any:
-    """True where the image is above `level`, or with `below` where it is not. NaN is never chosen.
+    """True where the image is above `level`, or with `below` where it is not. NaN and `missing` are never chosen.
 
     `level` is a number, or an array without the filtered axes. By default it is `otsu`'s.
 
     >>> threshold(np.uint8([[1, 2, 3, 50, 60]])).tolist()
     [[False, False, False, True, True]]
     """
-    function = Function.on("threshold", image, layout, interleave=None)
+    if is_masked(image):
+        samples, sentinel = unmasked(image, missing)
+        if is_number(level):  # A Python float takes the precision of the image, which may be narrower than the samples.
+            level = sample_range("level", level, level, dtype_of(image))[1]
+        chosen = threshold(samples, level, below=below, missing=sentinel, dtype=dtype, out=out, **layout)
+        return np.ma.array(chosen, mask=np.ma.getmaskarray(image).copy())
+    function, image = _prepared("threshold", image, missing, layout)
     if level is None and function.spans_chunks(image):
-        level = otsu(image, **layout)
+        level = otsu(image, missing=missing, **layout)
     if level is not None and not is_number(level):
         return _threshold_at(function, image, level, bool(below), dtype, out)
     arguments = None if level is None else sample_range("level", level, level, dtype_of(image))[1], bool(below)

@@ -205,7 +205,7 @@ IMAGE = np.zeros((4, 6), np.uint8)
         (lambda: tamis.median(np.zeros((4, 4, 3))), ValueError, "channel_axis"),
         (lambda: tamis.median(np.zeros((4, 4, 3)), axes=(1, -2)), ValueError, "do not pick"),
         (lambda: tamis.median(IMAGE.astype(complex)), TypeError, "complex128"),
-        (lambda: tamis.median(np.ma.array(IMAGE)), TypeError, "masked"),
+        (lambda: tamis.scale(np.ma.array(IMAGE), 2), TypeError, "masked"),
         (lambda: tamis.median(IMAGE, 0), ValueError, "median: window is 0x0"),
         (lambda: tamis.median(IMAGE, 2.5), TypeError, "window is 2.5"),
         (lambda: tamis.median(IMAGE, np.zeros((3, 3))), ValueError, "no cell set"),

@@ -33,6 +33,21 @@ def test_autograd_learns_that_out_has_changed(write):
         loss.backward()
 
 
+def test_missing_is_traced_but_has_no_gradient():
+    image = torch.tensor([[np.nan, 2, 4, np.nan, np.nan, np.nan, 8]])
+
+    def filled(image):
+        return tamis.box(image, (1, 3), missing=np.nan, missing_out=-1, border="ignore")
+
+    assert torch.compile(filled, fullgraph=True, backend="aot_eager")(image).tolist() == [[2, 3, 3, 4, -1, 8, 8]]
+    wide = torch.tensor([[2**62 + 1, 2**62, 2**62 + 1]])
+    assert make_fx(lambda a: tamis.dilate(a, missing=2**62 + 1))(wide)(wide).tolist() == [[2**62] * 3]
+    with pytest.raises(ValueError, match="box has no gradient with missing="):
+        filled(image.requires_grad_())
+    with pytest.raises(ValueError, match='gaussian has no gradient with border="ignore"'):
+        tamis.gaussian(image, 1, border="ignore")
+
+
 def test_out_in_inference_mode():
     with torch.inference_mode():
         image = torch.tensor([[0.0, 9.0, 0.0]])

@@ -97,22 +97,28 @@ void bind_statistics(const auto& add) {
     return [=](const auto& call) {
       const auto outputs =
           std::apply([](const auto&... views) { return MeasureOutputs{table(views)...}; }, call.outputs);
-      measure(*call.inputs[0], outputs, {call.inputs[1], to_spacing(spacing), percentiles}, call.execution);
+      measure(*call.inputs[0], outputs, {call.inputs[1], to_spacing(spacing), percentiles, call.shared.missing.value},
+              call.execution);
     };
   });
 
   add("histogram", [](Ends range) {
     return [=](const auto& call) {
-      histogram(*call.inputs[0], {table(call.outputs[0]), table(call.outputs[1])}, {to_range(range)}, call.execution);
+      histogram(*call.inputs[0], {table(call.outputs[0]), table(call.outputs[1])},
+                {to_range(range), call.shared.missing.value}, call.execution);
     };
   });
 
-  add("otsu", [] { return [](const auto& call) { otsu(*call.inputs[0], *table(call.outputs[0]), call.execution); }; });
+  add("otsu", [] {
+    return [](const auto& call) {
+      otsu(*call.inputs[0], *table(call.outputs[0]), {call.shared.missing.value}, call.execution);
+    };
+  });
 
   // The level is the second input, or else the number, or else Otsu's.
   add("threshold", [](std::optional<double> number, bool below) {
     return [=](const auto& call) {
-      ThresholdOptions options{.level = number, .below = below};
+      ThresholdOptions options{.level = number, .below = below, .missing = call.shared.missing.value};
       if (call.inputs[1]) options.level = *table(call.inputs[1]);
       threshold(*call.inputs[0], *call.outputs[0], options, call.execution);
     };

@@ -2,6 +2,7 @@
 # mypy: allow-untyped-calls
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import dask.array
@@ -34,7 +35,9 @@ def _counts(function: Function, chunk: Any, bins: int, ends: Any) -> Any:
     if np.isnan(ends).any():
         return np.zeros(bins, np.int64)
     low, high = np.asarray(ends, float)
-    return on_host(_threshold.histogram(chunk, bins, (low, high), **function.layout_of_one())[0])
+    return on_host(
+        _threshold.histogram(chunk, bins, (low, high), missing=function.missing, **function.layout_of_one())[0]
+    )
 
 
 def _edges(ends: Any, bins: int) -> Any:
@@ -64,7 +67,10 @@ def otsu(function: Function, image: Any, dtype: str) -> Any:
 
     def survey(_: PerAxis, chunk: Any, ends: Any) -> Any:
         if bins := values(ends):
-            return _counts(function, chunk - ends[0], bins, (-0.5, bins - 0.5))
+            counts = _counts(replace(function, missing=None), chunk - ends[0], bins, (-0.5, bins - 0.5))
+            if function.missing is not None and int(ends[0]) < function.missing < int(ends[1]):
+                counts[int(function.missing) - int(ends[0])] = 0
+            return counts
         return _counts(function, chunk, _OTSU_BINS, ends)
 
     def level(ends: Any, counts: Any) -> Any:

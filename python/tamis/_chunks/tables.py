@@ -13,7 +13,7 @@ import numpy as np
 from .._arguments import PerAxis
 from .._pointwise import scale
 from .._regions import relabel
-from .._tables import Measurement, Tables, lines_up_to
+from .._tables import OF_SHAPE, Measurement, Tables, lines_up_to
 from .passes import Chunked, Grid, entry, gathered, on_host
 
 Part = dict[str, Any]
@@ -21,7 +21,7 @@ Part = dict[str, Any]
 _AT_ONCE = 8
 _EXTREMES = {"minimum": np.minimum, "maximum": np.maximum}
 _MERGED_BY = {
-    **dict.fromkeys(("area", "positions", "sum", "total", "moments"), np.add),
+    **dict.fromkeys(("area", "count", "positions", "sum", "total", "moments"), np.add),
     **dict.fromkeys(("label", "start"), np.minimum),
     "stop": np.maximum,
     **_EXTREMES,
@@ -56,7 +56,9 @@ def measure(measurement: Measurement, labels: Any, image: Any, max_labels: int |
         tables = of_no_pixels(lines_up_to(greatest, math.prod(shape)) if max_labels is None else max_labels)
         for index, part in zip(np.ndindex(batch), parts, strict=True):
             for name, table in tables.items():
-                table[index][:, part["label"].ravel().astype(int) - 1] = _finished(name, part, measurement, grid)
+                lines, values = part["label"].ravel().astype(int) - 1, _finished(name, part, measurement, grid)
+                counts = name in OF_SHAPE or part["count"] > 0
+                table[index][:, lines] = np.where(counts, values, table[index][:, lines])
         return measurement.columns(tables)
 
     samples = measurement.columns(of_no_pixels(0))
@@ -70,14 +72,17 @@ def _part(measurement: Measurement, grid: Grid, place: PerAxis, labels: Any, ima
     plain = replace(measurement, function=function, spacing=(1,) * labels.ndim)
     numbers, count = relabel(labels, **function.layout_of_one())
 
-    def tables(names: Sequence[str], samples: Any, has_channels: bool = plain.has_channels) -> Tables:
+    whole = replace(plain, function=replace(function, missing=None))
+
+    def tables(how: Measurement, names: Sequence[str], samples: Any) -> Tables:
         # Floats would round the extremes of 64-bit integers.
         exact = dict.fromkeys(_EXTREMES, samples.dtype.name) if samples is not None and samples.itemsize == 8 else {}
-        found = replace(plain, properties=names, has_channels=has_channels).tables(numbers, samples, int(count), exact)
+        found = replace(how, properties=names).tables(numbers, samples, int(count), exact)
         return {name: on_host(table) for name, table in found.items()}
 
     names = {"area", *wanted, *(needed for name in wanted for needed in _NEEDS.get(name, ()))} - {"weighted_centroid"}
-    part = tables(list(names), image) | {"label": tables(["minimum"], labels, False)["minimum"]}
+    part = tables(plain, list(names if image is None else names | {"count"}), image)
+    part["label"] = tables(replace(whole, has_channels=False), ["minimum"], labels)["minimum"]
     slices = grid.slices(place)
     corner, area = np.array([each.start for each in reversed(slices)]), part["area"]
     if "box" in part:
@@ -87,14 +92,21 @@ def _part(measurement: Measurement, grid: Grid, place: PerAxis, labels: Any, ima
         part["positions"] = np.rint(part.pop("centroid") * area) + corner * area
     if "mean" in part:  # The sum of integers may have saturated.
         mean = part.pop("mean")
-        part["total"] = part["sum"] if part["sum"].dtype == float else np.rint(mean * area)
+        part["total"] = part["sum"] if part["sum"].dtype == float else np.rint(np.nan_to_num(mean) * part["count"])
     for name in names & {"minimum_at", "maximum_at"}:
-        part[name] = np.ravel_multi_index(tuple((corner + part[name]).T[::-1]), grid.shape).T[..., None]
+        places = np.ravel_multi_index(tuple((corner + part[name]).T[::-1]), grid.shape, "clip").T[..., None]
+        part[name] = np.where(part["count"] > 0, places, math.prod(grid.shape) - 1)
+    for name in names & _EXTREMES.keys():  # Those of no samples must lose to any others.
+        dtype = part[name].dtype
+        ends = (-math.inf, math.inf) if dtype.kind == "f" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
+        part[name] = np.where(part["count"] > 0, part[name], dtype.type(ends[name == "minimum"]))
     if "weighted_centroid" in wanted:  # A part whose weights cancel has none, but still has moments.
+        if (missing := function.missing) is not None:
+            image = np.where(image != image if math.isnan(missing) else image == missing, image.dtype.type(0), image)
         along = (np.asarray(each, float, like=image) for each in np.ogrid[slices][::-1])
         weighted = (image * (each[..., None] if plain.has_channels else each) for each in along)
         with np.errstate(invalid="ignore"):
-            part["moments"] = np.concatenate([tables(["sum"], each)["sum"] for each in weighted], axis=-1)
+            part["moments"] = np.concatenate([tables(whole, ["sum"], each)["sum"] for each in weighted], axis=-1)
     return part
 
 
@@ -114,9 +126,9 @@ def _merged(parts: Sequence[Part]) -> Part:
             places = np.where(is_extreme, lines[f"{name}_at"], np.iinfo(np.int64).max)
             merged[f"{name}_at"] = np.minimum.reduceat(places, firsts, axis=1)
     if "variance" in lines:
-        offsets = lines["total"] / lines["area"] - (merged["total"] / merged["area"])[:, groups]
-        squares = (lines["variance"] + offsets**2) * lines["area"]
-        merged["variance"] = np.add.reduceat(squares, firsts, axis=1) / merged["area"]
+        offsets = lines["total"] / lines["count"] - (merged["total"] / merged["count"])[:, groups]
+        squares = np.where(lines["count"] > 0, (lines["variance"] + offsets**2) * lines["count"], 0)
+        merged["variance"] = np.add.reduceat(squares, firsts, axis=1) / merged["count"]
     return merged
 
 
@@ -135,7 +147,7 @@ def _finished(name: str, part: Part, measurement: Measurement, grid: Grid) -> An
             wrapped = abs(part["sum"] - part["total"]) > 2**32
             return np.where(wrapped, scale(part["total"], dtype=part["sum"].dtype), part["sum"])
         case "mean":
-            return part["total"] / part["area"]
+            return part["total"] / part["count"]
         case "minimum_at" | "maximum_at":
             return np.concatenate(np.unravel_index(part[name], grid.shape)[::-1], axis=-1)
         case "weighted_centroid":

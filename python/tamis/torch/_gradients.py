@@ -37,6 +37,11 @@ def _lack(name: str, given: Given, wanted: Collection[str]) -> str | None:
         return ", since it changes the image's shape"
     if name not in _IN_IMAGE:
         return ", since it is not a linear filter"
+    if given.get("missing") is not None:
+        return " with missing="
+    border = given.get("border")
+    if "ignore" in (border if isinstance(border, tuple | list) else [border]):
+        return ' with border="ignore"'
     if name == "unsharp" and given.get("threshold", 0) != 0:
         return " with a threshold"
     if name == "gradient":
