@@ -64,8 +64,8 @@ Flags command_flags(Command& command) {
        sets(command.read.stored_types)},
       {"--palette", "keep|expand", "Filter a palette's indices, or its colours; by default only ImageJ's is kept",
        into(command.read.palette, to_palette)},
-      {"--nodata", "NUMBER|none", "The inputs' value for no measurement, whatever they declare", set_nodata},
-      {"--nodata-out", "NUMBER", "The results' value for it", into(command.nodata_out, to_number)}};
+      {"--missing,--nodata", "NUMBER|none", "The inputs' value for no measurement, whatever they declare", set_nodata},
+      {"--missing-out,--nodata-out", "NUMBER", "The results' value for it", into(command.nodata_out, to_number)}};
   const Flags writing{
       {"--format", "NAME", "Write png, tif, jpg, pbm, pgm, ppm, pfm, npy, raw or csv, whatever the name", set_format},
       {"--quality", "1..100", "Of a JPEG; by default 95", into(command.write.quality, count_in(1, 100))},

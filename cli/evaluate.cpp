@@ -42,9 +42,7 @@ Product evaluate(const Command& command, const Survey& survey, const Cuboids& cu
     const volume::Cuboid wanted = cuboids[link.results.front()];
     if (wanted.width == 0) continue;
     const Survey::Cut cut = survey.cut_for(number, wanted);
-    const bool nodata =
-        std::ranges::any_of(link.inputs, [&](auto slot) { return slots[slot]->metadata.nodata.has_value(); });
-    const Device place = nodata ? Host{} : link.step->is_filter() ? device : slots[link.inputs.front()]->image.device();
+    const Device place = link.step->is_filter() ? device : slots[link.inputs.front()]->image.device();
 
     Slots cuts;
     for (const Chain::Slot slot : link.inputs) {
@@ -63,7 +61,6 @@ Product evaluate(const Command& command, const Survey& survey, const Cuboids& cu
                     .axes = survey.axes(),
                     .depth = cut.cuboid.depth,
                     .slices = cut.selection.pages};
-    if (nodata && command.device == DeviceChoice::cuda) context.warnings.insert("nodata is filtered on the CPU");
     const std::string stage = std::to_string(number + 1) + ". " + std::string(link.step->name);
     Results results = times.measure(stage + (place.is_cuda() ? " (cuda)" : " (cpu)"), [&] {
       Results made = link.step->apply(inputs, context);

@@ -24,7 +24,7 @@ Input Input::open(const std::filesystem::path& path, const Command& command) {
   Input input(io::Reader(path, command.read), {}, 0);
   if (command.nodata && !holds(input.layout_.type, *command.nodata)) {
     throw Error(ErrorCode::bad_value,
-                path.string() + ": --nodata is no value of " + std::string(name(input.layout_.type)) + ", its type");
+                path.string() + ": --missing is no value of " + std::string(name(input.layout_.type)) + ", its type");
   }
   input.override_nodata(command);
   return input;

@@ -10,13 +10,12 @@ namespace {
 
 std::int64_t round_up(std::int64_t length, std::int64_t step) { return (length + step - 1) / step * step; }
 
-/// For the widest picture of the chain. Filters work around nodata in `f64`.
+/// For the widest picture of the chain.
 std::int64_t pixel_bytes(const Survey& survey, std::size_t slots) {
   std::int64_t most = 1;
   for (Chain::Slot slot = 0; slot < slots; ++slot) {
     const Picture& picture = survey.blank(slot);
-    const Type type = picture.metadata.nodata ? Type::f64 : picture.image.type();
-    most = std::max(most, std::int64_t{picture.image.channels()} * size_of(type));
+    most = std::max(most, std::int64_t{picture.image.channels()} * size_of(picture.image.type()));
   }
   return most;
 }

@@ -122,7 +122,7 @@ void Survey::run_links() {
   const Picture& output = blanks_[command_.chain.output_slot()];
   const std::optional<double> wanted = command_.nodata_out;
   if (wanted && output.metadata.nodata && !holds(output.image.type(), *wanted)) {
-    throw Error(ErrorCode::bad_value, "--nodata-out is no value of " + std::string(name(output.image.type())) +
+    throw Error(ErrorCode::bad_value, "--missing-out is no value of " + std::string(name(output.image.type())) +
                                           ", the result's type; see --type");
   }
 }
@@ -191,7 +191,7 @@ bool Survey::repays_gpu(std::size_t inputs, int cores) const {
   const std::span links = command_.chain.links();
   double on_cpu = 0;
   for (std::size_t i = 0; i < links.size(); ++i) {
-    if (!links[i].step->is_filter() || blanks_[links[i].inputs.front()].metadata.nodata) continue;
+    if (!links[i].step->is_filter()) continue;
     const io::RawLayout results = layout(links[i].results.front());
     on_cpu += bytes_of(results) / size_of(results.type) * needs_[i].nanoseconds / cores;
   }

@@ -27,16 +27,17 @@ Flags WindowedStep::shared_flags() {
       throw UsageError("only --border constant has a value");
     border_value_ = SampleNumber(text);
   };
-  return {
-      {"--border", "RULE",
-       "Beyond the image: replicate (default), reflect, mirror, wrap or constant; morphology adds ignore, its default. "
-       "A volume may have three: wrap,wrap,mirror",
-       into_axes(border_, to_borders)},
-      {"--border-value", "NUMBER", "A constant border of this value", set_border_value},
-      region_flag(region),
-      filter_alpha_flag(filter_alpha_),
-      type_flag(type_),
-      rounding_flag(rounding_)};
+  return {{"--border", "RULE",
+           "Beyond the image: replicate (default), reflect, mirror, wrap, constant or ignore (default for morphology). "
+           "A volume may have three: wrap,wrap,mirror",
+           into_axes(border_, to_borders)},
+          {"--border-value", "NUMBER", "A constant border of this value", set_border_value},
+          {"--fill-missing", "", "Give missing pixels a result from those around, instead of keeping them missing",
+           sets(fill_missing_)},
+          region_flag(region),
+          filter_alpha_flag(filter_alpha_),
+          type_flag(type_),
+          rounding_flag(rounding_)};
 }
 
 Flag WindowedStep::anchor_flag() {
@@ -66,19 +67,15 @@ Picture WindowedStep::run_call(const Call& call, std::optional<Type> type, const
   Picture result = prepare_result(input, *type, context.selection(), call.skip_alpha, context.execution);
   if (!own.same_quantity) result.metadata.provenance.same_quantity = false;
 
-  Image missing = find_missing(input, context.execution);
-  if (missing.view().empty() || !own.of_present) {
-    call.run(input.image, result.image, {});
-    spread_missing(missing, *call.description.reach, call.border.x, context);
-  } else {
-    const auto in_doubles = [&](ConstView src, std::optional<double> border_value) {
-      Image dst = Image::like(result.image, Type::f64);
-      call.run(src, dst, border_value);
-      return dst;
-    };
-    store_present(own.of_present(input.image, missing, in_doubles, context.execution), result, input,
-                  {.rounding = rounding_, .skip_alpha = call.skip_alpha}, context);
+  if (call.skips_missing) {
+    const Samples src = with_one_missing_value(input, context.execution);
+    call.run(src.view, result.image, declare_nodata(result, input, context));
+    announce_losses(result, input, context);
+    return result;
   }
+  call.run(input.image, result.image, {});
+  Image missing = find_missing(input, context.execution);
+  spread_missing(missing, *call.description.reach, call.border.x, context);
   mark_missing(result, input, {&missing, 1}, context);
   return result;
 }

@@ -13,13 +13,15 @@ namespace tamis::cli {
 /// What a filter is like, beyond what the library describes.
 struct Traits {
   bool same_quantity = false;  ///< A flat image stays as it is, so the file's units and display ranges still apply.
-  OfPresent of_present = {};   ///< If empty, a result is missing if any sample in its window is.
   std::optional<double> nanoseconds = {};  ///< As in `Needs`. By default, those of a separable filter.
 };
 
 /// The options of a filter in tamis::volume.
 template <class Options>
 concept OfVolumes = std::same_as<decltype(Options::border), volume::Borders>;
+
+template <class Options>
+concept SkipsMissing = requires(Options options) { options.missing; };
 
 class WindowedStep : public Step {
  public:
@@ -40,7 +42,6 @@ class WindowedStep : public Step {
     // An FFT's error grows with the largest sample, which nodata often is.
     if constexpr (requires { options.tolerance; }) options.tolerance *= input.metadata.nodata ? 0 : 1;
     if constexpr (OfVolumes<Options>) {
-      refuse_nodata(input, name, " in three dimensions");
       options.border = border_.value_or(options.border);
       options.region = selected_cuboid(context, input.image.size());
       if constexpr (requires { options.anchor; }) options.anchor = anchor_;
@@ -56,6 +57,11 @@ class WindowedStep : public Step {
       if constexpr (requires { options.window; }) {
         if (rectangle_) options.window = rectangle_->slice();
       }
+    }
+    if constexpr (SkipsMissing<Options>) {
+      options.missing = {.value = missing_value(input), .keep = !fill_missing_};
+    } else if (fill_missing_) {
+      throw UsageError(std::string(name) + " cannot leave out nodata, so it has no --fill-missing");
     }
     options.border_value = border_value_.for_samples(input.image.type());
     options.skip_alpha = input.metadata.alpha != io::Alpha::none && !filter_alpha_;
@@ -81,14 +87,15 @@ class WindowedStep : public Step {
         filter(src, dst, arguments..., chosen, execution);
       }
     };
-    const auto call = [&](ConstView src, View dst, std::optional<double> border_value) {
+    const auto call = [&](ConstView src, View dst, [[maybe_unused]] std::optional<long double> missing_out) {
       Options changed = options;
-      changed.border_value = border_value.value_or(options.border_value);
+      if constexpr (SkipsMissing<Options>) changed.missing.out = missing_out;
       call_with(src, dst, changed, context.execution);
     };
     Description description;
     call_with(input.image, {}, options, {.description = &description});
-    return run_call({call, description, options.border, options.skip_alpha}, type, input, context);
+    return run_call({call, description, options.border, options.skip_alpha, SkipsMissing<Options>}, type, input,
+                    context);
   }
 
   static Needs needs_of(const Description& description, volume::Borders border);
@@ -99,10 +106,11 @@ class WindowedStep : public Step {
  private:
   /// A filter with its options.
   struct Call {
-    std::function<void(ConstView src, View dst, std::optional<double> border_value)> run;
+    std::function<void(ConstView src, View dst, std::optional<long double> missing_out)> run;
     Description description;
     volume::Borders border;
     bool skip_alpha;
+    bool skips_missing;  ///< If not, a result is missing if any sample in its window is.
   };
 
   [[nodiscard]] Picture run_call(const Call& call, std::optional<Type> type, const Picture& input,
@@ -114,6 +122,7 @@ class WindowedStep : public Step {
   std::optional<volume::Size> rectangle_;
   SampleNumber border_value_{"0"};
   bool filter_alpha_ = false;
+  bool fill_missing_ = false;
 };
 
 /// One that has no form in three dimensions.

@@ -66,15 +66,27 @@ class Guided : public VarianceStep {
   [[nodiscard]] std::vector<std::string> other_inputs() const override { return guide_; }
 
   Results apply(Inputs inputs, Context& context) const override {
-    const Picture& guide = *inputs.back();
-    if (!guide_.empty()) refuse_nodata(guide, "--guide");
+    const Samples guide = guide_.empty() ? Samples(ConstView{}) : guide_for(*inputs[0], *inputs[1], context.execution);
     const auto filter = [&](ConstView src, View dst, const GuidedOptions& options, const Execution& execution) {
-      guided(src, repeated<const void>(guide.image, src.batch), dst, options, execution);
+      guided(src, guide_.empty() ? src : repeated(guide.view, src.batch), dst, options, execution);
     };
     return run(inputs, context, filter, options_);
   }
 
  private:
+  /// Each file has its own nodata. The library looks for the input's in a guide of the same type, and else for NaN.
+  static Samples guide_for(const Picture& input, const Picture& guide, const Execution& execution) {
+    if (!missing_value(input)) {
+      refuse_nodata(guide, "--guide", " unless the input has some too");
+      return guide.image.view();
+    }
+    Image result = Image::like(guide.image, Type::f64);
+    scale(guide.image, result, {}, execution);
+    if (const Image missing = find_missing(guide, execution); !missing.view().empty())
+      where(missing, input.image.type() == Type::f64 ? *input.metadata.nodata : NAN, result, result, {}, execution);
+    return result;
+  }
+
   GuidedOptions options_;
   std::vector<std::string> guide_;
 };

@@ -45,7 +45,7 @@ class Gaussian : public BlurringStep {
 
  private:
   Traits traits(const Picture& /*input*/, Context& /*context*/) const override {
-    return order_ == volume::PerAxis(0) ? Traits{true, rescaled(1)} : Traits{};
+    return {.same_quantity = order_ == volume::PerAxis(0)};
   }
 
   volume::PerAxis<int> order_;

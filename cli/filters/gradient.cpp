@@ -60,26 +60,8 @@ class Gradient : public WindowedStep {
   Results of_images(const Picture& input, Context& context) const {
     GradientOptions options = with_shared(options_, input, context);
     if (spacing_) options.spacing = Spacing{spacing_->x, spacing_->y};
-    Results results;
-    GradientOutputs outputs;
-    for (const Measure measure : measures_) {
-      GradientOutputs described;
-      described.*measure.flat = View{};
-      Description description;
-      gradient(input.image, described, options, {.description = &description});
-      context.needs = needs_of(description, options.border);
-      const Type type = type_.value_or(description.type);
-      results.push_back(options.steepest_channel
-                            ? prepare_measurement(input, type, context.selection(), description.channels)
-                            : prepare_result(input, type, context.selection(), options.skip_alpha, context.execution));
-      results.back().metadata.provenance.same_quantity = false;
-      outputs.*measure.flat = results.back().image.view();
-    }
-    gradient(input.image, outputs, options, context.execution);
-    Image missing = find_missing(input, context.execution);
-    spread_missing(missing, *context.needs.reach, options.border, context);
-    for (Picture& result : results) mark_missing(result, input, {&missing, 1}, context);
-    return results;
+    const auto call = [](ConstView src, const auto&... rest) { gradient(src, rest...); };
+    return measured<GradientOutputs>(input, context, options, &Measure::flat, std::identity{}, call);
   }
 
   Results of_volumes(const Picture& input, Context& context) const {
@@ -91,21 +73,41 @@ class Gradient : public WindowedStep {
         volume::GradientOptions{
             .kernel = options_.kernel, .norm = options_.norm, .spacing = voxel_spacing(spacing_, context)},
         input, context);
-    const volume::ConstView src = source_volumes(input.image, context);
+    const auto as_output = [&](View pages) { return result_volumes(pages, context); };
+    const auto call = [&](ConstView src, const auto&... rest) {
+      volume::gradient(source_volumes(src, context), rest...);
+    };
+    return measured<volume::GradientOutputs>(input, context, options, &Measure::solid, as_output, call);
+  }
+
+  /// `call(pages, outputs, options, execution)` is the library's function, and a measure's `place` is among its
+  /// outputs.
+  template <class Outputs, class Options, class Place, class AsOutput, class Call>
+  Results measured(const Picture& input, Context& context, Options options, Place place, AsOutput as_output,
+                   Call call) const {
+    const Samples src = with_one_missing_value(input, context.execution);
     Results results;
-    volume::GradientOutputs outputs;
+    Outputs all;
     for (const Measure measure : measures_) {
-      volume::GradientOutputs described;
-      described.*measure.solid = volume::View{};
+      Outputs alone;
+      alone.*(measure.*place) = as_output(View{});
       Description description;
-      volume::gradient(src, described, options, {.description = &description});
+      call(src.view, alone, options, Execution{.description = &description});
       context.needs = needs_of(description, options.border);
       const Type type = type_.value_or(description.type);
-      results.push_back(prepare_result(input, type, context.selection(), options.skip_alpha, context.execution));
-      results.back().metadata.provenance.same_quantity = false;
-      outputs.*measure.solid = result_volumes(results.back().image, context);
+      Picture& result = results.emplace_back(
+          options_.steepest_channel
+              ? prepare_measurement(input, type, context.selection(), description.channels)
+              : prepare_result(input, type, context.selection(), options.skip_alpha, context.execution));
+      result.metadata.provenance.same_quantity = false;
+      all.*(measure.*place) = alone.*(measure.*place) = as_output(result.image.view());
+      if (!input.metadata.nodata) continue;
+      // Each result has a nodata that suits its type, and so a call of its own.
+      options.missing.out = declare_nodata(result, input, context);
+      call(src.view, alone, options, context.execution);
+      announce_losses(result, input, context);
     }
-    volume::gradient(src, outputs, options, context.execution);
+    if (!input.metadata.nodata) call(src.view, all, options, context.execution);
     return results;
   }
 

@@ -80,15 +80,12 @@ class WeightedSum : public WindowedStep {
  private:
   Traits traits(const Picture& /*input*/, Context& /*context*/) const override {
     double total = 1. / divisor_;
-    bool one_sign = true;
     for (const std::optional<Cells>* given : {&kernel_, &along_x_, &along_y_, &along_z_}) {
       if (!*given) continue;
       const auto& [size, weights, divisor] = **given;
       if (!normalize_) total *= std::accumulate(weights.begin(), weights.end(), 0.0) / divisor;
-      one_sign = one_sign && (std::ranges::min(weights) >= 0 || std::ranges::max(weights) <= 0);
     }
     Traits traits{.same_quantity = std::abs(total - 1) < 1e-3};
-    if (one_sign && total != 0) traits.of_present = rescaled(total);
     if (kernel_ && (options_.tolerance == 0 || in_volume))
       traits.nanoseconds = tuning::per_sample + tuning::per_tap * kernel_->size.count();
     return traits;
@@ -165,10 +162,8 @@ class Box : public WindowedStep {
   }
 
  private:
-  Traits traits(const Picture& input, Context& context) const override {
-    const bool mean = of_images_ == box;
-    const Size window = with_shared(BoxOptions{}, input, context).window;
-    return {mean, rescaled(mean ? 1 : static_cast<double>(window.area())), tuning::per_sample};
+  Traits traits(const Picture& /*input*/, Context& /*context*/) const override {
+    return {of_images_ == box, tuning::per_sample};
   }
 
   decltype(&box) of_images_;

@@ -1,7 +1,4 @@
 // Morphology and order statistics.
-#include <algorithm>
-#include <cmath>
-
 #include "catalogue.hpp"
 #include "masked.hpp"
 
@@ -75,13 +72,8 @@ class Morphology : public OrderStep {
   }
 
   Traits traits(const Picture& /*input*/, Context& /*context*/) const override {
-    const auto is_among = [&](std::initializer_list<decltype(&erode)> filters) {
-      return std::ranges::count(filters, of_images_) != 0;
-    };
-    Traits traits{.same_quantity = !is_among({top_hat, black_hat, morphological_gradient})};
-    // Only the first pass meets missing samples: each window that the second takes for a pixel holds that pixel.
-    if (is_among({minimum, erode, open, top_hat})) traits.of_present = standing_for(HUGE_VAL);
-    if (is_among({maximum, dilate, close, black_hat})) traits.of_present = standing_for(-HUGE_VAL);
+    Traits traits{.same_quantity =
+                      of_images_ != top_hat && of_images_ != black_hat && of_images_ != morphological_gradient};
     if (heights_) {
       traits.nanoseconds = tuning::per_sample + tuning::per_tap * heights_->size().count();
     } else if (in_volume ? !solid_options().window.cells() : !flat_options().window.cells()) {
@@ -120,18 +112,11 @@ class OrderStatistic : public OrderStep {
     return run_and_convert(inputs, context, of_images, with_window(RankOptions{}), arguments...);
   }
 
-  /// The two ranks whose mean is the result, if only so many of the window's cells are present.
-  [[nodiscard]] virtual std::pair<std::int64_t, std::int64_t> ranks(std::int64_t present, std::int64_t cells) const = 0;
-
  private:
-  Traits traits(const Picture& input, Context& context) const override {
-    const auto cost = [](std::int64_t cells) {
-      return cells <= tuning::most_small_rank_cells ? tuning::per_sample : tuning::per_large_rank;
-    };
-    if (in_volume) return {true, {}, cost(with_window(volume::RankOptions{}).window.size().count())};
-    const RankOptions all = with_shared(with_window(RankOptions{}), input, context);
-    return {true, ranked(all, [this](std::int64_t present, std::int64_t cells) { return ranks(present, cells); }),
-            cost(all.window.size().area())};
+  Traits traits(const Picture& /*input*/, Context& /*context*/) const override {
+    const std::int64_t cells = in_volume ? with_window(volume::RankOptions{}).window.size().count()
+                                         : with_window(RankOptions{}).window.size().area();
+    return {true, cells <= tuning::most_small_rank_cells ? tuning::per_sample : tuning::per_large_rank};
   }
 };
 
@@ -139,11 +124,6 @@ class Median : public OrderStatistic {
  public:
   Results apply(Inputs inputs, Context& context) const override {
     return run_either(inputs, context, median, volume::median);
-  }
-
- private:
-  std::pair<std::int64_t, std::int64_t> ranks(std::int64_t present, std::int64_t /*cells*/) const override {
-    return {(present - 1) / 2, present / 2};
   }
 };
 
@@ -160,11 +140,6 @@ class Rank : public OrderStatistic {
   }
 
  private:
-  std::pair<std::int64_t, std::int64_t> ranks(std::int64_t present, std::int64_t cells) const override {
-    const std::int64_t index = index_ == cells - 1 ? present - 1 : index_ * present / cells;
-    return {index, index};
-  }
-
   std::int64_t index_ = 0;
 };
 
@@ -180,11 +155,6 @@ class Percentile : public OrderStatistic {
   }
 
  private:
-  std::pair<std::int64_t, std::int64_t> ranks(std::int64_t present, std::int64_t /*cells*/) const override {
-    const auto index = std::min(static_cast<std::int64_t>(static_cast<double>(present) * percent_ / 100), present - 1);
-    return {index, index};
-  }
-
   double percent_ = 0;
 };
 

@@ -131,7 +131,7 @@ class Where : public PointwiseStep {
     std::array<Image, 2> missing{selects_nodata ? Image{} : find_missing(condition, context.execution)};
     if (inputs.size() == 1) {
       if (nodata && !context.nodata_out && (to_number(if_true_) == *nodata || to_number(if_false_) == *nodata)) {
-        context.warnings.insert("a choice is the nodata value, so the result declares none; see --nodata-out");
+        context.warnings.insert("a choice is the nodata value, so the result declares none; see --missing-out");
         return result.metadata.nodata.reset();
       }
       return mark_missing(result, condition, missing, context);

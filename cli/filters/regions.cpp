@@ -1,6 +1,5 @@
 // Steps that segment a picture: thresholds, connected areas, and the peaks and basins of a landscape.
 #include "catalogue.hpp"
-#include "levels.hpp"
 #include "region_step.hpp"
 
 namespace tamis::cli {
@@ -24,21 +23,12 @@ class Threshold : public RegionStep {
     if (input.metadata.alpha != io::Alpha::none) {
       throw Error(ErrorCode::bad_size, "threshold takes no alpha; put 'convert --drop-alpha then' before it");
     }
-    const Image missing = find_missing(input, context.execution);
-    const bool has_missing = !missing.view().empty();
-    Image levels;
-    ThresholdOptions options{.below = below_};
-    if (level_) {
-      options.level = level_->for_samples(input.image.type());
-    } else if (has_missing) {
-      levels = otsu_levels(input, depth(context), context.execution);
-      options.level = levels;
-    }
+    ThresholdOptions options{.below = below_, .missing = missing_value(input)};
+    if (level_) options.level = level_->for_samples(input.image.type());
     const auto call = [&](auto as, View dst, const Execution& execution) {
       threshold(as(input.image.view()), as(dst), options, execution);
     };
     Picture result = make_mask(inputs, context, call, input.image.channels());
-    if (has_missing) where(missing, 0., result.image, result.image, {}, context.execution);
     if (level_) context.needs = Needs::same_pixel();
     return only(std::move(result));
   }
@@ -211,8 +201,9 @@ class FloodFill : public SeededStep {
   Results apply(Inputs inputs, Context& context) const override {
     const Picture& input = *inputs[0];
     if (!find_missing(input, context.execution).view().empty()) {
-      throw Error(ErrorCode::bad_value,
-                  "flood-fill cannot leave out nodata; use flood and then where, or --nodata none to make it a number");
+      throw Error(
+          ErrorCode::bad_value,
+          "flood-fill cannot leave out nodata; use flood and then where, or --missing none to make it a number");
     }
     std::vector<double> colour(colour_.size());
     std::ranges::transform(colour_, colour.begin(), [&](auto& part) { return part.for_samples(input.image.type()); });
@@ -284,7 +275,7 @@ class LandscapeStep : public RegionStep {
     }
     const Image missing = find_missing(*inputs[0], execution);
     if (missing.view().empty()) return mask;
-    Image open(Type::boolean, missing.size(), 1, Host{}, pages_of(inputs));
+    Image open(Type::boolean, missing.size(), 1, missing.device(), pages_of(inputs));
     const ConstView walls = repeated(missing.view(), open.batch());
     if (mask) where(repeated(mask->view, open.batch()), 1., 0., open, {}, execution);
     where(walls, 0., mask ? ImageOrNumber(open) : 1., open, {}, execution);

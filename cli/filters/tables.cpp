@@ -1,7 +1,7 @@
 // Steps that end a chain with a table: of labels, of a histogram's bins, or of levels.
 #include "catalogue.hpp"
 #include "labels.hpp"
-#include "levels.hpp"
+#include "volumes.hpp"
 
 namespace tamis::cli {
 namespace {
@@ -16,6 +16,16 @@ class TableStep : public Step {
     context.table.lines.resize(pages_of(inputs) / depth(context));
     tabulate(inputs, context, context.table);
     return only({Image(Type::u8, inputs[0]->image.size(), 1, Host{}, 0), {}, io::Format::csv});
+  }
+
+ protected:
+  [[nodiscard]] volume::ConstView volumes_of(const Picture& picture, const Context& context) const {
+    return as_volumes(picture.image.view(), depth(context));
+  }
+
+  /// For each volume, a row of `width` pixels with its channels.
+  static Image rows_for(const volume::ConstView& src, Type type, std::int64_t width) {
+    return {type, {width, 1}, src.front.channels, src.front.device, src.front.batch};
   }
 
  private:
@@ -127,7 +137,7 @@ class Measure : public TableStep {
 
     Columns columns(counts, execution);
     const View label = columns.add("label", shown_as(given.type));
-    run(labels, {.area = columns.add("pixels", Type::i64), .minimum = label}, given, {}, {}, context);
+    run(labels, {.area = columns.add("pixels", Type::i64), .minimum = label}, {}, given, context);
     const std::optional<volume::Spacing> size = spacing(context);
     const Words box =
         in_volume ? Words{"_x", "_y", "_z", "_width", "_height", "_depth"} : Words{"_x", "_y", "_width", "_height"};
@@ -135,7 +145,7 @@ class Measure : public TableStep {
         {.area = columns.add("area", Type::f64),
          .box = columns.add("box", Type::i64, box),
          .centroid = columns.add("centroid", Type::f64, point())},
-        {}, size, {}, context);
+        {.spacing = size.value_or(volume::Spacing{})}, {}, context);
     if (image_) add_image(labels, *inputs[1], columns, context);
     columns.write(table, !size ? "pixel" : spacing_ ? "" : unit_of(context.axes));
   }
@@ -159,27 +169,22 @@ class Measure : public TableStep {
                            .maximum_at = add("maximum_at", Type::i64, point()),
                            .weighted_centroid = add("weighted_centroid", Type::f64, point())};
     if (!percentiles_.empty()) outputs.percentiles = add("percentile", Type::f64, percentile_names_);
-    if (find_missing(picture, context.execution).view().empty()) {
-      return run(labels, outputs, picture.image, spacing(context), percentiles_, context);
-    }
-
-    // Each channel is measured alone, with no label where it is missing.
-    Image present = Image::like(labels);
-    for (int c = 0; c < channels; ++c) {
-      const Picture channel = convert(picture, {.channel = c}, context.execution);
-      const Image missing = find_missing(channel, context.execution);
-      missing.view().empty() ? copy(labels, present) : where(missing, 0., labels, present, {}, context.execution);
-      run(present, row_of(outputs, c), channel.image, spacing(context), percentiles_, context);
-    }
+    const Samples samples = with_one_missing_value(picture, context.execution);
+    run(labels, outputs,
+        {.spacing = spacing(context).value_or(volume::Spacing{}),
+         .percentiles = percentiles_,
+         .missing = missing_value(picture)},
+        samples.view, context);
   }
 
-  void run(ConstView labels, const MeasureOutputs& outputs, std::optional<ConstView> image,
-           std::optional<volume::Spacing> given_size, const std::vector<double>& percentiles,
-           const Context& context) const {
-    const volume::Spacing size = given_size.value_or(volume::Spacing{});
+  /// The options are those for volumes, without their image.
+  void run(ConstView labels, const MeasureOutputs& outputs, volume::MeasureOptions options,
+           std::optional<ConstView> image, const Context& context) const {
     if (image) image = repeated(*image, labels.batch);
-    if (!in_volume) return measure(labels, outputs, {image, {size.x, size.y}, percentiles}, context.execution);
-    volume::MeasureOptions options{.spacing = size, .percentiles = percentiles};
+    if (!in_volume) {
+      const Spacing size{options.spacing.x, options.spacing.y};
+      return measure(labels, outputs, {image, size, options.percentiles, options.missing}, context.execution);
+    }
     if (image) options.image = source_volumes(*image, context);
     volume::measure(source_volumes(labels, context), outputs, options, context.execution);
   }
@@ -188,14 +193,6 @@ class Measure : public TableStep {
 
   [[nodiscard]] std::optional<volume::Spacing> spacing(const Context& context) const {
     return in_volume || spacing_ ? voxel_spacing(spacing_, context) : pixel_spacing(context);
-  }
-
-  static MeasureOutputs row_of(MeasureOutputs all, int row) {
-    for (std::optional<View>* column : {&all.sum, &all.mean, &all.variance, &all.minimum, &all.maximum, &all.minimum_at,
-                                        &all.maximum_at, &all.weighted_centroid, &all.percentiles}) {
-      if (*column) *column = (*column)->crop({0, row, (*column)->size.width, 1});
-    }
-    return all;
   }
 
   /// Spreadsheets that do not expect UTF-8 would garble either of Unicode's signs for micro.
@@ -216,22 +213,17 @@ class Histogram : public TableStep {
     return {{"--bins", "N", "How many, of equal width; by default 256",
              [this](Text text) { bins_ = to_integer(text, 1, 1 << 20); }},
             {"--range", "LOW:HIGH", "What they cover; by default from the least sample to the greatest",
-             into(options_.range, to_range)}};
+             into(range_, to_range)}};
   }
 
  private:
   void tabulate(Inputs inputs, const Context& context, Table& table) const override {
-    const Picture& input = *inputs.front();
-    const auto summarise = [&](Type type, std::int64_t width, std::optional<View> HistogramOutputs::* output) {
-      const auto call = [&](volume::ConstView src, View dst) {
-        HistogramOutputs outputs;
-        outputs.*output = dst;
-        volume::histogram(src, outputs, options_, context.execution);
-      };
-      return summaries(input, depth(context), type, width, context.execution, call).to(Host{});
-    };
-    const Image counts = summarise(Type::i64, bins_, &HistogramOutputs::counts);
-    const Image limits = options_.range ? Image{} : summarise(Type::f64, 2, &HistogramOutputs::limits);
+    const volume::ConstView src = volumes_of(*inputs.front(), context);
+    Image counts = rows_for(src, Type::i64, bins_);
+    Image limits = rows_for(src, Type::f64, 2);
+    volume::histogram(src, {counts, limits}, {range_, missing_value(*inputs.front())}, context.execution);
+    counts = counts.to(Host{});
+    limits = limits.to(Host{});
 
     const int channels = counts.channels();
     if (channels > 1) table.header << "channel";
@@ -239,7 +231,7 @@ class Histogram : public TableStep {
     for (std::int64_t item = 0; item < counts.batch(); ++item) {
       for (int c = 0; c < channels; ++c) {
         const auto limit = [&](int end) { return limits.view().row<double>(0, item)[end * channels + c]; };
-        const Range range = options_.range ? *options_.range : Range{limit(0), limit(1)};
+        const Range range = range_.value_or(Range{limit(0), limit(1)});
         for (std::int64_t bin = 0; bin < bins_; ++bin) {
           Line& line = table.lines[item].emplace_back();
           if (channels > 1) line << c;
@@ -257,7 +249,7 @@ class Histogram : public TableStep {
   }
 
   std::int64_t bins_ = 256;
-  HistogramOptions options_;
+  std::optional<Range> range_;
 };
 
 class Otsu : public TableStep {
@@ -266,7 +258,10 @@ class Otsu : public TableStep {
 
  private:
   void tabulate(Inputs inputs, const Context& context, Table& table) const override {
-    const Image levels = otsu_levels(*inputs.front(), depth(context), context.execution).to(Host{});
+    const volume::ConstView src = volumes_of(*inputs.front(), context);
+    Image levels = rows_for(src, Type::f64, 1);
+    volume::otsu(src, levels, {missing_value(*inputs.front())}, context.execution);
+    levels = levels.to(Host{});
     for (std::int64_t item = 0; item < levels.batch(); ++item) {
       Line& line = table.lines[item].emplace_back();
       for (int c = 0; c < levels.channels(); ++c) add_sample(line, levels, item, 0, c);

@@ -110,9 +110,7 @@ def test_a_pyramid_keeps_no_pixel_size_that_would_be_wrong(tamis, noise):
     assert "dpi" not in Image.open("out.png").info
 
 
-@pytest.mark.parametrize(
-    "words", ["canny --low 1 --high 2", "pyramid-up", "local-threshold --window 3", "guided --epsilon 1 --guide input"]
-)
+@pytest.mark.parametrize("words", ["canny --low 1 --high 2", "pyramid-up", "local-threshold --window 3"])
 def test_nodata_is_refused_where_it_would_count(tamis, noise, words):
     np.save("in.npy", noise((8, 8)))
     assert "cannot leave out nodata" in tamis.refuses(*words.split(), "--nodata", "7", "in.npy", "out.tif")

@@ -44,9 +44,15 @@ CASES = {
     ),
     "sobel --axis x": lambda a: ndimage.sobel(a, mode="nearest") + 0 * ndimage.convolve(a, np.ones((3, 3))),
     "gradient --measure y": lambda a: ndimage.sobel(a, 0, mode="nearest") + 0 * ndimage.convolve(a, np.ones((3, 3))),
+    "box --border ignore": lambda a: over(a, np.mean, mode="constant", cval=np.nan),
+    "morphological-gradient": lambda a: over(a, np.ptp),
+    "bilateral --window 3 --sigma-space 1e9 --sigma-range 1e9": lambda a: over(a, np.mean),
+    "guided --window 3 --epsilon 1e20": lambda a: over(over(a, np.mean), np.mean),
+    "guided --window 3 --epsilon 1e20 --guide input": lambda a: over(over(a, np.mean), np.mean),
+    "wiener --window 3 --noise 1e30": lambda a: ndimage.convolve(a, np.ones((3, 3)) / 9, mode="nearest"),
     "erode": lambda a: over(a, np.min),
-    "close": lambda a: over(over(a, np.max), np.min),
-    "top-hat": lambda a: a - over(over(a, np.min), np.max),
+    "close": lambda a: over(over(a, np.max) + 0 * a, np.min),
+    "top-hat": lambda a: a - over(over(a, np.min) + 0 * a, np.max),
     "median --window 5 --border reflect": lambda a: over(a, np.median, 5, "reflect"),
     "median --border mirror": lambda a: over(a, np.median, mode="mirror"),
     "rank --rank 6 --border wrap": lambda a: over(a, lambda p: p[6 * len(p) // 9], mode="wrap"),
@@ -86,11 +92,62 @@ def test_integers_are_rounded_once_in_a_region_of_each_page(tamis, holed, comman
     assert_array_equal(load("out.tif")[0], want[:, 2:11, 3:15])
 
 
+@pytest.mark.parametrize("command", ["box", "median --border mirror", "erode", "guided --window 3 --epsilon 1e20"])
+def test_holes_can_be_filled(tamis, holed, command):
+    save("in.tif", np.nan_to_num(holed, nan=-9999).astype("f4"), -9999)
+    assert tamis(*command.split(), "--fill-missing", "in.tif", "out.tif").stderr == b""
+    # An image that guides itself has no guide in its holes.
+    want = CASES[command](holed) + (0 * holed if command.startswith("guided") else 0)
+    assert_allclose(load("out.tif")[0], want, 1e-5)
+
+
+def test_a_loss_is_announced_although_more_holes_are_filled(tamis):
+    save("in.tif", np.int16([[-1, 1, 9, 0, 9, 0, 9]]), 0)
+    assert b"became nodata" in tamis("box", "--window", "2x1", "--fill-missing", "in.tif", "out.tif").stderr
+    assert tifffile.imread("out.tif").tolist() == [[-1, 0, 5, 9, 9, 9, 9]]
+    assert "no --fill-missing" in tamis.refuses("wiener", "--noise", 1, "--fill-missing", "in.tif", "out.tif")
+
+
+@pytest.mark.parametrize("limit", ["8G", "16K"])
+def test_volumes(tamis, noise, limit):
+    volume = noise((9, 13, 17)) + 1.0
+    volume[noise(volume.shape) < 80] = np.nan
+    save("in.tif", np.nan_to_num(volume).astype("u2"), 0)
+    for step, statistic in [("median", np.median), ("box", np.mean), ("erode", np.min)]:
+        tamis(step, "--window", "3x3x3", "--border", "ignore", "--max-bytes", limit, "in.tif", "out.tif")
+        want = np.rint(over(volume, statistic, mode="constant", cval=np.nan)) + 0 * volume
+        assert_array_equal(load("out.tif")[0], want)
+    assert b"became nodata" in tamis("gradient", "--volume", "in.tif", "out.tif").stderr
+    assert_array_equal(np.isnan(load("out.tif")[0]), ndimage.maximum_filter(np.isnan(volume), 3))
+
+
+def test_each_result_of_a_gradient_has_its_own_value(tamis):
+    save("in.tif", np.int16([[-9999, 1, 2, 3, 4]]), -9999)
+    for chosen, declared in [("x", -9999), ("m", np.nan)]:
+        tamis(*f"gradient --measure x,magnitude --as x,m then scale --from {chosen} in.tif out.tif".split())
+        assert_array_equal(load("out.tif")[0], [[np.nan, np.nan, 8, 8, 4]])
+        assert_array_equal(load("out.tif")[1], declared)
+
+
+def test_a_guide_has_only_the_nodata_that_it_declares(tamis):
+    save("in.tif", np.uint8([[50, 0, 50, 50]]), 0)
+    np.save("black.npy", np.zeros((1, 4), np.uint8))
+    tamis("guided", "--epsilon", 1, "--guide", "black.npy", "--fill-missing", "in.tif", "out.tif")
+    assert tifffile.imread("out.tif").tolist() == [[50, 50, 50, 50]]
+    assert "cannot leave out" in tamis.refuses("guided", "--epsilon", 1, "--guide", "in.tif", "black.npy", "out.tif")
+
+
+def test_64_bit_integers_stay_exact(tamis):
+    np.save("in.npy", np.int64([[2**62 + 1, -1, 2**62 + 3, 2**62 + 5]]))
+    tamis("erode", "--stored-types", "--missing", -1, "--missing-out", -2, "in.npy", "out.npy")
+    assert np.load("out.npy").tolist() == [[2**62 + 1, -2, 2**62 + 3, 2**62 + 3]]
+
+
 def test_the_value_follows_the_type_and_the_flags(tamis):
     save("in.tif", np.uint8([[0, 5, 5, 9]]), 0)
     tamis("box", "--type", "f32", "in.tif", "out.tif")
     assert np.isnan(load("out.tif")[1]) and tifffile.imread("out.tif")[0, 1] == 5
-    assert b"--nodata-out" in tamis("top-hat", "in.tif", "out.tif").stderr
+    assert b"--missing-out" in tamis("top-hat", "in.tif", "out.tif").stderr
     assert tamis("top-hat", "--nodata-out", 255, "in.tif", "out.tif").stderr == b""
     assert (tifffile.imread("out.tif").tolist(), load("out.tif")[1]) == ([[255, 0, 0, 4]], 255)
     assert "no value of u8" in tamis.refuses("median", "--nodata-out", -1, "in.tif", "out.tif")

@@ -290,7 +290,6 @@ def test_wrapping_beside_another_border_takes_whole_axes(tamis, noise):
         ("median --border wrap,wrap,mirror --border-value 1 in.tif", "only --border constant"),
         ("gradient --measure angle --volume in.tif", "no angle in three dimensions"),
         ("gradient --steepest-channel --volume in.tif", "no --steepest-channel"),
-        ("median --volume --nodata 7 in.tif", "median cannot leave out nodata in three dimensions; --nodata none"),
         ("distance --volume flat.tif", "spacing along Z is missing; give --spacing"),
         ("distance --volume odd.tif", "spacing along Z is in 'steps' but along X in 'micron'"),
         ("distance --volume --max-bytes 200 in.tif", "distance needs all slices of a volume at once, which take 210"),
