@@ -11,6 +11,10 @@ add_executable(example_own_memory own_memory.cpp)
 target_link_libraries(example_own_memory PRIVATE tamis::tamis)
 add_test(NAME example_own_memory COMMAND example_own_memory)
 
+add_executable(example_clean_depth clean_depth.cpp)
+target_link_libraries(example_clean_depth PRIVATE tamis::tamis)
+add_test(NAME example_clean_depth COMMAND example_clean_depth)
+
 if(TARGET tamis::io)
   add_executable(example_clean_scan clean_scan.cpp)
   target_link_libraries(example_clean_scan PRIVATE tamis::tamis tamis::io)
