@@ -88,7 +88,7 @@ def filtered(
     options: Mapping[str, Any],
     dtypes: Sequence[Any],
     count: int,
-    can_widen: bool,
+    needs_nan: bool,
 ) -> list[Any]:
     """The results of `run(image, guide, options, dtypes)`, with masks.
 
@@ -99,15 +99,13 @@ def filtered(
     axes, channel = image_axes(image.ndim, options.get("axes"), options.get("channel_axis"), count)
     border_value = options.get("border_value", 0) if "constant" in np.ravel(options.get("border", "")) else None
     samples, plain_guide, sentinel = _with_sentinel(image, guide, border_value)
+    if needs_nan and not math.isnan(sentinel):
+        raise ValueError("with heights, this filter takes a masked array only of floats, with no unmasked NaN")
 
     no_pixels = image.data[tuple([slice(0 if axis in axes else None) for axis in range(image.ndim)])]
     trial = {**options, "region": None, "missing": 0, "missing_out": 0}
     wanted = [result.dtype for result in run(no_pixels, None, trial, dtypes)]
     if samples.dtype != image.dtype:
-        if not can_widen:
-            raise ValueError(
-                f"the image has every {image.dtype} value, so none is left for its mask; use a wider dtype"
-            )
         dtypes = [None if dtype == image.dtype else dtype for dtype in wanted]
 
     def with_out(value: float) -> list[Any]:

@@ -40,6 +40,8 @@ class Probe:
 
 def _reach(sample: Any, name: str, arguments: tuple[Any, ...], options: Mapping[str, Any], count: int) -> Reach:
     axes, _ = image_axes(sample.ndim, options.get("axes"), options.get("channel_axis"), count)
+    if _masked.is_masked(sample):
+        sample, options = sample.data, {**options, "missing": 0}
     source = InputImage(sample, axes, options.get("channel_axis"))
     return Reach(axes, source.filter(name, arguments).halo((source.core,), shared_options(options, None, source.zyx)))
 
@@ -115,10 +117,10 @@ def run_outputs(
             wanted = {place: (dtype, None) for place, dtype in zip(outputs, dtypes, strict=True)}
             return run_outputs(image, name, arguments, options, count, wanted, merges_channels, joins_channels, guide)
 
-        # Between two passes with heights, samples saturate in the image's own dtype.
-        can_widen = name not in _TWO_PASSES or arguments[-1] is None
+        # Between two passes with heights, a sample may take any value but NaN.
+        needs_nan = name in _TWO_PASSES and arguments[-1] is not None
         dtypes = [dtype for dtype, _ in outputs.values()]
-        return _masked.filtered(of_plain, image, guide, options, dtypes, count, can_widen)
+        return _masked.filtered(of_plain, image, guide, options, dtypes, count, needs_nan)
     if guide is not None:
         image, guide = _beside(image, guide, channel_axis)
     if type(image) not in KNOWN_TYPES and _dask.is_lazy(image):

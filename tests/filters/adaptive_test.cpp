@@ -57,9 +57,9 @@ auto draw_bilateral(Options& options, Scene& scene, reference::Window window, co
   scene.window.height *= 10 * (options.per_channel ? 1 : scene.src.channels);  // What the reference spends.
   const reference::Bilateral definition{window,       cells ? cells->plane().values : Values{},
                                         sigma_space,  options.sigma_range,
-                                        options.norm, options.missing.value};
+                                        options.norm, {options.missing.value}};
   return [=](const Output& output, Point p) {
-    if (reference::equals_missing(output.planes[output.channel](p.x, p.y), options.missing.value))
+    if (reference::Holes{options.missing.value}.has(output.planes[output.channel](p.x, p.y)))
       return missing_output(options.missing);
     const Real unit = reference::unit_for(scene.src.type, scene.dst.type);
     const auto joint = output.planes.first(output.planes.size() - (scene.skip_alpha ? 1 : 0));

@@ -132,7 +132,7 @@ def test_bilateral_and_guided_with_flat_weights_are_means(on):
         (lambda a: tamis.histogram(a, missing=0.5), ValueError, "missing is 0.5"),
         (lambda a: tamis.box(np.ma.array(a), missing=0), TypeError, "a masked array takes no missing"),
         (lambda a: tamis.box(np.ma.array(a), out=a), TypeError, "a masked array takes no out"),
-        (lambda a: tamis.open(np.ma.array(a), heights=[[1, 2]]), ValueError, "has every uint8 value"),
+        (lambda a: tamis.open(np.ma.array(a), heights=[[1, 2]]), ValueError, "masked array only of floats"),
     ],
 )
 def test_refusals(call, error, words):

@@ -22,17 +22,13 @@ inline std::vector<Real> samples_in(const Window& window, const Plane& plane, Po
   return samples;
 }
 
-inline bool equals_missing(Real sample, std::optional<Real> missing) {
-  return missing && (sample == *missing || (std::isnan(sample) && std::isnan(*missing)));
-}
-
 using SomeSamples = std::vector<std::optional<Real>>;
 
 /// As `samples_in`, with an empty cell for each that is missing or that the border leaves out.
-inline SomeSamples cells_in(const Window& window, const Plane& plane, Point p, std::optional<Real> missing) {
+inline SomeSamples cells_in(const Window& window, const Plane& plane, Point p, Holes missing) {
   SomeSamples cells(window.size.area());
   window.for_each(plane, p, [&](std::int64_t i, std::int64_t j, Real sample) {
-    if (!equals_missing(sample, missing)) cells[j * window.size.width + i] = static_cast<double>(sample);
+    if (!missing.has(sample)) cells[j * window.size.width + i] = static_cast<double>(sample);
   });
   return cells;
 }
@@ -85,7 +81,7 @@ struct Bilateral {
   volume::PerAxis<double> sigma_space;
   Real sigma_range;
   Norm norm;
-  std::optional<Real> missing = {};
+  Holes missing = {};
 };
 
 /// A window's means and covariance, with the errors that sums in doubles give them.
@@ -158,10 +154,10 @@ inline std::optional<Estimate> guided(const Plane& src, const Plane& guide, Poin
   const Window window{options.window, {width / 2, height / 2}, options.border, options.border_value};
   Window of_guide = window;
   of_guide.border_value = to_sample(guide.type, options.border_value);
-  const std::optional<Real> missing = options.missing.value;
-  const std::optional<Real> in_guide = missing && guide.type != src.type ? NAN : missing;
+  const Holes missing{options.missing.value};
+  const Holes in_guide = missing.value && guide.type != src.type ? Holes{NAN} : missing;
   const Real own = guide(p.x, p.y);
-  if (equals_missing(own, in_guide) || (options.missing.keep && equals_missing(src(p.x, p.y), missing))) return {};
+  if (in_guide.has(own) || (options.missing.keep && missing.has(src(p.x, p.y)))) return {};
   const Real slack = (window.taps() + 12) * unit;
   Estimate sum;
   int fits = 0;
@@ -169,8 +165,7 @@ inline std::optional<Estimate> guided(const Plane& src, const Plane& guide, Poin
     const Point q{source_index(p.x + width / 2 - cell % width, src.size.width, options.border),
                   source_index(p.y + height / 2 - cell / width, src.size.height, options.border)};
     if (q.x < 0 || q.y < 0) {
-      if (options.border == Border::ignore || equals_missing(window.border_value, missing) ||
-          equals_missing(of_guide.border_value, in_guide))
+      if (options.border == Border::ignore || missing.has(window.border_value) || in_guide.has(of_guide.border_value))
         continue;
       ++fits;
       sum = {sum.value + window.border_value, sum.error + slack * std::abs(window.border_value)};
