@@ -53,7 +53,7 @@ class MorphologyCall : public AnyCall {
   /// The same, and then its difference with src.
   void run_hat(Pass first, Pass second, Epilogue (*difference)(const ConstView&)) {
     auto job = after_first(first, second);
-    job.gaps.only_where_other_is = job.gaps && takes_own_sample(first) && takes_own_sample(second);
+    job.gaps.only_where_other_is = job.gaps && !heights_ && takes_own_sample(first) && takes_own_sample(second);
     if constexpr (JobOnVolumes<Job>)
       job = with(job, difference, this->src_under_dst());
     else

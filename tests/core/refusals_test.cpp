@@ -78,7 +78,7 @@ TEST_P(Refusals, BadWindowsAndBorders) {
       {[](View src, View dst) { box(src, dst, {.anchor = Point{INT64_MAX, 0}}); }, bad_window, "anchor is"},
       {[](View src, View dst) { box(src, dst, {.region = Rect{1, 0, 20, 10}}); }, bad_size, "must lie inside"},
       {[](View src, View dst) { box(src, dst, {.region = Rect{1, 0, 5, 5}}); }, bad_size, "but region is 5x5"},
-      {[](View src, View dst) { median(src, dst, {.border = Border::ignore}); }, bad_value, "ignore is for morphology"},
+      {[](View src, View dst) { laplace(src, dst, {.border = Border::ignore}); }, bad_value, "ignore is for morphology"},
       {[](View src, View dst) { box(src, dst, {.border = Border::constant, .border_value = -1}); }, bad_value,
        "border_value is -1; for u16 it must be a whole number from 0 to 65535"},
       {[](View src, View dst) { box(src, dst, {.rounding = Rounding{7}}); }, bad_value, "rounding is 7"},
