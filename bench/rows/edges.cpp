@@ -79,7 +79,7 @@ std::vector<Filter> edge_filters() {
        },
        [](const Row& row, const Plane& src, Point p, Rounding rounding) {
          const Real unit = size_of(row.type) == 1 ? unit_of(row) : 0x1p-53;
-         return Expected::around(reference::guided(src, src, p, {row.window, variance(row)}, unit), row.output_type,
+         return Expected::around(*reference::guided(src, src, p, {row.window, variance(row)}, unit), row.output_type,
                                  rounding);
        }},
       {"wiener",

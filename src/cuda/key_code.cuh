@@ -27,19 +27,27 @@ struct KeyCode {
     return is_for_floats() && !(key & top) ? ~key : key ^ (is_identity() ? 0 : top);
   }
 
-  /// `key`, or else `sample`, of all that a word holds. The code is not the identity.
+  /// `key` and `sample` of all the integers that a word holds,
+  [[nodiscard]] __device__ WordOf<Word> of_integers(WordOf<Word> word) const {
+    return word ^ (is_identity() ? 0 : tops);
+  }
+  /// and `key`, or else `sample`, of all the floats.
   template <bool ToKeys>
-  [[nodiscard]] __device__ WordOf<Word> recoded(WordOf<Word> word) const {
-    const auto one = [&](Word bits) { return ToKeys ? key(bits) : sample(bits); };
-    if constexpr (Bytes == 1)
-      return word ^ 0x8080'8080;
-    else if constexpr (Bytes == 2)
-      return __byte_perm(one(word), one(word >> 16), 0x5410);
-    else
-      return one(word);
+  [[nodiscard]] __device__ WordOf<Word> of_floats(WordOf<Word> word) const {
+    using Signed = std::make_signed_t<WordOf<Word>>;
+    const WordOf<Word> signs =
+        Bytes == 2 ? ((word & tops) >> 15) * 0xffff : static_cast<Signed>(word) >> (8 * Bytes - 1);
+    if constexpr (!ToKeys) return word ^ (~signs | tops);
+    const WordOf<Word> keys = word ^ (signs | tops);
+    const WordOf<Word> of_nan = nan_last ? ~WordOf<Word>{0} : 0;
+    if constexpr (Bytes != 2) return (word & ~tops) > infinity() ? of_nan : keys;
+    const WordOf<Word> nans = __vcmpgtu2(word & ~tops, infinity() * 0x0001'0001);
+    return (keys & ~nans) | (of_nan & nans);
   }
 
  private:
+  static constexpr WordOf<Word> tops = Bytes == 1 ? 0x8080'8080 : Bytes == 2 ? 0x8000'8000 : top;
+
   [[nodiscard]] __device__ Word infinity() const {
     if constexpr (Bytes == 8)
       return 0x7ff0'0000'0000'0000;

@@ -18,6 +18,7 @@ class PresentMeans {
   PresentMeans(const Absence& absence, const Gain& gain, Type lane, Rounding rounding)
       : sentinel_(static_cast<float>(absence.is_missing.value)),
         nan_is_missing_(std::isnan(sentinel_)),
+        rescales_(gain.rescales != 0),
         rounds_exactly_(gain.exact && lane != Type::f32),
         gain_(static_cast<float>(gain.numerator)),
         out_(static_cast<float>(absence.out)),
@@ -29,9 +30,18 @@ class PresentMeans {
     return value == sentinel_ || (FloatSample<T> && nan_is_missing_ && is_nan(value));
   }
 
+  /// What a sample adds to the weight present, for each unit of its own. For weights of both signs, all that counts is
+  /// whether any was missing, which a NaN carries through.
+  [[nodiscard]] __device__ float presence(bool is_missing) const { return !is_missing ? 1 : rescales_ ? 0 : NAN; }
+
   template <class Sum, int Count, class Where>
   __device__ void store(const Sum (&sums)[Count], const Sum (&weights)[Count], const Where& where) const {
-    if (rounds_exactly_) {
+    if (FloatSample<Sum> && !rescales_) {
+      float results[Count];
+#pragma unroll
+      for (int i = 0; i < Count; ++i) results[i] = is_nan(weights[i]) ? out_ : static_cast<float>(sums[i]);
+      quantiser_.store(results, where);
+    } else if (rounds_exactly_) {
       int results[Count];
       const auto each = [&](Rounding rounding) {
 #pragma unroll
@@ -72,6 +82,7 @@ class PresentMeans {
 
   float sentinel_;
   bool nan_is_missing_;
+  bool rescales_;
   bool rounds_exactly_;
   float gain_;
   float out_;

@@ -1,6 +1,8 @@
 // How a tile turns samples into lanes and back, where they are not the same bits. See lane_types.hpp.
 #pragma once
 
+#include <functional>
+
 #include "cuda/key_code.cuh"
 #include "cuda/sample_block.cuh"
 #include "cuda/tile_load.cuh"
@@ -66,24 +68,26 @@ template <bool ToKeys, int Bytes>
 __device__ __noinline__ void recode_planes(KeyCode<Bytes> code, Hole hole, Planes planes) {
   using Word = WordOf<Unsigned<Bytes>>;
   const HoleCode<Bytes> holes(hole, code.nan_last);
-  const bool moves = ToKeys ? hole.moves_in : hole.moves_out;
   std::byte* plane = my_plane(planes);
-#pragma unroll 1
-  for (int at = 16 * static_cast<int>(threadIdx.x); at < planes.stride; at += 16 * static_cast<int>(blockDim.x)) {
-    Word words[16 / sizeof(Word)];
-    const auto change_if = [&](bool wanted, auto change) {
-      if (!wanted) return;
+  const auto each_word = [&](auto recode, auto move) {
+#pragma unroll 2
+    for (int at = 16 * static_cast<int>(threadIdx.x); at < planes.stride; at += 16 * static_cast<int>(blockDim.x)) {
+      Word words[16 / sizeof(Word)];
+      load_words<16 / sizeof(Word)>(words, plane + at);
 #pragma unroll
-      for (Word& word : words) word = change(word);
-    };
-    load_words<16 / sizeof(Word)>(words, plane + at);
-    change_if(ToKeys && !code.is_identity(), [&](Word word) { return code.template recoded<true>(word); });
-    change_if(moves && holes.only_turns(), [&](Word word) { return holes.template turned<ToKeys>(word); });
-    change_if(moves && !holes.only_turns(),
-              [&](Word word) { return ToKeys ? holes.moved(word) : holes.restored(word); });
-    change_if(!ToKeys && !code.is_identity(), [&](Word word) { return code.template recoded<false>(word); });
-    store_words<16 / sizeof(Word)>(plane + at, words);
-  }
+      for (Word& word : words) word = ToKeys ? move(recode(word)) : recode(move(word));
+      store_words<16 / sizeof(Word)>(plane + at, words);
+    }
+  };
+  const auto with_recode = [&](auto recode) {
+    if (!(ToKeys ? hole.moves_in : hole.moves_out)) return each_word(recode, std::identity{});
+    if (holes.only_turns()) return each_word(recode, [&](Word word) { return holes.template turned<ToKeys>(word); });
+    each_word(recode, [&](Word word) { return ToKeys ? holes.moved(word) : holes.restored(word); });
+  };
+  if (code.is_for_floats())
+    with_recode([&](Word word) { return code.template of_floats<ToKeys>(word); });
+  else
+    with_recode([&](Word word) { return code.of_integers(word); });
   __syncthreads();
 }
 

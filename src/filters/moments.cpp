@@ -6,7 +6,7 @@
 #include "filters/bell.hpp"
 #include "filters/kernels.hpp"
 #include "ops/gradient/op.hpp"
-#include "ops/moments/op.hpp"
+#include "ops/moments/corners.hpp"
 #include "tamis/adaptive.hpp"
 #include "tamis/edges.hpp"
 
@@ -141,6 +141,7 @@ void guided(ConstView src, ConstView guide, View dst, const GuidedOptions& optio
   const ConstView centres = options.region && !call.is_describing() ? guide.crop(*options.region) : guide;
   Moments mean{{.stencil = call.stencil(options.window, Flip::yes), .centres = centres}, formulas::MeanOfLines{}};
   const bool skips = skip_missing(call, options, fit, mean);
+  if (guides_itself && !skips) fit = {{windows}, formulas::SelfFit{.fit = {.epsilon = options.epsilon}}};
   // A line's offset cancels the guide's own, which only in bytes is sure to be small.
   const Type type = size_of(guide.type) == 1 && !skips ? unrounded_sum_type(src.type, windows.dst.type) : Type::f64;
   in_two_stages(call, windows, type, make, mean);
@@ -194,10 +195,12 @@ void harris(ConstView src, View dst, const HarrisOptions& options, const Executi
   call.check_number("k", options.k, {0, 1});
   call.check_number("scale", options.scale, {-1e30, 1e30});
   const DerivativeWeights weights = weights_of(options.kernel);
+  const formulas::Corner formula{.k = options.k, .scale = options.scale};
+  Moments response{{call.stencil(options.window)}, formula};
+  if (weights.side == 3 && run_at_once(CornerResponse::of(response.stencil, weights.across, formula), call)) return;
   const auto differentiate = [&](const Stencil& stencil, const View& along_y, const Band&) {
     run(Gradient{.stencil = stencil, .outputs = {stencil.dst, along_y}, .weights = weights}, call);
   };
-  Moments response{{call.stencil(options.window)}, formulas::Corner{.k = options.k, .scale = options.scale}};
   response.stencil.border_value = 0;
   const Type type = size_of(src.type) == 1 ? Type::i16 : fits_f32(src.type) ? Type::f32 : Type::f64;
   in_two_stages(call, call.stencil({weights.side, weights.side}), type, differentiate, response);

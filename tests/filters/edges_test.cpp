@@ -76,7 +76,8 @@ using Corners = PropertyTest;
 
 TEST_P(Corners, MatchTheReference) {
   holds_for([] {
-    const Size window = chance(70) ? one_of<Size>({{2, 2}, {3, 3}, {5, 5}}) : Size{between(1, 20), between(1, 20)};
+    const Size window = chance(70) ? one_of<Size>({{2, 2}, {3, 3}, {4, 4}, {5, 5}, {6, 6}, {7, 7}})
+                                   : Size{between(1, 20), between(1, 20)};
     Scene scene = draw_scene(window, affordable(200));
     auto options = scene.options<HarrisOptions>();
     options.window = window;

@@ -18,6 +18,7 @@ std::vector<Filter> every_filter(std::int64_t side) {
   using How = const Execution&;
   const Size window{side, side};
   const std::int64_t radius = side / 2;
+  const Missing holes{.value = 0, .out = 0, .keep = true};
   return {
       {"convolve", [=](In src, View dst, How how) { convolve(src, dst, uneven(window), {}, how); }},
       {"correlate_separable",
@@ -47,6 +48,15 @@ std::vector<Filter> every_filter(std::int64_t side) {
       {"wiener", [=](In src, View dst, How how) { wiener(src, dst, {.window = window, .noise = 300}, how); }},
       {"local_threshold", [=](In src, View dst, How how) { local_threshold(src, dst, {.window = window}, how); }},
       {"harris", [=](In src, View dst, How how) { harris(src, dst, {.window = window, .scale = 1e-10}, how); }},
+      {"gaussian with holes",
+       [=](In src, View dst, How how) { gaussian(src, dst, {.window = window, .missing = holes}, how); }},
+      {"box with holes", [=](In src, View dst, How how) { box(src, dst, {.window = window, .missing = holes}, how); }},
+      {"unsharp with holes",
+       [=](In src, View dst, How how) { unsharp(src, dst, {.window = window, .missing = holes}, how); }},
+      {"close with holes",
+       [=](In src, View dst, How how) { close(src, dst, {.window = window, .missing = holes}, how); }},
+      {"median with holes",
+       [=](In src, View dst, How how) { median(src, dst, {.window = window, .missing = holes}, how); }},
   };
 }
 
@@ -88,6 +98,7 @@ std::vector<Filter> every_region_filter() {
   const auto line = [](View dst, int y) { return dst.empty() ? dst : dst.crop({0, y, 64, 1}); };
   return {
       {"label", [](In src, View dst, How how) { label(src, {dst}, half, how); }},
+      {"first_pixels", [](In src, View dst, How how) { first_pixels(src, dst, half, how); }},
       {"relabel", [](In src, View dst, How how) { relabel(src, {dst}, how); }},
       {"remove_small", [](In src, View dst, How how) { remove_small(src, dst, 9, half, how); }},
       {"fill_holes", [](In src, View dst, How how) { fill_holes(src, dst, {.range = half.range}, how); }},

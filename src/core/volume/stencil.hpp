@@ -48,7 +48,7 @@ struct VolumeStencil {
 
 /// The same work, as a volume of one slice.
 VolumeStencil as_volume(const Stencil& stencil);
-inline const VolumeStencil& as_volume(const VolumeStencil& stencil) { return stencil; }
+inline VolumeStencil as_volume(const VolumeStencil& stencil) { return stencil; }
 
 template <class Void>
 volume::BasicView<Void> as_volume(const BasicView<Void>& view) {

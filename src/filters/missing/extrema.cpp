@@ -75,7 +75,10 @@ void run_on_present(const CuboidExtremum& whole, const Gaps& gaps, Call& call) {
   }
 
   if (stencil.epilogue) {
-    mark(stencil, absence.out_bits, stencil.other(), is_missing, call);
+    if (std::isnan(is_missing.value) && std::isnan(absence.out) && by_itself) return;  // It has spread.
+    const bool saturates_to_it = stencil.epilogue.kind == Epilogue::Kind::subtracted_from && is_missing.value == 0 &&
+                                 absence.out == 0 && limits_of(stencil.src.front.type).low == 0;
+    if (!saturates_to_it) mark(stencil, absence.out_bits, stencil.other(), is_missing, call);
     if (!gaps.only_where_other_is) mark_empty_windows(whole, absence, call);
   } else if (!by_itself) {
     mark_empty_windows(whole, absence, call);

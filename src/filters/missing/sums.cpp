@@ -35,7 +35,7 @@ struct Weights {
     return weights;
   }
 
-  [[nodiscard]] Gain gain() const { return Gain::of(total, true, static_cast<double>(divisor), exact); }
+  [[nodiscard]] Gain gain() const { return Gain::of(total, one_sign || on_gpu, static_cast<double>(divisor), exact); }
 
   [[nodiscard]] Type type_for_sums(const VolumeStencil& stencil) const {
     const Type src = stencil.src.front.type;
@@ -44,6 +44,12 @@ struct Weights {
     return !on_gpu && std::max(-low, high) * magnitude < 0x1p31 ? Type::i32 : Type::f64;
   }
 };
+
+/// Whether the plain filter marks the windows that have a missing sample, as it does with NaN.
+bool spreads_by_itself(const VolumeStencil& stencil, const Absence& absence) {
+  const bool border_spreads = !absence.border_is_missing || std::isnan(stencil.border_value);
+  return absence.is_missing && std::isnan(absence.is_missing.value) && std::isnan(absence.out) && border_spreads;
+}
 
 /// Runs the job on another stencil, and with another divisor.
 using PlainSum = std::function<void(const VolumeStencil&, std::int64_t divisor)>;
@@ -67,7 +73,7 @@ void rescale(const VolumeStencil& stencil, const Weights& weights, const Gain* g
   });
 }
 
-/// `at_once()` may do it all instead, if the weights have one sign.
+/// `at_once()` may do it all instead, if the weights are on the host.
 template <class AnyCall, class AtOnce>
 void sum_present(const VolumeStencil& stencil, const Weights& weights, AnyCall& call, const PlainSum& sum,
                  AtOnce at_once) {
@@ -80,7 +86,11 @@ void sum_present(const VolumeStencil& stencil, const Weights& weights, AnyCall& 
     }
     VolumeStencil plain = stencil;
     plain.border = with_constant_for_ignore(stencil.border);
-    return run_on_whole_windows(plain, call, [&] { sum(plain, weights.divisor); });
+    return keeping_missing(call, plain, [&] {
+      if (!weights.on_gpu && !spreads_by_itself(plain, absence) && at_once()) return;
+      sum(plain, weights.divisor);
+      spoil(plain, absence, call);
+    });
   }
   keeping_missing(call, stencil, [&] {
     if (!weights.on_gpu) {
@@ -164,9 +174,7 @@ void spoil(const VolumeStencil& stencil, std::span<const Spoilt> outputs, int co
 }
 
 void spoil(const VolumeStencil& stencil, const Absence& absence, Call& call) {
-  const bool border_spreads = !absence.border_is_missing || std::isnan(stencil.border_value);
-  const bool has_spread = absence.is_missing && std::isnan(absence.is_missing.value) && std::isnan(absence.out);
-  if (!has_spread || !border_spreads)
+  if (!spreads_by_itself(stencil, absence))
     spoil(stencil, std::array{Spoilt{stencil.dst, absence.out_bits}}, 0, absence, call);
 }
 

@@ -120,14 +120,16 @@ struct Contacts {
                         Unite unite) const {
     const std::uint64_t a_starts = runs.starts[a];
     const std::uint64_t b_starts = runs.starts[b];
+    const bool compares = values.view.depth > 0 && equal == nullptr;
     // For each bit: the run in `a` or the one that ends just before it, and the same in `b`.
     const auto join = [&](std::uint64_t bits, std::uint64_t back_in_a, std::uint64_t back_in_b) {
+      if (equal != nullptr) bits &= equal[3 * a + (back_in_a != 0 ? 1 : back_in_b != 0 ? 2 : 0)];
       for (bits &= part; bits != 0; bits &= bits - 1) {
         const int bit = first_bit(bits);
         const auto i = static_cast<int>(back_in_a >> bit & 1);
         const auto j = static_cast<int>(back_in_b >> bit & 1);
         const std::int64_t x = p.x * 64 + bit;
-        if (values.view.depth > 0 && values({x - i, p.y, p.z, p.item}) != values({x - j, q.y, q.z, q.item})) continue;
+        if (compares && values({x - i, p.y, p.z, p.item}) != values({x - j, q.y, q.z, q.item})) continue;
         unite(runs.before[a] + count_bits(a_starts << (63 - bit) << i),
               runs.before[b] + count_bits(b_starts << (63 - bit) << j));
       }
@@ -146,6 +148,9 @@ struct Contacts {
   Runs runs;
   int connectivity;
   OrdinalView values;  ///< Empty unless only equal samples join.
+  /// For images, it may spare those comparisons. Each word has three: where a pixel equals the one above it, where its
+  /// left neighbour does, and where it equals that one's left neighbour.
+  const std::uint64_t* equal = nullptr;
 };
 
 template <class Processor>

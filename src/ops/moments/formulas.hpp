@@ -46,6 +46,18 @@ TAMIS_HD Real at_least_0(Real value) {
   return value < 0 ? 0 : value;
 }
 
+/// `sum` / `count`. On a GPU, a thread's outputs share one reciprocal, which a remainder then corrects.
+template <class Real>
+TAMIS_HD Real over_count(Real sum, Real count) {
+#ifdef __CUDA_ARCH__
+  const Real reciprocal = 1 / count;
+  const Real estimate = sum * reciprocal;
+  return isinf(sum) ? sum : fma(fma(-estimate, count, sum), reciprocal, estimate);
+#else
+  return sum / count;
+#endif
+}
+
 /// What a threshold writes.
 struct Verdicts {
   template <class Real>
@@ -139,10 +151,24 @@ struct LineFit : Usual {
     const Real variance = at_least_0(spread(count, sums[3], sums[1], sums[1]));
     const Real slope =
         spread(count, sums[2], sums[0], sums[1]) / (variance + static_cast<Real>(epsilon) * count * count);
-    return {(sums[0] - slope * sums[1]) / count, slope};
+    return {over_count(sums[0] - slope * sums[1], count), slope};
   }
 
   double epsilon;
+};
+
+/// The same for an image that guides itself, which has half the sums.
+struct SelfFit : OfVariance {
+  static constexpr int outputs = 2;
+  static constexpr bool has_centre = false;
+
+  template <class Real>
+  [[nodiscard]] TAMIS_HD std::array<Real, 2> finish(const std::array<Real, terms>& sums, Real count,
+                                                    Real centre) const {
+    return fit.finish<Real>({sums[0], sums[0], sums[1], sums[1]}, count, centre);
+  }
+
+  LineFit fit;
 };
 
 /// Its second: the mean of such lines, at the centre.
@@ -157,7 +183,7 @@ struct MeanOfLines : Usual {
   template <class Real>
   [[nodiscard]] TAMIS_HD std::array<Real, 1> finish(const std::array<Real, terms>& sums, Real count,
                                                     Real centre) const {
-    return {(sums[0] + sums[1] * centre) / count};
+    return {over_count(sums[0] + sums[1] * centre, count)};
   }
 };
 
@@ -205,7 +231,7 @@ struct Corner : Usual {
   double scale;
 };
 
-using Any = std::variant<AboveMean, AboveSauvola, WienerByChannel, LineFit, MeanOfLines, Corner,
+using Any = std::variant<AboveMean, AboveSauvola, WienerByChannel, LineFit, SelfFit, MeanOfLines, Corner,
                          SkippingAbsent<LineFit>, SkippingAbsent<MeanOfLines>>;
 
 }  // namespace tamis::detail::formulas

@@ -1,8 +1,9 @@
-// The shape of the GPU's fused kernel for moments. No other values have been timed.
+// The shape of the GPU's kernels for moments.
 #pragma once
 
 #include <tuple>
 
+#include "core/tuning.hpp"
 #include "ops/moments/formulas.hpp"
 
 namespace tamis::detail::gpu {
@@ -24,6 +25,11 @@ template <>
 inline constexpr int run_for<formulas::Corner> = 4;
 template <>
 inline constexpr int run_for<formulas::SkippingAbsent<formulas::LineFit>> = 4;
+
+/// A threshold's window is often much larger. From this side on, its run is twice as long.
+inline constexpr int least_side_for_long_run = 31;
+
+inline constexpr TileSize corner_tile{128, 32, 256};
 
 /// The types that have loops of their own: those of the commonest images that come to be summed as a `Sum`.
 template <class Formula, class Sum>

@@ -6,7 +6,6 @@
 #include "ops/box/cuda/sums.cuh"
 
 namespace tamis::detail::gpu {
-namespace {
 
 /// A column of integers has its count in the low byte of a word, and above that its sum. So this is its greatest
 /// height.
@@ -16,6 +15,7 @@ constexpr int most_packed_rows = 255;
 template <class T>
 struct PackedColumns : WordSums<T, std::uint32_t> {
   using Base = WordSums<T, std::uint32_t>;
+  static constexpr bool needs_all_registers = sizeof(T) == 1;
   std::uint32_t signs;
   std::uint32_t missing;
 
@@ -33,6 +33,8 @@ struct PackedColumns : WordSums<T, std::uint32_t> {
     return value;
   }
 };
+
+namespace {
 
 template <class Sum>
 struct Counted {

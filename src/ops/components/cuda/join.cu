@@ -11,6 +11,12 @@ namespace {
 
 constexpr int tile_words = 256;  ///< Or half as many by value, where a word may have twice the runs.
 
+/// The bits of a word that one of the 2^`split` threads which share it takes.
+__device__ std::uint64_t part_of_word(unsigned thread, int split) {
+  const int bits = 64 >> split;
+  return ~std::uint64_t{0} >> (64 - bits) << (bits * thread % 64);
+}
+
 /// Its slices are counted through the whole batch, so that small images share a tile.
 struct WordTiles {
   explicit WordTiles(const Contacts& contacts) {
@@ -46,16 +52,22 @@ struct WordTiles {
   std::uint32_t* links = nullptr;
 };
 
-__global__ __launch_bounds__(tile_words) void join_within_tiles(const __grid_constant__ Contacts contacts,
-                                                                const __grid_constant__ WordTiles tiles,
-                                                                const __grid_constant__ Places places) {
+/// Crowded words take long, so if they are `Shared`, 2^`split` threads take a part of each.
+template <bool Shared>
+__global__ __launch_bounds__(Shared ? 1024
+                                    : tile_words) void join_within_tiles(const __grid_constant__ Contacts contacts,
+                                                                         const __grid_constant__ WordTiles tiles,
+                                                                         const __grid_constant__ Places places,
+                                                                         int split) {
   auto* first_runs = shared_at<std::uint32_t>(0);  // For each row of the tile, the run of its first node.
   auto* node_counts = first_runs + tile_words;
   const Runs& runs = contacts.runs;
   const Forest forest{node_counts + tile_words};
-  const int thread = static_cast<int>(threadIdx.x);
+  if (!Shared) split = 0;
+  const int thread = static_cast<int>(threadIdx.x) >> split;
+  const unsigned along_row = threadIdx.x & ((tiles.width << split) - 1);
   const int row = small_quotient(thread, tiles.width);
-  const bool leads = (thread & (tiles.width - 1)) == 0;
+  const bool leads = along_row == 0;
   const auto node_of = [&](int in_row, std::uint32_t run) {
     return in_row * tiles.nodes_in_a_row + (run - first_runs[in_row]);
   };
@@ -66,7 +78,7 @@ __global__ __launch_bounds__(tile_words) void join_within_tiles(const __grid_con
   // A row's own threads take turns along it, so that their writes fall together.
   const auto for_each_node = [&](auto visit) {
 #pragma unroll 1
-    for (unsigned i = thread & (tiles.width - 1); i < node_counts[row]; i += tiles.width)
+    for (unsigned i = along_row; i < node_counts[row]; i += tiles.width << split)
       visit(row * tiles.nodes_in_a_row + i, i);
   };
   if (first_index() == 0) runs.parent[0] = 0;
@@ -93,7 +105,9 @@ __global__ __launch_bounds__(tile_words) void join_within_tiles(const __grid_con
         visit(node_of(row, a), node_of(row + other.dy + other.dz * tiles.height, b));
       };
       const auto is_here = [&](Contacts::Row other) { return tiles.hold_both(y, slice, other); };
-      if (exists) contacts({x, y, slice - item * runs.words.depth, item}, word, visit_nodes, is_here);
+      if (exists)
+        contacts({x, y, slice - item * runs.words.depth, item}, word, visit_nodes, is_here,
+                 part_of_word(threadIdx.x, split));
       __syncthreads();
     };
     // Each run hangs under the first that it touches, with no search. Once flat, those trees have settled most
@@ -135,8 +149,7 @@ struct JoinSeams {
       if (a != last[0] || b != last[1]) runs.forest().unite(last[0] = a, last[1] = b);
     };
     const auto is_beyond = [&](Contacts::Row other) { return !tiles.hold_both(at.y, slice, other); };
-    const int bits = 64 >> split;
-    contacts(at, word, unite, is_beyond, ~std::uint64_t{0} >> (64 - bits) << bits * piece);
+    contacts(at, word, unite, is_beyond, part_of_word(piece, split));
   }
 
   Contacts contacts;
@@ -144,22 +157,70 @@ struct JoinSeams {
   int split;
 };
 
+/// A step on each 16 pixels, which fills in `Contacts::equal`.
+template <class Word>
+struct CompareRows {
+  __device__ void operator()(Voxel p, std::int64_t piece) const {
+    p.x *= 16;
+    const auto count = static_cast<int>(min(src.front.size.width - p.x, std::int64_t{16}));
+    unsigned bits[3] = {};
+    if (p.y > 0 && count > 0) {
+      const Word* own = pixel_at<Word>(src, p);
+      const Word* above = pixel_at<Word>(src, p.moved(0, -1));
+      Word left[2] = {ordinals(own[p.x > 0 ? -1 : 0]), ordinals(above[p.x > 0 ? -1 : 0])};
+#pragma unroll
+      for (int k = 0; k < 16; ++k) {
+        const Word here[2] = {ordinals(own[k < count ? k : 0]), ordinals(above[k < count ? k : 0])};
+        bits[0] |= here[0] == here[1] ? 1U << k : 0;
+        bits[1] |= left[0] == here[1] ? 1U << k : 0;
+        bits[2] |= here[0] == left[1] ? 1U << k : 0;
+        left[0] = here[0], left[1] = here[1];
+      }
+    }
+#pragma unroll
+    for (int i = 0; i < 3; ++i) reinterpret_cast<std::uint16_t*>(equal + piece / 4 * 3 + i)[piece % 4] = bits[i];
+  }
+
+  volume::ConstView src;
+  Ordinals<Word> ordinals;
+  std::uint64_t* equal;
+};
+
+/// A photograph has a run at nearly every pixel, and few of those that touch are equal.
+const std::uint64_t* compare_rows(Processor& processor, const Contacts& contacts) {
+  const volume::ConstView& src = contacts.values.view;
+  Lattice pieces = contacts.runs.words;
+  auto* equal = processor.call.scratch<std::uint64_t>(3 * pieces.count());
+  pieces.width *= 4;
+  dispatch_size(src.front.type, [&]<class Word>() {
+    processor.each(pieces, CompareRows<Word>{src, Ordinals<Word>(src.front.type), equal});
+  });
+  return equal;
+}
+
 }  // namespace
 
-void join_in_tiles(Processor& processor, const Contacts& contacts) {
+void join_in_tiles(Processor& processor, const Contacts& given) {
   Call& call = processor.call;
   const Call::ScratchScope scope(call);
+  Contacts contacts = given;
   const Lattice& words = contacts.runs.words;
+  const bool by_value = contacts.values.view.depth > 0;
+  if (by_value && words.depth == 1) contacts.equal = compare_rows(processor, contacts);
   WordTiles tiles(contacts);
   tiles.links = call.scratch<std::uint32_t>(words.height * words.depth * words.items *
                                             std::max<std::int64_t>(tiles.all.width - 1, 0));
-  const int threads = tiles.width * tiles.height * tiles.depth;
+  // A few tiles leave the card idle, and their time is that of the most crowded word.
+  const bool few = tiles.all.count() <= 2 * call.card().multiprocessors;
+  const int sharing = few ? (by_value ? 3 : 2) : by_value ? 1 : 0;
+  const int threads = tiles.width * tiles.height * tiles.depth << sharing;
   Grid grid = grid_over(call, threads * tiles.all.count(), threads);
   grid.shared_bytes =
       static_cast<int>((2 * tile_words + tiles.height * tiles.depth * tiles.nodes_in_a_row) * sizeof(std::uint32_t));
-  launch(call, join_within_tiles, grid, contacts, tiles, Places(tiles.all));
+  launch(call, sharing > 0 ? join_within_tiles<true> : join_within_tiles<false>, grid, contacts, tiles,
+         Places(tiles.all), sharing);
   // An image has too few seams to keep the card busy with a thread for each word.
-  const int split = words.depth > 1 ? 0 : 2;
+  const int split = few ? 4 : words.depth > 1 ? 0 : 2;
   Lattice pieces = words;
   pieces.width <<= split;
   processor.each(pieces, JoinSeams{contacts, tiles, split});

@@ -20,7 +20,7 @@ Fit fit_fft(const Correlation& job, const Call& call) {
 Fit fit_taps(const Correlation& /*job*/, const Call& /*call*/) { return fit_if(has_simd()); }
 
 Fit fit_present(const OfPresent<Correlation>& job, const Call& /*call*/) {
-  return fit_if(has_simd() && can_sum_present(job.stencil));
+  return fit_if(has_simd() && can_sum_present(job.stencil) && job.gain.rescales);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// The weighted mean of the samples present in one launch: the code of `separable` and `direct`, once on the samples
+// A weighted sum of the samples present in one launch: the code of `separable` and `direct`, once on the samples
 // and once on their presence. Limited by the multiply-adds.
 #include "cuda/present.cuh"
 
@@ -12,14 +12,10 @@ namespace {
 
 enum Digit { presence, samples };
 
-/// Wraps one of fir.cuh's readers.
-template <class T, class Read>
-__device__ auto digits_of(int digit, const PresentMeans& means, Read read) {
-  return [=, &means](int at, float* four) {
-    read(at, four);
-#pragma unroll
-    for (int i = 0; i < 4; ++i) four[i] = means.is_missing<T>(four[i]) ? 0 : digit == presence ? 1 : four[i];
-  };
+template <class T>
+__device__ float digit_of(int digit, const PresentMeans& means, float value) {
+  const bool is_missing = means.is_missing<T>(value);
+  return digit == presence ? means.presence(is_missing) : is_missing ? 0 : value;
 }
 
 /// Fills the planes `out`. `add(digit, y, x, sums)` adds up one digit for a run of outputs.
@@ -55,8 +51,11 @@ __global__ __launch_bounds__(roomy_threads, 2) void weigh_twice(const __grid_con
     float sums[fir_outputs] = {};
     for_each_stretch(tiling.window_height, [&](int first, auto taps) {
       const std::byte* top = my_plane(tiling.in) + (y + first) * tiling.in.pitch + x * sizeof(T);
-      add_taps<taps()>(sums, weights.along_y<float>() + first,
-                       digits_of<T>(run % 2, means, down_column<float, T>(top, tiling.in.pitch)));
+      add_taps<taps()>(sums, weights.along_y<float>() + first, [&](int at, float* four) {
+        down_column<float, T>(top, tiling.in.pitch)(at, four);
+#pragma unroll
+        for (int i = 0; i < 4; ++i) four[i] = digit_of<T>(run % 2, means, four[i]);
+      });
     });
 #pragma unroll
     for (int i = 0; i < fir_outputs; ++i) row_of_sums(run % 2, y + i)[x] = sums[i];
@@ -72,20 +71,36 @@ __global__ __launch_bounds__(roomy_threads, 2) void weigh_twice(const __grid_con
   tile.store();
 }
 
+/// Each sample serves many rows of the kernel, so it is split first. `split` has the tile's rows for each digit.
 template <class T>
 __global__ __launch_bounds__(roomy_threads, 2) void weigh_rows(const __grid_constant__ Tiling tiling,
                                                                const __grid_constant__ TileWeights weights,
-                                                               const __grid_constant__ PresentMeans means) {
+                                                               const __grid_constant__ PresentMeans means,
+                                                               Planes split) {
   const Tile tile(tiling);
   weights.load_alone<float>();
   tile.load_lanes<T>();
+  const auto row_of_digits = [&](int digit, int y) {
+    return my_plane(split) + (digit * (tiling.height + tiling.window_height - 1) + y) * split.pitch;
+  };
+  for_each_task(ceil_div(tile.inputs().columns, 4), tile.inputs().rows, [&](int group, int y) {
+    float four[4];
+    along_row<float, T>(my_plane(tiling.in) + y * tiling.in.pitch)(4 * group, four);
+#pragma unroll
+    for (const int digit : {presence, samples}) {
+      const auto at = [&](int i) { return digit_of<T>(digit, means, four[i]); };
+      reinterpret_cast<float4*>(row_of_digits(digit, y))[group] = {at(0), at(1), at(2), at(3)};
+    }
+  });
+  __syncthreads();
+
   store_means(tile, tiling, means, [&](int digit, int y, int x, float(&sums)[fir_outputs]) {
     for_each_stretch(tiling.window_width, [&](int first, auto taps) {
       const float* row = weights.rows<float>() + first;
-      const std::byte* in = my_plane(tiling.in) + y * tiling.in.pitch + (x + first) * sizeof(T);
+      const std::byte* in = row_of_digits(digit, y) + (x + first) * sizeof(float);
 #pragma unroll 1
-      for (int j = 0; j < tiling.window_height; ++j, in += tiling.in.pitch, row += round_up(tiling.window_width, 4))
-        add_taps<taps()>(sums, row, digits_of<T>(digit, means, along_row<float, T>(in)));
+      for (int j = 0; j < tiling.window_height; ++j, in += split.pitch, row += round_up(tiling.window_width, 4))
+        add_taps<taps()>(sums, row, along_row<float, float>(in));
     });
   });
   tile.store();
@@ -110,23 +125,19 @@ bool correlate_present(const OfPresent<Correlation>& given, Call& call) {
       look_up(job.separable() ? tuning.present_separable_tile : tuning.direct_tile, stencil.window.height);
   Planes between;
   const auto tiling = plan_tiles(stencil, lanes, call.card(), {size, 16, 16, roomy_threads}, [&](Tiling& t) {
-    if (job.separable()) {
-      const int columns = t.width + t.window_width - 1;
-      t.in = t.take(columns * size_of(lanes.in), t.height + t.window_height + 3);
-      t.out = t.take_out(t.in.offset);
-      between = t.take((columns + 4) * 4, 2 * t.height);
-      t.spare_at(between.offset);
-    } else {
-      t.take_in_and_out(3);
-    }
+    const int columns = t.width + t.window_width - 1;
+    const int rows = t.height + t.window_height - 1;
+    t.in = t.take((columns + 3) * size_of(lanes.in), rows + 4);
+    t.out = t.take_out(t.in.offset);
+    between = t.take((columns + 4) * 4, 2 * (job.separable() ? t.height : rows));
+    t.spare_at(between.offset);
     t.take_bytes(TileWeights::bytes(job, lanes));
   });
   if (!tiling) return false;
   const TileWeights weights(call, job, *tiling);
   const PresentMeans means(given.absence, given.gain, lanes.out, stencil.rounding);
   dispatch_tuned(lanes.in, [&]<class T>() {
-    job.separable() ? launch_tiles(call, weigh_twice<T>, *tiling, weights, means, between)
-                    : launch_tiles(call, weigh_rows<T>, *tiling, weights, means);
+    launch_tiles(call, job.separable() ? weigh_twice<T> : weigh_rows<T>, *tiling, weights, means, between);
   });
   return true;
 }

@@ -89,17 +89,19 @@ class Column {
 };
 
 /// A block's outputs: a few rows, and as many columns as leave a thread for each column under their windows.
-template <class Formula, class Sum>
+template <class Formula, class Sum, int Run>
 class Ribbon {
  public:
-  static constexpr int run = run_for<Formula>;
+  static constexpr int run = Run;
   static constexpr int terms = Formula::terms;
   static constexpr int rows = std::max(run, terms * sizeof(Sum) > 12 ? 8 : 16);
   /// The columns' sums have an odd pitch, so that neighbouring rows use different banks. The windows' are in vectors.
   static constexpr int column_pitch = moment_columns + 1;
   static constexpr int window_pitch = moment_columns + 16 / sizeof(Sum);
   static constexpr int shared_bytes = terms * rows * window_pitch * sizeof(Sum);
-  static constexpr int resident_blocks = sizeof(Sum) == 8 ? 2 : Formula::inputs == 2 ? 3 : 4;
+  static constexpr int resident_blocks = terms * sizeof(Sum) > 16                               ? 2
+                                         : sizeof(Sum) == 8 || Formula::inputs == 2 || run > 16 ? 3
+                                                                                                : 4;
   using Terms = std::array<Sum, terms>;
 
   static constexpr int width_for(Size window) {
@@ -263,10 +265,10 @@ class Ribbon {
   Patch outputs_;
 };
 
-template <class Formula, class Sum>
-__global__ __launch_bounds__(moment_columns, (Ribbon<Formula, Sum>::resident_blocks)) void moments_of_ribbon(
+template <class Formula, class Sum, int Run>
+__global__ __launch_bounds__(moment_columns, (Ribbon<Formula, Sum, Run>::resident_blocks)) void moments_of_ribbon(
     const __grid_constant__ MomentImages job, const __grid_constant__ Formula formula) {
-  const Ribbon<Formula, Sum> ribbon(job);
+  const Ribbon<Formula, Sum, Run> ribbon(job);
   ribbon.sum_columns();
   __syncthreads();
   ribbon.sum_rows();
@@ -274,9 +276,9 @@ __global__ __launch_bounds__(moment_columns, (Ribbon<Formula, Sum>::resident_blo
   ribbon.finish(formula);
 }
 
-template <class Sum, class Formula>
+template <class Sum, class Formula, int Run = run_for<Formula>>
 bool start(const Moments& job, const Formula& formula, const Call& call) {
-  using Shape = Ribbon<Formula, Sum>;
+  using Shape = Ribbon<Formula, Sum, Run>;
   constexpr std::int64_t most = 65'535;
   const View& dst = job.stencil.dst;
   const std::int64_t across = ceil_div(dst.size.width, Shape::width_for(job.stencil.window)) * job.stencil.channels;
@@ -287,7 +289,7 @@ bool start(const Moments& job, const Formula& formula, const Call& call) {
       const Band band{part, item, std::min(most, dst.batch - item)};
       const Grid grid{dim3(across, ceil_div(part.height, Shape::rows), band.items), moment_columns,
                       Shape::shared_bytes};
-      launch(call, moments_of_ribbon<Formula, Sum>, grid, job.in(band), formula);
+      launch(call, moments_of_ribbon<Formula, Sum, Run>, grid, job.in(band), formula);
     }
   }
   return true;
@@ -310,6 +312,11 @@ Fit fit_fused(const Moments& job, const Call& /*call*/) {
 }
 
 bool moments_fused(const Moments& job, Call& call) {
+  using formulas::AboveMean;
+  const auto [width, height] = job.stencil.window;
+  const auto* threshold = std::get_if<AboveMean>(&job.formula);
+  if (threshold != nullptr && job.computes_in_floats() && std::min(width, height) >= least_side_for_long_run)
+    return start<float, AboveMean, 2 * run_for<AboveMean>>(job, *threshold, call);
   const auto run = [&]<class Formula>(const Formula& formula) {
     if constexpr (!Formula::skips_absent) {
       if (job.computes_in_floats()) return start<float>(job, formula, call);
