@@ -28,7 +28,12 @@ target_include_directories(tamis_objects PRIVATE ${PROJECT_SOURCE_DIR}/include $
                                                  ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(tamis_objects SYSTEM PRIVATE ${TAMIS_KISSFFT_INCLUDE_DIR})
 target_compile_definitions(tamis_objects PRIVATE TAMIS_WITH_CUDA=$<BOOL:${TAMIS_WITH_CUDA}>)
-list(JOIN TAMIS_SIMD "|HWY_" targets)
+set(targets ${TAMIS_SIMD})
+if(hwy_VERSION VERSION_GREATER_EQUAL 1.0.4)
+  # What Highway then calls NEON includes AES, which no kernel uses and older Clangs cannot dispatch to.
+  list(TRANSFORM targets REPLACE "^NEON$" NEON_WITHOUT_AES)
+endif()
+list(JOIN targets "|HWY_" targets)
 target_compile_definitions(tamis_objects PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:HWY_DISABLED_TARGETS=\
 ~(HWY_${targets}|HWY_EMU128|HWY_SCALAR)>")
 # These change no result, and let plain loops with roots, rounding and comparisons vectorise.

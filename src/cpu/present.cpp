@@ -15,7 +15,7 @@ namespace tamis::detail::cpu::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
 template <class D, class V, class T>
-HWY_INLINE void store_digits(D d, V first, V second, T* to) {
+HWY_INLINE void store_digits(D /*d*/, V first, V second, T* to) {
   const hn::RebindToUnsigned<D> bits;
   hn::StoreInterleaved2(hn::BitCast(bits, first), hn::BitCast(bits, second), bits, reinterpret_cast<Key<T>*>(to));
 }

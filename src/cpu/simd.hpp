@@ -12,9 +12,9 @@
 #define TAMIS_SIMD (HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128)
 
 /// This machine's copy of `function`, which is declared with the same type outside the targets' namespaces.
-#define TAMIS_DISPATCH(function)                                                                                      \
-  ::tamis::detail::cpu::for_this_machine<decltype(&(function))>(HWY_CHOOSE_AVX3(function), HWY_CHOOSE_AVX2(function), \
-                                                                HWY_CHOOSE_SSE4(function), HWY_CHOOSE_NEON(function))
+#define TAMIS_DISPATCH(function)                                 \
+  ::tamis::detail::cpu::for_this_machine<decltype(&(function))>( \
+      HWY_CHOOSE_AVX3(function), HWY_CHOOSE_AVX2(function), HWY_CHOOSE_SSE4(function), TAMIS_CHOOSE_NEON(function))
 
 namespace tamis::detail::cpu {
 
@@ -30,3 +30,10 @@ Pointer for_this_machine(Pointer avx3, Pointer avx2, Pointer sse4, Pointer neon)
 }
 
 }  // namespace tamis::detail::cpu
+
+// The NEON that every aarch64 has, under the name that this Highway gives it.
+#ifdef HWY_NEON_WITHOUT_AES
+#define TAMIS_CHOOSE_NEON HWY_CHOOSE_NEON_WITHOUT_AES
+#else
+#define TAMIS_CHOOSE_NEON HWY_CHOOSE_NEON
+#endif
