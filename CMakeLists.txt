@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(tamis VERSION 0.2.0 DESCRIPTION "Fast, exact image filters for NVIDIA GPUs and CPUs" LANGUAGES C CXX)
 
 set(TAMIS_CUDA AUTO CACHE STRING "Build the CUDA back end: ON, OFF, or AUTO for when nvcc is found")
+option(TAMIS_EVERY_GPU "Build for every architecture that nvcc knows from sm_75, not just this machine's" OFF)
 option(TAMIS_IO "Build tamis::io and the command line" ON)
 option(TAMIS_NPP "Build the NPP drop-in" ON)
 option(TAMIS_PYTHON "Build the Python module" OFF)
