@@ -56,12 +56,13 @@ Extent extent_of(ConstView view) {
 }
 
 Memory Memory::at(const void* pointer) {
-  const Allocation found = locate(pointer);
+  const MappedRange mapped(pointer);
+  const Allocation& found = mapped.allocation();
   if (found.kind != Allocation::Kind::unknown) {
     const std::int64_t base = address_of(found.base);
     return {found.kind == Allocation::Kind::pinned ? Kind::pinned : Kind::gpu,
             found.kind == Allocation::Kind::device ? found.device : -1,
-            Extent{base, base + static_cast<std::int64_t>(found.size)}};
+            Extent{base, base + static_cast<std::int64_t>(found.size)}, mapped};
   }
   if (const auto block = Blocks::all().around(address_of(pointer)); block && block->on_host) {
     return {Kind::pageable, -1, block->extent};
@@ -70,6 +71,14 @@ Memory Memory::at(const void* pointer) {
 }
 
 bool Memory::holds(Extent extent) const {
+  if (bounds && kind != Kind::pageable) {
+    const bool is_mapped =
+        mapped.grow_over(std::max<std::int64_t>(extent.begin, 0), std::max<std::int64_t>(extent.end, 0));
+    const Extent known{static_cast<std::int64_t>(mapped.begin()), static_cast<std::int64_t>(mapped.end())};
+    if (extent.begin < known.begin || known.begin < bounds->begin) bounds->begin = known.begin;
+    if (extent.end > known.end || known.end > bounds->end) bounds->end = known.end;
+    return is_mapped;
+  }
   if (bounds) return extent.begin >= bounds->begin && extent.end <= bounds->end;
   if (kind == Kind::unreadable) return true;
   // Every page of a small image, and a sample of a large one's.

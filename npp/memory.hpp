@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "tamis/mapped_range.hpp"
 #include "tamis/view.hpp"
 
 namespace tamis::npp {
@@ -35,7 +36,10 @@ struct Memory {
   };
   Kind kind = Kind::unreadable;
   int gpu = -1;
-  std::optional<Extent> bounds = {};
+  /// The allocation's, at first. Virtual memory may end before them or go on beyond, and it would be slow to find out
+  /// where, so `holds` corrects them as far as it has had to look.
+  mutable std::optional<Extent> bounds = {};
+  mutable MappedRange mapped = {};
 
   static Memory at(const void* pointer);
 

@@ -5,19 +5,21 @@
 #include <dlfcn.h>
 #include <link.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cstdint>
 
 #include "core/memory.hpp"
+#include "tamis/mapped_range.hpp"
 
 namespace tamis {
 namespace {
 
 /// `cuPointerGetAttributes`, and the values of `CUpointer_attribute` and `CUmemorytype` that it is used with.
 using GetAttributes = int (*)(unsigned count, const int* attributes, void** results, std::uintptr_t address);
-constexpr int memory_type = 2, is_managed = 8, device_ordinal = 9, range_start = 11, range_size = 12, mapping_size = 18,
-              mapping_start = 19;
+constexpr int owning_context = 1, memory_type = 2, is_managed = 8, device_ordinal = 9, range_start = 11,
+              range_size = 12, owning_pool = 17, mapping_size = 18, mapping_start = 19;
 constexpr unsigned host_memory = 1;
 
 /// Grows whenever a shared library is loaded.
@@ -46,6 +48,42 @@ GetAttributes loaded_driver() {
   return function.load();
 }
 
+detail::Located locate_at(std::uintptr_t address) {
+  return detail::locate_mapping(reinterpret_cast<const void*>(address));
+}
+
+/// The part of `located`'s allocation that is mapped in one piece with `address`.
+detail::Extent piece_around(std::uintptr_t address, const detail::Located& located) {
+  const auto base = reinterpret_cast<std::uintptr_t>(located.allocation.base);
+  const detail::Extent whole{base, base + located.allocation.size};
+  const auto [begin, end] = located.mapping;
+  if (address < begin || address >= end) return whole;
+  return {std::max(begin, whole.begin), std::min(end, whole.end)};
+}
+
+/// Whether the program mapped this known address itself, in which case it is neither a context's nor a pool's.
+bool is_virtual_memory(std::uintptr_t address) {
+  void* context = nullptr;
+  void* pool = nullptr;
+  static constexpr std::array attributes{owning_context, owning_pool};
+  std::array results{static_cast<void*>(&context), static_cast<void*>(&pool)};
+  return loaded_driver()(attributes.size(), attributes.data(), results.data(), address) == 0 && context == nullptr &&
+         pool == nullptr;
+}
+
+/// Whether one array may have bytes on both sides of `seam`.
+bool goes_on(const detail::Located& below, std::uintptr_t seam, const detail::Located& above) {
+  using Kind = Allocation::Kind;
+  const Kind kind = below.allocation.kind;
+  if (kind != above.allocation.kind) return false;
+  if (below.allocation.base == above.allocation.base) return true;
+  if (kind != Kind::pinned) return kind == Kind::device && is_virtual_memory(seam - 1) && is_virtual_memory(seam);
+  // No attribute tells registered memory from cudaMallocHost's, but that is cut from aligned blocks of 2 MiB.
+  const bool in_one_block =
+      below.mapping.begin < seam && seam < below.mapping.end && below.mapping.begin == above.mapping.begin;
+  return !in_one_block && seam % (2 << 20) != 0;
+}
+
 }  // namespace
 
 detail::Located detail::locate_mapping(const void* address) noexcept {
@@ -71,6 +109,37 @@ detail::Located detail::locate_mapping(const void* address) noexcept {
 }
 
 Allocation locate(const void* address) noexcept { return detail::locate_mapping(address).allocation; }
+
+MappedRange::MappedRange(const void* address) noexcept {
+  const detail::Located located = detail::locate_mapping(address);
+  const detail::Extent piece = piece_around(reinterpret_cast<std::uintptr_t>(address), located);
+  allocation_ = located.allocation;
+  begin_ = piece.begin;
+  end_ = piece.end;
+}
+
+bool MappedRange::grow_over(std::uintptr_t begin, std::uintptr_t end) noexcept {
+  if (allocation_.kind == Allocation::Kind::unknown) return false;
+  const auto base = reinterpret_cast<std::uintptr_t>(allocation_.base);
+  const auto is_inside = [&](std::uintptr_t seam) { return base < seam && seam < base + allocation_.size; };
+  while (begin < begin_) {
+    const detail::Located below = locate_at(begin_ - 1);
+    if (below.allocation.kind == Allocation::Kind::unknown) break;
+    if (!is_inside(begin_) && !goes_on(below, begin_, locate_at(begin_))) break;
+    const std::uintptr_t further = piece_around(begin_ - 1, below).begin;
+    if (further >= begin_) break;
+    begin_ = further;
+  }
+  while (end_ < end) {
+    const detail::Located above = locate_at(end_);
+    if (above.allocation.kind == Allocation::Kind::unknown) break;
+    if (!is_inside(end_) && !goes_on(locate_at(end_ - 1), end_, above)) break;
+    const std::uintptr_t further = piece_around(end_, above).end;
+    if (further <= end_) break;
+    end_ = further;
+  }
+  return begin_ <= begin && end <= end_;
+}
 
 std::string_view version() { return TAMIS_VERSION; }
 

@@ -4,6 +4,7 @@
 
 #include "core/checks.hpp"
 #include "core/gpu.hpp"
+#include "tamis/mapped_range.hpp"
 
 namespace tamis::detail {
 namespace {
@@ -19,9 +20,10 @@ const char* likely_slip(const ConstView& view, std::size_t room) {
   return "";
 }
 
-void check_fits(const char* function, const char* argument, const ConstView& view, const Located& located) {
-  const Allocation& allocation = located.allocation;
+void check_fits(const char* function, const char* argument, const ConstView& view, MappedRange mapped) {
   const auto [begin, end] = extent_of(view);
+  if (mapped.grow_over(begin, end)) return;
+  const Allocation& allocation = mapped.allocation();
   const auto base = reinterpret_cast<std::uintptr_t>(allocation.base);
   if (begin < base || end > base + allocation.size) {
     refuse(ErrorCode::out_of_bounds, function, argument, " is ", view.size, " with a row stride of ", view.row_stride,
@@ -29,15 +31,8 @@ void check_fits(const char* function, const char* argument, const ConstView& vie
            static_cast<std::ptrdiff_t>(end - base), " of an allocation of ", allocation.size, " bytes",
            likely_slip(view, allocation.size));
   }
-  // For a virtual-memory mapping the range is the whole reservation, which need not all be mapped.
-  const auto is_mapped = [&](std::uintptr_t address) {
-    return (located.mapping.begin <= address && address < located.mapping.end) ||
-           locate(reinterpret_cast<const void*>(address)).kind != Kind::unknown;
-  };
-  if (end - begin != allocation.size && !(is_mapped(begin) && is_mapped(end - 1))) {
-    refuse(ErrorCode::out_of_bounds, function, argument, " is ", view.size, " with a row stride of ", view.row_stride,
-           " and reaches into the unmapped part of its allocation");
-  }
+  refuse(ErrorCode::out_of_bounds, function, argument, " is ", view.size, " with a row stride of ", view.row_stride,
+         " and reaches into the unmapped part of its allocation");
 }
 
 }  // namespace
@@ -46,8 +41,8 @@ Device check_memory(const char* function, const char* argument, const ConstView&
   if (view.empty()) return view.device;
   if (view.data == nullptr)
     refuse(ErrorCode::null_pointer, function, argument, " is ", view.size, " but its data is null");
-  const Located located = locate_mapping(view.data);
-  const Allocation& allocation = located.allocation;
+  const MappedRange mapped(view.data);
+  const Allocation& allocation = mapped.allocation();
 
   if (!view.device.is_cuda()) {
     if (allocation.kind == Kind::device) {
@@ -64,7 +59,7 @@ Device check_memory(const char* function, const char* argument, const ConstView&
     refuse(ErrorCode::wrong_device, function, argument, " is a GPU view but ", view.data,
            " is not GPU memory (a host pointer, or freed memory?)");
   }
-  check_fits(function, argument, view, located);
+  check_fits(function, argument, view, mapped);
   if (allocation.kind != Kind::device) return view.device;
   if (view.device.index() >= 0 && view.device.index() != allocation.device) {
     refuse(ErrorCode::wrong_device, function, argument, " is a view on ", view.device, " but its memory is on GPU ",

@@ -1,6 +1,7 @@
 // Copies to, from and within a GPU.
 #include <algorithm>
 
+#include "cuda/capture.hpp"
 #include "cuda/samples.cuh"
 
 namespace tamis::detail::gpu {
@@ -35,12 +36,16 @@ bool try_memcpy(const char* function, ConstView src, View dst, Stream stream) {
   const auto to = as_one_image(dst);
   if (!from || !to) return false;
   const std::ptrdiff_t width = src.row_bytes();
-  if (from->row_stride == width && to->row_stride == width) {
-    check(function, cudaMemcpyAsync(dst.data, src.data, sample_bytes(src), cudaMemcpyDefault, stream));
-  } else {
-    check(function, cudaMemcpy2DAsync(dst.data, to->row_stride, src.data, from->row_stride, width, from->size.height,
-                                      cudaMemcpyDefault, stream));
+  const cudaError_t status = from->row_stride == width && to->row_stride == width
+                                 ? cudaMemcpyAsync(dst.data, src.data, sample_bytes(src), cudaMemcpyDefault, stream)
+                                 : cudaMemcpy2DAsync(dst.data, to->row_stride, src.data, from->row_stride, width,
+                                                     from->size.height, cudaMemcpyDefault, stream);
+  // CUDA may not take a view that lies in two registered ranges, which the other ways of copying do.
+  if (status == cudaErrorInvalidValue) {
+    cudaGetLastError();
+    return false;
   }
+  check(function, status);
   return true;
 }
 
@@ -55,6 +60,8 @@ void copy(const char* function, ConstView src, View dst, Stream stream) {
     refuse(ErrorCode::wrong_device, function,
            "a copy between the host and a GPU waits, so it cannot be captured in a graph");
   }
+  std::optional<RelaxedCapture> relaxed;
+  if (with_host) relaxed.emplace();
   if (try_memcpy(function, src, dst, stream)) {
   } else if (with_host || two_gpus) {
     for (std::int64_t item = 0; item < src.batch; ++item) {
@@ -67,7 +74,7 @@ void copy(const char* function, ConstView src, View dst, Stream stream) {
   } else {
     const auto blocks = static_cast<unsigned>(std::min<std::size_t>(ceil_div(sample_bytes(src), 256), 1 << 16));
     void* arguments[] = {&src, &dst};
-    check(function, cudaLaunchKernel(copy_bytes, blocks, 256, arguments, 0, stream));
+    check(function, cudaLaunchKernel(reinterpret_cast<const void*>(copy_bytes), blocks, 256, arguments, 0, stream));
   }
   if (with_host) synchronize(function, stream);
 }

@@ -1,0 +1,36 @@
+// How far the memory around an address goes on, where its allocation does not tell.
+#pragma once
+
+#include <cstdint>
+
+#include "tamis/device.hpp"
+
+namespace tamis {
+
+/// Addresses around a pointer that are known to be mapped.
+///
+/// A reservation of virtual memory may have holes, and one array may go on into the next reservation, or from one
+/// registered range of host memory into the next. What `cudaMalloc` and its like return ends where it ends.
+class TAMIS_API MappedRange {
+ public:
+  MappedRange() = default;
+
+  /// Costs what `locate` does. The range is empty if the address is unknown.
+  explicit MappedRange(const void* address) noexcept;
+
+  /// The allocation of that address.
+  [[nodiscard]] const Allocation& allocation() const { return allocation_; }
+  [[nodiscard]] std::uintptr_t begin() const { return begin_; }
+  [[nodiscard]] std::uintptr_t end() const { return end_; }
+
+  /// Grows until it holds [begin, end), and says whether the memory goes that far. It asks the driver only about
+  /// mappings that it does not yet hold.
+  bool grow_over(std::uintptr_t begin, std::uintptr_t end) noexcept;
+
+ private:
+  Allocation allocation_;
+  std::uintptr_t begin_ = 0;
+  std::uintptr_t end_ = 0;
+};
+
+}  // namespace tamis
