@@ -67,16 +67,19 @@ NppStreamContext describe(Stream stream) {
 }
 
 void* allocate(std::size_t bytes) {
+  const RelaxedCapture relaxed;
   void* data = nullptr;
   return succeeded(cudaMalloc(&data, bytes)) ? data : nullptr;
 }
 
 bool free(void* data) {
+  const RelaxedCapture relaxed;
   const cudaError_t error = cudaFree(data);
   return succeeded(error) || error == cudaErrorCudartUnloading;
 }
 
 void fill_now(View view, unsigned char value) {
+  const RelaxedCapture relaxed;
   const OwnStream own;
   check(cudaMemset2DAsync(view.data, view.row_stride, value, view.row_bytes(), view.size.height, own.stream));
   check(cudaStreamSynchronize(own.stream));

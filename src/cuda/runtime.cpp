@@ -1,6 +1,7 @@
 #include "cuda/runtime.hpp"
 
 #include <cuda.h>
+#include <dlfcn.h>
 
 #include <algorithm>
 #include <array>
@@ -8,7 +9,10 @@
 #include <mutex>
 #include <vector>
 
+#include "cuda/binary_mma.hpp"
 #include "cuda/capture.hpp"
+#include "cuda/plain_scratch.hpp"
+#include "cuda/pretence.hpp"
 
 namespace tamis {
 namespace detail::gpu {
@@ -38,18 +42,49 @@ const Value& once_for(const char* function, int device, Make make) {
   return slot.value;
 }
 
+int attribute_of(const char* function, int device, cudaDeviceAttr which) {
+  int value = 0;
+  check(function, cudaDeviceGetAttribute(&value, which, device));
+  return value;
+}
+
+/// Null if there is none to be had.
 cudaMemPool_t pool_of(const char* function, int device) {
-  return once_for<cudaMemPool_t>(function, device, [&] {
+  return once_for<cudaMemPool_t>(function, device, [&]() -> cudaMemPool_t {
+    if (!pretence(function).has_pools || attribute_of(function, device, cudaDevAttrMemoryPoolsSupported) == 0)
+      return nullptr;
     cudaMemPoolProps properties{};
     properties.allocType = cudaMemAllocationTypePinned;
     properties.location = {cudaMemLocationTypeDevice, device};
     cudaMemPool_t pool = nullptr;
-    check(function, cudaMemPoolCreate(&pool, &properties));
+    if (cudaMemPoolCreate(&pool, &properties) != cudaSuccess) {
+      cudaGetLastError();
+      return nullptr;
+    }
     std::uint64_t keep_all = UINT64_MAX;
     check(function, cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep_all));
     return pool;
   });
 }
+
+/// The driver's functions for contexts, of which the runtime says nothing. Use them once that has loaded the driver.
+struct Contexts {
+  static const Contexts& driver() {
+    static const Contexts contexts;
+    return contexts;
+  }
+
+  void* library = dlopen("libcuda.so.1", RTLD_LAZY);
+  decltype(&cuCtxGetCurrent) get = reinterpret_cast<decltype(get)>(dlsym(library, "cuCtxGetCurrent"));
+  decltype(&cuCtxSetCurrent) set = reinterpret_cast<decltype(set)>(dlsym(library, "cuCtxSetCurrent"));
+  decltype(&cuDevicePrimaryCtxGetState) state =
+      reinterpret_cast<decltype(state)>(dlsym(library, "cuDevicePrimaryCtxGetState"));
+};
+
+/// What was current before each `set_device` that is yet to be undone; null for no context. Scopes nest two or three
+/// deep. An array, since images are still freed after a thread's destructors have run.
+thread_local std::array<CUcontext, 8> contexts_left;
+thread_local std::size_t scope_depth = 0;
 
 /// Why there is no GPU to use, or null if `status` does not say that.
 const char* why_no_gpu(cudaError_t status) {
@@ -124,36 +159,77 @@ int current_device(const char* function) {
   return device;
 }
 
-void set_device(const char* function, int device) { check(function, cudaSetDevice(device)); }
-void restore_device(int device) noexcept { cudaSetDevice(device); }
+void set_device(const char* function, int device) {
+  Contexts::driver().get(&contexts_left.at(scope_depth));
+  check(function, cudaSetDevice(device));
+  ++scope_depth;
+}
+
+void restore_device(int device) noexcept {
+  CUcontext context = contexts_left[--scope_depth];
+  unsigned flags = 0;
+  int is_started = 0;
+  if (context == nullptr) Contexts::driver().state(device, &flags, &is_started);
+  // A thread that has chosen no GPU is said to be on the first, where cudaSetDevice would start a context.
+  if (is_started != 0) {
+    cudaSetDevice(device);
+  } else {
+    Contexts::driver().set(context);
+  }
+}
 
 bool is_capturing(Stream stream) noexcept {
   cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
   return cudaStreamIsCapturing(stream, &status) == cudaSuccess && status != cudaStreamCaptureStatusNone;
 }
 
-void synchronize(const char* function, Stream stream) { check(function, cudaStreamSynchronize(stream)); }
+// While any thread captures a graph in global mode, waiting, allocating and freeing would fail and ruin that capture,
+// whichever stream they are for. Hence `RelaxedCapture`.
+
+void synchronize(const char* function, Stream stream) {
+  const RelaxedCapture relaxed;
+  check(function, cudaStreamSynchronize(stream));
+}
 
 void* allocate(const char* function, std::size_t bytes) {
+  const RelaxedCapture relaxed;
   void* data = nullptr;
   const cudaError_t status = cudaMalloc(&data, bytes);
   return unless_full(function, status, data);
 }
 
 void* allocate_pooled(const char* function, int device, std::size_t bytes, Stream stream) {
-  void* data = nullptr;
-  const cudaError_t status = cudaMallocFromPoolAsync(&data, bytes, pool_of(function, device), stream);
-  return unless_full(function, status, data);
+  const RelaxedCapture relaxed;
+  if (cudaMemPool_t pool = pool_of(function, device)) {
+    void* data = nullptr;
+    const cudaError_t status = cudaMallocFromPoolAsync(&data, bytes, pool, stream);
+    if (unless_full(function, status, data) != nullptr) return data;
+  }
+  return PlainScratch::all().take(function, device, bytes, stream);
 }
 
-void free(void* data) noexcept { cudaFree(data); }
-void free_pooled(void* data, Stream stream) noexcept { cudaFreeAsync(data, stream); }
+void free(void* data) noexcept {
+  try {
+    const DeviceScope scope("Image", Cuda{locate(data).device});  // Or this thread might start a context on GPU 0.
+    const RelaxedCapture relaxed;
+    cudaFree(data);
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): CUDA has shut down, and the memory went with it.
+  }
+}
+
+void free_pooled(void* data, Stream stream) noexcept {
+  const RelaxedCapture relaxed;
+  if (!PlainScratch::all().give_back(data, stream)) cudaFreeAsync(data, stream);
+}
 
 const Card& card_of(const char* function, int device) {
   return once_for<Card>(function, device, [&] {
     Card card{};
-    check(function, cudaDeviceGetAttribute(&card.multiprocessors, cudaDevAttrMultiProcessorCount, device));
-    check(function, cudaDeviceGetAttribute(&card.shared_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, device));
+    const Pretence& most = pretence(function);
+    card.multiprocessors =
+        std::min(attribute_of(function, device, cudaDevAttrMultiProcessorCount), most.multiprocessors);
+    card.shared_bytes =
+        std::min(attribute_of(function, device, cudaDevAttrMaxSharedMemoryPerBlockOptin), most.shared_bytes);
     cudaFuncAttributes probe{};
     check(function, cudaFuncGetAttributes(&probe, probe_kernel()));
     card.architecture = probe.ptxVersion;
@@ -164,6 +240,14 @@ const Card& card_of(const char* function, int device) {
     check(function, cudaDriverGetVersion(&driver));
     card.starts_early = card.architecture >= 90 && driver >= 12030;  // Older ones cannot capture it in a graph.
     return card;
+  });
+}
+
+bool has_binary_mma(const Call& call) {
+  const int device = call.device().index();
+  return once_for<bool>(call.function(), device, [&] {
+    const int major = attribute_of(call.function(), device, cudaDevAttrComputeCapabilityMajor);
+    return (major == 8 || major == 9) && pretence(call.function()).has_binary_mma;
   });
 }
 

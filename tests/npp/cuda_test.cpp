@@ -7,7 +7,8 @@
 #include <set>
 #include <thread>
 
-#include "cuda/runtime.hpp"
+#include "cuda/process.hpp"
+#include "cuda/virtual_memory.hpp"
 #include "tamis/tamis.hpp"
 #include "trial.hpp"
 
@@ -211,6 +212,51 @@ TEST(Cuda, HostImagesWaitForTheStreamAndDoNotMixWithDeviceOnes) {
   EXPECT_EQ(nppiFilterMax_8u_C1R_Ctx(&src, 1, on_gpu.data, 1, {1, 1}, {1, 1}, {0, 0}, {stream}),
             NPP_INVALID_DEVICE_POINTER_ERROR);
   EXPECT_MESSAGE("pSrc is ordinary host memory but pDst is on the GPU");
+}
+
+TEST(Cuda, CallsAndAllocationsLeaveAnotherThreadsCaptureAlone) {
+  SKIP_WITHOUT_GPU();
+  constexpr int side = 2048;
+  const Pitched<Npp8u> mask(15 * 15, 1, std::vector<Npp8u>(15 * 15, 1));
+  const Pitched<Npp8u> src(side, side, std::vector<Npp8u>(side * side, 7));
+  const Pitched<Npp8u> dst(side, side);
+  const SideStream stream;
+  expect_to_work_beside_a_capture([&] {
+    EXPECT_SERVED(nppiErodeBorder_8u_C1R_Ctx(src.data, src.step, src.size, {0, 0}, dst.data, dst.step, dst.size,
+                                             mask.data, {15, 15}, {7, 7}, NPP_BORDER_REPLICATE, {stream}));
+  });
+  EXPECT_TRUE(dst.samples() == src.samples());
+  expect_to_work_beside_a_capture([] {
+    int step = 0;
+    Npp8u* image = nppiMalloc_8u_C1(3, 3, &step);
+    EXPECT_NE(image, nullptr) << tamisNppLastMessage();
+    nppiFree(image);
+  });
+}
+
+TEST(Cuda, VirtualMemoryEndsWhereItsMappingsDo) {
+  SKIP_WITHOUT_GPU();
+  constexpr int width = 2048;
+  constexpr int rows = VirtualMemory::page / width;
+  const VirtualMemory memory({".##.#"}, 7);
+  const auto box = [&](const Pitched<Npp8u>& dst) {
+    return nppiFilterBox_8u_C1R(memory.at_page(1), width, dst.data, dst.step, dst.size, {3, 3}, {1, 1});
+  };
+  const Pitched<Npp8u> to_the_hole(width, 2 * rows);
+  EXPECT_SERVED(box(to_the_hole));
+  EXPECT_TRUE(to_the_hole.samples() == std::vector<Npp8u>(2 * VirtualMemory::page, 7));
+  EXPECT_EQ(box(Pitched<Npp8u>(width, 4 * rows)), NPP_SIZE_ERROR);
+  EXPECT_EQ(cudaDeviceSynchronize(), cudaSuccess);
+}
+
+TEST(Cuda, AnImageMayGoOnIntoTheNextReservation) {
+  SKIP_WITHOUT_GPU();
+  const std::string gap(31, '.');
+  const VirtualMemory memory({gap + '#', '#' + gap}, 7);
+  if (!memory.is_contiguous()) GTEST_SKIP() << "the driver put the reservations apart";
+  const Pitched<Npp8u> dst(2048, 2048);
+  EXPECT_SERVED(nppiFilterBox_8u_C1R(memory.at_page(gap.size()), 2048, dst.data, dst.step, dst.size, {3, 3}, {1, 1}));
+  EXPECT_TRUE(dst.samples() == std::vector<Npp8u>(2 * VirtualMemory::page, 7));
 }
 
 class CudaMemory : public testing::TestWithParam<Place> {};

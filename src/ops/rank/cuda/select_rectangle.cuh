@@ -26,6 +26,8 @@ inline __device__ std::uint32_t transpose_bits(std::uint32_t row) {
   return row;
 }
 
+/// `Mma` is for cards that `has_binary_mma`. The others count with plain instructions.
+template <bool Mma>
 class RectangleSelector {
  public:
   static constexpr int bucket_words = 8;
@@ -114,8 +116,14 @@ class RectangleSelector {
   }
 
   __device__ void count_bucket(int (&inside)[8], int left, int top, int bucket) const {
-    const int lane = static_cast<int>(threadIdx.x % 32);
 #if __CUDA_ARCH__ >= 800 && __CUDA_ARCH__ <= 900
+    if (Mma) return count_by_mma(inside, left, top, bucket);
+#endif
+    count_by_words(inside, left, top, bucket);
+  }
+
+  __device__ void count_by_mma(int (&inside)[8], int left, int top, int bucket) const {
+    const int lane = static_cast<int>(threadIdx.x % 32);
     const int offset = lane / 4 * pitch + bucket * bucket_words + lane % 4 * 2;
     std::uint32_t rows[4];
     load_words<2>(rows, rows_ + top * pitch + offset);
@@ -130,7 +138,10 @@ class RectangleSelector {
           : "=r"(sums[0]), "=r"(sums[1]), "=r"(sums[2]), "=r"(sums[3])
           : "r"(rows[0]), "r"(rows[2]), "r"(rows[1]), "r"(rows[3]), "r"(columns[0]), "r"(columns[1]), "r"(0));
     }
-#else
+  }
+
+  __device__ void count_by_words(int (&inside)[8], int left, int top, int bucket) const {
+    const int lane = static_cast<int>(threadIdx.x % 32);
 #pragma unroll
     for (int i = 0; i < 8; ++i) {
       std::uint32_t members[bucket_words];
@@ -138,7 +149,6 @@ class RectangleSelector {
       inside[i] = 0;
       for (const std::uint32_t word : members) inside[i] += __popc(word);
     }
-#endif
   }
 
   __device__ void members_of(std::uint32_t (&members)[bucket_words], int x, int y, int bucket) const {

@@ -5,6 +5,7 @@
 // When the tile and its lists outgrow shared memory they move to scratch, and as many blocks run as that has room for.
 #include <utility>
 
+#include "cuda/binary_mma.hpp"
 #include "cuda/cells.hpp"
 #include "cuda/tile.cuh"
 #include "ops/rank/cuda/keys.cuh"
@@ -100,9 +101,9 @@ std::optional<Plan> plan(const Ranking& job, const Call& call) {
                           {{select_side, select_side, order_threads}, select_side, select_side}, 1);
   const int columns = std::min(t.width, t.total_width) + t.window_width - 1;
   const int rows = std::min(t.height, t.total_height) + t.window_height - 1;
-  const int selector_bytes = round_up(
-      job.mask ? MaskSelector::shared_bytes(job.stencil.window) : RectangleSelector::shared_bytes(job.stencil.window),
-      16);
+  const int selector_bytes = round_up(job.mask ? MaskSelector::shared_bytes(job.stencil.window)
+                                               : RectangleSelector<true>::shared_bytes(job.stencil.window),
+                                      16);
   for (const bool in_shared : {true, false}) {
     if (in_shared && std::max(columns, rows) > 256) continue;
     const int list_bytes = columns * rows * (in_shared ? 2 : 4);
@@ -149,8 +150,15 @@ void start_with(const Plan& plan, const Ranking& job, Call& call) {
 
 bool rank_by_sorted_tile(const Ranking& job, Call& call) {
   const std::optional<Plan> planned = plan(job, call);
-  if (planned) (job.mask ? start_with<MaskSelector> : start_with<RectangleSelector>)(*planned, job, call);
-  return planned.has_value();
+  if (!planned) return false;
+  if (job.mask) {
+    start_with<MaskSelector>(*planned, job, call);
+  } else if (has_binary_mma(call)) {
+    start_with<RectangleSelector<true>>(*planned, job, call);
+  } else {
+    start_with<RectangleSelector<false>>(*planned, job, call);
+  }
+  return true;
 }
 
 }  // namespace tamis::detail::gpu
