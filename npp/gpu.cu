@@ -19,6 +19,20 @@ bool is_live(Stream stream) {
   return started && (context != nullptr || stream != nullptr);
 }
 
+void return_to(int device) noexcept {
+  static void* const driver = dlopen("libcuda.so.1", RTLD_LAZY);
+  const auto state_of = reinterpret_cast<int (*)(int, unsigned*, int*)>(dlsym(driver, "cuDevicePrimaryCtxGetState"));
+  const auto set_context = reinterpret_cast<int (*)(void*)>(dlsym(driver, "cuCtxSetCurrent"));
+  unsigned flags = 0;
+  int is_started = 0;
+  state_of(device, &flags, &is_started);
+  if (is_started != 0) {
+    cudaSetDevice(device);
+  } else {
+    set_context(nullptr);
+  }
+}
+
 bool is_capturing(Stream stream) {
   cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
   check(cudaStreamIsCapturing(stream, &status));

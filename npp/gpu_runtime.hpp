@@ -20,6 +20,9 @@ inline void check(cudaError_t error) {
          "CUDA reports: ", cudaGetErrorString(error));
 }
 
+/// As cudaSetDevice, but leaves the thread with no context if it would have to start one.
+void return_to(int device) noexcept;
+
 class DeviceScope {
  public:
   explicit DeviceScope(Device device) {
@@ -28,7 +31,7 @@ class DeviceScope {
     if (index_ != previous_) check(cudaSetDevice(index_));
   }
   ~DeviceScope() {
-    if (index_ != previous_) cudaSetDevice(previous_);
+    if (index_ != previous_) return_to(previous_);
   }
   DeviceScope(const DeviceScope&) = delete;
   DeviceScope& operator=(const DeviceScope&) = delete;

@@ -234,6 +234,32 @@ TEST(Cuda, CallsAndAllocationsLeaveAnotherThreadsCaptureAlone) {
   });
 }
 
+/// Counting three channels takes scratch from the drop-in's own pool.
+bool counts_three_channels() {
+  const Pitched<Npp8u> src(3 * 64, 64);
+  const Pitched<int> counts(3, 1);
+  Npp8u least[] = {0, 0, 1};
+  Npp8u most[] = {255, 255, 255};
+  return nppiCountInRange_8u_C3R(src.data, src.step, {64, 64}, counts.data, least, most, nullptr) == NPP_SUCCESS &&
+         counts.samples() == std::vector{64 * 64, 64 * 64, 0};
+}
+
+TEST(Cuda, ScratchNeedsLittleAddressSpace) {
+  SKIP_WITHOUT_GPU();
+  expect_in_a_new_process([] {
+    limit_address_space();
+    return counts_three_channels();
+  });
+}
+
+TEST(Cuda, ScratchNeedsNoPool) {
+  SKIP_WITHOUT_GPU();
+  expect_in_a_new_process([] {
+    setenv("TAMIS_PRETEND", "no-pools", 1);
+    return counts_three_channels();
+  });
+}
+
 TEST(Cuda, VirtualMemoryEndsWhereItsMappingsDo) {
   SKIP_WITHOUT_GPU();
   constexpr int width = 2048;

@@ -19,7 +19,7 @@ __device__ void add_rows(const Tile& tile, const Tiling& tiling, const TileWeigh
     for_each_stretch(tiling.window_width, [&](int first, auto taps) {
       const Sum* row = weights.rows<Sum>() + first;
       for_each_row(y * tiling.in.pitch + (run * fir_outputs + first) * sizeof(T), [&](const std::byte* in) {
-        add_taps<taps()>(sums, row, along_row<Sum, T>(in));
+        add_taps<decltype(taps)::value>(sums, row, along_row<Sum, T>(in));
         row += round_up(tiling.window_width, 4);
       });
     });

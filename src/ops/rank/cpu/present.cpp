@@ -42,6 +42,9 @@ struct HalfOps {
   V sorted[unrolled_height][kept];
   int received[unrolled_height];  // These are all known at compile time.
 
+  // NOLINTNEXTLINE(modernize-use-equals-default): GCC would not compile an implicit one for the target, as NEON needs.
+  HWY_INLINE HalfOps() {}
+
   /// A network loads each cell once.
   [[nodiscard]] HWY_INLINE V load(int x, int y) {
     const V key = hn::LoadU(Tag(), reinterpret_cast<const T*>(in[y] + (at + x * pixel)));
