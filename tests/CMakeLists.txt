@@ -18,7 +18,7 @@ target_compile_definitions(tamis_tests PRIVATE TAMIS_WITH_CUDA=$<BOOL:${TAMIS_WI
 target_link_libraries(tamis_tests PRIVATE tamis::static tamis_reference GTest::gtest_main rapidcheck hwy::hwy
                                           Threads::Threads)
 if(TAMIS_WITH_CUDA)
-  file(GLOB sources CONFIGURE_DEPENDS cuda/*.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS cuda/*.cpp cuda/*.cu)
   target_sources(tamis_tests PRIVATE ${sources})
   target_link_libraries(tamis_tests PRIVATE CUDA::cudart_static)
 endif()

@@ -6,6 +6,8 @@
 #include <iostream>
 #include <set>
 
+#include "cuda/litter.hpp"
+
 namespace tamis::test {
 namespace {
 
@@ -14,6 +16,8 @@ using reference::Real;
 constexpr int max_failures = 4;
 constexpr int draws_per_case = 1000;
 constexpr double reference_steps = 1e6;  // For one case.
+
+bool is_instrumented() { return setting("TAMIS_TEST_INSTRUMENTED") == 1; }
 
 struct Position {
   std::int64_t index;
@@ -89,6 +93,9 @@ void Trial::run() {
     scratch.emplace(src_.device, Shape{Type::u8, {static_cast<std::int64_t>(bytes), 1}}, Layout{.at_end = true});
     if (bytes > 0) execution.scratch = {scratch->view().data, bytes};
   }
+#if TAMIS_WITH_CUDA
+  if (src_.device.is_cuda() && !is_instrumented()) litter_shared_memory(between(0, UINT32_MAX));
+#endif
   case_.run(src_, dst_, execution);
   method_ = last_method();
 }
@@ -205,6 +212,7 @@ bool takes(const BackEnd& back_end, const Case& drawn) {
 }  // namespace
 
 double PropertyTest::affordable(double steps) {
+  if (is_instrumented()) return std::min(5e6 / steps, 1e5);
   return device().is_cuda() ? std::min(2e8 / steps, 6e5) : std::min(2e7 / steps, 2e5);
 }
 

@@ -117,8 +117,9 @@ struct WordOps {
     if constexpr (lanes == 1) {
       store_words<4>(upper + 4 * sizeof(Word) * group, words);
     } else if (tiling.sample_bytes == 1) {
-      const std::uint32_t left = words[0] + 256 * words[1];
-      const std::uint32_t right = words[2] + 256 * words[3];
+      // A result beyond the tile's edge may have any bits, so these cannot be sums.
+      const std::uint32_t left = __byte_perm(words[0], words[1], 0x6240);
+      const std::uint32_t right = __byte_perm(words[2], words[3], 0x6240);
       reinterpret_cast<std::uint32_t*>(upper)[group] = __byte_perm(left, right, 0x5410);
       reinterpret_cast<std::uint32_t*>(lower)[group] = __byte_perm(left, right, 0x7632);
     } else {
