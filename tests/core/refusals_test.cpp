@@ -63,8 +63,9 @@ TEST_P(Refusals, BadViews) {
       expect_refused({[&](View& src, View& dst) { mistake.make(src, dst), filter.run(src, dst, {}); }, mistake.code,
                       mistake.words});
     }
+    const std::string name = filter.name;
     expect_refused({[&](View src, View dst) { filter.run(src, dst, {.threads = -1}); }, bad_value,
-                    text(filter.name, ": threads is -1")});
+                    text(name.substr(0, name.find(' ')), ": threads is -1")});
   }
 }
 
