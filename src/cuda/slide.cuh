@@ -145,14 +145,10 @@ struct SlideLayout {
   Planes second_totals;
 };
 
-/// A fold may say that it needs the registers of two blocks.
-template <class Op>
-inline constexpr int slide_blocks = requires { requires Op::needs_all_registers; } ? 1 : 2;
-
 /// Both passes on one tile.
 template <class First, class Second>
 __global__ __launch_bounds__(max_tile_threads,
-                             slide_blocks<First>) void slide_twice(const __grid_constant__ Tiling tiling,
+                             2) void slide_twice(const __grid_constant__ Tiling tiling,
                                                                    const __grid_constant__ SlideLayout layout,
                                                                    const __grid_constant__ First first,
                                                                    const __grid_constant__ Second second) {

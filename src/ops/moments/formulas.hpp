@@ -34,9 +34,15 @@ struct OfVariance : Usual {
   }
 };
 
-/// The covariance times the count squared. It is exact for sums that floats hold exactly.
+/// The covariance times the count squared. For sums that floats hold exactly, it is right to the last bit or two.
 template <class Real>
 TAMIS_HD Real spread(Real count, Real of_products, Real of_a, Real of_b) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::is_same_v<Real, float>) {  // Kahan's determinant, since a GPU converts to doubles slowly.
+    const float product = __fmul_rn(of_a, of_b);
+    return fma(count, of_products, -product) - fma(of_a, of_b, -product);
+  }
+#endif
   return static_cast<Real>(double{count} * of_products - double{of_a} * of_b);
 }
 
@@ -56,6 +62,20 @@ TAMIS_HD Real over_count(Real sum, Real count) {
 #else
   return sum / count;
 #endif
+}
+
+/// `a` / `b`, where floats are far from their limits. So a GPU needs no branch for those.
+template <class Real>
+TAMIS_HD Real tame_quotient(Real a, Real b) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::is_same_v<Real, float>) {
+    float reciprocal;
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(reciprocal) : "f"(b));
+    const float estimate = a * reciprocal;
+    return fma(fma(-estimate, b, a), reciprocal, estimate);
+  }
+#endif
+  return a / b;
 }
 
 /// What a threshold writes.
@@ -108,11 +128,12 @@ struct Wiener : OfVariance {
   template <class Real>
   [[nodiscard]] TAMIS_HD std::array<Real, 1> finish(const std::array<Real, terms>& sums, Real count,
                                                     Real centre) const {
-    const Real floor = static_cast<Real>(noise) * count * count;
+    const Real floor = static_cast<Real>(noise) * (count * count);
     const Real variance = spread(count, sums[1], sums[0], sums[0]);
-    if (is_variance) return {at_least_0(variance) / (count * count)};
     const bool shrinks = variance > floor;
-    return {centre + (sums[0] - count * centre) * (shrinks ? floor : 1) / (count * (shrinks ? variance : 1))};
+    const Real top = is_variance ? at_least_0(variance) : (sums[0] - count * centre) * (shrinks ? floor : 1);
+    const Real bottom = count * (is_variance ? count : shrinks ? variance : 1);
+    return {(is_variance ? 0 : centre) + tame_quotient(top, bottom)};
   }
 
   double noise;

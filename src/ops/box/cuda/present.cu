@@ -15,7 +15,6 @@ constexpr int most_packed_rows = 255;
 template <class T>
 struct PackedColumns : WordSums<T, std::uint32_t> {
   using Base = WordSums<T, std::uint32_t>;
-  static constexpr bool needs_all_registers = sizeof(T) == 1;
   std::uint32_t signs;
   std::uint32_t missing;
 

@@ -236,8 +236,10 @@ class Ribbon {
     return *reinterpret_cast<Four<Sum>*>(row_of_sums(term, y, window_pitch) + x);
   }
 
-  static __device__ Sum marked(Sum sample, const MissingTest& is_missing) {
-    return Formula::skips_absent && is_missing.of_number(sample) ? absent<Sum> : sample;
+  template <class Term>
+  static __device__ Term marked(Term sample, const MissingTest& is_missing) {
+    if constexpr (Formula::skips_absent) return is_missing.of_number(sample) ? absent<Term> : sample;
+    return sample;
   }
   /// What an input has beyond the image.
   [[nodiscard]] __device__ double outside(double border_value) const {
@@ -246,17 +248,19 @@ class Ribbon {
 
   template <class A, class B>
   __device__ void sum_down(const Column& first, const Column& second) const {
+    // Floats are taken only where the sums are exact, so a long run may convert its sums instead of its samples.
+    using Term = std::conditional_t<std::is_integral_v<A> && std::is_same_v<Terms, std::array<float, 1>>, int, Sum>;
 #pragma unroll 1
     for (int y = 0; y < outputs_.rows; y += run) {
-      const auto next = [&job = job_, a = first.reader<A, Sum>(y), b = second.reader<B, Sum>(y)]() mutable {
+      const auto next = [&job = job_, a = first.reader<A, Term>(y), b = second.reader<B, Term>(y)]() mutable {
         return Formula::terms_of(marked(a(), job.src_is_missing),
-                                 Formula::inputs == 2 ? marked(b(), job.second_is_missing) : Sum{});
+                                 Formula::inputs == 2 ? marked(b(), job.second_is_missing) : Term{});
       };
-      Terms sums[run];
+      std::array<Term, terms> sums[run];
       sum_run<run>(static_cast<int>(stencil_.window.height), next, sums);
 #pragma unroll
       for (int i = 0; i < run * terms; ++i)
-        row_of_sums(i % terms, y + i / terms, column_pitch)[thread()] = sums[i / terms][i % terms];
+        row_of_sums(i % terms, y + i / terms, column_pitch)[thread()] = static_cast<Sum>(sums[i / terms][i % terms]);
     }
   }
 
