@@ -11,7 +11,7 @@ target_include_directories(tamis_reference PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp core/*.cpp cpu/*.cpp filters/*.cpp missing/*.cpp regions/*.cpp volume/*.cpp)
 add_executable(tamis_tests ${sources})
-target_compile_options(tamis_tests PRIVATE -O1)
+target_compile_options(tamis_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
 # Only this test looks behind the public API.
 set_source_files_properties(core/epilogue_test.cpp PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(tamis_tests PRIVATE TAMIS_WITH_CUDA=$<BOOL:${TAMIS_WITH_CUDA}>)
