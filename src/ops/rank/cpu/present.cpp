@@ -40,10 +40,17 @@ struct HalfOps {
   bool are_floats;
   V absent[Side + unrolled_height - 1];  // Minus the number in each row.
   V sorted[unrolled_height][kept];
-  int received[unrolled_height];  // These are all known at compile time.
+  int received[unrolled_height] = {};  // These are all known at compile time.
 
-  // NOLINTNEXTLINE(modernize-use-equals-default): GCC would not compile an implicit one for the target, as NEON needs.
-  HWY_INLINE HalfOps() {}
+  HWY_INLINE HalfOps(const std::byte* const* rows, std::byte* const* middles, std::int64_t pixel_bytes,
+                     std::int64_t offset, bool floats)
+      : in(rows), out(middles), pixel(pixel_bytes), at(offset), are_floats(floats) {
+    HWY_UNROLL(16)
+    for (V& count : absent) count = set(0);
+#ifdef __SANITIZE_ADDRESS__  // There GCC loses count of what has been received, and warns.
+    for (int i = 0; i < unrolled_height * kept; ++i) sorted[i / kept][i % kept] = set(0);
+#endif
+  }
 
   /// A network loads each cell once.
   [[nodiscard]] HWY_INLINE V load(int x, int y) {
@@ -100,11 +107,7 @@ void select(const std::byte* const* in, std::int64_t pixel, std::byte* const* ou
   std::array<const std::byte*, Side + unrolled_height - 1> rows;
   std::copy_n(in, rows.size(), rows.begin());
   for (std::int64_t at = 0; at < bytes; at += HWY_LANES(uint8_t)) {
-    HalfOps<T, Side> ops;
-    ops.in = rows.data(), ops.out = out, ops.pixel = pixel, ops.at = at, ops.are_floats = are_floats;
-    HWY_UNROLL(16)
-    for (auto& count : ops.absent) count = ops.set(0);
-    for (int& count : ops.received) count = 0;
+    HalfOps<T, Side> ops(rows.data(), out, pixel, at, are_floats);
     ColumnHalfNetwork<Side>::run(ops);
   }
 }
