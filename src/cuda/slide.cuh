@@ -147,8 +147,7 @@ struct SlideLayout {
 
 /// Both passes on one tile.
 template <class First, class Second>
-__global__ __launch_bounds__(max_tile_threads,
-                             2) void slide_twice(const __grid_constant__ Tiling tiling,
+__global__ __launch_bounds__(max_tile_threads, 2) void slide_twice(const __grid_constant__ Tiling tiling,
                                                                    const __grid_constant__ SlideLayout layout,
                                                                    const __grid_constant__ First first,
                                                                    const __grid_constant__ Second second) {
