@@ -88,9 +88,13 @@ class WindowedStep : public Step {
       }
     };
     const auto call = [&](ConstView src, View dst, [[maybe_unused]] std::optional<long double> missing_out) {
-      Options changed = options;
-      if constexpr (SkipsMissing<Options>) changed.missing.out = missing_out;
-      call_with(src, dst, changed, context.execution);
+      if constexpr (SkipsMissing<Options>) {
+        Options changed = options;
+        changed.missing.out = missing_out;
+        call_with(src, dst, changed, context.execution);
+      } else {
+        call_with(src, dst, options, context.execution);
+      }
     };
     Description description;
     call_with(input.image, {}, options, {.description = &description});

@@ -133,7 +133,7 @@ TEST_P(MorphologyOfPresent, MatchesTheReference) {
     }
     const bool reflect = chance(80);
     const auto run = [=](In from, Out to, How how) {
-      scene.call<MorphologyOptions, volume::MorphologyOptions>(from, to, [&](auto src, auto dst, auto given) {
+      scene.call<MorphologyOptions, volume::MorphologyOptions>(from, to, [&](auto src, auto dst, const auto& given) {
         auto options = with_mask(given, scene, src, cells);
         if (heights) options.window = options.window.with_heights(scene.cells_for(src, *heights));
         options.reflect_dilation = reflect;
@@ -177,7 +177,7 @@ TEST_P(RanksOfPresent, MatchesTheReference) {
     const auto index = one_of<std::int64_t>({0, count - 1, between(0, count - 1), between(0, count - 1)});
     const auto percent = one_of<double>({0, 100, 50, static_cast<double>(between(0, 400)) / 4});
     const auto run = [=](In from, Out to, How how) {
-      scene.call<RankOptions, volume::RankOptions>(from, to, [&](auto src, auto dst, auto given) {
+      scene.call<RankOptions, volume::RankOptions>(from, to, [&](auto src, auto dst, const auto& given) {
         const auto options = with_mask(given, scene, src, cells);
         if (kind == "median") return median(src, dst, options, how);
         kind == "rank" ? rank(src, dst, index, options, how) : percentile(src, dst, percent, options, how);
