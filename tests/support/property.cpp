@@ -227,7 +227,7 @@ void PropertyTest::holds_for(const std::function<Case()>& draw) {
 
   std::int64_t checked = 0;
   int failures = 0;
-  const std::int64_t end = only ? *only + 1 : wanted * draws_per_case;
+  const std::int64_t end = only ? *only + 1 : std::max<std::int64_t>(wanted, 20) * draws_per_case;
   for (std::int64_t number = only.value_or(0); number < end && checked < wanted && failures < max_failures; ++number) {
     with_seed(seed + number, [&] {
       const Case drawn = draw();
