@@ -20,10 +20,10 @@ endif()
 add_executable(tamis_network_generator ops/rank/generator/main.cpp)
 target_include_directories(tamis_network_generator PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 set_target_properties(tamis_network_generator PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-add_custom_command(OUTPUT median_networks.inc COMMAND tamis_network_generator median_networks.inc
-                   DEPENDS tamis_network_generator)
+set(networks median_networks.inc cpu_networks.inc)
+add_custom_command(OUTPUT ${networks} COMMAND tamis_network_generator ${networks} DEPENDS tamis_network_generator)
 
-add_library(tamis_objects OBJECT ${sources} median_networks.inc)
+add_library(tamis_objects OBJECT ${sources} ${networks})
 target_include_directories(tamis_objects PRIVATE ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR}
                                                  ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(tamis_objects SYSTEM PRIVATE ${TAMIS_KISSFFT_INCLUDE_DIR})

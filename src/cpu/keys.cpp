@@ -9,9 +9,10 @@
 #include <hwy/highway.h>
 
 #if TAMIS_SIMD
+#include "cpu/key_lanes.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace tamis::detail::cpu::HWY_NAMESPACE {
-namespace hn = hwy::HWY_NAMESPACE;
 
 template <class T>
 using Signed = std::make_signed_t<Key<T>>;
@@ -24,16 +25,11 @@ HWY_INLINE void change_bits(std::byte* row, std::int64_t count, Change change) {
   for (std::int64_t i = 0; i < count; i += hn::Lanes(d)) hn::StoreU(change(hn::LoadU(d, bits + i)), d, bits + i);
 }
 
-/// Moves an integer by half its range, or reverses the order of the negative floats. It is its own inverse.
+/// An integer moves by half its range. It is its own inverse.
 template <class T, class V>
 HWY_INLINE V reordered(V bits) {
-  using Range = std::numeric_limits<Signed<T>>;
-  const hn::DFromV<V> d;
-  if constexpr (FloatSample<T>) {
-    return hn::Xor(bits, hn::And(hn::BroadcastSignBit(bits), hn::Set(d, Range::max())));
-  } else {
-    return hn::Xor(bits, hn::Set(d, Range::min()));
-  }
+  return FloatSample<T> ? mirrored(bits)
+                        : hn::Xor(bits, hn::Set(hn::DFromV<V>(), std::numeric_limits<Signed<T>>::min()));
 }
 
 void reorder(Type type, std::byte* row, std::int64_t count) {
@@ -137,6 +133,32 @@ KeyCode::KeyCode(Type type, const MissingTest& missing, NanKey nan_key) : type_(
   });
   const std::int64_t end = to_sample<std::int64_t>(goes_first ? least : most);
   if (key != end) hole_ = {key - (is_float(type) && missing.value == 0 ? 1 : 0), key, goes_first};
+}
+
+Ladder::Ladder(Type type, const MissingTest& missing, bool greatest_first) {
+  dispatch(type, [&]<class T>() {
+    using Lane = std::make_signed_t<Key<T>>;
+    using Range = std::numeric_limits<Lane>;
+    flip = (limits_of(type).low == 0 ? Range::min() : 0) ^ (greatest_first ? -1 : 0);
+    if constexpr (FloatSample<T>) {
+      const bool nan_first = !missing || !std::isnan(missing.value);
+      infinity = bits_as<Lane>(to_sample<T>(HUGE_VAL));
+      turn = nan_first ? Range::max() - infinity : infinity - Range::max();
+      nan = nan_first == greatest_first ? Range::max() : -1;
+    }
+    if (!missing || std::isnan(missing.value)) return;
+    const auto key_of = [&](double value) -> std::int64_t {
+      const auto ascending = from_key<Lane>(to_key(to_sample<T>(value)));
+      return static_cast<Lane>(static_cast<Key<T>>(greatest_first ? ~ascending : ascending) +
+                               static_cast<Key<T>>(turn));
+    };
+    const bool is_zero = missing.value == 0;
+    missing_key = key_of(is_zero ? 0.0 : missing.value);
+    const std::int64_t other = is_zero ? key_of(-0.0) : missing_key;
+    hole_low = std::min(missing_key, other);
+    hole_high = std::max(missing_key, other);
+    has_hole = hole_low != Range::max();
+  });
 }
 
 void KeyCode::to_keys(std::byte* row, std::int64_t count) const {

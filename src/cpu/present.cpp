@@ -10,9 +10,10 @@
 #include <hwy/highway.h>
 
 #if TAMIS_SIMD
+#include "cpu/quotient_lanes.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace tamis::detail::cpu::HWY_NAMESPACE {
-namespace hn = hwy::HWY_NAMESPACE;
 
 template <class D, class V, class T>
 HWY_INLINE void store_digits(D /*d*/, V first, V second, T* to) {
@@ -45,7 +46,7 @@ void split_digits(const PresentSums& sums, const std::byte* samples, std::byte* 
   });
 }
 
-/// It overruns both rows. The arithmetic is that of `Gain::result`.
+/// It overruns both rows.
 template <class Number, class Lane>
 void divide(const PresentSums& sums, const Lane* in, Number* out, std::int64_t count) {
   const hn::ScalableTag<Number> d;
@@ -59,18 +60,8 @@ void divide(const PresentSums& sums, const Lane* in, Number* out, std::int64_t c
     else
       return hn::PromoteTo(d, lane);
   };
-  const auto set = [&](double value) HWY_ATTR { return hn::Set(d, static_cast<Number>(value)); };
-  const Gain gain = sums.gain;
-  const bool is_one = gain.is_one();
-  const auto before = set(gain.exact ? gain.numerator : 1);
-  const auto after = set(gain.exact ? 1 : gain.numerator);
-  const auto denominator = set(gain.denominator);
-  const auto missing = set(sums.absence.out);
-  const auto finish = [&](std::int64_t i, auto sum, auto weight) HWY_ATTR {
-    const auto result =
-        is_one ? hn::Div(sum, weight) : hn::Mul(hn::Div(hn::Mul(sum, before), hn::Mul(weight, denominator)), after);
-    hn::StoreU(hn::IfThenElse(hn::Eq(weight, hn::Zero(d)), missing, result), d, out + i);
-  };
+  const auto finish = [=, quotient = PresentDivider<Number>(sums)](std::int64_t i, auto sum, auto weight)
+                          HWY_ATTR { hn::StoreU(quotient(sum, weight), d, out + i); };
   if constexpr (std::is_integral_v<Lane>) {
     const int bits = sums.count_bits;
     for (std::int64_t i = 0; i < count && bits != 0; i += hn::Lanes(d)) {
@@ -121,12 +112,16 @@ void PresentSums::read(const RowReader& reader, std::int64_t row, std::byte* out
   split_digits(*this, samples, out, reader.samples());
 }
 
-void PresentSums::write(const std::byte* sums, const RowWriter& writer, std::int64_t y) const {
+Type PresentSums::quotient_type() const {
   // Below 2^23, a float's quotient is a tie only if the exact one is.
   const bool stays_exact = largest_sum * std::abs(gain.numerator * gain.denominator) < 0x1p23;
   const bool floats = lanes != Type::f64 && fits_f32(stencil.dst.type) &&
                       (gain.exact ? stays_exact : std::abs(gain.numerator) < 0x1p100);
-  const Type type = floats ? Type::f32 : Type::f64;
+  return floats ? Type::f32 : Type::f64;
+}
+
+void PresentSums::write(const std::byte* sums, const RowWriter& writer, std::int64_t y) const {
+  const Type type = quotient_type();
   writer.write_from(y, [&](std::byte* out) {
     for (std::int64_t first = 0; first < writer.samples(); first += stretch) {
       const std::int64_t count = std::min(stretch, writer.samples() - first);

@@ -22,6 +22,8 @@ struct PresentSums {
   int count_bits = 0;      ///< If not 0, both digits share an `i32`, and the presence has these many of its low bits.
 
   [[nodiscard]] int digits() const { return count_bits != 0 ? 1 : 2; }
+  /// `f32` or `f64`.
+  [[nodiscard]] Type quotient_type() const;
 
   /// A padded row. It overruns `out`.
   void read(const RowReader& reader, std::int64_t row, std::byte* out) const;

@@ -13,90 +13,43 @@
 #include <hwy/highway.h>
 
 #if TAMIS_SIMD
+#include "cpu/quotient_lanes.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace tamis::detail::cpu::HWY_NAMESPACE {
-namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr hn::ScalableTag<float> df;
 constexpr hn::ScalableTag<int32_t> di;
 constexpr hn::ScalableTag<uint16_t> d16;
-constexpr hn::ScalableTag<uint8_t> d8;
 constexpr std::int64_t lanes = hn::MaxLanes(df);
 using Floats = hn::Vec<decltype(df)>;
 using Ints = hn::Vec<decltype(di)>;
 
-/// Divides as the division instruction does: floats that are whole and below 2^24 over a divisor below 2^20, and whole
-/// doubles over one below 2^40.
-template <class T>
-class Divider {
- public:
-  explicit Divider(double divisor)
-      : divisor_(static_cast<T>(divisor)),
-        high_(std::nextafter(static_cast<T>(1 / divisor), T{0})),  // Both parts have one sign, so Inf stays Inf.
-        low_(static_cast<T>(sizeof(T) == 4 ? 1 / divisor - high_ : std::fma(-high_, divisor, 1) / divisor)) {}
-
-  template <class V>
-  HWY_INLINE V operator()(V sums) const {
-    const hn::DFromV<V> d;
-    if (HWY_NATIVE_FMA == 0) return hn::Div(sums, hn::Set(d, divisor_));
-    return hn::MulAdd(sums, hn::Set(d, high_), hn::Mul(sums, hn::Set(d, low_)));
-  }
-
- private:
-  T divisor_;
-  T high_;
-  T low_;
-};
-
-/// Rounds to nearest even, leaving the result in each lane's low bits.
-HWY_INLINE Ints rounded(Floats values) { return hn::BitCast(di, hn::Add(values, hn::Set(df, 0x1.8p23F))); }
-
 /// Fills `row` with the low bits of `results(i)`, which reads the same row from lane i.
 template <class T, class Results>
 HWY_INLINE void pack(std::byte* row, std::int64_t count, Results results) {
-  const auto halves = [&](std::int64_t i) HWY_ATTR {
-    return hn::ConcatEven(d16, hn::BitCast(d16, results(i + lanes)), hn::BitCast(d16, results(i)));
-  };
-  for (std::int64_t i = 0; i < count; i += 4 * lanes) {
-    const auto first = halves(i);
-    const auto second = halves(i + 2 * lanes);
-    if constexpr (sizeof(T) == 1) {
-      hn::StoreU(hn::ConcatEven(d8, hn::BitCast(d8, second), hn::BitCast(d8, first)), d8,
-                 reinterpret_cast<uint8_t*>(row) + i);
-    } else {
-      hn::StoreU(first, d16, reinterpret_cast<uint16_t*>(row) + i);
-      hn::StoreU(second, d16, reinterpret_cast<uint16_t*>(row) + i + 2 * lanes);
-    }
-  }
+  const hn::ScalableTag<Key<T>> d;
+#pragma GCC unroll 2
+  for (std::int64_t i = 0; i < count; i += hn::Lanes(d))
+    hn::StoreU(packed<Key<T>>(results, i), d, reinterpret_cast<Key<T>*>(row) + i);
 }
 
-/// For whole sums this is exact below 2^23: a quotient that is not a tie is then too far from one to round to it.
 template <class Sum, class T>
 void divide_in_floats(const Division& division, std::byte* row, std::int64_t count) {
-  const auto quotients =
-      [row, divide = Divider<float>(static_cast<double>(division.divisor) * division.scale)](std::int64_t i) HWY_ATTR {
-        if constexpr (std::is_same_v<Sum, float>) {
-          return divide(hn::LoadU(df, reinterpret_cast<float*>(row) + i));
-        } else {
-          return divide(hn::ConvertTo(df, hn::LoadU(di, reinterpret_cast<int32_t*>(row) + i)));
-        }
-      };
+  const auto sums = [row](std::int64_t i) HWY_ATTR {
+    if constexpr (std::is_same_v<Sum, float>) {
+      return hn::LoadU(df, reinterpret_cast<float*>(row) + i);
+    } else {
+      return hn::ConvertTo(df, hn::LoadU(di, reinterpret_cast<int32_t*>(row) + i));
+    }
+  };
+  const auto store = [=](auto finish)
+                         HWY_ATTR { pack<T>(row, count, [=](std::int64_t i) HWY_ATTR { return finish(sums(i)); }); };
+  const Divider<float> divide(static_cast<double>(division.divisor) * division.scale);
   if constexpr (std::is_same_v<T, float>) {
-#pragma GCC unroll 4
-    for (std::int64_t i = 0; i < count; i += lanes) hn::StoreU(quotients(i), df, reinterpret_cast<float*>(row) + i);
-  } else if (!division.in_range || division.rounding == Rounding::toward_zero) {
-    pack<T>(row, count, [quotients, truncate = division.rounding == Rounding::toward_zero](std::int64_t i) HWY_ATTR {
-      constexpr Limits limits = limits_of(type_of<T>);
-      Floats values = quotients(i);
-      if constexpr (std::is_same_v<Sum, float>) values = hn::IfThenZeroElse(hn::IsNaN(values), values);
-      values = hn::Clamp(values, hn::Set(df, limits.low), hn::Set(df, limits.high));
-      return rounded(truncate ? hn::Trunc(values) : values);
-    });
-  } else if (std::is_same_v<Sum, float> && division.divisor == 1) {
-    pack<T>(row, count,
-            [row](std::int64_t i) HWY_ATTR { return rounded(hn::LoadU(df, reinterpret_cast<float*>(row) + i)); });
+    store(divide);
   } else {
-    pack<T>(row, count, [quotients](std::int64_t i) HWY_ATTR { return rounded(quotients(i)); });
+    with_rounding<T>(division, divide, store);
   }
 }
 
@@ -147,19 +100,11 @@ void divide_in_integers(const Division& division, std::byte* row, std::int64_t c
   });
 }
 
-/// A mean of i8 is that of the samples plus 128, less 128.
 void divide_in_16_bits(const Division& division, std::byte* row, std::int64_t count) {
-  const ShortDivider divider(division);
-  const uint8_t offset = division.output == Type::i8 ? 128 : 0;
-  const auto bias = hn::Set(d16, static_cast<uint16_t>(divider.bias + offset * division.divisor));
-  const auto quotients = [&](std::int64_t i) HWY_ATTR {
-    const auto sums = hn::Add(hn::LoadU(d16, reinterpret_cast<uint16_t*>(row) + i), bias);
-    return hn::BitCast(d8, hn::ShiftRightSame(hn::MulHigh(sums, hn::Set(d16, divider.factor)), divider.shift));
-  };
-  for (std::int64_t i = 0; i < count; i += 4 * lanes) {
-    const auto bytes = hn::ConcatEven(d8, quotients(i + 2 * lanes), quotients(i));
-    hn::StoreU(hn::Xor(bytes, hn::Set(d8, offset)), d8, reinterpret_cast<uint8_t*>(row) + i);
-  }
+  const ByteDivider divide(division);
+  const auto quotients = [=](std::int64_t i)
+                             HWY_ATTR { return divide(hn::LoadU(d16, reinterpret_cast<uint16_t*>(row) + i)); };
+  pack<uint8_t>(row, count, [=](std::int64_t i) HWY_ATTR { return divide.finish(packed<uint8_t>(quotients, i)); });
 }
 
 /// To integers of 32 or 64 bits and no larger than the sums, which are whole or need no division.

@@ -125,6 +125,11 @@ const std::byte* RowReader::row(std::int64_t row) const {
   return staged_[0];
 }
 
+const std::byte* RowReader::in_place(std::int64_t row) const {
+  const std::byte* pixels = find(row).pixels;
+  return pixels != nullptr ? pixels + corner_.x * pixel_ : this->row(row);
+}
+
 template <class Number>
 void RowReader::read_numbers(std::int64_t row, Number* out) const {
   dispatch(stencil_.src.type, [&]<class T>() {

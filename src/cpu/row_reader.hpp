@@ -38,6 +38,8 @@ class RowReader {
   void read(std::int64_t row, Type type, std::byte* out) const;
   /// A row that may be overrun, valid until the next call.
   [[nodiscard]] const std::byte* row(std::int64_t row) const;
+  /// A row where it lies in src, for a tile that needs no border to either side.
+  [[nodiscard]] const std::byte* in_place(std::int64_t row) const;
   /// As doubles, or for integers as `Int128`s.
   template <class Number>
   void read_numbers(std::int64_t row, Number* out) const;

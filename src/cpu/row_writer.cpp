@@ -52,9 +52,7 @@ void RowWriter::copy(std::int64_t row, const std::byte* samples) const {
     stream_lines(samples + head, out + head, tail - head);
     std::memcpy(out + tail, samples + tail, bytes - tail);
     // The partial lines at either end do have to be read, and would hold up the stores behind them.
-    const std::byte* later = address(dst_, std::min(row + 2, tile_.height - 1));
-    if (head > 0) __builtin_prefetch(later, 1);
-    if (tail < bytes) __builtin_prefetch(later + bytes - 1, 1);
+    if (head > 0 || tail < bytes) prefetch_ends(std::min(row + 2, tile_.height - 1));
   } else {
     copy_bytes(samples, out, bytes);
   }

@@ -1,6 +1,7 @@
 // A tile's way out. It applies the epilogue, and writes the tile's own samples and no others.
 #pragma once
 
+#include <array>
 #include <optional>
 
 #include "cpu/buffer.hpp"
@@ -27,9 +28,30 @@ class RowWriter {
   /// Calls `make(results)`, which fills a row without overrunning it. That row is dst's own if it can be.
   template <class Make>
   void write_from(std::int64_t row, Make make) const {
-    if (stencil_ == nullptr && channels_ == dst_.channels && !streams_) return make(address(dst_, row));
+    if (takes_whole_rows() && !streams_) return make(address(dst_, row));
     make(staged(0));
     write(row, staged(0));
+  }
+
+  /// The same for several rows, of which `wanted` or all are written. If `make(rows, streams)` is told to stream, the
+  /// rows are aligned.
+  template <int Count, class Make>
+  void write_rows(std::int64_t first, std::int64_t wanted, Make make) const {
+    std::array<std::byte*, Count> rows;
+    if (takes_whole_rows() && wanted >= Count) {
+      for (int r = 0; r < Count; ++r) rows[r] = address(dst_, first + r);
+      return make(rows, streams_ && (reinterpret_cast<std::uintptr_t>(rows[0]) | dst_.row_stride) % cache_line == 0);
+    }
+    if (!several_) several_.emplace(Count, bytes());
+    for (int r = 0; r < Count; ++r) rows[r] = (*several_)[r];
+    make(rows, false);
+    for (int r = 0; r < Count && r < wanted; ++r) write(first + r, rows[r]);
+  }
+
+  /// Asks for the first and the last cache line of a row of dst.
+  void prefetch_ends(std::int64_t row) const {
+    __builtin_prefetch(address(dst_, row), 1);
+    __builtin_prefetch(address(dst_, row) + tile_.width * dst_.pixel_bytes() - 1, 1);
   }
 
   /// Calls `store(i, address)` for each result i of a row that is to be written.
@@ -41,6 +63,8 @@ class RowWriter {
   }
 
  private:
+  [[nodiscard]] bool takes_whole_rows() const { return stencil_ == nullptr && channels_ == dst_.channels; }
+
   template <class Void>
   [[nodiscard]] auto address(const BasicView<Void>& view, std::int64_t row) const -> decltype(view.row(0)) {
     return view.row(tile_.y + row, tile_.item) + tile_.x * view.pixel_bytes();
@@ -63,7 +87,8 @@ class RowWriter {
   Type result_;
   bool streams_;
   const Stencil* stencil_ = nullptr;    // Unless the store is plain.
-  mutable std::optional<Rows> staged_;  // Made when first needed.
+  mutable std::optional<Rows> staged_;  // Made when first needed, as is the next.
+  mutable std::optional<Rows> several_;
 };
 
 }  // namespace tamis::detail::cpu

@@ -36,6 +36,6 @@ inline constexpr double most_folded_bytes = 1 << 20;
 inline constexpr double volume_band_bytes = 6 << 20;
 
 /// An output this large will have left the cache before anyone reads it, so it is written past the cache.
-inline constexpr std::size_t least_bytes_to_stream = 8 << 20;
+inline constexpr std::size_t least_bytes_to_stream = 7 << 20;
 
 }  // namespace tamis::detail::cpu::tuning

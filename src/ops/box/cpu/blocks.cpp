@@ -10,7 +10,14 @@
 namespace tamis::detail::cpu {
 namespace {
 
-/// With the narrowest lanes that hold the sums.
+void read_lanes(const Division& division, const RowReader& reader, std::int64_t row, std::byte* lanes) {
+  if (division.digits > 1) return read_digits(division.digits, reader, row, lanes);
+  read_as(division.sums, reader, row, lanes);
+  if (division.scale != 1) scale_row(division.sums, lanes, reader.samples(), division.scale);
+}
+
+}  // namespace
+
 Division division_for(const BoxSum& job) {
   const Type input = job.stencil.src.type;
   Division division{Type::f64, job.stencil.result, job.divisor, job.stencil.rounding};
@@ -27,14 +34,6 @@ Division division_for(const BoxSum& job) {
   return division;
 }
 
-void read_lanes(const Division& division, const RowReader& reader, std::int64_t row, std::byte* lanes) {
-  if (division.digits > 1) return read_digits(division.digits, reader, row, lanes);
-  read_as(division.sums, reader, row, lanes);
-  if (division.scale != 1) scale_row(division.sums, lanes, reader.samples(), division.scale);
-}
-
-}  // namespace
-
 bool box_by_blocks(const BoxSum& job, Call& call) {
   Division division = division_for(job);
   if (!division.choose_digits(job.stencil.src.type)) return false;
@@ -48,7 +47,7 @@ bool box_by_blocks(const BoxSum& job, Call& call) {
   });
 }
 
-bool box_of_present(const OfPresent<BoxSum>& job, Call& call) {
+PresentSums present_sums(const OfPresent<BoxSum>& job) {
   const Stencil& stencil = job.stencil;
   const Division division = division_for(job);
   PresentSums sums{stencil,
@@ -60,6 +59,12 @@ bool box_of_present(const OfPresent<BoxSum>& job, Call& call) {
   const int count_bits = std::bit_width(static_cast<std::uint64_t>(stencil.window.area()));
   if (sums.lanes == Type::i32 && std::ldexp(division.largest_sum + 1, count_bits) < 0x1p31)
     sums.count_bits = count_bits;
+  return sums;
+}
+
+bool box_of_present(const OfPresent<BoxSum>& job, Call& call) {
+  const Stencil& stencil = job.stencil;
+  const PresentSums sums = present_sums(job);
   const WindowReduction window(stencil, {}, Reduction::sum, sums.lanes, sums.digits());
   return for_each_tile_if_room(call, stencil, window.tiling(), [&](const ThreadTile& tile) {
     const RowReader reader(stencil, tile);

@@ -9,10 +9,21 @@ namespace tamis::detail {
 namespace cpu {
 namespace {
 
+/// Beyond this, it is quicker to share sums between windows. Measured on an Intel Xeon (Ice Lake).
+constexpr int most_strip_width = 5;
+
+Fit fit_strips(const BoxSum& job, const Call& /*call*/) {
+  return fit_if(has_strips(job), job.stencil.window.width <= most_strip_width);
+}
+
 Fit fit_blocks(const BoxSum& /*job*/, const Call& /*call*/) { return fit_if(has_simd()); }
 
 Fit fit_present(const OfPresent<BoxSum>& job, const Call& /*call*/) {
   return fit_if(has_simd() && can_sum_present(job.stencil));
+}
+
+Fit fit_present_strips(const OfPresent<BoxSum>& job, const Call& /*call*/) {
+  return fit_if(can_sum_present(job.stencil) && has_strips(job), job.stencil.window.width <= most_strip_width);
 }
 
 }  // namespace
@@ -23,6 +34,7 @@ Methods<BoxSum> cpu_methods() {
   using namespace cpu;
   static constexpr Method<BoxSum> methods[] = {
       folded<BoxSum>,
+      {"strips", fit_strips, box_in_strips},
       {"blocks", fit_blocks, box_by_blocks},
       {"general", nullptr, box_general},
   };
@@ -31,7 +43,10 @@ Methods<BoxSum> cpu_methods() {
 
 template <>
 Methods<OfPresent<BoxSum>> cpu_methods() {
-  static constexpr Method<OfPresent<BoxSum>> methods[] = {{"present", cpu::fit_present, cpu::box_of_present}};
+  static constexpr Method<OfPresent<BoxSum>> methods[] = {
+      {"strips", cpu::fit_present_strips, cpu::box_of_present_in_strips},
+      {"present", cpu::fit_present, cpu::box_of_present},
+  };
   return methods;
 }
 

@@ -1,41 +1,17 @@
-// The multiply-add loops of correlation.
+// The loops of correlation over buffered rows.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <vector>
-
-#include "tamis/types.hpp"
+#include "cpu/taps.hpp"
 
 namespace tamis::detail::cpu {
 
-/// What a lane, and a weight, is.
-enum class Arithmetic : std::uint8_t {
-  fractions,  ///< u16: a byte in 256ths, and a weight in 65536ths. Each product is rounded down.
-  i16,        ///< Whole sums of bytes that are their own results, such as Sobel's.
-  pairs,      ///< Two i16: a sample and the next pixel's, or their weights. One instruction takes both taps.
-  i32,
-  f32,
-  f64,
-};
+inline constexpr int rows_at_once = 4;
 
-/// A grid of weights in the form that a kernel reads.
-struct Taps {
-  Arithmetic arithmetic = Arithmetic::f32;
-  int across = 0;
-  int down = 0;
-  std::int64_t step = 0;  ///< The lanes from one tap to the next along a row.
-  std::int32_t bias = 0;  ///< What every sum starts from.
-  std::vector<std::byte> weights = {};
-  bool shares_rows = false;  ///< Whether to make `rows_at_once` rows, so that each load serves them all.
-};
-
-inline constexpr int rows_at_once = 2;
-
-/// Makes `count` sums in each row of `out`, of which there are 1 or `rows_at_once`. Overruns every row.
+/// Makes `count` sums in each row of `out`. Overruns every row.
 using Correlate = void (*)(const Taps& taps, const std::byte* const* in, std::byte* const* out, std::int64_t count);
 
-Correlate correlator(const Taps& taps);
+/// For 1 row, or for `rows_at_once` if the taps are at most one fewer down.
+Correlate correlator(const Taps& taps, int rows);
 
 /// From bytes, or for i8 from the samples plus 128.
 void make_fractions(Type type, const std::byte* in, std::byte* out, std::int64_t count);

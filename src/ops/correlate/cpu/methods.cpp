@@ -17,10 +17,20 @@ Fit fit_fft(const Correlation& job, const Call& call) {
   return fit_if(taps.has_value(), taps < job.weight_count());
 }
 
+Fit fit_strips(const Correlation& job, const Call& /*call*/) {
+  const bool preferred = job.stencil.window.width <= correlate_tuning::most_strip_width;
+  return fit_if(worth_a_look(preferred) && has_strips(job), preferred);
+}
+
 Fit fit_taps(const Correlation& /*job*/, const Call& /*call*/) { return fit_if(has_simd()); }
 
 Fit fit_present(const OfPresent<Correlation>& job, const Call& /*call*/) {
   return fit_if(has_simd() && can_sum_present(job.stencil) && job.gain.rescales);
+}
+
+Fit fit_present_strips(const OfPresent<Correlation>& job, const Call& call) {
+  return fit_if(fit_present(job, call) != Fit::unable && has_strips(job),
+                job.stencil.window.width <= correlate_tuning::most_strip_width);
 }
 
 }  // namespace
@@ -31,6 +41,7 @@ Methods<Correlation> cpu_methods() {
   using namespace cpu;
   static constexpr Method<Correlation> methods[] = {
       folded<Correlation>,
+      {"strips", fit_strips, correlate_in_strips},
       {"fft", fit_fft, correlate_by_fft},
       {"taps", fit_taps, correlate_taps, with_volumes},
       {"general", nullptr, correlate_general, with_volumes},
@@ -40,7 +51,10 @@ Methods<Correlation> cpu_methods() {
 
 template <>
 Methods<OfPresent<Correlation>> cpu_methods() {
-  static constexpr Method<OfPresent<Correlation>> methods[] = {{"present", cpu::fit_present, cpu::correlate_present}};
+  static constexpr Method<OfPresent<Correlation>> methods[] = {
+      {"strips", cpu::fit_present_strips, cpu::correlate_present_in_strips},
+      {"present", cpu::fit_present, cpu::correlate_present},
+  };
   return methods;
 }
 

@@ -1,4 +1,4 @@
-// When the CPU correlates by FFT, and in what blocks. Measured on an AMD EPYC (Zen 4).
+// When the CPU correlates in strips or by FFT, and in what blocks. Measured on an AMD EPYC (Zen 4).
 #pragma once
 
 #include <cmath>
@@ -6,6 +6,9 @@
 #include "tamis/types.hpp"
 
 namespace tamis::detail::cpu::correlate_tuning {
+
+/// A strip converts each sample once for each column of the window. Measured on an Intel Xeon (Ice Lake).
+inline constexpr int most_strip_width = 5;
 
 /// With fewer taps than this, a direct method always wins.
 inline constexpr int least_fft_taps = 100;

@@ -2,11 +2,18 @@
 #include "ops/extrema/cpu/methods.hpp"
 
 #include "cpu/fold.hpp"
-#include "cpu/simd.hpp"
+#include "cpu/strips.hpp"
 
 namespace tamis::detail {
 namespace cpu {
 namespace {
+
+/// Beyond this, it is quicker to share extrema between windows. Measured on an Intel Xeon (Ice Lake).
+constexpr int most_strip_width = 5;
+
+Fit fit_strips(const Extremum& job, const Call& /*call*/) {
+  return fit_if(fits_strips(job.stencil) && !job.heights, job.stencil.window.width <= most_strip_width);
+}
 
 Fit fit_sliding(const Extremum& job, const Call& /*call*/) { return fit_if(has_simd() && !job.heights); }
 
@@ -26,6 +33,7 @@ Methods<Extremum> cpu_methods() {
   using namespace cpu;
   static constexpr Method<Extremum> methods[] = {
       folded<Extremum>,
+      {"strips", fit_strips, extremum_in_strips},
       {"sliding", fit_sliding, extremum_by_sliding, with_volumes},
       {"grey", fit_grey, extremum_by_grey_cells, with_volumes},
       {"general", nullptr, extremum_general, with_volumes},

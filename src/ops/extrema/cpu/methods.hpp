@@ -5,6 +5,7 @@
 
 namespace tamis::detail::cpu {
 
+bool extremum_in_strips(const Extremum& job, Call& call);
 bool extremum_by_sliding(const Extremum& job, Call& call);
 bool extremum_by_grey_cells(const Extremum& job, Call& call);
 bool extremum_general(const Extremum& job, Call& call);

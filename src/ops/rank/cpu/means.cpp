@@ -4,6 +4,7 @@
 
 #include "core/rounding.hpp"
 #include "cpu/epilogue.hpp"
+#include "cpu/processor.hpp"
 
 namespace tamis::detail::cpu {
 namespace {
@@ -42,8 +43,10 @@ void take_means(Type type, std::byte* low, const std::byte* high, std::int64_t c
   dispatch(type == Type::boolean ? Type::u8 : type, [&]<class T>() {
     if constexpr (std::is_arithmetic_v<T> && !std::is_same_v<T, bool>) {
       auto* samples = reinterpret_cast<T*>(low);
-      std::transform(samples, samples + count, reinterpret_cast<const T*>(high), samples,
-                     [rounding](T a, T b) { return mean(a, b, rounding); });
+      at_full_speed([=] {
+        std::transform(samples, samples + count, reinterpret_cast<const T*>(high), samples,
+                       [rounding](T a, T b) { return mean(a, b, rounding); });
+      });
     }
   });
 }

@@ -3,7 +3,7 @@
 
 #include "cpu/fold.hpp"
 #include "cpu/keys.hpp"
-#include "cpu/simd.hpp"
+#include "cpu/strips.hpp"
 #include "ops/rank/cpu/network_kernels.hpp"
 #include "ops/rank/tuning.hpp"
 
@@ -12,6 +12,11 @@ namespace cpu {
 namespace {
 
 using namespace rank_tuning;
+
+Fit fit_strips(const Ranking& job, const Call& /*call*/) {
+  const std::int64_t side = job.stencil.window.width;
+  return fit_if(fits_strips(job.stencil) && job.is_square_median() && (side == 3 || side == 5));
+}
 
 Fit fit_network(const Ranking& job, const Call& /*call*/) {
   const Type type = job.stencil.src.type;
@@ -54,6 +59,7 @@ Methods<Ranking> cpu_methods() {
   using namespace cpu;
   static constexpr Method<Ranking> methods[] = {
       folded<Ranking>,
+      {"strips", fit_strips, median_in_strips},
       {"network", fit_network, rank_by_network, with_volumes},
       {"bit_sliced", fit_bit_sliced, rank_by_bit_slices, with_volumes},
       {"histogram", fit_histogram, rank_by_histograms},

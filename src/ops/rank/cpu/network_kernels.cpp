@@ -12,16 +12,13 @@
 #include <hwy/highway.h>
 
 #if TAMIS_SIMD
+#include "ops/rank/cpu/network_lanes.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace tamis::detail::cpu::HWY_NAMESPACE {
-namespace hn = hwy::HWY_NAMESPACE;
-
-#undef TAMIS_NETWORK_FUNCTION
-#define TAMIS_NETWORK_FUNCTION HWY_INLINE
-#include "median_networks.inc"
 
 template <class T, int Side>
-struct LaneOps {
+struct LaneOps : Comparisons<T> {
   using Tag = hn::ScalableTag<T>;
   using V = hn::Vec<Tag>;
 
@@ -37,16 +34,12 @@ struct LaneOps {
     hn::StoreU(low, Tag(), reinterpret_cast<T*>(out[y] + at));
     if constexpr (Side % 2 == 0) hn::StoreU(high, Tag(), reinterpret_cast<T*>(out[unrolled_height + y] + at));
   }
-  static HWY_INLINE V min(V a, V b) { return hn::Min(a, b); }
-  static HWY_INLINE V max(V a, V b) { return hn::Max(a, b); }
-  static HWY_INLINE V min(V a, V b, V c) { return min(min(a, b), c); }
-  static HWY_INLINE V max(V a, V b, V c) { return max(max(a, b), c); }
 };
 
 template <class T, int Side>
 void run_unrolled(const std::byte* const* in, std::int64_t pixel, std::byte* const* out, std::int64_t bytes) {
   static_assert(ColumnNetwork<Side>::tile_height == unrolled_height);
-  LaneOps<T, Side> ops{{}, {}, pixel, 0};
+  LaneOps<T, Side> ops{{}, {}, {}, pixel, 0};
   std::copy_n(in, ops.in.size(), ops.in.begin());
   std::copy_n(out, ops.out.size(), ops.out.begin());
   for (; ops.at < bytes; ops.at += HWY_LANES(uint8_t)) ColumnNetwork<Side>::run(ops);
@@ -75,8 +68,9 @@ void interpret(const Program& program, const std::byte* const* in, std::byte* sl
         for (int i = 0; i < slot_lanes; i += lanes) {
           const auto first = hn::Load(d, slot(a) + i);
           const auto second = hn::Load(d, slot(b) + i);
-          hn::Store(hn::Min(first, second), d, slot(min) + i);
-          hn::Store(hn::Max(first, second), d, slot(max) + i);
+          const auto least = hn::Min(first, second);
+          hn::Store(least, d, slot(min) + i);
+          hn::Store(Comparisons<T>::max_beside(first, second, least), d, slot(max) + i);
         }
       }
     }

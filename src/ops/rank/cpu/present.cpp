@@ -18,17 +18,14 @@
 #include <hwy/highway.h>
 
 #if TAMIS_SIMD
+#include "cpu/strip_lanes.hpp"
+#include "ops/rank/cpu/network_lanes.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace tamis::detail::cpu::HWY_NAMESPACE {
-namespace halves {
-namespace hn = hwy::HWY_NAMESPACE;
-
-#undef TAMIS_NETWORK_FUNCTION
-#define TAMIS_NETWORK_FUNCTION HWY_INLINE
-#include "median_networks.inc"
 
 template <class T, int Side>
-struct HalfOps {
+struct HalfOps : Comparisons<T> {
   using Tag = hn::ScalableTag<T>;
   using V = hn::Vec<Tag>;
   static constexpr int kept = Side * Side / 2 + 1;
@@ -39,17 +36,11 @@ struct HalfOps {
   std::int64_t at;
   bool are_floats;
   V absent[Side + unrolled_height - 1];  // Minus the number in each row.
-  V sorted[unrolled_height][kept];
-  int received[unrolled_height] = {};  // These are all known at compile time.
 
   HWY_INLINE HalfOps(const std::byte* const* rows, std::byte* const* middles, std::int64_t pixel_bytes,
                      std::int64_t offset, bool floats)
       : in(rows), out(middles), pixel(pixel_bytes), at(offset), are_floats(floats) {
-    HWY_UNROLL(16)
-    for (V& count : absent) count = set(0);
-#ifdef __SANITIZE_ADDRESS__  // There GCC loses count of what has been received, and warns.
-    for (int i = 0; i < unrolled_height * kept; ++i) sorted[i / kept][i % kept] = set(0);
-#endif
+    each_of<Side + unrolled_height - 1>([&](int y) TAMIS_INLINED { absent[y] = set(0); });
   }
 
   /// A network loads each cell once.
@@ -58,14 +49,6 @@ struct HalfOps {
     absent[y] = hn::Add(absent[y], hn::VecFromMask(Tag(), hn::Eq(key, set(std::numeric_limits<T>::max()))));
     return key;
   }
-  HWY_INLINE void store(int index, int y, V value, V /*same*/) {
-    sorted[y][index] = value;
-    if (++received[y] == kept) store_middles(y);
-  }
-  static HWY_INLINE V min(V a, V b) { return hn::Min(a, b); }
-  static HWY_INLINE V max(V a, V b) { return hn::Max(a, b); }
-  static HWY_INLINE V min(V a, V b, V c) { return min(min(a, b), c); }
-  static HWY_INLINE V max(V a, V b, V c) { return max(max(a, b), c); }
 
   static HWY_INLINE V set(T value) { return hn::Set(Tag(), value); }
 
@@ -83,18 +66,19 @@ struct HalfOps {
   }
 
   /// Of the lower middle and the next, one has an even place and one an odd, so each is picked from half the values.
-  HWY_INLINE void store_middles(int y) const {
+  template <class... Values>
+  HWY_INLINE void store_half(int y, Values... values) const {
+    const V sorted[kept] = {values...};
     V count = set(Side * Side);
-    HWY_UNROLL(8)
-    for (int j = 0; j < Side; ++j) count = hn::Add(count, absent[y + j]);
-    const V last = hn::Sub(max(count, set(1)), set(1));
-    const V even = pick<0>(sorted[y], hn::Add(last, set(2)));
-    const V odd = pick<1>(sorted[y], last);
-    V low = min(even, odd);
-    const V high = hn::IfThenElse(hn::TestBit(last, set(1)), max(even, odd), low);
+    each_of<Side>([&](int j) TAMIS_INLINED { count = hn::Add(count, absent[y + j]); });
+    const V last = hn::Sub(hn::Max(count, set(1)), set(1));
+    const V even = pick<0>(sorted, hn::Add(last, set(2)));
+    const V odd = pick<1>(sorted, last);
+    V low = hn::Min(even, odd);
+    const V high = hn::IfThenElse(hn::TestBit(last, set(1)), hn::Max(even, odd), low);
     if (std::is_signed_v<T> && are_floats) {
       const V nan = set(std::numeric_limits<T>::min());
-      low = hn::IfThenElse(hn::Eq(sorted[y][0], nan), nan, low);
+      low = hn::IfThenElse(hn::Eq(sorted[0], nan), nan, low);
     }
     hn::StoreU(low, Tag(), reinterpret_cast<T*>(out[y] + at));
     hn::StoreU(high, Tag(), reinterpret_cast<T*>(out[unrolled_height + y] + at));
@@ -102,8 +86,8 @@ struct HalfOps {
 };
 
 template <class T, int Side>
-void select(const std::byte* const* in, std::int64_t pixel, std::byte* const* out, std::int64_t bytes,
-            bool are_floats) {
+void select_middles(const std::byte* const* in, std::int64_t pixel, std::byte* const* out, std::int64_t bytes,
+                    bool are_floats) {
   std::array<const std::byte*, Side + unrolled_height - 1> rows;
   std::copy_n(in, rows.size(), rows.begin());
   for (std::int64_t at = 0; at < bytes; at += HWY_LANES(uint8_t)) {
@@ -112,15 +96,13 @@ void select(const std::byte* const* in, std::int64_t pixel, std::byte* const* ou
   }
 }
 
-}  // namespace halves
-
 SelectMiddles selector_of_middles(Type lanes, std::int64_t side) {
   return dispatch_keys(lanes, [&]<class T>() -> SelectMiddles {
-    if (side == 3) return halves::select<T, 3>;
-    if (side == 5) return halves::select<T, 5>;
+    if (side == 3) return select_middles<T, 3>;
+    if (side == 5) return select_middles<T, 5>;
 #if HWY_TARGET != HWY_SSE4 && !defined(__SANITIZE_ADDRESS__)  // There these would not repay their time to compile.
-    if (side == 7) return halves::select<T, 7>;
-    if (side == 9) return halves::select<T, 9>;
+    if (side == 7) return select_middles<T, 7>;
+    if (side == 9) return select_middles<T, 9>;
 #endif
     return nullptr;
   });

@@ -1,20 +1,35 @@
-// Writes the networks of network.hpp as straight-line C++, to the file that its argument names.
+// Writes the networks of network.hpp as straight-line C++, to the two files that its arguments name.
 //
-// The file specialises `MedianNetwork<side>`, `CubeNetwork<side>`, `ColumnNetwork<side>`, `HalfNetwork<side>`,
-// `ColumnHalfNetwork<side>` and `SortingNetwork<count>`. Each has a static `run(ops)`, preceded by the macro
-// TAMIS_NETWORK_FUNCTION, that calls `ops.load(x, y)`, `ops.min` and `ops.max` of two or three values, and
-// `ops.store(x, y, low, high)`.
+// The GPU's file specialises `MedianNetwork<side>`, `CubeNetwork<side>`, `ColumnNetwork<side>`, `HalfNetwork<side>` and
+// `SortingNetwork<count>`; the CPU's, `ColumnNetwork<side>` and `ColumnHalfNetwork<side>`. Each has a static
+// `run(ops)`, preceded by the macro TAMIS_NETWORK_FUNCTION, that calls `ops.load(x, y)`, `ops.min` and `ops.max` of two
+// or three values, and `ops.store(x, y, low, high)`. The CPU's call `ops.max_beside(a, b, least)` where they have just
+// found the minimum of the same two, and hand over each lower half whole, by `ops.store_half(y, values...)`.
+#include <algorithm>
 #include <fstream>
+#include <map>
 #include <utility>
 
 #include "ops/rank/network.hpp"
 
 namespace {
 
-using tamis::detail::Network;
+using namespace tamis::detail;
 using Op = Network::Op;
 
-void write_body(std::ostream& out, const Network& network) {
+/// For each window whose last value is `node`.
+void write_finished_halves(std::ostream& out, const Network& network, int node) {
+  std::map<int, std::vector<int>> windows;
+  for (const auto& output : network.outputs) windows[output.y].push_back(output.low);
+  for (const auto& [y, values] : windows) {
+    if (std::ranges::max(values) != node) continue;
+    out << "    ops.store_half(" << y;
+    for (const int value : values) out << ", v" << value;
+    out << ");\n";
+  }
+}
+
+void write_body(std::ostream& out, const Network& network, bool for_cpu) {
   const auto& nodes = network.nodes;
   std::vector<int> uses(nodes.size());
   for (const auto& [op, a, b] : nodes) {
@@ -36,15 +51,28 @@ void write_body(std::ostream& out, const Network& network) {
     }
   }
 
+  const bool is_half = std::ranges::any_of(network.outputs, [](const auto& output) { return output.x > 0; });
   out << "  template <class Ops>\n  static TAMIS_NETWORK_FUNCTION void run(Ops& ops) {\n";
   for (int i = 0; i < std::ssize(nodes); ++i) {
     if (operands[i].empty()) continue;
     const Op op = nodes[i].op;
-    out << "    const auto v" << i << " = ops." << (op == Op::load ? "load" : op == Op::min ? "min" : "max");
+    std::vector<int> arguments = operands[i];
+    const bool is_beside =
+        for_cpu && op == Op::max && nodes[i - 1].op == Op::min && operands[i - 1] == arguments && arguments.size() == 2;
+    if (is_beside) arguments.push_back(i - 1);
+    out << "    const auto v" << i << " = ops."
+        << (op == Op::load  ? "load"
+            : op == Op::min ? "min"
+                            : "max")
+        << (is_beside ? "_beside" : "");
     const char* separator = "(";
-    for (const int operand : operands[i])
-      out << std::exchange(separator, ", ") << (op == Op::load ? "" : "v") << operand;
+    for (const int argument : arguments)
+      out << std::exchange(separator, ", ") << (op == Op::load ? "" : "v") << argument;
     out << ");\n";
+    if (for_cpu && is_half) {
+      write_finished_halves(out, network, i);
+      continue;
+    }
     for (const auto& [x, y, low, high] : network.outputs) {
       if (std::max(low, high) == i)
         out << "    ops.store(" << x << ", " << y << ", v" << low << ", v" << high << ");\n";
@@ -53,34 +81,52 @@ void write_body(std::ostream& out, const Network& network) {
   out << "  }\n};\n\n";
 }
 
+class NetworkFile {
+ public:
+  NetworkFile(const char* path, std::initializer_list<const char*> names, bool for_cpu)
+      : out_(path), for_cpu_(for_cpu) {
+    for (const char* name : names) out_ << "template <int>\nstruct " << name << ";\n\n";
+  }
+
+  void add(const char* name, NetworkShape shape, Network (*build)(NetworkShape) = NetworkBuilder::medians) {
+    out_ << "template <>\nstruct " << name << '<' << shape.side
+         << "> {\n  static constexpr int tile_width = " << shape.tile_width
+         << ";\n  static constexpr int tile_height = " << shape.tile_height << ";\n";
+    write_body(out_, build(shape), for_cpu_);
+  }
+
+  void add_sorter(int size) {
+    out_ << "template <>\nstruct SortingNetwork<" << size << "> {\n";
+    write_body(out_, NetworkBuilder::sorter(size), for_cpu_);
+  }
+
+  bool close() {
+    out_.close();
+    return out_.good();
+  }
+
+ private:
+  std::ofstream out_;
+  bool for_cpu_;
+};
+
 }  // namespace
 
 int main(int count, char** arguments) {
-  using namespace tamis::detail;
-  if (count != 2) return 2;
-  std::ofstream out(arguments[1]);
-  for (const char* name :
-       {"MedianNetwork", "CubeNetwork", "ColumnNetwork", "HalfNetwork", "ColumnHalfNetwork", "SortingNetwork"})
-    out << "template <int>\nstruct " << name << ";\n\n";
-  const auto write_medians = [&](const char* name, NetworkShape shape,
-                                 Network (*build)(NetworkShape) = NetworkBuilder::medians) {
-    out << "template <>\nstruct " << name << '<' << shape.side
-        << "> {\n  static constexpr int tile_width = " << shape.tile_width
-        << ";\n  static constexpr int tile_height = " << shape.tile_height << ";\n";
-    write_body(out, build(shape));
-  };
-  for (const NetworkShape shape : median_network_shapes) write_medians("MedianNetwork", shape);
-  for (const NetworkShape shape : cube_network_shapes) write_medians("CubeNetwork", shape);
+  if (count != 3) return 2;
+  NetworkFile gpu(arguments[1], {"MedianNetwork", "CubeNetwork", "ColumnNetwork", "HalfNetwork", "SortingNetwork"},
+                  false);
+  NetworkFile cpu(arguments[2], {"ColumnNetwork", "ColumnHalfNetwork"}, true);
+  for (const NetworkShape shape : median_network_shapes) gpu.add("MedianNetwork", shape);
+  for (const NetworkShape shape : cube_network_shapes) gpu.add("CubeNetwork", shape);
   // A CPU's lanes are neighbours in a row, so its outputs share work only down a column.
-  for (const int side : {3, 4, 5, 6, 7, 8, 9}) write_medians("ColumnNetwork", {side, 1, 4});
+  for (const int side : {3, 4, 5, 6, 7, 8, 9}) {
+    for (NetworkFile* file : {&gpu, &cpu}) file->add("ColumnNetwork", {side, 1, 4});
+  }
   for (const int side : half_network_sides) {
-    write_medians("HalfNetwork", {side, 4, 2}, NetworkBuilder::lower_halves);
-    write_medians("ColumnHalfNetwork", {side, 1, 4}, NetworkBuilder::lower_halves);
+    gpu.add("HalfNetwork", {side, 4, 2}, NetworkBuilder::lower_halves);
+    cpu.add("ColumnHalfNetwork", {side, 1, 4}, NetworkBuilder::lower_halves);
   }
-  for (const int size : sorting_network_sizes) {
-    out << "template <>\nstruct SortingNetwork<" << size << "> {\n";
-    write_body(out, NetworkBuilder::sorter(size));
-  }
-  out.close();
-  return out ? 0 : 1;
+  for (const int size : sorting_network_sizes) gpu.add_sorter(size);
+  return gpu.close() && cpu.close() ? 0 : 1;
 }

@@ -1,0 +1,141 @@
+// From vectors of sums to vectors of samples. Compiled for each target.
+#if defined(TAMIS_CPU_QUOTIENT_LANES) == defined(HWY_TARGET_TOGGLE)
+#ifdef TAMIS_CPU_QUOTIENT_LANES
+#undef TAMIS_CPU_QUOTIENT_LANES
+#else
+#define TAMIS_CPU_QUOTIENT_LANES
+#endif
+
+#include <cmath>
+
+#include "cpu/present.hpp"
+#include "cpu/quotient.hpp"
+#include "cpu/strip_lanes.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace tamis::detail::cpu::HWY_NAMESPACE {
+
+/// Divides as the division instruction does: floats that are whole and below 2^24 over a divisor below 2^20, and whole
+/// doubles over one below 2^40.
+template <class T>
+class Divider {
+ public:
+  explicit Divider(double divisor)
+      : divisor_(static_cast<T>(divisor)),
+        // Both parts have one sign, so Inf stays Inf.
+        high_(bits_as<T>(bits_as<Key<T>>(static_cast<T>(1 / divisor)) - 1)),
+        low_(static_cast<T>(sizeof(T) == 4 ? 1 / divisor - high_ : std::fma(-high_, divisor, 1) / divisor)) {}
+
+  template <class V>
+  HWY_INLINE V operator()(V sums) const {
+    const hn::DFromV<V> d;
+    if (HWY_NATIVE_FMA == 0) return hn::Div(sums, hn::Set(d, divisor_));
+    return hn::MulAdd(sums, hn::Set(d, high_), hn::Mul(sums, hn::Set(d, low_)));
+  }
+
+ private:
+  T divisor_;
+  T high_;
+  T low_;
+};
+
+/// Rounds to nearest even, leaving the result in each lane's low bits.
+template <class V>
+HWY_INLINE auto rounded(V values) {
+  const hn::DFromV<V> d;
+  const auto shifter = hn::Set(d, 1.5 / std::numeric_limits<hn::TFromV<V>>::epsilon());
+  return hn::BitCast(hn::RebindToSigned<decltype(d)>(), hn::Add(values, shifter));
+}
+
+/// The same for values that may need to be cut to the range of `T`, or be NaN.
+template <class T, class V>
+HWY_INLINE auto saturated(V values, Rounding rounding) {
+  const hn::DFromV<V> d;
+  constexpr Limits limits = limits_of(type_of<T>);
+  values = hn::IfThenElseZero(hn::Eq(values, values), values);
+  values = hn::Clamp(values, hn::Set(d, limits.low), hn::Set(d, limits.high));
+  return rounded(rounding == Rounding::toward_zero ? hn::Trunc(values) : values);
+}
+
+/// Calls `use(finish)`, where `finish` takes float sums to their `rounded` quotients, with no more steps than the
+/// division needs. For whole sums that is exact below 2^23: a quotient that is not a tie is then too far from one to
+/// round to it.
+template <class T, class Lane, class Use>
+HWY_INLINE void with_rounding(const Division& division, Divider<Lane> divide, Use use) {
+  if (const Rounding rounding = division.rounding; !division.in_range || rounding == Rounding::toward_zero)
+    return use([=](auto sums) TAMIS_INLINED { return saturated<T>(divide(sums), rounding); });
+  if (division.divisor == 1) return use([](auto sums) TAMIS_INLINED { return rounded(sums); });
+  use([=](auto sums) TAMIS_INLINED { return rounded(divide(sums)); });
+}
+
+/// A whole vector of `Word`s: the low bits of `results(i)`, and of the vectors that follow it.
+template <class Word, class Results>
+HWY_INLINE auto packed(Results results, std::int64_t i) {
+  const hn::ScalableTag<Word> d;
+  if constexpr (sizeof(Word) == sizeof(hn::TFromV<decltype(results(i))>)) {
+    return hn::BitCast(d, results(i));
+  } else {
+    const auto lower = packed<hwy::MakeWide<Word>>(results, i);
+    const auto upper = packed<hwy::MakeWide<Word>>(results, i + hn::Lanes(d) / 2);
+    return hn::ConcatEven(d, hn::BitCast(d, upper), hn::BitCast(d, lower));
+  }
+}
+
+/// For a division that `fits_16_bits`. A mean of i8 is that of the samples plus 128, less 128.
+class ByteDivider {
+ public:
+  explicit ByteDivider(const Division& division) : divider_(division), offset_(division.output == Type::i8 ? 128 : 0) {
+    divider_.bias += offset_ * division.divisor;
+  }
+
+  /// Leaves the quotients in the low bytes, which then need `finish`.
+  template <class V>
+  HWY_INLINE V operator()(V sums) const {
+    const hn::DFromV<V> d;
+    const V biased = hn::Add(sums, hn::Set(d, divider_.bias));
+    return hn::ShiftRightSame(hn::MulHigh(biased, hn::Set(d, divider_.factor)), divider_.shift);
+  }
+
+  template <class V>
+  [[nodiscard]] HWY_INLINE auto finish(V quotients) const {
+    const hn::ScalableTag<uint8_t> d;
+    return hn::Xor(hn::BitCast(d, quotients), hn::Set(d, offset_));
+  }
+
+ private:
+  ShortDivider divider_;
+  uint8_t offset_;
+};
+
+/// The arithmetic of `Gain::result`, and the value of a window with no weight present.
+template <class Number>
+class PresentDivider {
+ public:
+  explicit PresentDivider(const PresentSums& sums)
+      : is_one_(sums.gain.is_one()),
+        before_(static_cast<Number>(sums.gain.exact ? sums.gain.numerator : 1)),
+        after_(static_cast<Number>(sums.gain.exact ? 1 : sums.gain.numerator)),
+        denominator_(static_cast<Number>(sums.gain.denominator)),
+        missing_(static_cast<Number>(sums.absence.out)) {}
+
+  template <class V>
+  HWY_INLINE V operator()(V sums, V weights) const {
+    const hn::DFromV<V> d;
+    const auto times = [d](V values, Number factor) TAMIS_INLINED { return hn::Mul(values, hn::Set(d, factor)); };
+    const V results =
+        is_one_ ? hn::Div(sums, weights) : times(hn::Div(times(sums, before_), times(weights, denominator_)), after_);
+    return hn::IfThenElse(hn::Eq(weights, hn::Zero(d)), hn::Set(d, missing_), results);
+  }
+
+ private:
+  bool is_one_;
+  Number before_;
+  Number after_;
+  Number denominator_;
+  Number missing_;
+};
+
+}  // namespace tamis::detail::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

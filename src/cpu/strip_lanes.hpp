@@ -1,0 +1,81 @@
+// The loops of a kernel that makes several rows at once, so that each load serves them all. Compiled for each target.
+#if defined(TAMIS_CPU_STRIP_LANES) == defined(HWY_TARGET_TOGGLE)
+#ifdef TAMIS_CPU_STRIP_LANES
+#undef TAMIS_CPU_STRIP_LANES
+#else
+#define TAMIS_CPU_STRIP_LANES
+#endif
+
+#include <hwy/highway.h>
+
+#include <utility>
+
+#include "cpu/strips.hpp"
+
+/// For the lambdas of a kernel that keeps its vectors in registers.
+#define TAMIS_INLINED HWY_ATTR __attribute__((always_inline))
+
+HWY_BEFORE_NAMESPACE();
+namespace tamis::detail::cpu::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+inline constexpr std::int64_t vector_bytes = HWY_LANES(uint8_t);
+/// Whether there are 32 vector registers, not 16.
+inline constexpr bool many_registers = !HWY_ARCH_X86 || HWY_TARGET <= HWY_AVX3;
+/// How many vectors of each of a strip's rows stay in registers.
+inline constexpr int strip_vectors = many_registers ? 4 : 2;
+
+/// Calls `visit(n)` for each n below `Count`, unrolled so early that an array of vectors can live in registers.
+template <int Count, class Visit>
+HWY_INLINE void each_of(Visit visit) {
+  [&]<int... N>(std::integer_sequence<int, N...>)
+      TAMIS_INLINED { (visit(N), ...); }(std::make_integer_sequence<int, Count>());
+}
+
+/// Stops the compiler from loading a vector again for each use, since loads limit these loops.
+template <class V>
+HWY_INLINE void keep_in_register([[maybe_unused]] V& vector) {
+#if HWY_ARCH_X86
+  asm("" : "+v"(vector.raw));
+#endif
+}
+
+/// Calls `visit.operator()<First, Last>(j)` for each row j that `Height` rows of windows cover, where those from
+/// `First` to `Last` hold it. A window has `down` rows, at least `Height` - 1.
+template <int Height, class Visit>
+HWY_INLINE void for_each_covered_row(std::int64_t down, Visit visit) {
+  [&]<int... K>(std::integer_sequence<int, K...>) TAMIS_INLINED {
+    (visit.template operator()<0, K>(K), ...);
+    for (std::int64_t j = Height - 1; j < down; ++j) visit.template operator()<0, Height - 1>(j);
+    (visit.template operator()<K + 1, Height - 1>(down + K), ...);
+  }(std::make_integer_sequence<int, Height - 1>());
+}
+
+/// Calls `visit(i)` for blocks of results from i on. The last may overlap the one before it. Only large samples come so
+/// fast that it pays to ask for them early.
+template <std::int64_t Block, std::int64_t SampleBytes, class Visit>
+HWY_INLINE void for_each_block(const Strip& strip, Visit visit) {
+  for (std::int64_t start = 0, count = strip.count; start < count; start += Block) {
+    const std::int64_t i = std::min(start, count - Block);
+    for (int j = 0; SampleBytes >= 4 && j < strip.covered; ++j) {
+      const std::byte* next = strip.in[j] + std::min(i + 2 * Block, count - Block) * SampleBytes;
+      each_of<ceil_div(Block * SampleBytes, std::int64_t{64})>(
+          [&](int n) TAMIS_INLINED { __builtin_prefetch(next + 64 * n); });
+    }
+    visit(i);
+  }
+}
+
+/// Stores a whole vector of results.
+template <class V>
+HWY_INLINE void put(V results, std::byte* to, bool streams) {
+  const hn::ScalableTag<uint32_t> d;
+  if (streams) return hn::Stream(hn::BitCast(d, results), d, reinterpret_cast<uint32_t*>(to));
+  const hn::ScalableTag<uint8_t> bytes;
+  hn::StoreU(hn::BitCast(bytes, results), bytes, reinterpret_cast<uint8_t*>(to));
+}
+
+}  // namespace tamis::detail::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

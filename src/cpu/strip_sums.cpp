@@ -1,0 +1,322 @@
+// A block of sums stays in registers from the loads of src's samples to the stores of dst's. Each way of holding them
+// has `load`, which fills the vectors of one row from src, and `store`, which takes a block's `parts` of those.
+#include "cpu/strip_sums.hpp"
+
+#include "cpu/epilogue.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/strip_sums.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#if TAMIS_SIMD
+#include "cpu/quotient_lanes.hpp"
+#include "cpu/tap_lanes.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace tamis::detail::cpu::HWY_NAMESPACE {
+
+/// A vector of samples as wider lanes.
+template <class D, class Sample>
+HWY_INLINE hn::Vec<D> load_as(D d, const Sample* samples) {
+  using Lane = hn::TFromD<D>;
+  const hn::RebindToSigned<D> integers;
+  if constexpr (std::is_same_v<Sample, Lane>) {
+    return hn::LoadU(d, samples);
+  } else if constexpr (std::is_same_v<Sample, BFloat16>) {
+    return hn::BitCast(d, hn::ShiftLeft<16>(load_as(integers, &samples->bits)));
+  } else if constexpr (std::is_same_v<Sample, Half>) {
+    return hn::PromoteTo(d,
+                         hn::LoadU(hn::Rebind<hwy::float16_t, D>(), reinterpret_cast<const hwy::float16_t*>(samples)));
+  } else if constexpr (std::is_same_v<Lane, float>) {
+    return hn::ConvertTo(d, load_as(integers, samples));
+  } else {
+    return hn::PromoteTo(d, hn::LoadU(hn::Rebind<Sample, D>(), samples));
+  }
+}
+
+/// Means of bytes. The even and the odd ones each have vectors of their own, so that nothing crosses lanes.
+template <Arithmetic A, class In>
+class ByteMeans {
+ public:
+  using Sample = In;
+  using Taps = LaneTaps<A, uint16_t>;
+  using V = typename Taps::V;
+  static constexpr int parts = 1;
+  static constexpr std::int64_t samples = strip_vectors / 2 * vector_bytes;
+
+  explicit ByteMeans(const WeightedSums& sums) : divide_(sums.division) {}
+
+  HWY_INLINE void load(const Sample* from, V* lanes) const {
+    const typename Taps::Tag d;
+    const hn::Rebind<hwy::MakeWide<Sample>, decltype(d)> wide;
+    each_of<strip_vectors / 2>([&](int n) TAMIS_INLINED {
+      V pairs = hn::BitCast(d, hn::LoadU(hn::ScalableTag<Sample>(), from + n * vector_bytes));
+      keep_in_register(pairs);
+      const auto high_bytes = [&](V words)
+                                  TAMIS_INLINED { return hn::BitCast(d, hn::ShiftRight<8>(hn::BitCast(wide, words))); };
+      if constexpr (A == Arithmetic::fractions) {
+        if (std::is_signed_v<Sample>) pairs = hn::Xor(pairs, hn::Set(d, 0x8080));
+        lanes[2 * n] = hn::ShiftLeft<8>(pairs);
+        lanes[2 * n + 1] = hn::And(pairs, hn::Set(d, 0xff00));
+      } else {
+        lanes[2 * n] =
+            std::is_signed_v<Sample> ? high_bytes(hn::ShiftLeft<8>(pairs)) : hn::And(pairs, hn::Set(d, 0xff));
+        lanes[2 * n + 1] = high_bytes(pairs);
+      }
+    });
+  }
+
+  HWY_INLINE void store(const V* sums, std::byte* row, std::int64_t i, bool streams) const {
+    each_of<strip_vectors / 2>([&](int n) TAMIS_INLINED {
+      const V even = sums[2 * n];
+      const V odd = sums[2 * n + 1];
+      std::byte* to = row + i + n * vector_bytes;
+      if constexpr (A == Arithmetic::fractions) {
+        put(hn::OrAnd(hn::ShiftRight<8>(even), odd, hn::Set(typename Taps::Tag(), 0xff00)), to, streams);
+      } else {
+        put(divide_.finish(hn::Or(divide_(even), hn::ShiftLeft<8>(divide_(odd)))), to, streams);
+      }
+    });
+  }
+
+ private:
+  ByteDivider divide_;
+};
+
+/// Sums of bytes that are their own results.
+template <class In>
+struct ShortSums {
+  using Sample = In;
+  using Taps = LaneTaps<Arithmetic::i16, int16_t>;
+  using V = typename Taps::V;
+  static constexpr int parts = 1;
+  static constexpr std::int64_t lanes = HWY_LANES(int16_t);
+  static constexpr std::int64_t samples = strip_vectors * lanes;
+
+  explicit ShortSums(const WeightedSums& /*sums*/) {}
+
+  HWY_INLINE void load(const Sample* from, V* to) const {
+    each_of<strip_vectors>([&](int n) TAMIS_INLINED { to[n] = load_as(typename Taps::Tag(), from + n * lanes); });
+  }
+
+  HWY_INLINE void store(const V* sums, std::byte* row, std::int64_t i, bool streams) const {
+    each_of<strip_vectors>([&](int n) TAMIS_INLINED { put(sums[n], row + 2 * i + n * vector_bytes, streams); });
+  }
+};
+
+/// Floats or doubles, whose results are of that type or, for integers, the samples' own. A sample takes `Digits`
+/// vectors in turn.
+template <class In, class Lane, int Digits>
+struct FloatLanes {
+  using Sample = In;
+  using Taps = LaneTaps<float_arithmetic(type_of<Lane>), Lane>;
+  using V = typename Taps::V;
+  static constexpr std::int64_t lanes = HWY_LANES(Lane);
+  static constexpr int vectors = strip_vectors / Digits;
+  static constexpr std::int64_t samples = vectors * lanes;
+  static constexpr int parts = std::is_integral_v<In> ? std::max<int>(HWY_LANES(In) / samples, 1) : 1;
+
+  /// `results(k)` is the vector from the block's lane k on.
+  template <class Out, class Results>
+  static HWY_INLINE void store_as(std::byte* row, std::int64_t i, bool streams, Results results) {
+    each_of<parts * samples / HWY_LANES(Out)>([&](int n) TAMIS_INLINED {
+      put(packed<Key<Out>>(results, n * HWY_LANES(Out)), row + i * sizeof(Out) + n * vector_bytes, streams);
+    });
+  }
+};
+
+template <class In, class Lane>
+class FloatSums : public FloatLanes<In, Lane, 1> {
+  using Base = FloatLanes<In, Lane, 1>;
+  using Base::lanes;
+
+ public:
+  using V = typename Base::V;
+
+  explicit FloatSums(const WeightedSums& sums)
+      : division_(sums.division), divide_(static_cast<double>(division_.divisor) * division_.scale) {}
+
+  HWY_INLINE void load(const In* from, V* to) const {
+    each_of<strip_vectors>([&](int n) TAMIS_INLINED { to[n] = load_as(hn::DFromV<V>(), from + n * lanes); });
+  }
+
+  HWY_INLINE void store(const V* sums, std::byte* row, std::int64_t i, bool streams) const {
+    const auto store = [&]<class Out>(Out /*type*/, auto finish) TAMIS_INLINED {
+      Base::template store_as<Out>(row, i, streams,
+                                   [&](std::int64_t k) TAMIS_INLINED { return finish(sums[k / lanes]); });
+    };
+    if constexpr (std::is_integral_v<In>) {
+      if (division_.output != type_of<Lane>)
+        return with_rounding<In>(division_, divide_, [&](auto finish) TAMIS_INLINED { store(In{}, finish); });
+    }
+    if (division_.divisor != 1) return store(Lane{}, divide_);
+    store(Lane{}, [](V whole) TAMIS_INLINED { return whole; });
+  }
+
+ private:
+  Division division_;
+  Divider<Lane> divide_;
+};
+
+/// Each sample's presence is summed beside it.
+template <class In, class Lane>
+class PresentFloatSums : public FloatLanes<In, Lane, 2> {
+  using Base = FloatLanes<In, Lane, 2>;
+  using Base::lanes;
+
+ public:
+  using V = typename Base::V;
+
+  explicit PresentFloatSums(const WeightedSums& sums)
+      : divide_(*sums.present),
+        sentinel_(static_cast<Lane>(sums.present->absence.is_missing.value)),
+        output_(sums.division.output),
+        rounding_(sums.division.rounding) {}
+
+  HWY_INLINE void load(const In* from, V* to) const {
+    const hn::DFromV<V> d;
+    const bool nan = !std::is_integral_v<In> && std::isnan(sentinel_);
+    each_of<Base::vectors>([&](int n) TAMIS_INLINED {
+      const V values = load_as(d, from + n * lanes);
+      const auto absent = nan ? hn::IsNaN(values) : hn::Eq(values, hn::Set(d, sentinel_));
+      to[2 * n] = hn::IfThenZeroElse(absent, values);
+      to[2 * n + 1] = hn::IfThenZeroElse(absent, hn::Set(d, 1));
+    });
+  }
+
+  HWY_INLINE void store(const V* sums, std::byte* row, std::int64_t i, bool streams) const {
+    const auto results = [&](std::int64_t k)
+                             TAMIS_INLINED { return divide_(sums[k / lanes * 2], sums[k / lanes * 2 + 1]); };
+    if constexpr (std::is_integral_v<In>) {
+      if (output_ != type_of<Lane>) {
+        return Base::template store_as<In>(
+            row, i, streams, [&](std::int64_t k) TAMIS_INLINED { return saturated<In>(results(k), rounding_); });
+      }
+    }
+    Base::template store_as<Lane>(row, i, streams, results);
+  }
+
+ private:
+  PresentDivider<Lane> divide_;
+  Lane sentinel_;
+  Type output_;
+  Rounding rounding_;
+};
+
+template <class Lanes, bool Separable>
+void sum_strip(const WeightedSums& job, const Strip& given) {
+  using V = typename Lanes::V;
+  const Strip strip = given;
+  const Lanes lanes(job);
+  const typename Lanes::Taps along_x(job.along_x);
+  const typename Lanes::Taps last(job.last);
+  for_each_block<Lanes::parts * Lanes::samples, sizeof(typename Lanes::Sample)>(
+      strip, [&](std::int64_t i) TAMIS_INLINED {
+        V block[strip_height][Lanes::parts * strip_vectors];
+#pragma GCC unroll 1
+        for (int part = 0; part < Lanes::parts; ++part) {
+          const auto load = [&](std::int64_t j, std::int64_t at, V* to) TAMIS_INLINED {
+            lanes.load(reinterpret_cast<const typename Lanes::Sample*>(strip.in[j]) + i + part * Lanes::samples + at,
+                       to);
+          };
+          V sums[strip_height][strip_vectors];
+          if constexpr (Separable) {
+            last.template sum<Shape::column>(sums, [&](std::int64_t j, std::int64_t /*at*/, V* to) TAMIS_INLINED {
+              V row[1][strip_vectors];
+              along_x.template sum<Shape::row>(
+                  row, [&](auto /*first*/, std::int64_t at, V* tap) TAMIS_INLINED { load(j, at, tap); });
+              each_of<strip_vectors>([&](int v) TAMIS_INLINED { to[v] = row[0][v]; });
+            });
+          } else {
+            last.template sum<Shape::grid>(sums, load);
+          }
+          each_of<strip_height * strip_vectors>([&](int n) TAMIS_INLINED {
+            block[n / strip_vectors][part * strip_vectors + n % strip_vectors] =
+                sums[n / strip_vectors][n % strip_vectors];
+          });
+        }
+        each_of<strip_height>([&](int r) TAMIS_INLINED { lanes.store(block[r], strip.out[r], i, strip.streams); });
+      });
+}
+
+template <class Lanes>
+SumStrip kernel_of(bool separable) {
+  return separable ? sum_strip<Lanes, true> : sum_strip<Lanes, false>;
+}
+
+template <class In, class Lane>
+SumStrip float_kernel(bool separable, bool present) {
+  return present ? kernel_of<PresentFloatSums<In, Lane>>(separable) : kernel_of<FloatSums<In, Lane>>(separable);
+}
+
+SumStrip strip_summer(Type type, Arithmetic arithmetic, bool separable, bool present) {
+  using enum Arithmetic;
+  if (type == Type::boolean && arithmetic != f32) type = Type::u8;
+  return dispatch(type, [&]<class In>() -> SumStrip {
+    if constexpr (std::is_same_v<In, uint8_t> || std::is_same_v<In, int8_t>) {
+      if (arithmetic == fractions) return kernel_of<ByteMeans<fractions, In>>(separable);
+      if (arithmetic == additions) return sum_strip<ByteMeans<additions, In>, true>;
+      if (arithmetic == i16) return kernel_of<ShortSums<In>>(separable);
+    }
+    // Highway's stand-in for F16C does not keep infinities.
+    constexpr bool loads_halves = HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2;
+    if constexpr (std::is_same_v<In, double> || std::is_same_v<In, int32_t>) {
+      if (arithmetic == f64) return float_kernel<In, double>(separable, present);
+    } else if constexpr (fits_f32(type_of<In>) && !std::is_same_v<In, bool> &&
+                         (loads_halves || !std::is_same_v<In, Half>)) {
+      if (arithmetic == f32) return float_kernel<In, float>(separable, present);
+    }
+    return nullptr;
+  });
+}
+
+}  // namespace tamis::detail::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+#endif
+
+#if HWY_ONCE
+namespace tamis::detail::cpu {
+namespace {
+
+/// Null if there is none.
+SumStrip strip_summer(Type type, Arithmetic arithmetic, bool separable, bool present) {
+  return TAMIS_DISPATCH(strip_summer)(type, arithmetic, separable, present);
+}
+
+/// What the kernel writes: the stencil's results if it can, and otherwise its lanes, which the store then converts.
+Type written_type(const Stencil& stencil, Arithmetic arithmetic) {
+  const Type lanes = lanes_of(arithmetic);
+  return is_float(lanes) && (is_float(stencil.result) || stencil.result != stencil.src.type) ? lanes : stencil.result;
+}
+
+}  // namespace
+
+bool is_exact_in_floats(const Division& division) {
+  const int divisor_bits = division.output == Type::f64 ? 0 : is_short_float(division.output) ? 11 : 19;
+  return division.largest_sum < 0x1p23 && std::abs(division.divisor) <= 1 << divisor_bits;
+}
+
+bool can_sum_in_strips(const Stencil& stencil, Arithmetic arithmetic) {
+  return fits_strips(stencil) && (!stencil.epilogue || written_type(stencil, arithmetic) == stencil.result) &&
+         strip_summer(stencil.src.type, arithmetic, true, false) != nullptr;
+}
+
+bool can_sum_in_strips(const PresentSums& sums) {
+  return fits_strips(sums.stencil) && sums.quotient_type() == sums.lanes &&
+         strip_summer(sums.stencil.src.type, float_arithmetic(sums.lanes), true, true) != nullptr;
+}
+
+bool sum_in_strips(const Call& call, const Stencil& stencil, WeightedSums sums) {
+  const Arithmetic arithmetic = sums.last.arithmetic;
+  const SumStrip kernel =
+      strip_summer(stencil.src.type, arithmetic, static_cast<bool>(sums.along_x), sums.present != nullptr);
+  Stencil written = stencil;
+  written.result = sums.division.output = written_type(stencil, arithmetic);
+  const int taps = 2 * sums.along_x.across + sums.last.across * sums.last.down;
+  const double cycles = (12.0 + taps) * size_of(lanes_of(arithmetic)) * (sums.present != nullptr ? 2 : 1) / 64;
+  return for_each_strip(call, written, cycles, [&](const Strip& strip) { kernel(sums, strip); });
+}
+
+}  // namespace tamis::detail::cpu
+#endif

@@ -1,0 +1,20 @@
+// The method `strips` for weighted sums and boxes.
+#pragma once
+
+#include "cpu/strips.hpp"
+#include "cpu/taps.hpp"
+
+namespace tamis::detail::cpu {
+
+using SumStrip = void (*)(const WeightedSums& sums, const Strip& strip);
+
+/// Whether f32 lanes give exact results for a division of whole sums.
+bool is_exact_in_floats(const Division& division);
+
+bool can_sum_in_strips(const Stencil& stencil, Arithmetic arithmetic);
+bool can_sum_in_strips(const PresentSums& sums);
+
+/// Returns false if there is no room.
+bool sum_in_strips(const Call& call, const Stencil& stencil, WeightedSums sums);
+
+}  // namespace tamis::detail::cpu

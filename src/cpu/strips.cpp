@@ -1,0 +1,145 @@
+#include "cpu/strips.hpp"
+
+#include <array>
+#include <numeric>
+
+#include "cpu/row_reader.hpp"
+#include "cpu/row_writer.hpp"
+
+namespace tamis::detail::cpu {
+namespace {
+
+using Kernel = std::function<void(const Strip&)>;
+using InRows = std::array<const std::byte*, most_strip_side + strip_height - 1>;
+using OutRows = std::array<std::byte*, strip_height>;
+
+ThreadTile columns_of(ThreadTile tile, std::int64_t begin, std::int64_t end) {
+  tile.x = begin;
+  tile.width = end - begin;
+  return tile;
+}
+
+/// Whole cache lines of results that need no border to either side, aligned in dst's first row if they can be. It is
+/// empty, and at the tile's right, if they would not fill a block.
+ThreadTile middle_of(const Stencil& stencil, const ThreadTile& tile) {
+  const std::int64_t right = tile.x + tile.width;
+  const std::int64_t pixel = stencil.dst.channels * size_of(stencil.result);
+  const std::int64_t unit = cache_line / std::gcd(cache_line, pixel);
+  const std::int64_t first = std::max(tile.x, -stencil.origin.x);
+  const std::int64_t end = std::min(right, stencil.src.size.width - stencil.origin.x - stencil.window.width + 1);
+  const auto row = reinterpret_cast<std::uintptr_t>(stencil.dst.row(tile.y, tile.item));
+  std::int64_t begin = first;
+  while (begin < first + unit && (row + begin * pixel) % cache_line != 0) ++begin;
+  if (begin == first + unit || !stencil.has_plain_store()) begin = first;
+  const std::int64_t width = (end - begin) / unit * unit;
+  return width * pixel < strip_block_bytes ? columns_of(tile, right, right) : columns_of(tile, begin, begin + width);
+}
+
+class Middle {
+ public:
+  Middle(const Stencil& stencil, const ThreadTile& tile)
+      : reader_(stencil, tile),
+        writer_(stencil, tile),
+        height_(tile.height),
+        covered_(static_cast<int>(stencil.window.height) + strip_height - 1) {}
+
+  void run(std::int64_t y, const Kernel& kernel) const {
+    InRows in;
+    for (std::int64_t j = 0; j < covered_; ++j) in[j] = reader_.in_place(y + j);
+    writer_.write_rows<strip_height>(y, height_ - y, [&](const OutRows& out, bool streams) {
+      kernel({in.data(), out.data(), covered_, writer_.samples(), streams});
+    });
+  }
+
+ private:
+  RowReader reader_;
+  RowWriter writer_;
+  std::int64_t height_;
+  int covered_;
+};
+
+/// What lies to either side of the middle. The two are staged side by side, since they often fit one block.
+class Ends {
+ public:
+  Ends(const Stencil& stencil, const ThreadTile& tile, const ThreadTile& middle)
+      : parts_{Part(stencil, columns_of(tile, tile.x, middle.x)),
+               Part(stencil, columns_of(tile, middle.x + middle.width, tile.x + tile.width))},
+        second_(parts_[0] ? parts_[0].reader.samples() : 0),
+        in_size_(size_of(stencil.src.type)),
+        out_size_(size_of(stencil.result)),
+        count_(round_up((second_ + parts_[1].writer.samples()) * out_size_, strip_block_bytes) / out_size_),
+        height_(tile.height),
+        covered_(static_cast<int>(stencil.window.height) + strip_height - 1),
+        ring_(covered_, (count_ + stencil.window.width * stencil.src.channels) * in_size_),
+        results_(strip_height, count_ * out_size_) {}
+
+  /// Their lines of dst have to be read first, and would hold up the stores behind them.
+  void prefetch(std::int64_t y) const {
+    for (std::int64_t row = y; row < std::min(y + strip_height, height_); ++row)
+      for_each_part([&](const Part& part, std::int64_t /*offset*/) { part.writer.prefetch_ends(row); });
+  }
+
+  void run(std::int64_t y, const Kernel& kernel) {
+    if (count_ == 0) return;
+    for (; loaded_ < y + covered_; ++loaded_) {
+      std::byte* row = ring_.cyclic(loaded_);
+      for_each_part([&](const Part& part, std::int64_t offset) { part.reader.read(loaded_, row + offset * in_size_); });
+    }
+    InRows in;
+    OutRows out;
+    for (std::int64_t j = 0; j < covered_; ++j) in[j] = ring_.cyclic(y + j);
+    for (int r = 0; r < strip_height; ++r) out[r] = results_[r];
+    kernel({in.data(), out.data(), covered_, count_, false});
+    for (int r = 0; r < strip_height && y + r < height_; ++r)
+      for_each_part(
+          [&](const Part& part, std::int64_t offset) { part.writer.write(y + r, out[r] + offset * out_size_); });
+  }
+
+ private:
+  struct Part {
+    Part(const Stencil& stencil, const ThreadTile& tile) : reader(stencil, tile), writer(stencil, tile) {}
+    explicit operator bool() const { return writer.samples() > 0; }
+
+    RowReader reader;
+    RowWriter writer;
+  };
+
+  /// With the sample at which it starts in a staged row.
+  template <class Visit>
+  void for_each_part(Visit visit) const {
+    if (parts_[0]) visit(parts_[0], 0);
+    if (parts_[1]) visit(parts_[1], second_);
+  }
+
+  Part parts_[2];
+  std::int64_t second_;
+  int in_size_;
+  int out_size_;
+  std::int64_t count_;
+  std::int64_t height_;
+  int covered_;
+  Rows ring_;
+  Rows results_;
+  std::int64_t loaded_ = 0;
+};
+
+}  // namespace
+
+bool for_each_strip(const Call& call, const Stencil& stencil, double cycles, const Kernel& kernel) {
+  const int sample_bytes = std::max(size_of(stencil.src.type), size_of(stencil.result));
+  ThreadTiling tiling = ring_tiling(stencil, stencil.window.height + 3 * strip_height, sample_bytes, cycles);
+  tiling.row_multiple = strip_height;
+  return for_each_tile_if_room(call, stencil, tiling, [&](const ThreadTile& tile) {
+    const ThreadTile columns = middle_of(stencil, tile);
+    std::optional<Middle> middle;
+    if (columns.width > 0) middle.emplace(stencil, columns);
+    Ends ends(stencil, tile, columns);
+    for (std::int64_t y = 0; y < tile.height; y += strip_height) {
+      ends.prefetch(y);
+      if (middle) middle->run(y, kernel);
+      ends.run(y, kernel);
+    }
+  });
+}
+
+}  // namespace tamis::detail::cpu

@@ -1,0 +1,36 @@
+// Small windows in one pass: a kernel reads a few rows where they lie in src, and writes its results straight to dst,
+// so its arithmetic overlaps the waits for memory. Only the two ends of each row, which need the border, are staged.
+#pragma once
+
+#include <functional>
+
+#include "cpu/parallel.hpp"
+#include "cpu/simd.hpp"
+
+namespace tamis::detail::cpu {
+
+inline constexpr int strip_height = 4;
+inline constexpr int most_strip_side = 9;
+/// The most that a kernel writes of a row at a time.
+inline constexpr std::int64_t strip_block_bytes = 256;
+
+/// `strip_height` rows of results. A kernel must not overrun them, nor the rows that their windows cover.
+struct Strip {
+  const std::byte* const* in;  ///< Padded rows, as a `RowReader` has them.
+  std::byte* const* out;
+  int covered;         ///< How many rows `in` has.
+  std::int64_t count;  ///< The results in a row. They fill whole cache lines, and at least one block.
+  bool streams;        ///< Whether to write past the cache. The rows of `out` are then aligned.
+};
+
+inline bool fits_strips(const Stencil& stencil) {
+  const auto [width, height] = stencil.window;
+  return has_simd() && height >= strip_height - 1 && std::max(width, height) <= most_strip_side;
+}
+
+/// Covers dst with strips of the stencil's `result` type. `cycles` is a guess at one sample's. Returns false if there
+/// is no room.
+bool for_each_strip(const Call& call, const Stencil& stencil, double cycles,
+                    const std::function<void(const Strip&)>& kernel);
+
+}  // namespace tamis::detail::cpu

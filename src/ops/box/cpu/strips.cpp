@@ -1,0 +1,52 @@
+// Small boxes, straight from src to dst, as separable sums.
+#include <array>
+
+#include "cpu/strip_sums.hpp"
+#include "ops/box/cpu/methods.hpp"
+
+namespace tamis::detail::cpu {
+namespace {
+
+Arithmetic arithmetic_for(const Division& division) {
+  if (division.sums == Type::u16) return Arithmetic::additions;
+  if (division.sums == Type::i32) return is_exact_in_floats(division) ? Arithmetic::f32 : Arithmetic::i32;
+  return float_arithmetic(division.sums);
+}
+
+WeightedSums ones(const Stencil& stencil, Arithmetic arithmetic, const Division& division) {
+  std::array<double, most_strip_side> weights{};
+  weights.fill(1);
+  const auto line = [&](std::int64_t count) {
+    return Cells::dense(weights.data(), Type::f64, static_cast<int>(count), 1);
+  };
+  return {Taps(line(stencil.window.width), 1 / division.scale, arithmetic, stencil.src),
+          Taps(line(stencil.window.height).transposed(), 1, arithmetic, stencil.src), division};
+}
+
+/// Strips have no lanes of integers that could hold a count as well.
+PresentSums in_floats(PresentSums sums) {
+  if (!is_float(sums.lanes)) sums.lanes = Type::f32;
+  return sums;
+}
+
+}  // namespace
+
+bool has_strips(const BoxSum& job) {
+  return fits_strips(job.stencil) && can_sum_in_strips(job.stencil, arithmetic_for(division_for(job)));
+}
+
+bool box_in_strips(const BoxSum& job, Call& call) {
+  const Division division = division_for(job);
+  return sum_in_strips(call, job.stencil, ones(job.stencil, arithmetic_for(division), division));
+}
+
+bool has_strips(const OfPresent<BoxSum>& job) { return can_sum_in_strips(in_floats(present_sums(job))); }
+
+bool box_of_present_in_strips(const OfPresent<BoxSum>& job, Call& call) {
+  const PresentSums present = in_floats(present_sums(job));
+  WeightedSums sums = ones(job.stencil, float_arithmetic(present.lanes), division_for(job));
+  sums.present = &present;
+  return sum_in_strips(call, job.stencil, std::move(sums));
+}
+
+}  // namespace tamis::detail::cpu

@@ -1,0 +1,108 @@
+// Small flat masks, straight from src to dst. On a `Ladder`, a maximum is a minimum too.
+#include "ops/extrema/cpu/strips.hpp"
+
+#include "ops/extrema/cpu/methods.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "ops/extrema/cpu/strips.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#if TAMIS_SIMD
+#include "cpu/key_lanes.hpp"
+#include "cpu/strip_lanes.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace tamis::detail::cpu::HWY_NAMESPACE {
+
+template <class Lanes>
+struct Minima {
+  static constexpr std::int64_t lanes = hn::MaxLanes(typename Lanes::Tag());
+
+  typename Lanes::V keys[strip_vectors];
+
+  HWY_INLINE Minima() {
+    each_of<strip_vectors>([&](int v) TAMIS_INLINED { keys[v] = hn::Set(typename Lanes::Tag(), Lanes::top); });
+  }
+  HWY_INLINE Minima(const Lanes& ladder, const std::byte* samples) {
+    each_of<strip_vectors>([&](int v) TAMIS_INLINED { keys[v] = ladder.load(samples + v * vector_bytes); });
+  }
+
+  HWY_INLINE void take(const Minima& others) {
+    each_of<strip_vectors>([&](int v) TAMIS_INLINED { keys[v] = hn::Min(keys[v], others.keys[v]); });
+  }
+};
+
+template <class Lanes>
+void find_minima(const StripMask& mask, const Ladder& given, const Strip& strip) {
+  using Row = Minima<Lanes>;
+  const Lanes ladder(given);
+  const auto [width, height] = mask.window;
+  const std::int64_t pixel = mask.pixel_bytes;
+  for_each_block<strip_vectors * Row::lanes, sizeof(Lanes::top)>(strip, [&](std::int64_t i) TAMIS_INLINED {
+    const std::int64_t at = i * sizeof(Lanes::top);
+    Row rows[strip_height];
+    if (mask.cells.empty()) {
+      for_each_covered_row<strip_height>(height, [&]<int First, int Last>(std::int64_t j) TAMIS_INLINED {
+        Row row(ladder, strip.in[j] + at);
+        for (std::int64_t x = 1; x < width; ++x) row.take({ladder, strip.in[j] + at + x * pixel});
+        each_of<Last + 1 - First>([&](int n) TAMIS_INLINED { rows[First + n].take(row); });
+      });
+    } else {
+      for (const auto [x, j, holders] : mask.cells) {
+        const Row cell(ladder, strip.in[j] + at + x * pixel);
+        each_of<strip_height>([&, holders = holders](int r) TAMIS_INLINED {
+          if ((holders >> r & 1) != 0) rows[r].take(cell);
+        });
+      }
+    }
+    each_of<strip_height>([&, streams = strip.streams](int r) TAMIS_INLINED {
+      std::byte* out = strip.out[r] + at;
+      each_of<strip_vectors>(
+          [&](int v) TAMIS_INLINED { put(ladder.sample_of(rows[r].keys[v]), out + v * vector_bytes, streams); });
+    });
+  });
+}
+
+FindMinima minima_finder(Type type, bool has_hole) {
+  const auto kernel = []<class Lanes>() -> FindMinima { return find_minima<Lanes>; };
+  return has_hole ? dispatch_ladder<true>(type, kernel) : dispatch_ladder<false>(type, kernel);
+}
+
+}  // namespace tamis::detail::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+#endif
+
+#if HWY_ONCE
+namespace tamis::detail::cpu {
+namespace {
+
+FindMinima minima_finder(Type type, bool has_hole) { return TAMIS_DISPATCH(minima_finder)(type, has_hole); }
+
+StripMask strip_mask(const Extremum& job) {
+  const Size window = job.stencil.window;
+  StripMask mask{window, job.stencil.src.pixel_bytes()};
+  for (int j = 0; job.mask && j < window.height + strip_height - 1; ++j) {
+    for (int x = 0; x < window.width; ++x) {
+      int holders = 0;
+      for (int r = 0; r < strip_height; ++r)
+        holders |= j >= r && j - r < window.height && job.mask.is_set(x, j - r) ? 1 << r : 0;
+      if (holders != 0) mask.cells.push_back({x, j, holders});
+    }
+  }
+  return mask;
+}
+
+}  // namespace
+
+bool extremum_in_strips(const Extremum& job, Call& call) {
+  const Type type = job.stencil.src.type;
+  const Ladder ladder(type, job.missing, job.maximum);
+  const StripMask mask = strip_mask(job);
+  const FindMinima kernel = minima_finder(type, ladder.has_hole);
+  const double cycles = static_cast<double>((10 + job.stencil.window.area()) * size_of(type)) / 64;
+  return for_each_strip(call, job.stencil, cycles, [&](const Strip& strip) { kernel(mask, ladder, strip); });
+}
+
+}  // namespace tamis::detail::cpu
+#endif
