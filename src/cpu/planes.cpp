@@ -39,25 +39,26 @@ void rearrange(Type type, const std::byte* in, std::byte* out, int channels, std
 
 }  // namespace
 
-PlaneRing::PlaneRing(const Stencil& stencil, const ThreadTile& tile, Type lanes, bool splits)
+PlaneRing::PlaneRing(const Stencil& stencil, const ThreadTile& tile, Type lanes, bool splits, std::int64_t aligned)
     : reader_(stencil, tile),
       lanes_(lanes),
       planes_(splits ? stencil.src.channels : 1),
       height_(stencil.window.height),
       samples_(reader_.samples() / planes_),
-      rows_(height_ * planes_, samples_ * size_of(lanes)),
+      lead_(round_up(aligned * size_of(lanes), cache_line) - aligned * size_of(lanes)),
+      rows_(height_ * planes_, lead_ + samples_ * size_of(lanes)),
       staged_(planes_ > 1 ? planes_ : 0, samples_ * size_of(reader_.type())) {}
 
 void PlaneRing::read_up_to(std::int64_t end) {
   for (; read_ < end; ++read_) {
     const std::int64_t slot = read_ % height_ * planes_;
     if (planes_ == 1) {
-      reader_.read(read_, lanes_, rows_[slot]);
+      reader_.read(read_, lanes_, rows_[slot] + lead_);
       continue;
     }
     rearrange<true>(reader_.type(), reader_.row(read_), staged_[0], planes_, samples_, staged_[1] - staged_[0]);
     for (int plane = 0; plane < planes_; ++plane)
-      convert_row(reader_.type(), staged_[plane], lanes_, rows_[slot + plane], samples_);
+      convert_row(reader_.type(), staged_[plane], lanes_, rows_[slot + plane] + lead_, samples_);
   }
 }
 

@@ -1,8 +1,11 @@
 #include "cpu/reduce.hpp"
 
 #include <array>
+#include <bit>
+#include <functional>
 
 #include "cpu/keys.hpp"
+#include "cpu/lookahead.hpp"
 #include "cpu/simd.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -30,7 +33,9 @@ void reduce(std::span<const std::byte* const> rows, std::byte* out, std::int64_t
   constexpr int vectors = 4;
   constexpr std::int64_t lanes = hn::MaxLanes(d);
   const auto sweep = [&](auto inputs) HWY_ATTR {
+    Lookahead ahead;
     for (std::int64_t at = 0; at < bytes; at += vectors * lanes * sizeof(T)) {
+      ahead.fetch<1>();
       hn::Vec<decltype(d)> results[vectors];
       for (int v = 0; v < vectors; ++v)
         results[v] = hn::LoadU(d, reinterpret_cast<const T*>(inputs[0] + at) + v * lanes);
@@ -51,13 +56,47 @@ void reduce(std::span<const std::byte* const> rows, std::byte* out, std::int64_t
 }
 
 template <class T>
-void slide(const std::byte* sums, const std::byte* more, const std::byte* fewer, std::byte* out, std::int64_t bytes) {
+void slide(const std::byte* more, const std::byte* fewer, std::byte* sums, std::int64_t bytes) {
   const hn::ScalableTag<T> d;
   const auto load = [d](const std::byte* from) HWY_ATTR { return hn::LoadU(d, reinterpret_cast<const T*>(from)); };
 #pragma GCC unroll 4
   for (std::int64_t at = 0; at < bytes; at += HWY_LANES(uint8_t)) {
-    hn::StoreU(hn::Add(load(sums + at), hn::Sub(load(more + at), load(fewer + at))), d, reinterpret_cast<T*>(out + at));
+    hn::StoreU(hn::Add(load(sums + at), hn::Sub(load(more + at), load(fewer + at))), d,
+               reinterpret_cast<T*>(sums + at));
   }
+}
+
+/// Within a vector the sums run by doubling, in `Steps` of them. A pixel that fills a vector needs none.
+template <int Steps>
+void run_sums(const int32_t* in, std::int64_t pixel, std::int64_t width, int32_t* out, std::int64_t count) {
+  const hn::ScalableTag<int32_t> d;
+  constexpr int lanes = hn::MaxLanes(d);
+  const auto lookup = [&](auto lane_of) HWY_ATTR {
+    int32_t indices[lanes];
+    for (int i = 0; i < lanes; ++i) indices[i] = static_cast<int32_t>(std::max<std::int64_t>(lane_of(i), 0));
+    return hn::SetTableIndices(d, indices);
+  };
+  const auto last_pixel = lookup([=](int i) { return lanes - pixel + i % static_cast<int>(pixel); });
+  std::array<decltype(lookup(std::identity())), Steps> earlier;
+  for (int k = 0; k < Steps; ++k) earlier[k] = lookup([=](int i) { return i - (pixel << k); });
+
+  const std::int64_t lead = (width - 1) * pixel;
+  auto sums = hn::Zero(d);
+  Lookahead ahead;
+  for (std::int64_t i = -round_up(lead, std::int64_t{lanes}); i < count; i += lanes) {
+    ahead.fetch<1>();
+    auto changes = hn::Sub(hn::LoadU(d, in + i + lead), hn::LoadU(d, in + i - pixel));
+    for (int k = 0; k < Steps; ++k)
+      changes =
+          hn::Add(changes, hn::IfThenZeroElse(hn::FirstN(d, pixel << k), hn::TableLookupLanes(changes, earlier[k])));
+    sums = hn::Add(changes, Steps > 0 ? hn::TableLookupLanes(sums, last_pixel) : hn::LoadU(d, out + i - pixel));
+    hn::StoreU(sums, d, out + i);
+  }
+}
+
+RunSums sum_runner(std::int64_t pixel) {
+  constexpr RunSums by_steps[] = {run_sums<0>, run_sums<1>, run_sums<2>, run_sums<3>, run_sums<4>};
+  return by_steps[std::bit_width(static_cast<std::uint64_t>((HWY_LANES(int32_t) - 1) / pixel))];
 }
 
 Slide slider(Type lanes) { return lanes == Type::u16 ? slide<uint16_t> : slide<int32_t>; }
@@ -79,6 +118,8 @@ HWY_AFTER_NAMESPACE();
 namespace tamis::detail::cpu {
 
 Reduce reducer(Reduction reduction, Type lanes) { return TAMIS_DISPATCH(reducer)(reduction, lanes); }
+
+RunSums sum_runner(std::int64_t pixel) { return TAMIS_DISPATCH(sum_runner)(pixel); }
 
 Slide slider(Type lanes) { return TAMIS_DISPATCH(slider)(lanes); }
 

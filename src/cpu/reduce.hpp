@@ -17,12 +17,17 @@ using Reduce = void (*)(std::span<const std::byte* const> rows, std::byte* out, 
 /// Sums are of u16, i32, f32 or f64; extrema of keys.
 Reduce reducer(Reduction reduction, Type lanes);
 
-/// out[i] = sums[i] + more[i] - fewer[i], in order and overrunning. `sums` may be `out`, or trail it by 64 bytes or
-/// more.
-using Slide = void (*)(const std::byte* sums, const std::byte* more, const std::byte* fewer, std::byte* out,
-                       std::int64_t bytes);
+/// sums[i] += more[i] - fewer[i], overrunning.
+using Slide = void (*)(const std::byte* more, const std::byte* fewer, std::byte* sums, std::int64_t bytes);
 
 /// For u16 or i32.
 Slide slider(Type lanes);
+
+/// The sums of each `width` pixels along a row, of `pixel` lanes each. It overruns both rows, and starts that many
+/// pixels and a cache line before them, where both must have zeros at first.
+using RunSums = void (*)(const std::int32_t* in, std::int64_t pixel, std::int64_t width, std::int32_t* out,
+                         std::int64_t count);
+
+RunSums sum_runner(std::int64_t pixel);
 
 }  // namespace tamis::detail::cpu

@@ -5,6 +5,8 @@
 #include "core/rounding.hpp"
 #include "cpu/copy.hpp"
 #include "cpu/epilogue.hpp"
+#include "cpu/lookahead.hpp"
+#include "cpu/tuning.hpp"
 
 namespace tamis::detail::cpu {
 namespace {
@@ -113,11 +115,15 @@ void RowReader::prefetch_after(const SourceRow& source) const {
   const ConstView& src = stencil_.src;
   if (source.y + 1 >= src.size.height) return;
   const std::int64_t begin = std::max<std::int64_t>(corner_.x, 0) * pixel_;
-  const std::int64_t end = std::min(std::min(corner_.x + width_, src.size.width) * pixel_, begin + 1024);
-  if (begin >= end) return;
-  const std::byte* row = source.pixels + src.row_stride;
-  for (std::int64_t at = begin; at < end; at += cache_line) __builtin_prefetch(row + at, 0, 2);
-  __builtin_prefetch(row + end - 1, 0, 2);
+  const std::int64_t bytes = std::min(corner_.x + width_, src.size.width) * pixel_ - begin;
+  if (bytes <= 0) return;
+  const std::byte* row = source.pixels + src.row_stride + begin;
+  const std::int64_t start = std::min(bytes, tuning::bytes_to_prefetch_at_once);
+  for (std::int64_t at = 0; at < start; at += cache_line) __builtin_prefetch(row + at, 0, 2);
+  __builtin_prefetch(row + start - 1, 0, 2);
+  const auto rows =
+      std::min<std::int64_t>(step() == 1 ? tuning::rows_to_look_ahead : 1, src.size.height - source.y - 1);
+  if (bytes > start) Lookahead::aim(row, bytes, src.row_stride, static_cast<int>(rows));
 }
 
 const std::byte* RowReader::row(std::int64_t row) const {

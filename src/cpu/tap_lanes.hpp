@@ -18,7 +18,7 @@ HWY_INLINE V multiply_add(V samples, V weight, V sum) {
     return hn::Add(sum, hn::MulHigh(samples, weight));
   } else if constexpr (A == Arithmetic::additions) {
     return hn::Add(sum, samples);
-  } else if constexpr (A == Arithmetic::pairs) {
+  } else if constexpr (is_in_pairs(A)) {
     const hn::DFromV<V> d;
     const hn::Repartition<int16_t, decltype(d)> d16;
     V upper = hn::Zero(d);

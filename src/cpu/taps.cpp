@@ -9,6 +9,7 @@ Type lanes_of(Arithmetic arithmetic) {
     case Arithmetic::fractions:
     case Arithmetic::additions: return Type::u16;
     case Arithmetic::i16: return Type::i16;
+    case Arithmetic::scaled_pairs:
     case Arithmetic::f32: return Type::f32;
     case Arithmetic::f64: return Type::f64;
     default: return Type::i32;
@@ -17,7 +18,7 @@ Type lanes_of(Arithmetic arithmetic) {
 
 Taps::Taps(const Cells& cells, double divisor, Arithmetic arithmetic, const ConstView& src, int digits)
     : arithmetic(arithmetic), down(cells.height) {
-  const int span = arithmetic == Arithmetic::pairs ? 2 : 1;
+  const int span = is_in_pairs(arithmetic) ? 2 : 1;
   across = ceil_div(cells.width, span);
   step = std::int64_t{span} * digits * src.channels;
   const Type type = span == 2 ? Type::i16 : lanes_of(arithmetic);

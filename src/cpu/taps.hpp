@@ -11,15 +11,21 @@ namespace tamis::detail::cpu {
 
 /// What a lane, and a weight, is.
 enum class Arithmetic : std::uint8_t {
-  fractions,  ///< u16: a byte in 256ths, and a weight in 65536ths. Each product is rounded down.
-  additions,  ///< u16: a byte, whose weight is 1.
-  i16,        ///< Whole sums of bytes that are their own results, such as Sobel's.
-  pairs,      ///< Two i16: a sample and the next pixel's, or their weights. One instruction takes both taps.
+  fractions,     ///< u16: a byte in 256ths, and a weight in 65536ths. Each product is rounded down.
+  additions,     ///< u16: a byte, whose weight is 1.
+  i16,           ///< Whole sums of bytes that are their own results, such as Sobel's.
+  pairs,         ///< Two i16: a sample and the next pixel's, or their weights. One instruction takes both taps.
+  scaled_pairs,  ///< The same for bytes and rounded weights, along x. The sums become f32.
   i32,
   f32,
   f64,
 };
 
+constexpr bool is_in_pairs(Arithmetic arithmetic) {
+  return arithmetic == Arithmetic::pairs || arithmetic == Arithmetic::scaled_pairs;
+}
+
+/// The type of its sums.
 Type lanes_of(Arithmetic arithmetic);
 constexpr Arithmetic float_arithmetic(Type lanes) { return lanes == Type::f32 ? Arithmetic::f32 : Arithmetic::f64; }
 

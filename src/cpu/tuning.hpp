@@ -18,6 +18,11 @@ inline constexpr std::int64_t ring_bytes = 384 << 10;
 inline constexpr std::int64_t least_ring_row_bytes = 4 << 10;
 inline constexpr std::int64_t most_ring_row_bytes = 18 << 10;
 
+/// Reading a row asks for this much of the next one. Kernels ask for the rest, and for as many rows as they make at
+/// once.
+inline constexpr std::int64_t bytes_to_prefetch_at_once = 512;
+inline constexpr int rows_to_look_ahead = 4;
+
 /// With larger tables of chords than this, it is faster to keep one row's and add each chord to its own result.
 inline constexpr std::int64_t most_chord_table_bytes = 2 << 20;
 

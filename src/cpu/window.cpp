@@ -17,8 +17,6 @@ namespace {
 constexpr int radix = 4;
 /// Up to this many rows or taps, one pass over all of them is cheaper than sharing.
 constexpr int few = 6;
-/// A sum runs along a row in strides of this many pixels, which in i32 fill the widest vector.
-constexpr int stride = radix * radix;
 
 /// Reduces each run of `height` rows. They are cut into blocks of that height, so that a window is the end of one
 /// block and the start of the next: three operations a row.
@@ -31,6 +29,18 @@ class ColumnReduction {
         bytes_(bytes),
         rows_(height + 1, bytes) {}
 
+  /// Calls `use(y)` with each of `count` results in `out`, which it must not change.
+  template <class Use>
+  void run(std::int64_t count, const WindowReduction::Load& load, std::byte* out, Use use) const {
+    for (std::int64_t j = 0; j < height_ - 1; ++j) load(j, slot(j));
+    for (std::int64_t y = 0; y < count; ++y) {
+      load(y + height_ - 1, slot(y + height_ - 1));
+      reduce(y, out);
+      use(y);
+    }
+  }
+
+ private:
   /// Where row `j` is to be put. By then the row that it replaces is no longer needed.
   [[nodiscard]] std::byte* slot(std::int64_t j) const { return rows_[j % (slide_ != nullptr ? height_ + 1 : height_)]; }
 
@@ -38,7 +48,7 @@ class ColumnReduction {
   /// previous result.
   void reduce(std::int64_t y, std::byte* out) const {
     if (slide_ != nullptr) {
-      if (y > 0) return slide_(out, slot(y + height_ - 1), slot(y - 1), out, bytes_);
+      if (y > 0) return slide_(slot(y + height_ - 1), slot(y - 1), out, bytes_);
       for (std::int64_t j = 1; j < height_; ++j) pair(j == 1 ? slot(0) : out, slot(j), out);
       return;
     }
@@ -57,7 +67,6 @@ class ColumnReduction {
     pair(rows_[phase], start, out);
   }
 
- private:
   void pair(const std::byte* a, const std::byte* b, std::byte* out) const { reduce_(std::array{a, b}, out, bytes_); }
 
   Reduce reduce_;
@@ -96,8 +105,7 @@ WindowReduction::WindowReduction(const Stencil& stencil, const Cells& mask, Redu
       pixel_(std::int64_t{stencil.src.channels} * sample_),
       lengths_{1} {
   if (!mask) {
-    const int longest = runs_along_rows() ? stride : INT32_MAX;
-    while (lengths_.back() * few < stencil.window.width && lengths_.back() < longest)
+    while (!runs_along_rows() && lengths_.back() * few < stencil.window.width)
       lengths_.push_back(lengths_.back() * radix);
     return;
   }
@@ -118,13 +126,13 @@ bool WindowReduction::scatters() const {
 }
 
 bool WindowReduction::runs_along_rows() const {
-  return slide_ != nullptr && lanes_ == Type::i32 && stencil_.window.width > 2 * stride;
+  return slide_ != nullptr && lanes_ == Type::i32 && stencil_.window.width > few;
 }
 
 ThreadTiling WindowReduction::tiling() const {
   const std::int64_t height = stencil_.window.height;
   const std::int64_t levels = std::ssize(lengths_);
-  const std::int64_t rows = chords_.empty() ? height + levels + 2
+  const std::int64_t rows = chords_.empty() ? height + levels + 4
                             : scatters()    ? std::min(height / row_step(stencil_), stencil_.dst.size.height) + levels
                                             : height * levels + 1;
   ThreadTiling tiling = ring_tiling(stencil_, rows, sample_,
@@ -134,6 +142,7 @@ ThreadTiling WindowReduction::tiling() const {
 }
 
 void WindowReduction::run(const ThreadTile& tile, const Load& load, const Store& store) const {
+  if (chords_.empty() && runs_along_rows()) return run_sums(tile, load, store);
   if (chords_.empty()) return run_rectangle(tile, load, store);
   scatters() ? run_chords_by_scattering(tile, load, store) : run_chords(tile, load, store);
 }
@@ -156,21 +165,25 @@ void WindowReduction::run_rectangle(const ThreadTile& tile, const Load& load, co
     }
   }
 
-  const std::int64_t direct = runs_along_rows() ? std::min<std::int64_t>(stride, tile.width) : tile.width;
-
-  for (std::int64_t j = 0; j < height - 1; ++j) load(j, columns.slot(j));
-  for (std::int64_t y = 0; y < tile.height; ++y) {
-    load(y + height - 1, columns.slot(y + height - 1));
-    columns.reduce(y, spans[0]);
+  columns.run(tile.height, load, spans[0], [&](std::int64_t y) {
     for (int k = 1; k < levels; ++k) reduce_(taps[k - 1], spans[k], (padded - lengths_[k] + 1) * pixel_);
-    reduce_(taps.back(), spans[levels], direct * pixel_);
-    if (direct < tile.width) {
-      const std::byte* strides = spans[levels - 1];
-      slide_(spans[levels], strides + width * pixel_, strides, spans[levels] + stride * pixel_,
-             (tile.width - stride) * pixel_);
-    }
+    reduce_(taps.back(), spans[levels], tile.width * pixel_);
     store(y, spans[levels]);
-  }
+  });
+}
+
+void WindowReduction::run_sums(const ThreadTile& tile, const Load& load, const Store& store) const {
+  const auto [width, height] = stencil_.window;
+  const std::int64_t bytes = (tile.width + width - 1) * pixel_;
+  const std::int64_t margin = round_up(width * pixel_, cache_line) + cache_line;
+  const std::int64_t lanes = pixel_ / size_of(lanes_);
+  const Rows rows(2, margin + bytes);
+  const auto sums = [&](int row) { return reinterpret_cast<std::int32_t*>(rows[row] + margin); };
+  const RunSums run_along = sum_runner(lanes);
+  ColumnReduction(reduce_, slide_, height, bytes).run(tile.height, load, rows[0] + margin, [&](std::int64_t y) {
+    run_along(sums(0), lanes, width, sums(1), tile.width * lanes);
+    store(y, rows[1] + margin);
+  });
 }
 
 void WindowReduction::tabulate(const Rows& tables, std::int64_t first, std::int64_t padded,

@@ -39,6 +39,7 @@ class WindowReduction {
 
  private:
   void run_rectangle(const ThreadTile& tile, const Load& load, const Store& store) const;
+  void run_sums(const ThreadTile& tile, const Load& load, const Store& store) const;
   void run_chords(const ThreadTile& tile, const Load& load, const Store& store) const;
   void run_chords_by_scattering(const ThreadTile& tile, const Load& load, const Store& store) const;
 

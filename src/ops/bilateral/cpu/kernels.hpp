@@ -14,6 +14,7 @@ struct Tap {
   bool is_mutual;  ///< It stands for the opposite cell too. It then lies after the middle one, in the same slice.
 };
 
+/// `taps` go row by row.
 void weigh_tile(const BilateralMean& job, std::span<const Tap> taps, const ThreadTile& tile);
 
 }  // namespace tamis::detail::cpu

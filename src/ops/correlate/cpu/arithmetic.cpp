@@ -58,6 +58,24 @@ bool fits_fractions(const Correlation& job) {
          error_in_fractions(job.weights) + error_in_fractions(job.along_y) + taps % 2 / 2.0 < 7.9;
 }
 
+/// What takes weights to 16 bits, and their sums of bytes to no more than 31.
+double scale_for_pairs(const Cells& weights) {
+  double largest = 0;
+  weights.for_each_number([&](double weight) { largest = std::max(largest, std::abs(weight)); });
+  return std::min(INT16_MAX / largest, 0x1p22 / total(weights));
+}
+
+/// For a blur of bytes, if rounding its weights along x stays within the same 1/32 of a step.
+bool fits_scaled_pairs(const Correlation& job) {
+  if (!job.separable() || size_of(job.stencil.src.type) != 1 || !stays_in_range(job) || total(job.weights) < 0x1p-20)
+    return false;
+  const double scale = scale_for_pairs(job.weights);
+  double error = 0;
+  job.weights.for_each_number(
+      [&](double weight) { error += std::abs(std::nearbyint(weight * scale) / scale - weight); });
+  return 255 * error * total(job.along_y) / static_cast<double>(job.divisor) < 1.0 / 32;
+}
+
 /// For samples that `fits_f32`.
 Arithmetic floats_for(const Correlation& job) {
   // Well inside the range of f32, even over the divisor.
@@ -81,7 +99,8 @@ Arithmetic arithmetic_for(const Correlation& job) {
     return from_bytes_to_i16 && job.divisor == 1 && largest_sum(job) <= INT16_MAX ? Arithmetic::i16 : Arithmetic::pairs;
   }
   if (fits_fractions(job)) return Arithmetic::fractions;
-  return floats_for(job);
+  const Arithmetic floats = floats_for(job);
+  return floats == Arithmetic::f32 && fits_scaled_pairs(job) ? Arithmetic::scaled_pairs : floats;
 }
 
 Division division_for(const Correlation& job, Arithmetic arithmetic) {
@@ -93,12 +112,16 @@ Division division_for(const Correlation& job, Arithmetic arithmetic) {
 WeightedSums weighted_sums(const Correlation& job, Arithmetic arithmetic, const Division& division) {
   const ConstView& src = job.stencil.src;
   WeightedSums sums{.division = division};
-  const bool folds_divisor = arithmetic == Arithmetic::f32 && !job.exact();
+  const bool folds_divisor = lanes_of(arithmetic) == Type::f32 && !job.exact();
   const auto folded = static_cast<double>(folds_divisor ? std::exchange(sums.division.divisor, 1) : 1);
   if (job.separable()) {
-    sums.along_x = Taps(job.weights, 1, arithmetic, src, division.digits);
-    sums.last = Taps(job.along_y.transposed(), folded, arithmetic == Arithmetic::pairs ? Arithmetic::i32 : arithmetic,
-                     src, division.digits);
+    const bool is_scaled = arithmetic == Arithmetic::scaled_pairs;
+    const double scale = is_scaled ? scale_for_pairs(job.weights) : 1;
+    const Arithmetic down = is_scaled                         ? Arithmetic::f32
+                            : arithmetic == Arithmetic::pairs ? Arithmetic::i32
+                                                              : arithmetic;
+    sums.along_x = Taps(job.weights, 1 / scale, arithmetic, src, division.digits);
+    sums.last = Taps(job.along_y.transposed(), folded * scale, down, src, division.digits);
   } else {
     sums.last = Taps(job.weights, folded, arithmetic, src, division.digits);
   }

@@ -1,5 +1,6 @@
 #include "ops/correlate/cpu/kernels.hpp"
 
+#include "cpu/lookahead.hpp"
 #include "cpu/simd.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -20,15 +21,21 @@ void correlate(const Taps& given, const std::byte* const* in, std::byte* const* 
   constexpr std::int64_t lanes = hn::MaxLanes(d);
   constexpr int vectors = Height == 1 ? 8 : std::is_floating_point_v<T> ? strip_vectors * 3 / 2 : strip_vectors;
   const LaneTaps<A, T> taps(given);
+  Lookahead ahead;
   for (std::int64_t x = 0; x < count; x += vectors * lanes) {
     V sums[Height][vectors];
     taps.template sum<Of>(sums, [&](std::int64_t j, std::int64_t at, V* to) TAMIS_INLINED {
+      if (at == 0) ahead.fetch<Height == 1 ? vectors / 2 : 2>();
       const T* samples = reinterpret_cast<const T*>(in[j]) + x + at;
       each_of<vectors>([&](int v) TAMIS_INLINED { to[v] = hn::LoadU(d, samples + v * lanes); });
     });
     each_of<Height>([&](int r) TAMIS_INLINED {
       T* row = reinterpret_cast<T*>(out[r]) + x;
-      each_of<vectors>([&](int v) TAMIS_INLINED { hn::StoreU(sums[r][v], d, row + v * lanes); });
+      each_of<vectors>([&](int v) TAMIS_INLINED {
+        if constexpr (A == Arithmetic::scaled_pairs)
+          sums[r][v] = hn::BitCast(d, hn::ConvertTo(hn::Rebind<float, decltype(d)>(), sums[r][v]));
+        hn::StoreU(sums[r][v], d, row + v * lanes);
+      });
     });
   }
 }
@@ -46,6 +53,7 @@ Correlate correlator(const Taps& taps, int rows) {
     case fractions: return shaped_for<fractions, uint16_t>(taps, rows);
     case i16: return shaped_for<i16, int16_t>(taps, rows);
     case pairs: return shaped_for<pairs, int32_t>(taps, rows);
+    case scaled_pairs: return correlate<scaled_pairs, int32_t, 1, Shape::row>;
     case i32: return shaped_for<i32, int32_t>(taps, rows);
     case f32: return shaped_for<f32, float>(taps, rows);
     default: return shaped_for<f64, double>(taps, rows);

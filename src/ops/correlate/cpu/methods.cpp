@@ -18,7 +18,7 @@ Fit fit_fft(const Correlation& job, const Call& call) {
 }
 
 Fit fit_strips(const Correlation& job, const Call& /*call*/) {
-  const bool preferred = job.stencil.window.width <= correlate_tuning::most_strip_width;
+  const bool preferred = job.stencil.window.width <= correlate_tuning::most_strip_width(job.separable());
   return fit_if(worth_a_look(preferred) && has_strips(job), preferred);
 }
 
@@ -30,7 +30,7 @@ Fit fit_present(const OfPresent<Correlation>& job, const Call& /*call*/) {
 
 Fit fit_present_strips(const OfPresent<Correlation>& job, const Call& call) {
   return fit_if(fit_present(job, call) != Fit::unable && has_strips(job),
-                job.stencil.window.width <= correlate_tuning::most_strip_width);
+                job.stencil.window.width <= correlate_tuning::most_strip_width(job.separable()));
 }
 
 }  // namespace

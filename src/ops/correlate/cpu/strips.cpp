@@ -8,6 +8,7 @@ namespace {
 
 Arithmetic arithmetic_in_strips(const Correlation& job) {
   const Arithmetic arithmetic = arithmetic_for(job);
+  if (arithmetic == Arithmetic::scaled_pairs) return Arithmetic::f32;
   const bool in_integers = lanes_of(arithmetic) == Type::i32;
   return in_integers && is_exact_in_floats(division_for(job, arithmetic)) ? Arithmetic::f32 : arithmetic;
 }

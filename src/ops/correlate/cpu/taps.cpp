@@ -17,7 +17,7 @@ void read_lanes(const WeightedSums& job, const RowReader& reader, std::int64_t r
   if (job.division.digits > 1) return read_digits(job.division.digits, reader, row, lanes);
   if (first.arithmetic == Arithmetic::fractions)
     return make_fractions(reader.type(), reader.row(row), lanes, reader.samples());
-  if (first.arithmetic != Arithmetic::pairs) return read_as(job.division.sums, reader, row, lanes);
+  if (!is_in_pairs(first.arithmetic)) return read_as(job.division.sums, reader, row, lanes);
   reader.read(row, raw);
   make_pairs(reader.type(), raw, first.step / 2, lanes, reader.samples());
 }

@@ -8,7 +8,7 @@
 namespace tamis::detail::cpu::correlate_tuning {
 
 /// A strip converts each sample once for each column of the window. Measured on an Intel Xeon (Ice Lake).
-inline constexpr int most_strip_width = 5;
+constexpr int most_strip_width(bool separable) { return separable ? 5 : 7; }
 
 /// With fewer taps than this, a direct method always wins.
 inline constexpr int least_fft_taps = 100;

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "cpu/keys.hpp"
+#include "cpu/lookahead.hpp"
 #include "cpu/simd.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -42,7 +43,10 @@ void run_unrolled(const std::byte* const* in, std::int64_t pixel, std::byte* con
   LaneOps<T, Side> ops{{}, {}, {}, pixel, 0};
   std::copy_n(in, ops.in.size(), ops.in.begin());
   std::copy_n(out, ops.out.size(), ops.out.begin());
-  for (; ops.at < bytes; ops.at += HWY_LANES(uint8_t)) ColumnNetwork<Side>::run(ops);
+  for (Lookahead ahead; ops.at < bytes; ops.at += HWY_LANES(uint8_t)) {
+    ahead.fetch<unrolled_height>();
+    ColumnNetwork<Side>::run(ops);
+  }
 }
 
 template <class T>
