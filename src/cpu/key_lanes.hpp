@@ -22,11 +22,12 @@ HWY_INLINE V mirrored(V bits) {
 }
 
 /// A `Ladder` for vectors. `Lane` is signed, and as large as a sample.
-template <class Lane, bool AreFloats, bool HasHole = false>
+template <class Lane, bool AreFloats, Ladder::Hole Missing>
 class LadderLanes {
  public:
   using Tag = hn::ScalableTag<Lane>;
   using V = hn::Vec<Tag>;
+  using Hole = Ladder::Hole;
   static constexpr bool are_floats = AreFloats;
   static constexpr Lane top = std::numeric_limits<Lane>::max();
 
@@ -41,8 +42,9 @@ class LadderLanes {
 
   [[nodiscard]] HWY_INLINE V load(const std::byte* samples) const {
     V key = hn::LoadU(Tag(), reinterpret_cast<const Lane*>(samples));
-    key = AreFloats ? hn::Add(hn::Xor(mirrored(key), flip_), turn_) : hn::Xor(key, flip_);
-    if constexpr (HasHole) {
+    key = hn::Xor(AreFloats ? mirrored(key) : key, flip_);
+    if constexpr (AreFloats || Missing == Hole::first) key = hn::Add(key, turn_);
+    if constexpr (Missing == Hole::within) {
       const V upper = hn::IfThenElse(hn::Gt(key, high_), hn::Sub(key, set(1)), set(top));
       return hn::IfThenElse(hn::Lt(key, low_), key, upper);
     }
@@ -50,12 +52,13 @@ class LadderLanes {
   }
 
   [[nodiscard]] HWY_INLINE V sample_of(V key) const {
-    if constexpr (HasHole) {
+    if constexpr (Missing == Hole::within) {
       const V upper = hn::IfThenElse(hn::Eq(key, set(top)), missing_, hn::Add(key, set(1)));
       key = hn::IfThenElse(hn::Lt(key, low_), key, upper);
     }
+    if constexpr (AreFloats || Missing == Hole::first) key = hn::Sub(key, turn_);
     if constexpr (!AreFloats) return hn::Xor(key, flip_);
-    const V bits = mirrored(hn::Xor(hn::Sub(key, turn_), flip_));
+    const V bits = mirrored(hn::Xor(key, flip_));
     return hn::IfThenElse(hn::Gt(hn::And(bits, set(top)), infinity_), nan_, bits);
   }
 
@@ -77,14 +80,14 @@ class LadderLanes {
 };
 
 /// Calls `function.operator()<Lanes>()` with the `LadderLanes` for a sample type.
-template <bool HasHole, class Function>
+template <Ladder::Hole Missing, class Function>
 auto dispatch_ladder(Type type, Function function) {
   return dispatch_size(type, [&]<class Word>() {
     using Lane = std::make_signed_t<Word>;
-    if constexpr (sizeof(Word) > 1) {
-      if (is_float(type)) return function.template operator()<LadderLanes<Lane, true, HasHole>>();
+    if constexpr (sizeof(Word) > 1 && Missing != Ladder::Hole::first) {
+      if (is_float(type)) return function.template operator()<LadderLanes<Lane, true, Missing>>();
     }
-    return function.template operator()<LadderLanes<Lane, false, HasHole>>();
+    return function.template operator()<LadderLanes<Lane, false, Missing>>();
   });
 }
 

@@ -157,7 +157,10 @@ Ladder::Ladder(Type type, const MissingTest& missing, bool greatest_first) {
     const std::int64_t other = is_zero ? key_of(-0.0) : missing_key;
     hole_low = std::min(missing_key, other);
     hole_high = std::max(missing_key, other);
-    has_hole = hole_low != Range::max();
+    hole = hole_low == Range::max()                      ? Hole::last
+           : hole_low == Range::min() && !FloatSample<T> ? Hole::first
+                                                         : Hole::within;
+    if (hole == Hole::first) turn = -1;
   });
 }
 

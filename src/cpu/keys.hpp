@@ -59,14 +59,17 @@ class KeyCode {
 /// Signed keys that take few instructions to make, for kernels that convert a sample each time that they load it. The
 /// least sample comes first, or the greatest; a NaN before that, and a missing sample last. See key_lanes.hpp.
 struct Ladder {
+  /// Where missing samples lie at first. Only an integer's can be `first`.
+  enum class Hole : std::uint8_t { last, first, within };
+
   Ladder(Type type, const MissingTest& missing, bool greatest_first);
 
-  std::int64_t flip = 0;      ///< The bits to invert.
-  std::int64_t turn = 0;      ///< A sum with this wraps the NaNs at one end of the range round to the other.
+  std::int64_t flip = 0;  ///< The bits to invert.
+  std::int64_t turn = 0;  ///< A sum with this wraps the NaNs, or the hole, at one end of the range round to the other.
   std::int64_t infinity = 0;  ///< Its bits, as a sample,
   std::int64_t nan = 0;       ///< and those of a result that is NaN.
-  bool has_hole = false;      ///< Whether missing samples have yet to be moved,
-  std::int64_t hole_low = 0;  ///< from these keys, which are two for -0 and +0.
+  Hole hole = Hole::last;
+  std::int64_t hole_low = 0;  ///< Their keys, which are two for -0 and +0.
   std::int64_t hole_high = 0;
   std::int64_t missing_key = 0;  ///< The one that a result gets.
 };

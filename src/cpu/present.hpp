@@ -16,7 +16,7 @@ struct PresentSums {
   const Stencil& stencil;
   const Absence& absence;
   Gain gain;
-  Type lanes;              ///< `f32` or `f64`; or for a box of integers of up to 16 bits, `i32`.
+  Type lanes;              ///< `f32` or `f64`; or for exact sums of integers of up to 16 bits, `i32`.
   double largest_sum = 0;  ///< In magnitude, if the gain is exact.
   double scale = 1;        ///< A power of two for both digits.
   int count_bits = 0;      ///< If not 0, both digits share an `i32`, and the presence has these many of its low bits.

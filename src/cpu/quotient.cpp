@@ -34,6 +34,7 @@ HWY_INLINE void pack(std::byte* row, std::int64_t count, Results results) {
     hn::StoreU(packed<Key<T>>(results, i), d, reinterpret_cast<Key<T>*>(row) + i);
 }
 
+/// `T` is a float, or an unsigned integer of the output's size.
 template <class Sum, class T>
 void divide_in_floats(const Division& division, std::byte* row, std::int64_t count) {
   const auto sums = [row](std::int64_t i) HWY_ATTR {
@@ -45,11 +46,11 @@ void divide_in_floats(const Division& division, std::byte* row, std::int64_t cou
   };
   const auto store = [=](auto finish)
                          HWY_ATTR { pack<T>(row, count, [=](std::int64_t i) HWY_ATTR { return finish(sums(i)); }); };
-  const Divider<float> divide(static_cast<double>(division.divisor) * division.scale);
+  const Rounder<float> rounder(division);
   if constexpr (std::is_same_v<T, float>) {
-    store(divide);
+    store(rounder.divide);
   } else {
-    with_rounding<T>(division, divide, store);
+    rounder.with_steps(store);
   }
 }
 
@@ -240,9 +241,10 @@ bool divide_in_place(const Division& division, std::byte* row, std::int64_t coun
   if (division.sums == Type::f64 || !fits_f32(division.output) || is_short_float(division.output)) return false;
   if (division.sums == Type::u16) return divide_in_16_bits(division, row, count), true;
   return dispatch_among<uint8_t, uint16_t, int16_t, float, int8_t, bool>(division.output, [&]<class T>() {
-    if (division.sums == Type::f32) return divide_in_floats<float, T>(division, row, count), true;
+    using Word = std::conditional_t<FloatSample<T>, T, Key<T>>;
+    if (division.sums == Type::f32) return divide_in_floats<float, Word>(division, row, count), true;
     if (division.largest_sum < 0x1p23 && magnitude < 1 << 20)
-      return divide_in_floats<int32_t, T>(division, row, count), true;
+      return divide_in_floats<int32_t, Word>(division, row, count), true;
     if constexpr (std::is_integral_v<T>) {
       if (magnitude < 1 << 29) return divide_in_integers<T>(division, row, count), true;
     }

@@ -47,26 +47,42 @@ HWY_INLINE auto rounded(V values) {
   return hn::BitCast(hn::RebindToSigned<decltype(d)>(), hn::Add(values, shifter));
 }
 
-/// The same for values that may need to be cut to the range of `T`, or be NaN.
-template <class T, class V>
-HWY_INLINE auto saturated(V values, Rounding rounding) {
+/// The same for values that may be beyond the limits, or NaN.
+template <class V>
+HWY_INLINE auto saturated(V values, hn::TFromV<V> low, hn::TFromV<V> high, Rounding rounding) {
   const hn::DFromV<V> d;
-  constexpr Limits limits = limits_of(type_of<T>);
-  values = hn::IfThenElseZero(hn::Eq(values, values), values);
-  values = hn::Clamp(values, hn::Set(d, limits.low), hn::Set(d, limits.high));
+  values = hn::Clamp(hn::IfThenElseZero(hn::Eq(values, values), values), hn::Set(d, low), hn::Set(d, high));
   return rounded(rounding == Rounding::toward_zero ? hn::Trunc(values) : values);
 }
 
-/// Calls `use(finish)`, where `finish` takes float sums to their `rounded` quotients, with no more steps than the
-/// division needs. For whole sums that is exact below 2^23: a quotient that is not a tie is then too far from one to
-/// round to it.
-template <class T, class Lane, class Use>
-HWY_INLINE void with_rounding(const Division& division, Divider<Lane> divide, Use use) {
-  if (const Rounding rounding = division.rounding; !division.in_range || rounding == Rounding::toward_zero)
-    return use([=](auto sums) TAMIS_INLINED { return saturated<T>(divide(sums), rounding); });
-  if (division.divisor == 1) return use([](auto sums) TAMIS_INLINED { return rounded(sums); });
-  use([=](auto sums) TAMIS_INLINED { return rounded(divide(sums)); });
-}
+/// Takes float sums to their `rounded` quotients. For whole sums that is exact below 2^23: a quotient that is not a tie
+/// is then too far from one to round to it.
+template <class Lane>
+struct Rounder {
+  explicit Rounder(const Division& division)
+      : divide(static_cast<double>(division.divisor) * division.scale),
+        low(static_cast<Lane>(limits_of(division.output).low)),
+        high(static_cast<Lane>(limits_of(division.output).high)),
+        rounding(division.rounding),
+        divides(division.divisor != 1),
+        saturates(!division.in_range || rounding == Rounding::toward_zero) {}
+
+  /// Calls `use(finish)` with a function that has no more steps than the division needs.
+  template <class Use>
+  HWY_INLINE void with_steps(Use use) const {
+    if (saturates)
+      return use([*this](auto sums) TAMIS_INLINED { return saturated(divide(sums), low, high, rounding); });
+    if (!divides) return use([](auto sums) TAMIS_INLINED { return rounded(sums); });
+    use([*this](auto sums) TAMIS_INLINED { return rounded(divide(sums)); });
+  }
+
+  Divider<Lane> divide;
+  Lane low;
+  Lane high;
+  Rounding rounding;
+  bool divides;
+  bool saturates;
+};
 
 /// A whole vector of `Word`s: the low bits of `results(i)`, and of the vectors that follow it.
 template <class Word, class Results>
@@ -107,12 +123,14 @@ class ByteDivider {
   uint8_t offset_;
 };
 
-/// The arithmetic of `Gain::result`, and the value of a window with no weight present.
+/// The arithmetic of `Gain::result`, and the value of a window with no weight present. If the gain does not rescale,
+/// that is a window whose weight is NaN.
 template <class Number>
 class PresentDivider {
  public:
   explicit PresentDivider(const PresentSums& sums)
-      : is_one_(sums.gain.is_one()),
+      : rescales_(sums.gain.rescales != 0),
+        is_one_(sums.gain.is_one()),
         before_(static_cast<Number>(sums.gain.exact ? sums.gain.numerator : 1)),
         after_(static_cast<Number>(sums.gain.exact ? 1 : sums.gain.numerator)),
         denominator_(static_cast<Number>(sums.gain.denominator)),
@@ -121,6 +139,7 @@ class PresentDivider {
   template <class V>
   HWY_INLINE V operator()(V sums, V weights) const {
     const hn::DFromV<V> d;
+    if (!rescales_) weights = hn::IfThenZeroElse(hn::IsNaN(weights), hn::Set(d, 1));
     const auto times = [d](V values, Number factor) TAMIS_INLINED { return hn::Mul(values, hn::Set(d, factor)); };
     const V results =
         is_one_ ? hn::Div(sums, weights) : times(hn::Div(times(sums, before_), times(weights, denominator_)), after_);
@@ -128,6 +147,7 @@ class PresentDivider {
   }
 
  private:
+  bool rescales_;
   bool is_one_;
   Number before_;
   Number after_;

@@ -35,6 +35,17 @@ void RowWriter::write(std::int64_t row, const std::byte* results) const {
   copy(row, staged(1));
 }
 
+std::optional<LineStore> RowWriter::line_store(std::int64_t row) const {
+  if (stencil_ != nullptr) return std::nullopt;
+  const auto start = reinterpret_cast<std::uintptr_t>(address(dst_, row));
+  if (channels_ == dst_.channels) return LineStore{streams_ && (start | dst_.row_stride) % cache_line == 0};
+  const std::int64_t pixel = dst_.pixel_bytes();
+  if (best_target() != HWY_AVX3 || cache_line % pixel != 0) return std::nullopt;
+  std::uint64_t kept = (std::uint64_t{1} << channels_ * size_of(dst_.type)) - 1;
+  for (std::int64_t done = pixel; done < cache_line; done *= 2) kept |= kept << done;
+  return LineStore{.kept = kept};
+}
+
 std::byte* RowWriter::staged(int row) const {
   if (!staged_) staged_.emplace(2, samples() * std::max(size_of(result_), size_of(dst_.type)));
   return (*staged_)[row];

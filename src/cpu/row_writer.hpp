@@ -9,6 +9,12 @@
 
 namespace tamis::detail::cpu {
 
+/// How a kernel stores whole cache lines of results.
+struct LineStore {
+  bool streams = false;    ///< Past the cache. The rows are then aligned.
+  std::uint64_t kept = 0;  ///< If not 0, only the bytes of each line that have these bits. That needs AVX-512.
+};
+
 class RowWriter {
  public:
   /// Takes rows of the stencil's `result` type.
@@ -28,23 +34,22 @@ class RowWriter {
   /// Calls `make(results)`, which fills a row without overrunning it. That row is dst's own if it can be.
   template <class Make>
   void write_from(std::int64_t row, Make make) const {
-    if (takes_whole_rows() && !streams_) return make(address(dst_, row));
+    if (stencil_ == nullptr && channels_ == dst_.channels && !streams_) return make(address(dst_, row));
     make(staged(0));
     write(row, staged(0));
   }
 
-  /// The same for several rows, of which `wanted` or all are written. If `make(rows, streams)` is told to stream, the
-  /// rows are aligned.
+  /// Calls `make(rows, store)` for several rows, of which `wanted` or all are written.
   template <int Count, class Make>
   void write_rows(std::int64_t first, std::int64_t wanted, Make make) const {
     std::array<std::byte*, Count> rows;
-    if (takes_whole_rows() && wanted >= Count) {
+    if (const std::optional<LineStore> store = line_store(first); store && wanted >= Count) {
       for (int r = 0; r < Count; ++r) rows[r] = address(dst_, first + r);
-      return make(rows, streams_ && (reinterpret_cast<std::uintptr_t>(rows[0]) | dst_.row_stride) % cache_line == 0);
+      return make(rows, *store);
     }
     if (!several_) several_.emplace(Count, bytes());
     for (int r = 0; r < Count; ++r) rows[r] = (*several_)[r];
-    make(rows, false);
+    make(rows, LineStore{});
     for (int r = 0; r < Count && r < wanted; ++r) write(first + r, rows[r]);
   }
 
@@ -63,7 +68,8 @@ class RowWriter {
   }
 
  private:
-  [[nodiscard]] bool takes_whole_rows() const { return stencil_ == nullptr && channels_ == dst_.channels; }
+  /// None if results cannot go straight to the rows from this one.
+  [[nodiscard]] std::optional<LineStore> line_store(std::int64_t row) const;
 
   template <class Void>
   [[nodiscard]] auto address(const BasicView<Void>& view, std::int64_t row) const -> decltype(view.row(0)) {

@@ -66,14 +66,23 @@ HWY_INLINE void for_each_block(const Strip& strip, Visit visit) {
   }
 }
 
-/// Stores a whole vector of results.
-template <class V>
-HWY_INLINE void put(V results, std::byte* to, bool streams) {
-  const hn::ScalableTag<uint32_t> d;
-  if (streams) return hn::Stream(hn::BitCast(d, results), d, reinterpret_cast<uint32_t*>(to));
-  const hn::ScalableTag<uint8_t> bytes;
-  hn::StoreU(hn::BitCast(bytes, results), bytes, reinterpret_cast<uint8_t*>(to));
-}
+/// One row of a strip's results.
+struct Destination {
+  std::byte* row;
+  LineStore store;
+
+  /// Stores a whole vector, so many bytes in.
+  template <class V>
+  HWY_INLINE void put(V results, std::int64_t at) const {
+    const hn::ScalableTag<uint32_t> words;
+    const hn::ScalableTag<uint8_t> d;
+    auto* to = reinterpret_cast<uint8_t*>(row + at);
+    if (store.streams) return hn::Stream(hn::BitCast(words, results), words, reinterpret_cast<uint32_t*>(to));
+    if (HWY_TARGET != HWY_AVX3 || store.kept == 0) return hn::StoreU(hn::BitCast(d, results), d, to);
+    hn::BlendedStore(hn::BitCast(d, results), hn::LoadMaskBits(d, reinterpret_cast<const uint8_t*>(&store.kept)), d,
+                     to);
+  }
+};
 
 }  // namespace tamis::detail::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -30,6 +30,8 @@ HWY_INLINE hn::Vec<D> load_as(D d, const Sample* samples) {
                          hn::LoadU(hn::Rebind<hwy::float16_t, D>(), reinterpret_cast<const hwy::float16_t*>(samples)));
   } else if constexpr (std::is_same_v<Lane, float>) {
     return hn::ConvertTo(d, load_as(integers, samples));
+  } else if constexpr (std::is_same_v<Lane, double> && sizeof(Sample) < 4) {
+    return hn::PromoteTo(d, load_as(hn::Rebind<int32_t, D>(), samples));
   } else {
     return hn::PromoteTo(d, hn::LoadU(hn::Rebind<Sample, D>(), samples));
   }
@@ -67,15 +69,14 @@ class ByteMeans {
     });
   }
 
-  HWY_INLINE void store(const V* sums, std::byte* row, std::int64_t i, bool streams) const {
+  HWY_INLINE void store(const V* sums, const Destination& to, std::int64_t i) const {
     each_of<strip_vectors / 2>([&](int n) TAMIS_INLINED {
       const V even = sums[2 * n];
       const V odd = sums[2 * n + 1];
-      std::byte* to = row + i + n * vector_bytes;
       if constexpr (A == Arithmetic::fractions) {
-        put(hn::OrAnd(hn::ShiftRight<8>(even), odd, hn::Set(typename Taps::Tag(), 0xff00)), to, streams);
+        to.put(hn::OrAnd(hn::ShiftRight<8>(even), odd, hn::Set(typename Taps::Tag(), 0xff00)), i + n * vector_bytes);
       } else {
-        put(divide_.finish(hn::Or(divide_(even), hn::ShiftLeft<8>(divide_(odd)))), to, streams);
+        to.put(divide_.finish(hn::Or(divide_(even), hn::ShiftLeft<8>(divide_(odd)))), i + n * vector_bytes);
       }
     });
   }
@@ -100,13 +101,13 @@ struct ShortSums {
     each_of<strip_vectors>([&](int n) TAMIS_INLINED { to[n] = load_as(typename Taps::Tag(), from + n * lanes); });
   }
 
-  HWY_INLINE void store(const V* sums, std::byte* row, std::int64_t i, bool streams) const {
-    each_of<strip_vectors>([&](int n) TAMIS_INLINED { put(sums[n], row + 2 * i + n * vector_bytes, streams); });
+  HWY_INLINE void store(const V* sums, const Destination& to, std::int64_t i) const {
+    each_of<strip_vectors>([&](int n) TAMIS_INLINED { to.put(sums[n], 2 * i + n * vector_bytes); });
   }
 };
 
-/// Floats or doubles, whose results are of that type or, for integers, the samples' own. A sample takes `Digits`
-/// vectors in turn.
+/// Floats or doubles, whose results are of that type or, for integers, those that `writes_integers` names. A sample
+/// takes `Digits` vectors in turn.
 template <class In, class Lane, int Digits>
 struct FloatLanes {
   using Sample = In;
@@ -119,9 +120,9 @@ struct FloatLanes {
 
   /// `results(k)` is the vector from the block's lane k on.
   template <class Out, class Results>
-  static HWY_INLINE void store_as(std::byte* row, std::int64_t i, bool streams, Results results) {
+  static HWY_INLINE void store_as(const Destination& to, std::int64_t i, Results results) {
     each_of<parts * samples / HWY_LANES(Out)>([&](int n) TAMIS_INLINED {
-      put(packed<Key<Out>>(results, n * HWY_LANES(Out)), row + i * sizeof(Out) + n * vector_bytes, streams);
+      to.put(packed<Key<Out>>(results, n * HWY_LANES(Out)), i * sizeof(Out) + n * vector_bytes);
     });
   }
 };
@@ -134,32 +135,40 @@ class FloatSums : public FloatLanes<In, Lane, 1> {
  public:
   using V = typename Base::V;
 
-  explicit FloatSums(const WeightedSums& sums)
-      : division_(sums.division), divide_(static_cast<double>(division_.divisor) * division_.scale) {}
+  explicit FloatSums(const WeightedSums& sums) : rounder_(sums.division), output_(sums.division.output) {}
 
   HWY_INLINE void load(const In* from, V* to) const {
     each_of<strip_vectors>([&](int n) TAMIS_INLINED { to[n] = load_as(hn::DFromV<V>(), from + n * lanes); });
   }
 
-  HWY_INLINE void store(const V* sums, std::byte* row, std::int64_t i, bool streams) const {
+  HWY_INLINE void store(const V* sums, const Destination& to, std::int64_t i) const {
     const auto store = [&]<class Out>(Out /*type*/, auto finish) TAMIS_INLINED {
-      Base::template store_as<Out>(row, i, streams,
-                                   [&](std::int64_t k) TAMIS_INLINED { return finish(sums[k / lanes]); });
+      Base::template store_as<Out>(to, i, [&](std::int64_t k) TAMIS_INLINED { return finish(sums[k / lanes]); });
     };
-    if constexpr (std::is_integral_v<In>) {
-      if (division_.output != type_of<Lane>)
-        return with_rounding<In>(division_, divide_, [&](auto finish) TAMIS_INLINED { store(In{}, finish); });
+    if (!std::is_integral_v<In> || is_float(output_)) {
+      if (rounder_.divides) return store(Lane{}, rounder_.divide);
+      return store(Lane{}, [](V whole) TAMIS_INLINED { return whole; });
     }
-    if (division_.divisor != 1) return store(Lane{}, divide_);
-    store(Lane{}, [](V whole) TAMIS_INLINED { return whole; });
+    if constexpr (std::is_integral_v<In>) {
+      if (size_of(output_) == sizeof(In))
+        return rounder_.with_steps([&](auto finish) TAMIS_INLINED { store(In{}, finish); });
+    }
+    if constexpr (std::is_integral_v<In> && std::is_same_v<Lane, float>) {
+      if (sizeof(In) == 1 && size_of(output_) == 2) {
+        return store(int16_t{}, [&](V whole) TAMIS_INLINED {
+          return saturated(rounder_.divide(whole), rounder_.low, rounder_.high, rounder_.rounding);
+        });
+      }
+      store(int32_t{}, [&](V whole) TAMIS_INLINED { return hn::NearestInt(rounder_.divide(whole)); });
+    }
   }
 
  private:
-  Division division_;
-  Divider<Lane> divide_;
+  Rounder<Lane> rounder_;
+  Type output_;
 };
 
-/// Each sample's presence is summed beside it.
+/// Each sample's presence is summed beside it: 1, and for a missing sample 0; or NaN if the gain does not rescale.
 template <class In, class Lane>
 class PresentFloatSums : public FloatLanes<In, Lane, 2> {
   using Base = FloatLanes<In, Lane, 2>;
@@ -170,9 +179,10 @@ class PresentFloatSums : public FloatLanes<In, Lane, 2> {
 
   explicit PresentFloatSums(const WeightedSums& sums)
       : divide_(*sums.present),
+        rounder_(sums.division),
         sentinel_(static_cast<Lane>(sums.present->absence.is_missing.value)),
-        output_(sums.division.output),
-        rounding_(sums.division.rounding) {}
+        absence_(sums.present->gain.rescales != 0 ? 0 : NAN),
+        output_(sums.division.output) {}
 
   HWY_INLINE void load(const In* from, V* to) const {
     const hn::DFromV<V> d;
@@ -181,27 +191,29 @@ class PresentFloatSums : public FloatLanes<In, Lane, 2> {
       const V values = load_as(d, from + n * lanes);
       const auto absent = nan ? hn::IsNaN(values) : hn::Eq(values, hn::Set(d, sentinel_));
       to[2 * n] = hn::IfThenZeroElse(absent, values);
-      to[2 * n + 1] = hn::IfThenZeroElse(absent, hn::Set(d, 1));
+      to[2 * n + 1] = hn::IfThenElse(absent, hn::Set(d, absence_), hn::Set(d, 1));
     });
   }
 
-  HWY_INLINE void store(const V* sums, std::byte* row, std::int64_t i, bool streams) const {
+  HWY_INLINE void store(const V* sums, const Destination& to, std::int64_t i) const {
     const auto results = [&](std::int64_t k)
                              TAMIS_INLINED { return divide_(sums[k / lanes * 2], sums[k / lanes * 2 + 1]); };
     if constexpr (std::is_integral_v<In>) {
-      if (output_ != type_of<Lane>) {
-        return Base::template store_as<In>(
-            row, i, streams, [&](std::int64_t k) TAMIS_INLINED { return saturated<In>(results(k), rounding_); });
+      if (!is_float(output_)) {
+        return Base::template store_as<In>(to, i, [&](std::int64_t k) TAMIS_INLINED {
+          return saturated(results(k), rounder_.low, rounder_.high, rounder_.rounding);
+        });
       }
     }
-    Base::template store_as<Lane>(row, i, streams, results);
+    Base::template store_as<Lane>(to, i, results);
   }
 
  private:
   PresentDivider<Lane> divide_;
+  Rounder<Lane> rounder_;
   Lane sentinel_;
+  Lane absence_;
   Type output_;
-  Rounding rounding_;
 };
 
 template <class Lanes, bool Separable>
@@ -236,7 +248,12 @@ void sum_strip(const WeightedSums& job, const Strip& given) {
                 sums[n / strip_vectors][n % strip_vectors];
           });
         }
-        each_of<strip_height>([&](int r) TAMIS_INLINED { lanes.store(block[r], strip.out[r], i, strip.streams); });
+        if constexpr (std::is_integral_v<typename Lanes::Sample> && std::is_floating_point_v<hn::TFromV<V>>) {
+#pragma GCC unroll 1  // These have many ways to store.
+          for (int r = 0; r < strip_height; ++r) lanes.store(block[r], {strip.out[r], strip.store}, i);
+        } else {
+          each_of<strip_height>([&](int r) TAMIS_INLINED { lanes.store(block[r], {strip.out[r], strip.store}, i); });
+        }
       });
 }
 
@@ -252,8 +269,7 @@ SumStrip float_kernel(bool separable, bool present) {
 
 SumStrip strip_summer(Type type, Arithmetic arithmetic, bool separable, bool present) {
   using enum Arithmetic;
-  if (type == Type::boolean && arithmetic != f32) type = Type::u8;
-  return dispatch(type, [&]<class In>() -> SumStrip {
+  return dispatch(type == Type::boolean ? Type::u8 : type, [&]<class In>() -> SumStrip {
     if constexpr (std::is_same_v<In, uint8_t> || std::is_same_v<In, int8_t>) {
       if (arithmetic == fractions) return kernel_of<ByteMeans<fractions, In>>(separable);
       if (arithmetic == additions) return sum_strip<ByteMeans<additions, In>, true>;
@@ -261,10 +277,11 @@ SumStrip strip_summer(Type type, Arithmetic arithmetic, bool separable, bool pre
     }
     // Highway's stand-in for F16C does not keep infinities.
     constexpr bool loads_halves = HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2;
-    if constexpr (std::is_same_v<In, double> || std::is_same_v<In, int32_t>) {
+    constexpr Type in = type_of<In>;
+    if constexpr (in == Type::f64 || in == Type::i32 || in == Type::f32 || in == Type::u16) {
       if (arithmetic == f64) return float_kernel<In, double>(separable, present);
-    } else if constexpr (fits_f32(type_of<In>) && !std::is_same_v<In, bool> &&
-                         (loads_halves || !std::is_same_v<In, Half>)) {
+    }
+    if constexpr (fits_f32(in) && in != Type::boolean && (loads_halves || in != Type::f16)) {
       if (arithmetic == f32) return float_kernel<In, float>(separable, present);
     }
     return nullptr;
@@ -284,10 +301,19 @@ SumStrip strip_summer(Type type, Arithmetic arithmetic, bool separable, bool pre
   return TAMIS_DISPATCH(strip_summer)(type, arithmetic, separable, present);
 }
 
+/// Whether a kernel with float lanes rounds its results itself. They may be wider than the samples if they are exact.
+bool writes_integers(const Stencil& stencil, Type lanes, bool is_exact) {
+  const Type in = stencil.src.type;
+  const Type out = stencil.result;
+  if (is_float(in) || is_float(out)) return false;
+  if (size_of(out) == size_of(in)) return true;
+  return is_exact && lanes == Type::f32 &&
+         (size_of(out) == 2 || (out == Type::i32 && stencil.rounding == Rounding::nearest_even));
+}
+
 /// What the kernel writes: the stencil's results if it can, and otherwise its lanes, which the store then converts.
-Type written_type(const Stencil& stencil, Arithmetic arithmetic) {
-  const Type lanes = lanes_of(arithmetic);
-  return is_float(lanes) && (is_float(stencil.result) || stencil.result != stencil.src.type) ? lanes : stencil.result;
+Type written_type(const Stencil& stencil, Type lanes, bool is_exact) {
+  return is_float(lanes) && !writes_integers(stencil, lanes, is_exact) ? lanes : stencil.result;
 }
 
 }  // namespace
@@ -298,7 +324,8 @@ bool is_exact_in_floats(const Division& division) {
 }
 
 bool can_sum_in_strips(const Stencil& stencil, Arithmetic arithmetic) {
-  return fits_strips(stencil) && (!stencil.epilogue || written_type(stencil, arithmetic) == stencil.result) &&
+  return fits_strips(stencil) &&
+         (!stencil.epilogue || written_type(stencil, lanes_of(arithmetic), false) == stencil.result) &&
          strip_summer(stencil.src.type, arithmetic, true, false) != nullptr;
 }
 
@@ -312,7 +339,8 @@ bool sum_in_strips(const Call& call, const Stencil& stencil, WeightedSums sums) 
   const SumStrip kernel =
       strip_summer(stencil.src.type, arithmetic, static_cast<bool>(sums.along_x), sums.present != nullptr);
   Stencil written = stencil;
-  written.result = sums.division.output = written_type(stencil, arithmetic);
+  written.result = sums.division.output =
+      written_type(stencil, lanes_of(arithmetic), sums.present == nullptr && sums.division.largest_sum > 0);
   const int taps = 2 * sums.along_x.across + sums.last.across * sums.last.down;
   const double cycles = (12.0 + taps) * size_of(lanes_of(arithmetic)) * (sums.present != nullptr ? 2 : 1) / 64;
   return for_each_strip(call, written, cycles, [&](const Strip& strip) { kernel(sums, strip); });

@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "cpu/row_reader.hpp"
-#include "cpu/row_writer.hpp"
 
 namespace tamis::detail::cpu {
 namespace {
@@ -46,8 +45,8 @@ class Middle {
   void run(std::int64_t y, const Kernel& kernel) const {
     InRows in;
     for (std::int64_t j = 0; j < covered_; ++j) in[j] = reader_.in_place(y + j);
-    writer_.write_rows<strip_height>(y, height_ - y, [&](const OutRows& out, bool streams) {
-      kernel({in.data(), out.data(), covered_, writer_.samples(), streams});
+    writer_.write_rows<strip_height>(y, height_ - y, [&](const OutRows& out, LineStore store) {
+      kernel({in.data(), out.data(), covered_, writer_.samples(), store});
     });
   }
 
@@ -89,7 +88,7 @@ class Ends {
     OutRows out;
     for (std::int64_t j = 0; j < covered_; ++j) in[j] = ring_.cyclic(y + j);
     for (int r = 0; r < strip_height; ++r) out[r] = results_[r];
-    kernel({in.data(), out.data(), covered_, count_, false});
+    kernel({in.data(), out.data(), covered_, count_, {}});
     for (int r = 0; r < strip_height && y + r < height_; ++r)
       for_each_part(
           [&](const Part& part, std::int64_t offset) { part.writer.write(y + r, out[r] + offset * out_size_); });

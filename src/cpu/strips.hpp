@@ -4,7 +4,7 @@
 
 #include <functional>
 
-#include "cpu/parallel.hpp"
+#include "cpu/row_writer.hpp"
 #include "cpu/simd.hpp"
 
 namespace tamis::detail::cpu {
@@ -20,12 +20,17 @@ struct Strip {
   std::byte* const* out;
   int covered;         ///< How many rows `in` has.
   std::int64_t count;  ///< The results in a row. They fill whole cache lines, and at least one block.
-  bool streams;        ///< Whether to write past the cache. The rows of `out` are then aligned.
+  LineStore store;
 };
 
 inline bool fits_strips(const Stencil& stencil) {
   const auto [width, height] = stencil.window;
   return has_simd() && height >= strip_height - 1 && std::max(width, height) <= most_strip_side;
+}
+
+/// In a smaller image, too much of a strip would be thrown away or be border.
+inline bool fills_strips(const Stencil& stencil) {
+  return stencil.dst.size.height >= strip_height - 1 && stencil.dst.size.width >= stencil.window.width;
 }
 
 /// Covers dst with strips of the stencil's `result` type. `cycles` is a guess at one sample's. Returns false if there

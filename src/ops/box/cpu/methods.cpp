@@ -3,18 +3,19 @@
 
 #include "cpu/fold.hpp"
 #include "cpu/present.hpp"
-#include "cpu/simd.hpp"
+#include "cpu/strips.hpp"
 
 namespace tamis::detail {
 namespace cpu {
 namespace {
 
-/// Beyond this, it is quicker to share sums between windows. Measured on an Intel Xeon (Ice Lake).
-constexpr int most_strip_width = 5;
-
-Fit fit_strips(const BoxSum& job, const Call& /*call*/) {
-  return fit_if(has_strips(job), job.stencil.window.width <= most_strip_width);
+/// For a wider window, it is quicker to share sums. Measured on an Intel Xeon (Ice Lake). Floats are added in another
+/// order there, and their bits should not depend on the size of a chunk.
+bool prefers_strips(const Stencil& stencil) {
+  return (fills_strips(stencil) || is_float(stencil.src.type)) && stencil.window.width <= 5;
 }
+
+Fit fit_strips(const BoxSum& job, const Call& /*call*/) { return fit_if(has_strips(job), prefers_strips(job.stencil)); }
 
 Fit fit_blocks(const BoxSum& /*job*/, const Call& /*call*/) { return fit_if(has_simd()); }
 
@@ -23,7 +24,7 @@ Fit fit_present(const OfPresent<BoxSum>& job, const Call& /*call*/) {
 }
 
 Fit fit_present_strips(const OfPresent<BoxSum>& job, const Call& /*call*/) {
-  return fit_if(can_sum_present(job.stencil) && has_strips(job), job.stencil.window.width <= most_strip_width);
+  return fit_if(can_sum_present(job.stencil) && has_strips(job), prefers_strips(job.stencil));
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 
 #include "core/rounding.hpp"
 #include "ops/correlate/cpu/methods.hpp"
+#include "ops/correlate/cpu/tuning.hpp"
 
 namespace tamis::detail::cpu {
 namespace {
@@ -65,9 +66,11 @@ double scale_for_pairs(const Cells& weights) {
   return std::min(INT16_MAX / largest, 0x1p22 / total(weights));
 }
 
-/// For a blur of bytes, if rounding its weights along x stays within the same 1/32 of a step.
+/// For a blur of bytes, if rounding its weights along x stays within the same 1/32 of a step. Narrow ones keep the bits
+/// that they have in strips.
 bool fits_scaled_pairs(const Correlation& job) {
-  if (!job.separable() || size_of(job.stencil.src.type) != 1 || !stays_in_range(job) || total(job.weights) < 0x1p-20)
+  const bool is_wide = job.separable() && job.weights.width > correlate_tuning::most_strip_width(true);
+  if (!is_wide || size_of(job.stencil.src.type) != 1 || !stays_in_range(job) || total(job.weights) < 0x1p-20)
     return false;
   const double scale = scale_for_pairs(job.weights);
   double error = 0;
@@ -132,15 +135,16 @@ WeightedSums weighted_sums(const Correlation& job, Arithmetic arithmetic, const 
   return sums;
 }
 
-PresentSums present_sums(const OfPresent<Correlation>& job) {
+PresentSums present_sums(const OfPresent<Correlation>& job, bool in_pairs) {
   const double most = job.exact() ? largest_sum(job) : 0;
-  const Arithmetic arithmetic = fits_f32(job.stencil.src.type) && most < 0x1p24 ? floats_for(job) : Arithmetic::f64;
-  return {job.stencil, job.absence, job.gain, lanes_of(arithmetic), most};
+  const Arithmetic floats = fits_f32(job.stencil.src.type) && most < 0x1p24 ? floats_for(job) : Arithmetic::f64;
+  const bool pairs = in_pairs && arithmetic_for(job) == Arithmetic::pairs;
+  return {job.stencil, job.absence, job.gain, pairs ? Type::i32 : lanes_of(floats), most};
 }
 
 WeightedSums weighted_sums(const Correlation& job, const PresentSums& present, int digits) {
   WeightedSums sums = weighted_sums(
-      job, float_arithmetic(present.lanes),
+      job, present.lanes == Type::i32 ? Arithmetic::pairs : float_arithmetic(present.lanes),
       {.sums = present.lanes, .divisor = job.divisor, .rounding = job.stencil.rounding, .digits = digits});
   sums.present = &present;
   return sums;

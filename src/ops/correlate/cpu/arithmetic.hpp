@@ -10,8 +10,8 @@ Arithmetic arithmetic_for(const Correlation& job);
 Division division_for(const Correlation& job, Arithmetic arithmetic);
 WeightedSums weighted_sums(const Correlation& job, Arithmetic arithmetic, const Division& division);
 
-/// The same for the samples present, whose lanes are floats or doubles.
-PresentSums present_sums(const OfPresent<Correlation>& job);
+/// The same for the samples present, whose lanes are floats or doubles unless they may go `in_pairs`.
+PresentSums present_sums(const OfPresent<Correlation>& job, bool in_pairs);
 WeightedSums weighted_sums(const Correlation& job, const PresentSums& present, int digits);
 
 }  // namespace tamis::detail::cpu

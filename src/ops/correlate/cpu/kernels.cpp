@@ -75,7 +75,11 @@ void pair_up(const T* in, std::int64_t channels, uint32_t flipped_bits, uint32_t
   const hn::ScalableTag<uint32_t> d;
   const auto load = [=](std::int64_t i) HWY_ATTR {
     const auto samples = hn::LoadU(hn::Rebind<T, decltype(d)>(), in + i);
-    return hn::BitCast(d, hn::PromoteTo(hn::RebindToSigned<decltype(d)>(), samples));
+    if constexpr (sizeof(T) == 4) {
+      return hn::BitCast(d, samples);
+    } else {
+      return hn::BitCast(d, hn::PromoteTo(hn::RebindToSigned<decltype(d)>(), samples));
+    }
   };
 #pragma GCC unroll 2
   for (std::int64_t i = 0; i < count; i += hn::Lanes(d)) {
@@ -90,6 +94,11 @@ void make_pairs(Type type, const std::byte* in, std::int64_t channels, std::byte
   if (type == Type::i8) return pair_up(reinterpret_cast<const int8_t*>(in), channels, 0, pairs, count);
   if (size_of(type) == 1) return pair_up(reinterpret_cast<const uint8_t*>(in), channels, 0, pairs, count);
   pair_up(reinterpret_cast<const uint16_t*>(in), channels, type == Type::u16 ? 0x8000'8000 : 0, pairs, count);
+}
+
+void pair_up_lanes(Type type, std::byte* row, std::int64_t channels, std::int64_t count) {
+  pair_up(reinterpret_cast<const int32_t*>(row), channels, type == Type::u16 ? 0x8000'8000 : 0,
+          reinterpret_cast<uint32_t*>(row), count);
 }
 
 }  // namespace tamis::detail::cpu::HWY_NAMESPACE
@@ -107,6 +116,10 @@ void make_fractions(Type type, const std::byte* in, std::byte* out, std::int64_t
 
 void make_pairs(Type type, const std::byte* in, std::int64_t channels, std::byte* out, std::int64_t count) {
   TAMIS_DISPATCH(make_pairs)(type, in, channels, out, count);
+}
+
+void pair_up_lanes(Type type, std::byte* row, std::int64_t channels, std::int64_t count) {
+  TAMIS_DISPATCH(pair_up_lanes)(type, row, channels, count);
 }
 
 }  // namespace tamis::detail::cpu

@@ -18,5 +18,7 @@ void make_fractions(Type type, const std::byte* in, std::byte* out, std::int64_t
 
 /// Lane i gets samples i and i + `channels`, which are bytes, i16, or u16 less 32768.
 void make_pairs(Type type, const std::byte* in, std::int64_t channels, std::byte* out, std::int64_t count);
+/// The same in place, for samples that are in i32 lanes.
+void pair_up_lanes(Type type, std::byte* row, std::int64_t channels, std::int64_t count);
 
 }  // namespace tamis::detail::cpu

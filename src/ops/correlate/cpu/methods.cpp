@@ -3,7 +3,7 @@
 
 #include "cpu/fold.hpp"
 #include "cpu/present.hpp"
-#include "cpu/simd.hpp"
+#include "cpu/strips.hpp"
 #include "ops/correlate/cpu/tuning.hpp"
 
 namespace tamis::detail {
@@ -17,8 +17,12 @@ Fit fit_fft(const Correlation& job, const Call& call) {
   return fit_if(taps.has_value(), taps < job.weight_count());
 }
 
+bool prefers_strips(const Correlation& job, bool ring_is_quick) {
+  return fills_strips(job.stencil) && job.stencil.window.width <= correlate_tuning::most_strip_width(ring_is_quick);
+}
+
 Fit fit_strips(const Correlation& job, const Call& /*call*/) {
-  const bool preferred = job.stencil.window.width <= correlate_tuning::most_strip_width(job.separable());
+  const bool preferred = prefers_strips(job, job.separable());
   return fit_if(worth_a_look(preferred) && has_strips(job), preferred);
 }
 
@@ -28,9 +32,11 @@ Fit fit_present(const OfPresent<Correlation>& job, const Call& /*call*/) {
   return fit_if(has_simd() && can_sum_present(job.stencil) && job.gain.rescales);
 }
 
-Fit fit_present_strips(const OfPresent<Correlation>& job, const Call& call) {
-  return fit_if(fit_present(job, call) != Fit::unable && has_strips(job),
-                job.stencil.window.width <= correlate_tuning::most_strip_width(job.separable()));
+/// With weights of both signs, integers have a quicker plain sum, whose windows are then marked.
+Fit fit_present_strips(const OfPresent<Correlation>& job, const Call& /*call*/) {
+  const bool suits = job.gain.rescales != 0 || !job.exact();
+  return fit_if(can_sum_present(job.stencil) && has_strips(job),
+                suits && prefers_strips(job, job.separable() || job.exact()));
 }
 
 }  // namespace

@@ -26,11 +26,11 @@ bool correlate_in_strips(const Correlation& job, Call& call) {
 }
 
 bool has_strips(const OfPresent<Correlation>& job) {
-  return fits_strips(job.stencil) && can_sum_in_strips(present_sums(job));
+  return fits_strips(job.stencil) && can_sum_in_strips(present_sums(job, false));
 }
 
 bool correlate_present_in_strips(const OfPresent<Correlation>& job, Call& call) {
-  const PresentSums present = present_sums(job);
+  const PresentSums present = present_sums(job, false);
   return sum_in_strips(call, job.stencil, weighted_sums(job, present, 1));
 }
 

@@ -13,7 +13,11 @@ namespace {
 /// A padded row as the lanes that its first taps take. `raw` has room for its samples.
 void read_lanes(const WeightedSums& job, const RowReader& reader, std::int64_t row, std::byte* raw, std::byte* lanes) {
   const Taps& first = job.along_x ? job.along_x : job.last;
-  if (job.present != nullptr) return job.present->read(reader, row, lanes);
+  if (job.present != nullptr) {
+    job.present->read(reader, row, lanes);
+    if (is_in_pairs(first.arithmetic)) pair_up_lanes(reader.type(), lanes, first.step / 2, 2 * reader.samples());
+    return;
+  }
   if (job.division.digits > 1) return read_digits(job.division.digits, reader, row, lanes);
   if (first.arithmetic == Arithmetic::fractions)
     return make_fractions(reader.type(), reader.row(row), lanes, reader.samples());
@@ -29,9 +33,10 @@ void sum_tile(const Stencil& stencil, const WeightedSums& job, const ThreadTile&
   const std::int64_t count = job.division.digits * writer.samples();
   const int rows = job.last.down >= rows_at_once - 1 && reader.step() == 1 && tile.height > 1 ? rows_at_once : 1;
   const int kept = job.last.down + rows - 1;
-  const Rows ring(kept, (job.along_x ? writer.samples() : reader.samples()) * sample);
-  const Rows converted(1, reader.samples() * sample);
-  const Rows raw(1, reader.bytes() + stencil.src.pixel_bytes());  // The last pixel's partner has the weight 0.
+  const std::int64_t padded = reader.samples() + stencil.src.channels;  // The last pixel's partner has the weight 0.
+  const Rows ring(kept, (job.along_x ? writer.samples() : padded) * sample);
+  const Rows converted(1, padded * sample);
+  const Rows raw(1, padded * size_of(reader.type()));
   const Rows sums(rows, writer.samples() * sample);
   const Correlate along_row = job.along_x ? correlator(job.along_x, 1) : nullptr;
   const Correlate over_ring = correlator(job.last, rows);
@@ -73,7 +78,7 @@ bool correlate_taps(const Correlation& job, Call& call) {
 }
 
 bool correlate_present(const OfPresent<Correlation>& job, Call& call) {
-  const PresentSums present = present_sums(job);
+  const PresentSums present = present_sums(job, true);
   return sum_over_rings(job, weighted_sums(job, present, present.digits()), call);
 }
 

@@ -7,8 +7,9 @@
 
 namespace tamis::detail::cpu::correlate_tuning {
 
-/// A strip converts each sample once for each column of the window. Measured on an Intel Xeon (Ice Lake).
-constexpr int most_strip_width(bool separable) { return separable ? 5 : 7; }
+/// A strip converts each sample once for each column of the window. A ring is quick for separable kernels, and takes
+/// integers in pairs. Measured on an Intel Xeon (Ice Lake).
+constexpr int most_strip_width(bool ring_is_quick) { return ring_is_quick ? 5 : 7; }
 
 /// With fewer taps than this, a direct method always wins.
 inline constexpr int least_fft_taps = 100;

@@ -12,7 +12,8 @@ namespace {
 constexpr int most_strip_width = 5;
 
 Fit fit_strips(const Extremum& job, const Call& /*call*/) {
-  return fit_if(fits_strips(job.stencil) && !job.heights, job.stencil.window.width <= most_strip_width);
+  return fit_if(fits_strips(job.stencil) && !job.heights,
+                fills_strips(job.stencil) && job.stencil.window.width <= most_strip_width);
 }
 
 Fit fit_sliding(const Extremum& job, const Call& /*call*/) { return fit_if(has_simd() && !job.heights); }

@@ -56,17 +56,20 @@ void find_minima(const StripMask& mask, const Ladder& given, const Strip& strip)
         });
       }
     }
-    each_of<strip_height>([&, streams = strip.streams](int r) TAMIS_INLINED {
-      std::byte* out = strip.out[r] + at;
-      each_of<strip_vectors>(
-          [&](int v) TAMIS_INLINED { put(ladder.sample_of(rows[r].keys[v]), out + v * vector_bytes, streams); });
+    each_of<strip_height>([&](int r) TAMIS_INLINED {
+      const Destination to{strip.out[r], strip.store};
+      each_of<strip_vectors>([&](int v)
+                                 TAMIS_INLINED { to.put(ladder.sample_of(rows[r].keys[v]), at + v * vector_bytes); });
     });
   });
 }
 
-FindMinima minima_finder(Type type, bool has_hole) {
+FindMinima minima_finder(Type type, Ladder::Hole hole) {
   const auto kernel = []<class Lanes>() -> FindMinima { return find_minima<Lanes>; };
-  return has_hole ? dispatch_ladder<true>(type, kernel) : dispatch_ladder<false>(type, kernel);
+  using enum Ladder::Hole;
+  return hole == last    ? dispatch_ladder<last>(type, kernel)
+         : hole == first ? dispatch_ladder<first>(type, kernel)
+                         : dispatch_ladder<within>(type, kernel);
 }
 
 }  // namespace tamis::detail::cpu::HWY_NAMESPACE
@@ -77,7 +80,7 @@ HWY_AFTER_NAMESPACE();
 namespace tamis::detail::cpu {
 namespace {
 
-FindMinima minima_finder(Type type, bool has_hole) { return TAMIS_DISPATCH(minima_finder)(type, has_hole); }
+FindMinima minima_finder(Type type, Ladder::Hole hole) { return TAMIS_DISPATCH(minima_finder)(type, hole); }
 
 StripMask strip_mask(const Extremum& job) {
   const Size window = job.stencil.window;
@@ -99,7 +102,7 @@ bool extremum_in_strips(const Extremum& job, Call& call) {
   const Type type = job.stencil.src.type;
   const Ladder ladder(type, job.missing, job.maximum);
   const StripMask mask = strip_mask(job);
-  const FindMinima kernel = minima_finder(type, ladder.has_hole);
+  const FindMinima kernel = minima_finder(type, ladder.hole);
   const double cycles = static_cast<double>((10 + job.stencil.window.area()) * size_of(type)) / 64;
   return for_each_strip(call, job.stencil, cycles, [&](const Strip& strip) { kernel(mask, ladder, strip); });
 }

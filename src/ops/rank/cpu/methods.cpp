@@ -15,7 +15,8 @@ using namespace rank_tuning;
 
 Fit fit_strips(const Ranking& job, const Call& /*call*/) {
   const std::int64_t side = job.stencil.window.width;
-  return fit_if(fits_strips(job.stencil) && job.is_square_median() && (side == 3 || side == 5));
+  return fit_if(fits_strips(job.stencil) && job.is_square_median() && (side == 3 || side == 5),
+                fills_strips(job.stencil));
 }
 
 Fit fit_network(const Ranking& job, const Call& /*call*/) {

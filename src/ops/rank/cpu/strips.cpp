@@ -55,8 +55,8 @@ void find_medians(const Ladder& ladder, std::int64_t pixel, const Strip& given) 
   StripOps<Lanes, Side> ops{{}, Lanes(ladder), pixel, strip.in};
   typename Lanes::V earlier[strip_height] = {};
   const auto put_earlier = [&]() TAMIS_INLINED {
-    each_of<strip_height>([&](int r)
-                              TAMIS_INLINED { put(earlier[r], strip.out[r] + ops.at - vector_bytes, strip.streams); });
+    each_of<strip_height>(
+        [&](int r) TAMIS_INLINED { Destination{strip.out[r], strip.store}.put(earlier[r], ops.at - vector_bytes); });
   };
   for (const std::int64_t bytes = strip.count * sizeof(Lanes::top); ops.at < bytes; ops.at += vector_bytes) {
     each_of<Side + strip_height - 1>([&](int j) TAMIS_INLINED { ops.least[j] = top; });
@@ -69,7 +69,7 @@ void find_medians(const Ladder& ladder, std::int64_t pixel, const Strip& given) 
 
 bool median_in_strips(const Ranking& job, Call& call) {
   const Stencil& stencil = job.stencil;
-  const auto kernel = dispatch_ladder<false>(stencil.src.type, [&]<class Lanes>() {
+  const auto kernel = dispatch_ladder<Ladder::Hole::last>(stencil.src.type, [&]<class Lanes>() {
     return stencil.window.width == 3 ? &find_medians<Lanes, 3> : &find_medians<Lanes, 5>;
   });
   const Ladder ladder(stencil.src.type, {}, true);
