@@ -128,18 +128,20 @@ class ByteDivider {
 template <class Number>
 class PresentDivider {
  public:
-  explicit PresentDivider(const PresentSums& sums)
+  /// Sums that are not rescaled may still lack a `divisor`.
+  explicit PresentDivider(const PresentSums& sums, std::int64_t divisor = 1)
       : rescales_(sums.gain.rescales != 0),
         is_one_(sums.gain.is_one()),
         before_(static_cast<Number>(sums.gain.exact ? sums.gain.numerator : 1)),
         after_(static_cast<Number>(sums.gain.exact ? 1 : sums.gain.numerator)),
         denominator_(static_cast<Number>(sums.gain.denominator)),
+        divisor_(static_cast<Number>(divisor)),
         missing_(static_cast<Number>(sums.absence.out)) {}
 
   template <class V>
   HWY_INLINE V operator()(V sums, V weights) const {
     const hn::DFromV<V> d;
-    if (!rescales_) weights = hn::IfThenZeroElse(hn::IsNaN(weights), hn::Set(d, 1));
+    if (!rescales_) weights = hn::IfThenZeroElse(hn::IsNaN(weights), hn::Set(d, divisor_));
     const auto times = [d](V values, Number factor) TAMIS_INLINED { return hn::Mul(values, hn::Set(d, factor)); };
     const V results =
         is_one_ ? hn::Div(sums, weights) : times(hn::Div(times(sums, before_), times(weights, denominator_)), after_);
@@ -152,6 +154,7 @@ class PresentDivider {
   Number before_;
   Number after_;
   Number denominator_;
+  Number divisor_;
   Number missing_;
 };
 

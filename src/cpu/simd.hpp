@@ -1,6 +1,6 @@
 // Chooses among the copies of a kernel that Highway compiles, one for each SIMD target.
 //
-// Kernels work on whole buffered rows and are reached through pointers, so the code that plans and feeds them is
+// Kernels work on whole rows and are reached through pointers, so the code that plans and feeds them is
 // plain C++, compiled once. Highway's fallback targets get no kernels: such a machine runs the general methods.
 #pragma once
 

@@ -178,7 +178,7 @@ class PresentFloatSums : public FloatLanes<In, Lane, 2> {
   using V = typename Base::V;
 
   explicit PresentFloatSums(const WeightedSums& sums)
-      : divide_(*sums.present),
+      : divide_(*sums.present, sums.division.divisor),
         rounder_(sums.division),
         sentinel_(static_cast<Lane>(sums.present->absence.is_missing.value)),
         absence_(sums.present->gain.rescales != 0 ? 0 : NAN),

@@ -144,6 +144,21 @@ TEST_P(Strips, AgreeOnOtherOutputTypes) {
     EXPECT_GT(expect_the_same_bits(from, to, {{517, 9}, 1, 3}, {all[0], all[3], all[4]}), 0);
 }
 
+TEST_P(Strips, DivideSumsOfBothSignsWhenSamplesMayBeMissing) {
+  const Kernel derivative = Kernel{{-0.5, 0, 0.5}, {-1, 0, 1}, {-0.5, 0, 0.5}}.divided_by(-8);
+  for (const auto& [from, to] : {std::pair{f32, f32}, {f32, f64}, {f64, f64}, {i32, i32}, {u16, f64}}) {
+    const Layout layout{{517, 9}};
+    const Buffer src(from, layout);
+    const Buffer plain(to, layout);
+    const Buffer of_present(to, layout);
+    fill(src.view);
+    correlate(src.view, plain.view, derivative);
+    correlate(src.view, of_present.view, derivative, {.missing = {.value = 999}});
+    EXPECT_EQ(last_method(), "strips");
+    EXPECT_TRUE(plain == of_present) << name(from) << " to " << name(to);
+  }
+}
+
 TEST_P(Strips, AgreeWhenTheyStream) {
   const std::vector<Filter> all = filters(Border::replicate, false);
   const std::vector<Filter> some{all[0], all[4], all[5], all[7]};

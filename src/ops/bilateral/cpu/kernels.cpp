@@ -69,8 +69,8 @@ HWY_INLINE void raise_two(D d, hn::Vec<D> (&xs)[Count]) {
 
 /// The vectors that a loop takes at a time.
 constexpr int batch = 4;
-/// The cells whose weights are kept before they go into their sums, unless a row of the window has more.
-constexpr std::int64_t kept_cells = 8;
+/// The cells whose weights are kept before they go into their sums.
+constexpr int kept_cells = 16;
 
 /// Where a pixel's planes lie. Its sums have one more, for their weights.
 struct Planes {
@@ -200,7 +200,7 @@ class TileSums {
         lanes_(tile.width * gap_),
         height_(tile.height),
         sums_((radius() + 1) * (job.joint_channels + 1), lanes_ * sizeof(Value)),
-        weights_(kept_cells + job.stencil.window.width, (lanes_ + middle_.x * gap_) * sizeof(Value) + cache_line),
+        weights_(kept_cells, (lanes_ + middle_.x * gap_) * sizeof(Value) + cache_line),
         planes_{job.joint_channels, ring.plane_stride(), sums_.as<Value>(1) - sums_.as<Value>(0)} {}
 
   /// In one plane of a row.
@@ -213,14 +213,14 @@ class TileSums {
     const auto falloff = static_cast<Value>(job_.range_falloff);
     int kept = 0;
     for (auto tap = taps_.begin(); tap != taps_.end();) {
-      if (kept > kept_cells) {
+      if (kept == kept_cells) {
         if (y >= 0) add_neighbours<false, Value>(planes_, centres, own_, sums(y), nullptr, lanes_);
         kept = 0;
       }
       const std::int64_t down = tap->step.y;
       const std::int64_t other_y = y + down / ring_.step();
       const Value* others = samples(y, down);
-      for (; tap != taps_.end() && tap->step.y == down; ++tap) {
+      for (; tap != taps_.end() && tap->step.y == down && kept < kept_cells; ++tap) {
         const bool gives = tap->is_mutual && other_y >= 0 && other_y < height_;
         if (y < 0 && !gives) continue;
         const std::int64_t step = tap->step.x * gap_;

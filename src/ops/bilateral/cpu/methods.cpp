@@ -39,7 +39,7 @@ bool bilateral_by_pairs(const BilateralMean& job, Call& call) {
   const Size window = stencil.window;
   const int lane_bytes = job.computes_in_floats() ? 4 : 8;
   const double cycles = 2 + static_cast<double>(window.area() * lane_bytes) / 8;
-  const ThreadTiling tiling = ring_tiling(stencil, 2 * window.height + window.width + 16, lane_bytes, cycles);
+  const ThreadTiling tiling = ring_tiling(stencil, 2 * window.height + 24, lane_bytes, cycles);
   const std::vector<Tap> taps = taps_of(job);
   return for_each_tile_if_room(call, stencil, tiling, [&](const ThreadTile& tile) { weigh_tile(job, taps, tile); });
 }

@@ -59,7 +59,7 @@ bool fits_fractions(const Correlation& job) {
          error_in_fractions(job.weights) + error_in_fractions(job.along_y) + taps % 2 / 2.0 < 7.9;
 }
 
-/// What takes weights to 16 bits, and their sums of bytes to no more than 31.
+/// What takes weights to 16 bits, and their sums of bytes to no more than 31 bits.
 double scale_for_pairs(const Cells& weights) {
   double largest = 0;
   weights.for_each_number([&](double weight) { largest = std::max(largest, std::abs(weight)); });
@@ -143,9 +143,12 @@ PresentSums present_sums(const OfPresent<Correlation>& job, bool in_pairs) {
 }
 
 WeightedSums weighted_sums(const Correlation& job, const PresentSums& present, int digits) {
-  WeightedSums sums = weighted_sums(
-      job, present.lanes == Type::i32 ? Arithmetic::pairs : float_arithmetic(present.lanes),
-      {.sums = present.lanes, .divisor = job.divisor, .rounding = job.stencil.rounding, .digits = digits});
+  WeightedSums sums =
+      weighted_sums(job, present.lanes == Type::i32 ? Arithmetic::pairs : float_arithmetic(present.lanes),
+                    {.sums = present.lanes,
+                     .divisor = job.exact() ? 1 : job.divisor,
+                     .rounding = job.stencil.rounding,
+                     .digits = digits});
   sums.present = &present;
   return sums;
 }
