@@ -39,9 +39,11 @@ target_compile_definitions(tamis_objects PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:HWY_
 # These change no result, and let plain loops with roots, rounding and comparisons vectorise.
 target_compile_options(tamis_objects PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-fno-math-errno;-fno-trapping-math>")
 if(TAMIS_SANITIZE MATCHES "address")
-  # Its thousands of unrolled minima would take minutes to compile. Their loads and stores are still checked.
-  set_source_files_properties(ops/rank/cpu/network_kernels.cpp PROPERTIES COMPILE_OPTIONS
-                              "-fno-sanitize=undefined;-fno-sanitize-address-use-after-scope")
+  # These unrolled kernels would take minutes to compile. Their loads and stores are still checked.
+  set_source_files_properties(
+    cpu/strip_sums.cpp ops/correlate/cpu/kernels.cpp ops/extrema/cpu/strips.cpp ops/rank/cpu/network_kernels.cpp
+    ops/rank/cpu/present.cpp ops/rank/cpu/strips.cpp
+    PROPERTIES COMPILE_OPTIONS "-fno-sanitize=undefined;-fno-sanitize-address-use-after-scope")
 endif()
 set_source_files_properties(core/device.cpp PROPERTIES COMPILE_DEFINITIONS TAMIS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tamis_objects PRIVATE ${dependencies})
