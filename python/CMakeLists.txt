@@ -12,14 +12,14 @@ elseif(PROJECT_IS_TOP_LEVEL)
   find_package(CUDAToolkit QUIET)
 endif()
 
-find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_ROOT
                 OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
 file(GLOB bindings CONFIGURE_DEPENDS src/filters/*.cpp)
-nanobind_add_module(tamis_python NB_SUPPRESS_WARNINGS src/array.cpp src/filter.cpp src/masks.cpp src/module.cpp
-                    src/released.cpp src/slices.cpp ${bindings})
+nanobind_add_module(tamis_python STABLE_ABI NB_SUPPRESS_WARNINGS src/array.cpp src/filter.cpp src/masks.cpp
+                    src/module.cpp src/released.cpp src/slices.cpp ${bindings})
 target_include_directories(tamis_python PRIVATE src)
 target_link_libraries(tamis_python PRIVATE tamis::static)
 target_link_options(tamis_python PRIVATE LINKER:--exclude-libs,ALL)
@@ -29,16 +29,14 @@ set_target_properties(tamis_python PROPERTIES OUTPUT_NAME _core INSTALL_RPATH $O
 if(PROJECT_IS_TOP_LEVEL)
   install(TARGETS tamis_python DESTINATION tamis COMPONENT python)
   install(FILES ../NOTICE DESTINATION tamis COMPONENT python)
-  # The wheel carries Highway and oneTBB, under the names that the loader asks for.
+  # The wheel carries Highway and oneTBB.
   find_package(hwy REQUIRED)
   find_package(TBB REQUIRED)
-  foreach(library hwy::hwy TBB::tbb)
-    get_target_property(type ${library} TYPE)
-    if(type STREQUAL SHARED_LIBRARY)
-      install(FILES $<TARGET_FILE:${library}> DESTINATION tamis RENAME $<TARGET_SONAME_FILE_NAME:${library}>
-              COMPONENT python)
-    endif()
-  endforeach()
+  install(CODE "
+    set(INTO \${CMAKE_INSTALL_PREFIX}/tamis)
+    set(SEARCHED $<TARGET_FILE_DIR:hwy::hwy> $<TARGET_FILE_DIR:TBB::tbb>)
+    set(BINARIES \${INTO}/$<TARGET_FILE_NAME:tamis_python>)
+    include(\"${CMAKE_CURRENT_SOURCE_DIR}/../cmake/Bundle.cmake\")" COMPONENT python)
 else()
   file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} tamis/*.py tamis/*.pyi tamis/py.typed)
   foreach(file ${files})

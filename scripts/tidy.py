@@ -48,6 +48,8 @@ def cuda_flags(build: Path) -> list[str]:
 def flags_for(source: Path, command: str, build: Path) -> list[str]:
     words = shlex.split(command.replace("-isystem ", "-isystem").replace("-isystem=", "-isystem"))
     flags = [word for word in words if word.startswith(("-I", "-isystem", "-D", "-std="))]
+    if any("HWY_DISABLED_TARGETS" in flag for flag in flags):  # The SIMD targets share their source.
+        flags += ["-UHWY_DISABLED_TARGETS", "-DHWY_DISABLED_TARGETS=~(HWY_AVX3|HWY_NEON|HWY_EMU128|HWY_SCALAR)"]
     return flags + cuda_flags(build) if source.suffix == ".cu" else flags
 
 
