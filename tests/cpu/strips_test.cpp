@@ -101,10 +101,13 @@ int expect_the_same_bits(Type from, Type to, const Layout& layout, const std::ve
   for (const Filter& filter : all) {
     const Buffer fast(to, layout);
     const Buffer other(to, layout);
-    filter.run(src.view, fast.view);
+    const auto run = [&](const char* method, const View& dst) {
+      const ForceMethod forced(method);
+      filter.run(src.view, dst);
+    };
+    run("strips", fast.view);
     in_strips += last_method() == "strips" ? 1 : 0;
-    const ForceMethod forced(filter.other_method);
-    filter.run(src.view, other.view);
+    run(filter.other_method, other.view);
     EXPECT_TRUE(fast == other) << "filter " << &filter - all.data() << ", " << name(from) << " to " << name(to) << ", "
                                << layout.size.width << 'x' << layout.size.height << 'x' << layout.channels << " at "
                                << layout.offset;

@@ -69,7 +69,7 @@ double scale_for_pairs(const Cells& weights) {
 /// For a blur of bytes, if rounding its weights along x stays within the same 1/32 of a step. Narrow ones keep the bits
 /// that they have in strips.
 bool fits_scaled_pairs(const Correlation& job) {
-  const bool is_wide = job.separable() && job.weights.width > correlate_tuning::most_strip_width(true);
+  const bool is_wide = job.separable() && job.weights.width > correlate_tuning::most_separable_strip_width;
   if (!is_wide || size_of(job.stencil.src.type) != 1 || !stays_in_range(job) || total(job.weights) < 0x1p-20)
     return false;
   const double scale = scale_for_pairs(job.weights);

@@ -17,12 +17,14 @@ Fit fit_fft(const Correlation& job, const Call& call) {
   return fit_if(taps.has_value(), taps < job.weight_count());
 }
 
-bool prefers_strips(const Correlation& job, bool ring_is_quick) {
-  return fills_strips(job.stencil) && job.stencil.window.width <= correlate_tuning::most_strip_width(ring_is_quick);
+bool prefers_strips(const Correlation& job) {
+  using namespace correlate_tuning;
+  const int most = job.separable() ? most_separable_strip_width : most_full_strip_width(best_target() == HWY_AVX3);
+  return fills_strips(job.stencil) && job.stencil.window.width <= most;
 }
 
 Fit fit_strips(const Correlation& job, const Call& /*call*/) {
-  const bool preferred = prefers_strips(job, job.separable());
+  const bool preferred = prefers_strips(job);
   return fit_if(worth_a_look(preferred) && has_strips(job), preferred);
 }
 
@@ -32,11 +34,11 @@ Fit fit_present(const OfPresent<Correlation>& job, const Call& /*call*/) {
   return fit_if(has_simd() && can_sum_present(job.stencil) && job.gain.rescales);
 }
 
-/// With weights of both signs, integers have a quicker plain sum, whose windows are then marked.
+/// With weights of both signs, integers have a quicker plain sum, whose windows are then marked. In a wide window they
+/// gain from going in pairs.
 Fit fit_present_strips(const OfPresent<Correlation>& job, const Call& /*call*/) {
-  const bool suits = job.gain.rescales != 0 || !job.exact();
-  return fit_if(can_sum_present(job.stencil) && has_strips(job),
-                suits && prefers_strips(job, job.separable() || job.exact()));
+  const bool suits = !job.exact() || (job.gain.rescales != 0 && job.stencil.window.width <= 5);
+  return fit_if(can_sum_present(job.stencil) && has_strips(job), suits && prefers_strips(job));
 }
 
 }  // namespace

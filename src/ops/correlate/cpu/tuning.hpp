@@ -7,9 +7,10 @@
 
 namespace tamis::detail::cpu::correlate_tuning {
 
-/// A strip converts each sample once for each column of the window. A ring is quick for separable kernels, and takes
-/// integers in pairs. Measured on an Intel Xeon (Ice Lake).
-constexpr int most_strip_width(bool ring_is_quick) { return ring_is_quick ? 5 : 7; }
+/// The widest windows for strips, which convert each sample once for each column. A full kernel with few vector
+/// registers is limited by loading its weights. Measured on an Intel Xeon (Ice Lake).
+inline constexpr int most_separable_strip_width = 5;
+constexpr int most_full_strip_width(bool has_avx512) { return has_avx512 ? 7 : 3; }
 
 /// With fewer taps than this, a direct method always wins.
 inline constexpr int least_fft_taps = 100;

@@ -13,10 +13,11 @@ namespace {
 
 using namespace rank_tuning;
 
+/// The keys of floats take registers that only AVX-512 can spare.
 Fit fit_strips(const Ranking& job, const Call& /*call*/) {
   const std::int64_t side = job.stencil.window.width;
   return fit_if(fits_strips(job.stencil) && job.is_square_median() && (side == 3 || side == 5),
-                fills_strips(job.stencil));
+                fills_strips(job.stencil) && (!is_float(job.stencil.src.type) || best_target() == HWY_AVX3));
 }
 
 Fit fit_network(const Ranking& job, const Call& /*call*/) {

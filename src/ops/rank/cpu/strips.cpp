@@ -50,7 +50,8 @@ struct StripOps : Comparisons<hn::TFromD<typename Lanes::Tag>> {
 template <class Lanes, int Side>
 void find_medians(const Ladder& ladder, std::int64_t pixel, const Strip& given) {
   static_assert(ColumnNetwork<Side>::tile_height == strip_height);
-  const Strip strip = given;
+  Strip strip = given;
+  strip.store.streams &= vector_bytes == cache_line;  // Parts of lines from four rows in turn would stream slowly.
   const auto top = hn::Set(typename Lanes::Tag(), Lanes::top);
   StripOps<Lanes, Side> ops{{}, Lanes(ladder), pixel, strip.in};
   typename Lanes::V earlier[strip_height] = {};
