@@ -66,6 +66,12 @@ HWY_INLINE void for_each_block(const Strip& strip, Visit visit) {
   }
 }
 
+/// For a kernel that writes so many `Vectors` of each row in turn. Parts of cache lines would stream slowly.
+template <int Vectors>
+HWY_INLINE LineStore store_for(const Strip& strip) {
+  return {strip.store.streams && Vectors * vector_bytes >= cache_line, strip.store.kept};
+}
+
 /// One row of a strip's results.
 struct Destination {
   std::byte* row;

@@ -37,6 +37,12 @@ HWY_INLINE hn::Vec<D> load_as(D d, const Sample* samples) {
   }
 }
 
+/// A block writes whole cache lines, so that it can stream.
+template <class Sample>
+constexpr int parts_for(std::int64_t samples) {
+  return std::max<int>(cache_line / (samples * sizeof(Sample)), 1);
+}
+
 /// Means of bytes. The even and the odd ones each have vectors of their own, so that nothing crosses lanes.
 template <Arithmetic A, class In>
 class ByteMeans {
@@ -44,8 +50,8 @@ class ByteMeans {
   using Sample = In;
   using Taps = LaneTaps<A, uint16_t>;
   using V = typename Taps::V;
-  static constexpr int parts = 1;
   static constexpr std::int64_t samples = strip_vectors / 2 * vector_bytes;
+  static constexpr int parts = parts_for<In>(samples);
 
   explicit ByteMeans(const WeightedSums& sums) : divide_(sums.division) {}
 
@@ -70,7 +76,7 @@ class ByteMeans {
   }
 
   HWY_INLINE void store(const V* sums, const Destination& to, std::int64_t i) const {
-    each_of<strip_vectors / 2>([&](int n) TAMIS_INLINED {
+    each_of<parts * strip_vectors / 2>([&](int n) TAMIS_INLINED {
       const V even = sums[2 * n];
       const V odd = sums[2 * n + 1];
       if constexpr (A == Arithmetic::fractions) {
@@ -91,9 +97,9 @@ struct ShortSums {
   using Sample = In;
   using Taps = LaneTaps<Arithmetic::i16, int16_t>;
   using V = typename Taps::V;
-  static constexpr int parts = 1;
   static constexpr std::int64_t lanes = HWY_LANES(int16_t);
   static constexpr std::int64_t samples = strip_vectors * lanes;
+  static constexpr int parts = parts_for<In>(samples);
 
   explicit ShortSums(const WeightedSums& /*sums*/) {}
 
@@ -102,7 +108,7 @@ struct ShortSums {
   }
 
   HWY_INLINE void store(const V* sums, const Destination& to, std::int64_t i) const {
-    each_of<strip_vectors>([&](int n) TAMIS_INLINED { to.put(sums[n], 2 * i + n * vector_bytes); });
+    each_of<parts * strip_vectors>([&](int n) TAMIS_INLINED { to.put(sums[n], 2 * i + n * vector_bytes); });
   }
 };
 
@@ -116,7 +122,7 @@ struct FloatLanes {
   static constexpr std::int64_t lanes = HWY_LANES(Lane);
   static constexpr int vectors = strip_vectors / Digits;
   static constexpr std::int64_t samples = vectors * lanes;
-  static constexpr int parts = std::is_integral_v<In> ? std::max<int>(HWY_LANES(In) / samples, 1) : 1;
+  static constexpr int parts = parts_for<In>(samples);
 
   /// `results(k)` is the vector from the block's lane k on.
   template <class Out, class Results>

@@ -144,7 +144,8 @@ TEST_P(Strips, AgreeOnOtherOutputTypes) {
                                  {f32, u8},
                                  {f32, f64},
                                  {i32, u32}})
-    EXPECT_GT(expect_the_same_bits(from, to, {{517, 9}, 1, 3}, {all[0], all[3], all[4]}), 0);
+    EXPECT_GT(expect_the_same_bits(from, to, {{517, 9}, 1, 3}, {all[0], all[3], all[4]}), 0)
+        << name(from) << " to " << name(to);
 }
 
 TEST_P(Strips, DivideSumsOfBothSignsWhenSamplesMayBeMissing) {

@@ -37,6 +37,7 @@ template <class Lanes>
 void find_minima(const StripMask& mask, const Ladder& given, const Strip& strip) {
   using Row = Minima<Lanes>;
   const Lanes ladder(given);
+  const LineStore store = store_for<strip_vectors>(strip);
   const auto [width, height] = mask.window;
   const std::int64_t pixel = mask.pixel_bytes;
   for_each_block<strip_vectors * Row::lanes, sizeof(Lanes::top)>(strip, [&](std::int64_t i) TAMIS_INLINED {
@@ -57,7 +58,7 @@ void find_minima(const StripMask& mask, const Ladder& given, const Strip& strip)
       }
     }
     each_of<strip_height>([&](int r) TAMIS_INLINED {
-      const Destination to{strip.out[r], strip.store};
+      const Destination to{strip.out[r], store};
       each_of<strip_vectors>([&](int v)
                                  TAMIS_INLINED { to.put(ladder.sample_of(rows[r].keys[v]), at + v * vector_bytes); });
     });

@@ -50,14 +50,14 @@ struct StripOps : Comparisons<hn::TFromD<typename Lanes::Tag>> {
 template <class Lanes, int Side>
 void find_medians(const Ladder& ladder, std::int64_t pixel, const Strip& given) {
   static_assert(ColumnNetwork<Side>::tile_height == strip_height);
-  Strip strip = given;
-  strip.store.streams &= vector_bytes == cache_line;  // Parts of lines from four rows in turn would stream slowly.
+  const Strip strip = given;
+  const LineStore store = store_for<1>(strip);
   const auto top = hn::Set(typename Lanes::Tag(), Lanes::top);
   StripOps<Lanes, Side> ops{{}, Lanes(ladder), pixel, strip.in};
   typename Lanes::V earlier[strip_height] = {};
   const auto put_earlier = [&]() TAMIS_INLINED {
     each_of<strip_height>(
-        [&](int r) TAMIS_INLINED { Destination{strip.out[r], strip.store}.put(earlier[r], ops.at - vector_bytes); });
+        [&](int r) TAMIS_INLINED { Destination{strip.out[r], store}.put(earlier[r], ops.at - vector_bytes); });
   };
   for (const std::int64_t bytes = strip.count * sizeof(Lanes::top); ops.at < bytes; ops.at += vector_bytes) {
     each_of<Side + strip_height - 1>([&](int j) TAMIS_INLINED { ops.least[j] = top; });
