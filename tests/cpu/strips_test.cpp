@@ -105,7 +105,8 @@ int expect_the_same_bits(Type from, Type to, const Layout& layout, const std::ve
       const ForceMethod forced(method);
       filter.run(src.view, dst);
     };
-    run("strips", fast.view);
+    // With missing samples, forcing any other method would choose the chain.
+    run(std::string_view(filter.other_method) == "present" ? "" : "strips", fast.view);
     in_strips += last_method() == "strips" ? 1 : 0;
     run(filter.other_method, other.view);
     EXPECT_TRUE(fast == other) << "filter " << &filter - all.data() << ", " << name(from) << " to " << name(to) << ", "
