@@ -54,7 +54,8 @@ void find_medians(const Ladder& ladder, std::int64_t pixel, const Strip& given) 
   const LineStore store = store_for<1>(strip);
   const auto top = hn::Set(typename Lanes::Tag(), Lanes::top);
   StripOps<Lanes, Side> ops{{}, Lanes(ladder), pixel, strip.in};
-  typename Lanes::V earlier[strip_height] = {};
+  typename Lanes::V earlier[strip_height];
+  each_of<strip_height>([&](int r) TAMIS_INLINED { earlier[r] = top; });
   const auto put_earlier = [&]() TAMIS_INLINED {
     each_of<strip_height>(
         [&](int r) TAMIS_INLINED { Destination{strip.out[r], store}.put(earlier[r], ops.at - vector_bytes); });
