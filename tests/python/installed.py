@@ -7,7 +7,6 @@ import pathlib
 import re
 
 import numpy as np
-
 import tamis
 
 row = np.uint8([[1, 9, 2, 3]])
