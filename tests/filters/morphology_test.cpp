@@ -64,6 +64,18 @@ TEST_P(Morphology, MatchesTheReference) {
   });
 }
 
+TEST_P(Morphology, HeightsAreNotAddedToAnIgnoredBorder) {
+  const Canvas heights(Host{}, Plane{Type::i32, {3, 1}, {50, 0, 50}});
+  using enum Type;
+  for (const Type type : {u8, i8, u16, i16, u32, i32, u64, i64, f16, bf16, f32, f64}) {
+    const reference::Real least = is_float(type) ? -100 : std::max<reference::Real>(reference::lowest(type), -0x1p31);
+    const Canvas src(device(), Plane{type, {1, 1}, {least}});
+    const Canvas dst(device(), Shape{type, {1, 1}});
+    maximum(src, dst, {.window = Mask(3, 1).with_heights(heights)});
+    EXPECT_EQ(dst.samples(), std::vector{least}) << type;
+  }
+}
+
 TAMIS_INSTANTIATE(Morphology, testing::ValuesIn(back_ends(Family::morphology)));
 
 }  // namespace

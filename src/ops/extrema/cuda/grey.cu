@@ -126,6 +126,19 @@ __device__ void add_rows_carefully(const Tiling& tiling, const Tile& tile, const
   });
 }
 
+/// For the border `ignore`. The loader cannot do this, since an integer sample is never infinite.
+template <class Sum, bool Maximum>
+__device__ void lose_the_border(const Tiling& tiling, const Patch& patch) {
+  const auto is_outside = [&](int x, int y) {
+    return patch.x + x < 0 || patch.y + y < 0 || patch.x + x >= tiling.src.width || patch.y + y >= tiling.src.height;
+  };
+  if (!is_outside(0, 0) && !is_outside(patch.columns - 1, patch.rows - 1)) return;
+  for_each_task(patch.columns, patch.rows, [&](int x, int y) {
+    if (is_outside(x, y)) at<Sum>(tiling.in, x, y) = loser<Sum, Maximum>;
+  });
+  __syncthreads();
+}
+
 /// Whether `better` will not do for the doubles that the block has loaded.
 template <bool Maximum>
 __device__ bool has_odd_samples(const Tiling& tiling, const Patch& patch) {
@@ -158,6 +171,7 @@ __global__ __launch_bounds__(max_threads, sizeof(Sum) == 4 ? 2 : 1) void extremu
     Patch patch = tile.inputs();
     patch.y += top;
     tile.load_lanes<Sum, true>(patch, table.height == tiling.window_height ? tile.whole_walk() : Walk{});
+    if (table.ignores_border) lose_the_border<Sum, Maximum>(tiling, patch);
     if constexpr (sizeof(Sum) == 8) careful |= has_odd_samples<Maximum>(tiling, patch);
     const int rows = min(table.height - top, tiling.window_height);
     if (careful)
@@ -199,7 +213,7 @@ bool run_with(const Extremum& job, Call& call) {
   Stencil piece = job.stencil;
   piece.result = type_of<Sum>;
   piece.window.height = ceil_div(table.height, ceil_div(table.height, tuning.grey_piece_height));
-  if (table.ignores_border) piece.border = Border::constant, piece.border_value = loser<Sum, Maximum>;
+  if (table.ignores_border) piece.border = Border::replicate;
   const TileShape shape{look_up(tuning.grey_tile, table.height), outputs, 8, max_threads};
   const auto tiling = plan_tiles(piece, {piece.result, piece.result}, call.card(), shape,
                                  [&](Tiling& t) { t.take_in_and_out(table.pitch + 1 - t.window_width); });
