@@ -98,6 +98,25 @@ class Calls {
     plain(name + variant, arguments...);
   }
 
+  /// A pass along the rows and then one down the columns, in each pair of their forms. `add(calls, along_x)` adds one
+  /// pass's. Between them, samples are rounded to their type.
+  template <class Add>
+  void two_passes(std::int64_t spare_rows, Add add) {
+    View between = dst_;
+    between.data =
+        static_cast<std::byte*>(keep(Image(Type::u8, {step(dst_), dst_.size.height + 2 * spare_rows}, 1, Cuda{}))) +
+        spare_rows * step(dst_);
+    Calls rows = *this;
+    Calls columns = *this;
+    rows.list = columns.list = {};
+    columns.src_ = rows.dst_ = between;
+    add(rows, true);
+    add(columns, false);
+    for (const auto& first : rows.list) {
+      for (const auto& second : columns.list) list.emplace_back([=] { return first() != 0 ? -1 : second(); });
+    }
+  }
+
   static int step(ConstView view) { return static_cast<int>(view.row_stride); }
 
   std::vector<std::function<int()>> list;
@@ -129,6 +148,13 @@ std::vector<std::function<int()>> Npp::calls(const Row& row, ConstView src, View
   const auto floats = [&] {
     return calls.on_gpu(host_view(row.float_weights.data(), {std::ssize(row.float_weights), 1}));
   };
+  const auto over_rectangle = [&](const std::string& name) {
+    calls.both(name, "", window, anchor);
+    calls.two_passes(window.second, [&](Calls& pass, bool along_x) {
+      pass.both(name, "", along_x ? Pair{window.first, 1} : Pair{1, window.second},
+                along_x ? Pair{anchor.first, 0} : Pair{0, anchor.second});
+    });
+  };
 
   if (row.op.starts_with("convolve") && row.has_float_weights()) {
     calls.both("Filter", row.type == Type::f32 ? "" : "32f", floats(), window, anchor);
@@ -139,13 +165,17 @@ std::vector<std::function<int()>> Npp::calls(const Row& row, ConstView src, View
     calls.both("FilterGaussAdvanced", "", window.first, floats());
     const int mask_size = window.first <= 5 ? 200 + window.first / 5 : 100 * (window.first / 2 + 1);
     if (window.first <= 15 && window.first % 2 == 1) calls.both("FilterGauss", "", mask_size);
+    calls.two_passes(window.second, [&](Calls& pass, bool along_x) {
+      pass.both(along_x ? "FilterRow" : "FilterColumn", row.type == Type::f32 ? "" : "32f", floats(), window.first,
+                anchor.first);
+    });
   } else if (row.op == "box") {
-    calls.both("FilterBox", "", window, anchor);
+    over_rectangle("FilterBox");
     void* buffer = calls.buffer(
         [&](void* bytes) { calls.bind("FilterBoxBorderAdvancedGetDeviceBufferSize", size, row.channels, bytes)(); });
     calls.bordered("FilterBoxBorderAdvanced", window, anchor, replicate, buffer);
   } else if (row.op == "min" || row.op == "max") {
-    calls.both(row.op == "min" ? "FilterMin" : "FilterMax", "", window, anchor);
+    over_rectangle(row.op == "min" ? "FilterMin" : "FilterMax");
   } else if (row.op.starts_with("erode")) {
     const std::vector<std::uint8_t> full(row.window.area(), 1);
     calls.both("Erode", "", calls.on_gpu(row.mask.cells().value_or(host_view(full.data(), row.window))), window,

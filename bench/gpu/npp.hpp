@@ -15,8 +15,9 @@ class Npp {
 
   [[nodiscard]] bool found() const { return !libraries_.empty(); }
 
-  /// Every entry point that does the row's job, with its weights on the GPU. The first replicates the border; the
-  /// plain forms read beyond `src`, which must have room for a window all round. A call returns NPP's status.
+  /// Every entry point, or pair of passes, that does the row's job, with its weights on the GPU. The first replicates
+  /// the border; the plain forms read beyond `src`, which must have room for a window all round. A call returns NPP's
+  /// status.
   [[nodiscard]] std::vector<std::function<int()>> calls(const Row& row, tamis::ConstView src, tamis::View dst) const;
 
  private:
