@@ -25,7 +25,7 @@ int for_each_pixel(NppiSize roi, double bytes) {
 
 }  // namespace
 
-int canny_buffer(NppiSize roi) { return for_each_pixel(roi, 1 + 2.6); }
+int canny_buffer(NppiSize roi) { return for_each_pixel(roi, 1 + (size_from(roi).area() <= 1 << 21 ? 4 : 2.6)); }
 int flood_buffer(NppiSize roi) { return for_each_pixel(roi, 1 + 2.4); }
 int label_buffer(NppiSize roi) { return for_each_pixel(roi, 8.5); }
 

@@ -1,6 +1,8 @@
 // A block's threads and shared memory.
 #pragma once
 
+#include "core/reciprocal.hpp"
+#include "cuda/early_start.cuh"
 #include "cuda/lanes.cuh"
 #include "cuda/tiling.hpp"
 
@@ -21,11 +23,7 @@ inline __device__ std::byte* my_plane(const Planes& planes) {
   return shared_memory() + planes.offset + threadIdx.y * planes.stride;
 }
 
-inline __device__ float reciprocal_of(int value) {
-  float result = 0;
-  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(static_cast<float>(value)));
-  return result;
-}
+inline __device__ float reciprocal_of(int value) { return rough_reciprocal(static_cast<float>(value)); }
 
 /// `a` / `b` for 0 <= a < 2^20 and b > 0, in a fifth of the instructions of an integer division.
 inline __device__ int small_quotient(int a, int b) {

@@ -45,10 +45,10 @@ struct Divider {
   }
 #endif
 
-  /// Whether sums up to `magnitude` can be divided by `by`.
+  /// Whether sums up to `magnitude` can be divided by `by`. Their bits are then never those of a NaN.
   TAMIS_HD static bool holds(double magnitude, std::int64_t by) {
     return by <= max_divisor &&
-           magnitude + static_cast<double>(by / 2) <= INT32_MAX;  // NOLINT(bugprone-integer-division)
+           magnitude + static_cast<double>(by / 2) <= 0x7f00'0000;  // NOLINT(bugprone-integer-division)
   }
 };
 

@@ -61,14 +61,56 @@ inline __device__ void load_inner_bytes(const TileSource& src, const Patch& patc
   });
 }
 
+/// The cells that a thread loads in one round, for a patch that small.
+inline constexpr int few_cells = 14;
+
+/// A small image's time is that of its slowest tile, which is at the edge. This loads any such patch without a wait
+/// between its parts.
+template <class T>
+__device__ void load_few(const TileSource& src, const Patch& patch, const Planes& to) {
+  const int threads = static_cast<int>(blockDim.x * blockDim.y);
+  const int across = patch.columns * patch.planes;
+  const int step = small_quotient(threads, across);
+  const int thread = static_cast<int>(threadIdx.y * blockDim.x + threadIdx.x);
+  const int first = small_quotient(thread, across);
+  if (first >= step) return;
+  const int column = small_quotient(thread - first * across, patch.planes);
+  const int plane = thread - first * across - column * patch.planes;
+  const std::int64_t x = map_index(patch.x + column, src.width, src.border);
+  const std::byte* top =
+      src.data + patch.item * src.batch_stride + (x * src.channels + patch.channel + plane) * sizeof(T);
+  int rows[few_cells];
+#pragma unroll
+  for (int j = 0; j < few_cells; ++j)
+    rows[j] = static_cast<int>(map_index(patch.y + min(first + j * step, patch.rows - 1), src.height, src.border_y));
+  T samples[few_cells];
+#pragma unroll
+  for (int j = 0; j < few_cells; ++j) {
+    samples[j] = bits_as<T>(static_cast<Key<T>>(src.fill[0]));
+    if (x >= 0 && rows[j] >= 0) samples[j] = __ldg(reinterpret_cast<const T*>(top + rows[j] * src.row_stride));
+  }
+#pragma unroll
+  for (int j = 0; j < few_cells; ++j) {
+    if (first + j * step < patch.rows)
+      *cell_of<float>(to, column, first + j * step, plane) = converted<float>(samples[j]);
+  }
+}
+
 /// For a tiling whose `lanes.in` is f32, of a src that `fits_f32`.
 inline __device__ void load_floats(const Tiling& tiling, const Tile& tile) {
   tile.read_ahead();
   const Patch patch = tile.inputs();
   const Walk whole = tile.whole_walk();
-  if (tiling.src.type != Type::u8 || patch.planes != 1 || whole.columns == 0 || patch.rows < byte_rows)
+  const Type type = tiling.src.type;
+  const int rows_at_once = small_quotient(static_cast<int>(blockDim.x * blockDim.y), patch.columns * patch.planes);
+  if (type == Type::u8 && patch.planes == 1 && whole.columns != 0 && patch.rows >= byte_rows)
+    load_inner_bytes(tiling.src, patch, tiling.in);
+  else if (patch.rows > few_cells * rows_at_once || (type != Type::u8 && type != Type::f32))
     return tile.load_lanes<float, true>(patch, whole);
-  load_inner_bytes(tiling.src, patch, tiling.in);
+  else if (type == Type::u8)
+    load_few<std::uint8_t>(tiling.src, patch, tiling.in);
+  else
+    load_few<float>(tiling.src, patch, tiling.in);
   __syncthreads();
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/absence.hpp"
+#include "core/reciprocal.hpp"
 #include "cuda/lane_types.hpp"
 #include "cuda/quantiser.cuh"
 
@@ -66,8 +67,7 @@ class PresentMeans {
   template <class Sum>
   static __device__ int quotient(Sum sum, Sum weight, Rounding rounding) {
     constexpr float shifter = 0x1.8p23F;  // Adding it rounds to a whole number, and leaves that in the low bits.
-    float reciprocal = 0;
-    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(reciprocal) : "f"(static_cast<float>(weight)));
+    const float reciprocal = rough_reciprocal(static_cast<float>(weight));
     const float shifted = fmaf(static_cast<float>(sum), reciprocal, shifter);
     const int estimate = __float_as_int(shifted) - __float_as_int(shifter);
     Sum rest;

@@ -28,6 +28,46 @@ __device__ T saturated(int value) {
   return static_cast<T>(pack_saturated<T>(value, 0));
 }
 
+/// Below 2^24, the bits of a whole number are those of a float that is so many times the least one. This multiplies
+/// with a result of that kind, so one quick instruction scales, rounds and converts. What is negative or NaN becomes 0,
+/// and what is too large stays so.
+template <Rounding How>
+__device__ int product_as_whole(float value, float factor) {
+  float product = 0;
+  if constexpr (How == Rounding::nearest_even)
+    asm("mul.rn.sat.f32 %0, %1, %2;" : "=f"(product) : "f"(value), "f"(factor));
+  else
+    asm("mul.rz.sat.f32 %0, %1, %2;" : "=f"(product) : "f"(value), "f"(factor));
+  return __float_as_int(product);
+}
+
+/// For floats, or for ints that it takes as such floats.
+template <class Value, int Count>
+__device__ void products_as_wholes(const Value (&values)[Count], float factor, Rounding rounding,
+                                   int (&wholes)[Count]) {
+  if (rounding == Rounding::nearest_even) {
+#pragma unroll
+    for (int i = 0; i < Count; ++i)
+      wholes[i] = product_as_whole<Rounding::nearest_even>(bits_as<float>(values[i]), factor);
+  } else {
+#pragma unroll
+    for (int i = 0; i < Count; ++i)
+      wholes[i] = product_as_whole<Rounding::toward_zero>(bits_as<float>(values[i]), factor);
+  }
+}
+
+/// Saturates `Count` ints to `T`s, and packs them.
+template <class T, int Count>
+__device__ void pack_words(const int* values, std::uint32_t* words) {
+#pragma unroll
+  for (int w = 0; w < Count / samples_per_word<T>; ++w, values += samples_per_word<T>) {
+    if constexpr (sizeof(T) == 2)
+      words[w] = pack_saturated<T>(values[0], values[1]);
+    else
+      words[w] = pack_saturated<T>(values[0], values[1], pack_saturated<T>(values[2], values[3]));
+  }
+}
+
 /// Where a thread's results go: runs of `Run` neighbours, run `i` at `column(i)` of the aligned row `row(i)`.
 template <int Run, class Row, class Column>
 struct Runs {
@@ -104,7 +144,12 @@ struct Quantiser {
       }
       return store_unpacked(values, where);
     }
-    if (divider.divisor != 1) type == Type::i16 || type == Type::i32 ? divide<true>(sums) : divide<false>(sums);
+    if (divider.divisor != 1) {
+      if (const float reciprocal = float_reciprocal(); reciprocal != 0)
+        products_as_wholes(sums, reciprocal, rounding, sums);
+      else
+        is_signed() ? divide<true>(sums) : divide<false>(sums);
+    }
     store_integers(sums, where);
   }
 
@@ -112,7 +157,9 @@ struct Quantiser {
   __device__ void store(const float (&sums)[Count], const Where& where) const {
     if (type == Type::f32) return store_unpacked(sums, where);
     int values[Count];
-    if (rounding == Rounding::nearest_even) {
+    if (!is_signed()) {
+      products_as_wholes(sums, 0x1p-149F, rounding, values);
+    } else if (rounding == Rounding::nearest_even) {
 #pragma unroll
       for (int i = 0; i < Count; ++i) values[i] = __float2int_rn(sums[i]);
     } else {
@@ -136,8 +183,15 @@ struct Quantiser {
     type == Type::f32 ? store_unpacked(floats, where) : store_integers(integers, where);
   }
 
- private:
-  /// Unless `Signed`, a negative sum gives 0, as saturation would.
+  /// For `products_as_wholes`, if that moves no quotient which fits the type across a half, nor off a tie. Else 0.
+  [[nodiscard]] __device__ float float_reciprocal() const {
+    const std::uint32_t by = divider.divisor;
+    const bool will_do =
+        !is_signed() && by <= (type == Type::u8 ? 1U << 13 : 1U << 5) && (!divider.ties || (by & (by - 1)) == 0);
+    return will_do ? __double2float_ru(divider.reciprocal) : 0;
+  }
+
+  /// By more than 1. Unless `Signed`, a negative sum gives 0, as saturation would.
   template <bool Signed, int Count>
   __device__ void divide(int (&sums)[Count]) const {
     const auto each = [&](auto ties) {
@@ -151,6 +205,9 @@ struct Quantiser {
     };
     divider.ties ? each(std::true_type{}) : each(std::false_type{});
   }
+
+ private:
+  [[nodiscard]] __device__ bool is_signed() const { return type == Type::i16 || type == Type::i32; }
 
   template <int Count, class Where>
   __device__ void store_integers(const int (&values)[Count], const Where& where) const {
@@ -176,13 +233,7 @@ struct Quantiser {
         *reinterpret_cast<std::uint16_t*>(where.template at<T>(run)) = pack_saturated<T>(next[0], next[1]);
       } else {
         std::uint32_t words[Where::length / lanes];
-#pragma unroll
-        for (int w = 0; w < Where::length / lanes; ++w, next += lanes) {
-          if constexpr (lanes == 2)
-            words[w] = pack_saturated<T>(next[0], next[1]);
-          else
-            words[w] = pack_saturated<T>(next[0], next[1], pack_saturated<T>(next[2], next[3]));
-        }
+        pack_words<T, Where::length>(next, words);
         store_words<Where::length / lanes>(where.template at<T>(run), words);
       }
     }

@@ -43,8 +43,6 @@ struct Gate {
   const int* flag = nullptr;
   bool open_if = true;
   bool rarely_open = false;
-
-  [[nodiscard]] TAMIS_HD bool closed() const { return flag != nullptr && (*flag != 0) != open_if; }
 };
 
 /// A method that can run behind a gate, as a `Method::run` with none.

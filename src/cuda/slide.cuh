@@ -151,7 +151,7 @@ __global__ __launch_bounds__(max_tile_threads, 2) void slide_twice(const __grid_
                                                                    const __grid_constant__ SlideLayout layout,
                                                                    const __grid_constant__ First first,
                                                                    const __grid_constant__ Second second) {
-  if (tiling.gate.closed()) return;
+  if (is_closed(tiling.gate)) return;
   const Tile tile(tiling);
   tile.load_lanes<typename First::In>();
   slide(first, tiling.in, tile.inputs().columns, tile.height(), tiling.window_height, layout.first_totals,
@@ -165,7 +165,7 @@ __global__ __launch_bounds__(max_tile_threads, 2) void slide_twice(const __grid_
 template <class Op>
 __global__ __launch_bounds__(max_tile_threads, sizeof(typename Op::Value) > 8 ? 1 : 2) void slide_once(
     const __grid_constant__ Tiling tiling, Planes totals, const __grid_constant__ Op op) {
-  if (tiling.gate.closed()) return;
+  if (is_closed(tiling.gate)) return;
   const Tile tile(tiling);
   tile.load_lanes<typename Op::In>();
   slide(op, tiling.in, tile.width(), tile.height(), tiling.window_height, totals, tiling.out);
@@ -213,7 +213,9 @@ class SlidePass {
  public:
   SlidePass(const Stencil& stencil, Lanes lanes, const Call& call) {
     constexpr int bytes = sizeof(typename Op::In);
-    const TileSize size = look_up(for_card(shared_tunings, call.card()).slide.pass_tile, stencil.window.height)[bytes];
+    TileSize size = look_up(for_card(shared_tunings, call.card()).slide.pass_tile, stencil.window.height)[bytes];
+    // The planner halves a tile of several channels, whose halo would then outweigh it.
+    if (stencil.src.channels > 2 && size.height < 256) size = {size.width, 2 * size.height, 2 * size.threads};
     tiling_ = plan_tiles(stencil, lanes, call.card(), {size, 16 / bytes, 16, max_tile_threads, true}, [&](Tiling& t) {
       t.take_in_and_out();
       totals_ = take_totals<Op>(t, t.width, t.height, t.window_height);

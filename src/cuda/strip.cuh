@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cuda/block.cuh"
+#include "cuda/early_start.cuh"
 #include "cuda/quantiser.cuh"
 #include "cuda/samples.cuh"
 #include "cuda/strip.hpp"
@@ -11,13 +12,6 @@ namespace tamis::detail::gpu {
 /// What a register holds a sample as.
 template <class T>
 using Widened = std::conditional_t<FloatSample<T>, float, int>;
-
-/// See `Grid::waits_itself`. Such a kernel must not use `__ldg`, which the compiler may move ahead of this.
-inline __device__ void wait_for_stream() {
-#if __CUDA_ARCH__ >= 900
-  asm volatile("griddepcontrol.wait;" ::: "memory");
-#endif
-}
 
 template <class T>
 __device__ const T* moved(const T* pointer, std::ptrdiff_t bytes) {
@@ -105,6 +99,7 @@ class Strip {
   [[nodiscard]] __device__ auto outputs() const {
     return output_runs<1>(strips_, x_ * strips_.channels + channel_, y_);
   }
+  static __device__ int output_count() { return Rows; }
   [[nodiscard]] __device__ Place place(int output) const { return {x_, y_ + output, blockIdx.z, channel_}; }
 
  private:

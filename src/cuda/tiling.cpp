@@ -40,6 +40,8 @@ ReadAhead read_ahead_for(const Tiling& t, ConstView src, std::int64_t distance) 
   const std::int64_t stride = src.row_stride;
   const std::int64_t share =
       round_up(ceil_div(t.height * std::max<std::int64_t>(stride, 0), t.columns_of_tiles() * t.groups), 16);
+  // A pass's tiles are tall, and they gain only from asking for half a row of tiles ahead.
+  if (t.transposed && t.height * stride > 3 * distance) distance = std::min(t.height * stride / 2, 4 * distance);
   const auto [begin, end] = extent_of(src);
   const bool reads_most_of_it =
       4 * src.pixel_bytes() * t.total_width >= 3 * stride && end - begin <= 2 * sample_bytes(src);
@@ -155,7 +157,7 @@ Tiling start_tiling(const Stencil& stencil, Lanes lanes, const Card& card, TileS
   while (too_few()) {
     const bool narrower = tiling.width > shape.width_step;
     const bool lower = tiling.height > shape.height_step;
-    if (!narrower && !lower) break;
+    if ((!narrower && !lower) || tiling.width * tiling.height < 2 * shape.outputs_per_thread * tiling.threads) break;
     if (narrower && (!lower || tiling.width >= 2 * tiling.height)) {
       tiling.width = round_up(tiling.width / 2, shape.width_step);
     } else {

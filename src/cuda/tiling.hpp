@@ -46,6 +46,7 @@ struct TileShape : TileSize {
   int rows_per_warp = 0;    ///< For a kernel that needs a warp for every so many rows, and no more.
   /// Two blocks on a multiprocessor, of which one loads while the other computes, are usually worth a smaller tile.
   int resident_blocks = 2;
+  int outputs_per_thread = 0;  ///< A small image's tiles keep this many, or else their idle threads hold others up.
 };
 
 /// An image as the loader sees it.
@@ -195,7 +196,9 @@ void launch_tiles(const Call& call, void (*kernel)(Tiling, Parameters...), Tilin
     for (tiling.first_row = 0; tiling.first_row < rows; tiling.first_row += most) {
       const dim3 blocks(tiling.columns_of_tiles() * tiling.groups, std::min(most, rows - tiling.first_row),
                         std::min(most, tiling.dst.batch - tiling.first_item));
-      launch(call, kernel, {blocks, dim3(tiling.threads, tiling.planes), tiling.shared_bytes}, tiling, arguments...);
+      launch(call, kernel,
+             {blocks, dim3(tiling.threads, tiling.planes), tiling.shared_bytes, tiling.gate.flag != nullptr}, tiling,
+             arguments...);
     }
   }
 }

@@ -12,28 +12,7 @@ namespace {
 
 constexpr int side = 16;  ///< Of the outputs of one product.
 
-/// A matrix's rows are shifts of each other, so it is kept as the word of four digits that starts at each tap, from
-/// `first_tap` on. Along x those are neighbours; along y they are two pairs, 8 apart, as a lane's sums along x are.
-struct Matrices {
-  static constexpr int first_tap = -side;
-  static constexpr int places = 4 * side;
-
-  Matrices(const WholeFactor& x, const WholeFactor& y) {
-    for (int place = 0; place < places; ++place) {
-      for (int byte = 0; byte < 4; ++byte) {
-        const auto add = [&](auto& words, const WholeFactor& factor, unsigned tap) {
-          const std::uint32_t weight = tap < WholeFactor::most_taps ? factor.taps[tap] : 0;
-          for (int digit = 0; digit < 2; ++digit) words[digit][place] |= (weight >> 8 * digit & 255) << 8 * byte;
-        };
-        add(along_x, x, first_tap + place + byte);
-        add(along_y, y, first_tap + place + byte % 2 + byte / 2 * 8);
-      }
-    }
-  }
-
-  alignas(16) std::uint32_t along_x[2][places] = {};
-  std::uint32_t along_y[2][places] = {};
-};
+using Matrices = ToeplitzMatrices;
 
 /// sums += a matrix for `Spans` x 16 inputs, times those of 8 lines. Lane 4g + t has line g's inputs from 4t on in each
 /// span, and gets outputs g and g + 8 of lines 2t and 2t + 1.
@@ -52,18 +31,22 @@ __device__ void multiply_add([[maybe_unused]] int* sums, [[maybe_unused]] const 
 #endif
 }
 
-__device__ void shift_right(int* four, int bits) {
-#pragma unroll
-  for (int i = 0; i < 4; ++i) four[i] >>= bits;
+/// The number with those two digits in base 256, times `scale`. Multiply-adds have less to do here than shifts.
+__device__ int joined(int high, int low, std::uint32_t scale) {
+  return static_cast<int>(static_cast<std::uint32_t>(high) * (256 * scale) + static_cast<std::uint32_t>(low) * scale);
 }
 
-/// A lane's state on its way down the tile. Weights of one digit give whole sums. With two, the sums along x keep 8
-/// bits of their fraction, and the results 8 + the shift along y.
+/// A lane's state on its way down the tile. Weights of one digit give whole sums. With two, sums are scaled to have
+/// their whole part in the top byte, and those along x keep one byte of their fraction.
 template <int Digits, int Spans>
 class Descent {
  public:
   /// Which output each row of the matrix along x stands for is free, and is chosen so that a lane ends with neighbours.
-  __device__ Descent(const Matrices& matrices, int shift_x) : shift_x_(shift_x) {
+  __device__ Descent(const Matrices& matrices, bool adds_a_half)
+      : scale_x_(256 >> matrices.shift_x),
+        scale_y_(256 >> matrices.shift_y),
+        bias_x_(0x80 << matrices.shift_x),
+        bias_y_(adds_a_half ? 1 << (23 + matrices.shift_y) : 0) {
     const int g = static_cast<int>(threadIdx.x % 32 / 4);
     const int t = static_cast<int>(threadIdx.x % 4);
 #pragma unroll
@@ -85,17 +68,19 @@ class Descent {
       std::uint32_t inputs[Spans];
 #pragma unroll
       for (int span = 0; span < Spans; ++span) load_words<1>(inputs + span, in + 8 * half * pitch + side * span);
-      for (int& sum : sums[half]) sum = Digits == 2 ? 0x80 << shift_x_ : 0;
+      for (int& sum : sums[half]) sum = Digits == 2 ? bias_x_ : 0;
+      multiply_add<Spans>(sums[half], matrix_x_[0], inputs);
+      if constexpr (Digits == 2) {
+        int high[4] = {};
+        multiply_add<Spans>(high, matrix_x_[1], inputs);
 #pragma unroll
-      for (int digit = 0; digit < Digits; ++digit) {
-        multiply_add<Spans>(sums[half], matrix_x_[digit], inputs);
-        if (Digits == 2) shift_right(sums[half], digit == 0 ? 8 : shift_x_);
+        for (int i = 0; i < 4; ++i) sums[half][i] = joined(high[i], sums[half][i], scale_x_);
       }
     }
 #pragma unroll
     for (int i = 0; i < 2; ++i) {
-      const std::uint32_t upper = __byte_perm(sums[0][2 * i], sums[0][2 * i + 1], 0x5140);
-      const std::uint32_t lower = __byte_perm(sums[1][2 * i], sums[1][2 * i + 1], 0x5140);
+      const std::uint32_t upper = __byte_perm(sums[0][2 * i], sums[0][2 * i + 1], Digits == 2 ? 0x7362 : 0x5140);
+      const std::uint32_t lower = __byte_perm(sums[1][2 * i], sums[1][2 * i + 1], Digits == 2 ? 0x7362 : 0x5140);
 #pragma unroll
       for (int byte = 0; byte < 2; ++byte) {
 #pragma unroll
@@ -115,12 +100,15 @@ class Descent {
         for (int& sum : sums) sum *= 256;
         multiply_add<Spans>(sums, matrix_y_[0], rows_[i][0]);
       } else {
+        int high[4] = {};
+        for (int& sum : sums) sum = bias_y_;
         multiply_add<Spans>(sums, matrix_y_[0], rows_[i][0]);
-        shift_right(sums, 8);
+        multiply_add<Spans>(high, matrix_y_[1], rows_[i][1]);
+        for (int& sum : sums) sum >>= 8;
         multiply_add<Spans>(sums, matrix_y_[0], rows_[i][1]);
         multiply_add<Spans>(sums, matrix_y_[1], rows_[i][0]);
-        shift_right(sums, 8);
-        multiply_add<Spans>(sums, matrix_y_[1], rows_[i][1]);
+#pragma unroll
+        for (int k = 0; k < 4; ++k) sums[k] = joined(high[k], sums[k], scale_y_);
       }
 #pragma unroll
       for (int k = 0; k < 4; ++k) results[k / 2 * 4 + 2 * i + k % 2] = sums[k];
@@ -131,33 +119,28 @@ class Descent {
   std::uint32_t matrix_x_[Digits][2 * Spans];
   std::uint32_t matrix_y_[Digits][2 * Spans];
   std::uint32_t rows_[2][2][Spans] = {};  ///< The last sums along x: by half of the columns, byte and span.
-  int shift_x_;
+  std::uint32_t scale_x_;
+  std::uint32_t scale_y_;
+  int bias_x_;
+  int bias_y_;
 };
 
 /// How sums become results.
 struct Finish {
   Quantiser quantiser;
-  int shift_x = 0;
-  int fraction_bits = 0;
   int original = -1;  ///< To sharpen: the offset in `in` from a window's corner to its centre.
   float amount = 0;
 
   template <class Where>
   __device__ void blur(int (&sums)[8], const std::byte* corner, int pitch, const Where& where) const {
     if (original < 0) {
-      const int nearest = quantiser.rounding == Rounding::nearest_even ? 1 : 0;
-      const int bias = (nearest << (fraction_bits - 1)) - nearest;
-#pragma unroll
-      for (int& sum : sums) sum = (sum + bias + (sum >> fraction_bits & nearest)) >> fraction_bits;
 #pragma unroll
       for (int run = 0; run < 2; ++run) {
-        const int* four = sums + 4 * run;
         *reinterpret_cast<std::uint32_t*>(where.template at<std::uint8_t>(run)) =
-            pack_saturated<std::uint8_t>(four[0], four[1], pack_saturated<std::uint8_t>(four[2], four[3]));
+            gather_word<1>(reinterpret_cast<const std::uint32_t*>(sums), [&](int i) { return 4 * (4 * run + i) + 3; });
       }
       return;
     }
-    const float unit = __int_as_float((127 - fraction_bits) << 23);
     float values[8];
 #pragma unroll
     for (int run = 0; run < 2; ++run) {
@@ -166,7 +149,8 @@ struct Finish {
 #pragma unroll
       for (int i = 0; i < 4; ++i) {
         const float sample = sample_at<float, std::uint8_t>(&four, i);
-        values[4 * run + i] = sample + amount * (sample - unit * static_cast<float>(sums[4 * run + i]));
+        values[4 * run + i] =
+            sample + amount * (sample - 0x1p-24F * static_cast<float>(static_cast<std::uint32_t>(sums[4 * run + i])));
       }
     }
     Quantiser{Type::u8, quantiser.rounding, quantiser.divider}.store(values, where);
@@ -175,16 +159,19 @@ struct Finish {
 
 template <int Digits, int Spans>
 __global__ __launch_bounds__(max_tile_threads, 2) void multiply_twice(const __grid_constant__ Tiling tiling,
-                                                                      const __grid_constant__ Matrices matrices,
+                                                                      const __grid_constant__ BlurMatrices matrices,
                                                                       const __grid_constant__ Finish finish) {
+  if (is_closed(tiling.gate)) return;
   // They lie first in shared memory.
   for (int i = static_cast<int>(threadIdx.x); i < sizeof(Matrices) / 16 && threadIdx.y == 0;
        i += static_cast<int>(blockDim.x))
-    shared_at<uint4>(0)[i] = reinterpret_cast<const uint4*>(&matrices)[i];
+    shared_at<uint4>(0)[i] = matrices.on_gpu != nullptr ? reinterpret_cast<const uint4*>(matrices.on_gpu)[i]
+                                                        : reinterpret_cast<const uint4*>(&matrices.on_host)[i];
   const Tile tile(tiling);
   tile.load_lanes<std::uint8_t>();
 
-  Descent<Digits, Spans> descent(*shared_at<Matrices>(0), finish.shift_x);
+  Descent<Digits, Spans> descent(*shared_at<Matrices>(0),
+                                 finish.original < 0 && finish.quantiser.rounding == Rounding::nearest_even);
   const int pitch = tiling.in.pitch;
   for_each_task(32 * ceil_div(tile.width(), side), 1, [&](int task, int) {
     const int x = task / 32 * side + task % 4 * 4;
@@ -206,19 +193,20 @@ __global__ __launch_bounds__(max_tile_threads, 2) void multiply_twice(const __gr
 }
 
 template <int Digits>
-bool start(const Stencil& stencil, Lanes lanes, const WholeFactor& x, const WholeFactor& y, Finish finish,
+bool start(const Stencil& stencil, Lanes lanes, const BlurMatrices& matrices, Finish finish,
            std::optional<Point> centre, Call& call) {
   const int spans = std::max(stencil.window.width, stencil.window.height) <= side + 1 ? 2 : 3;
   const TileSize size = for_card(toeplitz_tunings, call.card()).tile;
-  const auto tiling = plan_tiles(stencil, lanes, call.card(), {size, side, side}, [&](Tiling& t) {
+  auto tiling = plan_tiles(stencil, lanes, call.card(), {size, side, side}, [&](Tiling& t) {
     t.take_bytes(sizeof(Matrices));
     t.in = t.take(t.width + side * (spans - 1) + 4, t.height + side * (spans - 1));
     t.spare_at(t.in.offset);
     t.out = t.take_out();
   });
   if (!tiling) return false;
+  tiling->gate = matrices.gate;
   if (centre) finish.original = static_cast<int>(centre->y * tiling->in.pitch + centre->x);
-  launch_tiles(call, spans == 2 ? multiply_twice<Digits, 2> : multiply_twice<Digits, 3>, *tiling, {x, y}, finish);
+  launch_tiles(call, spans == 2 ? multiply_twice<Digits, 2> : multiply_twice<Digits, 3>, *tiling, matrices, finish);
   return true;
 }
 
@@ -228,17 +216,15 @@ bool sum_by_toeplitz(const Stencil& stencil, Lanes lanes, const WholeFactor& x, 
                      std::int64_t divisor, Call& call) {
   if (lanes.in != Type::u8 || !Divider::holds(0x1p16 * 255 * WholeFactor::most_taps, divisor)) return false;
   const Quantiser quantiser{lanes.out, stencil.rounding, {static_cast<std::uint32_t>(divisor), stencil.rounding}};
-  return start<1>(stencil, lanes, x, y, {quantiser}, {}, call);
+  return start<1>(stencil, lanes, {{x, y}}, {quantiser}, {}, call);
 }
 
-bool blur_by_toeplitz(const Stencil& stencil, const WholeFactor& x, const WholeFactor& y, std::optional<Point> centre,
-                      Call& call) {
+bool blur_by_toeplitz(const Stencil& stencil, const BlurMatrices& matrices, std::optional<Point> centre, Call& call) {
   Stencil plain = stencil;
   plain.result = stencil.dst.type;
   plain.epilogue = {};
-  const Finish finish{
-      {Type::u8, stencil.rounding}, x.shift, 8 + y.shift, -1, static_cast<float>(stencil.epilogue.factor)};
-  return start<2>(plain, {Type::u8, Type::u8}, x, y, finish, centre, call);
+  const Finish finish{{Type::u8, stencil.rounding}, -1, static_cast<float>(stencil.epilogue.factor)};
+  return start<2>(plain, {Type::u8, Type::u8}, matrices, finish, centre, call);
 }
 
 }  // namespace tamis::detail::gpu

@@ -18,6 +18,45 @@ struct WholeFactor {
   int shift = 0;  ///< For a blur: the taps add up to 2^(16 + shift).
 };
 
+/// A matrix's rows are shifts of each other, so it is kept as the word of four digits that starts at each tap, from
+/// `first_tap` on. Along x those are neighbours; along y they are two pairs, 8 apart, as a lane's sums along x are.
+struct alignas(16) ToeplitzMatrices {
+  static constexpr int first_tap = -16;
+  static constexpr int places = 64;
+
+  ToeplitzMatrices() = default;
+  ToeplitzMatrices(const WholeFactor& x, const WholeFactor& y) : shift_x(x.shift), shift_y(y.shift) {
+    for (int place = 0; place < places; ++place) fill(place, x, y);
+  }
+
+  TAMIS_HD void fill(int place, const WholeFactor& x, const WholeFactor& y) {
+    const auto fill_one = [&](auto& words, const WholeFactor& factor, int second_pair) {
+      std::uint32_t low = 0;
+      std::uint32_t high = 0;
+      for (int byte = 0; byte < 4; ++byte) {
+        const unsigned tap = first_tap + place + byte % 2 + byte / 2 * second_pair;
+        const std::uint32_t weight = tap < WholeFactor::most_taps ? factor.taps[tap] : 0;
+        low |= weight % 256 << 8 * byte, high |= weight / 256 << 8 * byte;
+      }
+      words[0][place] = low, words[1][place] = high;
+    };
+    fill_one(along_x, x, 2);
+    fill_one(along_y, y, 8);
+  }
+
+  std::uint32_t along_x[2][places];
+  std::uint32_t along_y[2][places];
+  int shift_x;
+  int shift_y;
+};
+
+/// Matrices on the host, or else on the GPU and behind a gate.
+struct BlurMatrices {
+  ToeplitzMatrices on_host = {};
+  const ToeplitzMatrices* on_gpu = nullptr;
+  Gate gate = {};
+};
+
 inline bool toeplitz_takes(const Stencil& stencil, const Call& call) {
   return call.card().architecture >= 80 && size_of(stencil.src.type) == 1 &&
          std::max(stencil.window.width, stencil.window.height) <= WholeFactor::most_taps;
@@ -29,8 +68,7 @@ bool sum_by_toeplitz(const Stencil& stencil, Lanes lanes, const WholeFactor& x, 
 
 /// From u8 lanes to dst's: as it is, or for u8 sharpening the sample at `centre` of each window. Its own roundings move
 /// a blur by at most `toeplitz_rounding_error`.
-bool blur_by_toeplitz(const Stencil& stencil, const WholeFactor& x, const WholeFactor& y, std::optional<Point> centre,
-                      Call& call);
-inline constexpr double toeplitz_rounding_error = 0x1p-9 + 0x1p-8;
+bool blur_by_toeplitz(const Stencil& stencil, const BlurMatrices& matrices, std::optional<Point> centre, Call& call);
+inline constexpr double toeplitz_rounding_error = 0x1p-9 + 0x1p-15;
 
 }  // namespace tamis::detail::gpu

@@ -12,7 +12,7 @@ struct ToeplitzTuning {
 };
 
 inline constexpr Measured<ToeplitzTuning> toeplitz_tunings[] = {
-    {"H100 80GB HBM3", 90, {.tile = {64, 128, 128}, .least_kernel_sides = 8, .least_box_sides = 14}},
+    {"H100 80GB HBM3", 90, {.tile = {128, 128, 256}, .least_kernel_sides = 8, .least_box_sides = 14}},
 };
 
 }  // namespace tamis::detail::gpu

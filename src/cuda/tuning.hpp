@@ -21,6 +21,7 @@ struct SlideTuning {
   /// The longest side for which one launch, which loads each tile's whole halo, beats two that go through memory.
   /// This and the next go by the sample size after the first pass.
   BySampleSize<int> most_fused_side;
+  int most_fused_side_for_channels;  ///< Several share a block's memory.
   /// By the window's longer side. A tile's height makes a warp's worth of words.
   UpTo<BySampleSize<TileSize>> fused_tile[4];
   /// The ends of a tile's rows are written byte by byte if they are not aligned. Up to this side and pixel size that
@@ -57,13 +58,14 @@ inline constexpr Measured<SharedTuning> shared_tunings[] = {
       .least_for_wide_strips = 2'000,
       .most_pixels_to_waste_a_tile = 32 * 32,
       .slide = {.most_fused_side = {104, 64, 48, 32},
+                .most_fused_side_for_channels = 64,
                 .fused_tile = {{8, {{128, 128, 256}, {128, 64, 128}, {128, 32, 128}, {64, 32, 128}}},
                                {16, {{128, 128, 256}, {128, 64, 256}, {128, 32, 256}, {64, 32, 128}}},
                                {64, {{128, 128, 256}, {128, 64, 256}, {128, 64, 256}, {64, 64, 256}}},
-                               {any_size, {{128, 128, 512}, {128, 64, 512}, {128, 64, 512}, {64, 64, 512}}}},
+                               {any_size, {{256, 128, 512}, {128, 64, 512}, {128, 64, 512}, {64, 64, 512}}}},
                 .most_side_to_widen = 8,
                 .most_pixel_bytes_to_widen = 2,
-                .pass_tile = {{200, {{64, 256, 256}, {64, 256, 256}, {32, 256, 256}, {16, 256, 256}}},
+                .pass_tile = {{200, {{64, 128, 256}, {64, 128, 256}, {32, 128, 256}, {16, 256, 256}}},
                               {any_size, {{64, 512, 256}, {32, 256, 512}, {32, 512, 512}, {8, 512, 256}}}}},
       .ring_blocks = 12}},
 };

@@ -87,6 +87,7 @@ class WideStrip {
   static __device__ bool has_outputs() { return true; }
   [[nodiscard]] __device__ auto outputs() const { return output_runs<Columns>(strips_, sample_, y_); }
 
+  static __device__ int output_count() { return rows * Columns; }
   [[nodiscard]] __device__ Place place(int output) const {
     const int sample = sample_ + output % Columns;
     return {sample / Channels, y_ + output / Columns, blockIdx.z, sample % Channels};

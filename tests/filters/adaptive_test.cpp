@@ -177,9 +177,11 @@ TEST_P(Moments, WienerMatchesTheReference) {
   });
 }
 
-TEST_P(Moments, LocalThresholdMatchesTheReference) {
+using LocalThreshold = PropertyTest;
+
+TEST_P(LocalThreshold, MatchesTheReference) {
   holds_for([] {
-    Scene scene = draw_scene(draw_window(), affordable(400));
+    Scene scene = draw_scene(chance(30) ? one_of<Size>({{3, 3}, {5, 5}}) : draw_window(), affordable(400));
     auto options = scene.options<LocalThresholdOptions>();
     options.window = scene.window;
     options.level = static_cast<LocalLevel>(between(0, 2));
@@ -244,6 +246,9 @@ TEST_P(Moments, GuidedMatchesTheReference) {
 }
 
 TAMIS_INSTANTIATE(Moments, testing::ValuesIn(back_ends(Family::moments)));
+TAMIS_INSTANTIATE(LocalThreshold, testing::ValuesIn(back_ends(Family::moments)));
+INSTANTIATE_TEST_SUITE_P(Small, LocalThreshold, testing::Values(BackEnd{"cuda_vectors", Cuda{}, 0, "vectors"}),
+                         testing::PrintToStringParamName());
 
 using AdaptiveExamples = BackEndTest;
 

@@ -118,7 +118,11 @@ Type any_integer_type() {
 }
 
 std::vector<BackEnd> region_back_ends() {
-  return {on_cpu, {"cpu_plain", Host{}, HWY_EMU128 | HWY_SCALAR}, {"cpu_general", Host{}, 0, "general"}, on_cuda};
+  return {on_cpu,
+          {"cpu_plain", Host{}, HWY_EMU128 | HWY_SCALAR},
+          {"cpu_general", Host{}, 0, "general"},
+          on_cuda,
+          {"cuda_general", Cuda{}, 0, "general"}};
 }
 
 void RegionTest::on_random_stages(const std::function<void(Stage&)>& check) {

@@ -38,6 +38,7 @@ std::vector<BackEnd> back_ends(Family family, bool for_volumes) {
   }
   for (const std::string_view method : methods(family, Cuda{})) {
     const bool needs_a_depth = method == "ring" || method == "cube" || method == "bisection";
+    if (family == Family::moments && method == "vectors") continue;  // It takes one formula, whose test names it.
     if (for_volumes || !needs_a_depth) result.push_back({text("cuda_", method), Cuda{}, 0, method});
   }
   return result;

@@ -48,7 +48,7 @@ std::ostream& operator<<(std::ostream& out, const Layout& layout) {
   return out << (layout.bottom_up ? " bottom-up" : "") << (layout.last_image_first ? " last-first" : "") << ']';
 }
 
-View shape_only(const Shape& shape, Device device) { return lay_out(device, shape, {}); }
+View shape_only(const Shape& shape, Device device, const Layout& layout) { return lay_out(device, shape, layout); }
 
 Canvas::Canvas(Device device, const Shape& shape, const Layout& layout)
     : view_(lay_out(device, shape, layout)),

@@ -36,8 +36,8 @@ struct Layout {
 std::ostream& operator<<(std::ostream& out, const Shape& shape);
 std::ostream& operator<<(std::ostream& out, const Layout& layout);
 
-/// A packed view with no data, for a query.
-View shape_only(const Shape& shape, Device device);
+/// A view with no data, for a query.
+View shape_only(const Shape& shape, Device device, const Layout& layout = {});
 
 class Canvas {
  public:

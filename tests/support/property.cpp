@@ -200,12 +200,19 @@ std::string Trial::compare(ConstView result, const std::vector<Position>& positi
              : text(first, "; ", wrong, " of ", positions.size(), " checked are wrong, from ", low, " to ", high);
 }
 
+/// The methods on tensor cores must all run on sm_90, unless it or the build stands in for another card.
+bool may_be_lacking(std::string_view method) {
+  return (method == "tensor" || method == "toeplitz" || method == "split_floats" || method == "thresholds") &&
+         (gpus().devices[0].compute_capability != 90 || setting("TAMIS_TEST_OTHER_CARD") == 1);
+}
+
 /// Whether the forced method, if there is one, would run.
 bool takes(const BackEnd& back_end, const Case& drawn) {
   if (back_end.method.empty()) return true;
   std::size_t bytes = 0;
-  drawn.run(shape_only(drawn.scene.src, back_end.device), shape_only(drawn.scene.dst, back_end.device),
-            {.scratch_query = &bytes});
+  const Scene& scene = drawn.scene;
+  drawn.run(shape_only(scene.src, back_end.device, scene.src_layout),
+            shape_only(scene.dst, back_end.device, scene.dst_layout), {.scratch_query = &bytes});
   return last_method() == back_end.method;
 }
 
@@ -218,8 +225,6 @@ double PropertyTest::affordable(double steps) {
 
 void PropertyTest::holds_for(const std::function<Case()>& draw) {
   const BackEnd& back_end = GetParam();
-  const bool on_tensor_cores = back_end.method == "tensor" || back_end.method == "toeplitz";
-  if (on_tensor_cores && gpus().devices[0].compute_capability < 80) GTEST_SKIP() << "needs sm_80";
   const std::int64_t wanted = setting("TAMIS_TEST_CASES").value_or(60);
   const auto only = setting("TAMIS_TEST_CASE");
   const bool verbose = setting("TAMIS_TEST_VERBOSE") == 1;
@@ -249,6 +254,7 @@ void PropertyTest::holds_for(const std::function<Case()>& draw) {
       ++failures;
     });
   }
+  if (checked == 0 && failures == 0 && may_be_lacking(back_end.method)) GTEST_SKIP() << "this card or build lacks it";
   if (failures == 0 && !only) {
     EXPECT_EQ(checked, wanted) << "the method takes too few of the cases drawn";
   }

@@ -277,7 +277,9 @@ std::optional<Operand> draw_cells(Size size, Device device, int percent_rectangl
   const Point middle{size.width / 2, size.height / 2};
   const double set = one_of({1, 1, 255, 128});
   const double share = one_of({0.05, 0.5, 0.9, 1.0});
-  const auto kind = between(0, 4);
+  const auto kind = between(0, 5);
+  std::vector<std::int64_t> stairs{between(0, middle.x)};  // How far each row reaches, from the middle on.
+  while (kind == 5 && std::ssize(stairs) <= middle.y) stairs.push_back(stairs.back() - one_of({0, 0, 1, 3}));
   Plane cells{u8, size};
   Noise noise;
   painted("", [&](Point p, Noise&) {
@@ -285,9 +287,10 @@ std::optional<Operand> draw_cells(Size size, Device device, int percent_rectangl
     const double y = (p.y - middle.y) / (middle.y + 1e-9);
     if (kind <= 1) return x * x + y * y <= 1 ? set : 0;
     if (kind == 2) return p.x == middle.x || p.y == middle.y ? set : 0;
+    if (kind == 5) return std::abs(p.x - middle.x) <= stairs[std::abs(p.y - middle.y)] ? set : 0;
     return noise.real() < share ? set : 0;
   }).paint(cells, noise);
-  if (kind > 2) cells(between(0, size.width - 1), between(0, size.height - 1)) = set;
+  if (kind > 2 && (kind < 5 || chance(20))) cells(between(0, size.width - 1), between(0, size.height - 1)) = set;
   return Operand(std::move(cells), device);
 }
 

@@ -6,10 +6,8 @@
 namespace tamis::detail::gpu {
 
 // The shape of a block of running sums is compiled into its kernel, so one serves every card.
-inline constexpr int running_threads = 384;
+inline constexpr int running_threads = 256;
 inline constexpr int running_blocks = 2;  ///< On one multiprocessor at a time.
-/// The columns for each thread. It is odd, so that the scan's reads use all banks.
-inline constexpr int running_columns = 5;
 
 struct BoxTuning {
   StripLimits strips;
@@ -18,6 +16,7 @@ struct BoxTuning {
   int most_running_height;
   int least_running_width;
   Load least_for_running;
+  BySampleSize<int> least_running_side;  ///< From here on they also beat one launch of tiles.
 };
 
 inline constexpr Measured<BoxTuning> box_tunings[] = {
@@ -27,7 +26,8 @@ inline constexpr Measured<BoxTuning> box_tunings[] = {
       .most_for_small_image = {{16, 7'000}, {any_size, 2'500}},
       .most_running_height = 2'048,
       .least_running_width = 960,
-      .least_for_running = 10'000}},
+      .least_for_running = 10'000,
+      .least_running_side = {40, 49, 49}}},
 };
 
 }  // namespace tamis::detail::gpu

@@ -16,7 +16,8 @@ struct CorrelateTuning {
   UpTo<BySampleSize<TileSize>> tensor_tile[2];
   UpTo<TileSize> present_separable_tile[3];
   /// Behind a gate that is nearly always closed, what counts is how few blocks start.
-  TileSize gated_direct_tile;
+  TileSize gated_tile;
+  TileSize split_tile;
   TileSize ring_tile;
   int least_side_for_all_axes;  ///< Of a volume's slices. Smaller ones leave too much of that method's tile idle.
 
@@ -35,6 +36,9 @@ struct CorrelateTuning {
   /// Float weights on the GPU get room for three digits up to this many taps. More taps are smaller, and need two.
   int most_three_digit_taps;
 
+  /// To round a blur's factors on the GPU takes two more launches, which this many multiply-adds repay.
+  std::int64_t least_products_to_round;
+
   /// To ask whether weights on the GPU are separable takes two more launches. This is the least that a yes must save.
   int least_taps_saved;
   std::int64_t least_products_saved;
@@ -48,7 +52,8 @@ struct CorrelateTuning {
   /// An FFT's costs, in the multiply-adds of the direct method: for each sample of a block, and for its launches.
   int fft_products_per_sample;
   std::int64_t fft_products_to_launch;
-  int tensor_speed_up;  ///< Over the direct method.
+  int tensor_speed_up;  ///< This and the next are over the direct method.
+  double split_speed_up;
 };
 
 inline constexpr Measured<CorrelateTuning> correlate_tunings[] = {
@@ -58,14 +63,15 @@ inline constexpr Measured<CorrelateTuning> correlate_tunings[] = {
       .separable_strips = {5'000, 64'000, 48'000},
       .most_for_small_image = {{32, 6'000}, {64, 4'000}, {any_size, 2'000}},
       .unrolled_tile = {{256, 32, 128}, {256, 32, 128}, {128, 32, 128}},
-      .direct_tile = {{9, {64, 32, 128}}, {24, {64, 64, 128}}, {any_size, {128, 64, 256}}},
+      .direct_tile = {{9, {128, 32, 128}}, {24, {64, 64, 128}}, {any_size, {128, 64, 256}}},
       .separable_tile = {{9, {{256, 32, 128}, {128, 32, 128}, {128, 32, 256}, {64, 32, 128}}},
-                         {16, {{128, 64, 256}, {128, 64, 256}, {128, 32, 256}, {64, 32, 128}}},
-                         {48, {{128, 64, 256}, {128, 64, 256}, {128, 64, 256}, {64, 48, 192}}},
+                         {16, {{128, 64, 256}, {160, 64, 256}, {128, 48, 192}, {64, 32, 128}}},
+                         {48, {{128, 64, 256}, {256, 48, 384}, {128, 64, 256}, {64, 48, 192}}},
                          {any_size, {{64, 128, 256}, {64, 128, 256}, {64, 128, 256}}}},
       .tensor_tile = {{16, {{128, 64, 128}, {128, 64, 128}}}, {any_size, {{256, 64, 256}, {128, 64, 256}}}},
       .present_separable_tile = {{17, {128, 32, 288}}, {33, {128, 32, 320}}, {any_size, {128, 48, 384}}},
-      .gated_direct_tile = {256, 128, 384},
+      .gated_tile = {256, 128, 384},
+      .split_tile = {128, 64, 256},
       .ring_tile = {64, 32, 128},
       .least_side_for_all_axes = 24,
       .most_fused_side = 81,
@@ -76,13 +82,15 @@ inline constexpr Measured<CorrelateTuning> correlate_tunings[] = {
       .least_tensor_width = 32,
       .most_tensor_separable_side = 17,
       .most_three_digit_taps = 256,
+      .least_products_to_round = 160'000'000,
       .least_taps_saved = 90,
       .least_products_saved = 2'000'000'000,
       .fft_sides = {{64, 1}, {128, 1}, {256, 1}, {512, 1.03}, {1024, 1.05}, {2048, 1.2}, {4096, 1.4}},
       .fft_band_bytes = 16 << 20,
       .fft_products_per_sample = 420,
       .fft_products_to_launch = 1'000'000'000,
-      .tensor_speed_up = 6}},
+      .tensor_speed_up = 6,
+      .split_speed_up = 2.5}},
 };
 
 }  // namespace tamis::detail::gpu

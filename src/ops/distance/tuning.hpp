@@ -7,8 +7,7 @@ namespace tamis::detail::gpu::distance_tuning {
 inline constexpr int fan_out = 8;      ///< How many times closer the anchors are at each level.
 inline constexpr int block_warps = 4;  ///< For the lower levels and the pixels.
 inline constexpr int top_warps = 8;    ///< The most that share one anchor of the top level.
-/// When two anchors' nearest sites are between these many columns apart, it is quickest to try every column in 16 bits.
-inline constexpr int few_columns = 16;
-inline constexpr int most_dense_columns = 96;
+/// Sites are dense in a tile if this many of its columns have two or more.
+inline constexpr int least_dense_columns = 16;
 
 }  // namespace tamis::detail::gpu::distance_tuning

@@ -19,7 +19,14 @@ struct ExtremaTuning {
   int few_cells;
   UpTo<int> run_tile_height[2];  ///< By the mask's height. Four channels always take the first.
   BySampleSize<int> run_blocks;  ///< A mask goes in pieces that leave room for this many on a multiprocessor.
-  UpTo<TileSize> grey_tile[2];   ///< By the mask's height.
+  struct NestedTile {
+    int height;
+    int threads;
+  };
+  UpTo<BySampleSize<NestedTile>> nested_tile[2];  ///< By the mask's height.
+  /// Up to this side, a full mask on the GPU goes as nested rectangles too, which saves a launch.
+  int most_nested_full_side;
+  UpTo<TileSize> grey_tile[2];  ///< By the mask's height.
   int grey_piece_height;
   BySampleSize<TileSize> ring_tile;
 };
@@ -35,6 +42,8 @@ inline constexpr Measured<ExtremaTuning> extrema_tunings[] = {
       .few_cells = 13,
       .run_tile_height = {{32, 64}, {any_size, 128}},
       .run_blocks = {2, 2, 2, 1},
+      .nested_tile = {{9, {{64, 128}, {32, 128}, {32, 128}}}, {any_size, {{64, 256}, {64, 256}, {32, 128}}}},
+      .most_nested_full_side = 7,
       .grey_tile = {{9, {64, 32, 128}}, {any_size, {64, 64, 256}}},
       .grey_piece_height = 32,
       .ring_tile = {{128, 32, 128}, {64, 32, 128}, {32, 32, 128}, {32, 16, 64}}}},

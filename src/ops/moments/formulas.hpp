@@ -6,6 +6,7 @@
 #include <array>
 #include <variant>
 
+#include "core/reciprocal.hpp"
 #include "core/rounding.hpp"
 #include "core/steps/absent.hpp"
 
@@ -69,8 +70,7 @@ template <class Real>
 TAMIS_HD Real tame_quotient(Real a, Real b) {
 #ifdef __CUDA_ARCH__
   if constexpr (std::is_same_v<Real, float>) {
-    float reciprocal;
-    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(reciprocal) : "f"(b));
+    const float reciprocal = rough_reciprocal(b);
     const float estimate = a * reciprocal;
     return fma(fma(-estimate, b, a), reciprocal, estimate);
   }

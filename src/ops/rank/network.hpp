@@ -43,8 +43,20 @@ struct NetworkShape {
 };
 
 /// The networks that the build generates. Taller tiles save under a fifth of the work, and need twice the registers.
-inline constexpr std::array<NetworkShape, 10> median_network_shapes{
-    {{2, 4, 4}, {3, 4, 4}, {4, 4, 2}, {5, 4, 2}, {6, 4, 2}, {7, 4, 2}, {8, 4, 2}, {9, 4, 2}, {10, 4, 2}, {11, 4, 2}}};
+inline constexpr std::array<NetworkShape, 14> median_network_shapes{{{2, 4, 4},
+                                                                     {3, 4, 4},
+                                                                     {4, 4, 2},
+                                                                     {5, 4, 2},
+                                                                     {6, 4, 2},
+                                                                     {7, 4, 2},
+                                                                     {8, 4, 2},
+                                                                     {9, 4, 2},
+                                                                     {10, 4, 2},
+                                                                     {11, 4, 2},
+                                                                     {12, 4, 2},
+                                                                     {13, 4, 2},
+                                                                     {14, 4, 2},
+                                                                     {15, 4, 2}}};
 inline constexpr std::array<NetworkShape, 2> cube_network_shapes{{{3, 4, 2, 3}, {5, 4, 2, 5}}};
 inline constexpr std::array<int, 4> half_network_sides{3, 5, 7, 9};
 inline constexpr std::array<int, 4> sorting_network_sizes{9, 16, 27, 33};

@@ -20,6 +20,8 @@ struct RankTuning {
   /// half as many count, since bit slices then run twice.
   BySampleSize<int> most_sliced_rectangle_cells;
   BySampleSize<int> most_sliced_mask_cells;
+  TileSize threshold_tile;
+  int least_threshold_cells;  ///< From here on, thresholds beat networks and bit slices.
 };
 
 inline constexpr Measured<RankTuning> rank_tunings[] = {
@@ -34,7 +36,9 @@ inline constexpr Measured<RankTuning> rank_tunings[] = {
       .sort_tile = {128, 32, 256},
       .sliced_tile_width = 128,
       .most_sliced_rectangle_cells = {144, 96, 32},
-      .most_sliced_mask_cells = {640, 320, 160}}},
+      .most_sliced_mask_cells = {640, 320, 160},
+      .threshold_tile = {128, 64, 128},
+      .least_threshold_cells = 100}},
 };
 
 }  // namespace gpu

@@ -190,7 +190,8 @@ bool bilateral_in_tiles(const BilateralMean& job, Call& call) {
     table.pitch = cells * sizeof(float);
     table.offset = t.take_bytes(table.pitch * t.window_height);
   };
-  const TileShape shape{bilateral_tile, 16, 2, bilateral_tile.threads};
+  TileShape shape{bilateral_tile, 16, 2, bilateral_tile.threads};
+  shape.outputs_per_thread = 8;
   const auto tiling = plan_tiles(job.stencil, Lanes{Type::f32, Type::f32}, call.card(), shape, lay_out);
   if (!tiling || tiling->planes < job.joint_channels) return false;
   const bool adds = job.norm == Norm::l1;

@@ -3,8 +3,8 @@
 
 #include "cuda/halves.hpp"
 #include "cuda/shapes.hpp"
-#include "cuda/strip.hpp"
 #include "cuda/toeplitz.hpp"
+#include "cuda/vector_strip.hpp"
 #include "ops/box/line.hpp"
 #include "ops/box/tuning.hpp"
 
@@ -19,6 +19,13 @@ std::int64_t longer_side(const BoxSum& job) { return std::max(job.stencil.window
 bool doubles_hold(const BoxSum& job) { return is_float(job.stencil.src.type) || greatest_sum(job) < wide_sum_limit; }
 
 std::int64_t steps_for(const BoxSum& /*job*/) { return 30; }
+
+Fit fit_vectors(const BoxSum& job, const Call& call) {
+  const Stencil& stencil = job.stencil;
+  return fit_if((stencil.src.type == Type::u8 || stencil.src.type == Type::u16) &&
+                    job.divisor == stencil.window.area() && VectorStrips::take(stencil),
+                VectorStrips::are_sooner(stencil, call));
+}
 
 Fit fit_strips(const BoxSum& job, const Call& call) {
   return fit_if(strips::take(job.stencil), strips::are_sooner(job.stencil, call, tuning(call).strips));
@@ -46,22 +53,28 @@ bool toeplitz(const BoxSum& job, Call& call) {
                          job.divisor, call);
 }
 
+Fit fit_running(const BoxSum& job, const Call& call) {
+  const Stencil& stencil = job.stencil;
+  const auto [width, height] = stencil.window;
+  const BoxTuning& limits = tuning(call);
+  const Type type = stencil.src.type;
+  const int channels = stencil.src.channels;
+  const bool channels_fit = channels == 4 || (channels < 4 && stencil.channels == channels);
+  return fit_if(!is_float(type) && (type != Type::u8 || int_holds(job)) && channels_fit &&
+                    width * channels <= max_running_samples && Strips::can_write(stencil, strips::rows),
+                height <= limits.most_running_height && stencil.dst.size.width + width >= limits.least_running_width &&
+                    !has_at_most(stencil, call, limits.least_for_running));
+}
+
 Fit fit_fused(const BoxSum& job, const Call& call) {
   const Type lane = lanes_for(job).in;
   const bool sums_fit = is_float(lane)
                             ? doubles_hold(job)
                             : int_holds(job) && (lane != Type::u8 || job.stencil.window.height <= max_short_byte_sum);
   const int sum_bytes = lane == Type::u8 ? 2 : std::max(size_of(lane), 4);
-  return fit_if(sums_fit, longer_side(job) <= for_card(shared_tunings, call.card()).slide.most_fused_side[sum_bytes]);
-}
-
-Fit fit_running(const BoxSum& job, const Call& call) {
-  const Stencil& stencil = job.stencil;
-  const auto [width, height] = stencil.window;
-  const BoxTuning& limits = tuning(call);
-  return fit_if(!is_float(stencil.src.type) && width <= max_running_width && Strips::can_write(stencil, running_rows),
-                height <= limits.most_running_height && stencil.dst.size.width + width >= limits.least_running_width &&
-                    !has_at_most(stencil, call, limits.least_for_running));
+  return fit_if(sums_fit, longer_side(job) <= for_card(shared_tunings, call.card()).slide.most_fused_side[sum_bytes] &&
+                              (longer_side(job) < tuning(call).least_running_side[size_of(lane)] ||
+                               fit_running(job, call) != Fit::preferred));
 }
 
 Fit fit_two_pass(const BoxSum& job, const Call& /*call*/) { return fit_if(doubles_hold(job)); }
@@ -82,17 +95,12 @@ template <>
 Methods<BoxSum> cuda_methods() {
   using namespace gpu;
   static constexpr Method<BoxSum> methods[] = {
-      line_method<box_on_line, BoxSum>,
-      planar_method<BoxSum>,
-      mosaic_method<steps_for, BoxSum>,
-      {"strips", fit_strips, box_in_strips},
-      {"small_image", fit_small_image, box_small_image},
-      {"toeplitz", fit_toeplitz, toeplitz},
-      {"fused", fit_fused, box_fused},
-      {"running", fit_running, box_running},
-      {"two_pass", fit_two_pass, box_in_two_passes},
-      {"halves", fit_halves, halves},
-      {"general", nullptr, box_general},
+      line_method<box_on_line, BoxSum>,      planar_method<BoxSum>,
+      mosaic_method<steps_for, BoxSum>,      {"vectors", fit_vectors, box_in_vectors},
+      {"strips", fit_strips, box_in_strips}, {"small_image", fit_small_image, box_small_image},
+      {"toeplitz", fit_toeplitz, toeplitz},  {"fused", fit_fused, box_fused},
+      {"running", fit_running, box_running}, {"two_pass", fit_two_pass, box_in_two_passes},
+      {"halves", fit_halves, halves},        {"general", nullptr, box_general},
   };
   return methods;
 }

@@ -8,8 +8,7 @@
 
 namespace tamis::detail::gpu {
 
-inline constexpr int running_rows = 4;  ///< The rows that the running method takes in one step.
-inline constexpr int max_running_width = 1024;
+inline constexpr int max_running_samples = 2048;  ///< Across a window, counting channels.
 /// The most bytes that 16 bits hold the sum of.
 inline constexpr int max_short_byte_sum = 0xffff / 0xff;
 
@@ -24,6 +23,7 @@ inline Lanes lanes_for(const BoxSum& job) {
                    [&] { return job.divisor == job.stencil.window.area(); });
 }
 
+bool box_in_vectors(const BoxSum& job, Call& call);
 bool box_in_strips(const BoxSum& job, Call& call);
 bool box_small_image(const BoxSum& job, Call& call);
 bool box_fused(const BoxSum& job, Call& call);

@@ -1,4 +1,4 @@
-// The GPU's one method for connected areas.
+// The GPU's methods for connected areas.
 #include "ops/components/cuda/stages.cuh"
 #include "ops/components/steps.hpp"
 
@@ -14,7 +14,9 @@ void find(const Components& job, gpu::Processor& processor) {
 
 template <>
 Methods<Components> cuda_methods() {
-  return only_steps<Components, gpu::Processor, find>();
+  static constexpr Method<Components> methods[] = {{"pixels", gpu::fit_pixels, gpu::join_pixels},
+                                                   in_steps<Components, gpu::Processor, find>};
+  return methods;
 }
 
 }  // namespace tamis::detail

@@ -1,10 +1,13 @@
-// The GPU's own `ComponentStages`.
+// The GPU's own `ComponentStages`, and its method for small images.
 #pragma once
 
 #include "cuda/processor.cuh"
 #include "ops/components/runs.hpp"
 
 namespace tamis::detail::gpu {
+
+Fit fit_pixels(const Components& job, const Call& call);
+bool join_pixels(const Components& job, Call& call);
 
 void number(Processor& processor, const Runs& runs, bool by_value);
 void join_in_tiles(Processor& processor, const Contacts& contacts);

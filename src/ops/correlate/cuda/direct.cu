@@ -1,44 +1,22 @@
-// A kernel of any size that fits shared memory, tap by tap. A thread computes 16 neighbours in a row, one kernel row
-// at a time; a warp's threads are on different rows. Limited by the multiply-adds. A kernel with a depth reads a ring
-// of slices.
+// A kernel of any size that fits shared memory, tap by tap. Limited by the multiply-adds. A kernel with a depth reads a
+// ring of slices.
+#include "ops/correlate/cuda/direct.cuh"
+
 #include "cuda/ring.cuh"
-#include "ops/correlate/cuda/fir.cuh"
 #include "ops/correlate/cuda/methods.hpp"
-#include "ops/correlate/cuda/tile_weights.cuh"
 #include "ops/correlate/tuning.hpp"
 
 namespace tamis::detail::gpu {
 namespace {
 
-/// Fills the planes `out`. `for_each_row(corner, add)` calls `add(samples)` for each row of the kernel, given where a
-/// window begins in a plane.
-template <class T, class Sum, class ForEachRow>
-__device__ void add_rows(const Tile& tile, const Tiling& tiling, const TileWeights& weights, ForEachRow for_each_row) {
-  for_each_task(tile.height(), ceil_div(tile.width(), fir_outputs), [&](int y, int run) {
-    Sum sums[fir_outputs] = {};
-    for_each_stretch(tiling.window_width, [&](int first, auto taps) {
-      const Sum* row = weights.rows<Sum>() + first;
-      for_each_row(y * tiling.in.pitch + (run * fir_outputs + first) * sizeof(T), [&](const std::byte* in) {
-        add_taps<decltype(taps)::value>(sums, row, along_row<Sum, T>(in));
-        row += round_up(tiling.window_width, 4);
-      });
-    });
-    weights.store(sums, run_at<fir_outputs>(my_plane(tiling.out) + y * tiling.out.pitch, run * fir_outputs));
-  });
-}
-
 template <class T, class Sum>
 __global__ __launch_bounds__(roomy_threads,
                              roomy_blocks<Sum>) void correlate_rows(const __grid_constant__ Tiling tiling,
                                                                     const __grid_constant__ TileWeights weights) {
-  if (tiling.gate.closed()) return;
+  if (is_closed(tiling.gate)) return;
   const Tile tile(tiling);
   if (!weights.load<T, Sum>(tile, tiling)) return;
-  add_rows<T, Sum>(tile, tiling, weights, [&](int corner, auto add) {
-    const std::byte* in = my_plane(tiling.in) + corner;
-#pragma unroll 1
-    for (int j = 0; j < tiling.window_height; ++j, in += tiling.in.pitch) add(in);
-  });
+  add_rows<T, Sum>(tile, tiling, weights);
   tile.store<ResultLane<Sum>>();
 }
 
@@ -71,7 +49,7 @@ bool correlate_directly(const Correlation& job, Call& call, Gate gate) {
   if (job.separable() || !lanes) return false;
   const CorrelateTuning& tuning = for_card(correlate_tunings, call.card());
   const auto [width, height] = job.stencil.window;
-  const TileSize size = gate.rarely_open                                ? tuning.gated_direct_tile
+  const TileSize size = gate.rarely_open                                ? tuning.gated_tile
                         : height == 1 && width > tuning.most_fused_side ? tuning.long_row_tile
                                                                         : look_up(tuning.direct_tile, height);
   std::optional<Tiling> tiling =

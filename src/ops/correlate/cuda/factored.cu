@@ -2,6 +2,7 @@
 // applied, behind a gate.
 #include <cub/block/block_reduce.cuh>
 
+#include "cuda/early_start.cuh"
 #include "ops/correlate/cuda/methods.hpp"
 #include "ops/correlate/factor.hpp"
 
@@ -18,6 +19,7 @@ __global__ void factor_weights(const __grid_constant__ Correlation job, void* fa
   __shared__ Reduce::TempStorage reduce;
   __shared__ int pivot;
   const int thread = static_cast<int>(threadIdx.x);
+  wait_and_make_way();
   Largest largest{0, 0};
   for (int i = thread; i < weights.count(); i += threads)
     largest = cub::ArgMax()(largest, {i, fabs(weights.number(i % weights.width, i / weights.width))});
@@ -57,7 +59,7 @@ bool correlate_factored(const Correlation& job, Call& call, void (*otherwise)(co
   if (!plan) return false;
   auto* factors = call.scratch<std::byte>(sizeof(double) * (job.weights.width + job.weights.height));
   int* separable = call.scratch<int>(1);
-  launch(call, factor_weights, {1, threads}, job, factors, separable);
+  launch(call, factor_weights, {1, threads, 0, true}, job, factors, separable);
   otherwise(job, call, {separable, false});  // This one may take scratch, so it comes before anything can be written.
   run_separable(*plan, with_factors_at(job, factors), call, {separable, true});
   return true;

@@ -49,11 +49,18 @@ __device__ auto along_row(const std::byte* row) {
   };
 }
 
-template <class Sum, class T>
+/// `AsBits` takes those of each sample for a `Sum`'s.
+template <class Sum, class T, bool AsBits = false>
 __device__ auto down_column(const std::byte* top, int pitch) {
   return [top, pitch](int at, Sum* four) {
 #pragma unroll
-    for (int i = 0; i < 4; ++i) four[i] = converted<Sum>(*reinterpret_cast<const T*>(top + (at + i) * pitch));
+    for (int i = 0; i < 4; ++i) {
+      const T sample = *reinterpret_cast<const T*>(top + (at + i) * pitch);
+      if constexpr (AsBits)
+        four[i] = bits_as<Sum>(std::uint32_t{sample});
+      else
+        four[i] = converted<Sum>(sample);
+    }
   };
 }
 

@@ -2,6 +2,7 @@
 #include "ops/correlate/cuda/general.cuh"
 
 #include "cuda/cells.hpp"
+#include "cuda/early_start.cuh"
 #include "cuda/epilogue.cuh"
 #include "cuda/passes.hpp"
 #include "ops/correlate/cuda/methods.hpp"
@@ -12,7 +13,7 @@ namespace {
 template <class T>
 __global__ void correlate_samples(const __grid_constant__ Correlation job, const __grid_constant__ Depth depth,
                                   Gate gate) {
-  if (gate.closed()) return;
+  if (is_closed(gate)) return;
   for_each_output(job.stencil, [&](const Place& place) {
     const auto cells = [&](auto visit) { for_each_cell<T>(job.stencil, depth, place, visit); };
     write_output(job.stencil, place, [&](void* out) { correlate_cells<T>(job, cells, out); });

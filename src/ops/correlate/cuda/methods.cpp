@@ -1,11 +1,14 @@
 // Which of the GPU's methods runs a correlation.
 #include "ops/correlate/cuda/methods.hpp"
 
+#include <bit>
+
+#include "cuda/binary_mma.hpp"
 #include "cuda/fourier.hpp"
 #include "cuda/halves.hpp"
 #include "cuda/shapes.hpp"
-#include "cuda/strip.hpp"
 #include "cuda/toeplitz.hpp"
+#include "cuda/vector_strip.hpp"
 #include "ops/correlate/cuda/sum_lanes.hpp"
 #include "ops/correlate/factor.hpp"
 #include "ops/correlate/line.hpp"
@@ -26,10 +29,33 @@ bool strip_weights_take(const Correlation& job) {
 
 std::int64_t steps_for(const Correlation& job) { return 20 + job.weight_count(); }
 
+/// Exact factors are summed in floats, which must hold their sums and the divisor's reciprocal.
+bool vectors_take(const Correlation& job) {
+  const Type type = job.stencil.src.type;
+  if (!is_tuned(type) || type == Type::i16 || !VectorStrips::take(job.stencil) || !strip_weights_take(job))
+    return false;
+  return !job.separable() || !job.exact() ||
+         (std::has_single_bit<std::uint64_t>(std::abs(job.divisor)) &&
+          magnitude_of(job) * greatest_in_lane(type) < 0x1p24);
+}
+
+Fit fit_vectors(const Correlation& job, const Call& call) {
+  const bool preferred = VectorStrips::are_sooner(job.stencil, call);
+  return fit_if(worth_a_look(preferred) && vectors_take(job), preferred);
+}
+
 Fit fit_strips(const Correlation& job, const Call& call) {
   const StripLimits& limits = job.separable() ? tuning(call).separable_strips : tuning(call).full_strips;
   const bool preferred = strips::are_sooner(job.stencil, call, limits, job.separable());
   return fit_if(worth_a_look(preferred) && strips::take(job.stencil) && strip_weights_take(job), preferred);
+}
+
+bool correlate_in_strips(const Correlation& job, Call& call) {
+  if (strips::go_wide(job.stencil, call, job.separable()))
+    (job.separable() ? start_strips<true, true> : start_strips<false, true>)(job, call);
+  else
+    (job.separable() ? start_strips<true, false> : start_strips<false, false>)(job, call);
+  return true;
 }
 
 Fit fit_small_image(const Correlation& job, const Call& call) {
@@ -44,9 +70,12 @@ Fit fit_unrolled(const Correlation& job, const Call& /*call*/) {
 
 Fit fit_toeplitz(const Correlation& job, const Call& call) {
   const auto [width, height] = job.stencil.window;
-  return fit_if(
-      job.separable() && !job.has_gpu_weights() && toeplitz_takes(job.stencil, call),
-      std::min(width, height) > 1 && width + height >= for_card(toeplitz_tunings, call.card()).least_kernel_sides);
+  // Factors on the GPU need scratch, which a 5x5 must not: see `fit_tensor`.
+  const bool can_round = job.weights.on_gpu && job.along_y.on_gpu && !job.exact() && job.stencil.window != Size{5, 5};
+  const bool pays = !can_round || output_count(job.stencil) >= tuning(call).least_products_to_round / (width + height);
+  return fit_if(job.separable() && (!job.has_gpu_weights() || can_round) && toeplitz_takes(job.stencil, call),
+                pays && std::min(width, height) > 1 &&
+                    width + height >= for_card(toeplitz_tunings, call.card()).least_kernel_sides);
 }
 
 Fit fit_tensor(const Correlation& job, const Call& call) {
@@ -69,6 +98,15 @@ Fit fit_tensor(const Correlation& job, const Call& call) {
   return fit_if(able, large && (!job.separable() || short_factors));
 }
 
+/// Other architectures' tensor cores keep fewer bits of a sum, or on most cards are too slow for it. A newer card may
+/// run code for sm_90, but has no binary mma.
+Fit fit_split_floats(const Correlation& job, const Call& call) {
+  const Stencil& stencil = job.stencil;
+  return fit_if(call.card().architecture == 90 && has_binary_mma(call) && !job.separable() &&
+                    sum_lanes(job).in == Type::f32 && split_floats_keep_the_bound(stencil.window),
+                stencil.dst.size.width >= 2 * tuning(call).least_tensor_width);
+}
+
 Fit fit_fft(const Correlation& job, const Call& call) {
   constexpr double least_tolerance = 1e-5;  // Transforms of floats stay well within this.
   if (job.tolerance < least_tolerance || job.separable() || !job.stencil.has_plain_store()) return Fit::unable;
@@ -76,8 +114,10 @@ Fit fit_fft(const Correlation& job, const Call& call) {
   if (!blocks) return Fit::unable;
   const CorrelateTuning& limits = tuning(call);
   const double samples = 2.0 * blocks->size.area() * blocks->pairs * job.stencil.channels * job.stencil.dst.batch;
-  const double products = 1.0 * output_count(job.stencil) * job.weight_count() /
-                          (fit_tensor(job, call) == Fit::preferred ? limits.tensor_speed_up : 1);
+  const double speed_up = fit_tensor(job, call) == Fit::preferred         ? limits.tensor_speed_up
+                          : fit_split_floats(job, call) == Fit::preferred ? limits.split_speed_up
+                                                                          : 1;
+  const double products = 1.0 * output_count(job.stencil) * job.weight_count() / speed_up;
   const bool pays = samples * limits.fft_products_per_sample + limits.fft_products_to_launch < products;
   return fit_if(worth_a_look(pays) && has_fourier(), pays);
 }
@@ -96,8 +136,9 @@ Fit fit_factored(const Correlation& job, const Call& call) {
 
 bool factored(const Correlation& job, Call& call) {
   return correlate_factored(job, call, [](const Correlation& job, Call& call, Gate gate) {
-    if (fit_tensor(job, call) != Fit::preferred || !correlate_on_tensor_cores(job, call, gate))
-      correlate_directly_or_generally(job, call, gate);
+    if (fit_tensor(job, call) == Fit::preferred && correlate_on_tensor_cores(job, call, gate)) return;
+    if (fit_split_floats(job, call) == Fit::preferred && correlate_split_floats(job, call, gate)) return;
+    correlate_directly_or_generally(job, call, gate);
   });
 }
 
@@ -151,12 +192,14 @@ Methods<Correlation> cuda_methods() {
       line_method<correlate_on_line, Correlation>,
       planar_method<Correlation>,
       mosaic_method<steps_for, Correlation>,
+      {"vectors", fit_vectors, correlate_in_vectors},
       {"strips", fit_strips, correlate_in_strips},
       {"small_image", fit_small_image, correlate_small_image},
       {"unrolled", fit_unrolled, correlate_unrolled},
       {"factored", fit_factored, factored},
       {"toeplitz", fit_toeplitz, correlate_by_toeplitz},
       {"tensor", fit_tensor, ungated<correlate_on_tensor_cores>},
+      {"split_floats", fit_split_floats, ungated<correlate_split_floats>},
       {"separable", fit_separable, correlate_separably},
       {"direct", fit_direct, ungated<correlate_directly>},
       {"ring", fit_ring, correlate_in_ring, with_volumes},

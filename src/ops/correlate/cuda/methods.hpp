@@ -10,18 +10,25 @@ namespace tamis::detail::gpu {
 inline constexpr int roomy_threads = 384;
 
 // Those that take a gate can also be queued as one of several candidates, for weights that only the GPU can see.
-bool correlate_in_strips(const Correlation& job, Call& call);
+bool correlate_in_vectors(const Correlation& job, Call& call);
 bool correlate_small_image(const Correlation& job, Call& call);
 bool correlate_by_toeplitz(const Correlation& job, Call& call);
 bool correlate_in_ring(const Correlation& job, Call& call);
 bool correlate_along_all_axes(const SeparableCorrelation& job, Call& call);
 bool correlate_unrolled(const Correlation& job, Call& call);
 bool correlate_on_tensor_cores(const Correlation& job, Call& call, Gate gate);
+bool correlate_split_floats(const Correlation& job, Call& call, Gate gate);
 bool correlate_separably(const Correlation& job, Call& call);
 bool correlate_directly(const Correlation& job, Call& call, Gate gate);
 bool correlate_in_two_passes(const Correlation& job, Call& call);
 bool correlate_present(const OfPresent<Correlation>& job, Call& call);
 bool correlate_generally(const Correlation& job, Call& call, Gate gate);
+
+template <bool Separable, bool Wide>
+void start_strips(const Correlation& job, const Call& call);
+
+/// Whether `correlate_split_floats` stays within the error of (taps + 2) x 2^-24 that float sums may have.
+bool split_floats_keep_the_bound(Size window);
 
 /// Queues `otherwise` for weights that have no factors, and a separable filter for those that do.
 bool correlate_factored(const Correlation& job, Call& call, void (*otherwise)(const Correlation&, Call&, Gate));
@@ -36,7 +43,7 @@ struct SeparablePlan {
   Tiling tiling;
   Planes between;
 };
-std::optional<SeparablePlan> plan_separable(const Correlation& job, const Call& call);
+std::optional<SeparablePlan> plan_separable(const Correlation& job, const Call& call, bool rarely_run = false);
 void run_separable(SeparablePlan plan, const Correlation& job, Call& call, Gate gate = {});
 
 /// How the method `fft` cuts up one channel of one image.

@@ -12,12 +12,18 @@
 namespace tamis::detail::gpu {
 namespace {
 
+/// The bits of an unsigned sample are those of a float that is 2^149 times too small, so they need no conversion if the
+/// factors make up for it. Tame ones stay normal, and so do the sums between the passes.
+template <class T, class Sum>
+constexpr bool takes_bits = std::is_unsigned_v<T> && std::is_same_v<Sum, float>;
+constexpr std::array lift_for_bits{0x1p62, 0x1p87};
+
 template <class T, class Sum>
 __global__ __launch_bounds__(roomy_threads,
                              roomy_blocks<Sum>) void correlate_twice(const __grid_constant__ Tiling tiling,
                                                                      const __grid_constant__ TileWeights weights,
                                                                      Planes between) {
-  if (tiling.gate.closed()) return;
+  if (is_closed(tiling.gate)) return;
   const Tile tile(tiling);
   if (!weights.load<T, Sum>(tile, tiling)) return;
 
@@ -26,7 +32,8 @@ __global__ __launch_bounds__(roomy_threads,
     Sum sums[fir_outputs] = {};
     for_each_stretch(tiling.window_height, [&](int first, auto taps) {
       const std::byte* top = my_plane(tiling.in) + (y + first) * tiling.in.pitch + x * sizeof(T);
-      add_taps<taps()>(sums, weights.along_y<Sum>() + first, down_column<Sum, T>(top, tiling.in.pitch));
+      add_taps<taps()>(sums, weights.along_y<Sum>() + first,
+                       down_column<Sum, T, takes_bits<T, Sum>>(top, tiling.in.pitch));
     });
 #pragma unroll
     for (int i = 0; i < fir_outputs; ++i)
@@ -47,14 +54,17 @@ __global__ __launch_bounds__(roomy_threads,
 
 }  // namespace
 
-std::optional<SeparablePlan> plan_separable(const Correlation& job, const Call& call) {
+std::optional<SeparablePlan> plan_separable(const Correlation& job, const Call& call, bool rarely_run) {
   const std::optional<Lanes> lanes = lanes_for(job);
   if (!lanes) return {};
   const int sample_bytes = size_of(lanes->in);
   const CorrelateTuning& tuning = for_card(correlate_tunings, call.card());
-  const TileSize size = look_up(tuning.separable_tile, job.stencil.window.height)[sample_bytes];
+  TileShape shape{
+      rarely_run ? tuning.gated_tile : look_up(tuning.separable_tile, job.stencil.window.height)[sample_bytes], 16, 16,
+      roomy_threads};
+  if (rarely_run) shape.resident_blocks = 1;
   Planes between;
-  const auto tiling = plan_tiles(job.stencil, *lanes, call.card(), {size, 16, 16, roomy_threads}, [&](Tiling& t) {
+  const auto tiling = plan_tiles(job.stencil, *lanes, call.card(), shape, [&](Tiling& t) {
     const int columns = t.width + t.window_width - 1;
     t.in = t.take(columns * sample_bytes, t.height + t.window_height + 3);
     t.out = t.take_out(t.in.offset);
@@ -67,8 +77,8 @@ std::optional<SeparablePlan> plan_separable(const Correlation& job, const Call& 
 
 void run_separable(SeparablePlan plan, const Correlation& job, Call& call, Gate gate) {
   plan.tiling.gate = gate;
-  const TileWeights weights(call, job, plan.tiling);
   dispatch_sums(job, plan.tiling.lanes, [&]<class T, class Sum>() {
+    const TileWeights weights(call, job, plan.tiling, takes_bits<T, Sum> ? lift_for_bits : std::array{1.0, 1.0});
     launch_tiles(call, correlate_twice<T, Sum>, plan.tiling, weights, plan.between);
   });
 }

@@ -14,6 +14,11 @@ namespace tamis::detail::gpu {
 /// weights as fit in the place of the job, which they need instead if the weights are on the GPU.
 inline constexpr int few_weights = sizeof(Correlation) / 4;
 
+inline __device__ float warp_total(float value) {
+  for (int lanes = 16; lanes > 0; lanes /= 2) value += __shfl_xor_sync(whole_warp, value, lanes);
+  return value;
+}
+
 template <class T>
 __device__ __noinline__ void correlate_one(const Correlation& job, Place place) {
   correlate_sample<T>(job, place, address_of(job.stencil.dst, place));
@@ -41,10 +46,23 @@ class StripWeights {
   [[nodiscard]] __device__ const Quantiser& quantiser() const { return quantiser_; }
   [[nodiscard]] __device__ bool on_gpu() const { return on_gpu_; }
 
-  /// A host weight, by its place in the columns laid end to end.
-  [[nodiscard]] __device__ Sum ready(int index) const { return ready_[index]; }
+  /// Gives each thread of a warp all the weights of a 3x3 or 5x5, in columns laid end to end. False as for `suffice`.
+  template <class T, int Count, class Shape>
+  __device__ bool load(Sum (&cells)[Count], const Shape& strip) const {
+    if (!on_gpu_) {
+#pragma unroll
+      for (int i = 0; i < Count; ++i) cells[i] = ready_[i];
+      return true;
+    }
+    const int lane = static_cast<int>(threadIdx.x % 32);
+    float magnitude = 0;
+    const Sum mine = lane < Count ? fetch(lane / Shape::side, lane % Shape::side, magnitude) : 0;
+#pragma unroll
+    for (int i = 0; i < Count; ++i) cells[i] = __shfl_sync(whole_warp, mine, i);
+    return suffice<T>(warp_total(magnitude), strip, strip.has_outputs());
+  }
 
-  /// As `ready`, where a warp's lanes want different ones, which the constant cache would serve one by one.
+  /// A host weight, where a warp's lanes want different ones, which the constant cache would serve one by one.
   [[nodiscard]] __device__ Sum ready_in_lanes(int index) const {
     const Sum* address = ready_;
     asm("" : "+l"(address));
@@ -67,7 +85,7 @@ class StripWeights {
     if (narrow_sums_hold(unseen_, fmax(magnitude * 1.001, 1.0))) return true;
 
 #pragma unroll 1
-    for (int i = 0; i < Shape::rows * Shape::columns && has_outputs; ++i) correlate_one<T>(unseen_, strip.place(i));
+    for (int i = 0; i < strip.output_count() && has_outputs; ++i) correlate_one<T>(unseen_, strip.place(i));
     return false;
   }
 
@@ -80,10 +98,5 @@ class StripWeights {
     Sum ready_[Capacity];
   };
 };
-
-inline __device__ float warp_total(float value) {
-  for (int lanes = 16; lanes > 0; lanes /= 2) value += __shfl_xor_sync(whole_warp, value, lanes);
-  return value;
-}
 
 }  // namespace tamis::detail::gpu

@@ -1,14 +1,10 @@
-// Integer images on the integer tensor cores, exactly.
-//
-// A kernel row, repeated down a diagonal, is a 16x32 matrix that takes 32 neighbouring bytes to 16 outputs. One mma
-// applies it to 8 such stretches of an image row: 128 outputs. A warp works on 8 output rows, so each image row that
-// it reads serves 8 mma. Wider kernels, 16-bit samples and large or fractional weights take one such pass for each
-// 32 columns, byte and digit. Limited by memory to about 15x15, then by the tensor cores.
+// Integer images on the integer tensor cores of banded.cuh, exactly. Wider kernels, 16-bit samples and large or
+// fractional weights take one pass for each 32 columns, byte and digit. Limited by memory to about 15x15, then by the
+// tensor cores.
 #include <cuda_pipeline.h>
 
 #include "cuda/cells.hpp"
-#include "cuda/quantiser.cuh"
-#include "cuda/tile.cuh"
+#include "ops/correlate/cuda/banded.cuh"
 #include "ops/correlate/cuda/fixed_point.hpp"
 #include "ops/correlate/cuda/methods.hpp"
 #include "ops/correlate/cuda/sum_lanes.hpp"
@@ -17,8 +13,6 @@
 namespace tamis::detail::gpu {
 namespace {
 
-constexpr int warp_width = 128;
-constexpr int warp_height = 8;
 constexpr int prepare_threads = 128;
 
 /// The matrices that cover a kernel row.
@@ -39,7 +33,8 @@ struct Matrices {
 /// Block j writes the matrices of kernel row j.
 __global__ void prepare(Correlation job, const __grid_constant__ CellParameter weights,
                         const __grid_constant__ CellParameter along_y, Matrices matrices, Gate gate) {
-  if (gate.closed()) {
+  wait_and_make_way();
+  if (is_closed(gate)) {
     matrices.format->digits = 1;  // With none, the direct method would step in.
     return;
   }
@@ -81,17 +76,6 @@ __global__ void prepare(Correlation job, const __grid_constant__ CellParameter w
   }
 }
 
-/// Lane 4g + t holds rows g and g + 8 of the matrix, at columns 4t and 16 + 4t. Those rows are made to stand for
-/// outputs 2g and 2g + 1, so that a lane's results are neighbours.
-__device__ void multiply_add([[maybe_unused]] int* sums, [[maybe_unused]] uint4 weights,
-                             [[maybe_unused]] uint2 samples) {
-#if __CUDA_ARCH__ >= 800
-  asm("mma.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
-      : "+r"(sums[0]), "+r"(sums[2]), "+r"(sums[1]), "+r"(sums[3])
-      : "r"(weights.x), "r"(weights.y), "r"(weights.z), "r"(weights.w), "r"(samples.x), "r"(samples.y));
-#endif
-}
-
 /// One pass: byte `byte` of the samples from `in` on, times one matrix for each of `height` kernel rows.
 template <class T>
 __device__ void add_pass(int (&sums)[4 * warp_height], const std::byte* in, int pitch, int byte, const uint2* pairs,
@@ -109,34 +93,21 @@ __device__ void add_pass(int (&sums)[4 * warp_height], const std::byte* in, int 
     in += pitch;
     return samples;
   };
-
-  uint2 ring[warp_height];
-#pragma unroll
-  for (int y = 0; y < warp_height - 1; ++y) ring[y] = next_row();
-
-  const auto steps = [&](auto count) {
-#pragma unroll
-    for (int step = 0; step < count(); ++step, pairs += row_pairs) {
-      const uint4 weights{pairs[0].x, pairs[0].y, pairs[8].x, pairs[8].y};
-      ring[(step + warp_height - 1) % warp_height] = next_row();
-#pragma unroll
-      for (int y = 0; y < warp_height; ++y) multiply_add(sums + 4 * y, weights, ring[(step + y) % warp_height]);
-    }
-  };
-#pragma unroll 1
-  for (; height >= warp_height; height -= warp_height) steps(std::integral_constant<int, warp_height>{});
-  with_constant<0, warp_height - 1>(height, steps);
+  add_banded_rows(sums, height, next_row, [&] {
+    const uint2* own = std::exchange(pairs, pairs + row_pairs);
+    return uint4{own[0].x, own[0].y, own[8].x, own[8].y};
+  });
 }
 
 template <class T>
 __global__ __launch_bounds__(roomy_threads, 2) void correlate_tensor(const __grid_constant__ Tiling tiling,
                                                                      Matrices matrices) {
-  if (tiling.gate.closed()) return;
+  if (is_closed(tiling.gate)) return;
   const FixedPoint& format = *matrices.format;
   const int digits = format.digits;
   const int row_pairs = pairs_per_row(tiling.window_width);
   const int threads = static_cast<int>(blockDim.x * blockDim.y);
-  const int vectors = matrices.most_digits * tiling.window_height * row_pairs / 2;
+  const int vectors = digits * tiling.window_height * row_pairs / 2;
   for (int i = static_cast<int>(threadIdx.y * blockDim.x + threadIdx.x); i < vectors; i += threads) {
     __pipeline_memcpy_async(shared_at<uint4>(matrices.shared) + i, reinterpret_cast<const uint4*>(matrices.pairs) + i,
                             sizeof(uint4));
@@ -176,10 +147,8 @@ __global__ __launch_bounds__(roomy_threads, 2) void correlate_tensor(const __gri
       for (int& sum : sums) sum = static_cast<int>(static_cast<unsigned>(sum) + format.bias);
     }
 
-    std::byte* out = my_plane(tiling.out) + row * warp_height * tiling.out.pitch;
     const Quantiser quantiser{tiling.lanes.out, tiling.rounding, format.divider};
-    quantiser.store(sums, runs_at<2>([&](int run) { return out + run / 2 * tiling.out.pitch; },
-                                     [&](int run) { return x + lane % 4 * 32 + run % 2 * 16 + lane / 4 * 2; }));
+    quantiser.store(sums, banded_outputs(tiling, x, row * warp_height));
   });
   Tile(tiling).store();  // Worked out anew, since there are no registers to keep it in.
 }
@@ -214,7 +183,6 @@ bool correlate_on_tensor_cores(const Correlation& job, Call& call, Gate gate) {
         t.take_bytes(bytes);
       });
   if (!tiling) return false;
-  tiling->gate = gate;
 
   const CellParameter weights(call, job.weights);
   const CellParameter along_y(call, job.along_y);
@@ -223,14 +191,15 @@ bool correlate_on_tensor_cores(const Correlation& job, Call& call, Gate gate) {
   auto* scratch = call.scratch<std::byte>(header + bytes);
   const Matrices matrices{reinterpret_cast<FixedPoint*>(scratch), reinterpret_cast<uint2*>(advanced(scratch, header)),
                           digits, tiling->shared_bytes - bytes};
-  launch(call, prepare, {static_cast<unsigned>(job.stencil.window.height), prepare_threads}, job, weights, along_y,
-         matrices, gate);
+  launch(call, prepare, {static_cast<unsigned>(job.stencil.window.height), prepare_threads, 0, true}, job, weights,
+         along_y, matrices, gate);
   const auto kernel = dispatch_among<std::uint8_t, std::uint16_t, std::int16_t>(
       lanes.in, [&]<class T>() { return correlate_tensor<T>; });
+  const auto* has_digits = reinterpret_cast<const int*>(scratch);
+  tiling->gate = gate.flag != nullptr ? gate : Gate{has_digits};
   launch_tiles(call, kernel, *tiling, matrices);
   // Weights on the GPU may turn out to need more digits than there is room for.
-  if (job.has_gpu_weights())
-    correlate_directly_or_generally(job, call, {reinterpret_cast<const int*>(scratch), false, true});
+  if (job.has_gpu_weights()) correlate_directly_or_generally(job, call, {has_digits, false, true});
   return true;
 }
 

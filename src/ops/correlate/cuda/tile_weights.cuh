@@ -47,16 +47,20 @@ inline constexpr int roomy_blocks = sizeof(Sum) == 8 ? 1 : 2;
 /// A kernel parameter, declared `const __grid_constant__`.
 class TileWeights {
  public:
-  TileWeights(Call& call, const Correlation& job, const Tiling& tiling)
+  /// Float weights are multiplied by their `lift`: the first, or those along y.
+  TileWeights(Call& call, const Correlation& job, const Tiling& tiling, std::array<double, 2> lift = {1, 1})
       : job_(job),
         quantiser_(tiling.lanes.are_wide() ? Quantiser{} : quantiser_for(job, tiling.lanes.out)),
         wide_quantiser_(static_cast<double>(job.divisor)),
-        scale_(tiling.lanes.are_wide() ? 1 : scale_for(job)),
+        scale_((tiling.lanes.are_wide() ? 1 : scale_for(job)) * lift[0]),
+        scale_along_y_(lift[1]),
         verdict_(tiling.shared_bytes - bytes(job, tiling.lanes)) {
     const int words = (bytes(job, tiling.lanes) - 16) / 4;
     if (job.has_gpu_weights() || words > max_ready) {
       job_.weights = upload(call, job.weights);
       job_.along_y = upload(call, job.along_y);
+      are_floats_ =
+          job.weights.type == Type::f32 && (!job.separable() || job.along_y.type == Type::f32) && job.divisor == 1;
       return;
     }
     ready_words_ = words;
@@ -73,7 +77,7 @@ class TileWeights {
       }
     };
     make_ready(job.weights, scale_, 0);
-    make_ready(job.along_y, 1, pitch_of(job.weights));
+    make_ready(job.along_y, scale_along_y_, pitch_of(job.weights));
   }
 
   /// The shared memory that the weights take, which is the last of a tiling's.
@@ -122,14 +126,44 @@ class TileWeights {
   /// Loads the weights and the tile. False if the tile had to be computed the general way, and so is done.
   template <class T, class Sum>
   __device__ bool load(const Tile& tile, const Tiling& tiling) const {
-    load_alone<Sum>();
+    // Floats on the GPU are just copied, while the tile is on its way too.
+    const bool copies = std::is_same_v<Sum, float> && are_floats_;
+    if (copies) {
+      for_each_float([](const std::byte* from, float* to) { __pipeline_memcpy_async(to, from, sizeof(float)); });
+      __pipeline_commit();
+    } else {
+      load_alone<Sum>();
+    }
     tile.load_lanes<T>();
-    if (fit_the_lanes()) return true;
+    bool tame = true;
+    if (copies) {
+      __pipeline_wait_prior(0);
+      for_each_float([&](const std::byte*, float* weight) {
+        tame &= is_tame(*weight);
+        *weight *= static_cast<float>(job_.separable() && weight >= along_y<float>() ? scale_along_y_ : scale_);
+      });
+    }
+    if (copies ? __syncthreads_and(tame) : fit_the_lanes()) return true;
     compute_generally<T>(tiling);
     return false;
   }
 
  private:
+  /// Calls `visit(address on the GPU, address in shared memory)` for this thread's share of the weights.
+  template <class Visit>
+  __device__ void for_each_float(Visit visit) const {
+    const Cells& first = job_.weights;
+    if (threadIdx.y != 0) return;
+#pragma unroll 1
+    for (int i = static_cast<int>(threadIdx.x); i < first.count() + job_.along_y.width;
+         i += static_cast<int>(blockDim.x)) {
+      const int y = job_.separable() ? (i >= first.width ? 1 : 0) : small_quotient(i, first.width);
+      const int x = i - y * first.width;
+      visit(y < first.height ? first.address(x, y) : job_.along_y.address(x, 0),
+            rows<float>() + y * pitch_of(first) + x);
+    }
+  }
+
   /// Run by one warp: converts the weights on the GPU, and gives the verdict.
   template <class Sum>
   __device__ void stage() const {
@@ -141,7 +175,8 @@ class TileWeights {
       const int y = second ? 0 : small_quotient(i, first.width);
       const int x = i - (second ? first.count() : y * first.width);
       const double weight = (second ? job_.along_y : first).number(x, y);
-      rows<Sum>()[(second ? 1 : y) * pitch_of(first) + x] = static_cast<Sum>(second ? weight : weight * scale_);
+      rows<Sum>()[(second ? 1 : y) * pitch_of(first) + x] =
+          static_cast<Sum>(weight * (second ? scale_along_y_ : scale_));
       magnitudes[0] += second ? 0 : magnitude_of(weight);
       magnitudes[1] += second ? magnitude_of(weight) : 0;
     }
@@ -180,8 +215,10 @@ class TileWeights {
   Quantiser quantiser_;
   WideQuantiser wide_quantiser_;
   double scale_;
+  double scale_along_y_;
   int verdict_;
-  int ready_words_ = 0;  ///< If not 0, `ready_` has a few host weights, just as shared memory wants them.
+  bool are_floats_ = false;  ///< On the GPU, with no divisor.
+  int ready_words_ = 0;      ///< If not 0, `ready_` has a few host weights, just as shared memory wants them.
   alignas(16) std::uint32_t ready_[max_ready] = {};
 };
 

@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "ops/distance/cuda/methods.hpp"
+
 namespace tamis::detail::gpu {
 namespace {
 
@@ -122,7 +124,7 @@ __global__ void merge_groups(Columns columns) {
 Columns make_columns(const DistanceMap& job, Call& call) {
   const auto [width, height] = job.src.size;
   Columns columns{};
-  columns.turned = height <= band_height && width > height;
+  columns.turned = is_turned(job);
   columns.width = static_cast<int>(columns.turned ? height : width);
   columns.height = static_cast<int>(columns.turned ? width : height);
   columns.bands = static_cast<int>(ceil_div(std::int64_t{columns.height}, band_height));

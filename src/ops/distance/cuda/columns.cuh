@@ -32,9 +32,14 @@ struct alignas(16) BandColumn {
     const std::uint32_t bits = reversed << (y % band_height);
     return bits != 0 ? __clz(static_cast<int>(bits)) : below - y;
   }
+  [[nodiscard]] __device__ std::uint32_t nearest(std::uint32_t y) const { return min(up(y), down(y)); }
+
+  static __device__ BandColumn at(const BandColumn* address) {
+    return bits_as<BandColumn>(__ldg(reinterpret_cast<const uint4*>(address)));
+  }
 };
 
-/// The columns of a batch. A low, wide image is turned on its side, so that the bands are full.
+/// The columns of a batch.
 struct Columns {
   BandColumn* columns;  ///< By image, band and x.
   BandColumn* groups;   ///< The same for every 32 columns as if they were one: a bound on all of them.
@@ -58,5 +63,32 @@ Columns make_columns(const DistanceMap& job, Call& call);
 
 /// Fills them in, for the job's sites or, if `inverted`, for the pixels that are not.
 void find_columns(const Columns& columns, const DistanceMap& job, bool inverted, const Call& call);
+
+/// A signed map is two searches, each of which writes the pixels that are not its sites.
+enum class Part { whole, outside, inside };
+
+/// Finds the columns for each search that the job needs, and calls `search(part)`.
+template <class Search>
+void for_each_part(const Columns& columns, const DistanceMap& job, const Call& call, Search search) {
+  find_columns(columns, job, false, call);
+  search(job.signed_distance ? Part::outside : Part::whole);
+  if (!job.signed_distance) return;
+  find_columns(columns, job, true, call);
+  search(Part::inside);
+}
+
+/// The bands and groups that a region meets.
+struct Cover {
+  explicit Cover(const Rect& region)
+      : first_band(static_cast<int>(region.y / band_height)),
+        bands(static_cast<int>(ceil_div(region.y + region.height, band_height)) - first_band),
+        first_group(static_cast<int>(region.x / group_width)),
+        groups(static_cast<int>(ceil_div(region.x + region.width, group_width)) - first_group) {}
+
+  int first_band;
+  int bands;
+  int first_group;
+  int groups;
+};
 
 }  // namespace tamis::detail::gpu

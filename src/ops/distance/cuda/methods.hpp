@@ -1,4 +1,4 @@
-// The GPU's method for distances, which is a `Method::run`.
+// The GPU's methods for distances. Each is a `Method::run`, and methods.cpp chooses among them.
 #pragma once
 
 #include "cuda/runtime.hpp"
@@ -6,6 +6,17 @@
 
 namespace tamis::detail::gpu {
 
+/// Whether 32 bits hold the costs. With a tile's overhang, two squares then add up to less than 2^31.
+inline bool has_narrow_costs(const DistanceMap& job) {
+  return job.isotropic() && std::max(job.src.size.width, job.src.size.height) <= 32'700;
+}
+
+/// A low, wide image is turned on its side, so that the bands of columns.cuh are full.
+inline bool is_turned(const DistanceMap& job) {
+  return job.src.size.height <= 32 && job.src.size.width > job.src.size.height;
+}
+
+bool distance_in_tiles(const DistanceMap& job, Call& call);
 bool distance_by_anchors(const DistanceMap& job, Call& call);
 
 }  // namespace tamis::detail::gpu

@@ -142,32 +142,6 @@ class RowSearch {
     for (int i = 0; i < Count; ++i) best[i] -= lift == 0 ? 0 : lift - i * Step * i * Step;
   }
 
-  /// Costs below this are exact in `scan_short`.
-  static constexpr std::uint32_t short_limit = 160 * 160;
-
-  /// The least costs of 32 pixels from `x` on, two to a register, among columns that are all within 160 of them.
-  __device__ void scan_short(int x, int low, int high, std::uint32_t (&best)[16]) const {
-    constexpr int lift = 32 * 32;  // As in `scan`.
-    const auto start_of = [&](int column) {
-      return (min(height_of(columns_ + column), short_limit) + lift + (x - column) * (x - column)) * 0x1'0001;
-    };
-#pragma unroll
-    for (std::uint32_t& pair : best) pair = ~0U;
-#pragma unroll 2
-    for (int first = low; first <= high; first += 2) {
-      const int second = min(first + 1, high);
-      const std::uint32_t starts[] = {start_of(first), start_of(second)};
-#pragma unroll
-      for (int i = 0; i < 16; ++i) {
-        const std::uint32_t slopes = 4 * i + ((4 * i + 2) << 16);
-        best[i] = lane_extremum<std::uint16_t, false>(best[i], starts[0] + slopes * (x - first),
-                                                      starts[1] + slopes * (x - second));
-      }
-    }
-#pragma unroll
-    for (int i = 0; i < 16; ++i) best[i] -= lift - 4 * i * i + ((lift - (2 * i + 1) * (2 * i + 1)) << 16);
-  }
-
  private:
   static constexpr int glance = 16;
 
@@ -183,8 +157,7 @@ class RowSearch {
   }
 
   [[nodiscard]] __device__ Cost height_of(const BandColumn* address) const {
-    const auto column = bits_as<BandColumn>(__ldg(reinterpret_cast<const uint4*>(address)));
-    return metric_.down(min(column.up(y_), column.down(y_)));
+    return metric_.down(BandColumn::at(address).nearest(y_));
   }
 
   const BandColumn* columns_;

@@ -2,7 +2,7 @@
 #include "ops/extrema/cuda/methods.hpp"
 
 #include "cuda/shapes.hpp"
-#include "cuda/strip.hpp"
+#include "cuda/vector_strip.hpp"
 #include "ops/extrema/line.hpp"
 #include "ops/extrema/tuning.hpp"
 
@@ -22,6 +22,11 @@ Stencil less_difference(Stencil stencil) {
 
 std::int64_t steps_for(const Extremum& job) { return 20 + 4 * job.mask.width + 3 * job.heights.count(); }
 
+Fit fit_vectors(const Extremum& job, const Call& call) {
+  return fit_if(!job.mask && !job.heights && !is_float(job.stencil.src.type) && VectorStrips::take(job.stencil),
+                VectorStrips::are_sooner(job.stencil, call));
+}
+
 Fit fit_strips(const Extremum& job, const Call& call) {
   return fit_if(!job.mask && !job.heights && !job.missing && strips::take(less_difference(job.stencil)),
                 strips::are_sooner(job.stencil, call, tuning(call).strips));
@@ -37,7 +42,9 @@ Fit fit_small_image(const Extremum& job, const Call& call) {
 }
 
 bool prefers_fused(const Extremum& job, const Call& call) {
-  return longer_side(job) <= for_card(shared_tunings, call.card()).slide.most_fused_side[size_of(job.stencil.src.type)];
+  const SlideTuning& limits = for_card(shared_tunings, call.card()).slide;
+  return longer_side(job) <= limits.most_fused_side[size_of(job.stencil.src.type)] &&
+         (job.stencil.src.channels == 1 || longer_side(job) <= limits.most_fused_side_for_channels);
 }
 
 Fit fit_fused(const Extremum& job, const Call& call) {
@@ -45,6 +52,10 @@ Fit fit_fused(const Extremum& job, const Call& call) {
 }
 
 Fit fit_two_pass(const Extremum& job, const Call& /*call*/) { return fit_if(!job.mask && !job.heights); }
+
+Fit fit_nested(const Extremum& job, const Call& /*call*/) {
+  return fit_if(job.mask && !job.mask.on_gpu && !job.heights);
+}
 
 Fit fit_runs(const Extremum& job, const Call& /*call*/) { return fit_if(job.mask && !job.heights); }
 
@@ -70,10 +81,12 @@ Methods<Extremum> cuda_methods() {
       line_method<extremum_on_line, Extremum>,
       planar_method<Extremum>,
       mosaic_method<steps_for, Extremum>,
+      {"vectors", fit_vectors, extremum_in_vectors},
       {"strips", fit_strips, extremum_in_strips},
       {"small_image", fit_small_image, extremum_small_image},
       {"fused", fit_fused, ungated<extremum_fused>},
       {"two_pass", fit_two_pass, ungated<extremum_in_two_passes>},
+      {"nested", fit_nested, extremum_nested},
       {"runs", fit_runs, runs},
       {"ring", fit_ring, extremum_in_ring, with_volumes},
       {"grey", fit_grey, extremum_of_grey_mask},

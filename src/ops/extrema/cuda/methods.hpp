@@ -2,11 +2,13 @@
 #pragma once
 
 #include "cuda/missing_keys.hpp"
-#include "cuda/runtime.hpp"
+#include "cuda/tiling.hpp"
+#include "ops/extrema/cuda/outline.hpp"
 #include "ops/extrema/op.hpp"
 
 namespace tamis::detail::gpu {
 
+bool extremum_in_vectors(const Extremum& job, Call& call);
 bool extremum_in_strips(const Extremum& job, Call& call);
 bool extremum_small_image(const Extremum& job, Call& call);
 bool extremum_of_grey_mask(const Extremum& job, Call& call);
@@ -17,7 +19,15 @@ bool extremum_general(const Extremum& job, Call& call);
 bool extremum_fused(const Extremum& job, Call& call, Gate gate);
 bool extremum_in_two_passes(const Extremum& job, Call& call, Gate gate);
 
-/// A mask on the GPU may turn out to be full, so for one of those it also queues `if_full`, unless that declines.
+/// For a mask on the host. It declines one that has no `Outline`.
+bool extremum_nested(const Extremum& job, Call& call);
+/// The same in two steps, for an outline that is on the host or else on the GPU.
+std::optional<Tiling> plan_nested(const Extremum& job, const Call& call);
+void run_nested(const Extremum& job, const Call& call, const Tiling& tiling, const Outline& on_host,
+                const Outline* on_gpu);
+
+/// A mask on the GPU may turn out to be full or to have an outline. So for one of those it also queues `if_full` and
+/// the nested method, unless they decline.
 bool extremum_by_runs(const Extremum& job, Call& call, bool (*if_full)(const Extremum&, Call&, Gate));
 
 inline Lanes lanes_for(const Extremum& job) {

@@ -22,9 +22,41 @@ constexpr int levels = 8;
 /// A run's column (x) and first row (y), and how far below the first look the second is (z).
 using Run = uchar4;
 
+/// What a mask on the GPU turns out to be. One of the flags is set, and each is a gate.
+struct Survey {
+  int full;
+  int nested;
+  int other;
+  Outline outline;
+};
+
+/// The kinds of mask for which another method is queued.
+struct Candidates {
+  bool full = false;
+  bool nested = false;
+};
+
+/// By a whole block.
+__device__ void survey_mask(const Cells& mask, Candidates candidates, Survey& survey) {
+  __shared__ Outline outline;
+  const int thread = static_cast<int>(threadIdx.x);
+  if (candidates.nested && thread <= Outline::most_rows) {
+    outline.measure(mask, thread);
+    survey.outline.columns[thread] = outline.columns[thread];
+  }
+  __syncthreads();
+  auto [full, nested] = candidates;
+  for (int cell = thread; cell < mask.count() && (full || nested); cell += max_piece_side) {
+    full &= mask.is_set(cell % mask.width, cell / mask.width);
+    nested = nested && outline.explains(mask, cell);
+  }
+  full = __syncthreads_and(full);
+  nested = __syncthreads_and(nested) && !full;
+  if (thread == 0) survey.full = full, survey.nested = nested, survey.other = !full && !nested;
+}
+
 /// The runs of each piece of the mask, by level.
 struct RunLists {
-  int* unset_cells;   ///< Becomes 1 if the mask has a cell that is not set. It is null if the host can see the mask.
   int* level_ends;    ///< For each piece and level, the index just past that level's runs.
   Run* runs;          ///< Each piece has room for `capacity` of them.
   std::uint32_t few;  ///< If not 0, there are no lists, and this has a bit for each set cell.
@@ -36,9 +68,12 @@ struct RunLists {
   [[nodiscard]] TAMIS_HD int capacity() const { return width * ceil_div(height, 2); }
 };
 
-/// A block for each piece, a thread for each of its columns.
-__global__ void list_runs(const __grid_constant__ CellParameter cells, RunLists lists) {
+/// A block for each piece, with a thread for each of its columns. One more block makes the survey, if there is one.
+__global__ void list_runs(const __grid_constant__ CellParameter cells, RunLists lists, Candidates candidates,
+                          Survey* survey) {
+  wait_and_make_way();
   const Cells mask = cells.get();
+  if (blockIdx.x == lists.pieces) return survey_mask(mask, candidates, *survey);
   __shared__ int next[levels];
   const int piece = static_cast<int>(blockIdx.x);
   const int column = static_cast<int>(threadIdx.x);
@@ -77,13 +112,6 @@ __global__ void list_runs(const __grid_constant__ CellParameter cells, RunLists 
     lists.runs[piece * lists.capacity() + atomicAdd(next + level, 1)] =
         make_uchar4(column, y, length - (1 << level), 0);
   });
-
-  if (piece != 0 || lists.unset_cells == nullptr) return;
-  bool unset = false;
-  for (int i = column; i < mask.count() && !unset; i += max_piece_side)
-    unset = !mask.is_set(i % mask.width, i / mask.width);
-  const int any = __syncthreads_or(unset);
-  if (column == 0) *lists.unset_cells = any;
 }
 
 /// Makes each row the extremum of itself and the row `distance` below. Reads run ahead of writes, so it is in place.
@@ -142,7 +170,7 @@ __global__ __launch_bounds__(384, 2) void extremum_of_runs(const __grid_constant
                                                            typename Op::Word identity) {
   using Word = typename Op::Word;
   using Lane = typename Op::In;
-  if (tiling.gate.closed()) return;
+  if (is_closed(tiling.gate)) return;
   const Tile tile(tiling);
   tile.read_ahead();
   const int pitch = tiling.in.pitch;
@@ -243,6 +271,24 @@ Plan plan(const Extremum& job, const Call& call, const ExtremaTuning& tuning) {
   }
 }
 
+/// For a mask on the GPU: lists its runs, and queues the other methods that it may suit. Returns the gate for the runs.
+Gate queue_candidates(const Extremum& job, Call& call, const RunLists& lists,
+                      bool (*if_full)(const Extremum&, Call&, Gate)) {
+  Survey* survey = call.scratch<Survey>(1);
+  const auto gate_at = [&](std::size_t offset) { return Gate{advanced(reinterpret_cast<int*>(survey), offset / 4)}; };
+  std::optional<Tiling> nested = plan_nested(job, call);
+  const bool small =
+      std::max(job.mask.width, job.mask.height) <= for_card(extrema_tunings, call.card()).most_nested_full_side;
+  const Candidates candidates{.full = !nested || !small, .nested = nested.has_value()};
+  launch(call, list_runs, {lists.pieces + 1U, max_piece_side, 0, true}, {call, job.mask}, lists, candidates, survey);
+  if (candidates.full && !if_full(job, call, gate_at(offsetof(Survey, full)))) return {};
+  if (nested) {
+    nested->gate = gate_at(offsetof(Survey, nested));
+    run_nested(job, call, *nested, {}, survey != nullptr ? &survey->outline : nullptr);
+  }
+  return gate_at(offsetof(Survey, other));
+}
+
 }  // namespace
 
 bool extremum_by_runs(const Extremum& job, Call& call, bool (*if_full)(const Extremum&, Call&, Gate)) {
@@ -254,13 +300,13 @@ bool extremum_by_runs(const Extremum& job, Call& call, bool (*if_full)(const Ext
   RunLists& lists = planned.lists;
   lists.few = few_cells_of(job.mask, tuning.few_cells);
   if (lists.few == 0) {
-    int* scratch = call.scratch<int>(1 + lists.pieces * (levels + lists.capacity()));
-    lists.unset_cells = job.mask.on_gpu ? scratch : nullptr;
-    lists.level_ends = advanced(scratch, 1);
+    lists.level_ends = call.scratch<int>(lists.pieces * (levels + lists.capacity()));
     lists.runs = reinterpret_cast<Run*>(advanced(lists.level_ends, lists.pieces * levels));
-    launch(call, list_runs, {static_cast<unsigned>(lists.pieces), max_piece_side}, {call, job.mask}, lists);
-    if (job.mask.on_gpu && if_full(job, call, {lists.unset_cells, false}))
-      planned.tiling.gate = {lists.unset_cells, true};
+    if (job.mask.on_gpu)
+      planned.tiling.gate = queue_candidates(job, call, lists, if_full);
+    else
+      launch(call, list_runs, {static_cast<unsigned>(lists.pieces), max_piece_side, 0, true}, {call, job.mask}, lists,
+             {}, {});
   }
   dispatch_extremum<std::uint32_t, std::uint64_t>(job, [&]<class T, bool Maximum>() {
     launch_tiles(call, extremum_of_runs<Extrema<T, Maximum>>, planned.tiling, lists, identity_word(job));

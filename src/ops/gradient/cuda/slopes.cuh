@@ -1,10 +1,36 @@
 // A thread's derivatives for a block of outputs, on their way out.
 #pragma once
 
+#include <numbers>
+
+#include "core/reciprocal.hpp"
 #include "cuda/epilogue.cuh"
 #include "ops/gradient/op.hpp"
 
 namespace tamis::detail::gpu {
+
+/// `atan2` within 3 units in the last place, in half its instructions. Flat areas would take its slow division.
+inline __device__ float angle_of(float x, float y) {
+  struct Rare {
+    static __device__ __noinline__ float angle(float x, float y) { return atan2f(y, x); }
+  };
+  const float sum = fabsf(x) + fabsf(y);
+  if (sum != 0 && !(sum > 0x1p-60F && sum < 0x1p60F)) return Rare::angle(x, y);
+  const float lesser = fminf(fabsf(x), fabsf(y));
+  const float greater = fmaxf(fmaxf(fabsf(x), fabsf(y)), 0x1p-70F);
+  const float reciprocal = rough_reciprocal(greater);
+  const float estimate = lesser * reciprocal;
+  const float tangent = fmaf(fmaf(-estimate, greater, lesser), reciprocal, estimate);
+  // The polynomial with the least relative error on [0, 1].
+  float series = 0.00292068766F;
+  for (const float term :
+       {-0.0163679104F, 0.0432118326F, -0.0755221248F, 0.106660038F, -0.142110556F, 0.199937731F, -0.333331525F})
+    series = fmaf(series, tangent * tangent, term);
+  float angle = fmaf(series * (tangent * tangent), tangent, tangent);
+  if (fabsf(y) > fabsf(x)) angle = std::numbers::pi_v<float> / 2 - angle;
+  return copysignf(signbit(x) ? std::numbers::pi_v<float> - angle : angle, y);
+}
+inline __device__ double angle_of(double x, double y) { return atan2(y, x); }
 
 /// A kernel parameter, so that each weight is an operand of its multiply-adds.
 template <int Side, class Value = float>
@@ -78,7 +104,7 @@ struct Slopes {
       if (job.outputs[output].data == nullptr || (output == Gradient::magnitude && job.norm == Norm::l2)) continue;
       Value values[count];
       if (output == Gradient::angle)
-        evaluate(values, [](Value x, Value y) { return atan2(y, x); });
+        evaluate(values, [](Value x, Value y) { return angle_of(x, y); });
       else if (output == Gradient::magnitude)
         evaluate(values, Gradient::manhattan<Value>);
       else

@@ -121,7 +121,8 @@ __global__ __launch_bounds__(corner_tile.threads, 2) void corners_of_tile(const 
 
 bool corners_in_tiles(const CornerResponse& job, Call& call) {
   Slopes slopes;
-  const TileShape shape{corner_tile, 16, 4, corner_tile.threads};
+  TileShape shape{corner_tile, 16, 4, corner_tile.threads};
+  shape.outputs_per_thread = 4;
   const auto tiling = plan_tiles(job.stencil, Lanes{Type::f32, Type::f32}, call.card(), shape, [&](Tiling& t) {
     t.in = t.take((t.width + 12) * sizeof(float), t.height + t.window_height - 1);
     for (Planes& plane : slopes) plane = t.take((t.width + 8) * sizeof(float), t.height + t.window_height - 3);

@@ -3,6 +3,7 @@
 #include "core/steps/ordinals.hpp"
 #include "cuda/float_tile.cuh"
 #include "cuda/processor.cuh"
+#include "ops/moments/cuda/vectors.hpp"
 #include "ops/moments/steps.hpp"
 #include "ops/moments/tuning.hpp"
 
@@ -56,6 +57,13 @@ class Column {
 
   [[nodiscard]] __device__ bool is_in_image(int rows) const {
     return samples_ != nullptr && top_ >= 0 && top_ + rows <= image_.size.height;
+  }
+
+  /// Asks for the first `rows` at once. Calls would otherwise wait for memory one after the other.
+  __device__ void prefetch(int rows) const {
+    const std::int64_t end = min(top_ + rows, image_.size.height);
+    for (std::int64_t y = max(top_, std::int64_t{0}); y < end && samples_ != nullptr; ++y)
+      asm volatile("prefetch.global.L1 [%0];" ::"l"(samples_ + y * image_.row_stride));
   }
 
   /// What gives the samples from `row` on, in turn. Unless `T` is void, it is their type and they are in the image.
@@ -142,6 +150,8 @@ class Ribbon {
     if (first.is_in_image(height) && second.is_in_image(height) &&
         std::apply(sums_as_any, UsualSamples<Formula, Sum>{}))
       return;
+    first.prefetch(height);
+    if (Formula::inputs == 2) second.prefetch(height);
     sum_down<void, void>(first, second);
   }
 
@@ -335,7 +345,8 @@ bool moments_fused(const Moments& job, Call& call) {
 
 template <>
 Methods<Moments> cuda_methods() {
-  static constexpr Method<Moments> methods[] = {{"fused", gpu::fit_fused, gpu::moments_fused},
+  static constexpr Method<Moments> methods[] = {{"vectors", gpu::fit_vectors, gpu::threshold_in_vectors},
+                                                {"fused", gpu::fit_fused, gpu::moments_fused},
                                                 in_steps<Moments, gpu::Processor, sum_in_blocks>};
   return methods;
 }

@@ -2,8 +2,9 @@
 #include "ops/rank/cuda/methods.hpp"
 
 #include "core/depth.hpp"
+#include "cuda/binary_mma.hpp"
 #include "cuda/shapes.hpp"
-#include "cuda/strip.hpp"
+#include "cuda/vector_strip.hpp"
 #include "ops/rank/line.hpp"
 #include "ops/rank/tuning.hpp"
 
@@ -15,14 +16,32 @@ const RankTuning& tuning(const Call& call) { return for_card(rank_tunings, call.
 
 std::int64_t steps_for(const Ranking& job) { return std::min(3 * job.most_cells(), 1000); }
 
+Fit fit_vectors(const Ranking& job, const Call& call) {
+  const Stencil& stencil = job.stencil;
+  return fit_if(
+      job.is_plain_median() && stencil.window.width == 3 && !is_float(stencil.src.type) && VectorStrips::take(stencil),
+      VectorStrips::are_sooner(stencil, call));
+}
+
 Fit fit_strips(const Ranking& job, const Call& call) {
   return fit_if(job.is_plain_median() && strips::take(job.stencil),
                 has_at_most(job.stencil, call, look_up(tuning(call).most_for_strips, job.stencil.window.width)));
 }
 
-Fit fit_network(const Ranking& job, const Call& /*call*/) {
-  return fit_if(job.is_square_median() &&
-                job.stencil.window.width <= max_network_side_for(size_of(job.stencil.src.type)));
+Fit fit_thresholds(const Ranking& job, const Call& call) {
+  const auto [width, height] = job.stencil.window;
+  const int architecture = call.card().architecture;
+  return fit_if(size_of(job.stencil.src.type) == 1 && job.stencil.depth == nullptr &&
+                    width <= most_threshold_window.width && height <= most_threshold_window.height &&
+                    architecture >= 80 && architecture <= 90 && has_binary_mma(call),
+                job.most_cells() >= tuning(call).least_threshold_cells * (job.takes_a_mean() ? 2 : 1));
+}
+
+Fit fit_network(const Ranking& job, const Call& call) {
+  const Type type = job.stencil.src.type;
+  const int most = is_float(type) && size_of(type) == 2 ? max_float_network_side : max_network_side_for(size_of(type));
+  return fit_if(job.is_square_median() && job.stencil.window.width <= most,
+                fit_thresholds(job, call) != Fit::preferred);
 }
 
 Fit fit_cube(const Ranking& job, const Call& /*call*/) {
@@ -42,8 +61,9 @@ Fit fit_bit_sliced(const Ranking& job, const Call& call) {
   const int most = job.mask ? tuning(call).most_sliced_mask_cells[bytes]
                             : tuning(call).most_sliced_rectangle_cells[bytes] / (job.takes_a_mean() ? 2 : 1);
   const std::int64_t rows = job.stencil.window.height / row_step(job.stencil);
-  return fit_if(bytes <= 4 && job.most_cells() <= max_sliced_cells && rows <= max_listed_side,
-                job.most_cells() <= most || job.stencil.depth != nullptr);
+  return fit_if(
+      bytes <= 4 && job.most_cells() <= max_sliced_cells && rows <= max_listed_side,
+      (job.most_cells() <= most && fit_thresholds(job, call) != Fit::preferred) || job.stencil.depth != nullptr);
 }
 
 Fit fit_bisection(const Ranking& job, const Call& /*call*/) { return fit_if(job.stencil.depth != nullptr); }
@@ -65,11 +85,13 @@ Methods<Ranking> cuda_methods() {
       line_method<rank_on_line, Ranking>,
       planar_method<Ranking>,
       mosaic_method<steps_for, Ranking>,
+      {"vectors", fit_vectors, median_in_vectors},
       {"strips", fit_strips, median_in_strips},
       {"network", fit_network, median_by_network},
       {"cube", fit_cube, median_of_cubes, with_volumes},
       {"sort", fit_sort, rank_by_sorting, with_volumes},
       {"bit_sliced", fit_bit_sliced, rank_by_bit_slices, with_volumes},
+      {"thresholds", fit_thresholds, rank_by_thresholds},
       {"sorted_tile", nullptr, rank_by_sorted_tile},
       {"bisection", fit_bisection, rank_by_bisection, with_volumes},
       {"general", nullptr, rank_general, with_volumes},

@@ -6,17 +6,21 @@
 
 namespace tamis::detail::gpu {
 
-constexpr int max_network_side_for(int sample_bytes) { return sample_bytes == 8 ? 9 : 11; }
+constexpr int max_network_side_for(int sample_bytes) { return sample_bytes == 8 ? 9 : 15; }
+inline constexpr int max_float_network_side = 11;  ///< For samples that stay floats.
 inline constexpr int max_sorted_cells = 16;
 inline constexpr int max_sorted_cells_in_volumes = 33;  ///< A ball of radius 2.
 inline constexpr int max_sliced_cells = 225;            ///< As many as there are registers for.
 inline constexpr int max_listed_side = 32;  ///< A warp lists a mask's cells, and a bit slice has 32 rows to spare.
+inline constexpr Size most_threshold_window{49, 33};
 
+bool median_in_vectors(const Ranking& job, Call& call);
 bool median_in_strips(const Ranking& job, Call& call);
 bool median_by_network(const Ranking& job, Call& call);
 bool median_of_cubes(const Ranking& job, Call& call);
 bool rank_by_sorting(const Ranking& job, Call& call);
 bool rank_by_bit_slices(const Ranking& job, Call& call);
+bool rank_by_thresholds(const Ranking& job, Call& call);
 bool rank_by_sorted_tile(const Ranking& job, Call& call);
 bool rank_by_bisection(const Ranking& job, Call& call);
 bool median_of_present(const OfPresent<Ranking>& job, Call& call);

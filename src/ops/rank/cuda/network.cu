@@ -11,12 +11,22 @@ namespace tamis::detail::gpu {
 namespace {
 
 template <class Lane, int Side>
-__global__ __launch_bounds__(network_threads(sizeof(Lane)),
+__global__ __launch_bounds__(network_threads(sizeof(Lane), Side),
                              Side <= 5 ? 2 : 1) void median_of_tile(const __grid_constant__ Tiling tiling,
                                                                     Planes staged, WordOps<Lane> word_ops) {
   const Tile tile(tiling);
-  const bool has_nan = stage_words(tile, tiling, word_ops, staged);
-  select_medians<MedianNetwork<Side>, Side, 1>(tile, tiling, word_ops, has_nan, [&](int) { return staged; });
+  // Floats become keys, and keys floats, while they are in registers anyway.
+  const auto recoder = [&]<bool ToKeys>(std::bool_constant<ToKeys>) {
+    return [&](WordOf<Lane> word) {
+      if constexpr (std::is_same_v<Lane, std::uint32_t>) {
+        if (word_ops.has_float_keys()) return KeyCode<4>{Type::f32}.of_floats<ToKeys>(word);
+      }
+      return word;
+    };
+  };
+  const bool has_nan = stage_words(tile, tiling, word_ops, staged, recoder(std::true_type{}));
+  select_medians<MedianNetwork<Side>, Side, 1>(
+      tile, tiling, word_ops, has_nan, [&](int) { return staged; }, recoder(std::false_type{}));
   tile.store<typename WordOps<Lane>::Out>();
 }
 
@@ -24,7 +34,8 @@ template <class Lane>
 auto kernel_for(std::int64_t side) {
   return []<int... Index>(std::integer_sequence<int, Index...>) {
     return std::array{median_of_tile<Lane, Index + 2>...};
-  }(std::make_integer_sequence<int, max_network_side_for(sizeof(Lane)) - 1>{})[side - 2];
+  }(std::make_integer_sequence<int, (FloatSample<Lane> ? max_float_network_side : max_network_side_for(sizeof(Lane))) -
+                                        1>{})[side - 2];
 }
 
 }  // namespace
@@ -32,19 +43,21 @@ auto kernel_for(std::int64_t side) {
 bool median_by_network(const Ranking& job, Call& call) {
   const Stencil& stencil = job.stencil;
   const Type type = stencil.src.type;
-  const Lanes lanes = lanes_for_networks(type);
   const std::int64_t side = stencil.window.width;
+  // Keys have a minimum of three and exact sums, which repay the recoding unless the window is small.
+  const Lanes lanes = type == Type::f32 && side >= 5 ? Lanes{Type::u32, Type::u32} : lanes_for_networks(type);
   const RankTuning& tuning = for_card(rank_tunings, call.card());
   const TileSize size = tuning.network_tile[size_of(lanes.in)];
   const int factor = side >= tuning.least_side_for_tall_rgb_tile && stencil.src.channels == 3 ? 2 : 1;
   const TileShape shape{{std::min(size.width, network_tile_width), size.height * factor, size.threads * factor},
                         16,
                         8,
-                        network_threads(size_of(type))};
+                        network_threads(size_of(type), side)};
   Planes staged;
-  const auto tiling = plan_tiles(stencil, lanes, call.card(), shape,
-                                 [&](Tiling& t) { staged = take_words(t, 4 * network_part_words); });
+  auto tiling = plan_tiles(stencil, lanes, call.card(), shape,
+                           [&](Tiling& t) { staged = take_words(t, 4 * network_part_words); });
   if (!tiling) return false;
+  if (type == Type::f32) tiling->recodes_in = tiling->recodes_out = false;
   dispatch_words(lanes, [&]<class Lane>() {
     launch_tiles(call, kernel_for<Lane>(side), *tiling, staged, {type, stencil.rounding});
   });

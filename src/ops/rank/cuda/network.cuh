@@ -10,12 +10,14 @@ namespace tamis::detail::gpu {
 /// A warp's threads are four words apart. So that they use different banks, a row of words is kept in four parts, by
 /// column modulo 4.
 inline constexpr int network_tile_width = 128;  // The widest that a row of words has room for.
-inline constexpr int network_part_words = 35;
+inline constexpr int network_part_words = 36;
 template <class Word>
 inline constexpr int network_row_words = pitch_for(4 * network_part_words * sizeof(Word)) / sizeof(Word);
 
-/// Double words need twice the registers.
-constexpr int network_threads(int lane_bytes) { return max_tile_threads / (lane_bytes == 8 ? 2 : 1); }
+/// Double words need twice the registers, and so do the largest windows.
+constexpr int network_threads(int lane_bytes, std::int64_t side) {
+  return max_tile_threads / (lane_bytes == 8 || side > 11 ? 2 : 1);
+}
 
 template <class Lane, int Side, int Slices, int Height>
 struct NetworkOps : WordOps<Lane> {
@@ -61,17 +63,18 @@ __device__ bool stage_words(const Tile& tile, const Tiling& tiling, const WordOp
   word_ops.load(tile, tiling, [&](int group, int row, const Word* four) {
 #pragma unroll
     for (int i = 0; i < 4; ++i) {
-      words[row * network_row_words<Word> + i * network_part_words + group] = recode(four[i]);
-      has_nan |= word_ops.is_nan_key(four[i]);
+      const Word word = recode(four[i]);
+      words[row * network_row_words<Word> + i * network_part_words + group] = word;
+      has_nan |= word_ops.is_nan_key(word);
     }
   });
-  return sizeof(Lane) == 8 && __syncthreads_or(has_nan);
+  return word_ops.has_float_keys() && __syncthreads_or(has_nan);
 }
 
-/// Fills the planes `out`. `staged(k)` has the words of the window's slice k.
-template <class Network, int Side, int Slices, class Lane, class Staged>
+/// Fills the planes `out`. `staged(k)` has the words of the window's slice k, and `recode` changes each result.
+template <class Network, int Side, int Slices, class Lane, class Staged, class Recode = std::identity>
 __device__ void select_medians(const Tile& tile, const Tiling& tiling, const WordOps<Lane>& word_ops, bool has_nan,
-                               Staged staged) {
+                               Staged staged, Recode recode = {}) {
   static_assert(Network::tile_width == 4 && network_tile_width + Side - 1 <= 4 * network_part_words);
   using Word = WordOf<Lane>;
   const int rows = min(tile.height(), word_ops.rows_of(tiling));
@@ -84,7 +87,10 @@ __device__ void select_medians(const Tile& tile, const Tiling& tiling, const Wor
     Network::run(ops);
     if (has_nan) ops.spread_nans();
 #pragma unroll
-    for (int y = 0; y < Network::tile_height; ++y) word_ops.store(tiling, group, row + y, ops.results[y]);
+    for (int y = 0; y < Network::tile_height; ++y) {
+      for (Word& result : ops.results[y]) result = recode(result);
+      word_ops.store(tiling, group, row + y, ops.results[y]);
+    }
   });
 }
 

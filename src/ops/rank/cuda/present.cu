@@ -68,19 +68,8 @@ struct HalfOps : WordOps<Lane> {
     const Word even = pick<0>(values, last + 2 * ones);
     const Word odd = pick<1>(values, last);
     const Word low = Base::min(even, odd);
-    const Word result = mean(holes.restored(low), holes.restored(select(last, 0, Base::max(even, odd), low)));
+    const Word result = this->mean(holes.restored(low), holes.restored(select(last, 0, Base::max(even, odd), low)));
     return sizeof(Lane) > 2 && KeyCode<sizeof(Lane)>{this->type}.is_for_floats() && values[0] == 0 ? 0 : result;
-  }
-
-  [[nodiscard]] __device__ Word mean(Word a, Word b) const {
-    if constexpr (sizeof(Lane) == 4) {
-      if (this->type == Type::f32) {
-        const float low = from_key<float>(a);
-        const float high = from_key<float>(b);
-        return to_key(isinf(low + high) ? low / 2 + high / 2 : (low + high) / 2);
-      }
-    }
-    return Base::mean(a, b);
   }
 };
 

@@ -15,10 +15,14 @@ class MaskSelector {
     return 4 * (table_offset + table_words(static_cast<int>(window.width), static_cast<int>(window.height)));
   }
 
-  /// Builds a table of the mask's rows, reversed and with a tile's side of zeros all round, stored word by word so that
+  /// Builds a table of the mask's rows, reversed and with a tile's side of zeros all round. Its pitch is odd, so that
   /// consecutive rows are in different banks.
   __device__ MaskSelector(std::uint32_t* memory, const Tiling& /*tiling*/, const Cells& mask)
-      : hits_(memory), table_(memory + table_offset), width_(mask.width), table_rows_(mask.height + 2 * margin) {
+      : hits_(memory),
+        table_(memory + table_offset),
+        width_(mask.width),
+        height_(mask.height),
+        pitch_(pitch_of(mask.width)) {
     std::uint32_t* total = table_ - 1;
     for (int i = static_cast<int>(threadIdx.x); i <= table_words(mask.width, mask.height); i += order_threads)
       total[i] = 0;
@@ -28,7 +32,7 @@ class MaskSelector {
       const int y = i / mask.width;
       const int x = i - y * mask.width;
       if (!mask.is_set(x, y)) continue;
-      atomicOr(table_ + bit_for(x) / 32 * table_rows_ + margin + y, 1U << bit_for(x) % 32);
+      atomicOr(table_ + (margin + y) * pitch_ + bit_for(x) / 32, 1U << bit_for(x) % 32);
       ++count;
     }
     atomicAdd(total, count);
@@ -42,14 +46,13 @@ class MaskSelector {
   template <class Bits, class Found>
   __device__ void select(const Spot<Bits>* list, int count, int outputs_across, int outputs_down,
                          const TileRanks& ranks, Found found) const {
-    if (threadIdx.x < counting_threads) count_down(list, count, outputs_across, outputs_down, ranks);
-    __syncthreads();
+    count_down(list, count, outputs_across, outputs_down, ranks);
     for_each_task(outputs_across, outputs_down, [&](int x, int y) {
       const std::uint32_t hit = hits_[y * hits_pitch + x];
       const Spot<Bits>* spot = list + hit / 32 * 32;
       for (int to_pass = static_cast<int>(hit % 32);; ++spot) {
         const int bit = bit_for(spot->x() - x);
-        to_pass -= static_cast<int>(table_[bit / 32 * table_rows_ + margin + spot->y() - y] >> bit % 32 & 1);
+        to_pass -= static_cast<int>(table_[(margin + spot->y() - y) * pitch_ + bit / 32] >> bit % 32 & 1);
         if (to_pass < 0) break;
       }
       found(x, y, *spot);
@@ -60,85 +63,128 @@ class MaskSelector {
  private:
   static constexpr int margin = select_side - 1;
   static constexpr int hits_pitch = select_side + 1;
-  static constexpr int counting_threads = 128;
-  /// Memory holds the hits, a queue entry for each counting thread, the number of cells and the table.
+  /// Four warps share each 32x32 outputs, and take turns along the list: this many inputs each, which so many digits
+  /// count.
+  static constexpr int turns = order_warps / 4;
+  static constexpr int stretch = 224;
+  static constexpr int stretch_digits = 8;
+  /// Memory holds the hits, a queue entry and a stretch's counts for each thread, the number of cells and the table.
   static constexpr int queue_offset = select_side * hits_pitch;
-  static constexpr int table_offset = queue_offset + counting_threads + 1;
+  static constexpr int totals_offset = queue_offset + order_threads;
+  static constexpr int table_offset = totals_offset + stretch_digits * order_threads + 1;
 
-  TAMIS_HD static int table_words(int width, int height) {
-    return ((width + 2 * margin) / 32 + 2) * (height + 2 * margin);
-  }
+  TAMIS_HD static int pitch_of(int width) { return ((width + 2 * margin) / 32 + 2) | 1; }
+  TAMIS_HD static int table_words(int width, int height) { return pitch_of(width) * (height + 2 * margin); }
 
   /// Where a mask column is in a row of the table.
   [[nodiscard]] __device__ unsigned bit_for(int column) const { return margin + width_ - 1 - column; }
 
-  /// Four warps, each with 32x32 outputs. Notes for each output the 32 inputs that hold its answer, and how many of its
-  /// window's come before the answer among those.
+  static __device__ int lane() { return static_cast<int>(threadIdx.x % 32); }
+  /// The corner of this warp's outputs. Those that share it are on different schedulers, which evens out their work.
+  static __device__ int left() { return static_cast<int>(threadIdx.x / 128 % 2 * 32); }
+  static __device__ int top() { return static_cast<int>(threadIdx.x / 256 * 32); }
+
+  /// Notes for each output the 32 inputs that hold its answer, and how many of its window's come before the answer
+  /// among those. A warp only totals its stretch, and goes through it again if it turns out to hold an answer.
   template <class Bits>
   __device__ void count_down(const Spot<Bits>* list, int count, int outputs_across, int outputs_down,
                              const TileRanks& ranks) const {
     constexpr int digit_count = sizeof(Bits) == 2 ? 16 : 22;
-    const int lane = static_cast<int>(threadIdx.x % 32);
-    const int left = static_cast<int>(threadIdx.x / 32 % 2 * 32);
-    const int top = static_cast<int>(threadIdx.x / 64 * 32);
-    const int y = top + lane;
-    std::uint32_t searching = y < outputs_down ? __funnelshift_lc(~0U, 0, max(outputs_across - left, 0)) : 0;
+    const int y = top() + lane();
+    const int my_turn = static_cast<int>(threadIdx.x / 32 % turns);
+    std::uint32_t searching = y < outputs_down ? __funnelshift_lc(~0U, 0, max(outputs_across - left(), 0)) : 0;
     std::uint32_t digits[digit_count];  // They start at the complement of the rank, and overflow at the answer.
-    slice_complements(digits, ranks, searching, [&](int x) { return ranks.at(left + x, y); });
-
-    std::uint32_t* queue = hits_ + queue_offset + threadIdx.x / 32 * 32;
-    const std::uint32_t* my_rows = table_ + margin - y;
-#pragma unroll 1
-    for (int first = 0; __any_sync(whole_warp, searching != 0); first += 32) {
-      const Spot<Bits> spot = list[min(first + lane, count - 1)];
-      const unsigned bit = bit_for(spot.x() - left);
-      const unsigned mine = (bit / 32 * table_rows_ + spot.y()) * 32 + bit % 32;
-      const bool near = spot.x() >= left && spot.x() < left + 31 + width_ && spot.y() >= top &&
-                        spot.y() < top + 31 + table_rows_ - 2 * margin;
-      const bool relevant = near && first + lane < count;
-      const unsigned all_relevant = __ballot_sync(whole_warp, relevant);
-
-      // The inputs that can reach this warp's outputs go to the front of its queue; the rest point at zeros.
-      const int ahead = __popc(all_relevant & ((1U << lane) - 1));
-      __syncwarp();
-      queue[relevant ? ahead : 31 - (lane - ahead)] = relevant ? mine : 32 * margin;
-      __syncwarp();
-
-      std::uint32_t before[5];
-#pragma unroll
-      for (int d = 0; d < 5; ++d) before[d] = digits[d];
+    slice_complements(digits, ranks, searching, [&](int x) { return ranks.at(left() + x, y); });
+    const auto total_of = [&](int turn, int digit) -> std::uint32_t& {
+      return hits_[totals_offset + digit * order_threads + threadIdx.x + 32 * (turn - my_turn)];
+    };
+    // Returns the overflow. The sum goes to `keep(digit, bits)`.
+    const auto add_total = [&](int turn, auto keep) {
       std::uint32_t carry = 0;
-#pragma unroll 1
-      for (int done = 0; done < __popc(all_relevant); done += 8) {
-        std::uint32_t entries[8];
-        load_words<8>(entries, queue + done);
-        const std::uint32_t* entry = entries;
-        auto next = [&] {
-          const std::uint32_t* words = my_rows + *entry / 32;
-          const std::uint32_t shift = *entry++;
-          return __funnelshift_r(words[0], words[table_rows_], shift);
-        };
-        const std::uint32_t eights = add_words<3>(digits, next);
-        const std::uint32_t sixteens = digits[3] & eights;
-        carry |= digits[4] & sixteens;
-        digits[3] ^= eights;
-        digits[4] ^= sixteens;
-      }
-      carry = add_carry<5>(digits, carry);
-      for (carry &= searching, searching ^= carry; carry != 0; carry &= carry - 1) {
-        const int x = __ffs(static_cast<int>(carry)) - 1;
-        std::uint32_t hit = first;
 #pragma unroll
-        for (int d = 0; d < 5; ++d) hit |= (~before[d] >> x & 1) << d;
-        hits_[y * hits_pitch + left + x] = hit;
+      for (int d = 0; d < digit_count; ++d) {
+        const std::uint32_t a = digits[d];
+        const std::uint32_t b = d < stretch_digits ? total_of(turn, d) : 0;
+        keep(d, a ^ b ^ std::exchange(carry, (a & b) | (carry & (a | b))));
       }
+      return carry;
+    };
+    const auto add_turns = [&](int begin, int end) {
+#pragma unroll 1
+      for (int turn = begin; turn < end; ++turn)
+        searching &= ~add_total(turn, [&](int d, std::uint32_t bits) { digits[d] = bits; });
+    };
+
+#pragma unroll 1
+    for (int begin = my_turn * stretch; __syncthreads_or(searching != 0); begin += turns * stretch) {
+      std::uint32_t total[stretch_digits] = {};
+      const int end = __any_sync(whole_warp, searching != 0) ? min(begin + stretch, count) : begin;
+#pragma unroll 1
+      for (int first = begin; first < end; first += 32) add_inputs(total, list, first, count);
+#pragma unroll
+      for (int d = 0; d < stretch_digits; ++d) total_of(my_turn, d) = total[d];
+      __syncthreads();
+
+      add_turns(0, my_turn);
+      const bool has_answers = __any_sync(whole_warp, searching & add_total(my_turn, [](int, std::uint32_t) {}));
+#pragma unroll 1
+      for (int first = begin; has_answers && first < end; first += 32) {
+        const std::uint32_t before[] = {digits[0], digits[1], digits[2], digits[3], digits[4]};
+        std::uint32_t answered = searching & add_inputs(digits, list, first, count);
+        for (searching ^= answered; answered != 0; answered &= answered - 1) {
+          const int x = __ffs(static_cast<int>(answered)) - 1;
+          std::uint32_t hit = first;
+#pragma unroll
+          for (int d = 0; d < 5; ++d) hit |= (~before[d] >> x & 1) << d;
+          hits_[y * hits_pitch + left() + x] = hit;
+        }
+      }
+      add_turns(my_turn + (has_answers ? 1 : 0), turns);
     }
+  }
+
+  /// Counts 32 inputs of the list for this thread's row of outputs, and returns the overflow.
+  template <int Digits, class Bits>
+  __device__ std::uint32_t add_inputs(std::uint32_t (&digits)[Digits], const Spot<Bits>* list, int first,
+                                      int count) const {
+    const Spot<Bits> spot = list[min(first + lane(), count - 1)];
+    const unsigned bit = bit_for(spot.x() - left());
+    const unsigned mine = (spot.y() * pitch_ + bit / 32) * 4 * 32 + bit % 32;  // An offset in bytes, and a shift.
+    const bool relevant = static_cast<unsigned>(spot.x() - left()) < 31 + width_ &&
+                          static_cast<unsigned>(spot.y() - top()) < 31 + height_ && first + lane() < count;
+    const unsigned all_relevant = __ballot_sync(whole_warp, relevant);
+
+    // The inputs that can reach this warp's outputs go to the front of its queue; the rest point at zeros.
+    std::uint32_t* queue = hits_ + queue_offset + threadIdx.x / 32 * 32;
+    const int ahead = __popc(all_relevant & ((1U << lane()) - 1));
+    __syncwarp();
+    queue[relevant ? ahead : 31 - (lane() - ahead)] = relevant ? mine : margin * pitch_ * 4 * 32;
+    __syncwarp();
+
+    const auto* my_rows = reinterpret_cast<const std::byte*>(table_ + (margin - top() - lane()) * pitch_);
+    std::uint32_t carry = 0;
+#pragma unroll 1
+    for (int done = 0; done < __popc(all_relevant); done += 8) {
+      std::uint32_t entries[8];
+      load_words<8>(entries, queue + done);
+      auto next = [&, entry = entries]() mutable {
+        const auto* words = reinterpret_cast<const std::uint32_t*>(my_rows + *entry / 32);
+        return __funnelshift_r(words[0], words[1], *entry++);
+      };
+      const std::uint32_t eights = add_words<3>(digits, next);
+      const std::uint32_t sixteens = digits[3] & eights;
+      carry |= digits[4] & sixteens;
+      digits[3] ^= eights;
+      digits[4] ^= sixteens;
+    }
+    return add_carry<5>(digits, carry);
   }
 
   std::uint32_t* hits_;
   std::uint32_t* table_;
   int width_;
-  int table_rows_;
+  int height_;
+  int pitch_;
   int cells_;
 };
 

@@ -24,6 +24,7 @@ struct StripOps {
   static __device__ Value max(Values... values) {
     return value_extremum<true>(values...);
   }
+  static __device__ Value max_beside(Value a, Value b, Value /*least*/) { return max(a, b); }
 };
 
 template <class T, int Side>

@@ -30,6 +30,9 @@ struct WordOps {
   static constexpr int lanes = samples_per_word<Lane>;
   Type type;  ///< The samples'.
   Rounding rounding;
+  /// The compiler does not know these, so it adds by multiply-adds, which have a pipe of their own.
+  std::uint32_t one = 1;
+  std::uint32_t minus_one = ~0U;
 
   template <class... Words>
   static __device__ Word min(Words... words) {
@@ -37,9 +40,13 @@ struct WordOps {
   }
   template <class... Words>
   static __device__ Word max(Words... words) {
-    // A network mostly wants a pair's minimum too, and a comparison of double words takes two instructions.
-    if constexpr (sizeof(Word) == 8 && sizeof...(Words) == 2) return (min(words...) ^ ... ^ words);
     return lane_extremum<Lane, true>(words...);
+  }
+  /// The greater of two whose lesser is known is the rest of their sum, which spares the one pipe that all minima and
+  /// maxima share. A comparison of double words would take two instructions.
+  [[nodiscard]] __device__ Word max_beside(Word a, Word b, Word least) const {
+    if constexpr (sizeof(Word) == 8) return a ^ b ^ least;
+    return FloatSample<Lane> ? max(a, b) : least * minus_one + (a * one + b);
   }
 
   /// Makes i16 lanes order as unsigned ones, and back.
@@ -51,19 +58,22 @@ struct WordOps {
     return FloatSample<Lane> || holds_keys(type) ? 0 : top_bit<Word>;
   }
 
-  /// A NaN wins a float's minimum and maximum, but as a key it only sorts first.
-  [[nodiscard]] __device__ bool is_nan_key(Word word) const {
-    return sizeof(Lane) == 8 && type == Type::f64 && word == 0;
+  [[nodiscard]] __device__ bool has_float_keys() const {
+    return std::is_same_v<Lane, Word> && type == (sizeof(Lane) == 8 ? Type::f64 : Type::f32);
   }
+
+  /// A NaN wins a float's minimum and maximum, but as a key it only sorts first.
+  [[nodiscard]] __device__ bool is_nan_key(Word word) const { return has_float_keys() && word == 0; }
 
   [[nodiscard]] __device__ Word mean(Word a, Word b) const {
     if constexpr (FloatSample<Lane>) {
       return __float_as_uint(static_cast<float>((double{__uint_as_float(a)} + __uint_as_float(b)) / 2));
     } else {
-      if constexpr (sizeof(Lane) == 8) {
-        const KeyCode<8> code{Type::f64};
-        const auto value = [&](Word key) { return bits_as<double>(code.sample(key)); };
-        if (type == Type::f64) return code.key(bits_as<Word>(mean_of(value(a), value(b), rounding)));
+      if constexpr (lanes == 1) {
+        using Float = std::conditional_t<sizeof(Lane) == 8, double, float>;
+        const KeyCode<sizeof(Lane)> code{type_of<Float>};
+        const auto value = [&](Word key) { return bits_as<Float>(code.sample(key)); };
+        if (has_float_keys()) return code.key(bits_as<Word>(mean_of(value(a), value(b), rounding)));
       }
       constexpr Word ones = lanes == 2 ? 0x0001'0001 : 1;
       const Word floor = (a & b) + (((a ^ b) & ~ones) >> 1);

@@ -3,8 +3,8 @@
 // The GPU's file specialises `MedianNetwork<side>`, `CubeNetwork<side>`, `ColumnNetwork<side>`, `HalfNetwork<side>` and
 // `SortingNetwork<count>`; the CPU's, `ColumnNetwork<side>` and `ColumnHalfNetwork<side>`. Each has a static
 // `run(ops)`, preceded by the macro TAMIS_NETWORK_FUNCTION, that calls `ops.load(x, y)`, `ops.min` and `ops.max` of two
-// or three values, and `ops.store(x, y, low, high)`. The CPU's call `ops.max_beside(a, b, least)` where they have just
-// found the minimum of the same two, and hand over each lower half whole, by `ops.store_half(y, values...)`.
+// or three values, and `ops.store(x, y, low, high)`. They may call `ops.max_beside(a, b, least)` where they have just
+// found the minimum of the same two. The CPU's hand over each lower half whole, by `ops.store_half(y, values...)`.
 #include <algorithm>
 #include <fstream>
 #include <map>
@@ -16,6 +16,10 @@ namespace {
 
 using namespace tamis::detail;
 using Op = Network::Op;
+
+/// On a GPU one exchange in so many finds its maximum by sums. That is longer code, which must still fit the
+/// instruction cache.
+int period_of_sums(const Network& network) { return network.nodes.size() <= 7'000 ? 2 : 5; }
 
 /// For each window whose last value is `node`.
 void write_finished_halves(std::ostream& out, const Network& network, int node) {
@@ -51,14 +55,16 @@ void write_body(std::ostream& out, const Network& network, bool for_cpu) {
     }
   }
 
+  int exchanges = 0;
   const bool is_half = std::ranges::any_of(network.outputs, [](const auto& output) { return output.x > 0; });
   out << "  template <class Ops>\n  static TAMIS_NETWORK_FUNCTION void run(Ops& ops) {\n";
   for (int i = 0; i < std::ssize(nodes); ++i) {
     if (operands[i].empty()) continue;
     const Op op = nodes[i].op;
     std::vector<int> arguments = operands[i];
-    const bool is_beside =
-        for_cpu && op == Op::max && nodes[i - 1].op == Op::min && operands[i - 1] == arguments && arguments.size() == 2;
+    const bool ends_an_exchange =
+        op == Op::max && nodes[i - 1].op == Op::min && operands[i - 1] == arguments && arguments.size() == 2;
+    const bool is_beside = ends_an_exchange && (for_cpu || exchanges++ % period_of_sums(network) == 0);
     if (is_beside) arguments.push_back(i - 1);
     out << "    const auto v" << i << " = ops."
         << (op == Op::load  ? "load"
@@ -120,9 +126,8 @@ int main(int count, char** arguments) {
   for (const NetworkShape shape : median_network_shapes) gpu.add("MedianNetwork", shape);
   for (const NetworkShape shape : cube_network_shapes) gpu.add("CubeNetwork", shape);
   // A CPU's lanes are neighbours in a row, so its outputs share work only down a column.
-  for (const int side : {3, 4, 5, 6, 7, 8, 9}) {
-    for (NetworkFile* file : {&gpu, &cpu}) file->add("ColumnNetwork", {side, 1, 4});
-  }
+  for (const int side : {3, 4, 5, 6, 7, 8, 9}) cpu.add("ColumnNetwork", {side, 1, 4});
+  for (const int side : {3, 5}) gpu.add("ColumnNetwork", {side, 1, 4});
   for (const int side : half_network_sides) {
     gpu.add("HalfNetwork", {side, 4, 2}, NetworkBuilder::lower_halves);
     cpu.add("ColumnHalfNetwork", {side, 1, 4}, NetworkBuilder::lower_halves);

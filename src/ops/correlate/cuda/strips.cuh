@@ -1,10 +1,13 @@
 // A 3x3 or 5x5 kernel on a small image; see strip.hpp.
+//
+// A process's first call loads all the kernels of a file, at 2 ms a megabyte. So each kind of these has its own.
+#pragma once
+
 #include "cuda/wide_strip.cuh"
 #include "ops/correlate/cuda/methods.hpp"
 #include "ops/correlate/cuda/strip_weights.cuh"
 
 namespace tamis::detail::gpu {
-namespace {
 
 template <class T, class Sum, class Shape, bool Separable>
 __global__ __launch_bounds__(strips::max_threads, Shape::resident_blocks) void correlate_strips(
@@ -13,17 +16,7 @@ __global__ __launch_bounds__(strips::max_threads, Shape::resident_blocks) void c
   constexpr int count = Separable ? 2 * side : side * side;
   const Shape strip(frame);
   Sum cells[count];
-  if (weights.on_gpu()) {
-    const int lane = static_cast<int>(threadIdx.x % 32);
-    float magnitude = 0;
-    const Sum mine = lane < count ? weights.fetch(lane / side, lane % side, magnitude) : 0;
-    if (!weights.template suffice<T>(warp_total(magnitude), strip, strip.has_outputs())) return;
-#pragma unroll
-    for (int i = 0; i < count; ++i) cells[i] = __shfl_sync(whole_warp, mine, i);
-  } else {
-#pragma unroll
-    for (int i = 0; i < count; ++i) cells[i] = weights.ready(i);
-  }
+  if (!weights.template load<T>(cells, strip)) return;
 
   Sum sums[Shape::rows * Shape::columns] = {};
   if constexpr (Separable) {
@@ -36,21 +29,16 @@ __global__ __launch_bounds__(strips::max_threads, Shape::resident_blocks) void c
   if (strip.has_outputs()) weights.quantiser().store(sums, strip.outputs());
 }
 
-template <bool Separable>
-void start(const Correlation& job, const Call& call) {
+template <bool Separable, bool Wide>
+void start_strips(const Correlation& job, const Call& call) {
   dispatch_narrow_sums(job, job.stencil.src.type, [&]<class T, class Sum>() {
     dispatch_strips<T, Separable>(job.stencil, call, [&]<class Shape>(const Grid& grid) {
-      launch(call, correlate_strips<T, Sum, Shape, Separable>, grid, Strips(job.stencil),
-             StripWeights<Sum, few_weights>(job));
+      if constexpr (Wide == (Shape::columns > 1)) {
+        launch(call, correlate_strips<T, Sum, Shape, Separable>, grid, Strips(job.stencil),
+               StripWeights<Sum, few_weights>(job));
+      }
     });
   });
-}
-
-}  // namespace
-
-bool correlate_in_strips(const Correlation& job, Call& call) {
-  (job.separable() ? start<true> : start<false>)(job, call);
-  return true;
 }
 
 }  // namespace tamis::detail::gpu

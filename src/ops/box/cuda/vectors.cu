@@ -1,0 +1,36 @@
+// The mean of 3x3 or 5x5 samples of u8 or u16; see vector_strip.hpp. Floats hold the sums exactly, and an odd divisor
+// this small leaves no quotient near a half. Limited by memory.
+#include "cuda/vector_sums.cuh"
+#include "ops/box/cuda/methods.hpp"
+
+namespace tamis::detail::gpu {
+namespace {
+
+template <class Shape>
+__global__ __launch_bounds__(VectorStrips::most_threads) void mean_of_vectors(
+    const __grid_constant__ VectorStrips frame, float factor, Rounding rounding) {
+  const float ones[] = {1, 1, 1, 1, 1};
+  SeparableSums<Shape> window;
+  Shape(frame).walk([&](const typename Shape::Line& line, std::uint32_t* results) {
+    float sums[Shape::columns];
+    window.add(line, ones, ones, sums);
+    pack_products<typename Shape::Sample>(sums, factor, rounding, results);
+  });
+}
+
+template <int Side>
+void start(const BoxSum& job, const Call& call) {
+  const float factor = std::nextafter(1.0F / (Side * Side), 1.0F);  // A whole quotient must not fall short.
+  dispatch_vectors<Side>(job.stencil, call, [&]<class Shape>(const VectorStrips& frame) {
+    launch(call, mean_of_vectors<Shape>, frame.grid(), frame, factor, job.stencil.rounding);
+  });
+}
+
+}  // namespace
+
+bool box_in_vectors(const BoxSum& job, Call& call) {
+  (job.stencil.window.width == 3 ? start<3> : start<5>)(job, call);
+  return true;
+}
+
+}  // namespace tamis::detail::gpu

@@ -1,0 +1,3 @@
+#include "ops/correlate/cuda/strips.cuh"
+
+template void tamis::detail::gpu::start_strips<false, false>(const Correlation&, const Call&);

@@ -1,0 +1,66 @@
+// The minimum of 3x3 or 5x5 integers of 8 or 16 bits; see vector_strip.hpp. A maximum is that of complements. Limited
+// by memory.
+#include "cuda/key_code.cuh"
+#include "cuda/vector_pairs.cuh"
+#include "ops/extrema/cuda/methods.hpp"
+
+namespace tamis::detail::gpu {
+namespace {
+
+template <int Side, class At>
+__device__ std::uint32_t least_of(At at) {
+  const std::uint32_t three = lane_extremum<std::uint16_t, false>(at(0), at(1), at(2));
+  if constexpr (Side == 3) return three;
+  return lane_extremum<std::uint16_t, false>(three, at(Side - 2), at(Side - 1));
+}
+
+template <class Shape>
+__global__ __launch_bounds__(VectorStrips::most_threads) void least_of_vectors(
+    const __grid_constant__ VectorStrips frame, std::uint32_t flips, Hole hole) {
+  using Pairs = KeyPairs<Shape>;
+  constexpr int side = Shape::side;
+  const HoleCode<Pairs::bytes> holes(hole, false);
+  std::uint32_t rows[side][Pairs::count] = {};
+  Shape(frame).walk([&](typename Shape::Line line, std::uint32_t* results) {
+    for (std::uint32_t& word : line.bits) word ^= flips;
+    if (hole.moves_in) {
+      for (std::uint32_t& word : line.bits) word = holes.moved(word);
+    }
+    std::uint32_t least[Pairs::count];
+#pragma unroll
+    for (int pair = 0; pair < Pairs::count; ++pair) {
+#pragma unroll
+      for (int j = 1; j < side; ++j) rows[j - 1][pair] = rows[j][pair];
+      rows[side - 1][pair] = least_of<side>([&](int i) { return Pairs::at(line, pair, i); });
+      least[pair] = least_of<side>([&](int j) { return rows[j][pair]; });
+    }
+#pragma unroll
+    for (int w = 0; w < Shape::words; ++w) results[w] = Pairs::word(least, w);
+    if (hole.moves_out) {
+#pragma unroll
+      for (int w = 0; w < Shape::words; ++w) results[w] = holes.restored(results[w]);
+    }
+#pragma unroll
+    for (int w = 0; w < Shape::words; ++w) results[w] ^= flips;
+  });
+}
+
+template <int Side>
+void start(const Extremum& job, const Call& call) {
+  const std::uint32_t flips = key_flips(job.stencil.src.type) ^ (job.maximum ? ~0U : 0);
+  dispatch_vectors<Side>(
+      job.stencil, call,
+      [&]<class Shape>(const VectorStrips& frame) {
+        launch(call, least_of_vectors<Shape>, frame.grid(), frame, flips, lanes_for(job).hole);
+      },
+      !job.missing);
+}
+
+}  // namespace
+
+bool extremum_in_vectors(const Extremum& job, Call& call) {
+  (job.stencil.window.width == 3 ? start<3> : start<5>)(job, call);
+  return true;
+}
+
+}  // namespace tamis::detail::gpu
