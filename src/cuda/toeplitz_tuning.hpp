@@ -9,10 +9,13 @@ struct ToeplitzTuning {
   TileSize tile;
   int least_kernel_sides;  ///< This and the next are a window's width plus its height.
   int least_box_sides;
+  std::int64_t least_box_load;  ///< Outputs for each multiprocessor.
 };
 
 inline constexpr Measured<ToeplitzTuning> toeplitz_tunings[] = {
-    {"H100 80GB HBM3", 90, {.tile = {128, 128, 256}, .least_kernel_sides = 8, .least_box_sides = 14}},
+    {"H100 80GB HBM3",
+     90,
+     {.tile = {128, 128, 256}, .least_kernel_sides = 8, .least_box_sides = 14, .least_box_load = 30'000}},
 };
 
 }  // namespace tamis::detail::gpu

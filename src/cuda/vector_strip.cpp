@@ -24,7 +24,8 @@ bool VectorStrips::take(const Stencil& stencil) {
 
 bool VectorStrips::are_sooner(const Stencil& stencil, const Call& call) {
   const VectorTuning& tuning = for_card(vector_tunings, call.card());
-  return stencil.dst.row_bytes() >= tuning.least_row_bytes && !has_at_most(stencil, call, tuning.least_outputs);
+  return stencil.dst.row_bytes() >= tuning.least_row_bytes &&
+         !has_at_most(stencil, call, look_up(tuning.least_outputs, stencil.window.width));
 }
 
 VectorStrips::VectorStrips(const Stencil& stencil, const Call& call, int vector_bytes, bool is_light)

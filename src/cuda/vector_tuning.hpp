@@ -10,8 +10,8 @@ struct VectorTuning {
   /// below the outputs are work done twice.
   UpTo<BySampleSize<int>> lines[2];
   UpTo<int> light_lines[2];
-  int least_threads;  ///< A small image's strips are lower, so that each multiprocessor has this many.
-  Load least_outputs;
+  int least_threads;            ///< A small image's strips are lower, so that each multiprocessor has this many.
+  UpTo<Load> least_outputs[2];  ///< By the window's side.
   int least_row_bytes;
 };
 
@@ -21,7 +21,7 @@ inline constexpr Measured<VectorTuning> vector_tunings[] = {
      {.lines = {{3, {16, 12, 8}}, {any_size, {32, 24, 16}}},
       .light_lines = {{3, 8}, {any_size, 16}},
       .least_threads = 128,
-      .least_outputs = 15'000,
+      .least_outputs = {{3, 30'000}, {any_size, 55'000}},
       .least_row_bytes = 256}},
 };
 

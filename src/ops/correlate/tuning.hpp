@@ -17,6 +17,7 @@ struct CorrelateTuning {
   UpTo<TileSize> present_separable_tile[3];
   /// Behind a gate that is nearly always closed, what counts is how few blocks start.
   TileSize gated_tile;
+  TileSize plain_direct_tile;  ///< In place of the first direct one, for one channel of up to 32 bits.
   TileSize split_tile;
   TileSize ring_tile;
   int least_side_for_all_axes;  ///< Of a volume's slices. Smaller ones leave too much of that method's tile idle.
@@ -35,6 +36,11 @@ struct CorrelateTuning {
   int most_tensor_separable_side;
   /// Float weights on the GPU get room for three digits up to this many taps. More taps are smaller, and need two.
   int most_three_digit_taps;
+
+  /// Split floats win from this many taps, or on a large image of one channel from a few.
+  int least_split_taps;
+  int few_split_taps;
+  Load least_for_few_split_taps;
 
   /// To round a blur's factors on the GPU takes two more launches, which this many multiply-adds repay.
   std::int64_t least_products_to_round;
@@ -63,7 +69,7 @@ inline constexpr Measured<CorrelateTuning> correlate_tunings[] = {
       .separable_strips = {5'000, 64'000, 48'000},
       .most_for_small_image = {{32, 6'000}, {64, 4'000}, {any_size, 2'000}},
       .unrolled_tile = {{256, 32, 128}, {256, 32, 128}, {128, 32, 128}},
-      .direct_tile = {{9, {128, 32, 128}}, {24, {64, 64, 128}}, {any_size, {128, 64, 256}}},
+      .direct_tile = {{9, {64, 32, 128}}, {24, {64, 64, 128}}, {any_size, {128, 64, 256}}},
       .separable_tile = {{9, {{256, 32, 128}, {128, 32, 128}, {128, 32, 256}, {64, 32, 128}}},
                          {16, {{128, 64, 256}, {160, 64, 256}, {128, 48, 192}, {64, 32, 128}}},
                          {48, {{128, 64, 256}, {256, 48, 384}, {128, 64, 256}, {64, 48, 192}}},
@@ -71,6 +77,7 @@ inline constexpr Measured<CorrelateTuning> correlate_tunings[] = {
       .tensor_tile = {{16, {{128, 64, 128}, {128, 64, 128}}}, {any_size, {{256, 64, 256}, {128, 64, 256}}}},
       .present_separable_tile = {{17, {128, 32, 288}}, {33, {128, 32, 320}}, {any_size, {128, 48, 384}}},
       .gated_tile = {256, 128, 384},
+      .plain_direct_tile = {128, 32, 128},
       .split_tile = {128, 64, 256},
       .ring_tile = {64, 32, 128},
       .least_side_for_all_axes = 24,
@@ -82,6 +89,9 @@ inline constexpr Measured<CorrelateTuning> correlate_tunings[] = {
       .least_tensor_width = 32,
       .most_tensor_separable_side = 17,
       .most_three_digit_taps = 256,
+      .least_split_taps = 400,
+      .few_split_taps = 225,
+      .least_for_few_split_taps = 100'000,
       .least_products_to_round = 160'000'000,
       .least_taps_saved = 90,
       .least_products_saved = 2'000'000'000,

@@ -20,8 +20,11 @@ struct RankTuning {
   /// half as many count, since bit slices then run twice.
   BySampleSize<int> most_sliced_rectangle_cells;
   BySampleSize<int> most_sliced_mask_cells;
+  /// From this side on, a network takes so long that it only wins on a large image, and for 32 bits on one channel.
+  int least_long_network_side;
+  BySampleSize<Load> least_for_long_networks;
   TileSize threshold_tile;
-  int least_threshold_cells;  ///< From here on, thresholds beat networks and bit slices.
+  int least_threshold_cells;  ///< From here on, thresholds beat bit slices and long networks.
 };
 
 inline constexpr Measured<RankTuning> rank_tunings[] = {
@@ -37,6 +40,8 @@ inline constexpr Measured<RankTuning> rank_tunings[] = {
       .sliced_tile_width = 128,
       .most_sliced_rectangle_cells = {144, 96, 32},
       .most_sliced_mask_cells = {640, 320, 160},
+      .least_long_network_side = 13,
+      .least_for_long_networks = {5'000, 5'000, 100'000},
       .threshold_tile = {128, 64, 128},
       .least_threshold_cells = 100}},
 };

@@ -38,9 +38,10 @@ Fit fit_small_image(const BoxSum& job, const Call& call) {
 
 Fit fit_toeplitz(const BoxSum& job, const Call& call) {
   const auto [width, height] = job.stencil.window;
-  return fit_if(
-      toeplitz_takes(job.stencil, call),
-      std::min(width, height) > 1 && width + height >= for_card(toeplitz_tunings, call.card()).least_box_sides);
+  const ToeplitzTuning& limits = for_card(toeplitz_tunings, call.card());
+  return fit_if(toeplitz_takes(job.stencil, call), std::min(width, height) > 1 &&
+                                                       width + height >= limits.least_box_sides &&
+                                                       !has_at_most(job.stencil, call, limits.least_box_load));
 }
 
 bool toeplitz(const BoxSum& job, Call& call) {

@@ -264,7 +264,10 @@ __global__ __launch_bounds__(running_threads,
     subtract_from_later(changes, prefixes, frame.window_width * frame.channels, x < bands.samples);
     Sum finished[rows * chunk];
 #pragma unroll
-    for (int i = 0; i < rows * chunk; ++i) finished[i] = sums[i % chunk] += changes[i / chunk][i % chunk];
+    for (int row = 0; row < rows; ++row) {
+#pragma unroll
+      for (int i = 0; i < chunk; ++i) finished[row * chunk + i] = sums[i] += changes[row][i];
+    }
     if (!piling) {
       quantiser.store(finished, runs_at<4>([&](int run) { return results + run / 3 * span * bands.result_bytes; },
                                            [&](int run) { return x + run % 3 * 4; }));

@@ -49,8 +49,10 @@ bool correlate_directly(const Correlation& job, Call& call, Gate gate) {
   if (job.separable() || !lanes) return false;
   const CorrelateTuning& tuning = for_card(correlate_tunings, call.card());
   const auto [width, height] = job.stencil.window;
+  const bool plain = height <= tuning.direct_tile[0].limit && job.stencil.src.channels == 1 && !lanes->are_wide();
   const TileSize size = gate.rarely_open                                ? tuning.gated_tile
                         : height == 1 && width > tuning.most_fused_side ? tuning.long_row_tile
+                        : plain                                         ? tuning.plain_direct_tile
                                                                         : look_up(tuning.direct_tile, height);
   std::optional<Tiling> tiling =
       plan_tiles(job.stencil, *lanes, call.card(), {size, 16, 8, roomy_threads}, [&](Tiling& t) {

@@ -102,9 +102,12 @@ Fit fit_tensor(const Correlation& job, const Call& call) {
 /// run code for sm_90, but has no binary mma.
 Fit fit_split_floats(const Correlation& job, const Call& call) {
   const Stencil& stencil = job.stencil;
+  const CorrelateTuning& limits = tuning(call);
+  const bool large = stencil.channels == 1 && !has_at_most(stencil, call, limits.least_for_few_split_taps);
   return fit_if(call.card().architecture == 90 && has_binary_mma(call) && !job.separable() &&
                     sum_lanes(job).in == Type::f32 && split_floats_keep_the_bound(stencil.window),
-                stencil.dst.size.width >= 2 * tuning(call).least_tensor_width);
+                stencil.dst.size.width >= 2 * limits.least_tensor_width &&
+                    stencil.window.area() >= (large ? limits.few_split_taps : limits.least_split_taps));
 }
 
 Fit fit_fft(const Correlation& job, const Call& call) {

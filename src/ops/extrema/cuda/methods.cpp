@@ -44,7 +44,8 @@ Fit fit_small_image(const Extremum& job, const Call& call) {
 bool prefers_fused(const Extremum& job, const Call& call) {
   const SlideTuning& limits = for_card(shared_tunings, call.card()).slide;
   return longer_side(job) <= limits.most_fused_side[size_of(job.stencil.src.type)] &&
-         (job.stencil.src.channels == 1 || longer_side(job) <= limits.most_fused_side_for_channels);
+         (job.stencil.src.channels == 1 || has_at_most(job.stencil, call, tuning(call).strips.narrow) ||
+          longer_side(job) <= limits.most_fused_side_for_channels);
 }
 
 Fit fit_fused(const Extremum& job, const Call& call) {
@@ -53,8 +54,9 @@ Fit fit_fused(const Extremum& job, const Call& call) {
 
 Fit fit_two_pass(const Extremum& job, const Call& /*call*/) { return fit_if(!job.mask && !job.heights); }
 
-Fit fit_nested(const Extremum& job, const Call& /*call*/) {
-  return fit_if(job.mask && !job.mask.on_gpu && !job.heights);
+Fit fit_nested(const Extremum& job, const Call& call) {
+  return fit_if(job.mask && !job.mask.on_gpu && !job.heights,
+                job.stencil.dst.size.width >= tuning(call).least_nested_width);
 }
 
 Fit fit_runs(const Extremum& job, const Call& /*call*/) { return fit_if(job.mask && !job.heights); }

@@ -40,8 +40,12 @@ Fit fit_thresholds(const Ranking& job, const Call& call) {
 Fit fit_network(const Ranking& job, const Call& call) {
   const Type type = job.stencil.src.type;
   const int most = is_float(type) && size_of(type) == 2 ? max_float_network_side : max_network_side_for(size_of(type));
-  return fit_if(job.is_square_median() && job.stencil.window.width <= most,
-                fit_thresholds(job, call) != Fit::preferred);
+  const RankTuning& limits = tuning(call);
+  const std::int64_t side = job.stencil.window.width;
+  const bool long_one_wins = !has_at_most(job.stencil, call, limits.least_for_long_networks[size_of(type)]) &&
+                             (size_of(type) < 4 || job.stencil.channels == 1) &&
+                             fit_thresholds(job, call) != Fit::preferred;
+  return fit_if(job.is_square_median() && side <= most, side < limits.least_long_network_side || long_one_wins);
 }
 
 Fit fit_cube(const Ranking& job, const Call& /*call*/) {

@@ -40,13 +40,14 @@ struct WordOps {
   }
   template <class... Words>
   static __device__ Word max(Words... words) {
+    // A network mostly wants a pair's minimum too, and a comparison of double words takes two instructions.
+    if constexpr (sizeof(Word) == 8 && sizeof...(Words) == 2) return (min(words...) ^ ... ^ words);
     return lane_extremum<Lane, true>(words...);
   }
   /// The greater of two whose lesser is known is the rest of their sum, which spares the one pipe that all minima and
-  /// maxima share. A comparison of double words would take two instructions.
+  /// maxima share.
   [[nodiscard]] __device__ Word max_beside(Word a, Word b, Word least) const {
-    if constexpr (sizeof(Word) == 8) return a ^ b ^ least;
-    return FloatSample<Lane> ? max(a, b) : least * minus_one + (a * one + b);
+    return FloatSample<Lane> || sizeof(Word) == 8 ? max(a, b) : least * minus_one + (a * one + b);
   }
 
   /// Makes i16 lanes order as unsigned ones, and back.
