@@ -151,8 +151,11 @@ std::vector<std::function<int()>> Npp::calls(const Row& row, ConstView src, View
   const auto over_rectangle = [&](const std::string& name) {
     calls.both(name, "", window, anchor);
     calls.two_passes(window.second, [&](Calls& pass, bool along_x) {
-      pass.both(name, "", along_x ? Pair{window.first, 1} : Pair{1, window.second},
-                along_x ? Pair{anchor.first, 0} : Pair{0, anchor.second});
+      const Pair line = along_x ? Pair{window.first, 1} : Pair{1, window.second};
+      const Pair middle = along_x ? Pair{anchor.first, 0} : Pair{0, anchor.second};
+      pass.bordered(name + "Border", line, middle, replicate);
+      // NPP 13.2's plain minimum faults on a column of 101 bytes, which would end the run.
+      if (line.second <= 31 || row.op == "box") pass.plain(name, line, middle);
     });
   };
 
