@@ -31,7 +31,7 @@ struct Rounded {
       total += weights[k], least = fmin(least, weights[k]), largest = fmax(largest, weights[k]);
     if (least < 0 || !(total > 0x1p-60 && total < 0x1p60)) return;
     double unit = 0x1p16 / total;
-    for (; 2 * largest * unit < UINT16_MAX; unit *= 2) ++whole.shift;
+    while (2 * largest * unit < UINT16_MAX) unit *= 2, ++whole.shift;
     double so_far = 0;
     double errors = 0;
     for (int k = 0; k < count; ++k) {
