@@ -58,7 +58,7 @@ struct Memory {
 __device__ uint2 split(float a, float b) {
   const __half2 high = __floats2half2_rn(a, b);
   const __half2 low = __floats2half2_rn((a - __low2float(high)) * low_scale, (b - __high2float(high)) * low_scale);
-  return {bits_as<std::uint32_t>(__half2_raw(high)), bits_as<std::uint32_t>(__half2_raw(low))};
+  return {bits_as<std::uint32_t, __half2_raw>(high), bits_as<std::uint32_t, __half2_raw>(low)};
 }
 
 /// Calls `visit(four, x)` for each four neighbours that the matrices read.
