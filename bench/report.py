@@ -37,6 +37,12 @@ def speed_up(row: Row) -> float:
     return float(row["npp_ms"]) / float(row["tamis_ms"])
 
 
+def cell_with_npp(row: Row) -> str:
+    """A star marks NPP's times that the benchmark scales from a strip."""
+    star = "\\*" * (row["op"] == "median" and int(row["window"]) >= 15)
+    return f"{float(row['tamis_ms']):.3g} ({speed_up(row):.{int(speed_up(row) < 10)}f}x{star})"
+
+
 def by_image(rows: list[Row]) -> dict[str, list[Row]]:
     images = defaultdict(list)
     for row in rows:
@@ -56,10 +62,7 @@ def table(op: str, rows: list[Row]) -> str:
         "|---" * (len(windows) + 2) + "|",
     ]
     for image, series in by_image(rows).items():
-        cells = {
-            row["window"]: f"{float(row['tamis_ms']):.3g} ({speed_up(row):.{int(speed_up(row) < 10)}f}x)"
-            for row in series
-        }
+        cells = {row["window"]: cell_with_npp(row) for row in series}
         times = [f"{float(series[0]['copy_ms']):.2g}", *(cells.get(window, "") for window in windows)]
         lines.append(f"| {image} | {' | '.join(times)} |")
     return "\n".join(lines)
@@ -91,7 +94,8 @@ def chart(rows_by_op: dict[str, list[Row]]) -> None:
                     windows, times, line, color=colour, marker="." * (name != "copy"), label=f"{name}, {image}"
                 )
             panel.set_xticks(windows, map(str, windows))
-        panel.set(title=TITLES[op], xlabel="window side", ylabel="ms")
+        note = " (NPP scaled from 15)" * (op == "median")
+        panel.set(title=TITLES[op] + note, xlabel="window side", ylabel="ms")
         panel.set_xticks([], minor=True)
     figure.legend(*panels[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=6, frameon=False)
     figure.savefig(ROOT / "docs/performance.png", dpi=90)
