@@ -6,6 +6,7 @@
 // Inf, goes tap by tap. Limited by the tensor cores.
 #include <cuda_fp16.h>
 
+#include "cuda/warp.cuh"
 #include "ops/correlate/cuda/banded.cuh"
 #include "ops/correlate/cuda/direct.cuh"
 #include "ops/correlate/cuda/methods.hpp"
@@ -35,11 +36,9 @@ struct Magnitudes {
     greatest = max(greatest, bits), least = max(least, -bits);
   }
   /// By whole warps.
-  __device__ void add_to([[maybe_unused]] Magnitudes& all) const {
-#if __CUDA_ARCH__ >= 800
-    const Magnitudes of_warp{__reduce_max_sync(whole_warp, greatest), __reduce_max_sync(whole_warp, least)};
+  __device__ void add_to(Magnitudes& all) const {
+    const Magnitudes of_warp{greatest_in_warp(greatest), greatest_in_warp(least)};
     if (threadIdx.x % 32 == 0) atomicMax(&all.greatest, of_warp.greatest), atomicMax(&all.least, of_warp.least);
-#endif
   }
 
   [[nodiscard]] __device__ int exponent() const { return greatest == 0 ? 0 : static_cast<int>(greatest >> 24) - 127; }

@@ -1,6 +1,7 @@
 // The GPU's one method of counting: warps count stretches of rows, and add their counts up in scratch.
 #include "cuda/lanes.cuh"
 #include "cuda/samples.cuh"
+#include "cuda/warp.cuh"
 #include "ops/count/op.hpp"
 
 namespace tamis::detail::gpu {
@@ -32,7 +33,7 @@ __global__ void count_stretches(ConstView src, InRange<T> in_range, Count* total
         count += in_range(row[std::int64_t{x} * src.channels]) ? 1 : 0;
       }
     }
-    for (int lanes = 16; lanes > 0; lanes /= 2) count += __shfl_xor_sync(whole_warp, count, lanes);
+    count = sum_in_warp(count);
     if (threadIdx.x % 32 == 0) atomicAdd(totals + item * src.channels + channel, Count{count});
   }
 }

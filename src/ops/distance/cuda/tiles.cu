@@ -4,11 +4,9 @@
 // some of the pixels only if it is to one of the four corners, which few are. The lanes test 32 groups of columns for
 // that at a time, and then the columns of each group that passes. For those that are left, each lane lowers the costs
 // of one row. Limited by integer arithmetic, and among few sites by memory.
-#include <cooperative_groups.h>
-#include <cooperative_groups/reduce.h>
-
 #include "cuda/epilogue.cuh"
 #include "cuda/roots.cuh"
+#include "cuda/warp.cuh"
 #include "ops/distance/cuda/methods.hpp"
 #include "ops/distance/cuda/search.cuh"
 #include "ops/distance/tuning.hpp"
@@ -21,11 +19,6 @@ using Cost = std::uint32_t;
 
 constexpr int side = band_height;
 static_assert(side == group_width);
-
-__device__ std::uint32_t least_in_warp(std::uint32_t value) {
-  namespace cg = cooperative_groups;
-  return cg::reduce(cg::tiled_partition<32>(cg::this_thread_block()), value, cg::less<std::uint32_t>());
-}
 
 __device__ Cost squared(int offset) { return offset * offset; }
 
@@ -60,7 +53,7 @@ class TileCosts {
     Cost worst = 0;
 #pragma unroll
     for (int i = 0; i < side; ++i) worst = max(worst, cost(i));
-    worst_ = min(~least_in_warp(~worst), limit + 1);
+    worst_ = min(greatest_in_warp(worst), limit + 1);
     const auto [first, last] = groups_within(worst_);
 #pragma unroll 1
     for (int start = first; start <= last; start += 32) {

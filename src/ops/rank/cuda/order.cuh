@@ -1,6 +1,8 @@
 // Puts a tile's inputs in order of value, as a list of their places.
 #pragma once
 
+#include <utility>
+
 #include "cuda/block.cuh"
 
 namespace tamis::detail::gpu {
@@ -105,6 +107,23 @@ __device__ void order_by_byte(const KeyTile<Bytes>& tile, int place, SpotAt spot
   __syncthreads();
 }
 
+/// Bit i says whether the tile's keys differ in byte i. Those of narrow data in a wide type, and of floats that were
+/// made from integers, differ in few.
+template <int Bytes>
+__device__ unsigned bytes_that_differ(const KeyTile<Bytes>& tile) {
+  const auto key_at = [&](int x, int y) { return *reinterpret_cast<const Unsigned<Bytes>*>(tile.address(x, y)); };
+  const Unsigned<Bytes> first = key_at(0, 0);
+  Unsigned<Bytes> differences = 0;
+  for_each_column(walk_over(tile.columns), [&](int x, int first_row, int row_step) {
+    for (int y = first_row; y < tile.rows; y += row_step) differences |= key_at(x, y) ^ first;
+  });
+  unsigned places = 0;
+#pragma unroll
+  for (int place = 0; place < Bytes; ++place)
+    places |= __syncthreads_or(static_cast<int>(differences >> 8 * place & 255)) != 0 ? 1 << place : 0;
+  return places;
+}
+
 /// Fills `list`; `other` is as long, and is needed for keys of more than a byte.
 template <int Bytes, class Bits>
 __device__ void order_by_key(const KeyTile<Bytes>& tile, Spot<Bits>* list, Spot<Bits>* other, OrderCounters& counters) {
@@ -112,11 +131,16 @@ __device__ void order_by_key(const KeyTile<Bytes>& tile, Spot<Bits>* list, Spot<
     const int y = sizeof(Bits) == 2 ? small_quotient(i, tile.columns) : i / tile.columns;
     return Spot<Bits>::at(i - y * tile.columns, y);
   };
-  order_by_byte(tile, 0, in_reading_order, Bytes == 1 ? list : other, counters);
+  unsigned places = Bytes <= 2 ? (1 << Bytes) - 1 : max(bytes_that_differ(tile), 1);
+  const auto next_place = [&] { return __ffs(static_cast<int>(std::exchange(places, places & (places - 1)))) - 1; };
+  const auto target = [&] { return __popc(places) % 2 == 0 ? list : other; };  // The last pass ends in `list`.
+  int place = next_place();
+  order_by_byte(tile, place, in_reading_order, target(), counters);
 #pragma unroll 1
-  for (int place = 1; place < Bytes; ++place) {
-    const Spot<Bits>* from = place % 2 == 1 ? other : list;
-    order_by_byte(tile, place, [&](int i) { return from[i]; }, place % 2 == 1 ? list : other, counters);
+  while (places != 0) {
+    const Spot<Bits>* from = target();
+    place = next_place();
+    order_by_byte(tile, place, [&](int i) { return from[i]; }, target(), counters);
   }
 }
 

@@ -63,10 +63,11 @@ class MaskSelector {
  private:
   static constexpr int margin = select_side - 1;
   static constexpr int hits_pitch = select_side + 1;
-  /// Four warps share each 32x32 outputs, and take turns along the list: this many inputs each, which so many digits
-  /// count.
+  /// Four warps share each 32x32 outputs, and take turns along the list: so many steps of 32 inputs each.
   static constexpr int turns = order_warps / 4;
-  static constexpr int stretch = 224;
+  static constexpr int steps = 7;
+  static constexpr int step_digits = 6;
+  static constexpr int stretch = 32 * steps;
   static constexpr int stretch_digits = 8;
   /// Memory holds the hits, a queue entry and a stretch's counts for each thread, the number of cells and the table.
   static constexpr int queue_offset = select_side * hits_pitch;
@@ -85,7 +86,8 @@ class MaskSelector {
   static __device__ int top() { return static_cast<int>(threadIdx.x / 256 * 32); }
 
   /// Notes for each output the 32 inputs that hold its answer, and how many of its window's come before the answer
-  /// among those. A warp only totals its stretch, and goes through it again if it turns out to hold an answer.
+  /// among those. A warp counts each step of its stretch, and goes through those counts if it turns out to hold an
+  /// answer.
   template <class Bits>
   __device__ void count_down(const Spot<Bits>* list, int count, int outputs_across, int outputs_down,
                              const TileRanks& ranks) const {
@@ -98,42 +100,41 @@ class MaskSelector {
     const auto total_of = [&](int turn, int digit) -> std::uint32_t& {
       return hits_[totals_offset + digit * order_threads + threadIdx.x + 32 * (turn - my_turn)];
     };
-    // Returns the overflow. The sum goes to `keep(digit, bits)`.
-    const auto add_total = [&](int turn, auto keep) {
-      std::uint32_t carry = 0;
-#pragma unroll
-      for (int d = 0; d < digit_count; ++d) {
-        const std::uint32_t a = digits[d];
-        const std::uint32_t b = d < stretch_digits ? total_of(turn, d) : 0;
-        keep(d, a ^ b ^ std::exchange(carry, (a & b) | (carry & (a | b))));
-      }
-      return carry;
+    const auto add_total = [&](int turn, auto& sum) {
+      return add_sliced<stretch_digits>(sum, [&](int digit) { return total_of(turn, digit); });
     };
     const auto add_turns = [&](int begin, int end) {
 #pragma unroll 1
-      for (int turn = begin; turn < end; ++turn)
-        searching &= ~add_total(turn, [&](int d, std::uint32_t bits) { digits[d] = bits; });
+      for (int turn = begin; turn < end; ++turn) searching &= ~add_total(turn, digits);
     };
 
 #pragma unroll 1
     for (int begin = my_turn * stretch; __syncthreads_or(searching != 0); begin += turns * stretch) {
       std::uint32_t total[stretch_digits] = {};
       const int end = __any_sync(whole_warp, searching != 0) ? min(begin + stretch, count) : begin;
+      std::uint32_t counts[steps][step_digits];
 #pragma unroll 1
-      for (int first = begin; first < end; first += 32) add_inputs(total, list, first, count);
+      for (int step = 0; begin + 32 * step < end; ++step) {
+        std::uint32_t members[step_digits] = {};
+        count_step(members, list, begin + 32 * step, count);
+        add_sliced<step_digits>(total, [&](int digit) { return counts[step][digit] = members[digit]; });
+      }
 #pragma unroll
       for (int d = 0; d < stretch_digits; ++d) total_of(my_turn, d) = total[d];
       __syncthreads();
 
       add_turns(0, my_turn);
-      const bool has_answers = __any_sync(whole_warp, searching & add_total(my_turn, [](int, std::uint32_t) {}));
+      std::uint32_t after[digit_count];
+#pragma unroll
+      for (int d = 0; d < digit_count; ++d) after[d] = digits[d];
+      const bool has_answers = __any_sync(whole_warp, searching & add_total(my_turn, after));
 #pragma unroll 1
-      for (int first = begin; has_answers && first < end; first += 32) {
+      for (int step = 0; has_answers && begin + 32 * step < end; ++step) {
         const std::uint32_t before[] = {digits[0], digits[1], digits[2], digits[3], digits[4]};
-        std::uint32_t answered = searching & add_inputs(digits, list, first, count);
+        std::uint32_t answered = searching & add_sliced<step_digits>(digits, [&](int d) { return counts[step][d]; });
         for (searching ^= answered; answered != 0; answered &= answered - 1) {
           const int x = __ffs(static_cast<int>(answered)) - 1;
-          std::uint32_t hit = first;
+          std::uint32_t hit = begin + 32 * step;
 #pragma unroll
           for (int d = 0; d < 5; ++d) hit |= (~before[d] >> x & 1) << d;
           hits_[y * hits_pitch + left() + x] = hit;
@@ -143,10 +144,9 @@ class MaskSelector {
     }
   }
 
-  /// Counts 32 inputs of the list for this thread's row of outputs, and returns the overflow.
-  template <int Digits, class Bits>
-  __device__ std::uint32_t add_inputs(std::uint32_t (&digits)[Digits], const Spot<Bits>* list, int first,
-                                      int count) const {
+  /// Counts 32 inputs of the list for this thread's row of outputs.
+  template <class Bits>
+  __device__ void count_step(std::uint32_t (&digits)[step_digits], const Spot<Bits>* list, int first, int count) const {
     const Spot<Bits> spot = list[min(first + lane(), count - 1)];
     const unsigned bit = bit_for(spot.x() - left());
     const unsigned mine = (spot.y() * pitch_ + bit / 32) * 4 * 32 + bit % 32;  // An offset in bytes, and a shift.
@@ -162,7 +162,6 @@ class MaskSelector {
     __syncwarp();
 
     const auto* my_rows = reinterpret_cast<const std::byte*>(table_ + (margin - top() - lane()) * pitch_);
-    std::uint32_t carry = 0;
 #pragma unroll 1
     for (int done = 0; done < __popc(all_relevant); done += 8) {
       std::uint32_t entries[8];
@@ -171,13 +170,8 @@ class MaskSelector {
         const auto* words = reinterpret_cast<const std::uint32_t*>(my_rows + *entry / 32);
         return __funnelshift_r(words[0], words[1], *entry++);
       };
-      const std::uint32_t eights = add_words<3>(digits, next);
-      const std::uint32_t sixteens = digits[3] & eights;
-      carry |= digits[4] & sixteens;
-      digits[3] ^= eights;
-      digits[4] ^= sixteens;
+      add_carry<3>(digits, add_words<3>(digits, next));
     }
-    return add_carry<5>(digits, carry);
   }
 
   std::uint32_t* hits_;

@@ -21,7 +21,12 @@ inline __device__ std::uint32_t transpose_bits(std::uint32_t row) {
     const bool lower = threadIdx.x & distance;
     const std::uint32_t other = __shfl_xor_sync(whole_warp, row, distance);
     const std::uint32_t keep = lower ? ~low_bits : low_bits;
-    row = (row & keep) | (__funnelshift_l(other, other, lower ? 32 - distance : distance) & ~keep);
+    if (distance == 16)
+      row = __byte_perm(row, other, lower ? 0x3276 : 0x5410);
+    else if (distance == 8)
+      row = __byte_perm(row, other, lower ? 0x3715 : 0x6240);
+    else
+      row = (row & keep) | (__funnelshift_l(other, other, lower ? 32 - distance : distance) & ~keep);
   }
   return row;
 }
@@ -32,6 +37,7 @@ class RectangleSelector {
  public:
   static constexpr int bucket_words = 8;
   static constexpr int chunk_words = 4 * order_warps;  ///< The vectors are built a chunk of the list at a time.
+  static constexpr int buckets = chunk_words / bucket_words;
   static constexpr int pitch = chunk_words + bucket_words;
 
   static int shared_bytes(Size /*window*/) { return 2 * select_side * pitch * 4; }
@@ -53,31 +59,33 @@ class RectangleSelector {
     const int top = static_cast<int>(threadIdx.x / 128 * 16);
     const auto x_of = [&](int i) { return left + i / 4 * 8 + lane % 4 * 2 + i % 2; };
     const auto y_of = [&](int i) { return top + i / 2 % 2 * 8 + lane / 4; };
-    int to_pass[8];  // Negative once the output has its answer.
+    int passed[8];  // Members so far, less those to the answer: negative until the output has it.
 #pragma unroll
     for (int i = 0; i < 8; ++i)
-      to_pass[i] = x_of(i) < outputs_across && y_of(i) < outputs_down ? ranks.at(x_of(i), y_of(i)) : -1;
+      passed[i] = x_of(i) < outputs_across && y_of(i) < outputs_down ? ~ranks.at(x_of(i), y_of(i)) : 0;
 
+    bool searching = true;
     for (int first = 0;; first += 32 * chunk_words) {
       build_vectors(list + first, count - first);
       __syncthreads();
-      int hits[8] = {-1, -1, -1, -1, -1, -1, -1, -1};  // How far into which bucket the answer lies.
+      if (__any_sync(whole_warp, searching)) {
+        // The count before a bucket, and its number. As unsigned, the greatest is the last that is negative.
+        std::uint32_t hits[8] = {};
 #pragma unroll 2
-      for (int bucket = 0; bucket < chunk_words / bucket_words; ++bucket) {
-        int inside[8];
-        count_bucket(inside, left, top, bucket);
+        for (int bucket = 0; bucket < buckets; ++bucket) {
+#pragma unroll
+          for (int i = 0; i < 8; ++i) hits[i] = max(hits[i], static_cast<std::uint32_t>(passed[i] * buckets + bucket));
+          count_bucket(passed, left, top, bucket);
+        }
+        searching = false;
 #pragma unroll
         for (int i = 0; i < 8; ++i) {
-          if (static_cast<unsigned>(to_pass[i]) < static_cast<unsigned>(inside[i])) hits[i] = to_pass[i] * 8 + bucket;
-          to_pass[i] -= inside[i];
+          const int hit = static_cast<int>(hits[i]);
+          searching |= passed[i] < 0;
+          if (hit < 0 && passed[i] >= 0)
+            found(x_of(i), y_of(i),
+                  list[first + find_in_bucket(x_of(i), y_of(i), hit & (buckets - 1), ~hit / buckets)]);
         }
-      }
-      bool searching = false;
-#pragma unroll
-      for (int i = 0; i < 8; ++i) {
-        searching |= to_pass[i] >= 0;
-        if (hits[i] >= 0)
-          found(x_of(i), y_of(i), list[first + find_in_bucket(x_of(i), y_of(i), hits[i] & 7, hits[i] >> 3)]);
       }
       if (!__syncthreads_or(searching)) return;
     }
@@ -115,6 +123,7 @@ class RectangleSelector {
     }
   }
 
+  /// Adds to each output's count those of a bucket's inputs that are in its window.
   __device__ void count_bucket(int (&inside)[8], int left, int top, int bucket) const {
 #if __CUDA_ARCH__ >= 800 && __CUDA_ARCH__ <= 900
     if (Mma) return count_by_mma(inside, left, top, bucket);
@@ -134,9 +143,9 @@ class RectangleSelector {
       load_words<2>(columns, columns_ + (left + 8 * half) * pitch + offset);
       int* sums = inside + 4 * half;
       asm("mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.and.popc {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
-          "{%10, %10, %10, %10};"
-          : "=r"(sums[0]), "=r"(sums[1]), "=r"(sums[2]), "=r"(sums[3])
-          : "r"(rows[0]), "r"(rows[2]), "r"(rows[1]), "r"(rows[3]), "r"(columns[0]), "r"(columns[1]), "r"(0));
+          "{%0, %1, %2, %3};"
+          : "+r"(sums[0]), "+r"(sums[1]), "+r"(sums[2]), "+r"(sums[3])
+          : "r"(rows[0]), "r"(rows[2]), "r"(rows[1]), "r"(rows[3]), "r"(columns[0]), "r"(columns[1]));
     }
   }
 
@@ -146,7 +155,6 @@ class RectangleSelector {
     for (int i = 0; i < 8; ++i) {
       std::uint32_t members[bucket_words];
       members_of(members, left + i / 4 * 8 + lane % 4 * 2 + i % 2, top + i / 2 % 2 * 8 + lane / 4, bucket);
-      inside[i] = 0;
       for (const std::uint32_t word : members) inside[i] += __popc(word);
     }
   }

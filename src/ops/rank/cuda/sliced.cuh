@@ -32,6 +32,20 @@ __device__ std::uint32_t add_carry(std::uint32_t (&digits)[Count], std::uint32_t
   return carry;
 }
 
+/// Adds the number whose `Digits` digits are `digit_of(0)` and on, and returns the carry out of the last.
+template <int Digits, int Count, class DigitOf>
+__device__ std::uint32_t add_sliced(std::uint32_t (&digits)[Count], DigitOf digit_of) {
+  std::uint32_t carry = 0;
+#pragma unroll
+  for (int d = 0; d < Digits; ++d) {
+    const std::uint32_t a = digits[d];
+    const std::uint32_t b = digit_of(d);
+    digits[d] = a ^ b ^ carry;
+    carry = (a & b) | (carry & (a | b));
+  }
+  return add_carry<Digits>(digits, carry);
+}
+
 /// Between 32 numbers of `Bits` bits, number i in lane i / `Bits` of word i % `Bits`, and their digits. Its own
 /// inverse.
 template <int Bits>

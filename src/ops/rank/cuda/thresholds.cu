@@ -5,6 +5,7 @@
 // again, but only where some output lies. So its time goes by the number of different results, which is small, since
 // neighbours share most of their windows. Limited by instruction issue.
 #include "cuda/cells.hpp"
+#include "cuda/warp.cuh"
 #include "ops/rank/cuda/keys.cuh"
 #include "ops/rank/cuda/methods.hpp"
 #include "ops/rank/cuda/sliced.cuh"
@@ -48,13 +49,6 @@ __device__ void add_common_bits([[maybe_unused]] int* counts, [[maybe_unused]] c
       : "+r"(counts[0]), "+r"(counts[2]), "+r"(counts[1]), "+r"(counts[3])
       : "r"(masks[0]), "r"(masks[1]), "r"(masks[2]), "r"(masks[3]), "r"(inputs[0]), "r"(inputs[1]));
 #endif
-}
-
-__device__ std::uint32_t sum_in_warp(std::uint32_t value) {
-#if __CUDA_ARCH__ >= 800
-  value = __reduce_add_sync(whole_warp, value);
-#endif
-  return value;
 }
 
 /// A row of a warp's inputs is `Words` words of bits, and the mask takes `Steps` products of 8 / `Words` rows each.
@@ -149,7 +143,8 @@ class Search {
       too_few_among(below_[j], reached);
 #pragma unroll
       for (int pair = 0; pair < 4; ++pair) highest[pair] = blend(reached[pair], first + (j + 1) * step, highest[pair]);
-      if constexpr (Bit > 0) inner[j].tally = sum_in_warp(reached[0] + reached[1] + reached[2] + reached[3]);
+      if constexpr (Bit > 0)
+        inner[j].tally = sum_in_warp<std::uint32_t>(reached[0] + reached[1] + reached[2] + reached[3]);
     }
 #pragma unroll
     for (int pair = 0; pair < 4; ++pair) keys[pair] = __vmaxu2(keys[pair], highest[pair]);
@@ -186,8 +181,8 @@ __global__ __launch_bounds__(max_threads,
   const Tile tile(tiling);
   tile.load<1>();
 
-  const int count =
-      sum_in_warp(__popcll(memory.mask[lane]) + (lane + 32 < mask_rows ? __popcll(memory.mask[lane + 32]) : 0));
+  const int count = sum_in_warp<std::uint32_t>(__popcll(memory.mask[lane]) +
+                                               (lane + 32 < mask_rows ? __popcll(memory.mask[lane + 32]) : 0));
   const Ranks ranks = job.ranks(count);
   const WordOps<std::uint16_t> pairs{tiling.result, tiling.rounding};
   Search<Words, Steps> search(memory);
