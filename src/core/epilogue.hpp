@@ -17,6 +17,8 @@ struct Epilogue {
   double factor = 1;
   double term = 0;  ///< The offset of `scale`, or the threshold of `sharpen`.
   Kind kind = Kind::none;
+  /// For a difference of floats, or of integers of up to 16 bits: where the other is `term`, so is the result.
+  bool keeps_holes = false;
 
   /// result - other.
   static Epilogue minus(const ConstView& other) { return {.other = other, .kind = Kind::minus}; }
@@ -41,6 +43,16 @@ struct Epilogue {
   /// An integer `Value` has the differences only.
   template <class Value, class Use>
   TAMIS_HD void with_formula(Use use) const {
+    if constexpr (sizeof(Value) <= 8) {
+      if (keeps_holes) {
+        return with_difference<Value>([&, hole = static_cast<Value>(term)](auto formula) {
+          use([=](Value result, Value other) {
+            const Value kept = formula(result, other);
+            return other == hole ? hole : kept;
+          });
+        });
+      }
+    }
     if (is_difference()) return with_difference<Value>(use);
     if constexpr (std::is_floating_point_v<Value>) {
       const auto times = static_cast<Value>(factor);
@@ -57,7 +69,7 @@ struct Epilogue {
     }
   }
 
-  /// The same for an epilogue that `is_difference`.
+  /// The same for an epilogue that `is_difference` and keeps no holes.
   template <class Value, class Use>
   TAMIS_HD void with_difference(Use use) const {
     if (kind == Kind::minus) return use([](Value result, Value other) { return difference(result, other); });

@@ -78,7 +78,29 @@ void divide(const PresentSums& sums, const Lane* in, Number* out, std::int64_t c
   }
 }
 
+/// For a blur whose sums a float does not hold. An estimate is within a step, and its remainder corrects it.
+void divide_wholes(const PresentSums& sums, const std::int32_t* in, std::int32_t* out, std::int64_t count) {
+  const hn::ScalableTag<std::int32_t> d;
+  const hn::RebindToUnsigned<decltype(d)> words;
+  const hn::Rebind<float, decltype(d)> floats;
+  const auto missing = hn::Set(d, static_cast<std::int32_t>(sums.absence.out));
+  for (std::int64_t i = 0; i < count; i += hn::Lanes(d)) {
+    hn::Vec<decltype(words)> digits[2];
+    hn::LoadInterleaved2(words, reinterpret_cast<const std::uint32_t*>(in) + 2 * i, digits[0], digits[1]);
+    const auto sum = hn::BitCast(d, digits[0]);
+    const auto weight = hn::BitCast(d, digits[1]);
+    const auto estimate = hn::NearestInt(tame_quotients(hn::ConvertTo(floats, sum), hn::ConvertTo(floats, weight)));
+    const auto twice_the_rest = hn::ShiftLeft<1>(hn::Sub(sum, hn::Mul(estimate, weight)));
+    const auto limit = hn::Sub(weight, hn::And(estimate, hn::Set(d, 1)));
+    const auto step = hn::Sub(hn::VecFromMask(d, hn::Lt(twice_the_rest, hn::Neg(limit))),
+                              hn::VecFromMask(d, hn::Gt(twice_the_rest, limit)));
+    hn::StoreU(hn::IfThenElse(hn::Eq(weight, hn::Zero(d)), missing, hn::Add(estimate, step)), d, out + i);
+  }
+}
+
 void divide_digits(const PresentSums& sums, const std::byte* in, Type type, void* out, std::int64_t count) {
+  if (type == Type::i32)
+    return divide_wholes(sums, reinterpret_cast<const std::int32_t*>(in), static_cast<std::int32_t*>(out), count);
   dispatch_among<std::int32_t, float, double>(sums.lanes, [&]<class Lane>() HWY_ATTR {
     if constexpr (sizeof(Lane) == 4) {
       if (type == Type::f32) return divide(sums, reinterpret_cast<const Lane*>(in), static_cast<float*>(out), count);
@@ -121,7 +143,9 @@ Type PresentSums::quotient_type() const {
 }
 
 void PresentSums::write(const std::byte* sums, const RowWriter& writer, std::int64_t y) const {
-  const Type type = quotient_type();
+  const bool stays_whole =
+      lanes == Type::i32 && digits() == 2 && is_blur() && stencil.rounding == Rounding::nearest_even;
+  const Type type = stays_whole ? Type::i32 : quotient_type();
   writer.write_from(y, [&](std::byte* out) {
     for (std::int64_t first = 0; first < writer.samples(); first += stretch) {
       const std::int64_t count = std::min(stretch, writer.samples() - first);

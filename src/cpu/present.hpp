@@ -20,7 +20,14 @@ struct PresentSums {
   double largest_sum = 0;  ///< In magnitude, if the gain is exact.
   double scale = 1;        ///< A power of two for both digits.
   int count_bits = 0;      ///< If not 0, both digits share an `i32`, and the presence has these many of its low bits.
+  bool has_odd_weights = false;  ///< Whether a weight present may be negative, or below the normal range.
 
+  /// Whether each result is a plain mean of integers, to their own type. None then needs to saturate.
+  [[nodiscard]] bool is_blur() const {
+    const bool keeps_level = gain.exact ? gain.is_one() : static_cast<float>(gain.numerator) == 1;
+    return !is_float(stencil.src.type) && stencil.result == stencil.src.type && gain.rescales != 0 && keeps_level &&
+           !has_odd_weights;
+  }
   [[nodiscard]] int digits() const { return count_bits != 0 ? 1 : 2; }
   /// `f32` or `f64`.
   [[nodiscard]] Type quotient_type() const;

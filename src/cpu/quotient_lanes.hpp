@@ -123,6 +123,19 @@ class ByteDivider {
   uint8_t offset_;
 };
 
+/// `a` / `b` for finite floats, far from their limits. It is exact if a float holds it. AVX-512's reciprocal has 14
+/// bits, so one correction does as well as the much slower division.
+template <class V>
+HWY_INLINE V tame_quotients(V a, V b) {
+  if constexpr (HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3 && std::is_same_v<hn::TFromV<V>, float>) {
+    const V reciprocal = hn::ApproximateReciprocal(b);
+    const V estimate = hn::Mul(a, reciprocal);
+    return hn::MulAdd(hn::NegMulAdd(estimate, b, a), reciprocal, estimate);
+  } else {
+    return hn::Div(a, b);
+  }
+}
+
 /// The arithmetic of `Gain::result`, and the value of a window with no weight present. If the gain does not rescale,
 /// that is a window whose weight is NaN.
 template <class Number>
@@ -146,6 +159,13 @@ class PresentDivider {
     const V results =
         is_one_ ? hn::Div(sums, weights) : times(hn::Div(times(sums, before_), times(weights, denominator_)), after_);
     return hn::IfThenElse(hn::Eq(weights, hn::Zero(d)), hn::Set(d, missing_), results);
+  }
+
+  /// The same for sums that are a blur.
+  template <class V>
+  [[nodiscard]] HWY_INLINE V of_blur(V sums, V weights) const {
+    const hn::DFromV<V> d;
+    return hn::IfThenElse(hn::Eq(weights, hn::Zero(d)), hn::Set(d, missing_), tame_quotients(sums, weights));
   }
 
  private:

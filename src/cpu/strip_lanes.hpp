@@ -66,6 +66,35 @@ HWY_INLINE void for_each_block(const Strip& strip, Visit visit) {
   }
 }
 
+/// For a kernel that takes the columns first, and so converts each sample once for all the windows beside each other.
+/// It keeps their results for a stretch of the strip, in `Planes` for each row.
+template <class Lane, int Planes = 1>
+class ColumnResults {
+ public:
+  /// `halo` is the lanes that the windows of a row of results cover beyond it.
+  ColumnResults(const Strip& strip, std::int64_t halo) : count_(strip.count), halo_(halo) {}
+
+  /// Makes sure of those for `Block` results from `i` on. `make(at)` must write that many columns from `at` on.
+  template <std::int64_t Block, class Make>
+  HWY_INLINE void cover(std::int64_t i, Make make) {
+    if (i >= begin_ && i + Block <= end_) return;
+    begin_ = i;
+    end_ = std::min(i + stretch, count_);
+    for (std::int64_t at = i, end = end_ + halo_; at < end; at += Block) make(std::min(at, end - Block));
+  }
+
+  HWY_INLINE Lane* at(std::int64_t column, int row, int plane = 0) { return lanes_[row][plane] + (column - begin_); }
+
+ private:
+  static constexpr std::int64_t stretch = 2048 / sizeof(Lane);
+
+  std::int64_t count_;
+  std::int64_t halo_;
+  std::int64_t begin_ = 0;
+  std::int64_t end_ = 0;
+  alignas(cache_line) Lane lanes_[strip_height][Planes][stretch + most_strip_halo_bytes / sizeof(Lane)];
+};
+
 /// For a kernel that writes so many `Vectors` of each row in turn. Parts of cache lines would stream slowly.
 template <int Vectors>
 HWY_INLINE LineStore store_for(const Strip& strip) {

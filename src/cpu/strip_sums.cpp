@@ -178,9 +178,9 @@ class FloatSums : public FloatLanes<In, Lane, 1> {
 template <class In, class Lane>
 class PresentFloatSums : public FloatLanes<In, Lane, 2> {
   using Base = FloatLanes<In, Lane, 2>;
-  using Base::lanes;
 
  public:
+  using Base::lanes;
   using V = typename Base::V;
 
   explicit PresentFloatSums(const WeightedSums& sums)
@@ -188,7 +188,8 @@ class PresentFloatSums : public FloatLanes<In, Lane, 2> {
         rounder_(sums.division),
         sentinel_(static_cast<Lane>(sums.present->absence.is_missing.value)),
         absence_(sums.present->gain.rescales != 0 ? 0 : NAN),
-        output_(sums.division.output) {}
+        output_(sums.division.output),
+        only_rounds_(sums.present->is_blur() && rounder_.rounding == Rounding::nearest_even) {}
 
   HWY_INLINE void load(const In* from, V* to) const {
     const hn::DFromV<V> d;
@@ -196,7 +197,8 @@ class PresentFloatSums : public FloatLanes<In, Lane, 2> {
     each_of<Base::vectors>([&](int n) TAMIS_INLINED {
       const V values = load_as(d, from + n * lanes);
       const auto absent = nan ? hn::IsNaN(values) : hn::Eq(values, hn::Set(d, sentinel_));
-      to[2 * n] = hn::IfThenZeroElse(absent, values);
+      to[2 * n] = values;
+      if (!std::is_integral_v<In> || sentinel_ != 0) to[2 * n] = hn::IfThenZeroElse(absent, values);
       to[2 * n + 1] = hn::IfThenElse(absent, hn::Set(d, absence_), hn::Set(d, 1));
     });
   }
@@ -205,6 +207,11 @@ class PresentFloatSums : public FloatLanes<In, Lane, 2> {
     const auto results = [&](std::int64_t k)
                              TAMIS_INLINED { return divide_(sums[k / lanes * 2], sums[k / lanes * 2 + 1]); };
     if constexpr (std::is_integral_v<In>) {
+      if (only_rounds_) {
+        return Base::template store_as<In>(to, i, [&](std::int64_t k) TAMIS_INLINED {
+          return rounded(divide_.of_blur(sums[k / lanes * 2], sums[k / lanes * 2 + 1]));
+        });
+      }
       if (!is_float(output_)) {
         return Base::template store_as<In>(to, i, [&](std::int64_t k) TAMIS_INLINED {
           return saturated(results(k), rounder_.low, rounder_.high, rounder_.rounding);
@@ -220,35 +227,20 @@ class PresentFloatSums : public FloatLanes<In, Lane, 2> {
   Lane sentinel_;
   Lane absence_;
   Type output_;
+  bool only_rounds_;
 };
 
-template <class Lanes, bool Separable>
-void sum_strip(const WeightedSums& job, const Strip& given) {
+/// `add_up(i, sums)` gives those of each row from result `i` on.
+template <class Lanes, class AddUp>
+HWY_INLINE void store_sums(const Lanes& lanes, const Strip& strip, AddUp add_up) {
   using V = typename Lanes::V;
-  const Strip strip = given;
-  const Lanes lanes(job);
-  const typename Lanes::Taps along_x(job.along_x);
-  const typename Lanes::Taps last(job.last);
   for_each_block<Lanes::parts * Lanes::samples, sizeof(typename Lanes::Sample)>(
       strip, [&](std::int64_t i) TAMIS_INLINED {
         V block[strip_height][Lanes::parts * strip_vectors];
 #pragma GCC unroll 1
         for (int part = 0; part < Lanes::parts; ++part) {
-          const auto load = [&](std::int64_t j, std::int64_t at, V* to) TAMIS_INLINED {
-            lanes.load(reinterpret_cast<const typename Lanes::Sample*>(strip.in[j]) + i + part * Lanes::samples + at,
-                       to);
-          };
           V sums[strip_height][strip_vectors];
-          if constexpr (Separable) {
-            last.template sum<Shape::column>(sums, [&](std::int64_t j, std::int64_t /*at*/, V* to) TAMIS_INLINED {
-              V row[1][strip_vectors];
-              along_x.template sum<Shape::row>(
-                  row, [&](auto /*first*/, std::int64_t at, V* tap) TAMIS_INLINED { load(j, at, tap); });
-              each_of<strip_vectors>([&](int v) TAMIS_INLINED { to[v] = row[0][v]; });
-            });
-          } else {
-            last.template sum<Shape::grid>(sums, load);
-          }
+          add_up(i + part * Lanes::samples, sums);
           each_of<strip_height * strip_vectors>([&](int n) TAMIS_INLINED {
             block[n / strip_vectors][part * strip_vectors + n % strip_vectors] =
                 sums[n / strip_vectors][n % strip_vectors];
@@ -263,6 +255,63 @@ void sum_strip(const WeightedSums& job, const Strip& given) {
       });
 }
 
+/// For `LaneTaps::sum`: loads the windows of the results from `i` on.
+template <class Lanes>
+HWY_INLINE auto loader(const Lanes& lanes, const Strip& strip, std::int64_t i) {
+  return [&, i](std::int64_t j, std::int64_t at, typename Lanes::V* to)
+             TAMIS_INLINED { lanes.load(reinterpret_cast<const typename Lanes::Sample*>(strip.in[j]) + i + at, to); };
+}
+
+template <class Lanes, bool Separable>
+void sum_strip(const WeightedSums& job, const Strip& given) {
+  using V = typename Lanes::V;
+  const Strip strip = given;
+  const Lanes lanes(job);
+  const typename Lanes::Taps along_x(job.along_x);
+  const typename Lanes::Taps last(job.last);
+  store_sums(lanes, strip, [&](std::int64_t i, auto& sums) TAMIS_INLINED {
+    const auto load = loader(lanes, strip, i);
+    if constexpr (Separable) {
+      last.template sum<Shape::column>(sums, [&](std::int64_t j, std::int64_t /*at*/, V* to) TAMIS_INLINED {
+        V row[1][strip_vectors];
+        along_x.template sum<Shape::row>(
+            row, [&](auto /*first*/, std::int64_t at, V* tap) TAMIS_INLINED { load(j, at, tap); });
+        each_of<strip_vectors>([&](int v) TAMIS_INLINED { to[v] = row[0][v]; });
+      });
+    } else {
+      last.template sum<Shape::grid>(sums, load);
+    }
+  });
+}
+
+/// For two digits, which take many instructions to load.
+template <class Lanes>
+void sum_columns_first(const WeightedSums& job, const Strip& given) {
+  using V = typename Lanes::V;
+  constexpr int vectors = strip_height * strip_vectors;
+  const hn::DFromV<V> d;
+  const Strip strip = given;
+  const Lanes lanes(job);
+  const typename Lanes::Taps along_x(job.along_x);
+  const typename Lanes::Taps along_y(job.last);
+  ColumnResults<hn::TFromV<V>, 2> columns(strip, (along_x.across - 1) * along_x.step);
+  const auto place_of = [&](std::int64_t i, int n) TAMIS_INLINED {
+    return columns.at(i + n % strip_vectors / 2 * Lanes::lanes, n / strip_vectors, n % 2);
+  };
+  store_sums(lanes, strip, [&](std::int64_t i, auto& sums) TAMIS_INLINED {
+    columns.template cover<Lanes::samples>(i, [&](std::int64_t at) TAMIS_INLINED {
+      along_y.template sum<Shape::column>(sums, loader(lanes, strip, at));
+      each_of<vectors>(
+          [&](int n) TAMIS_INLINED { hn::StoreU(sums[n / strip_vectors][n % strip_vectors], d, place_of(at, n)); });
+    });
+    V all[1][vectors];
+    along_x.template sum<Shape::row>(all, [&](auto /*first*/, std::int64_t at, V* tap) TAMIS_INLINED {
+      each_of<vectors>([&](int n) TAMIS_INLINED { tap[n] = hn::LoadU(d, place_of(i + at, n)); });
+    });
+    each_of<vectors>([&](int n) TAMIS_INLINED { sums[n / strip_vectors][n % strip_vectors] = all[0][n]; });
+  });
+}
+
 template <class Lanes>
 SumStrip kernel_of(bool separable) {
   return separable ? sum_strip<Lanes, true> : sum_strip<Lanes, false>;
@@ -270,7 +319,10 @@ SumStrip kernel_of(bool separable) {
 
 template <class In, class Lane>
 SumStrip float_kernel(bool separable, bool present) {
-  return present ? kernel_of<PresentFloatSums<In, Lane>>(separable) : kernel_of<FloatSums<In, Lane>>(separable);
+  using Present = PresentFloatSums<In, Lane>;
+  return !present    ? kernel_of<FloatSums<In, Lane>>(separable)
+         : separable ? sum_columns_first<Present>
+                     : sum_strip<Present, false>;
 }
 
 SumStrip strip_summer(Type type, Arithmetic arithmetic, bool separable, bool present) {
@@ -335,9 +387,13 @@ bool can_sum_in_strips(const Stencil& stencil, Arithmetic arithmetic) {
          strip_summer(stencil.src.type, arithmetic, true, false) != nullptr;
 }
 
-bool can_sum_in_strips(const PresentSums& sums) {
-  return fits_strips(sums.stencil) && sums.quotient_type() == sums.lanes &&
-         strip_summer(sums.stencil.src.type, float_arithmetic(sums.lanes), true, true) != nullptr;
+bool can_sum_in_strips(const PresentSums& sums, bool separable) {
+  const Stencil& stencil = sums.stencil;
+  const std::int64_t halo = (stencil.window.width - 1) * stencil.src.channels * size_of(sums.lanes);
+  const bool fits = separable ? fits_strips(stencil, most_separable_strip_side) && halo <= most_strip_halo_bytes
+                              : fits_strips(stencil);
+  return fits && sums.quotient_type() == sums.lanes &&
+         strip_summer(stencil.src.type, float_arithmetic(sums.lanes), true, true) != nullptr;
 }
 
 bool sum_in_strips(const Call& call, const Stencil& stencil, WeightedSums sums) {

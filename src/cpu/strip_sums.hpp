@@ -12,7 +12,7 @@ using SumStrip = void (*)(const WeightedSums& sums, const Strip& strip);
 bool is_exact_in_floats(const Division& division);
 
 bool can_sum_in_strips(const Stencil& stencil, Arithmetic arithmetic);
-bool can_sum_in_strips(const PresentSums& sums);
+bool can_sum_in_strips(const PresentSums& sums, bool separable);
 
 /// Returns false if there is no room.
 bool sum_in_strips(const Call& call, const Stencil& stencil, WeightedSums sums);

@@ -9,7 +9,7 @@ namespace tamis::detail::cpu {
 namespace {
 
 using Kernel = std::function<void(const Strip&)>;
-using InRows = std::array<const std::byte*, most_strip_side + strip_height - 1>;
+using InRows = std::array<const std::byte*, most_separable_strip_side + strip_height - 1>;
 using OutRows = std::array<std::byte*, strip_height>;
 
 ThreadTile columns_of(ThreadTile tile, std::int64_t begin, std::int64_t end) {

@@ -11,6 +11,9 @@ namespace tamis::detail::cpu {
 
 inline constexpr int strip_height = 4;
 inline constexpr int most_strip_side = 9;
+/// For a kernel that takes the columns first: the longest side, and the most bytes of lanes beside a row of results.
+inline constexpr int most_separable_strip_side = 33;
+inline constexpr std::int64_t most_strip_halo_bytes = 512;
 /// The most that a kernel writes of a row at a time.
 inline constexpr std::int64_t strip_block_bytes = 256;
 
@@ -23,9 +26,9 @@ struct Strip {
   LineStore store;
 };
 
-inline bool fits_strips(const Stencil& stencil) {
+inline bool fits_strips(const Stencil& stencil, int most_side = most_strip_side) {
   const auto [width, height] = stencil.window;
-  return has_simd() && height >= strip_height - 1 && std::max(width, height) <= most_strip_side;
+  return has_simd() && height >= strip_height - 1 && std::max(width, height) <= most_side;
 }
 
 /// In a smaller image, too much of a strip would be thrown away or be border.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/checks.hpp"
 #include "core/stencil.hpp"
 
 namespace tamis::detail::gpu {

@@ -40,9 +40,12 @@ struct KeyCode {
     if constexpr (!ToKeys) return word ^ (~signs | tops);
     const WordOf<Word> keys = word ^ (signs | tops);
     const WordOf<Word> of_nan = nan_last ? ~WordOf<Word>{0} : 0;
-    if constexpr (Bytes != 2) return (word & ~tops) > infinity() ? of_nan : keys;
-    const WordOf<Word> nans = __vcmpgtu2(word & ~tops, infinity() * 0x0001'0001);
-    return (keys & ~nans) | (of_nan & nans);
+    if constexpr (Bytes >= 4) {
+      return isnan(bits_as<std::conditional_t<Bytes == 8, double, float>>(word)) ? of_nan : keys;
+    } else {
+      const WordOf<Word> nans = __vcmpgtu2(word & ~tops, infinity() * 0x0001'0001);
+      return (keys & ~nans) | (of_nan & nans);
+    }
   }
 
  private:
@@ -68,29 +71,47 @@ class HoleCode {
         span_(hole.has_a_twin ? ones : 0),
         flip_(goes_first ? ~Word{0} : 0) {}
 
+  /// Words of 16 bits must hold integers, which have no twins.
   [[nodiscard]] __device__ Word moved(Word word) const {
     word ^= flip_;
-    if constexpr (Bytes == 1)
+    if constexpr (Bytes == 1) {
       word = (word - __vsetgtu4(word, key_)) | __vcmpeq4(word, key_);
-    else if constexpr (Bytes == 2)
-      word = (word - __vsetgtu2(word, key_)) | __vcmpleu2(__vsub2(word, key_), span_);
-    else
+    } else if constexpr (Bytes == 2) {
+      const Word differs = __viaddmin_u16x2(word, __vneg2(key_), ones);
+      word = __viaddmax_u16x2(differs, ~0U, __vminu2(word, __viaddmax_u16x2(word, ~0U, key_)));
+    } else {
       word = word - key_ <= span_ ? ~Word{0} : word - (word > key_ ? 1 : 0);
+    }
     return word ^ flip_;
   }
 
   /// Of twins, it gives the greater key: that of +0.
   [[nodiscard]] __device__ Word restored(Word word) const {
     word ^= flip_;
-    const Word hole = key_ + (span_ & ~flip_);
-    if constexpr (Bytes <= 2) {
-      const Word others = Bytes == 1 ? __vcmpne4(word, ~0U) : __vcmpne2(word, ~0U);
-      word = (word + (others & (Bytes == 1 ? __vsetgeu4(word, key_) : __vsetgeu2(word, key_)))) & others;
-      word |= hole & ~others;
+    if constexpr (Bytes == 1) {
+      const Word others = __vcmpne4(word, ~0U);
+      word = ((word + (others & __vsetgeu4(word, key_))) & others) | (key_ & ~others);
+    } else if constexpr (Bytes == 2) {
+      const Word stayed = __vminu2(key_ - __vminu2(word, key_), ones);
+      const Word is_not_last = __viaddmin_u16x2(word, ones, ones);
+      word = __vadd2(word, is_not_last - stayed + (ones - is_not_last) * ((key_ + 1) & 0xffff));
     } else {
-      word = word == ~Word{0} ? hole : word + (word >= key_ ? 1 : 0);
+      word = word == ~Word{0} ? key_ + (span_ & ~flip_) : word + (word >= key_ ? 1 : 0);
     }
     return word ^ flip_;
+  }
+
+  /// Both ways for floats. Their NaNs leave the key at the end free, so no other need move.
+  template <bool Moves>
+  [[nodiscard]] __device__ Word swapped(Word word) const {
+    const Word end = ~flip_;
+    const Word first = flip_ != 0 ? ~(key_ + span_) : key_;
+    if constexpr (Bytes >= 4) {
+      return Moves ? (word - first <= span_ ? end : word) : (word == end ? first + span_ : word);
+    } else {
+      const Word chosen = Moves ? __vcmpleu2(__vsub2(word, first), span_) : __vcmpeq2(word, end);
+      return (word & ~chosen) | ((Moves ? end : first + span_) & chosen);
+    }
   }
 
   /// Whether the hole goes from one end to the other, as a 0 does for a minimum. `turned` is then much quicker.

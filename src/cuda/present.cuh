@@ -35,6 +35,25 @@ class PresentMeans {
   /// whether any was missing, which a NaN carries through.
   [[nodiscard]] __device__ float presence(bool is_missing) const { return !is_missing ? 1 : rescales_ ? 0 : NAN; }
 
+  [[nodiscard]] __device__ Rounding rounding() const { return quantiser_.rounding; }
+
+  /// Turns sums of `T`s into results, for weights far from the limits of floats. If the greatest exact sum would be at
+  /// most 2^24 with samples one greater, its quotient rounds as the true one does.
+  template <class T, int Count>
+  __device__ void divide_quickly(float (&sums)[Count], const float (&weights)[Count]) const {
+    if (!rescales_) {
+#pragma unroll
+      for (int i = 0; i < Count; ++i) sums[i] = is_nan(weights[i]) ? out_ : sums[i];
+      return;
+    }
+#pragma unroll
+    for (int i = 0; i < Count; ++i) {
+      const float estimate = sums[i] * rough_reciprocal(weights[i]);
+      const float mean = FloatSample<T> && isinf(estimate) ? estimate : tame_quotient(sums[i], weights[i]);
+      sums[i] = weights[i] == 0 ? out_ : mean * gain_;
+    }
+  }
+
   template <class Sum, int Count, class Where>
   __device__ void store(const Sum (&sums)[Count], const Sum (&weights)[Count], const Where& where) const {
     if (FloatSample<Sum> && !rescales_) {

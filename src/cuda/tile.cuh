@@ -98,7 +98,9 @@ class Tile {
     load_patch<sizeof(Lane)>(*src_, patch, *in_, shared_memory(), whole);
     __syncthreads();
     if constexpr (holds_keys(type_of<Lane>)) {
-      if (tiling_.recodes_in) recode<true, sizeof(Lane)>(tiling_.src.type, *in_);
+      if (!tiling_.recodes_in) return;
+      recode<true, sizeof(Lane)>(tiling_.src.type, VectorShare::in_place(*in_));
+      __syncthreads();
     }
   }
 
@@ -113,11 +115,11 @@ class Tile {
   __device__ void store() const {
     __syncthreads();
     if constexpr (std::is_same_v<Lane, AnyNarrowLane>) {
-      if (tiling_.recodes_out) recode<false, 1>(tiling_.result, tiling_.out);
+      if (tiling_.recodes_out && recode_results<1>()) return;
       store_patch<0>(tiling_, outputs());
     } else {
       if constexpr (holds_keys(type_of<Lane>)) {
-        if (tiling_.recodes_out) recode<false, sizeof(Lane)>(tiling_.result, tiling_.out);
+        if (tiling_.recodes_out && recode_results<sizeof(Lane)>()) return;
       }
       store_patch<sizeof(Lane), type_of<Lane>>(tiling_, outputs());
     }
@@ -125,8 +127,27 @@ class Tile {
 
  private:
   template <bool ToKeys, int Bytes>
-  __device__ void recode(Type samples, const Planes& planes) const {
-    recode_planes<ToKeys, Bytes>({samples, tiling_.lanes.nan_last}, tiling_.lanes.hole, planes);
+  __device__ void recode(Type samples, const VectorShare& share) const {
+    recode_vectors<ToKeys, Bytes>({samples, tiling_.lanes.nan_last}, tiling_.lanes.hole, share);
+  }
+
+  /// Whole rows of one plane go straight to dst, and then this is true.
+  template <int Bytes>
+  [[nodiscard]] __device__ bool recode_results() const {
+    const Patch patch = outputs();
+    const Walk& walk = tiling_.store_walk;
+    const bool stores = patch.planes == 1 && patch.columns * Bytes == 16 * walk.columns && walk.across == walk.columns;
+    VectorShare share = stores ? VectorShare{} : VectorShare::in_place(tiling_.out);
+    if (stores) {
+      for_each_column(walk, [&](int column, int row, int row_step) {
+        share = {tiling_.out.offset + row * tiling_.out.pitch + 16 * column, row_step * tiling_.out.pitch,
+                 row_of<std::byte>(tiling_.dst, patch.y + row, item_) + patch.x * Bytes + 16 * column,
+                 row_step * tiling_.dst.row_stride, small_quotient(patch.rows - row + row_step - 1, row_step)};
+      });
+    }
+    recode<false, Bytes>(tiling_.result, share);
+    if (!stores) __syncthreads();
+    return stores;
   }
 
   const Tiling& tiling_;

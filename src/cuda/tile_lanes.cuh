@@ -62,33 +62,49 @@ __device__ void load_values(const TileSource& src, const Patch& patch, const Pla
   }
 }
 
-/// Turns whole planes in shared memory into keys, or back. The block is synchronised before, and afterwards by this.
-/// In line, it would slow the kernels of samples that skip it.
+/// A thread's share of some vectors in shared memory, and where they go once they are recoded.
+struct VectorShare {
+  int from;
+  int step;
+  std::byte* to;
+  std::ptrdiff_t to_step;
+  int count;
+
+  /// Of whole planes, which stay where they are.
+  static __device__ VectorShare in_place(const Planes& planes) {
+    const int thread = static_cast<int>(threadIdx.x);
+    const int threads = static_cast<int>(blockDim.x);
+    std::byte* first = my_plane(planes) + 16 * thread;
+    return {static_cast<int>(first - shared_memory()), 16 * threads, first, 16 * threads,
+            small_quotient(planes.stride / 16 - thread + threads - 1, threads)};
+  }
+};
+
+/// Turns samples into keys, or back. In line, it would slow the kernels of samples that skip it.
 template <bool ToKeys, int Bytes>
-__device__ __noinline__ void recode_planes(KeyCode<Bytes> code, Hole hole, Planes planes) {
+__device__ __noinline__ void recode_vectors(KeyCode<Bytes> code, Hole hole, VectorShare share) {
   using Word = WordOf<Unsigned<Bytes>>;
   const HoleCode<Bytes> holes(hole, code.nan_last);
-  std::byte* plane = my_plane(planes);
   const auto each_word = [&](auto recode, auto move) {
 #pragma unroll 2
-    for (int at = 16 * static_cast<int>(threadIdx.x); at < planes.stride; at += 16 * static_cast<int>(blockDim.x)) {
+    for (int i = 0; i < share.count; ++i, share.from += share.step, share.to += share.to_step) {
       Word words[16 / sizeof(Word)];
-      load_words<16 / sizeof(Word)>(words, plane + at);
+      load_words<16 / sizeof(Word)>(words, shared_memory() + share.from);
 #pragma unroll
       for (Word& word : words) word = ToKeys ? move(recode(word)) : recode(move(word));
-      store_words<16 / sizeof(Word)>(plane + at, words);
+      store_words<16 / sizeof(Word)>(share.to, words);
     }
   };
-  const auto with_recode = [&](auto recode) {
-    if (!(ToKeys ? hole.moves_in : hole.moves_out)) return each_word(recode, std::identity{});
-    if (holes.only_turns()) return each_word(recode, [&](Word word) { return holes.template turned<ToKeys>(word); });
-    each_word(recode, [&](Word word) { return ToKeys ? holes.moved(word) : holes.restored(word); });
-  };
-  if (code.is_for_floats())
-    with_recode([&](Word word) { return code.template of_floats<ToKeys>(word); });
+  const auto of_floats = [&](Word word) { return code.template of_floats<ToKeys>(word); };
+  const auto of_integers = [&](Word word) { return code.of_integers(word); };
+  if (!(ToKeys ? hole.moves_in : hole.moves_out))
+    code.is_for_floats() ? each_word(of_floats, std::identity{}) : each_word(of_integers, std::identity{});
+  else if (code.is_for_floats())
+    each_word(of_floats, [&](Word word) { return holes.template swapped<ToKeys>(word); });
+  else if (holes.only_turns())
+    each_word(of_integers, [&](Word word) { return holes.template turned<ToKeys>(word); });
   else
-    with_recode([&](Word word) { return code.of_integers(word); });
-  __syncthreads();
+    each_word(of_integers, [&](Word word) { return ToKeys ? holes.moved(word) : holes.restored(word); });
 }
 
 }  // namespace tamis::detail::gpu

@@ -137,8 +137,8 @@ Tiling start_tiling(const Stencil& stencil, Lanes lanes, const Card& card, TileS
   tiling.recodes_out = is_recoded(tiling.result, lanes.out) || lanes.hole.moves_out;
   tiling.plain_store = stores_plainly(stencil, lanes.out);
   tiling.skips_alpha = planes > stencil.channels;
-  tiling.subtracts_bytes =
-      stencil.stores_a_like_difference() && !is_recoded(stencil.result, Type::u8) && !tiling.skips_alpha;
+  tiling.subtracts_bytes = stencil.stores_a_like_difference() && !stencil.epilogue.keeps_holes &&
+                           !is_recoded(stencil.result, Type::u8) && !tiling.skips_alpha;
   tiling.rounding = stencil.rounding;
   tiling.epilogue = stencil.epilogue;
   tiling.sample_bytes = size_of(lanes.out);

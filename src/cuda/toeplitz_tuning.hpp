@@ -7,6 +7,7 @@ namespace tamis::detail::gpu {
 
 struct ToeplitzTuning {
   TileSize tile;
+  BySampleSize<TileSize> present_tile;
   int least_kernel_sides;  ///< This and the next are a window's width plus its height.
   int least_box_sides;
   std::int64_t least_box_load;  ///< Outputs for each multiprocessor.
@@ -15,7 +16,11 @@ struct ToeplitzTuning {
 inline constexpr Measured<ToeplitzTuning> toeplitz_tunings[] = {
     {"H100 80GB HBM3",
      90,
-     {.tile = {128, 128, 256}, .least_kernel_sides = 8, .least_box_sides = 14, .least_box_load = 30'000}},
+     {.tile = {128, 128, 256},
+      .present_tile = {{128, 128, 256}, {128, 96, 256}},
+      .least_kernel_sides = 8,
+      .least_box_sides = 14,
+      .least_box_load = 30'000}},
 };
 
 }  // namespace tamis::detail::gpu

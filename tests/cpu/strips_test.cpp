@@ -57,6 +57,7 @@ struct Filter {
 std::vector<Filter> filters(Border border, bool skip_alpha) {
   static constexpr double weights[] = {1, -2, 3, 4, 5, 6, 7, 8, 9, 1, 2, 3, 4, 0, 6};
   const auto kernel = Kernel(Size{5, 3}, weights).divided_by(64);
+  const auto positive = Kernel{{1, 2, 3}, {4, 0, 6}, {7, 8, 1}}.divided_by(32);
   const Missing holes{.value = 1};
   return {
       {"taps",
@@ -73,8 +74,7 @@ std::vector<Filter> filters(Border border, bool skip_alpha) {
        }},
       {"present",
        [=](ConstView src, View dst) {
-         gaussian(src, dst,
-                  {.sigma = 1, .window = Size{3, 5}, .border = border, .skip_alpha = skip_alpha, .missing = holes});
+         correlate(src, dst, positive, {.border = border, .skip_alpha = skip_alpha, .missing = holes});
        }},
       {"blocks",
        [=](ConstView src, View dst) { box(src, dst, {.window = {3, 5}, .border = border, .skip_alpha = skip_alpha}); }},
@@ -105,9 +105,8 @@ int expect_the_same_bits(Type from, Type to, const Layout& layout, const std::ve
       const ForceMethod forced(method);
       filter.run(src.view, dst);
     };
-    // With missing samples, forcing any other method would choose the chain.
-    run(std::string_view(filter.other_method) == "present" ? "" : "strips", fast.view);
-    in_strips += last_method() == "strips" ? 1 : 0;
+    run(std::string_view(filter.other_method) == "present" ? "present_strips" : "strips", fast.view);
+    in_strips += last_method().ends_with("strips") ? 1 : 0;
     run(filter.other_method, other.view);
     EXPECT_TRUE(fast == other) << "filter " << &filter - all.data() << ", " << name(from) << " to " << name(to) << ", "
                                << layout.size.width << 'x' << layout.size.height << 'x' << layout.channels << " at "
@@ -159,7 +158,7 @@ TEST_P(Strips, DivideSumsOfBothSignsWhenSamplesMayBeMissing) {
     fill(src.view);
     correlate(src.view, plain.view, derivative);
     correlate(src.view, of_present.view, derivative, {.missing = {.value = 999}});
-    EXPECT_EQ(last_method(), "strips");
+    EXPECT_EQ(last_method(), "present_strips");
     EXPECT_TRUE(plain == of_present) << name(from) << " to " << name(to);
   }
 }

@@ -143,9 +143,9 @@ TEST_P(VolumeBilateral, MatchesTheReference) {
 
 TAMIS_INSTANTIATE(VolumeBilateral, testing::ValuesIn(volume_back_ends(Family::bilateral)));
 
-using Moments = PropertyTest;
+using Wiener = PropertyTest;
 
-TEST_P(Moments, WienerMatchesTheReference) {
+TEST_P(Wiener, MatchesTheReference) {
   holds_for([] {
     Scene scene = draw_scene(draw_window(), affordable(400));
     auto options = scene.options<WienerOptions>();
@@ -208,7 +208,9 @@ TEST_P(LocalThreshold, MatchesTheReference) {
   });
 }
 
-TEST_P(Moments, GuidedMatchesTheReference) {
+using Guided = PropertyTest;
+
+TEST_P(Guided, MatchesTheReference) {
   holds_for([] {
     const Size window = chance(70) ? one_of<Size>({{3, 3}, {4, 4}, {7, 7}}) : Size{between(1, 20), between(1, 9)};
     Scene scene = draw_scene(window, affordable(800));
@@ -245,9 +247,14 @@ TEST_P(Moments, GuidedMatchesTheReference) {
   });
 }
 
-TAMIS_INSTANTIATE(Moments, testing::ValuesIn(back_ends(Family::moments)));
+const BackEnd in_strips{"cuda_strips", Cuda{}, 0, "strips"};
+const BackEnd in_vectors{"cuda_vectors", Cuda{}, 0, "vectors"};
+
+TAMIS_INSTANTIATE(Wiener, testing::ValuesIn(back_ends(Family::moments)));
 TAMIS_INSTANTIATE(LocalThreshold, testing::ValuesIn(back_ends(Family::moments)));
-INSTANTIATE_TEST_SUITE_P(Small, LocalThreshold, testing::Values(BackEnd{"cuda_vectors", Cuda{}, 0, "vectors"}),
+TAMIS_INSTANTIATE(Guided, testing::ValuesIn(back_ends(Family::moments)));
+INSTANTIATE_TEST_SUITE_P(Small, Wiener, testing::Values(in_strips), testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Small, LocalThreshold, testing::Values(in_strips, in_vectors),
                          testing::PrintToStringParamName());
 
 using AdaptiveExamples = BackEndTest;

@@ -48,7 +48,9 @@ TEST_P(BoxOfPresent, MatchesTheReference) {
   });
 }
 
-TAMIS_INSTANTIATE(BoxOfPresent, testing::ValuesIn(back_ends_named(Family::box, {"present"})));
+TAMIS_INSTANTIATE(BoxOfPresent,
+                  testing::ValuesIn(back_ends_named(Family::box, {"present", "present_strips", "present_vectors",
+                                                                  "present_toeplitz"})));
 
 class WeightsOfPresent : public PropertyTest {
  protected:
@@ -80,9 +82,12 @@ class WeightsOfPresent : public PropertyTest {
     const bool whole = chance(50);
     std::array<std::vector<double>, 3> rows{std::vector<double>(width), std::vector<double>(height),
                                             std::vector<double>(depth, 1)};
+    const bool steep = chance(40);  // As a Gaussian's tails are, which may be all that is present.
     Noise noise;
     for (auto& row : std::span(rows).first(scene.is_image ? 2 : 3))
-      std::ranges::generate(row, [&] { return whole ? noise.whole(0, 3) : 0.01 + noise.real(); });
+      std::ranges::generate(row, [&] {
+        return whole ? noise.whole(0, 3) : steep ? std::exp2(2 - 16 * noise.real()) : 0.01 + noise.real();
+      });
     const auto reals = [&](int axis) { return std::vector<Real>(rows[axis].begin(), rows[axis].end()); };
     const auto total = [&](int axis) { return std::reduce(rows[axis].begin(), rows[axis].end()); };
     const auto divisor = static_cast<std::int32_t>(std::max(total(0) * total(1) * total(2), 1.0));
@@ -104,7 +109,9 @@ TEST_P(WeightsOfPresent, MatchesTheReference) {
   holds_for([] { return (chance(50) ? full : separable)(draw_holey_scene(100 * affordable(100), true, false)); });
 }
 
-TAMIS_INSTANTIATE(WeightsOfPresent, testing::ValuesIn(back_ends_named(Family::convolve, {"present"})));
+TAMIS_INSTANTIATE(WeightsOfPresent,
+                  testing::ValuesIn(back_ends_named(Family::convolve, {"present", "present_strips", "present_vectors",
+                                                                       "present_toeplitz", "present_tensor"})));
 
 /// Sets `options.window`, and returns the options.
 template <class Options, class Src>
@@ -199,8 +206,8 @@ TEST_P(RanksOfPresent, MatchesTheReference) {
 }
 
 TAMIS_INSTANTIATE(RanksOfPresent,
-                  testing::ValuesIn(back_ends_named(Family::median, {"present", "bit_sliced", "histogram",
-                                                                     "sorted_tile", "bisection"})));
+                  testing::ValuesIn(back_ends_named(Family::median, {"present", "present_bits", "bit_sliced",
+                                                                     "histogram", "sorted_tile", "bisection"})));
 
 }  // namespace
 }  // namespace tamis::test

@@ -97,11 +97,14 @@ HoleyScene draw_holey_scene(double max_steps, bool any_output, bool needs_a_valu
 
 std::vector<BackEnd> back_ends_named(Family family, std::initializer_list<std::string_view> names) {
   std::vector<BackEnd> result = volume_back_ends(family, names);
-  if (std::ranges::count(names, "present") == 0) return result;
-  for (const BackEnd& target : automatic_on_each_target())
-    result.push_back(
-        {target.name.substr(0, target.name.size() - 4) + "present", Host{}, target.simd_target, "present"});
-  result.push_back({"cuda_present", Cuda{}, 0, "present"});
+  for (const std::string_view method : names) {
+    if (!method.starts_with("present")) continue;
+    if (method != "present_strips") result.push_back({text("cuda_", method), Cuda{}, 0, method});
+    if (method == "present_vectors" || method == "present_toeplitz" || method == "present_tensor") continue;
+    for (const BackEnd& target : automatic_on_each_target())
+      result.push_back(
+          {text(target.name.substr(0, target.name.size() - 4), method), Host{}, target.simd_target, method});
+  }
   return result;
 }
 

@@ -53,8 +53,8 @@ std::optional<Expected> sum_of_present(const Plane& src, Point p, const Window& 
   }
   const std::int64_t taps = weights.cells.empty() ? window.taps() : window.size.area();
   const Real unit = src.type == Type::f64 || whole ? 0x1p-53 : 0x1p-24;
-  return Expected::around(value, (2 * taps + 8) * unit * std::abs(magnitude * numerator / denominator), output,
-                          rounding);
+  const Real error = (2 * taps + 8) * unit * std::abs(magnitude * numerator / denominator);
+  return Expected::around(value, error + (!weights.whole && !is_float(output) ? 1.0 / 32 : 0), output, rounding);
 }
 
 std::optional<Expected> order_of_present(const Plane& src, Point p, const Window& window, const Cells& mask,

@@ -38,7 +38,8 @@ std::vector<BackEnd> back_ends(Family family, bool for_volumes) {
   }
   for (const std::string_view method : methods(family, Cuda{})) {
     const bool needs_a_depth = method == "ring" || method == "cube" || method == "bisection";
-    if (family == Family::moments && method == "vectors") continue;  // It takes one formula, whose test names it.
+    // These take few formulas, whose tests name them.
+    if (family == Family::moments && (method == "vectors" || method == "strips")) continue;
     if (for_volumes || !needs_a_depth) result.push_back({text("cuda_", method), Cuda{}, 0, method});
   }
   return result;

@@ -51,6 +51,19 @@ void run_filled(const CuboidExtremum& whole, const Absence& absence, Call& call)
                  [&](Split& band) { run(CuboidExtremum{{band.on_values(identity), whole.job}}, call); });
 }
 
+/// Whether a plain difference is missing wherever its other image is: as a NaN, or by saturating to 0.
+bool holes_spread(const VolumeStencil& stencil, const Absence& absence) {
+  const double value = absence.is_missing.value;
+  if (std::isnan(value)) return std::isnan(absence.out);
+  return stencil.epilogue.kind == Epilogue::Kind::subtracted_from && value == 0 && absence.out == 0 &&
+         limits_of(stencil.src.front.type).low == 0;
+}
+
+bool store_can_keep_holes(const VolumeStencil& stencil, const Absence& absence) {
+  const Type type = stencil.src.front.type;
+  return (is_float(type) || size_of(type) <= 2) && absence.out_bits == bits_of(type, absence.is_missing.value);
+}
+
 }  // namespace
 
 Gaps Gaps::between_passes(Type type) const {
@@ -64,8 +77,11 @@ void run_on_present(const CuboidExtremum& whole, const Gaps& gaps, Call& call) {
   const Absence& absence = gaps.absence;
   const MissingTest& is_missing = absence.is_missing;
   const bool by_itself = !whole.job.heights && value_is_missing(is_missing, stencil.src.front.type);
+  const bool spreads = by_itself && holes_spread(stencil, absence);
+  const bool store_keeps = by_itself && !spreads && stencil.epilogue && store_can_keep_holes(stencil, absence);
   if (by_itself) {
     CuboidExtremum job = whole;
+    if (store_keeps) job.stencil.epilogue.keeps_holes = true, job.stencil.epilogue.term = is_missing.value;
     job.job.missing = is_missing;
     job.stencil.border = with_constant_for_ignore(stencil.border);
     if (absence.border_is_missing) job.stencil.border_value = is_missing.value;
@@ -75,10 +91,8 @@ void run_on_present(const CuboidExtremum& whole, const Gaps& gaps, Call& call) {
   }
 
   if (stencil.epilogue) {
-    if (std::isnan(is_missing.value) && std::isnan(absence.out) && by_itself) return;  // It has spread.
-    const bool saturates_to_it = stencil.epilogue.kind == Epilogue::Kind::subtracted_from && is_missing.value == 0 &&
-                                 absence.out == 0 && limits_of(stencil.src.front.type).low == 0;
-    if (!saturates_to_it) mark(stencil, absence.out_bits, stencil.other(), is_missing, call);
+    if (spreads && std::isnan(is_missing.value)) return;
+    if (!spreads && !store_keeps) mark(stencil, absence.out_bits, stencil.other(), is_missing, call);
     if (!gaps.only_where_other_is) mark_empty_windows(whole, absence, call);
   } else if (!by_itself) {
     mark_empty_windows(whole, absence, call);

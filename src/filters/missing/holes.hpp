@@ -80,7 +80,7 @@ bool run_at_once(OfPresent<Job> job, Call& call) {
   // The plain jobs of a chain have methods for narrow images and for many channels.
   const auto [width, height] = stencil.dst.size;
   const bool awkward = output_count(stencil) > 100'000 && (width < 32 || height < 16 || stencil.channels > 4);
-  const bool wanted = forced_method().empty() ? !awkward : forced_method() == "present";
+  const bool wanted = forced_method().empty() ? !awkward : forced_method().starts_with("present");
   if (stencil.empty() || !value_is_missing(is_missing, stencil.src.type) || !wanted) return false;
   if (job.absence.border_is_missing) stencil.border = Border::constant, stencil.border_value = is_missing.value;
   return run_best(methods_on<OfPresent<Job>>(call.device()), job, call);

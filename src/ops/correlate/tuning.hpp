@@ -11,10 +11,11 @@ struct CorrelateTuning {
   UpTo<Load> most_for_small_image[3];  ///< By the number of weights.
 
   BySampleSize<TileSize> unrolled_tile;
-  UpTo<TileSize> direct_tile[3];  ///< This and the next three go by the window's height.
+  UpTo<TileSize> direct_tile[3];  ///< This and the next four go by the window's height.
   UpTo<BySampleSize<TileSize>> separable_tile[4];
   UpTo<BySampleSize<TileSize>> tensor_tile[2];
   UpTo<TileSize> present_separable_tile[3];
+  UpTo<TileSize> present_tensor_tile[2];
   /// Behind a gate that is nearly always closed, what counts is how few blocks start.
   TileSize gated_tile;
   TileSize plain_direct_tile;  ///< In place of the first direct one, for one channel of up to 32 bits.
@@ -76,6 +77,7 @@ inline constexpr Measured<CorrelateTuning> correlate_tunings[] = {
                          {any_size, {{64, 128, 256}, {64, 128, 256}, {64, 128, 256}}}},
       .tensor_tile = {{16, {{128, 64, 128}, {128, 64, 128}}}, {any_size, {{256, 64, 256}, {128, 64, 256}}}},
       .present_separable_tile = {{17, {128, 32, 288}}, {33, {128, 32, 320}}, {any_size, {128, 48, 384}}},
+      .present_tensor_tile = {{16, {128, 64, 128}}, {any_size, {128, 64, 256}}},
       .gated_tile = {256, 128, 384},
       .plain_direct_tile = {128, 32, 128},
       .split_tile = {128, 64, 256},

@@ -65,19 +65,6 @@ TAMIS_HD Real over_count(Real sum, Real count) {
 #endif
 }
 
-/// `a` / `b`, where floats are far from their limits. So a GPU needs no branch for those.
-template <class Real>
-TAMIS_HD Real tame_quotient(Real a, Real b) {
-#ifdef __CUDA_ARCH__
-  if constexpr (std::is_same_v<Real, float>) {
-    const float reciprocal = rough_reciprocal(b);
-    const float estimate = a * reciprocal;
-    return fma(fma(-estimate, b, a), reciprocal, estimate);
-  }
-#endif
-  return a / b;
-}
-
 /// What a threshold writes.
 struct Verdicts {
   template <class Real>

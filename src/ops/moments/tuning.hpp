@@ -29,6 +29,10 @@ inline constexpr int run_for<formulas::SkippingAbsent<formulas::LineFit>> = 4;
 /// A threshold's window is often much larger. From this side on, its run is twice as long.
 inline constexpr int least_side_for_long_run = 31;
 
+/// The outputs for each multiprocessor up to which strips finish first.
+inline constexpr std::int64_t most_for_threshold_strips = 5'000;
+inline constexpr std::int64_t most_for_wiener_strips = 20'000;
+
 inline constexpr TileSize corner_tile{128, 32, 256};
 
 /// The types that have loops of their own: those of the commonest images that come to be summed as a `Sum`.

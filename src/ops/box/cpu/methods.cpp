@@ -45,7 +45,7 @@ Methods<BoxSum> cpu_methods() {
 template <>
 Methods<OfPresent<BoxSum>> cpu_methods() {
   static constexpr Method<OfPresent<BoxSum>> methods[] = {
-      {"strips", cpu::fit_present_strips, cpu::box_of_present_in_strips},
+      {"present_strips", cpu::fit_present_strips, cpu::box_of_present_in_strips},
       {"present", cpu::fit_present, cpu::box_of_present},
   };
   return methods;

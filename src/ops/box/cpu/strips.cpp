@@ -13,14 +13,17 @@ Arithmetic arithmetic_for(const Division& division) {
   return float_arithmetic(division.sums);
 }
 
-WeightedSums ones(const Stencil& stencil, Arithmetic arithmetic, const Division& division) {
-  std::array<double, most_strip_side> weights{};
+/// The first pass scales floats, so that no sum overflows.
+WeightedSums ones(const Stencil& stencil, Arithmetic arithmetic, const Division& division, bool columns_first) {
+  std::array<double, most_separable_strip_side> weights{};
   weights.fill(1);
   const auto line = [&](std::int64_t count) {
     return Cells::dense(weights.data(), Type::f64, static_cast<int>(count), 1);
   };
-  return {Taps(line(stencil.window.width), 1 / division.scale, arithmetic, stencil.src),
-          Taps(line(stencil.window.height).transposed(), 1, arithmetic, stencil.src), division};
+  return {
+      Taps(line(stencil.window.width), columns_first ? 1 : 1 / division.scale, arithmetic, stencil.src),
+      Taps(line(stencil.window.height).transposed(), columns_first ? 1 / division.scale : 1, arithmetic, stencil.src),
+      division};
 }
 
 /// Strips have no lanes of integers that could hold a count as well.
@@ -37,14 +40,14 @@ bool has_strips(const BoxSum& job) {
 
 bool box_in_strips(const BoxSum& job, Call& call) {
   const Division division = division_for(job);
-  return sum_in_strips(call, job.stencil, ones(job.stencil, arithmetic_for(division), division));
+  return sum_in_strips(call, job.stencil, ones(job.stencil, arithmetic_for(division), division, false));
 }
 
-bool has_strips(const OfPresent<BoxSum>& job) { return can_sum_in_strips(in_floats(present_sums(job))); }
+bool has_strips(const OfPresent<BoxSum>& job) { return can_sum_in_strips(in_floats(present_sums(job)), true); }
 
 bool box_of_present_in_strips(const OfPresent<BoxSum>& job, Call& call) {
   const PresentSums present = in_floats(present_sums(job));
-  WeightedSums sums = ones(job.stencil, float_arithmetic(present.lanes), division_for(job));
+  WeightedSums sums = ones(job.stencil, float_arithmetic(present.lanes), division_for(job), true);
   sums.present = &present;
   return sum_in_strips(call, job.stencil, std::move(sums));
 }

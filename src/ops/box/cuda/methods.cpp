@@ -2,6 +2,7 @@
 #include "ops/box/cuda/methods.hpp"
 
 #include "cuda/halves.hpp"
+#include "cuda/present.hpp"
 #include "cuda/shapes.hpp"
 #include "cuda/toeplitz.hpp"
 #include "cuda/vector_strip.hpp"
@@ -89,6 +90,18 @@ bool halves(const BoxSum& job, Call& call) {
   return true;
 }
 
+PresentSum present_sum(const OfPresent<BoxSum>& job) {
+  static constexpr std::int32_t one = 1;
+  const auto ones = [](std::int64_t count) {
+    return Cells{.data = reinterpret_cast<const std::byte*>(&one),
+                 .type = Type::i32,
+                 .width = static_cast<int>(count),
+                 .height = 1};
+  };
+  const auto [width, height] = job.stencil.window;
+  return {job.stencil, job.absence, job.gain, ones(width), ones(height), job.gain.exact ? 1 : job.float_scale()};
+}
+
 }  // namespace
 }  // namespace gpu
 
@@ -108,7 +121,13 @@ Methods<BoxSum> cuda_methods() {
 
 template <>
 Methods<OfPresent<BoxSum>> cuda_methods() {
-  static constexpr Method<OfPresent<BoxSum>> methods[] = {{"present", nullptr, gpu::box_of_present}};
+  using namespace gpu;
+  using Job = OfPresent<BoxSum>;
+  static constexpr Method<Job> methods[] = {
+      present_vectors_method<present_sum, Job>,
+      present_toeplitz_method<present_sum, Job>,
+      {"present", nullptr, box_of_present},
+  };
   return methods;
 }
 

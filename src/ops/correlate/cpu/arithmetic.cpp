@@ -139,7 +139,12 @@ PresentSums present_sums(const OfPresent<Correlation>& job, bool in_pairs) {
   const double most = job.exact() ? largest_sum(job) : 0;
   const Arithmetic floats = fits_f32(job.stencil.src.type) && most < 0x1p24 ? floats_for(job) : Arithmetic::f64;
   const bool pairs = in_pairs && arithmetic_for(job) == Arithmetic::pairs;
-  return {job.stencil, job.absence, job.gain, pairs ? Type::i32 : lanes_of(floats), most};
+  return {.stencil = job.stencil,
+          .absence = job.absence,
+          .gain = job.gain,
+          .lanes = pairs ? Type::i32 : lanes_of(floats),
+          .largest_sum = most,
+          .has_odd_weights = job.exact() ? job.divisor < 0 : job.divisor != 1};
 }
 
 WeightedSums weighted_sums(const Correlation& job, const PresentSums& present, int digits) {

@@ -36,11 +36,12 @@ Fit fit_present(const OfPresent<Correlation>& job, const Call& /*call*/) {
   return fit_if(has_simd() && can_sum_present(job.stencil) && job.gain.rescales);
 }
 
-/// With weights of both signs, integers have a quicker plain sum, whose windows are then marked. In a wide window they
-/// gain from going in pairs.
+/// In a wide window, exact sums gain from going in pairs. Factors are taken in another order here, so the choice for
+/// them does not depend on the image's size.
 Fit fit_present_strips(const OfPresent<Correlation>& job, const Call& /*call*/) {
-  const bool suits = !job.exact() || (job.gain.rescales != 0 && job.stencil.window.width <= 5);
-  return fit_if(can_sum_present(job.stencil) && has_strips(job), suits && prefers_strips(job));
+  const bool suits = !job.exact() || job.stencil.window.width <= 5;
+  const bool preferred = suits && (job.separable() || prefers_strips(job));
+  return fit_if(worth_a_look(preferred) && can_sum_present(job.stencil) && has_strips(job), preferred);
 }
 
 }  // namespace
@@ -62,7 +63,7 @@ Methods<Correlation> cpu_methods() {
 template <>
 Methods<OfPresent<Correlation>> cpu_methods() {
   static constexpr Method<OfPresent<Correlation>> methods[] = {
-      {"strips", cpu::fit_present_strips, cpu::correlate_present_in_strips},
+      {"present_strips", cpu::fit_present_strips, cpu::correlate_present_in_strips},
       {"present", cpu::fit_present, cpu::correlate_present},
   };
   return methods;

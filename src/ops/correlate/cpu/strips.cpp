@@ -26,7 +26,7 @@ bool correlate_in_strips(const Correlation& job, Call& call) {
 }
 
 bool has_strips(const OfPresent<Correlation>& job) {
-  return fits_strips(job.stencil) && can_sum_in_strips(present_sums(job, false));
+  return can_sum_in_strips(present_sums(job, false), job.separable());
 }
 
 bool correlate_present_in_strips(const OfPresent<Correlation>& job, Call& call) {

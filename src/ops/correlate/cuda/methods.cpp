@@ -6,6 +6,7 @@
 #include "cuda/binary_mma.hpp"
 #include "cuda/fourier.hpp"
 #include "cuda/halves.hpp"
+#include "cuda/present.hpp"
 #include "cuda/shapes.hpp"
 #include "cuda/toeplitz.hpp"
 #include "cuda/vector_strip.hpp"
@@ -178,6 +179,16 @@ bool halves(const Correlation& job, Call& call) {
   return true;
 }
 
+PresentSum present_sum(const OfPresent<Correlation>& job) {
+  return {job.stencil, job.absence, job.gain,
+          job.weights, job.along_y, job.exact() ? 1 : 1.0 / static_cast<double>(job.divisor)};
+}
+
+Fit fit_present_tensor(const OfPresent<Correlation>& job, const Call& call) {
+  const bool able = job.exact() && job.gain.rescales != 0 && job.divisor > 0 && is_tuned(job.stencil.src.type);
+  return able ? fit_tensor(job, call) : Fit::unable;
+}
+
 Fit fit_present(const OfPresent<Correlation>& job, const Call& call) {
   const auto [width, height] = job.stencil.window;
   const int most = for_card(correlate_tunings, call.card()).most_fused_side;
@@ -222,7 +233,14 @@ Methods<SeparableCorrelation> cuda_methods() {
 
 template <>
 Methods<OfPresent<Correlation>> cuda_methods() {
-  static constexpr Method<OfPresent<Correlation>> methods[] = {{"present", gpu::fit_present, gpu::correlate_present}};
+  using namespace gpu;
+  using Job = OfPresent<Correlation>;
+  static constexpr Method<Job> methods[] = {
+      present_vectors_method<present_sum, Job>,
+      present_toeplitz_method<present_sum, Job>,
+      {"present_tensor", fit_present_tensor, correlate_present_on_tensor_cores},
+      {"present", fit_present, correlate_present},
+  };
   return methods;
 }
 

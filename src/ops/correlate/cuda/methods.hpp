@@ -22,6 +22,7 @@ bool correlate_separably(const Correlation& job, Call& call);
 bool correlate_directly(const Correlation& job, Call& call, Gate gate);
 bool correlate_in_two_passes(const Correlation& job, Call& call);
 bool correlate_present(const OfPresent<Correlation>& job, Call& call);
+bool correlate_present_on_tensor_cores(const OfPresent<Correlation>& job, Call& call);
 bool correlate_generally(const Correlation& job, Call& call, Gate gate);
 
 template <bool Separable, bool Wide>

@@ -21,10 +21,10 @@ __global__ __launch_bounds__(small_tiles::max_threads,
   });
   if (weights.on_gpu()) {
     __shared__ float totals[32];
-    magnitude = warp_total(magnitude);
+    magnitude = sum_in_warp(magnitude);
     if (tile.lane() == 0) totals[tile.warp()] = magnitude;
     __syncthreads();
-    magnitude = warp_total(tile.lane() < tile.warps() ? totals[tile.lane()] : 0);
+    magnitude = sum_in_warp(tile.lane() < tile.warps() ? totals[tile.lane()] : 0);
     if (!weights.template suffice<T>(magnitude, tile.strip(), tile.has_outputs())) return;
   } else {
     __syncthreads();

@@ -6,6 +6,7 @@
 #include <new>
 
 #include "cuda/strip.cuh"
+#include "cuda/warp.cuh"
 #include "ops/correlate/cuda/tile_weights.cuh"
 
 namespace tamis::detail::gpu {
@@ -13,11 +14,6 @@ namespace tamis::detail::gpu {
 /// Each 256 bytes of parameters add a tenth of a microsecond to a launch, so most kernels have room for only as many
 /// weights as fit in the place of the job, which they need instead if the weights are on the GPU.
 inline constexpr int few_weights = sizeof(Correlation) / 4;
-
-inline __device__ float warp_total(float value) {
-  for (int lanes = 16; lanes > 0; lanes /= 2) value += __shfl_xor_sync(whole_warp, value, lanes);
-  return value;
-}
 
 template <class T>
 __device__ __noinline__ void correlate_one(const Correlation& job, Place place) {
@@ -59,7 +55,7 @@ class StripWeights {
     const Sum mine = lane < Count ? fetch(lane / Shape::side, lane % Shape::side, magnitude) : 0;
 #pragma unroll
     for (int i = 0; i < Count; ++i) cells[i] = __shfl_sync(whole_warp, mine, i);
-    return suffice<T>(warp_total(magnitude), strip, strip.has_outputs());
+    return suffice<T>(sum_in_warp(magnitude), strip, strip.has_outputs());
   }
 
   /// A host weight, where a warp's lanes want different ones, which the constant cache would serve one by one.

@@ -7,6 +7,7 @@
 #include "cuda/cells.hpp"
 #include "cuda/quantiser.cuh"
 #include "cuda/tile.cuh"
+#include "cuda/warp.cuh"
 #include "ops/correlate/cuda/general.cuh"
 #include "ops/correlate/cuda/sum_lanes.hpp"
 
@@ -182,9 +183,7 @@ class TileWeights {
     }
     // Floats hold any finite magnitude, so only exact sums need the total.
     if constexpr (!std::is_same_v<Sum, float>) {
-      for (int lanes = 16; lanes > 0; lanes /= 2) {
-        for (double& magnitude : magnitudes) magnitude += __shfl_xor_sync(whole_warp, magnitude, lanes);
-      }
+      for (double& magnitude : magnitudes) magnitude = sum_in_warp(magnitude);
     }
     const double magnitude = fmax(magnitudes[0], 1.0) * fmax(magnitudes[1], 1.0);
     const bool holds =

@@ -11,69 +11,6 @@ namespace {
 template <class T>
 constexpr float lift = FloatSample<T> ? 1 : 0x1p64F;
 
-/// The sums of a full kernel. A word holds a column's last `Rows` samples, and one instruction weighs them all, if the
-/// weights fit signed bytes.
-template <class Shape, class Sum, int Rows>
-class FullSums {
- public:
-  /// `cells` are the weights, column by column.
-  explicit __device__ FullSums(const Sum* cells) {
-#pragma unroll
-    for (int cell = 0; cell < side * side; ++cell) {
-      const int j = cell % side;
-      Sum& weights = weights_[j / Rows][cell / side];
-      if constexpr (Rows == 1)
-        weights = cells[cell];
-      else
-        weights |= (cells[cell] & 0xff) << 8 * (Rows - 1 - (last_of_group(j) - j));
-    }
-  }
-
-  /// Takes in a row, and gives the sums of the windows that end with it.
-  __device__ void add(const typename Shape::Line& line, Sum (&sums)[Shape::columns]) {
-#pragma unroll
-    for (int x = 0; x < Shape::columns + 2 * Shape::halo; ++x) {
-      const int place = Shape::Line::place(x);
-      if constexpr (Rows == 1)
-        columns_[x] = line[x];
-      else
-        columns_[x] = __byte_perm(columns_[x], line.bits[place / Rows],
-                                  Rows == 4 ? 0x4321 + 0x1000 * (place % 4) : 0x5432 + 0x2200 * (place % 2));
-    }
-#pragma unroll
-    for (int j = side - 1; j >= last_of_group(0); --j) {
-      Sum* into = j == side - 1 ? sums : begun_[j];
-#pragma unroll
-      for (int x = 0; x < Shape::columns; ++x) into[x] = j == last_of_group(0) ? 0 : begun_[j - 1][x];
-#pragma unroll
-      for (int i = 0; i < side && j == last_of_group(j); ++i) {
-#pragma unroll
-        for (int x = 0; x < Shape::columns; ++x)
-          into[x] = weighed(columns_[x + i * Shape::tap_stride], weights_[j / Rows][i], into[x]);
-      }
-    }
-  }
-
- private:
-  static constexpr int side = Shape::side;
-
-  static constexpr int last_of_group(int j) { return std::min((j / Rows + 1) * Rows, int{side}) - 1; }
-
-  static __device__ Sum weighed(std::uint32_t samples, Sum weights, Sum sum) {
-    if constexpr (Rows == 4)
-      asm("dp4a.u32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(samples), "r"(weights));
-    else if constexpr (Rows == 2)
-      asm("dp2a.lo.u32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(samples), "r"(weights));
-    else
-      sum += weights * bits_as<Sum>(samples);
-    return sum;
-  }
-
-  Sum weights_[ceil_div(side, Rows)][side] = {};
-  std::uint32_t columns_[Shape::columns + 2 * Shape::halo] = {};
-  Sum begun_[side - 1][Shape::columns] = {};  ///< The sums of a window's rows up to each.
-};
-
 template <int Rows, class Shape, class Sum>
 __device__ void weigh_fully(const Shape& strip, const Sum* cells, const Quantiser& quantiser) {
   using T = typename Shape::Sample;

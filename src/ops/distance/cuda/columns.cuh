@@ -6,11 +6,10 @@
 
 #include "cuda/lanes.cuh"
 #include "cuda/samples.cuh"
-#include "ops/distance/op.hpp"
+#include "ops/distance/cuda/methods.hpp"
 
 namespace tamis::detail::gpu {
 
-inline constexpr int band_height = 32;
 inline constexpr int group_width = 32;
 
 struct alignas(16) BandColumn {

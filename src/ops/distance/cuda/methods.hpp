@@ -6,6 +6,8 @@
 
 namespace tamis::detail::gpu {
 
+inline constexpr int band_height = 32;  ///< The rows whose sites share a word.
+
 /// Whether 32 bits hold the costs. With a tile's overhang, two squares then add up to less than 2^31.
 inline bool has_narrow_costs(const DistanceMap& job) {
   return job.isotropic() && std::max(job.src.size.width, job.src.size.height) <= 32'700;
@@ -13,7 +15,7 @@ inline bool has_narrow_costs(const DistanceMap& job) {
 
 /// A low, wide image is turned on its side, so that the bands of columns.cuh are full.
 inline bool is_turned(const DistanceMap& job) {
-  return job.src.size.height <= 32 && job.src.size.width > job.src.size.height;
+  return job.src.size.height <= band_height && job.src.size.width > job.src.size.height;
 }
 
 bool distance_in_tiles(const DistanceMap& job, Call& call);

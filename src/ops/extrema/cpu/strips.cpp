@@ -17,6 +17,7 @@ namespace tamis::detail::cpu::HWY_NAMESPACE {
 
 template <class Lanes>
 struct Minima {
+  using Lane = hn::TFromD<typename Lanes::Tag>;
   static constexpr std::int64_t lanes = hn::MaxLanes(typename Lanes::Tag());
 
   typename Lanes::V keys[strip_vectors];
@@ -26,6 +27,14 @@ struct Minima {
   }
   HWY_INLINE Minima(const Lanes& ladder, const std::byte* samples) {
     each_of<strip_vectors>([&](int v) TAMIS_INLINED { keys[v] = ladder.load(samples + v * vector_bytes); });
+  }
+
+  explicit HWY_INLINE Minima(const Lane* from) {
+    each_of<strip_vectors>([&](int v) TAMIS_INLINED { keys[v] = hn::LoadU(typename Lanes::Tag(), from + v * lanes); });
+  }
+
+  HWY_INLINE void store(Lane* to) const {
+    each_of<strip_vectors>([&](int v) TAMIS_INLINED { hn::StoreU(keys[v], typename Lanes::Tag(), to + v * lanes); });
   }
 
   HWY_INLINE void take(const Minima& others) {
@@ -40,15 +49,24 @@ void find_minima(const StripMask& mask, const Ladder& given, const Strip& strip)
   const LineStore store = store_for<strip_vectors>(strip);
   const auto [width, height] = mask.window;
   const std::int64_t pixel = mask.pixel_bytes;
-  for_each_block<strip_vectors * Row::lanes, sizeof(Lanes::top)>(strip, [&](std::int64_t i) TAMIS_INLINED {
-    const std::int64_t at = i * sizeof(Lanes::top);
+  constexpr std::int64_t block = strip_vectors * Row::lanes;
+  constexpr std::int64_t size = sizeof(typename Row::Lane);
+  ColumnResults<typename Row::Lane> columns(strip, (width - 1) * pixel / size);
+  const auto take_columns = [&, height = height](std::int64_t i) TAMIS_INLINED {
+    Row rows[strip_height];
+    for_each_covered_row<strip_height>(height, [&]<int First, int Last>(std::int64_t j) TAMIS_INLINED {
+      const Row row(ladder, strip.in[j] + i * size);
+      each_of<Last + 1 - First>([&](int n) TAMIS_INLINED { rows[First + n].take(row); });
+    });
+    each_of<strip_height>([&](int r) TAMIS_INLINED { rows[r].store(columns.at(i, r)); });
+  };
+  for_each_block<block, size>(strip, [&, width = width](std::int64_t i) TAMIS_INLINED {
+    const std::int64_t at = i * size;
     Row rows[strip_height];
     if (mask.cells.empty()) {
-      for_each_covered_row<strip_height>(height, [&]<int First, int Last>(std::int64_t j) TAMIS_INLINED {
-        Row row(ladder, strip.in[j] + at);
-        for (std::int64_t x = 1; x < width; ++x) row.take({ladder, strip.in[j] + at + x * pixel});
-        each_of<Last + 1 - First>([&](int n) TAMIS_INLINED { rows[First + n].take(row); });
-      });
+      columns.template cover<block>(i, take_columns);
+      for (std::int64_t x = 0; x < width; ++x)
+        each_of<strip_height>([&](int r) TAMIS_INLINED { rows[r].take(Row(columns.at(i + x * (pixel / size), r))); });
     } else {
       for (const auto [x, j, holders] : mask.cells) {
         const Row cell(ladder, strip.in[j] + at + x * pixel);
@@ -86,7 +104,8 @@ FindMinima minima_finder(Type type, Ladder::Hole hole) { return TAMIS_DISPATCH(m
 StripMask strip_mask(const Extremum& job) {
   const Size window = job.stencil.window;
   StripMask mask{window, job.stencil.src.pixel_bytes()};
-  for (int j = 0; job.mask && j < window.height + strip_height - 1; ++j) {
+  const bool by_cells = job.mask || (window.width - 1) * mask.pixel_bytes > most_strip_halo_bytes;
+  for (int j = 0; by_cells && j < window.height + strip_height - 1; ++j) {
     for (int x = 0; x < window.width; ++x) {
       int holders = 0;
       for (int r = 0; r < strip_height; ++r)

@@ -17,7 +17,7 @@ struct StripMask {
 
   Size window;
   std::int64_t pixel_bytes;
-  std::vector<Cell> cells = {};  ///< None for a rectangle.
+  std::vector<Cell> cells = {};  ///< None for a rectangle whose columns can go first.
 };
 
 using FindMinima = void (*)(const StripMask& mask, const Ladder& ladder, const Strip& strip);

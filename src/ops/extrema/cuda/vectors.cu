@@ -23,7 +23,9 @@ __global__ __launch_bounds__(VectorStrips::most_threads) void least_of_vectors(
   std::uint32_t rows[side][Pairs::count] = {};
   Shape(frame).walk([&](typename Shape::Line line, std::uint32_t* results) {
     for (std::uint32_t& word : line.bits) word ^= flips;
-    if (hole.moves_in) {
+    if (hole.moves_in && holes.only_turns()) {
+      for (std::uint32_t& word : line.bits) word = holes.template turned<true>(word);
+    } else if (hole.moves_in) {
       for (std::uint32_t& word : line.bits) word = holes.moved(word);
     }
     std::uint32_t least[Pairs::count];
@@ -36,7 +38,10 @@ __global__ __launch_bounds__(VectorStrips::most_threads) void least_of_vectors(
     }
 #pragma unroll
     for (int w = 0; w < Shape::words; ++w) results[w] = Pairs::word(least, w);
-    if (hole.moves_out) {
+    if (hole.moves_out && holes.only_turns()) {
+#pragma unroll
+      for (int w = 0; w < Shape::words; ++w) results[w] = holes.template turned<false>(results[w]);
+    } else if (hole.moves_out) {
 #pragma unroll
       for (int w = 0; w < Shape::words; ++w) results[w] = holes.restored(results[w]);
     }

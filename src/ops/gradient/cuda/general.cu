@@ -6,10 +6,11 @@ namespace tamis::detail::gpu {
 namespace {
 
 template <class T, class Value>
-__global__ void gradient_of_samples(const __grid_constant__ Gradient job) {
+__global__ void gradient_of_samples(const __grid_constant__ Gradient job,
+                                    const __grid_constant__ SlopeOutputs outputs) {
   for_each_output(job.stencil, [&](const Place& place) {
     using One = Slopes<Value, 1, 1>;
-    const One slopes = One::steepest(job, place.channel, [&](int channel) {
+    const One slopes = One::steepest(outputs, place.channel, [&](int channel) {
       One sums;
       for_each_cell<T>(job.stencil, {place.x, place.y, place.item, channel}, [&](int i, int j, T sample) {
         const auto value = static_cast<Value>(value_of(sample));
@@ -18,7 +19,7 @@ __global__ void gradient_of_samples(const __grid_constant__ Gradient job) {
       });
       return sums;
     });
-    slopes.store(job, {place.x * job.stencil.dst.channels + place.channel, place.y, place.item});
+    slopes.store(outputs, {place.x * outputs.channels + place.channel, place.y, place.item});
   });
 }
 
@@ -31,7 +32,7 @@ bool gradient_general(const Gradient& job, Call& call) {
     }
     return gradient_of_samples<T, double>;
   });
-  launch(call, kernel, grid_over(call, output_count(job.stencil)), job);
+  launch(call, kernel, grid_over(call, output_count(job.stencil)), job, SlopeOutputs(job));
   return true;
 }
 

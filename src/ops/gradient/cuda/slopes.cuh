@@ -43,6 +43,40 @@ struct SlopeWeights {
   Value at[Side][Side];
 };
 
+/// What a `Gradient` says of the way from sums to outputs. The whole job would make a launch longer.
+struct SlopeOutputs {
+  struct Plane {
+    void* data;
+    std::ptrdiff_t row_stride;
+    std::ptrdiff_t batch_stride;
+  };
+
+  explicit SlopeOutputs(const Gradient& job)
+      : scale(job.scale),
+        channels(job.stencil.dst.channels),
+        compared_channels(job.compared_channels),
+        norm(job.norm),
+        rounding(job.stencil.rounding) {
+    for (int i = 0; const View& view : job.outputs) {
+      types[i] = view.type;
+      planes[i++] = {view.data, view.row_stride, view.batch_stride};
+    }
+  }
+
+  [[nodiscard]] __device__ View operator[](int output) const {
+    const auto [data, row_stride, batch_stride] = planes[output];
+    return {.data = data, .type = types[output], .row_stride = row_stride, .batch_stride = batch_stride};
+  }
+
+  Spacing scale;
+  int channels;
+  int compared_channels;
+  Norm norm;
+  Rounding rounding;
+  Type types[4];
+  Plane planes[4];
+};
+
 template <class Value, int Rows, int Columns>
 struct Slopes {
   static constexpr int count = Rows * Columns;
@@ -65,22 +99,22 @@ struct Slopes {
   }
 
   /// Turns sums into slopes.
-  __device__ void scale(const Gradient& job) {
+  __device__ void scale(const SlopeOutputs& outputs) {
 #pragma unroll
     for (int i = 0; i < count; ++i) {
-      xs[i] = fma(xs[i], static_cast<Value>(job.scale.x), Value{0});
-      ys[i] = fma(ys[i], static_cast<Value>(job.scale.y), Value{0});
+      xs[i] = fma(xs[i], static_cast<Value>(outputs.scale.x), Value{0});
+      ys[i] = fma(ys[i], static_cast<Value>(outputs.scale.y), Value{0});
     }
   }
 
-  /// The slopes of the steepest of the job's channels from `first` on. `sums_of(channel)` gives one's sums.
+  /// The slopes of the steepest of the compared channels from `first` on. `sums_of(channel)` gives one's sums.
   template <class SumsOf>
-  static __device__ Slopes steepest(const Gradient& job, int first, SumsOf sums_of) {
+  static __device__ Slopes steepest(const SlopeOutputs& outputs, int first, SumsOf sums_of) {
     Slopes best;
 #pragma unroll 1
-    for (int channel = first; channel < first + job.compared_channels; ++channel) {
+    for (int channel = first; channel < first + outputs.compared_channels; ++channel) {
       Slopes next = sums_of(channel);
-      next.scale(job);
+      next.scale(outputs);
       if (channel == first) {
         best = next;
         continue;
@@ -94,14 +128,14 @@ struct Slopes {
     return best;
   }
 
-  __device__ void store(const Gradient& job, const BlockPlace<Rows, Columns>& place) const {
+  __device__ void store(const SlopeOutputs& outputs, const BlockPlace<Rows, Columns>& place) const {
     const auto evaluate = [&](auto& values, auto formula) {
 #pragma unroll
       for (int i = 0; i < count; ++i) values[i] = formula(xs[i], ys[i]);
     };
 #pragma unroll 1
     for (int output = Gradient::x; output <= Gradient::angle; ++output) {
-      if (job.outputs[output].data == nullptr || (output == Gradient::magnitude && job.norm == Norm::l2)) continue;
+      if (outputs[output].data == nullptr || (output == Gradient::magnitude && outputs.norm == Norm::l2)) continue;
       Value values[count];
       if (output == Gradient::angle)
         evaluate(values, [](Value x, Value y) { return angle_of(x, y); });
@@ -109,14 +143,14 @@ struct Slopes {
         evaluate(values, Gradient::manhattan<Value>);
       else
         evaluate(values, [&](Value x, Value y) { return output == Gradient::x ? x : y; });
-      place.in(job.outputs[output]).store(values, job.stencil.rounding);
+      place.in(outputs[output]).store(values, outputs.rounding);
     }
     // These come last, since they need the slopes' registers.
-    const View& magnitude = job.outputs[Gradient::magnitude];
-    if (magnitude.data != nullptr && job.norm == Norm::l2) {
+    const View magnitude = outputs[Gradient::magnitude];
+    if (magnitude.data != nullptr && outputs.norm == Norm::l2) {
       double lengths[count];
       evaluate(lengths, Gradient::euclidean<Value>);
-      place.in(magnitude).store(lengths, job.stencil.rounding);
+      place.in(magnitude).store(lengths, outputs.rounding);
     }
   }
 };

@@ -12,7 +12,7 @@ constexpr int threads = 128;
 
 template <class T, int Side>
 __global__ __launch_bounds__(threads) void gradient_of_strips(const __grid_constant__ Strips frame,
-                                                              const __grid_constant__ Gradient job,
+                                                              const __grid_constant__ SlopeOutputs outputs,
                                                               const __grid_constant__ SlopeWeights<Side> weights) {
   using Column = Slopes<float, rows, 1>;
   const int sample = static_cast<int>(blockIdx.x * threads + threadIdx.x);
@@ -21,7 +21,7 @@ __global__ __launch_bounds__(threads) void gradient_of_strips(const __grid_const
   const int y = min(static_cast<int>(blockIdx.y) * rows, frame.height - rows);
   wait_for_stream();
 
-  const Column slopes = Column::steepest(job, first_channel, [&](int channel) {
+  const Column slopes = Column::steepest(outputs, first_channel, [&](int channel) {
     float samples[rows + Side - 1][Side];
     Strip<rows>(frame, x, y, channel).template load<T>(samples);
     Column sums;
@@ -29,7 +29,7 @@ __global__ __launch_bounds__(threads) void gradient_of_strips(const __grid_const
     for (int row = 0; row < rows + Side - 1; ++row) sums.add_row(weights, row, samples[row]);
     return sums;
   });
-  if (x < frame.width) slopes.store(job, {x * job.stencil.dst.channels + first_channel, y, blockIdx.z});
+  if (x < frame.width) slopes.store(outputs, {x * outputs.channels + first_channel, y, blockIdx.z});
 }
 
 template <int Side>
@@ -38,7 +38,8 @@ void start(const Gradient& job, const Call& call) {
   const dim3 blocks(ceil_div(dst.size.width * job.stencil.channels, threads), ceil_div(dst.size.height, rows),
                     dst.batch);
   const auto kernel = dispatch_tuned(job.stencil.src.type, [&]<class T>() { return gradient_of_strips<T, Side>; });
-  launch(call, kernel, {blocks, threads, 0, true}, Strips(job.stencil), job, SlopeWeights<Side>(job.weights));
+  launch(call, kernel, {blocks, threads, 0, true}, Strips(job.stencil), SlopeOutputs(job),
+         SlopeWeights<Side>(job.weights));
 }
 
 }  // namespace

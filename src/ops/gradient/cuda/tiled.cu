@@ -22,7 +22,7 @@ using SumOf = std::conditional_t<sizeof(T) == 8, double, float>;
 
 template <class T, int Side>
 __global__ __launch_bounds__(max_threads, blocks_for(Side, type_of<T>)) void gradient_of_tile(
-    const __grid_constant__ Tiling tiling, const __grid_constant__ Gradient job,
+    const __grid_constant__ Tiling tiling, const __grid_constant__ SlopeOutputs outputs,
     const __grid_constant__ SlopeWeights<Side, SumOf<T>> weights) {
   constexpr int rows = rows_for(Side, type_of<T>);
   const Tile tile(tiling);
@@ -43,15 +43,15 @@ __global__ __launch_bounds__(max_threads, blocks_for(Side, type_of<T>)) void gra
       for (int i = 0; i < 4 + Side - 1; ++i) samples[i] = sample_at<SumOf<T>, T>(words, i);
       slopes.add_row(weights, row, samples);
     }
-    slopes.scale(job);
-    slopes.store(job, {patch.x + x, patch.y + y, patch.item, 1, {0, 1}, patch.rows - y, min(patch.columns - x, 4)});
+    slopes.scale(outputs);
+    slopes.store(outputs, {patch.x + x, patch.y + y, patch.item, 1, {0, 1}, patch.rows - y, min(patch.columns - x, 4)});
   });
 }
 
 template <int Side>
 void start(const Tiling& tiling, const Gradient& job, const Call& call) {
   dispatch_among<std::uint8_t, std::uint16_t, std::int16_t, float, double>(tiling.lanes.in, [&]<class T>() {
-    launch_tiles(call, gradient_of_tile<T, Side>, tiling, job, SlopeWeights<Side, SumOf<T>>(job.weights));
+    launch_tiles(call, gradient_of_tile<T, Side>, tiling, SlopeOutputs(job), SlopeWeights<Side, SumOf<T>>(job.weights));
   });
 }
 

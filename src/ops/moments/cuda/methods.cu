@@ -1,9 +1,10 @@
 // The GPU's methods for moments. In `fused`, each thread sums runs of windows down one column, straight from the image
 // into shared memory. The threads then sum along the rows, and finish blocks of outputs. Limited by instructions.
+#include "ops/moments/cuda/methods.hpp"
+
 #include "core/steps/ordinals.hpp"
 #include "cuda/float_tile.cuh"
 #include "cuda/processor.cuh"
-#include "ops/moments/cuda/vectors.hpp"
 #include "ops/moments/steps.hpp"
 #include "ops/moments/tuning.hpp"
 
@@ -345,7 +346,8 @@ bool moments_fused(const Moments& job, Call& call) {
 
 template <>
 Methods<Moments> cuda_methods() {
-  static constexpr Method<Moments> methods[] = {{"vectors", gpu::fit_vectors, gpu::threshold_in_vectors},
+  static constexpr Method<Moments> methods[] = {{"strips", gpu::fit_strips, gpu::moments_in_strips},
+                                                {"vectors", gpu::fit_vectors, gpu::threshold_in_vectors},
                                                 {"fused", gpu::fit_fused, gpu::moments_fused},
                                                 in_steps<Moments, gpu::Processor, sum_in_blocks>};
   return methods;

@@ -1,8 +1,8 @@
-#include "ops/moments/cuda/vectors.hpp"
-
+// A threshold at the mean of 3x3 or 5x5 bytes; see cuda/vector_strip.hpp.
 #include "core/steps/ordinals.hpp"
 #include "cuda/centres.hpp"
 #include "cuda/vector_sums.cuh"
+#include "ops/moments/cuda/methods.hpp"
 
 namespace tamis::detail::gpu {
 namespace {
@@ -36,18 +36,12 @@ __global__ __launch_bounds__(VectorStrips::most_threads) void compare_vectors(
   });
 }
 
-/// Its results may be bools.
-Stencil in_bytes(Stencil stencil) {
-  if (stencil.dst.type == Type::boolean) stencil.result = stencil.dst.type = Type::u8;
-  return stencil;
-}
-
 }  // namespace
 
 Fit fit_vectors(const Moments& job, const Call& /*call*/) {
   const Stencil& stencil = job.stencil;
   return fit_if(std::holds_alternative<formulas::AboveMean>(job.formula) && stencil.src.type == Type::u8 &&
-                stencil.channels == 1 && VectorStrips::take(in_bytes(stencil)) &&
+                stencil.channels == 1 && VectorStrips::take(with_bytes_for_bools(stencil)) &&
                 is_middle_of_windows(job.centres, stencil));
 }
 

@@ -37,12 +37,13 @@ std::vector<Point> set_cells(const Ranking& job) {
   return cells;
 }
 
-void select_in_bands(const Ranking& job, const ThreadTile& tile, int band_height, const SelectBand& select) {
+void select_in_bands(const Ranking& job, const ThreadTile& tile, int band_height, const SelectBand& select,
+                     bool always_two) {
   const RowReader reader(job.stencil, tile);
   const RowWriter writer(job.stencil, tile);
   const Type type = reader.type();
   const std::vector<Point> cells = set_cells(job);
-  const bool means = job.takes_a_mean();
+  const bool means = always_two || job.takes_a_mean();
   const std::int64_t step = reader.step();
   const std::int64_t kept = job.stencil.window.height + (band_height - 1) * step;
   const Rows ring(kept, reader.bytes());

@@ -19,6 +19,8 @@ std::vector<Point> set_cells(const Ranking& job);
 using SelectBand =
     std::function<void(std::int64_t y, const std::byte* const* in, std::byte* const* out, std::int64_t bytes)>;
 
-void select_in_bands(const Ranking& job, const ThreadTile& tile, int band_height, const SelectBand& select);
+/// Each result is the mean of two ranks if the job asks for that, or if `always_two`.
+void select_in_bands(const Ranking& job, const ThreadTile& tile, int band_height, const SelectBand& select,
+                     bool always_two = false);
 
 }  // namespace tamis::detail::cpu

@@ -67,8 +67,10 @@ struct Counters {
 template <int Bytes>
 class BitSelector {
  public:
-  BitSelector(const Ranking& job, const ThreadTile& tile)
-      : window_height_(job.stencil.window.height),
+  /// With a `sentinel`, which is a key, it finds the two middles of the other samples.
+  BitSelector(const Ranking& job, const ThreadTile& tile, std::optional<std::uint64_t> sentinel)
+      : sentinel_(sentinel),
+        window_height_(job.stencil.window.height),
         step_(row_step(job.stencil)),
         samples_((tile.width + job.stencil.window.width - 1) * job.stencil.src.channels),
         sign_(limits_of(key_type(job.stencil.src.type)).low < 0 ? 0x80 : 0),
@@ -80,9 +82,20 @@ class BitSelector {
     cells_.resize(round_up(count_, 4), cells_[0]);
   }
 
-  /// Plane (j, b) gets bit b of the rows from j on, the first of them in the top bit. Plane (j, `bits`) stays 0.
+  [[nodiscard]] bool skips_missing() const { return sentinel_.has_value(); }
+
+  /// Plane (j, b) gets bit b of the rows from j on, the first of them in the top bit. Plane (j, `bits`) marks
+  /// those that are missing.
   void slice(const std::byte* const* rows) const {
     for (std::int64_t first = 0; first < step_; ++first) slice_from(first, rows);
+    for (std::int64_t j = 0; sentinel_ && j < window_height_; ++j) {
+      for (std::int64_t at = 0; at < samples_; at += lanes) {
+        V differs = hn::Zero(Tag());
+        for (int b = 0; b < bits; ++b)
+          differs = hn::Or(differs, hn::Xor(hn::Load(Tag(), plane(j, b) + at), sentinel_bit(b)));
+        hn::Store(hn::Not(differs), Tag(), plane(j, bits) + at);
+      }
+    }
   }
 
   /// For the rows of one of the window's slices.
@@ -126,7 +139,7 @@ class BitSelector {
     }
   }
 
-  /// With no `rank`, each output has that which was sliced for it.
+  /// With no `rank`, each output has that which was sliced for it. With a sentinel, it is 0 or 1 for either middle.
   void select(std::optional<int> rank, std::byte* const* out, std::int64_t samples) const {
     for (std::int64_t at = 0; at < samples; at += lanes) {
       V result[bits];
@@ -145,6 +158,28 @@ class BitSelector {
   static constexpr int bits = 8 * Bytes;
 
   [[nodiscard]] uint8_t* plane(std::int64_t row, int bit) const { return planes_.as<uint8_t>(row * (bits + 1) + bit); }
+
+  static HWY_INLINE V all_if(bool set) { return hn::Set(Tag(), set ? 0xff : 0); }
+  [[nodiscard]] HWY_INLINE V sentinel_bit(int bit) const { return all_if((sentinel_.value_or(0) >> bit & 1) != 0); }
+
+  /// The complement of the lower or `upper` middle's rank among the cells present. It has overflowed if there are any.
+  template <int Digits>
+  HWY_INLINE Counters<Digits> middles(bool upper, std::int64_t at) const {
+    Counters<Digits> counts{.overflowed = all_if(false)};
+    for (V& digit : counts.digits) digit = all_if(true);
+    int i = 0;
+    auto next_present = [&]() HWY_ATTR {
+      const V missing = hn::LoadU(Tag(), cells_[i] + (plane(0, bits) - plane(0, 0)) + at);
+      return hn::AndNot(missing, all_if(i++ < count_));
+    };
+    while (i < count_) counts.template add<2>(next_present);
+    const V any = counts.overflowed;
+    auto one_more = [&]() HWY_ATTR { return all_if(upper); };
+    counts.template add<0>(one_more);
+    for (int d = 0; d < Digits; ++d) counts.digits[d] = d + 1 < Digits ? hn::Not(counts.digits[d + 1]) : all_if(true);
+    counts.overflowed = any;
+    return counts;
+  }
 
   [[nodiscard]] HWY_INLINE V load_byte(const uint8_t* samples, int place) const {
     V bytes[Bytes];
@@ -181,13 +216,18 @@ class BitSelector {
 
   template <int Digits>
   HWY_INLINE void select_bits(std::optional<int> rank, std::int64_t at, V (&result)[bits]) const {
-    const auto all_if = [](bool set) HWY_ATTR { return hn::Set(Tag(), set ? 0xff : 0); };
     const auto padded = static_cast<int>(cells_.size());
     std::fill_n(agrees_.as<uint8_t>(), count_ * lanes, 0xff);
     Counters<Digits> to_pass{.overflowed =
                                  all_if(false)};  // As a complement, so that counting one more than it overflows.
     for (int d = 0; d < Digits; ++d)
       to_pass.digits[d] = rank ? all_if((*rank >> d & 1) == 0) : hn::Load(Tag(), ranks_.as<uint8_t>(d) + at);
+    V has_any = all_if(true);
+    if (sentinel_) {
+      to_pass = middles<Digits>(rank == 1, at);
+      has_any = to_pass.overflowed;
+      to_pass.overflowed = all_if(false);
+    }
 
     V chosen = all_if(false);
     for (int bit = bits - 1; bit >= 0; --bit) {
@@ -206,12 +246,14 @@ class BitSelector {
       Counters<Digits> counters = to_pass;
       for (int group = 0; group < padded / 16; ++group) counters.template add<4>(next_zero);
       for (int group = 0; group < padded % 16 / 4; ++group) counters.template add<2>(next_zero);
-      result[bit] = chosen = hn::Not(counters.overflowed);
+      chosen = hn::Not(counters.overflowed);
+      result[bit] = hn::And(chosen, hn::Or(has_any, sentinel_bit(bit)));
       for (int d = 0; d < Digits; ++d)
         to_pass.digits[d] = hn::OrAnd(hn::AndNot(chosen, to_pass.digits[d]), chosen, counters.digits[d]);
     }
   }
 
+  std::optional<std::uint64_t> sentinel_;
   std::int64_t window_height_;
   std::int64_t step_;
   std::int64_t samples_;
@@ -227,17 +269,18 @@ template <int Bytes>
 HWY_FLATTEN void select_band(const BitSelector<Bytes>& selector, const Ranking& job, const ThreadTile& tile,
                              std::int64_t y, const std::byte* const* in, std::byte* const* out, std::int64_t bytes) {
   selector.slice(in);
-  const auto [low, high] = job.ranks(job.count);
+  const auto [low, high] = selector.skips_missing() ? Ranks{0, 1} : job.ranks(job.count);
   for (int rank = low; rank <= high; ++rank, out += bit_rows) {
     if (!job.counts.empty()) selector.slice_ranks(ranks_of(job, rank, tile), y, tile.height - y, bytes / Bytes);
     selector.select(job.counts.empty() ? std::optional(rank) : std::nullopt, out, bytes / Bytes);
   }
 }
 
-void bits_tile(const Ranking& job, const ThreadTile& tile) {
+void bits_tile(const Ranking& job, const ThreadTile& tile, std::optional<std::uint64_t> sentinel) {
   dispatch_keys(key_type(job.stencil.src.type), [&]<class T>() {
-    const BitSelector<sizeof(T)> selector(job, tile);
-    select_in_bands(job, tile, bit_rows, [&](auto... band) { select_band(selector, job, tile, band...); });
+    const BitSelector<sizeof(T)> selector(job, tile, sentinel);
+    select_in_bands(
+        job, tile, bit_rows, [&](auto... band) { select_band(selector, job, tile, band...); }, sentinel.has_value());
   });
 }
 
@@ -249,7 +292,9 @@ HWY_AFTER_NAMESPACE();
 namespace tamis::detail::cpu {
 namespace {
 
-void bits_tile(const Ranking& job, const ThreadTile& tile) { TAMIS_DISPATCH(bits_tile)(job, tile); }
+void bits_tile(const Ranking& job, const ThreadTile& tile, std::optional<std::uint64_t> sentinel) {
+  TAMIS_DISPATCH(bits_tile)(job, tile, sentinel);
+}
 
 /// A tile's planes should stay in the second-level cache.
 ThreadTiling tiling_for(const Ranking& job) {
@@ -264,11 +309,19 @@ ThreadTiling tiling_for(const Ranking& job) {
           bit_rows};
 }
 
+bool select_by_bits(const Ranking& job, std::optional<std::uint64_t> sentinel, Call& call) {
+  return for_each_tile_if_room(call, job.stencil, tiling_for(job),
+                               [&](const ThreadTile& tile) { bits_tile(job, tile, sentinel); });
+}
+
 }  // namespace
 
-bool rank_by_bit_slices(const Ranking& job, Call& call) {
-  return for_each_tile_if_room(call, job.stencil, tiling_for(job),
-                               [&](const ThreadTile& tile) { bits_tile(job, tile); });
+bool rank_by_bit_slices(const Ranking& job, Call& call) { return select_by_bits(job, {}, call); }
+
+bool median_of_present_by_bit_slices(const OfPresent<Ranking>& job, Call& call) {
+  const Type type = job.stencil.src.type;
+  const std::uint64_t sign = limits_of(type).low < 0 ? std::uint64_t{1} << (8 * size_of(type) - 1) : 0;
+  return select_by_bits(job, job.absence.is_missing.low ^ sign, call);
 }
 
 }  // namespace tamis::detail::cpu

@@ -53,6 +53,11 @@ Fit fit_present(const OfPresent<Ranking>& job, const Call& /*call*/) {
                 side % 2 == 1 && side <= 9);
 }
 
+Fit fit_present_bits(const OfPresent<Ranking>& job, const Call& call) {
+  const bool able = job.statistic.kind == Statistic::Kind::median && !is_float(job.stencil.src.type);
+  return able ? fit_bit_sliced(job, call) : Fit::unable;
+}
+
 }  // namespace
 }  // namespace cpu
 
@@ -73,7 +78,9 @@ Methods<Ranking> cpu_methods() {
 
 template <>
 Methods<OfPresent<Ranking>> cpu_methods() {
-  static constexpr Method<OfPresent<Ranking>> methods[] = {{"present", cpu::fit_present, cpu::median_of_present}};
+  static constexpr Method<OfPresent<Ranking>> methods[] = {
+      {"present", cpu::fit_present, cpu::median_of_present},
+      {"present_bits", cpu::fit_present_bits, cpu::median_of_present_by_bit_slices}};
   return methods;
 }
 

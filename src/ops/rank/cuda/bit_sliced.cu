@@ -25,7 +25,7 @@ struct SlicedCells {
 };
 
 struct Layout {
-  Planes sliced;   ///< Row b has bit b of each input column, 64 rows to an entry; a row of zeros follows.
+  Planes sliced;   ///< Row b has bit b of each input column, 64 rows to an entry; then which are missing.
   Planes shifted;  ///< Row y has the previous bit and the current one of each column, 32 rows from y on.
   Planes result;   ///< Row b has bit b of each column of outputs.
   int cells;
@@ -58,7 +58,8 @@ __device__ void list_cells(const Layout& layout, const Cells& mask, int width, i
 
 /// Fills `sliced`, and says whether the tile has a NaN.
 template <int Bytes>
-__device__ bool slice_inputs(const Patch& inputs, const Planes& in, const Planes& sliced, KeyCode<Bytes> code) {
+__device__ bool slice_inputs(const Patch& inputs, const Planes& in, const Planes& sliced, KeyCode<Bytes> code,
+                             const MissingTest& is_missing = {}) {
   constexpr int bits = 8 * Bytes;
   bool has_nan = false;
   for_each_task(inputs.columns, 2, [&](int x, int half) {
@@ -70,8 +71,15 @@ __device__ bool slice_inputs(const Patch& inputs, const Planes& in, const Planes
       words[i % bits] += key << i / bits * bits;
     }
     slice(words);
+    std::uint32_t missing = 0;
+    if (is_missing) {
+      const auto sentinel = code.key(static_cast<Unsigned<Bytes>>(is_missing.low));
+      missing = ~0U;
 #pragma unroll
-    for (int b = 0; b <= bits; ++b) entry<std::uint32_t>(sliced, 2 * x + half, b) = b < bits ? words[b] : 0;
+      for (int b = 0; b < bits; ++b) missing &= sentinel >> b & 1 ? words[b] : ~words[b];
+    }
+#pragma unroll
+    for (int b = 0; b <= bits; ++b) entry<std::uint32_t>(sliced, 2 * x + half, b) = b < bits ? words[b] : missing;
   });
   return __syncthreads_or(has_nan);
 }
@@ -97,16 +105,50 @@ __device__ void shift_bit(const Tiling& tiling, const Layout& layout, int slices
   __syncthreads();
 }
 
-/// Fills this thread's column of `layout.result`.
+/// What a kernel is asked for. If it has `is_missing`, that is the median of the integers present.
+struct Wanted {
+  CellParameter mask;
+  Ranking job;
+  MissingTest is_missing;
+};
+
+/// Sets `to_pass` for the lower or `upper` middle of the cells that `layout.shifted` does not mark as missing. Returns
+/// the outputs that have any.
+__device__ std::uint32_t find_middles(std::uint32_t (&to_pass)[count_digits], const SlicedCells& list,
+                                      const std::byte* corner, bool upper) {
+  std::uint32_t counts[count_digits];
+  for (std::uint32_t& digit : counts) digit = ~0U;
+  std::uint32_t any = 0;
+#pragma unroll 1
+  for (int i = 0; i < list.count;) {
+    auto next = [&] {
+      const std::uint32_t missing = reinterpret_cast<const uint2*>(corner + list.offsets[i])->y;
+      return i++ < list.count ? ~missing : 0;
+    };
+    any |= add_carry<3>(counts, add_words<3>(counts, next));
+  }
+  add_carry<0>(counts, upper ? ~0U : 0);
+#pragma unroll
+  for (int d = 0; d < count_digits; ++d) to_pass[d] = d + 1 < count_digits ? ~counts[d + 1] : ~0U;
+  return any;
+}
+
+/// Fills this thread's column of `layout.result`. A missing sample disagrees from the start. Unless `sentinel` is -1,
+/// the ranks are 0 and 1 for the two middles, and it is the key for an empty window.
 template <int Capacity, class Shift>
 __device__ void select_bits(const Tiling& tiling, const Layout& layout, const Tile& tile, int bits,
-                            const TileRanks& ranks, Shift shift) {
+                            const TileRanks& ranks, std::int64_t sentinel, Shift shift) {
   const SlicedCells& list = *shared_at<SlicedCells>(layout.cells);
   const int x = static_cast<int>(threadIdx.x);
   const auto* corner = reinterpret_cast<const std::byte*>(&entry<uint2>(layout.shifted, x, 0));
   std::uint32_t to_pass[count_digits];  // As a complement, so that counting one more than it overflows.
   slice_complements(to_pass, ranks, x < tile.width() ? __funnelshift_lc(~0U, 0, tile.height()) : 0,
                     [&](int y) { return ranks.at(x, y); });
+  std::uint32_t has_any = ~0U;
+  if (sentinel >= 0) {
+    shift(bits);
+    if (x < tiling.width) has_any = find_middles(to_pass, list, corner, ranks.rank == 1);
+  }
   std::uint32_t agrees[Capacity];
 #pragma unroll
   for (int i = 0; i < Capacity; ++i) agrees[i] = i < list.count ? ~0U : 0;
@@ -134,17 +176,12 @@ __device__ void select_bits(const Tiling& tiling, const Layout& layout, const Ti
       };
       enough |= add_carry<4>(digits, add_words<4>(digits, next_zero));
     }
-    chosen = entry<std::uint32_t>(layout.result, x, bit) = ~enough;
+    chosen = ~enough;
+    entry<std::uint32_t>(layout.result, x, bit) = sentinel >> bit & 1 ? chosen : chosen & has_any;
 #pragma unroll
     for (int d = 0; d < count_digits; ++d) to_pass[d] = (to_pass[d] & enough) | (digits[d] & chosen);
   }
 }
-
-/// What a kernel is asked for.
-struct Wanted {
-  CellParameter mask;
-  Ranking job;
-};
 
 /// Fills the planes `out`.
 template <int Bytes, int Capacity, class Sliced>
@@ -156,8 +193,10 @@ __device__ void select_samples(const Tiling& tiling, const Layout& layout, const
   if (count == 0)
     return for_each_task(tiling.width, tile_height, [&](int x, int y) { entry<Word>(tiling.out, x, y) = 0; });
   const KeyCode<Bytes> code{tiling.result};
-  select_in_rounds(code, wanted.job, count, tile, has_nan, [&](const TileRanks& ranks, auto found) {
-    select_bits<Capacity>(tiling, layout, tile, bits, ranks,
+  const std::int64_t sentinel =
+      wanted.is_missing ? std::int64_t{code.key(static_cast<Word>(wanted.is_missing.low))} : -1;
+  select_in_rounds(code, wanted.job, sentinel >= 0 ? 2 : count, tile, has_nan, [&](const TileRanks& ranks, auto found) {
+    select_bits<Capacity>(tiling, layout, tile, bits, ranks, sentinel,
                           [&](int bit) { shift_bit(tiling, layout, slices, sliced, bit); });
     const int x = static_cast<int>(threadIdx.x);
     if (x >= tiling.width) return;
@@ -181,7 +220,8 @@ __global__ __launch_bounds__(max_threads,
   const Tile tile(tiling);
   list_cells(layout, wanted.mask.get(), tiling.window_width, tiling.window_height);
   tile.load<Bytes>();
-  const bool has_nan = slice_inputs(tile.inputs(), tiling.in, layout.sliced, KeyCode<Bytes>{tiling.result});
+  const bool has_nan =
+      slice_inputs(tile.inputs(), tiling.in, layout.sliced, KeyCode<Bytes>{tiling.result}, wanted.is_missing);
   select_samples<Bytes, Capacity>(tiling, layout, wanted, Tile(tiling), has_nan, 1, [&](int) { return layout.sliced; });
   Tile(tiling).store<Unsigned<Bytes>>();
 }
@@ -212,9 +252,7 @@ auto kernel_for(int cells) {
                        : rank_by_bits<Bytes, max_sliced_cells>;
 }
 
-}  // namespace
-
-bool rank_by_bit_slices(const Ranking& job, Call& call) {
+bool start(const Ranking& job, const MissingTest& is_missing, Call& call) {
   const int bytes = size_of(job.stencil.src.type);
   Layout layout{};
   const int width = for_card(rank_tunings, call.card()).sliced_tile_width;
@@ -228,9 +266,9 @@ bool rank_by_bit_slices(const Ranking& job, Call& call) {
     layout.result = t.take(4 * t.width, 8 * bytes);
     t.out = t.take_out();
     layout.cells = t.take_bytes(sizeof(SlicedCells));
-    layout.sliced = t.take(columns * static_cast<int>(sizeof(uint2)), 8 * bytes + 1);
+    layout.sliced = t.take(columns * static_cast<int>(sizeof(uint2)), 8 * bytes + (is_missing ? 2 : 1));
   };
-  const auto wanted = [&] { return Wanted{{call, job.mask}, job}; };
+  const auto wanted = [&] { return Wanted{{call, job.mask}, job, is_missing}; };
   const Lanes lanes = Lanes::as_stored(job.stencil);
   if (job.stencil.depth != nullptr) {
     const auto plan = plan_ring(job.stencil, lanes, call.card(), shape, [&](Tiling& t, Ring& ring) {
@@ -246,6 +284,14 @@ bool rank_by_bit_slices(const Ranking& job, Call& call) {
   const auto kernel = (bytes == 1 ? kernel_for<1> : bytes == 2 ? kernel_for<2> : kernel_for<4>)(job.most_cells());
   launch_tiles(call, kernel, *tiling, layout, wanted());
   return true;
+}
+
+}  // namespace
+
+bool rank_by_bit_slices(const Ranking& job, Call& call) { return start(job, {}, call); }
+
+bool median_of_present_by_bit_slices(const OfPresent<Ranking>& job, Call& call) {
+  return start(job, job.absence.is_missing, call);
 }
 
 }  // namespace tamis::detail::gpu

@@ -79,6 +79,11 @@ Fit fit_present(const OfPresent<Ranking>& job, const Call& /*call*/) {
                 side <= (size_of(type) == 8 ? 7 : 9) && (!is_float(type) || size_of(type) > 2));
 }
 
+Fit fit_present_bits(const OfPresent<Ranking>& job, const Call& call) {
+  const bool able = job.statistic.kind == Statistic::Kind::median && !is_float(job.stencil.src.type);
+  return able ? fit_bit_sliced(job, call) : Fit::unable;
+}
+
 }  // namespace
 }  // namespace gpu
 
@@ -105,7 +110,9 @@ Methods<Ranking> cuda_methods() {
 
 template <>
 Methods<OfPresent<Ranking>> cuda_methods() {
-  static constexpr Method<OfPresent<Ranking>> methods[] = {{"present", gpu::fit_present, gpu::median_of_present}};
+  static constexpr Method<OfPresent<Ranking>> methods[] = {
+      {"present", gpu::fit_present, gpu::median_of_present},
+      {"present_bits", gpu::fit_present_bits, gpu::median_of_present_by_bit_slices}};
   return methods;
 }
 

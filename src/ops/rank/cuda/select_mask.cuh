@@ -153,6 +153,7 @@ class MaskSelector {
     const bool relevant = static_cast<unsigned>(spot.x() - left()) < 31 + width_ &&
                           static_cast<unsigned>(spot.y() - top()) < 31 + height_ && first + lane() < count;
     const unsigned all_relevant = __ballot_sync(whole_warp, relevant);
+    if (all_relevant == 0) return;
 
     // The inputs that can reach this warp's outputs go to the front of its queue; the rest point at zeros.
     std::uint32_t* queue = hits_ + queue_offset + threadIdx.x / 32 * 32;
@@ -162,16 +163,21 @@ class MaskSelector {
     __syncwarp();
 
     const auto* my_rows = reinterpret_cast<const std::byte*>(table_ + (margin - top() - lane()) * pitch_);
-#pragma unroll 1
-    for (int done = 0; done < __popc(all_relevant); done += 8) {
-      std::uint32_t entries[8];
-      load_words<8>(entries, queue + done);
-      auto next = [&, entry = entries]() mutable {
-        const auto* words = reinterpret_cast<const std::uint32_t*>(my_rows + *entry / 32);
-        return __funnelshift_r(words[0], words[1], *entry++);
+    const auto add_inputs = [&]<int Level>(int done) {
+      std::uint32_t entries[4];
+      auto next = [&, taken = 0]() mutable {
+        if (taken % 4 == 0) load_words<4>(entries, queue + done + taken);
+        const std::uint32_t entry = entries[taken++ % 4];
+        const auto* words = reinterpret_cast<const std::uint32_t*>(my_rows + entry / 32);
+        return __funnelshift_r(words[0], words[1], entry);
       };
-      add_carry<3>(digits, add_words<3>(digits, next));
-    }
+      add_carry<Level>(digits, add_words<Level>(digits, next));
+    };
+    // In a photograph, inputs of like value lie together. Few warps then have work, and each needs many loads in
+    // flight.
+    if (__popc(all_relevant) > 24) return add_inputs.template operator()<5>(0);
+#pragma unroll 1
+    for (int done = 0; done < __popc(all_relevant); done += 8) add_inputs.template operator()<3>(done);
   }
 
   std::uint32_t* hits_;

@@ -1,6 +1,7 @@
 // Sliced numbers: one word for each binary digit, so that an instruction works on 32 numbers.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 
 #include "ops/rank/op.hpp"
@@ -71,12 +72,13 @@ __device__ void slice_complements(std::uint32_t (&digits)[Count], const TileRank
 #pragma unroll
   for (int d = 0; d < Count; ++d) digits[d] = ranks.counts == nullptr && (ranks.rank >> d & 1) ? 0 : ~0U;
   if (ranks.counts == nullptr) return;
-#pragma unroll 4
-  for (int i = 0; i < 32; ++i) {
-    const int rank = wanted >> i & 1 ? rank_of(i) : 0;
+  constexpr int bits = std::bit_ceil(unsigned{Count});
+  std::uint32_t words[bits] = {};
 #pragma unroll
-    for (int d = 0; d < Count; ++d) digits[d] ^= (rank >> d & 1U) << i;
-  }
+  for (int i = 0; i < 32; ++i) words[i % bits] += (wanted >> i & 1 ? rank_of(i) : 0U) << i / bits * bits;
+  slice(words);
+#pragma unroll
+  for (int d = 0; d < Count; ++d) digits[d] = ~words[d];
 }
 
 }  // namespace tamis::detail::gpu

@@ -1,0 +1,20 @@
+// The GPU's methods for 3x3 and 5x5 moments. methods.cu has the others, and chooses among them all.
+#pragma once
+
+#include "ops/moments/op.hpp"
+
+namespace tamis::detail::gpu {
+
+/// A threshold's results may be bools, which these write as bytes.
+inline Stencil with_bytes_for_bools(Stencil stencil) {
+  if (stencil.dst.type == Type::boolean) stencil.result = stencil.dst.type = Type::u8;
+  return stencil;
+}
+
+Fit fit_strips(const Moments& job, const Call& call);
+bool moments_in_strips(const Moments& job, Call& call);
+
+Fit fit_vectors(const Moments& job, const Call& call);
+bool threshold_in_vectors(const Moments& job, Call& call);
+
+}  // namespace tamis::detail::gpu
