@@ -30,7 +30,7 @@ void time_on_the_gpu(const std::vector<Contender>& contenders) {
       report(first);
       continue;
     }
-    std::vector<double> times(first > 20 ? 3 : 9);
+    std::vector<double> times(first > 20 ? 3 : first > 0.05 ? 9 : 99);
     std::vector<cudaEvent_t> events(times.size() + 1);
     for (cudaEvent_t& event : events) cudaEventCreate(&event);
     for (cudaEvent_t event : events) {

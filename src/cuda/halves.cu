@@ -48,12 +48,17 @@ constexpr int join_blocks = 4;  // A multiprocessor of sm_75 holds 1,024 threads
 __global__ __launch_bounds__(256, join_blocks) void join_halves(const __grid_constant__ Stencil stencil,
                                                                 const __grid_constant__ View sums, int channel,
                                                                 LongDivider divider) {
-  for_each_output(stencil, [&](const Place& place) {
-    const auto sum_at = [&](std::int64_t y) { return Int128{row_of<std::int64_t>(sums, y, place.item)[place.x]}; };
-    const Int128 sum = sum_at(place.y) + sum_at(place.y + stencil.dst.size.height) * (std::int64_t{1} << 32);
-    write_output(stencil, {place.x, place.y, place.item, channel},
-                 [&](void* out) { divider.store(stencil.result, out, sum, stencil.rounding); });
-  });
+  const auto [width, height] = stencil.dst.size;
+  const std::int64_t x = first_index();
+  if (x >= width) return;
+  for (std::int64_t item = blockIdx.z; item < stencil.dst.batch; item += gridDim.z) {
+    for (std::int64_t y = blockIdx.y; y < height; y += gridDim.y) {
+      const auto sum_at = [&](std::int64_t row) { return Int128{row_of<std::int64_t>(sums, row, item)[x]}; };
+      const Int128 sum = sum_at(y) + sum_at(y + height) * (std::int64_t{1} << 32);
+      write_output(stencil, {x, y, item, channel},
+                   [&](void* out) { divider.store(stencil.result, out, sum, stencil.rounding); });
+    }
+  }
 }
 
 /// Reads one half of one channel, as the first of twice as many channels.
@@ -86,8 +91,10 @@ void sum_by_halves(Call& call, const Stencil& stencil, std::int64_t divisor,
         half.write_to(sums.crop({0, high ? height : 0, width, height}));
         sum(half);
       }
-      launch(call, join_halves, grid_over(call, output_count(one_channel)), one_channel, sums, channel,
-             LongDivider(divisor));
+      const auto blocks_for = [](std::int64_t count) { return std::min<std::int64_t>(count, 65'535); };
+      const std::int64_t threads = std::min<std::int64_t>(round_up(width, 32), 256);
+      const dim3 blocks(ceil_div(width, threads), blocks_for(ceil_div(height, 4)), blocks_for(band.items));
+      launch(call, join_halves, {blocks, dim3(threads)}, one_channel, sums, channel, LongDivider(divisor));
     }
   });
 }

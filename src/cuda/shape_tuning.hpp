@@ -5,8 +5,13 @@
 
 namespace tamis::detail::gpu {
 
+/// The tallest strip of quads. Lower ones do more rows twice.
+inline constexpr int most_quad_rows = 16;
+
 struct ShapeTuning {
   Load least_for_line;
+  Load least_for_quads;
+  int most_row_bytes_for_quads;  ///< For one channel.
   Load least_for_planar;
   /// With fewer, a block for each channel wastes less of what it reads than the copies would cost.
   BySampleSize<int> least_planar_channels;
@@ -24,6 +29,8 @@ inline constexpr Measured<ShapeTuning> shape_tunings[] = {
     {"H100 80GB HBM3",
      90,
      {.least_for_line = 2'000,
+      .least_for_quads = 5'000,
+      .most_row_bytes_for_quads = 128,
       .least_for_planar = 5'000,
       .least_planar_channels = {2, 2, 5},
       .most_mosaic_side = 64,

@@ -133,6 +133,10 @@ struct Finish {
 
   template <class Where>
   __device__ void blur(int (&sums)[8], const std::byte* corner, int pitch, const Where& where) const {
+    if (quantiser.type != Type::u8) {
+      for (int& sum : sums) sum = static_cast<int>(static_cast<std::uint32_t>(sum) >> 24);
+      return Quantiser{quantiser.type}.store(sums, where);
+    }
     if (original < 0) {
 #pragma unroll
       for (int run = 0; run < 2; ++run) {
@@ -219,12 +223,13 @@ bool sum_by_toeplitz(const Stencil& stencil, Lanes lanes, const WholeFactor& x, 
   return start<1>(stencil, lanes, {{x, y}}, {quantiser}, {}, call);
 }
 
-bool blur_by_toeplitz(const Stencil& stencil, const BlurMatrices& matrices, std::optional<Point> centre, Call& call) {
+bool blur_by_toeplitz(const Stencil& stencil, Type lane, const BlurMatrices& matrices, std::optional<Point> centre,
+                      Call& call) {
   Stencil plain = stencil;
   plain.result = stencil.dst.type;
   plain.epilogue = {};
-  const Finish finish{{Type::u8, stencil.rounding}, -1, static_cast<float>(stencil.epilogue.factor)};
-  return start<2>(plain, {Type::u8, Type::u8}, matrices, finish, centre, call);
+  const Finish finish{{lane, stencil.rounding}, -1, static_cast<float>(stencil.epilogue.factor)};
+  return start<2>(plain, {Type::u8, lane}, matrices, finish, centre, call);
 }
 
 }  // namespace tamis::detail::gpu

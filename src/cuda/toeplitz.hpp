@@ -66,9 +66,10 @@ inline bool toeplitz_takes(const Stencil& stencil, const Call& call) {
 bool sum_by_toeplitz(const Stencil& stencil, Lanes lanes, const WholeFactor& x, const WholeFactor& y,
                      std::int64_t divisor, Call& call);
 
-/// From u8 lanes to dst's: as it is, or for u8 sharpening the sample at `centre` of each window. Its own roundings move
-/// a blur by at most `toeplitz_rounding_error`.
-bool blur_by_toeplitz(const Stencil& stencil, const BlurMatrices& matrices, std::optional<Point> centre, Call& call);
+/// From u8 lanes to an integer `lane`: as it is, or for u8 sharpening the sample at `centre` of each window. Its own
+/// roundings move a blur by at most `toeplitz_rounding_error`.
+bool blur_by_toeplitz(const Stencil& stencil, Type lane, const BlurMatrices& matrices, std::optional<Point> centre,
+                      Call& call);
 inline constexpr double toeplitz_rounding_error = 0x1p-9 + 0x1p-15;
 
 }  // namespace tamis::detail::gpu

@@ -9,17 +9,11 @@ bool VectorStrips::take(const Stencil& stencil) {
   const ConstView& src = stencil.src;
   const View& dst = stencil.dst;
   const std::int64_t centre = stencil.origin.x + stencil.window.width / 2;
-  const auto places = [](const auto& view, std::int64_t x) -> std::uintptr_t {
-    return (reinterpret_cast<std::uintptr_t>(view.data) + x * view.pixel_bytes()) | view.row_stride |
-           (view.batch > 1 ? view.batch_stride : 0);
-  };
   const bool channels_fit = stencil.channels == src.channels && (src.channels == 1 || src.pixel_bytes() == 3);
   if (dst.type != src.type || !stencil.has_plain_store() || !channels_fit || centre < 0 ||
-      centre + dst.size.width > src.size.width || (places(src, centre) | places(dst, 0)) % 16 != 0)
+      centre + dst.size.width > src.size.width || (places_in(src, centre) | places_in(dst, 0)) % 16 != 0)
     return false;
-  Stencil of_bits = stencil;
-  if (size_of(src.type) == 1) of_bits.src.type = of_bits.dst.type = of_bits.result = Type::u8;
-  return strips::take(of_bits);
+  return strips::take(with_bytes_as_u8(stencil));
 }
 
 bool VectorStrips::are_sooner(const Stencil& stencil, const Call& call) {

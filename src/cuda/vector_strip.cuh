@@ -10,6 +10,7 @@ namespace tamis::detail::gpu {
 template <class T, int Side, int Channels, int Words = 4>
 class VectorStrip {
  public:
+  using Frame = VectorStrips;
   using Sample = T;
   static constexpr int side = Side;
   static constexpr int tap_stride = Channels;
@@ -25,6 +26,7 @@ class VectorStrip {
     /// The word that begins this many bytes after the strip does.
     [[nodiscard]] __device__ std::uint32_t word_at(int byte) const {
       const int at = byte + 4 * halo_words;
+      if (at < 0) return bits[0] << -8 * at;
       return at % 4 == 0 ? bits[at / 4] : __funnelshift_r(bits[at / 4], bits[at / 4 + 1], 8 * (at % 4));
     }
     /// Where among the samples of `bits` cell `i` of the first output's window is.
@@ -189,9 +191,9 @@ template <int Side, class... Others, class Function>
 void dispatch_vectors(const Stencil& stencil, const Call& call, Function function, bool is_light = false) {
   const VectorStrips frame(stencil, call, 16, is_light);
   if (stencil.channels == 3) return function.template operator()<VectorStrip<std::uint8_t, Side, 3>>(frame);
-  const Type type = size_of(stencil.src.type) == 1 ? Type::u8 : stencil.src.type;
-  dispatch_among<std::uint8_t, Others..., std::uint16_t>(
-      type, [&]<class T>() { function.template operator()<VectorStrip<T, Side, 1>>(frame); });
+  dispatch_among<std::uint8_t, Others..., std::uint16_t>(with_bytes_as_u8(stencil).src.type, [&]<class T>() {
+    function.template operator()<VectorStrip<T, Side, 1>>(frame);
+  });
 }
 
 }  // namespace tamis::detail::gpu

@@ -8,6 +8,18 @@
 
 namespace tamis::detail::gpu {
 
+/// The bits that say how the pixels of column `x` are aligned.
+inline std::uintptr_t places_in(const ConstView& view, std::int64_t x) {
+  return (reinterpret_cast<std::uintptr_t>(view.data) + x * view.pixel_bytes()) | view.row_stride |
+         (view.batch > 1 ? view.batch_stride : 0);
+}
+
+/// Kernels take all bytes alike.
+inline Stencil with_bytes_as_u8(Stencil stencil) {
+  if (size_of(stencil.src.type) == 1) stencil.src.type = stencil.dst.type = stencil.result = Type::u8;
+  return stencil;
+}
+
 struct VectorStrips : Strips {
   static constexpr int most_threads = 128;
   static constexpr int rows_in_flight = 4;

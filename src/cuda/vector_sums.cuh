@@ -93,6 +93,19 @@ class FullSums {
   Sum begun_[side - 1][Shape::columns] = {};  ///< The sums of a window's rows up to each.
 };
 
+/// `strip.walk(step)` for a blur, which can take the keys of bytes that `are_signed`. Only a 3x3 has the instructions
+/// to spare for that.
+template <class Shape, class Step>
+__device__ void walk_keys(const Shape& strip, bool are_signed, Step step) {
+  const std::uint32_t flips = sizeof(typename Shape::Sample) == 1 && Shape::side == 3 && are_signed ? 0x8080'8080 : 0;
+  strip.walk([&](typename Shape::Line line, std::uint32_t* results) {
+    for (std::uint32_t& word : line.bits) word ^= flips;
+    step(line, results);
+#pragma unroll
+    for (int w = 0; w < Shape::words; ++w) results[w] ^= flips;
+  });
+}
+
 /// Multiplies the sums by `factor`, and makes samples of them.
 template <class T, int Count>
 __device__ void pack_products(const float (&sums)[Count], float factor, Rounding rounding, std::uint32_t* words) {

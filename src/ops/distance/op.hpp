@@ -23,14 +23,20 @@ struct DistanceMap {
   /// With equal spacings, sites can be compared in integers.
   [[nodiscard]] TAMIS_HD bool isotropic() const { return spacing.x == spacing.y; }
 
+  /// The squared length of a step, whose squares `Whole` holds.
+  template <class Whole>
+  [[nodiscard]] TAMIS_HD double square_of(Whole dx, Whole dy) const {
+    if (isotropic()) return static_cast<double>(dx * dx + dy * dy) * unfused_product(spacing.x, spacing.x);
+    return scaled_square(static_cast<double>(dx), spacing.x) + scaled_square(static_cast<double>(dy), spacing.y);
+  }
+
   /// Writes every output for `pixel` of image `item`. Both points are in src's coordinates; a `site` whose x is
   /// negative is none. `inside` says that the pixel is a site of a signed map, and `site` the nearest that is not.
   TAMIS_HD void write(std::int64_t item, Point pixel, Point site, bool inside = false) const {
     const std::int64_t dx = pixel.x - site.x;
     const std::int64_t dy = pixel.y - site.y;
     const std::int64_t steps = site.x < 0 ? 0 : dx * dx + dy * dy;
-    double square = isotropic() ? static_cast<double>(steps) * unfused_product(spacing.x, spacing.x)
-                                : scaled_square(dx, spacing.x) + scaled_square(dy, spacing.y);
+    double square = site.x < 0 ? 0 : square_of(dx, dy);
     double length = sqrt(square);
     const bool none = site.x < 0 || length > max_distance;
     if (none) square = length = HUGE_VAL, site = {-1, -1};
@@ -57,8 +63,8 @@ struct DistanceMap {
   }
 
  private:
-  TAMIS_HD static double scaled_square(std::int64_t steps, double spacing) {
-    const double length = unfused_product(static_cast<double>(steps), spacing);
+  TAMIS_HD static double scaled_square(double steps, double spacing) {
+    const double length = unfused_product(steps, spacing);
     return unfused_product(length, length);
   }
 };

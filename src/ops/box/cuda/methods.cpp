@@ -3,9 +3,9 @@
 
 #include "cuda/halves.hpp"
 #include "cuda/present.hpp"
+#include "cuda/quad_strip.hpp"
 #include "cuda/shapes.hpp"
 #include "cuda/toeplitz.hpp"
-#include "cuda/vector_strip.hpp"
 #include "ops/box/line.hpp"
 #include "ops/box/tuning.hpp"
 
@@ -21,11 +21,14 @@ bool doubles_hold(const BoxSum& job) { return is_float(job.stencil.src.type) || 
 
 std::int64_t steps_for(const BoxSum& /*job*/) { return 30; }
 
+template <class Frame>
 Fit fit_vectors(const BoxSum& job, const Call& call) {
   const Stencil& stencil = job.stencil;
-  return fit_if((stencil.src.type == Type::u8 || stencil.src.type == Type::u16) &&
-                    job.divisor == stencil.window.area() && VectorStrips::take(stencil),
-                VectorStrips::are_sooner(stencil, call));
+  const Type lane = lanes_for(job).in;
+  return fit_if((lane == Type::u8 || lane == Type::u16) &&
+                    (stencil.src.type != Type::i8 || stencil.window.width == 3) &&
+                    job.divisor == stencil.window.area() && Frame::take(stencil),
+                Frame::are_sooner(stencil, call));
 }
 
 Fit fit_strips(const BoxSum& job, const Call& call) {
@@ -109,12 +112,19 @@ template <>
 Methods<BoxSum> cuda_methods() {
   using namespace gpu;
   static constexpr Method<BoxSum> methods[] = {
-      line_method<box_on_line, BoxSum>,      planar_method<BoxSum>,
-      mosaic_method<steps_for, BoxSum>,      {"vectors", fit_vectors, box_in_vectors},
-      {"strips", fit_strips, box_in_strips}, {"small_image", fit_small_image, box_small_image},
-      {"toeplitz", fit_toeplitz, toeplitz},  {"fused", fit_fused, box_fused},
-      {"running", fit_running, box_running}, {"two_pass", fit_two_pass, box_in_two_passes},
-      {"halves", fit_halves, halves},        {"general", nullptr, box_general},
+      line_method<box_on_line, BoxSum>,
+      {"quads", fit_vectors<QuadStrips>, box_in_vectors<QuadStrips>},
+      planar_method<BoxSum>,
+      mosaic_method<steps_for, BoxSum>,
+      {"vectors", fit_vectors<VectorStrips>, box_in_vectors<VectorStrips>},
+      {"strips", fit_strips, box_in_strips},
+      {"small_image", fit_small_image, box_small_image},
+      {"toeplitz", fit_toeplitz, toeplitz},
+      {"fused", fit_fused, box_fused},
+      {"running", fit_running, box_running},
+      {"two_pass", fit_two_pass, box_in_two_passes},
+      {"halves", fit_halves, halves},
+      {"general", nullptr, box_general},
   };
   return methods;
 }

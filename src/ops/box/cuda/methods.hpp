@@ -23,6 +23,7 @@ inline Lanes lanes_for(const BoxSum& job) {
                    [&] { return job.divisor == job.stencil.window.area(); });
 }
 
+template <class Frame>
 bool box_in_vectors(const BoxSum& job, Call& call);
 bool box_in_strips(const BoxSum& job, Call& call);
 bool box_small_image(const BoxSum& job, Call& call);

@@ -1,5 +1,6 @@
-// The mean of 3x3 or 5x5 samples of u8 or u16; see vector_strip.hpp. Floats hold the sums exactly, and an odd divisor
-// this small leaves no quotient near a half. Limited by memory.
+// The mean of 3x3 or 5x5 samples of u8 or u16; see vector_strip.hpp and quad_strip.hpp. Floats hold the sums exactly,
+// and an odd divisor this small leaves no quotient near a half. Limited by memory.
+#include "cuda/quad_strip.cuh"
 #include "cuda/vector_sums.cuh"
 #include "ops/box/cuda/methods.hpp"
 
@@ -7,30 +8,37 @@ namespace tamis::detail::gpu {
 namespace {
 
 template <class Shape>
-__global__ __launch_bounds__(VectorStrips::most_threads) void mean_of_vectors(
-    const __grid_constant__ VectorStrips frame, float factor, Rounding rounding) {
+__global__ __launch_bounds__(VectorStrips::most_threads) void mean_of_vectors(const __grid_constant__
+                                                                              typename Shape::Frame frame,
+                                                                              float factor, Rounding rounding,
+                                                                              bool are_signed) {
   const float ones[] = {1, 1, 1, 1, 1};
   SeparableSums<Shape> window;
-  Shape(frame).walk([&](const typename Shape::Line& line, std::uint32_t* results) {
+  walk_keys(Shape(frame), are_signed, [&](const typename Shape::Line& line, std::uint32_t* results) {
     float sums[Shape::columns];
     window.add(line, ones, ones, sums);
     pack_products<typename Shape::Sample>(sums, factor, rounding, results);
   });
 }
 
-template <int Side>
+template <class Frame, int Side>
 void start(const BoxSum& job, const Call& call) {
   const float factor = std::nextafter(1.0F / (Side * Side), 1.0F);  // A whole quotient must not fall short.
-  dispatch_vectors<Side>(job.stencil, call, [&]<class Shape>(const VectorStrips& frame) {
-    launch(call, mean_of_vectors<Shape>, frame.grid(), frame, factor, job.stencil.rounding);
+  dispatch_frame<Frame, Side>(job.stencil, call, [&]<class Shape>(const Frame& frame) {
+    launch(call, mean_of_vectors<Shape>, frame.grid(), frame, factor, job.stencil.rounding,
+           job.stencil.src.type == Type::i8);
   });
 }
 
 }  // namespace
 
+template <class Frame>
 bool box_in_vectors(const BoxSum& job, Call& call) {
-  (job.stencil.window.width == 3 ? start<3> : start<5>)(job, call);
+  (job.stencil.window.width == 3 ? start<Frame, 3> : start<Frame, 5>)(job, call);
   return true;
 }
+
+template bool box_in_vectors<VectorStrips>(const BoxSum&, Call&);
+template bool box_in_vectors<QuadStrips>(const BoxSum&, Call&);
 
 }  // namespace tamis::detail::gpu

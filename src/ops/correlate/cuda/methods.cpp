@@ -7,9 +7,9 @@
 #include "cuda/fourier.hpp"
 #include "cuda/halves.hpp"
 #include "cuda/present.hpp"
+#include "cuda/quad_strip.hpp"
 #include "cuda/shapes.hpp"
 #include "cuda/toeplitz.hpp"
-#include "cuda/vector_strip.hpp"
 #include "ops/correlate/cuda/sum_lanes.hpp"
 #include "ops/correlate/factor.hpp"
 #include "ops/correlate/line.hpp"
@@ -31,18 +31,23 @@ bool strip_weights_take(const Correlation& job) {
 std::int64_t steps_for(const Correlation& job) { return 20 + job.weight_count(); }
 
 /// Exact factors are summed in floats, which must hold their sums and the divisor's reciprocal.
+template <class Frame>
 bool vectors_take(const Correlation& job) {
   const Type type = job.stencil.src.type;
-  if (!is_tuned(type) || type == Type::i16 || !VectorStrips::take(job.stencil) || !strip_weights_take(job))
+  const Lanes lanes = sum_lanes(job);
+  const bool as_keys =
+      lanes.out == Type::u8 && (type == Type::boolean || (type == Type::i8 && job.stencil.window.width == 3));
+  if (((!is_tuned(type) || type == Type::i16) && !as_keys) || !Frame::take(job.stencil) || !strip_weights_take(job))
     return false;
   return !job.separable() || !job.exact() ||
          (std::has_single_bit<std::uint64_t>(std::abs(job.divisor)) &&
           magnitude_of(job) * greatest_in_lane(type) < 0x1p24);
 }
 
+template <class Frame>
 Fit fit_vectors(const Correlation& job, const Call& call) {
-  const bool preferred = VectorStrips::are_sooner(job.stencil, call);
-  return fit_if(worth_a_look(preferred) && vectors_take(job), preferred);
+  const bool preferred = Frame::are_sooner(job.stencil, call);
+  return fit_if(worth_a_look(preferred) && vectors_take<Frame>(job), preferred);
 }
 
 Fit fit_strips(const Correlation& job, const Call& call) {
@@ -204,9 +209,10 @@ Methods<Correlation> cuda_methods() {
   static constexpr Method<Correlation> methods[] = {
       {"fft", fit_fft, correlate_by_fft},
       line_method<correlate_on_line, Correlation>,
+      {"quads", fit_vectors<QuadStrips>, correlate_in_vectors<QuadStrips>},
       planar_method<Correlation>,
       mosaic_method<steps_for, Correlation>,
-      {"vectors", fit_vectors, correlate_in_vectors},
+      {"vectors", fit_vectors<VectorStrips>, correlate_in_vectors<VectorStrips>},
       {"strips", fit_strips, correlate_in_strips},
       {"small_image", fit_small_image, correlate_small_image},
       {"unrolled", fit_unrolled, correlate_unrolled},

@@ -10,6 +10,7 @@ namespace tamis::detail::gpu {
 inline constexpr int roomy_threads = 384;
 
 // Those that take a gate can also be queued as one of several candidates, for weights that only the GPU can see.
+template <class Frame>
 bool correlate_in_vectors(const Correlation& job, Call& call);
 bool correlate_small_image(const Correlation& job, Call& call);
 bool correlate_by_toeplitz(const Correlation& job, Call& call);

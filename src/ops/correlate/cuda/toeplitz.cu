@@ -82,14 +82,14 @@ __global__ void round_on_gpu(Cells along_x, Cells along_y, double divisor, doubl
 }
 
 /// Factors that will not do go to the separable method.
-bool blur_behind_a_gate(const Correlation& job, std::optional<Point> centre, double amount, Call& call) {
+bool blur_behind_a_gate(const Correlation& job, Type lane, std::optional<Point> centre, double amount, Call& call) {
   const std::optional<SeparablePlan> otherwise = plan_separable(job, call, job.stencil.src.channels == 1);
   if (!otherwise) return false;
   auto* matrices = call.scratch<ToeplitzMatrices>(1);
   int* verdict = call.scratch<int>(1);
   launch(call, round_on_gpu, {1, ToeplitzMatrices::places, 0, true}, job.weights, job.along_y,
          static_cast<double>(job.divisor), amount, matrices, verdict);
-  if (!blur_by_toeplitz(job.stencil, {.on_gpu = matrices, .gate = {verdict, true}}, centre, call)) return false;
+  if (!blur_by_toeplitz(job.stencil, lane, {.on_gpu = matrices, .gate = {verdict, true}}, centre, call)) return false;
   run_separable(*otherwise, job, call, {verdict, false});
   return true;
 }
@@ -110,14 +110,15 @@ bool correlate_by_toeplitz(const Correlation& job, Call& call) {
                                           : std::nullopt;
   const Lanes lanes = sum_lanes(job);
   const bool in_bytes = centre ? stencil.src.type == Type::u8 && stencil.dst.type == Type::u8
-                               : stencil.has_plain_store() && lanes.in == Type::u8 && lanes.out == Type::u8;
+                               : stencil.has_plain_store() && lanes.in == Type::u8 && !is_float(lanes.out);
   if (!in_bytes) return false;
+  const Type lane = centre ? Type::u8 : lanes.out;
   const double amount = centre ? std::abs(epilogue.factor) : 1;
-  if (job.has_gpu_weights()) return blur_behind_a_gate(job, centre, amount, call);
+  if (job.has_gpu_weights()) return blur_behind_a_gate(job, lane, centre, amount, call);
   const Rounded x = rounded_on_host(job.weights);
   const Rounded y = rounded_on_host(job.along_y);
   return will_do(x, y, static_cast<double>(job.divisor), amount) &&
-         blur_by_toeplitz(stencil, {{x.whole, y.whole}}, centre, call);
+         blur_by_toeplitz(stencil, lane, {{x.whole, y.whole}}, centre, call);
 }
 
 }  // namespace tamis::detail::gpu

@@ -1,5 +1,6 @@
-// A 3x3 or 5x5 kernel on u8, u16 or f32; see vector_strip.hpp. Limited by memory, and a full 5x5 on integers by the
-// multiply-adds.
+// A 3x3 or 5x5 kernel on u8, u16 or f32; see vector_strip.hpp and quad_strip.hpp. Limited by memory, and a full 5x5 on
+// integers by the multiply-adds.
+#include "cuda/quad_strip.cuh"
 #include "cuda/vector_sums.cuh"
 #include "ops/correlate/cuda/methods.hpp"
 #include "ops/correlate/cuda/strip_weights.cuh"
@@ -12,12 +13,12 @@ template <class T>
 constexpr float lift = FloatSample<T> ? 1 : 0x1p64F;
 
 template <int Rows, class Shape, class Sum>
-__device__ void weigh_fully(const Shape& strip, const Sum* cells, const Quantiser& quantiser) {
+__device__ void weigh_fully(const Shape& strip, const Sum* cells, const Quantiser& quantiser, bool are_signed) {
   using T = typename Shape::Sample;
   FullSums<Shape, Sum, Rows> window(cells);
   // Shuffled, so that it is not worked out again for each row.
   const float reciprocal = __shfl_sync(whole_warp, quantiser.float_reciprocal(), 0);
-  strip.walk([&](const typename Shape::Line& line, std::uint32_t* results) {
+  walk_keys(strip, are_signed, [&](const typename Shape::Line& line, std::uint32_t* results) {
     Sum sums[Shape::columns];
     window.add(line, sums);
     if constexpr (std::is_same_v<Sum, int>) {
@@ -31,7 +32,8 @@ __device__ void weigh_fully(const Shape& strip, const Sum* cells, const Quantise
 
 template <class Shape, class Sum, bool Separable>
 __global__ __launch_bounds__(VectorStrips::most_threads, Shape::side == 3 ? 4 : 3) void correlate_vectors(
-    const __grid_constant__ VectorStrips frame, const __grid_constant__ StripWeights<Sum, few_weights> weights) {
+    const __grid_constant__ typename Shape::Frame frame, const __grid_constant__ StripWeights<Sum, few_weights> weights,
+    bool are_signed) {
   using T = typename Shape::Sample;
   constexpr int side = Shape::side;
   const Shape strip(frame);
@@ -42,43 +44,51 @@ __global__ __launch_bounds__(VectorStrips::most_threads, Shape::side == 3 ? 4 : 
   if constexpr (std::is_same_v<Sum, int>) {
     bool small = true;
     for (const int cell : cells) small &= cell == static_cast<std::int8_t>(cell);
-    small ? weigh_fully<samples_per_word<T>>(strip, cells, quantiser) : weigh_fully<1>(strip, cells, quantiser);
+    small ? weigh_fully<samples_per_word<T>>(strip, cells, quantiser, are_signed)
+          : weigh_fully<1>(strip, cells, quantiser, are_signed);
   } else {
 #pragma unroll
     for (int i = Separable ? side : 0; i < std::size(cells); ++i) cells[i] *= lift<T>;
     if constexpr (Separable) {
       const float factor = FloatSample<T> ? 1 : static_cast<float>(quantiser.divider.reciprocal) / lift<T>;
       SeparableSums<Shape> window;
-      strip.walk([&](const typename Shape::Line& line, std::uint32_t* results) {
+      walk_keys(strip, are_signed, [&](const typename Shape::Line& line, std::uint32_t* results) {
         float sums[Shape::columns];
         window.add(line, cells + side, cells, sums);
         pack_products<T>(sums, factor, quantiser.rounding, results);
       });
     } else {
-      weigh_fully<1>(strip, cells, quantiser);
+      weigh_fully<1>(strip, cells, quantiser, are_signed);
     }
   }
 }
 
-template <int Side>
-void start(const Correlation& job, const Call& call) {
-  dispatch_vectors<Side, float>(job.stencil, call, [&]<class Shape>(const VectorStrips& frame) {
+template <class Frame, int Side>
+void start(const Correlation& given, const Call& call) {
+  const bool are_signed = given.stencil.src.type == Type::i8;
+  Correlation job = given;
+  job.stencil = with_bytes_as_u8(given.stencil);
+  dispatch_frame<Frame, Side, float>(given.stencil, call, [&]<class Shape>(const Frame& frame) {
     if constexpr (!FloatSample<typename Shape::Sample>) {
       if (job.exact() && !job.separable()) {
         return launch(call, correlate_vectors<Shape, int, false>, frame.grid(), frame,
-                      StripWeights<int, few_weights>(job));
+                      StripWeights<int, few_weights>(job), are_signed);
       }
     }
     launch(call, job.separable() ? correlate_vectors<Shape, float, true> : correlate_vectors<Shape, float, false>,
-           frame.grid(), frame, StripWeights<float, few_weights>(job));
+           frame.grid(), frame, StripWeights<float, few_weights>(job), are_signed);
   });
 }
 
 }  // namespace
 
+template <class Frame>
 bool correlate_in_vectors(const Correlation& job, Call& call) {
-  (job.stencil.window.width == 3 ? start<3> : start<5>)(job, call);
+  (job.stencil.window.width == 3 ? start<Frame, 3> : start<Frame, 5>)(job, call);
   return true;
 }
+
+template bool correlate_in_vectors<VectorStrips>(const Correlation&, Call&);
+template bool correlate_in_vectors<QuadStrips>(const Correlation&, Call&);
 
 }  // namespace tamis::detail::gpu

@@ -5,6 +5,7 @@
 // pixels between two anchors. Every level looks at each column a few times, whatever the sites. Limited by integer
 // arithmetic.
 #include "ops/distance/cuda/methods.hpp"
+#include "ops/distance/cuda/outputs.cuh"
 #include "ops/distance/cuda/search.cuh"
 #include "ops/distance/tuning.hpp"
 
@@ -114,30 +115,6 @@ __global__ __launch_bounds__(32 * block_warps) void find_anchors(const __grid_co
   });
 }
 
-/// `found` holds each pixel's column, or all ones for none.
-__device__ void write_outputs(const DistanceMap& job, Part part, const Columns& columns,
-                              const std::uint32_t (*found)[segment_width + 1], std::int64_t item, int left, int top) {
-  const int across = min(columns.width - left, segment_width);
-#pragma unroll 1
-  for (int i = static_cast<int>(threadIdx.x % 32); i < across * band_height; i += 32) {
-    const int dx = columns.turned ? i / band_height : across == segment_width ? i % segment_width : i % across;
-    const int dy = columns.turned ? i % band_height : across == segment_width ? i / segment_width : i / across;
-    const auto turn = [&](std::int64_t x, std::int64_t y) { return columns.turned ? Point{y, x} : Point{x, y}; };
-    const std::uint32_t y = top + dy;
-    const Point pixel = turn(left + dx, y);
-    const Rect& region = job.region;
-    if (pixel.x < region.x || pixel.y < region.y || pixel.x >= region.x + region.width ||
-        pixel.y >= region.y + region.height)
-      continue;
-    Point site{-1, -1};
-    if (const int x = static_cast<int>(found[dy][dx]); x >= 0) {
-      const BandColumn column = columns.band(item, top / band_height)[x];
-      site = turn(x, column.up(y) <= column.down(y) ? y - column.up(y) : y + column.down(y));
-    }
-    if (part == Part::whole || site != pixel) job.write(item, pixel, site, part == Part::inside);
-  }
-}
-
 /// A warp takes 32x32 pixels, a thread a row of them: every eighth pixel first, and then those between.
 template <class Cost>
 __global__ __launch_bounds__(32 * block_warps, 6) void fill_segments(const __grid_constant__ Search<Cost> search,
@@ -191,7 +168,7 @@ void run_with(const DistanceMap& job, Call& call) {
   const Rect region =
       columns.turned ? Rect{job.region.y, job.region.x, job.region.height, job.region.width} : job.region;
   const double ratio = spacing.y / spacing.x;
-  Search<Cost> search{columns, {ratio * ratio}, job.max_distance / spacing.x, Cover(region)};
+  Search<Cost> search{columns, {static_cast<Cost>(ratio * ratio)}, job.max_distance / spacing.x, Cover(region)};
   search.segments = static_cast<int>(ceil_div(std::int64_t{columns.width}, segment_width));
   const std::int64_t lines = columns.batch * search.cover.bands;
   if (search.segments > 1) search.anchors = call.scratch<int>(lines * (search.segments + 1) * band_height);

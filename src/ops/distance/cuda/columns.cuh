@@ -32,6 +32,9 @@ struct alignas(16) BandColumn {
     return bits != 0 ? __clz(static_cast<int>(bits)) : below - y;
   }
   [[nodiscard]] __device__ std::uint32_t nearest(std::uint32_t y) const { return min(up(y), down(y)); }
+  [[nodiscard]] __device__ int row_of_nearest(std::uint32_t y) const {
+    return static_cast<int>(up(y) <= down(y) ? y - up(y) : y + down(y));
+  }
 
   static __device__ BandColumn at(const BandColumn* address) {
     return bits_as<BandColumn>(__ldg(reinterpret_cast<const uint4*>(address)));

@@ -9,6 +9,12 @@ Fit fit_tiles(const DistanceMap& job, const Call& /*call*/) {
   return fit_if(has_narrow_costs(job) && job.nearest.empty() && !is_turned(job));
 }
 
+/// The search is in floats, which must hold the costs.
+Fit fit_sites(const DistanceMap& job, const Call& /*call*/) {
+  const double ratio = job.spacing.y / job.spacing.x;
+  return fit_if(has_short_sides(job) && ratio > 0x1p-20 && ratio < 0x1p20 && !is_turned(job));
+}
+
 }  // namespace
 }  // namespace gpu
 
@@ -17,6 +23,7 @@ Methods<DistanceMap> cuda_methods() {
   using namespace gpu;
   static constexpr Method<DistanceMap> methods[] = {
       {"tiles", fit_tiles, distance_in_tiles},
+      {"sites", fit_sites, distance_with_sites},
       {"anchors", nullptr, distance_by_anchors},
   };
   return methods;

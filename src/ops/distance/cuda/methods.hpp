@@ -8,10 +8,14 @@ namespace tamis::detail::gpu {
 
 inline constexpr int band_height = 32;  ///< The rows whose sites share a word.
 
-/// Whether 32 bits hold the costs. With a tile's overhang, two squares then add up to less than 2^31.
-inline bool has_narrow_costs(const DistanceMap& job) {
-  return job.isotropic() && std::max(job.src.size.width, job.src.size.height) <= 32'700;
+/// With a tile's overhang, two squares of up to this add up to less than 2^31.
+inline constexpr int most_tiled_side = 32'700;
+
+inline bool has_short_sides(const DistanceMap& job) {
+  return std::max(job.src.size.width, job.src.size.height) <= most_tiled_side;
 }
+/// Whether 32 bits hold the costs.
+inline bool has_narrow_costs(const DistanceMap& job) { return job.isotropic() && has_short_sides(job); }
 
 /// A low, wide image is turned on its side, so that the bands of columns.cuh are full.
 inline bool is_turned(const DistanceMap& job) {
@@ -19,6 +23,7 @@ inline bool is_turned(const DistanceMap& job) {
 }
 
 bool distance_in_tiles(const DistanceMap& job, Call& call);
+bool distance_with_sites(const DistanceMap& job, Call& call);
 bool distance_by_anchors(const DistanceMap& job, Call& call);
 
 }  // namespace tamis::detail::gpu

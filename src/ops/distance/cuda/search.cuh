@@ -6,10 +6,10 @@
 namespace tamis::detail::gpu {
 
 /// Squared distances, in units of the spacing along a row. `Cost` is the narrowest type that holds them exactly: 32 or
-/// 64 bits unsigned, or double if the spacings differ.
+/// 64 bits unsigned, or double if the spacings differ. A float is for rough work.
 template <class Cost>
 struct Metric {
-  double row_ratio;  ///< The square of the spacing down a column.
+  Cost row_ratio;  ///< The square of the spacing down a column.
 
   /// No real cost is as large, and any offset along a row may still be added to it.
   static __device__ Cost none() {
@@ -20,16 +20,16 @@ struct Metric {
   }
 
   static __device__ Cost across(int offset) {
-    if constexpr (sizeof(Cost) == 4)
+    if constexpr (std::is_same_v<Cost, std::uint32_t>)
       return offset * offset;
     else if constexpr (std::is_integral_v<Cost>)
       return std::int64_t{offset} * offset;
     else
-      return static_cast<double>(offset) * offset;
+      return static_cast<Cost>(offset) * static_cast<Cost>(offset);
   }
 
   [[nodiscard]] __device__ Cost down(std::uint32_t rows) const {
-    if constexpr (sizeof(Cost) == 4)
+    if constexpr (std::is_same_v<Cost, std::uint32_t>)
       return min(rows, 46'341U) * min(rows, 46'341U);  // Just over the root of 2^31.
     else if (rows >> 31 != 0)
       return none();

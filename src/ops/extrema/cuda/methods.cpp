@@ -1,8 +1,8 @@
 // Which of the GPU's methods finds a minimum or a maximum.
 #include "ops/extrema/cuda/methods.hpp"
 
+#include "cuda/quad_strip.hpp"
 #include "cuda/shapes.hpp"
-#include "cuda/vector_strip.hpp"
 #include "ops/extrema/line.hpp"
 #include "ops/extrema/tuning.hpp"
 
@@ -22,9 +22,10 @@ Stencil less_difference(Stencil stencil) {
 
 std::int64_t steps_for(const Extremum& job) { return 20 + 4 * job.mask.width + 3 * job.heights.count(); }
 
+template <class Frame>
 Fit fit_vectors(const Extremum& job, const Call& call) {
-  return fit_if(!job.mask && !job.heights && !is_float(job.stencil.src.type) && VectorStrips::take(job.stencil),
-                VectorStrips::are_sooner(job.stencil, call));
+  return fit_if(!job.mask && !job.heights && !is_float(job.stencil.src.type) && Frame::take(job.stencil),
+                Frame::are_sooner(job.stencil, call));
 }
 
 Fit fit_strips(const Extremum& job, const Call& call) {
@@ -81,9 +82,10 @@ Methods<Extremum> cuda_methods() {
   using namespace gpu;
   static constexpr Method<Extremum> methods[] = {
       line_method<extremum_on_line, Extremum>,
+      {"quads", fit_vectors<QuadStrips>, extremum_in_vectors<QuadStrips>},
       planar_method<Extremum>,
       mosaic_method<steps_for, Extremum>,
-      {"vectors", fit_vectors, extremum_in_vectors},
+      {"vectors", fit_vectors<VectorStrips>, extremum_in_vectors<VectorStrips>},
       {"strips", fit_strips, extremum_in_strips},
       {"small_image", fit_small_image, extremum_small_image},
       {"fused", fit_fused, ungated<extremum_fused>},

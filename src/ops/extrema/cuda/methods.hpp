@@ -8,6 +8,7 @@
 
 namespace tamis::detail::gpu {
 
+template <class Frame>
 bool extremum_in_vectors(const Extremum& job, Call& call);
 bool extremum_in_strips(const Extremum& job, Call& call);
 bool extremum_small_image(const Extremum& job, Call& call);

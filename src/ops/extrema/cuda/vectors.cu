@@ -1,6 +1,7 @@
-// The minimum of 3x3 or 5x5 integers of 8 or 16 bits; see vector_strip.hpp. A maximum is that of complements. Limited
-// by memory.
+// The minimum of 3x3 or 5x5 integers of 8 or 16 bits; see vector_strip.hpp and quad_strip.hpp. A maximum is that of
+// complements. Limited by memory.
 #include "cuda/key_code.cuh"
+#include "cuda/quad_strip.cuh"
 #include "cuda/vector_pairs.cuh"
 #include "ops/extrema/cuda/methods.hpp"
 
@@ -15,8 +16,9 @@ __device__ std::uint32_t least_of(At at) {
 }
 
 template <class Shape>
-__global__ __launch_bounds__(VectorStrips::most_threads) void least_of_vectors(
-    const __grid_constant__ VectorStrips frame, std::uint32_t flips, Hole hole) {
+__global__ __launch_bounds__(VectorStrips::most_threads) void least_of_vectors(const __grid_constant__
+                                                                               typename Shape::Frame frame,
+                                                                               std::uint32_t flips, Hole hole) {
   using Pairs = KeyPairs<Shape>;
   constexpr int side = Shape::side;
   const HoleCode<Pairs::bytes> holes(hole, false);
@@ -50,12 +52,12 @@ __global__ __launch_bounds__(VectorStrips::most_threads) void least_of_vectors(
   });
 }
 
-template <int Side>
+template <class Frame, int Side>
 void start(const Extremum& job, const Call& call) {
   const std::uint32_t flips = key_flips(job.stencil.src.type) ^ (job.maximum ? ~0U : 0);
-  dispatch_vectors<Side>(
+  dispatch_frame<Frame, Side>(
       job.stencil, call,
-      [&]<class Shape>(const VectorStrips& frame) {
+      [&]<class Shape>(const Frame& frame) {
         launch(call, least_of_vectors<Shape>, frame.grid(), frame, flips, lanes_for(job).hole);
       },
       !job.missing);
@@ -63,9 +65,13 @@ void start(const Extremum& job, const Call& call) {
 
 }  // namespace
 
+template <class Frame>
 bool extremum_in_vectors(const Extremum& job, Call& call) {
-  (job.stencil.window.width == 3 ? start<3> : start<5>)(job, call);
+  (job.stencil.window.width == 3 ? start<Frame, 3> : start<Frame, 5>)(job, call);
   return true;
 }
+
+template bool extremum_in_vectors<VectorStrips>(const Extremum&, Call&);
+template bool extremum_in_vectors<QuadStrips>(const Extremum&, Call&);
 
 }  // namespace tamis::detail::gpu

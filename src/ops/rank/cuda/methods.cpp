@@ -3,8 +3,8 @@
 
 #include "core/depth.hpp"
 #include "cuda/binary_mma.hpp"
+#include "cuda/quad_strip.hpp"
 #include "cuda/shapes.hpp"
-#include "cuda/vector_strip.hpp"
 #include "ops/rank/line.hpp"
 #include "ops/rank/tuning.hpp"
 
@@ -16,11 +16,12 @@ const RankTuning& tuning(const Call& call) { return for_card(rank_tunings, call.
 
 std::int64_t steps_for(const Ranking& job) { return std::min(3 * job.most_cells(), 1000); }
 
+template <class Frame>
 Fit fit_vectors(const Ranking& job, const Call& call) {
   const Stencil& stencil = job.stencil;
   return fit_if(
-      job.is_plain_median() && stencil.window.width == 3 && !is_float(stencil.src.type) && VectorStrips::take(stencil),
-      VectorStrips::are_sooner(stencil, call));
+      job.is_plain_median() && stencil.window.width == 3 && !is_float(stencil.src.type) && Frame::take(stencil),
+      Frame::are_sooner(stencil, call));
 }
 
 Fit fit_strips(const Ranking& job, const Call& call) {
@@ -92,9 +93,10 @@ Methods<Ranking> cuda_methods() {
   using namespace gpu;
   static constexpr Method<Ranking> methods[] = {
       line_method<rank_on_line, Ranking>,
+      {"quads", fit_vectors<QuadStrips>, median_in_vectors<QuadStrips>},
       planar_method<Ranking>,
       mosaic_method<steps_for, Ranking>,
-      {"vectors", fit_vectors, median_in_vectors},
+      {"vectors", fit_vectors<VectorStrips>, median_in_vectors<VectorStrips>},
       {"strips", fit_strips, median_in_strips},
       {"network", fit_network, median_by_network},
       {"cube", fit_cube, median_of_cubes, with_volumes},

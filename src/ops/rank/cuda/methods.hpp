@@ -14,6 +14,7 @@ inline constexpr int max_sliced_cells = 225;            ///< As many as there ar
 inline constexpr int max_listed_side = 32;  ///< A warp lists a mask's cells, and a bit slice has 32 rows to spare.
 inline constexpr Size most_threshold_window{49, 33};
 
+template <class Frame>
 bool median_in_vectors(const Ranking& job, Call& call);
 bool median_in_strips(const Ranking& job, Call& call);
 bool median_by_network(const Ranking& job, Call& call);

@@ -1,6 +1,7 @@
-// The 3x3 median of integers of 8 or 16 bits; see vector_strip.hpp. Each row's three are sorted once. The median is the
-// middle one of the greatest least, the middle middle and the least greatest. Limited by memory, and for bytes nearly
-// by the minimum and maximum instructions.
+// The 3x3 median of integers of 8 or 16 bits; see vector_strip.hpp and quad_strip.hpp. Each row's three are sorted
+// once. The median is the middle one of the greatest least, the middle middle and the least greatest. Limited by
+// memory, and for bytes nearly by the minimum and maximum instructions.
+#include "cuda/quad_strip.cuh"
 #include "cuda/vector_pairs.cuh"
 #include "ops/rank/cuda/methods.hpp"
 
@@ -20,8 +21,9 @@ struct Sorted {
 };
 
 template <class Shape>
-__global__ __launch_bounds__(VectorStrips::most_threads) void median_of_vectors(
-    const __grid_constant__ VectorStrips frame, std::uint32_t flips) {
+__global__ __launch_bounds__(VectorStrips::most_threads) void median_of_vectors(const __grid_constant__
+                                                                                typename Shape::Frame frame,
+                                                                                std::uint32_t flips) {
   using Pairs = KeyPairs<Shape>;
   Sorted rows[Pairs::count][2] = {};
   Shape(frame).walk([&](typename Shape::Line line, std::uint32_t* results) {
@@ -45,11 +47,15 @@ __global__ __launch_bounds__(VectorStrips::most_threads) void median_of_vectors(
 
 }  // namespace
 
+template <class Frame>
 bool median_in_vectors(const Ranking& job, Call& call) {
-  dispatch_vectors<3>(job.stencil, call, [&]<class Shape>(const VectorStrips& frame) {
+  dispatch_frame<Frame, 3>(job.stencil, call, [&]<class Shape>(const Frame& frame) {
     launch(call, median_of_vectors<Shape>, frame.grid(), frame, key_flips(job.stencil.src.type));
   });
   return true;
 }
+
+template bool median_in_vectors<VectorStrips>(const Ranking&, Call&);
+template bool median_in_vectors<QuadStrips>(const Ranking&, Call&);
 
 }  // namespace tamis::detail::gpu
