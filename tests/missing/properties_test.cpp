@@ -206,8 +206,9 @@ TEST_P(RanksOfPresent, MatchesTheReference) {
 }
 
 TAMIS_INSTANTIATE(RanksOfPresent,
-                  testing::ValuesIn(back_ends_named(Family::median, {"present", "present_bits", "bit_sliced",
-                                                                     "histogram", "sorted_tile", "bisection"})));
+                  testing::ValuesIn(back_ends_named(Family::median,
+                                                    {"present", "present_bits", "present_thresholds", "bit_sliced",
+                                                     "histogram", "sorted_tile", "bisection"})));
 
 }  // namespace
 }  // namespace tamis::test

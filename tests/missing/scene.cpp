@@ -100,7 +100,7 @@ std::vector<BackEnd> back_ends_named(Family family, std::initializer_list<std::s
   for (const std::string_view method : names) {
     if (!method.starts_with("present")) continue;
     if (method != "present_strips") result.push_back({text("cuda_", method), Cuda{}, 0, method});
-    if (method == "present_vectors" || method == "present_toeplitz" || method == "present_tensor") continue;
+    if (method != "present" && method != "present_strips" && method != "present_bits") continue;
     for (const BackEnd& target : automatic_on_each_target())
       result.push_back(
           {text(target.name.substr(0, target.name.size() - 4), method), Host{}, target.simd_target, method});

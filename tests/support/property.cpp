@@ -203,7 +203,7 @@ std::string Trial::compare(ConstView result, const std::vector<Position>& positi
 /// The methods on tensor cores must all run on sm_90, unless it or the build stands in for another card.
 bool may_be_lacking(std::string_view method) {
   return (method.ends_with("tensor") || method.ends_with("toeplitz") || method == "split_floats" ||
-          method == "thresholds") &&
+          method.ends_with("thresholds")) &&
          (gpus().devices[0].compute_capability != 90 || setting("TAMIS_TEST_OTHER_CARD") == 1);
 }
 

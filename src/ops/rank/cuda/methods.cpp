@@ -85,6 +85,10 @@ Fit fit_present_bits(const OfPresent<Ranking>& job, const Call& call) {
   return able ? fit_bit_sliced(job, call) : Fit::unable;
 }
 
+Fit fit_present_thresholds(const OfPresent<Ranking>& job, const Call& call) {
+  return job.statistic.kind == Statistic::Kind::median ? fit_thresholds(job, call) : Fit::unable;
+}
+
 }  // namespace
 }  // namespace gpu
 
@@ -114,7 +118,8 @@ template <>
 Methods<OfPresent<Ranking>> cuda_methods() {
   static constexpr Method<OfPresent<Ranking>> methods[] = {
       {"present", gpu::fit_present, gpu::median_of_present},
-      {"present_bits", gpu::fit_present_bits, gpu::median_of_present_by_bit_slices}};
+      {"present_bits", gpu::fit_present_bits, gpu::median_of_present_by_bit_slices},
+      {"present_thresholds", gpu::fit_present_thresholds, gpu::median_of_present_by_thresholds}};
   return methods;
 }
 

@@ -25,6 +25,7 @@ bool rank_by_thresholds(const Ranking& job, Call& call);
 bool rank_by_sorted_tile(const Ranking& job, Call& call);
 bool rank_by_bisection(const Ranking& job, Call& call);
 bool median_of_present_by_bit_slices(const OfPresent<Ranking>& job, Call& call);
+bool median_of_present_by_thresholds(const OfPresent<Ranking>& job, Call& call);
 bool median_of_present(const OfPresent<Ranking>& job, Call& call);
 bool rank_general(const Ranking& job, Call& call);
 

@@ -15,11 +15,15 @@ class MaskSelector {
     return 4 * (table_offset + table_words(static_cast<int>(window.width), static_cast<int>(window.height)));
   }
 
+  /// For a second table, in which the bits are shifted already. It nearly halves the work.
+  static std::int64_t shifted_bytes(Size window) { return 4 * (window.width + 32) * (window.height + 32); }
+
   /// Builds a table of the mask's rows, reversed and with a tile's side of zeros all round. Its pitch is odd, so that
   /// consecutive rows are in different banks.
-  __device__ MaskSelector(std::uint32_t* memory, const Tiling& /*tiling*/, const Cells& mask)
+  __device__ MaskSelector(std::uint32_t* memory, const Tiling& /*tiling*/, const Cells& mask, std::uint32_t* shifted)
       : hits_(memory),
         table_(memory + table_offset),
+        shifted_(shifted),
         width_(mask.width),
         height_(mask.height),
         pitch_(pitch_of(mask.width)) {
@@ -38,6 +42,7 @@ class MaskSelector {
     atomicAdd(total, count);
     __syncthreads();
     cells_ = static_cast<int>(*total);
+    if (shifted_ != nullptr) shift_table();
   }
 
   [[nodiscard]] __device__ int cells() const { return cells_; }
@@ -148,40 +153,52 @@ class MaskSelector {
   template <class Bits>
   __device__ void count_step(std::uint32_t (&digits)[step_digits], const Spot<Bits>* list, int first, int count) const {
     const Spot<Bits> spot = list[min(first + lane(), count - 1)];
-    const unsigned bit = bit_for(spot.x() - left());
-    const unsigned mine = (spot.y() * pitch_ + bit / 32) * 4 * 32 + bit % 32;  // An offset in bytes, and a shift.
-    const bool relevant = static_cast<unsigned>(spot.x() - left()) < 31 + width_ &&
-                          static_cast<unsigned>(spot.y() - top()) < 31 + height_ && first + lane() < count;
+    const unsigned x = spot.x() - left();
+    const unsigned y = spot.y() - top();
+    const bool relevant = x < 31 + width_ && y < 31 + height_ && first + lane() < count;
     const unsigned all_relevant = __ballot_sync(whole_warp, relevant);
     if (all_relevant == 0) return;
 
     // The inputs that can reach this warp's outputs go to the front of its queue; the rest point at zeros.
     std::uint32_t* queue = hits_ + queue_offset + threadIdx.x / 32 * 32;
     const int ahead = __popc(all_relevant & ((1U << lane()) - 1));
-    __syncwarp();
-    queue[relevant ? ahead : 31 - (lane() - ahead)] = relevant ? mine : margin * pitch_ * 4 * 32;
-    __syncwarp();
-
-    const auto* my_rows = reinterpret_cast<const std::byte*>(table_ + (margin - top() - lane()) * pitch_);
-    const auto add_inputs = [&]<int Level>(int done) {
-      std::uint32_t entries[4];
-      auto next = [&, taken = 0]() mutable {
-        if (taken % 4 == 0) load_words<4>(entries, queue + done + taken);
-        const std::uint32_t entry = entries[taken++ % 4];
-        const auto* words = reinterpret_cast<const std::uint32_t*>(my_rows + entry / 32);
-        return __funnelshift_r(words[0], words[1], entry);
-      };
-      add_carry<Level>(digits, add_words<Level>(digits, next));
-    };
-    // In a photograph, inputs of like value lie together. Few warps then have work, and each needs many loads in
-    // flight.
-    if (__popc(all_relevant) > 24) return add_inputs.template operator()<5>(0);
+    const auto add_all = [&](std::uint32_t mine, std::uint32_t zeros, auto bits_of) {
+      __syncwarp();
+      queue[relevant ? ahead : 31 - (lane() - ahead)] = relevant ? mine : zeros;
+      __syncwarp();
 #pragma unroll 1
-    for (int done = 0; done < __popc(all_relevant); done += 8) add_inputs.template operator()<3>(done);
+      for (int done = 0; done < __popc(all_relevant); done += 8) {
+        std::uint32_t entries[8];
+        load_words<8>(entries, queue + done);
+        auto next = [&, entry = entries]() mutable { return bits_of(*entry++); };
+        add_carry<3>(digits, add_words<3>(digits, next));
+      }
+    };
+    if (shifted_ != nullptr) {
+      const auto* my_rows = reinterpret_cast<const std::byte*>(shifted_ + 31 - lane());
+      return add_all(4 * (x * (height_ + 32) + y + 1), 0,
+                     [&](std::uint32_t entry) { return *reinterpret_cast<const std::uint32_t*>(my_rows + entry); });
+    }
+    // An entry is an offset in bytes, and a shift.
+    const auto* my_rows = reinterpret_cast<const std::byte*>(table_ + (margin - lane()) * pitch_);
+    add_all((y * pitch_ + bit_for(x) / 32) * 4 * 32 + bit_for(x) % 32, (height_ + 31) * pitch_ * 4 * 32,
+            [&](std::uint32_t entry) {
+              const auto* words = reinterpret_cast<const std::uint32_t*>(my_rows + entry / 32);
+              return __funnelshift_r(words[0], words[1], entry);
+            });
+  }
+
+  /// For each column of inputs, 32 zeros and then its bits from each row of the mask.
+  __device__ void shift_table() const {
+    for_each_task(height_ + 32, width_ + 32, [&](int row, int x) {
+      const std::uint32_t* words = table_ + (margin + row - 32) * pitch_ + bit_for(x) / 32;
+      shifted_[x * (height_ + 32) + row] = __funnelshift_r(words[0], words[1], bit_for(x));
+    });
   }
 
   std::uint32_t* hits_;
   std::uint32_t* table_;
+  std::uint32_t* shifted_;  ///< Null if there is no room.
   int width_;
   int height_;
   int pitch_;

@@ -22,6 +22,7 @@ struct Workspace {
   int other_list;
   int counters;  ///< Always in shared memory, as the selector's is, which replaces them and the other list.
   int selector;
+  int shifted_mask;  ///< 0 for none.
 };
 
 template <int Bytes, class Bits, class Selector>
@@ -45,7 +46,8 @@ __device__ void rank_tile(const Tile& tile, const Tiling& tiling, const Workspac
   auto* list = reinterpret_cast<Spot<Bits>*>(memory + workspace.list);
   order_by_key(keys, list, reinterpret_cast<Spot<Bits>*>(memory + workspace.other_list),
                *shared_at<OrderCounters>(workspace.counters));
-  const Selector selector(shared_at<std::uint32_t>(workspace.selector), tiling, job.mask);
+  const Selector selector(shared_at<std::uint32_t>(workspace.selector), tiling, job.mask,
+                          workspace.shifted_mask != 0 ? shared_at<std::uint32_t>(workspace.shifted_mask) : nullptr);
   const auto output = [&](int x, int y) -> Word& {
     return reinterpret_cast<Word*>(my_plane(tiling.out) + y * tiling.out.pitch)[x];
   };
@@ -118,9 +120,16 @@ std::optional<Plan> plan(const Ranking& job, const Call& call) {
     }
     workspace.counters = t.take_bytes(sizeof(OrderCounters));
     t.out = t.take_out(workspace.selector + selector_bytes);
-    if (t.shared_bytes <= call.card().shared_bytes &&
-        workspace.block_bytes + job.mask.count() <= call.scratch_left() / 8 * 7)
-      return Plan{t, workspace};
+    const int room = call.card().shared_bytes;
+    if (t.shared_bytes > room || workspace.block_bytes + job.mask.count() > call.scratch_left() / 8 * 7) continue;
+    // It comes after the results, and must not cost a multiprocessor its second block.
+    const int after = t.out.offset + t.out.stride;
+    const std::int64_t end = after + MaskSelector::shifted_bytes(job.stencil.window);
+    if (job.mask && end <= (t.shared_bytes <= room / 2 ? room / 2 : room)) {
+      workspace.shifted_mask = after;
+      t.shared_bytes = std::max(t.shared_bytes, round_up(static_cast<int>(end), 16));
+    }
+    return Plan{t, workspace};
   }
   return {};
 }

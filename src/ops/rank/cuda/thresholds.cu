@@ -75,7 +75,23 @@ class Search {
       for (int w = 0; w < 8; ++w) planes_[k][w] = gather_word<1>(bytes, [&](int i) { return 8 * i + w; });
       slice(planes_[k]);
       planes_[k][7] ^= flips;
+      present_[k] = ~0U;
     }
+  }
+
+  /// Leaves out the inputs that have this key, and counts the others in each of the lane's windows.
+  __device__ void leave_out(std::uint32_t key, int (&counts)[8]) {
+    __syncwarp();
+#pragma unroll
+    for (int k = 0; k < shares; ++k) {
+      present_[k] = 0;
+#pragma unroll
+      for (int b = 0; b < 8; ++b) present_[k] |= key >> b & 1 ? ~planes_[k][b] : planes_[k][b];
+      below_[0][32 * k + lane()] = present_[k];
+    }
+    __syncwarp();
+    for (int& count : counts) count = 0;
+    add_members(below_[0], counts);
   }
 
   /// The keys of the lane's outputs, in pairs. `rank_of(i)` is the rank that one wants.
@@ -85,7 +101,8 @@ class Search {
     for (int i = 0; i < 8; ++i) starts_[i] = ~rank_of(i), keys[i / 2] = 0;
     Threshold least{{}, 4 * 32 * ~0U};
     Threshold beyond{{}, 0};
-    for (std::uint32_t& bits : beyond.below) bits = ~0U;
+#pragma unroll
+    for (int k = 0; k < shares; ++k) beyond.below[k] = present_[k];
     quarter<6>(0, least, beyond, keys);
   }
 
@@ -104,18 +121,23 @@ class Search {
     std::uint32_t tally;
   };
 
-  /// For each pair of the lane's outputs, all ones where too few samples of the window are among the bits.
-  __device__ void too_few_among(const Comparison& bits, std::uint32_t (&pairs)[4]) const {
+  /// Adds how many of the bits are in each of the lane's windows.
+  __device__ void add_members(const Comparison& bits, int (&counts)[8]) const {
     std::uint32_t inputs[2 * Steps + 2 * Words];
 #pragma unroll
     for (int i = 0; i < 2 * Steps + 2 * Words; i += Words)
       load_words<Words>(inputs + i, bits + (lane() / 4 + lane() % 4) * Words + 4 * i);
-    int counts[8];
-#pragma unroll
-    for (int i = 0; i < 8; ++i) counts[i] = starts_[i];
 #pragma unroll
     for (int i = 0; i < 2 * Steps; ++i)
       add_common_bits(counts + i % 2 * 4, masks_ + i / 2 * 4, inputs + i / 2 * 2 + i % 2 * 2 * Words);
+  }
+
+  /// For each pair of the lane's outputs, all ones where too few samples of the window are among the bits.
+  __device__ void too_few_among(const Comparison& bits, std::uint32_t (&pairs)[4]) const {
+    int counts[8];
+#pragma unroll
+    for (int i = 0; i < 8; ++i) counts[i] = starts_[i];
+    add_members(bits, counts);
 #pragma unroll
     for (int pair = 0; pair < 4; ++pair) pairs[pair] = signs_of(counts[2 * pair], counts[2 * pair + 1]);
   }
@@ -159,15 +181,18 @@ class Search {
 
   std::uint32_t masks_[4 * Steps];
   std::uint32_t planes_[shares][8];
+  std::uint32_t present_[shares];
   int starts_[8];  ///< Each count starts at the complement of its rank.
   Comparison* below_;
 };
 
-template <int Words, int Steps>
+/// `SkipsMissing` gives the median of the samples whose key is not `sentinel`.
+template <int Words, int Steps, bool SkipsMissing>
 __global__ __launch_bounds__(max_threads,
                              Steps <= 3 ? 2 : 1) void rank_by_counts(const __grid_constant__ Tiling tiling,
                                                                      const __grid_constant__ Ranking job,
-                                                                     const __grid_constant__ CellParameter cells) {
+                                                                     const __grid_constant__ CellParameter cells,
+                                                                     std::uint32_t sentinel) {
   Memory& memory = *shared_at<Memory>(0);
   const Cells mask = cells.get();
   const int lane = static_cast<int>(threadIdx.x % 32);
@@ -183,7 +208,7 @@ __global__ __launch_bounds__(max_threads,
 
   const int count = sum_in_warp<std::uint32_t>(__popcll(memory.mask[lane]) +
                                                (lane + 32 < mask_rows ? __popcll(memory.mask[lane + 32]) : 0));
-  const Ranks ranks = job.ranks(count);
+  const Ranks ranks = SkipsMissing ? Ranks{0, 1} : job.ranks(count);
   const WordOps<std::uint16_t> pairs{tiling.result, tiling.rounding};
   Search<Words, Steps> search(memory);
   for_each_task(32 * ceil_div(tile.width(), side), ceil_div(tile.height(), side), [&](int task, int down) {
@@ -191,6 +216,8 @@ __global__ __launch_bounds__(max_threads,
     const int top = down * side;
     search.slice_inputs(my_plane(tiling.in) + top * tiling.in.pitch + left, tiling.in.pitch,
                         side + tiling.window_height - 1, pairs.zero() != 0 ? ~0U : 0);
+    [[maybe_unused]] int present[8];
+    if constexpr (SkipsMissing) search.leave_out(sentinel, present);
     std::uint32_t results[4] = {pairs.zero(), pairs.zero(), pairs.zero(), pairs.zero()};
 #pragma unroll 1
     for (int rank = ranks.low; rank <= ranks.high && count > 0; ++rank) {
@@ -198,12 +225,17 @@ __global__ __launch_bounds__(max_threads,
       std::uint32_t keys[4];
       search.find(
           [&](int i) {
+            if constexpr (SkipsMissing) return (present[i] - 1 + rank) >> 1;  // With none, no threshold has too few.
             return wanted.at(min(left + search.x_of(i), tile.width() - 1),
                              min(top + search.y_of(i), tile.height() - 1));
           },
           keys);
 #pragma unroll
       for (int i = 0; i < 4; ++i) results[i] = rank == ranks.low ? keys[i] : pairs.mean(results[i], keys[i]);
+    }
+#pragma unroll
+    for (int i = 0; i < 8 && SkipsMissing; ++i) {
+      if (present[i] == 0) results[i / 2] = __byte_perm(results[i / 2], sentinel, i % 2 == 0 ? 0x3254 : 0x5410);
     }
 #pragma unroll
     for (int i = 0; i < 4; ++i) {
@@ -214,9 +246,8 @@ __global__ __launch_bounds__(max_threads,
   Tile(tiling).store<std::uint8_t>();
 }
 
-}  // namespace
-
-bool rank_by_thresholds(const Ranking& job, Call& call) {
+template <bool SkipsMissing>
+bool start(const Ranking& job, std::uint32_t sentinel, Call& call) {
   const auto [width, height] = job.stencil.window;
   const int words = width <= side + 1 && height <= 24 ? 1 : 2;
   const TileSize size = for_card(rank_tunings, call.card()).threshold_tile;
@@ -226,10 +257,19 @@ bool rank_by_thresholds(const Ranking& job, Call& call) {
                                    t.take_in_and_out(32 * words - side - (t.window_width - 1));
                                  });
   if (!tiling) return false;
-  const auto kernel = words == 1 ? (height <= 16 ? rank_by_counts<1, 2> : rank_by_counts<1, 3>)
-                                 : (height <= 24 ? rank_by_counts<2, 6> : rank_by_counts<2, 9>);
-  launch_tiles(call, kernel, *tiling, job, CellParameter(call, job.mask));
+  const auto kernel = words == 1
+                          ? (height <= 16 ? rank_by_counts<1, 2, SkipsMissing> : rank_by_counts<1, 3, SkipsMissing>)
+                          : (height <= 24 ? rank_by_counts<2, 6, SkipsMissing> : rank_by_counts<2, 9, SkipsMissing>);
+  launch_tiles(call, kernel, *tiling, job, CellParameter(call, job.mask), sentinel);
   return true;
+}
+
+}  // namespace
+
+bool rank_by_thresholds(const Ranking& job, Call& call) { return start<false>(job, 0, call); }
+
+bool median_of_present_by_thresholds(const OfPresent<Ranking>& job, Call& call) {
+  return start<true>(job, job.absence.is_missing.low ^ (job.stencil.src.type == Type::i8 ? 0x80 : 0), call);
 }
 
 }  // namespace tamis::detail::gpu
