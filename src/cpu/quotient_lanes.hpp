@@ -124,13 +124,13 @@ class ByteDivider {
 };
 
 /// `a` / `b` for finite floats, far from their limits. It is exact if a float holds it. AVX-512's reciprocal has 14
-/// bits, so one correction does as well as the much slower division.
-template <class V>
+/// bits, so one correction does as well as the much slower division. A `Rough` quotient does without.
+template <bool Rough = false, class V>
 HWY_INLINE V tame_quotients(V a, V b) {
   if constexpr (HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3 && std::is_same_v<hn::TFromV<V>, float>) {
     const V reciprocal = hn::ApproximateReciprocal(b);
     const V estimate = hn::Mul(a, reciprocal);
-    return hn::MulAdd(hn::NegMulAdd(estimate, b, a), reciprocal, estimate);
+    return Rough ? estimate : hn::MulAdd(hn::NegMulAdd(estimate, b, a), reciprocal, estimate);
   } else {
     return hn::Div(a, b);
   }
@@ -162,10 +162,10 @@ class PresentDivider {
   }
 
   /// The same for sums that are a blur.
-  template <class V>
+  template <bool Rough, class V>
   [[nodiscard]] HWY_INLINE V of_blur(V sums, V weights) const {
     const hn::DFromV<V> d;
-    return hn::IfThenElse(hn::Eq(weights, hn::Zero(d)), hn::Set(d, missing_), tame_quotients(sums, weights));
+    return hn::IfThenElse(hn::Eq(weights, hn::Zero(d)), hn::Set(d, missing_), tame_quotients<Rough>(sums, weights));
   }
 
  private:

@@ -189,7 +189,8 @@ class PresentFloatSums : public FloatLanes<In, Lane, 2> {
         sentinel_(static_cast<Lane>(sums.present->absence.is_missing.value)),
         absence_(sums.present->gain.rescales != 0 ? 0 : NAN),
         output_(sums.division.output),
-        only_rounds_(sums.present->is_blur() && rounder_.rounding == Rounding::nearest_even) {}
+        only_rounds_(sums.present->is_blur() && rounder_.rounding == Rounding::nearest_even),
+        is_exact_(sums.present->gain.exact) {}
 
   HWY_INLINE void load(const In* from, V* to) const {
     const hn::DFromV<V> d;
@@ -207,11 +208,15 @@ class PresentFloatSums : public FloatLanes<In, Lane, 2> {
     const auto results = [&](std::int64_t k)
                              TAMIS_INLINED { return divide_(sums[k / lanes * 2], sums[k / lanes * 2 + 1]); };
     if constexpr (std::is_integral_v<In>) {
-      if (only_rounds_) {
-        return Base::template store_as<In>(to, i, [&](std::int64_t k) TAMIS_INLINED {
-          return rounded(divide_.of_blur(sums[k / lanes * 2], sums[k / lanes * 2 + 1]));
+      const auto store_blur = [&](auto rough) TAMIS_INLINED {
+        Base::template store_as<In>(to, i, [&](std::int64_t k) TAMIS_INLINED {
+          return rounded(
+              divide_.template of_blur<decltype(rough)::value>(sums[k / lanes * 2], sums[k / lanes * 2 + 1]));
         });
-      }
+      };
+      // For bytes, that is within the 1/32 of a step that float weights may add.
+      if (only_rounds_ && !is_exact_) return store_blur(std::bool_constant < sizeof(In) == 1 > {});
+      if (only_rounds_) return store_blur(std::false_type{});
       if (!is_float(output_)) {
         return Base::template store_as<In>(to, i, [&](std::int64_t k) TAMIS_INLINED {
           return saturated(results(k), rounder_.low, rounder_.high, rounder_.rounding);
@@ -228,6 +233,7 @@ class PresentFloatSums : public FloatLanes<In, Lane, 2> {
   Lane absence_;
   Type output_;
   bool only_rounds_;
+  bool is_exact_;
 };
 
 /// `add_up(i, sums)` gives those of each row from result `i` on.

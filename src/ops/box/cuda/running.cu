@@ -210,10 +210,19 @@ __device__ void store_results(const Strips& frame, const Bands& bands, const std
     return;
   }
   if (frame.written == frame.channels) return store_rows(to, frame.dst_row_stride, results, span * size, bytes, rows);
-  for_each_task(bytes, rows, [&](int byte, int j) {
-    if (byte % (4 * size) < 3 * size)
-      to[std::ptrdiff_t{j} * frame.dst_row_stride + byte] = results[j * span * size + byte];
-  });
+  if (threadIdx.x % 4 == 3) return;  // Its samples are all alpha.
+  const auto store_as = [&]<class Sample>(Sample) {
+#pragma unroll 2
+    for (int at = size * static_cast<int>(threadIdx.x); at < bytes; at += size * static_cast<int>(blockDim.x)) {
+#pragma unroll
+      for (int j = 0; j < Rows; ++j) {
+        if (j < rows)
+          *reinterpret_cast<Sample*>(to + std::ptrdiff_t{j} * frame.dst_row_stride + at) =
+              *reinterpret_cast<const Sample*>(results + j * span * sizeof(Sample) + at);
+      }
+    }
+  };
+  size == 1 ? store_as(std::uint8_t{}) : size == 2 ? store_as(std::uint16_t{}) : store_as(std::uint32_t{});
 }
 
 /// `Sum` is an int, or a double if that is too short.

@@ -60,7 +60,7 @@ void start(const Extremum& job, const Call& call) {
       [&]<class Shape>(const Frame& frame) {
         launch(call, least_of_vectors<Shape>, frame.grid(), frame, flips, lanes_for(job).hole);
       },
-      !job.missing);
+      !lanes_for(job).hole.moves_in);
 }
 
 }  // namespace
