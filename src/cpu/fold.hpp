@@ -6,7 +6,7 @@
 #include <functional>
 #include <span>
 
-#include "core/method.hpp"
+#include "core/hand_on.hpp"
 #include "core/stencil.hpp"
 
 namespace tamis::detail::cpu {
@@ -24,12 +24,6 @@ using RunPart = std::function<void(const Stencil& stencil, std::span<const View>
 /// `outputs` have the shape of the stencil's dst, which is one of them, or are empty.
 void fold(const Stencil& stencil, std::span<const View> outputs, Call& call, const RunPart& run_part);
 
-/// The methods after `folded`, which is the first.
-template <class Job>
-void run_unfolded(const Job& job, Call& call) {
-  run_best(cpu_methods<Job>().subspan(1), job, call);
-}
-
 /// For a job that writes nothing but its stencil's dst.
 template <class Job>
 inline constexpr Method<Job> folded{"folded", fit_folded_job<Job>, [](const Job& job, Call& call) {
@@ -37,7 +31,7 @@ inline constexpr Method<Job> folded{"folded", fit_folded_job<Job>, [](const Job&
                                            [&](const Stencil& stencil, std::span<const View>, Call& own) {
                                              Job part = job;
                                              part.stencil = stencil;
-                                             run_unfolded(part, own);
+                                             hand_on("folded", part, own);
                                            });
                                       return true;
                                     }};

@@ -20,7 +20,7 @@ Image noise(Type type, Size size, int channels, std::int64_t batch) {
 
 /// The method that the filter's operation would run if it could not fold.
 std::string_view unfolded_method(const Filter& filter, Type type) {
-  const Image wide = noise(type, {600, 1}, 1, 1);
+  const Image wide = noise(type, {600, 2}, 1, 1);
   Image dst = Image::like(wide);
   filter.run(wide, dst, {});
   return last_method();
@@ -36,7 +36,7 @@ TEST_P(Folding, ChangesNoBit) {
   };
   for (const Type type : {u8, u16, f32, f64}) {
     for (const auto& [size, channels, batch] :
-         {Images{{8, 8}, 1, 300}, {{28, 28}, 1, 37}, {{5, 3}, 3, 40}, {{1, 3001}, 1, 1}, {{3, 1500}, 2, 2}}) {
+         {Images{{8, 8}, 1, 300}, {{28, 28}, 1, 37}, {{5, 3}, 3, 40}, {{2, 3001}, 1, 1}, {{3, 1500}, 2, 2}}) {
       const Image src = noise(type, size, channels, batch);
       for (const Filter& filter : every_filter(7)) {
         if (std::string_view(filter.name) == "distance_transform") break;

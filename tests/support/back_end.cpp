@@ -31,8 +31,8 @@ std::vector<BackEnd> back_ends(Family family, bool for_volumes) {
   const std::vector<std::int64_t> targets = simd_targets();
   for (const std::int64_t target : targets) {
     for (const std::string_view method : tuned) {
-      // It only rearranges a job for the other methods. tests/cpu/fold_test.cpp runs it on every target.
-      if (method == "folded" && target != targets.front()) continue;
+      // They only rearrange a job for the other methods. tests/cpu/fold_test.cpp folds on every target.
+      if ((method == "line" || method == "folded") && target != targets.front()) continue;
       result.push_back({text("cpu_", hwy::TargetName(target), '_', method), Host{}, target, method});
     }
   }

@@ -2,8 +2,10 @@
 #include "ops/box/cpu/methods.hpp"
 
 #include "cpu/fold.hpp"
+#include "cpu/line.hpp"
 #include "cpu/present.hpp"
 #include "cpu/strips.hpp"
+#include "ops/box/line.hpp"
 
 namespace tamis::detail {
 namespace cpu {
@@ -34,9 +36,8 @@ template <>
 Methods<BoxSum> cpu_methods() {
   using namespace cpu;
   static constexpr Method<BoxSum> methods[] = {
-      folded<BoxSum>,
-      {"strips", fit_strips, box_in_strips},
-      {"blocks", fit_blocks, box_by_blocks},
+      line_method<box_on_line, BoxSum>,      folded<BoxSum>,
+      {"strips", fit_strips, box_in_strips}, {"blocks", fit_blocks, box_by_blocks},
       {"general", nullptr, box_general},
   };
   return methods;

@@ -2,9 +2,11 @@
 #include "ops/correlate/cpu/methods.hpp"
 
 #include "cpu/fold.hpp"
+#include "cpu/line.hpp"
 #include "cpu/present.hpp"
 #include "cpu/strips.hpp"
 #include "ops/correlate/cpu/tuning.hpp"
+#include "ops/correlate/line.hpp"
 
 namespace tamis::detail {
 namespace cpu {
@@ -51,11 +53,9 @@ template <>
 Methods<Correlation> cpu_methods() {
   using namespace cpu;
   static constexpr Method<Correlation> methods[] = {
-      folded<Correlation>,
-      {"strips", fit_strips, correlate_in_strips},
-      {"fft", fit_fft, correlate_by_fft},
-      {"taps", fit_taps, correlate_taps, with_volumes},
-      {"general", nullptr, correlate_general, with_volumes},
+      line_method<correlate_on_line, Correlation>,      folded<Correlation>,
+      {"strips", fit_strips, correlate_in_strips},      {"fft", fit_fft, correlate_by_fft},
+      {"taps", fit_taps, correlate_taps, with_volumes}, {"general", nullptr, correlate_general, with_volumes},
   };
   return methods;
 }

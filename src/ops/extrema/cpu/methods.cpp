@@ -2,7 +2,9 @@
 #include "ops/extrema/cpu/methods.hpp"
 
 #include "cpu/fold.hpp"
+#include "cpu/line.hpp"
 #include "cpu/strips.hpp"
+#include "ops/extrema/line.hpp"
 
 namespace tamis::detail {
 namespace cpu {
@@ -33,6 +35,7 @@ template <>
 Methods<Extremum> cpu_methods() {
   using namespace cpu;
   static constexpr Method<Extremum> methods[] = {
+      line_method<extremum_on_line, Extremum>,
       folded<Extremum>,
       {"strips", fit_strips, extremum_in_strips},
       {"sliding", fit_sliding, extremum_by_sliding, with_volumes},

@@ -147,7 +147,7 @@ bool gradient_folded(const Gradient& job, Call& call) {
     Gradient part = job;
     part.stencil = stencil;
     std::ranges::copy(outputs, part.outputs.begin());
-    run_unfolded(part, own);
+    hand_on("folded", part, own);
   });
   return true;
 }

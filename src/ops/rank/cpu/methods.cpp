@@ -3,8 +3,10 @@
 
 #include "cpu/fold.hpp"
 #include "cpu/keys.hpp"
+#include "cpu/line.hpp"
 #include "cpu/strips.hpp"
 #include "ops/rank/cpu/network_kernels.hpp"
+#include "ops/rank/line.hpp"
 #include "ops/rank/tuning.hpp"
 
 namespace tamis::detail {
@@ -65,6 +67,7 @@ template <>
 Methods<Ranking> cpu_methods() {
   using namespace cpu;
   static constexpr Method<Ranking> methods[] = {
+      line_method<rank_on_line, Ranking>,
       folded<Ranking>,
       {"strips", fit_strips, median_in_strips},
       {"network", fit_network, rank_by_network, with_volumes},
