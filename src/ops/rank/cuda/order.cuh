@@ -9,6 +9,7 @@ namespace tamis::detail::gpu {
 
 inline constexpr int order_warps = 16;
 inline constexpr int order_threads = 32 * order_warps;
+inline constexpr int most_digits_to_match = 12;  ///< As in the top byte of floats. Narrower keys lose by the test.
 
 /// A place in a tile: its row in the upper half of the bits, its column in the lower.
 template <class Bits>
@@ -42,8 +43,8 @@ struct KeyTile {
   }
 };
 
-/// Turns the counts of each warp's digits into where its first of each goes.
-inline __device__ void offsets_from_counts(OrderCounters& counters) {
+/// Turns the counts of each warp's digits into where its first of each goes. Returns how many digits occur.
+inline __device__ int offsets_from_counts(OrderCounters& counters) {
   const int digit = static_cast<int>(threadIdx.x);
   int total = 0;
   int through = 0;
@@ -57,7 +58,7 @@ inline __device__ void offsets_from_counts(OrderCounters& counters) {
     }
     if (digit % 32 == 31) counters.warp_totals[digit / 32] = through;
   }
-  __syncthreads();
+  const int occurring = __syncthreads_count(total);
   if (digit < 256) {
     int offset = through - total;
     for (int warp = 0; warp < digit / 32; ++warp) offset += counters.warp_totals[warp];
@@ -68,6 +69,19 @@ inline __device__ void offsets_from_counts(OrderCounters& counters) {
     }
   }
   __syncthreads();
+  return occurring;
+}
+
+/// The lanes that have this one's byte. The instruction for that takes longer the more values there are.
+inline __device__ unsigned lanes_with(int byte, bool are_few) {
+  if (are_few) return __match_any_sync(whole_warp, byte);
+  unsigned peers = whole_warp;
+#pragma unroll
+  for (int bit = 1; bit < 256; bit *= 2) {
+    const unsigned set = __ballot_sync(whole_warp, byte & bit);
+    peers &= byte & bit ? set : ~set;
+  }
+  return peers;
 }
 
 /// One stable pass of a radix sort, on byte `place` of the keys. Each warp takes a stretch of the list `spot_at`.
@@ -85,19 +99,14 @@ __device__ void order_by_byte(const KeyTile<Bytes>& tile, int place, SpotAt spot
   __syncwarp();
 #pragma unroll 4
   for (int i = warp * stretch + lane; i < end; i += 32) atomicAdd(next + digit_of(spot_at(i)), 1);
-  offsets_from_counts(counters);
+  const bool are_few = offsets_from_counts(counters) <= most_digits_to_match && Bytes >= 4;
 
 #pragma unroll 2
   for (int first = warp * stretch; first < end; first += 32) {
     const bool active = first + lane < end;
     const Spot<Bits> spot = spot_at(active ? first + lane : first);
     const int digit = digit_of(spot);
-    unsigned peers = __ballot_sync(whole_warp, active);
-#pragma unroll
-    for (int bit = 1; bit < 256; bit *= 2) {
-      const unsigned set = __ballot_sync(whole_warp, digit & bit);
-      peers &= digit & bit ? set : ~set;
-    }
+    const unsigned peers = __ballot_sync(whole_warp, active) & lanes_with(digit, are_few);
     const int position = next[digit] + __popc(peers & ((1U << lane) - 1));
     __syncwarp();
     if (active) to[position] = spot;
