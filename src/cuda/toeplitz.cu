@@ -1,8 +1,10 @@
 // A factor, repeated down a diagonal, is a Toeplitz matrix that takes 32 or 48 neighbours to 16 outputs. A warp walks
-// down 16 columns of the tile. It multiplies each 16 rows by the matrix along x, and cuts the sums to two bytes. Those
+// down 16 columns of the tile. It multiplies each 16 rows by the matrix along x, and cuts the sums into bytes. Those
 // then lie in just the registers where the product with the matrix along y wants them, so nothing goes through memory
 // between the passes. The cost hardly depends on the taps. Limited by moving the tile.
 #include "cuda/toeplitz.hpp"
+
+#include <numeric>
 
 #include "cuda/quantiser.cuh"
 #include "cuda/tile.cuh"
@@ -36,14 +38,21 @@ __device__ int joined(int high, int low, std::uint32_t scale) {
   return static_cast<int>(static_cast<std::uint32_t>(high) * (256 * scale) + static_cast<std::uint32_t>(low) * scale);
 }
 
+/// Signed samples of 16 bits are summed as unsigned ones.
+struct Offset {
+  std::uint32_t flips = 0;  ///< For a word of high bytes.
+  int term = 0;             ///< It takes the offsets out of a window's sum.
+};
+
 /// A lane's state on its way down the tile. Weights of one digit give whole sums. With two, sums are scaled to have
 /// their whole part in the top byte, and those along x keep one byte of their fraction.
-template <int Digits, int Spans>
+template <int Bytes, int Digits, int Spans>
 class Descent {
  public:
   /// Which output each row of the matrix along x stands for is free, and is chosen so that a lane ends with neighbours.
-  __device__ Descent(const Matrices& matrices, bool adds_a_half)
-      : scale_x_(256 >> matrices.shift_x),
+  __device__ Descent(const Matrices& matrices, bool adds_a_half, Offset offset)
+      : offset_(offset),
+        scale_x_(256 >> matrices.shift_x),
         scale_y_(256 >> matrices.shift_y),
         bias_x_(0x80 << matrices.shift_x),
         bias_y_(adds_a_half ? 1 << (23 + matrices.shift_y) : 0) {
@@ -60,32 +69,40 @@ class Descent {
     }
   }
 
-  /// Takes in 16 more rows. `in` is 4t bytes into row g of those.
+  /// Takes in 16 more rows. `in` is 4t samples into row g of those.
   __device__ void add_rows(const std::byte* in, int pitch) {
     int sums[2][4];
 #pragma unroll
     for (int half = 0; half < 2; ++half) {
-      std::uint32_t inputs[Spans];
+      std::uint32_t inputs[Bytes][Spans];
 #pragma unroll
-      for (int span = 0; span < Spans; ++span) load_words<1>(inputs + span, in + 8 * half * pitch + side * span);
+      for (int span = 0; span < Spans; ++span) {
+        std::uint32_t words[Bytes];
+        load_words<Bytes>(words, in + 8 * half * pitch + side * span * Bytes);
+#pragma unroll
+        for (int byte = 0; byte < Bytes; ++byte)
+          inputs[byte][span] = Bytes == 1 ? words[0] : __byte_perm(words[0], words[Bytes - 1], 0x6420 + 0x1111 * byte);
+        if constexpr (Bytes == 2) inputs[1][span] ^= offset_.flips;
+      }
       for (int& sum : sums[half]) sum = Digits == 2 ? bias_x_ : 0;
-      multiply_add<Spans>(sums[half], matrix_x_[0], inputs);
+      multiply_bytes(sums[half], matrix_x_[0], inputs, 0);
       if constexpr (Digits == 2) {
         int high[4] = {};
-        multiply_add<Spans>(high, matrix_x_[1], inputs);
+        multiply_add<Spans>(high, matrix_x_[1], inputs[0]);
 #pragma unroll
         for (int i = 0; i < 4; ++i) sums[half][i] = joined(high[i], sums[half][i], scale_x_);
       }
     }
 #pragma unroll
     for (int i = 0; i < 2; ++i) {
-      const std::uint32_t upper = __byte_perm(sums[0][2 * i], sums[0][2 * i + 1], Digits == 2 ? 0x7362 : 0x5140);
-      const std::uint32_t lower = __byte_perm(sums[1][2 * i], sums[1][2 * i + 1], Digits == 2 ? 0x7362 : 0x5140);
 #pragma unroll
-      for (int byte = 0; byte < 2; ++byte) {
+      for (int byte = 0; byte <= Bytes; ++byte) {
+        const unsigned pairs = Digits == 2 || byte == 2 ? 0x7362 : 0x5140;
+        const std::uint32_t upper = __byte_perm(sums[0][2 * i], sums[0][2 * i + 1], pairs);
+        const std::uint32_t lower = __byte_perm(sums[1][2 * i], sums[1][2 * i + 1], pairs);
 #pragma unroll
         for (int span = 1; span < Spans; ++span) rows_[i][byte][span - 1] = rows_[i][byte][span];
-        rows_[i][byte][Spans - 1] = __byte_perm(upper, lower, byte == 0 ? 0x5410 : 0x7632);
+        rows_[i][byte][Spans - 1] = __byte_perm(upper, lower, byte % 2 == 0 ? 0x5410 : 0x7632);
       }
     }
   }
@@ -96,9 +113,7 @@ class Descent {
     for (int i = 0; i < 2; ++i) {
       int sums[4] = {};
       if constexpr (Digits == 1) {
-        multiply_add<Spans>(sums, matrix_y_[0], rows_[i][1]);
-        for (int& sum : sums) sum *= 256;
-        multiply_add<Spans>(sums, matrix_y_[0], rows_[i][0]);
+        multiply_bytes(sums, matrix_y_[0], rows_[i], Bytes == 2 ? offset_.term : 0);
       } else {
         int high[4] = {};
         for (int& sum : sums) sum = bias_y_;
@@ -116,9 +131,22 @@ class Descent {
   }
 
  private:
+  /// Horner's rule, for inputs that come byte by byte.
+  template <int Count>
+  static __device__ void multiply_bytes(int (&sums)[4], const std::uint32_t* matrix,
+                                        const std::uint32_t (&inputs)[Count][Spans], int term) {
+    multiply_add<Spans>(sums, matrix, inputs[Count - 1]);
+#pragma unroll
+    for (int byte = Count - 2; byte >= 0; --byte) {
+      for (int& sum : sums) sum = sum * 256 + (byte == 0 ? term : 0);
+      multiply_add<Spans>(sums, matrix, inputs[byte]);
+    }
+  }
+
+  Offset offset_;
   std::uint32_t matrix_x_[Digits][2 * Spans];
   std::uint32_t matrix_y_[Digits][2 * Spans];
-  std::uint32_t rows_[2][2][Spans] = {};  ///< The last sums along x: by half of the columns, byte and span.
+  std::uint32_t rows_[2][Bytes + 1][Spans] = {};  ///< The last sums along x: by half of the columns, byte and span.
   std::uint32_t scale_x_;
   std::uint32_t scale_y_;
   int bias_x_;
@@ -130,6 +158,7 @@ struct Finish {
   Quantiser quantiser;
   int original = -1;  ///< To sharpen: the offset in `in` from a window's corner to its centre.
   float amount = 0;
+  Offset offset = {};
 
   template <class Where>
   __device__ void blur(int (&sums)[8], const std::byte* corner, int pitch, const Where& where) const {
@@ -161,7 +190,7 @@ struct Finish {
   }
 };
 
-template <int Digits, int Spans>
+template <int Bytes, int Digits, int Spans>
 __global__ __launch_bounds__(max_tile_threads, 2) void multiply_twice(const __grid_constant__ Tiling tiling,
                                                                       const __grid_constant__ BlurMatrices matrices,
                                                                       const __grid_constant__ Finish finish) {
@@ -172,15 +201,19 @@ __global__ __launch_bounds__(max_tile_threads, 2) void multiply_twice(const __gr
     shared_at<uint4>(0)[i] = matrices.on_gpu != nullptr ? reinterpret_cast<const uint4*>(matrices.on_gpu)[i]
                                                         : reinterpret_cast<const uint4*>(&matrices.on_host)[i];
   const Tile tile(tiling);
-  tile.load_lanes<std::uint8_t>();
+  if constexpr (Bytes == 1)
+    tile.load_lanes<std::uint8_t>();
+  else
+    tile.load<Bytes>();
 
-  Descent<Digits, Spans> descent(*shared_at<Matrices>(0),
-                                 finish.original < 0 && finish.quantiser.rounding == Rounding::nearest_even);
+  Descent<Bytes, Digits, Spans> descent(*shared_at<Matrices>(0),
+                                        finish.original < 0 && finish.quantiser.rounding == Rounding::nearest_even,
+                                        finish.offset);
   const int pitch = tiling.in.pitch;
   for_each_task(32 * ceil_div(tile.width(), side), 1, [&](int task, int) {
     const int x = task / 32 * side + task % 4 * 4;
     const int row = task % 32 / 4;
-    const std::byte* in = my_plane(tiling.in) + row * pitch + x;
+    const std::byte* in = my_plane(tiling.in) + row * pitch + x * Bytes;
     std::byte* out = my_plane(tiling.out) + row * tiling.out.pitch;
 #pragma unroll
     for (int span = 0; span < Spans - 1; ++span) descent.add_rows(in + side * span * pitch, pitch);
@@ -196,21 +229,22 @@ __global__ __launch_bounds__(max_tile_threads, 2) void multiply_twice(const __gr
   Tile(tiling).store();
 }
 
-template <int Digits>
+template <int Bytes, int Digits>
 bool start(const Stencil& stencil, Lanes lanes, const BlurMatrices& matrices, Finish finish,
            std::optional<Point> centre, Call& call) {
   const int spans = std::max(stencil.window.width, stencil.window.height) <= side + 1 ? 2 : 3;
-  const TileSize size = for_card(toeplitz_tunings, call.card()).tile;
+  const TileSize size = for_card(toeplitz_tunings, call.card()).tile[Bytes];
   auto tiling = plan_tiles(stencil, lanes, call.card(), {size, side, side}, [&](Tiling& t) {
     t.take_bytes(sizeof(Matrices));
-    t.in = t.take(t.width + side * (spans - 1) + 4, t.height + side * (spans - 1));
+    t.in = t.take((t.width + side * (spans - 1)) * Bytes + (Bytes == 1 ? 4 : 0), t.height + side * (spans - 1));
     t.spare_at(t.in.offset);
     t.out = t.take_out();
   });
   if (!tiling) return false;
   tiling->gate = matrices.gate;
   if (centre) finish.original = static_cast<int>(centre->y * tiling->in.pitch + centre->x);
-  launch_tiles(call, spans == 2 ? multiply_twice<Digits, 2> : multiply_twice<Digits, 3>, *tiling, matrices, finish);
+  launch_tiles(call, spans == 2 ? multiply_twice<Bytes, Digits, 2> : multiply_twice<Bytes, Digits, 3>, *tiling,
+               matrices, finish);
   return true;
 }
 
@@ -218,9 +252,16 @@ bool start(const Stencil& stencil, Lanes lanes, const BlurMatrices& matrices, Fi
 
 bool sum_by_toeplitz(const Stencil& stencil, Lanes lanes, const WholeFactor& x, const WholeFactor& y,
                      std::int64_t divisor, Call& call) {
-  if (lanes.in != Type::u8 || !Divider::holds(0x1p16 * 255 * WholeFactor::most_taps, divisor)) return false;
-  const Quantiser quantiser{lanes.out, stencil.rounding, {static_cast<std::uint32_t>(divisor), stencil.rounding}};
-  return start<1>(stencil, lanes, {{x, y}}, {quantiser}, {}, call);
+  const auto total = [](const WholeFactor& factor) {
+    return std::accumulate(factor.taps.begin(), factor.taps.end(), 0);
+  };
+  const bool in_bytes = lanes.in == Type::u8;
+  const bool in_pairs = lanes.in == stencil.src.type && size_of(lanes.in) == 2 && total(x) <= 256;
+  const double weight = static_cast<double>(total(x)) * total(y);
+  if (!(in_bytes || in_pairs) || !Divider::holds(weight * (in_bytes ? UINT8_MAX : UINT16_MAX), divisor)) return false;
+  Finish finish{{lanes.out, stencil.rounding, {static_cast<std::uint32_t>(divisor), stencil.rounding}}};
+  if (lanes.in == Type::i16) finish.offset = {0x8080'8080, INT16_MIN * static_cast<int>(weight)};
+  return (in_bytes ? start<1, 1> : start<2, 1>)(stencil, lanes, {{x, y}}, finish, {}, call);
 }
 
 bool blur_by_toeplitz(const Stencil& stencil, Type lane, const BlurMatrices& matrices, std::optional<Point> centre,
@@ -229,7 +270,7 @@ bool blur_by_toeplitz(const Stencil& stencil, Type lane, const BlurMatrices& mat
   plain.result = stencil.dst.type;
   plain.epilogue = {};
   const Finish finish{{lane, stencil.rounding}, -1, static_cast<float>(stencil.epilogue.factor)};
-  return start<2>(plain, {Type::u8, lane}, matrices, finish, centre, call);
+  return start<1, 2>(plain, {Type::u8, lane}, matrices, finish, centre, call);
 }
 
 }  // namespace tamis::detail::gpu

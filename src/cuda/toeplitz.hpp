@@ -1,4 +1,4 @@
-// Separable sums of bytes on the integer tensor cores, for correlations and boxes. toeplitz.cu has the idea.
+// Separable sums of integers on the integer tensor cores, for correlations and boxes. toeplitz.cu has the idea.
 #pragma once
 
 #include <optional>
@@ -58,7 +58,7 @@ struct BlurMatrices {
 };
 
 inline bool toeplitz_takes(const Stencil& stencil, const Call& call) {
-  return call.card().architecture >= 80 && size_of(stencil.src.type) == 1 &&
+  return call.card().architecture >= 80 && !is_float(stencil.src.type) && size_of(stencil.src.type) <= 2 &&
          std::max(stencil.window.width, stencil.window.height) <= WholeFactor::most_taps;
 }
 

@@ -6,7 +6,7 @@
 namespace tamis::detail::gpu {
 
 struct ToeplitzTuning {
-  TileSize tile;
+  BySampleSize<TileSize> tile;
   BySampleSize<TileSize> present_tile;
   int least_kernel_sides;  ///< This and the next are a window's width plus its height.
   int least_box_sides;
@@ -16,7 +16,7 @@ struct ToeplitzTuning {
 inline constexpr Measured<ToeplitzTuning> toeplitz_tunings[] = {
     {"H100 80GB HBM3",
      90,
-     {.tile = {128, 128, 256},
+     {.tile = {{128, 128, 256}, {128, 96, 256}},
       .present_tile = {{128, 128, 256}, {128, 96, 256}},
       .least_kernel_sides = 8,
       .least_box_sides = 14,
