@@ -215,7 +215,7 @@ class PresentFloatSums : public FloatLanes<In, Lane, 2> {
         });
       };
       // For bytes, that is within the 1/32 of a step that float weights may add.
-      if (only_rounds_ && !is_exact_) return store_blur(std::bool_constant < sizeof(In) == 1 > {});
+      if (only_rounds_ && !is_exact_) return store_blur(std::bool_constant<(sizeof(In) == 1)>{});
       if (only_rounds_) return store_blur(std::false_type{});
       if (!is_float(output_)) {
         return Base::template store_as<In>(to, i, [&](std::int64_t k) TAMIS_INLINED {

@@ -1,8 +1,6 @@
 // Puts a tile's inputs in order of value, as a list of their places.
 #pragma once
 
-#include <utility>
-
 #include "cuda/block.cuh"
 
 namespace tamis::detail::gpu {
@@ -140,16 +138,14 @@ __device__ void order_by_key(const KeyTile<Bytes>& tile, Spot<Bits>* list, Spot<
     const int y = sizeof(Bits) == 2 ? small_quotient(i, tile.columns) : i / tile.columns;
     return Spot<Bits>::at(i - y * tile.columns, y);
   };
-  unsigned places = Bytes <= 2 ? (1 << Bytes) - 1 : max(bytes_that_differ(tile), 1);
-  const auto next_place = [&] { return __ffs(static_cast<int>(std::exchange(places, places & (places - 1)))) - 1; };
-  const auto target = [&] { return __popc(places) % 2 == 0 ? list : other; };  // The last pass ends in `list`.
-  int place = next_place();
-  order_by_byte(tile, place, in_reading_order, target(), counters);
+  const unsigned places = Bytes <= 2 ? (1 << Bytes) - 1 : max(bytes_that_differ(tile), 1);
+  const auto first_of = [](unsigned bits) { return __ffs(static_cast<int>(bits)) - 1; };
+  const auto target = [&](unsigned left) { return __popc(left) % 2 == 1 ? list : other; };  // They end in `list`.
+  order_by_byte(tile, first_of(places), in_reading_order, target(places), counters);
 #pragma unroll 1
-  while (places != 0) {
-    const Spot<Bits>* from = target();
-    place = next_place();
-    order_by_byte(tile, place, [&](int i) { return from[i]; }, target(), counters);
+  for (unsigned left = places & (places - 1); left != 0; left &= left - 1) {
+    const Spot<Bits>* from = target(left) == list ? other : list;
+    order_by_byte(tile, first_of(left), [&](int i) { return from[i]; }, target(left), counters);
   }
 }
 
