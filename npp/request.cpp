@@ -129,6 +129,7 @@ Memory Request::look_up(const char* name, const void* pointer) const {
     refuse(NPP_INVALID_DEVICE_POINTER_ERROR, name, " is ", pointer,
            ", which is in no allocation (freed, or an offset in bytes added to a typed pointer?)");
   }
+  looked_up_.add(memory.mapped);
   return memory;
 }
 

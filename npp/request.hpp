@@ -117,6 +117,7 @@ class Request {
   Device device_;
   bool is_captured_ = false;  ///< Known once the images are admitted.
   std::vector<void*> scratch_;
+  mutable KnownMemory looked_up_;
 };
 
 }  // namespace tamis::npp

@@ -1,7 +1,9 @@
 // How far the memory around an address goes on, where its allocation does not tell.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <optional>
 
 #include "tamis/device.hpp"
 
@@ -31,6 +33,29 @@ class TAMIS_API MappedRange {
   Allocation allocation_;
   std::uintptr_t begin_ = 0;
   std::uintptr_t end_ = 0;
+};
+
+/// Spares the driver a second question about the same memory, as when a wrapper checks a pointer and then calls a
+/// filter. While it is the newest on its thread, a `MappedRange` made there is copied from one that was added, if that
+/// holds the address. It belongs on the stack.
+class TAMIS_API KnownMemory {
+ public:
+  KnownMemory() noexcept;
+  ~KnownMemory();
+  KnownMemory(const KnownMemory&) = delete;
+  KnownMemory& operator=(const KnownMemory&) = delete;
+
+  /// That memory must outlast this object. Only the first few ranges are kept.
+  void add(const MappedRange& range) noexcept {
+    if (count_ < ranges_.size()) ranges_[count_++].emplace(range);
+  }
+
+ private:
+  friend class MappedRange;
+
+  std::array<std::optional<MappedRange>, 6> ranges_;
+  std::size_t count_ = 0;
+  const KnownMemory* outer_;
 };
 
 }  // namespace tamis

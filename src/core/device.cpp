@@ -9,6 +9,8 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <span>
+#include <utility>
 
 #include "core/memory.hpp"
 #include "tamis/mapped_range.hpp"
@@ -84,6 +86,8 @@ bool goes_on(const detail::Located& below, std::uintptr_t seam, const detail::Lo
   return !in_one_block && seam % (2 << 20) != 0;
 }
 
+thread_local const KnownMemory* newest_known = nullptr;
+
 }  // namespace
 
 detail::Located detail::locate_mapping(const void* address) noexcept {
@@ -110,9 +114,20 @@ detail::Located detail::locate_mapping(const void* address) noexcept {
 
 Allocation locate(const void* address) noexcept { return detail::locate_mapping(address).allocation; }
 
+KnownMemory::KnownMemory() noexcept : outer_(std::exchange(newest_known, this)) {}
+KnownMemory::~KnownMemory() { newest_known = outer_; }
+
 MappedRange::MappedRange(const void* address) noexcept {
+  const auto place = reinterpret_cast<std::uintptr_t>(address);
+  if (const KnownMemory* known = newest_known) {
+    for (const auto& range : std::span(known->ranges_).first(known->count_)) {
+      if (place < range->begin_ || place >= range->end_) continue;
+      *this = *range;
+      return;
+    }
+  }
   const detail::Located located = detail::locate_mapping(address);
-  const detail::Extent piece = piece_around(reinterpret_cast<std::uintptr_t>(address), located);
+  const detail::Extent piece = piece_around(place, located);
   allocation_ = located.allocation;
   begin_ = piece.begin;
   end_ = piece.end;
