@@ -121,14 +121,28 @@ Options with_mask(Options options, const HoleyScene& scene, Src src, const std::
   return options;
 }
 
+/// The GPU's vectors and quads take few scenes, so for them only such ones are drawn.
+HoleyScene draw_scene_for(std::string_view method, double max_steps) {
+  for (;;) {
+    HoleyScene scene = draw_holey_scene(max_steps, false, true);
+    if (method != "vectors" && method != "quads") return scene;
+    Scene& images = scene.images;
+    const bool is_small = images.window == Size{3, 3} || images.window == Size{5, 5};
+    const bool fills_quads = method == "vectors" || images.dst.size.width * images.dst.channels % 4 == 0;
+    images.src_layout = images.dst_layout = {.row_alignment = 16};
+    if (scene.is_image && is_small && fills_quads && (size_of(images.src.type) <= 2 || images.src.type == Type::f32))
+      return scene;
+  }
+}
+
 using MorphologyOfPresent = PropertyTest;
 
 TEST_P(MorphologyOfPresent, MatchesTheReference) {
-  holds_for([] {
+  holds_for([method = GetParam().method] {
     using M = reference::Morphology;
     const auto operation = static_cast<M>(between(0, static_cast<int>(M::gradient)));
     const bool two_passes = operation >= M::open && operation != M::gradient;
-    const HoleyScene scene = draw_holey_scene(two_passes ? 1e6 : 100 * affordable(100), false, true);
+    const HoleyScene scene = draw_scene_for(method, two_passes ? 1e6 : 100 * affordable(100));
     const Type type = scene.images.src.type;
     const std::optional<Operand> cells = draw_cells(scene.window.tall(), device(), 55);
     reference::Cells mask{cells ? cells->plane().values : std::vector<Real>{}};
@@ -170,7 +184,8 @@ TEST_P(MorphologyOfPresent, MatchesTheReference) {
 }
 
 TAMIS_INSTANTIATE(MorphologyOfPresent,
-                  testing::ValuesIn(back_ends_named(Family::morphology, {"sliding", "two_pass", "ring"})));
+                  testing::ValuesIn(back_ends_named(Family::morphology,
+                                                    {"sliding", "vectors", "quads", "two_pass", "ring"})));
 
 using RanksOfPresent = PropertyTest;
 

@@ -24,8 +24,9 @@ std::int64_t steps_for(const Extremum& job) { return 20 + 4 * job.mask.width + 3
 
 template <class Frame>
 Fit fit_vectors(const Extremum& job, const Call& call) {
-  return fit_if(!job.mask && !job.heights && !is_float(job.stencil.src.type) && Frame::take(job.stencil),
-                Frame::are_sooner(job.stencil, call));
+  return fit_if(
+      !job.mask && !job.heights && (job.missing || !is_float(job.stencil.src.type)) && Frame::take(job.stencil),
+      Frame::are_sooner(job.stencil, call));
 }
 
 Fit fit_strips(const Extremum& job, const Call& call) {

@@ -1,5 +1,5 @@
-// The minimum of 3x3 or 5x5 integers of 8 or 16 bits; see vector_strip.hpp and quad_strip.hpp. A maximum is that of
-// complements. Limited by memory.
+// The minimum of 3x3 or 5x5 integers of 8 or 16 bits, or floats with holes; see vector_strip.hpp and quad_strip.hpp. A
+// maximum is that of complements. Limited by memory.
 #include "cuda/key_code.cuh"
 #include "cuda/quad_strip.cuh"
 #include "cuda/vector_pairs.cuh"
@@ -8,18 +8,19 @@
 namespace tamis::detail::gpu {
 namespace {
 
-template <int Side, class At>
+template <class Lane, int Side, class At>
 __device__ std::uint32_t least_of(At at) {
-  const std::uint32_t three = lane_extremum<std::uint16_t, false>(at(0), at(1), at(2));
+  const std::uint32_t three = lane_extremum<Lane, false>(at(0), at(1), at(2));
   if constexpr (Side == 3) return three;
-  return lane_extremum<std::uint16_t, false>(three, at(Side - 2), at(Side - 1));
+  return lane_extremum<Lane, false>(three, at(Side - 2), at(Side - 1));
 }
 
 template <class Shape>
 __global__ __launch_bounds__(VectorStrips::most_threads) void least_of_vectors(const __grid_constant__
                                                                                typename Shape::Frame frame,
-                                                                               std::uint32_t flips, Hole hole) {
+                                                                               std::uint32_t flips, Lanes lanes) {
   using Pairs = KeyPairs<Shape>;
+  const Hole& hole = lanes.hole;
   constexpr int side = Shape::side;
   const HoleCode<Pairs::bytes> holes(hole, false);
   std::uint32_t rows[side][Pairs::count] = {};
@@ -35,8 +36,8 @@ __global__ __launch_bounds__(VectorStrips::most_threads) void least_of_vectors(c
     for (int pair = 0; pair < Pairs::count; ++pair) {
 #pragma unroll
       for (int j = 1; j < side; ++j) rows[j - 1][pair] = rows[j][pair];
-      rows[side - 1][pair] = least_of<side>([&](int i) { return Pairs::at(line, pair, i); });
-      least[pair] = least_of<side>([&](int j) { return rows[j][pair]; });
+      rows[side - 1][pair] = least_of<std::uint16_t, side>([&](int i) { return Pairs::at(line, pair, i); });
+      least[pair] = least_of<std::uint16_t, side>([&](int j) { return rows[j][pair]; });
     }
 #pragma unroll
     for (int w = 0; w < Shape::words; ++w) results[w] = Pairs::word(least, w);
@@ -52,13 +53,45 @@ __global__ __launch_bounds__(VectorStrips::most_threads) void least_of_vectors(c
   });
 }
 
+template <class Shape>
+__global__ __launch_bounds__(VectorStrips::most_threads) void least_of_floats(const __grid_constant__
+                                                                              typename Shape::Frame frame,
+                                                                              std::uint32_t flips, Lanes lanes) {
+  constexpr int side = Shape::side;
+  const KeyCode<sizeof(typename Shape::Sample)> code{Type::f32, lanes.nan_last};
+  const HoleCode<sizeof(typename Shape::Sample)> holes(lanes.hole, lanes.nan_last);
+  std::uint32_t rows[side][Shape::columns] = {};
+  Shape(frame).walk([&](typename Shape::Line line, std::uint32_t* results) {
+    for (std::uint32_t& word : line.bits) {
+      word = code.template of_floats<true>(word);
+      word = (lanes.hole.moves_in ? holes.template swapped<true>(word) : word) ^ flips;
+    }
+#pragma unroll
+    for (int x = 0; x < Shape::columns; ++x) {
+#pragma unroll
+      for (int j = 1; j < side; ++j) rows[j - 1][x] = rows[j][x];
+      rows[side - 1][x] = least_of<std::uint32_t, side>([&](int i) { return line[x + i * Shape::tap_stride]; });
+      const std::uint32_t key = least_of<std::uint32_t, side>([&](int j) { return rows[j][x]; }) ^ flips;
+      results[x] = code.template of_floats<false>(lanes.hole.moves_out ? holes.template swapped<false>(key) : key);
+    }
+  });
+}
+
+template <class Shape>
+auto kernel_for() {
+  if constexpr (FloatSample<typename Shape::Sample>)
+    return least_of_floats<Shape>;
+  else
+    return least_of_vectors<Shape>;
+}
+
 template <class Frame, int Side>
 void start(const Extremum& job, const Call& call) {
   const std::uint32_t flips = key_flips(job.stencil.src.type) ^ (job.maximum ? ~0U : 0);
-  dispatch_frame<Frame, Side>(
+  dispatch_frame<Frame, Side, float>(
       job.stencil, call,
       [&]<class Shape>(const Frame& frame) {
-        launch(call, least_of_vectors<Shape>, frame.grid(), frame, flips, lanes_for(job).hole);
+        launch(call, kernel_for<Shape>(), frame.grid(), frame, flips, lanes_for(job));
       },
       !lanes_for(job).hole.moves_in);
 }
