@@ -67,23 +67,26 @@ const Value* widened(Type type, const std::byte* samples, Value* room, std::int6
 }
 
 /// The whole vectors of floats that become 8 or 16 bits, which a compiler packs slowly. Returns how many those are.
-template <class T, class Stored>
-std::int64_t pack_floats(const float* values, Stored* out, std::int64_t count, Rounding rounding) {
-  const hn::ScalableTag<float> d;
+template <class T, class Value, class Stored>
+std::int64_t pack_floats(const Value* values, Stored* out, std::int64_t count, Rounding rounding) {
+  const hn::ScalableTag<Value> d;
   const hn::Rebind<Stored, decltype(d)> narrow;
   constexpr std::int64_t lanes = hn::MaxLanes(d);
   constexpr Limits limits = limits_of(type_of<T>);
   const std::int64_t whole = HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128 ? 0 : count / lanes * lanes;
   // A sum with this is rounded to a whole number, which lies in its low bits.
-  const auto magic = hn::Set(d, 0x1.8p23F);
-  const hn::RebindToSigned<decltype(d)> d32;
+  const auto magic = hn::Set(d, 1.5 / std::numeric_limits<Value>::epsilon());
+  const hn::Rebind<int32_t, decltype(d)> d32;
 #pragma GCC unroll 4
   for (std::int64_t i = 0; i < whole; i += lanes) {
     const auto given = hn::LoadU(d, values + i);
     auto number =
         hn::Clamp(hn::IfThenElseZero(hn::Eq(given, given), given), hn::Set(d, limits.low), hn::Set(d, limits.high));
     if (rounding == Rounding::toward_zero) number = hn::Trunc(number);
-    const auto integer = hn::Sub(hn::BitCast(d32, hn::Add(number, magic)), hn::BitCast(d32, magic));
+    number = hn::Add(number, magic);
+    hn::Vec<decltype(d32)> integer;
+    if constexpr (sizeof(Value) == 4) integer = hn::Sub(hn::BitCast(d32, number), hn::BitCast(d32, magic));
+    if constexpr (sizeof(Value) == 8) integer = hn::DemoteTo(d32, hn::Sub(number, magic));
     hn::StoreU(hn::DemoteTo(narrow, integer), narrow, out + i);
   }
   return whole;
@@ -94,8 +97,7 @@ void narrow_to_integers(const Value* values, T* out, std::int64_t count, Roundin
   using Number = std::conditional_t<(sizeof(T) < 4), Value, double>;
   using Stored = decltype(value_of(T{}));
   std::int64_t packed = 0;
-  if constexpr (std::is_same_v<Number, float>)
-    packed = pack_floats<T>(values, reinterpret_cast<Stored*>(out), count, rounding);
+  if constexpr (sizeof(T) < 4) packed = pack_floats<T>(values, reinterpret_cast<Stored*>(out), count, rounding);
   const auto store = [=](auto round) HWY_ATTR {
     constexpr Limits limits = limits_of(type_of<T>);
     constexpr auto low = static_cast<Number>(limits.low);
@@ -204,7 +206,10 @@ void finish_row(const Stencil& stencil, const std::byte* results, const std::byt
   }
   if (!stencil.epilogue && stencil.dst.type == Type::f64)
     return finish_in<double>(stencil, results, others, out, count);
-  if (!stencil.epilogue && stencil.dst.type == Type::f32) return finish_in<float>(stencil, results, others, out, count);
+  // An i32 that a float would round saturates a short integer anyway.
+  const bool shortens = stencil.result == Type::i32 && size_of(stencil.dst.type) <= 2 && !is_float(stencil.dst.type);
+  if (!stencil.epilogue && (stencil.dst.type == Type::f32 || shortens))
+    return finish_in<float>(stencil, results, others, out, count);
   switch (precision_for(stencil.result, stencil.epilogue, stencil.dst.type)) {
     case Precision::f32: return finish_in<float>(stencil, results, others, out, count);
     case Precision::f64: return finish_in<double>(stencil, results, others, out, count);

@@ -67,10 +67,16 @@ HWY_INLINE void for_each_block(const Strip& strip, Visit visit) {
 }
 
 /// For a kernel that takes the columns first, and so converts each sample once for all the windows beside each other.
-/// It keeps their results for a stretch of the strip, in `Planes` for each row.
-template <class Lane, int Planes = 1>
+/// It keeps their results for a stretch of the strip, in `Planes` for each row. With several `Phases`, neighbours in
+/// memory are columns that far apart.
+template <class Lane, int Planes = 1, int Phases = 1>
 class ColumnResults {
+  static constexpr std::int64_t stretch = 2048 / sizeof(Lane);
+
  public:
+  /// The lanes from one plane to the next. A row's planes are followed by the next row's.
+  static constexpr std::int64_t pitch = (stretch + most_strip_halo_bytes / sizeof(Lane)) / Phases;
+
   /// `halo` is the lanes that the windows of a row of results cover beyond it.
   ColumnResults(const Strip& strip, std::int64_t halo) : count_(strip.count), halo_(halo) {}
 
@@ -83,16 +89,20 @@ class ColumnResults {
     for (std::int64_t at = i, end = end_ + halo_; at < end; at += Block) make(std::min(at, end - Block));
   }
 
-  HWY_INLINE Lane* at(std::int64_t column, int row, int plane = 0) { return lanes_[row][plane] + (column - begin_); }
+  HWY_INLINE Lane* at(std::int64_t column, int row, int plane = 0) {
+    return beside(lanes_ + (row * Planes + plane) * pitch, column - begin_);
+  }
+  /// So many columns on from one of the first phase.
+  static HWY_INLINE Lane* beside(Lane* first, std::size_t columns) {
+    return first + columns % Phases * strip_height * Planes * pitch + columns / Phases;
+  }
 
  private:
-  static constexpr std::int64_t stretch = 2048 / sizeof(Lane);
-
   std::int64_t count_;
   std::int64_t halo_;
   std::int64_t begin_ = 0;
   std::int64_t end_ = 0;
-  alignas(cache_line) Lane lanes_[strip_height][Planes][stretch + most_strip_halo_bytes / sizeof(Lane)];
+  alignas(cache_line) Lane lanes_[Phases * strip_height * Planes * pitch];
 };
 
 /// For a kernel that writes so many `Vectors` of each row in turn. Parts of cache lines would stream slowly.

@@ -2,6 +2,7 @@
 // has `load`, which fills the vectors of one row from src, and `store`, which takes a block's `parts` of those.
 #include "cpu/strip_sums.hpp"
 
+#include "cpu/byte_blurs.hpp"
 #include "cpu/epilogue.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -404,8 +405,9 @@ bool can_sum_in_strips(const PresentSums& sums, bool separable) {
 
 bool sum_in_strips(const Call& call, const Stencil& stencil, WeightedSums sums) {
   const Arithmetic arithmetic = sums.last.arithmetic;
-  const SumStrip kernel =
-      strip_summer(stencil.src.type, arithmetic, static_cast<bool>(sums.along_x), sums.present != nullptr);
+  SumStrip kernel = sums.present != nullptr ? byte_blur_for(sums) : nullptr;
+  if (kernel == nullptr)
+    kernel = strip_summer(stencil.src.type, arithmetic, static_cast<bool>(sums.along_x), sums.present != nullptr);
   Stencil written = stencil;
   written.result = sums.division.output =
       written_type(stencil, lanes_of(arithmetic), sums.present == nullptr && sums.division.largest_sum > 0);

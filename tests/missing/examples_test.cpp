@@ -175,6 +175,28 @@ TEST_P(MissingExamples, EachOutputOfAGradientIsMarkedInItsOwnType) {
   EXPECT_TRUE(angle.samples()[2] == 0 && std::isnan(angle.samples()[3]));
 }
 
+TEST_P(MissingExamples, EverySumOfEveryCountOfBytesRoundsToEven) {
+  constexpr Size window{4, 3};
+  constexpr int hole = 7;
+  Values wanted;
+  std::vector<Values> rows(window.height);
+  for (int count = 0; count <= window.area(); ++count) {
+    for (int sum = 0; sum <= 255 * count; ++sum) {
+      Values cells(window.area(), hole);
+      for (int i = 0; i < count; ++i) cells[i] = (sum + i) / count;
+      if (std::ranges::count(cells, hole) != window.area() - count) continue;
+      for (int i = 0; i < window.area(); ++i) rows[i / window.width].push_back(cells[i]);
+      wanted.push_back(count == 0 ? hole : std::nearbyint(static_cast<Real>(sum) / count));
+    }
+  }
+  Plane windows{u8, {std::ssize(rows[0]), window.height}};
+  for (int y = 0; y < window.height; ++y) std::ranges::copy(rows[y], &windows(0, y));
+  const Canvas dst(device(), Shape{u8, windows.size});
+  box(Canvas(device(), windows), dst, {.window = window, .anchor = Point{0, 0}, .missing = {hole}});
+  const Values means = dst.samples();
+  for (std::size_t i = 0; i < wanted.size(); ++i) ASSERT_EQ(means[i * window.width], wanted[i]) << i;
+}
+
 TAMIS_INSTANTIATE(MissingExamples, testing::Values(on_cpu, on_cuda));
 
 }  // namespace
