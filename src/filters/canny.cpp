@@ -1,9 +1,10 @@
+#include "core/steps/ordinals.hpp"
 #include "core/two_stages.hpp"
 #include "filters/bell.hpp"
 #include "filters/kernels.hpp"
 #include "filters/regions/hysteresis.hpp"
 #include "ops/gradient/op.hpp"
-#include "ops/ridges/op.hpp"
+#include "ops/ridges/edges.hpp"
 #include "tamis/methods.hpp"
 #include "tamis/regions.hpp"
 
@@ -49,7 +50,8 @@ void canny(ConstView src, View dst, double low, double high, const CannyOptions&
       .low = low,
       .high = high,
       .measured = options.rules == CannyRules::npp ? Rect{0, 0, dst.size.width, dst.size.height} : image};
-  if (ridges.stencil.empty()) return;
+  const std::uint64_t colour = bits_of(dst.type, options.edge_value);
+  if (ridges.stencil.empty() || (options.sigma == 0 && run_at_once(Edges{ridges, colour}, call))) return;
 
   ConstView model = dst;
   model.type = Type::u8;
@@ -57,8 +59,11 @@ void canny(ConstView src, View dst, double low, double high, const CannyOptions&
   {
     const Call::ScratchScope scope(call);
     Ridges job = ridges;
+    if (options.sigma > 0) {
+      blur_for(job.stencil, blur.job, call);
+      if (run_at_once(Edges{job, colour}, call)) return;
+    }
     job.stencil.write_to(grades);
-    if (options.sigma > 0) blur_for(job.stencil, blur.job, call);
     run(job, call);
   }
   const std::string_view method = last_method();  // It says more of a call than that of the hysteresis would.

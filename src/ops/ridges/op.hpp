@@ -45,6 +45,7 @@ class RidgeRules {
   explicit RidgeRules(const Ridges& job)
       : across_{static_cast<Value>(job.across[0]), static_cast<Value>(job.across[1]),
                 static_cast<Value>(job.across[2])},
+        wins_ties_(job.rules == CannyRules::npp ? 0.5 : 0),
         adds_(job.norm == Norm::l1),
         as_npp_(job.rules == CannyRules::npp),
         compares_sums_(adds_ && !as_npp_ ? 1 : 0) {
@@ -69,7 +70,7 @@ class RidgeRules {
   [[nodiscard]] TAMIS_HD Value strength(Slope<Value> slope) const {
     const Value plain = adds_ ? manhattan(slope) : squared(slope);
     if (!as_npp_) return plain;
-    const Value whole = std::floor(adds_ ? plain : std::sqrt(plain));
+    const Value whole = std::floor(adds_ ? plain : std::sqrt(plain < 1 ? Value{0.25} : plain));  // 0 is slow on a GPU.
     return whole > INT16_MAX ? INT16_MAX : whole;
   }
 
@@ -88,11 +89,22 @@ class RidgeRules {
 
   /// A `Ridges::Grade`, from three strengths along the pixel's direction. It has no branch.
   [[nodiscard]] TAMIS_HD int grade(Value before, Value own, Value after, bool along_an_axis) const {
-    const int ties = int{as_npp_};
-    const int stays = (int{own > before} | (int{own == before} & ties)) &
-                      (int{own > after} | (int{own == after} & (ties | int{along_an_axis})));
+    const Value raised = own + wins_ties_;
+    const int stays = int{raised > before} & (int{raised > after} | (int{own == after} & int{along_an_axis}));
     const Value thinned = stays != 0 ? own : 0;
     return int{thinned > low_} + int{thinned > high_};
+  }
+
+  /// The same where `at(i, j)`, the strength that far from the pixel, is in a register.
+  template <class At>
+  [[nodiscard]] TAMIS_HD int grade_along(std::uint32_t direction, At at) const {
+    using enum Ridges::Direction;
+    const auto neighbour = [&](int sign) {
+      const Value flat = direction == horizontal ? at(sign, 0) : at(sign, sign);
+      const Value steep = direction == vertical ? at(0, sign) : at(-sign, sign);
+      return direction < vertical ? flat : steep;
+    };
+    return grade(neighbour(-1), at(0, 0), neighbour(1), direction % 2 == 0);
   }
 
   /// Whether the strengths beyond `Ridges::measured` are those at its edge, and not 0.
@@ -130,6 +142,7 @@ class RidgeRules {
   Value across_[3];
   Value low_;
   Value high_;
+  Value wins_ties_;  ///< NPP's strengths are whole, so a half more wins a tie and nothing else.
   bool adds_;
   bool as_npp_;
   int compares_sums_;

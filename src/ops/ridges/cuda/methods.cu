@@ -76,7 +76,6 @@ __device__ void mend_frame(const RidgePlan<Value>& plan, const Patch& outputs) {
 
 template <class Value>
 __device__ void grade_block(const Tiling& tiling, const RidgePlan<Value>& plan, const Patch& outputs, int x, int y) {
-  using enum Ridges::Direction;
   Four<Value> strengths[rows + 2][2];
 #pragma unroll
   for (int n = 0; n < 2 * (rows + 2); ++n)
@@ -89,12 +88,7 @@ __device__ void grade_block(const Tiling& tiling, const RidgePlan<Value>& plan, 
     const std::uint32_t directions = *cell_of<std::uint32_t>(plan.directions, x / 4 + column / 4, y + row);
     const std::uint32_t direction = directions >> 8 * (column % 4) & 3;
     const auto at = [&](int i, int j) { return strengths[row + j][(column + i) / 4].values[(column + i) % 4]; };
-    const auto neighbour = [&](int sign) {
-      const Value flat = direction == horizontal ? at(sign, 0) : at(sign, sign);
-      const Value steep = direction == vertical ? at(0, sign) : at(-sign, sign);
-      return direction < vertical ? flat : steep;
-    };
-    grades[n] = plan.rules.grade(neighbour(-1), at(0, 0), neighbour(1), direction % 2 == 0);
+    grades[n] = plan.rules.grade_along(direction, at);
   }
   const BlockPlace<rows, 4> place{
       outputs.x + x, outputs.y + y, outputs.item, 1, Point{0, 1}, outputs.rows - y, min(outputs.columns - x, 4)};
