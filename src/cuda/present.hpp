@@ -39,7 +39,7 @@ inline constexpr Method<Job> present_toeplitz_method{
       const auto [least, most] = std::minmax(stencil.window.width, stencil.window.height);
       return fit_if(call.card().architecture >= 80 && is_short_integer(stencil.src.type) &&
                         is_short_integer(stencil.dst.type) && stencil.has_plain_store() && job.gain.rescales != 0 &&
-                        most <= WholeFactor::most_taps,
+                        most <= most_toeplitz_taps,
                     least > 1);
     },
     [](const Job& job, Call& call) { return sum_present_by_toeplitz(SumOf(job), call); }};

@@ -7,12 +7,12 @@
 
 #include "cuda/present.cuh"
 #include "cuda/present.hpp"
-#include "cuda/tile.cuh"
+#include "cuda/toeplitz_tile.cuh"
 
 namespace tamis::detail::gpu {
 namespace {
 
-constexpr int side = 16;  ///< Of the outputs of one product.
+using toeplitz::side;
 
 enum Part { low, high };
 enum Digit { presence, samples };
@@ -172,27 +172,21 @@ __global__ __launch_bounds__(max_tile_threads) void mean_of_present(const __grid
   tile.load<Bytes>();
 
   Descent<Bytes, Spans> descent(*shared_at<Matrices>(0));
-  const int pitch = tiling.in.pitch;
-  for_each_task(32 * ceil_div(tile.width(), side), 1, [&](int task, int) {
-    const int x = task / 32 * side + task % 4 * 4;
-    const int row = task % 32 / 4;
-    const std::byte* in = my_plane(tiling.in) + row * pitch + x * Bytes;
-    std::byte* out = my_plane(tiling.out) + row * tiling.out.pitch;
+  toeplitz::for_each_descent<Bytes>(tiling, tile, [&](toeplitz::Foothold at) {
     float sums[2][8];
 #pragma unroll 1
-    for (int span = 1; span < Spans; ++span, in += side * pitch)
-      descent.template add_rows<false>(in, pitch, coding, sums);
+    for (int span = 1; span < Spans; ++span, at.in += side * at.in_pitch)
+      descent.template add_rows<false>(at.in, at.in_pitch, coding, sums);
 #pragma unroll 1
-    for (int y = 0; y < tile.height(); y += side, in += side * pitch, out += side * tiling.out.pitch) {
-      descent.template add_rows<true>(in, pitch, coding, sums);
+    for (int y = 0; y < tile.height(); y += side, at.descend()) {
+      descent.template add_rows<true>(at.in, at.in_pitch, coding, sums);
       float results[8];
 #pragma unroll
       for (int i = 0; i < 8; ++i) {
         const float mean = tame_quotient(sums[samples][i], sums[presence][i]);
         results[i] = sums[presence][i] == 0 ? coding.out : fmaf(mean, coding.factor, coding.term);
       }
-      coding.quantiser.store(
-          results, runs_at<4>([&](int run) { return out + 8 * run * tiling.out.pitch; }, [&](int) { return x; }));
+      coding.quantiser.store(results, at.outputs());
     }
   });
   Tile(tiling).store();
@@ -237,14 +231,9 @@ bool sum_present_by_toeplitz(const PresentSum& sum, Call& call) {
           : std::abs(sum.gain.numerator) <= 2 && (bytes == 1 || stencil.window.width + stencil.window.height >= 14);
   if (std::isnan(total_x + total_y) || !accurate) return false;
 
-  const int spans = std::max(stencil.window.width, stencil.window.height) <= side + 1 ? 2 : 3;
+  const int spans = toeplitz::spans_for(stencil.window);
   const TileSize size = for_card(toeplitz_tunings, call.card()).present_tile[bytes];
-  const auto tiling = plan_tiles(stencil, lanes, call.card(), {size, side, side}, [&](Tiling& t) {
-    t.take_bytes(sizeof(Matrices));
-    t.in = t.take((t.width + side * (spans - 1)) * bytes, t.height + side * (spans - 1));
-    t.spare_at(t.in.offset);
-    t.out = t.take_out();
-  });
+  const auto tiling = toeplitz::plan<Matrices>(stencil, lanes, call, size, spans);
   if (!tiling) return false;
   const auto gain = static_cast<float>(sum.gain.numerator);
   const Coding coding{

@@ -1,20 +1,20 @@
-// A factor, repeated down a diagonal, is a Toeplitz matrix that takes 32 or 48 neighbours to 16 outputs. A warp walks
-// down 16 columns of the tile. It multiplies each 16 rows by the matrix along x, and cuts the sums into bytes. Those
-// then lie in just the registers where the product with the matrix along y wants them, so nothing goes through memory
-// between the passes. The cost hardly depends on the taps. Limited by moving the tile.
+// A factor, repeated down a diagonal, is a Toeplitz matrix that takes 32, 48 or 80 neighbours to 16 outputs. A warp
+// walks down 16 columns of the tile. It multiplies each 16 rows by the matrix along x, and cuts the sums into bytes.
+// Those then lie in just the registers where the product with the matrix along y wants them, so nothing goes through
+// memory between the passes. The cost hardly depends on the taps. Limited by moving the tile.
 #include "cuda/toeplitz.hpp"
 
 #include <numeric>
 
-#include "cuda/quantiser.cuh"
-#include "cuda/tile.cuh"
+#include "cuda/toeplitz_tile.cuh"
 
 namespace tamis::detail::gpu {
 namespace {
 
-constexpr int side = 16;  ///< Of the outputs of one product.
+using toeplitz::side;
 
-using Matrices = ToeplitzMatrices;
+template <int Spans>
+using MatricesFor = ToeplitzMatrices<(Spans > 3 ? most_toeplitz_blur_taps : most_toeplitz_taps)>;
 
 /// sums += a matrix for `Spans` x 16 inputs, times those of 8 lines. Lane 4g + t has line g's inputs from 4t on in each
 /// span, and gets outputs g and g + 8 of lines 2t and 2t + 1.
@@ -22,13 +22,17 @@ template <int Spans>
 __device__ void multiply_add([[maybe_unused]] int* sums, [[maybe_unused]] const std::uint32_t* matrix,
                              [[maybe_unused]] const std::uint32_t* inputs) {
 #if __CUDA_ARCH__ >= 800
-  asm("mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
-      : "+r"(sums[0]), "+r"(sums[1]), "+r"(sums[2]), "+r"(sums[3])
-      : "r"(matrix[0]), "r"(matrix[1]), "r"(matrix[2]), "r"(matrix[3]), "r"(inputs[0]), "r"(inputs[1]));
-  if constexpr (Spans == 3) {
+#pragma unroll
+  for (int pair = 0; pair < Spans / 2; ++pair, matrix += 4, inputs += 2) {
+    asm("mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
+        "{%0, %1, %2, %3};"
+        : "+r"(sums[0]), "+r"(sums[1]), "+r"(sums[2]), "+r"(sums[3])
+        : "r"(matrix[0]), "r"(matrix[1]), "r"(matrix[2]), "r"(matrix[3]), "r"(inputs[0]), "r"(inputs[1]));
+  }
+  if constexpr (Spans % 2 == 1) {
     asm("mma.sync.aligned.m16n8k16.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
         : "+r"(sums[0]), "+r"(sums[1]), "+r"(sums[2]), "+r"(sums[3])
-        : "r"(matrix[4]), "r"(matrix[5]), "r"(inputs[2]));
+        : "r"(matrix[0]), "r"(matrix[1]), "r"(inputs[0]));
   }
 #endif
 }
@@ -49,6 +53,8 @@ struct Offset {
 template <int Bytes, int Digits, int Spans>
 class Descent {
  public:
+  using Matrices = MatricesFor<Spans>;
+
   /// Which output each row of the matrix along x stands for is free, and is chosen so that a lane ends with neighbours.
   __device__ Descent(const Matrices& matrices, bool adds_a_half, Offset offset)
       : offset_(offset),
@@ -191,15 +197,17 @@ struct Finish {
 };
 
 template <int Bytes, int Digits, int Spans>
-__global__ __launch_bounds__(max_tile_threads, 2) void multiply_twice(const __grid_constant__ Tiling tiling,
-                                                                      const __grid_constant__ BlurMatrices matrices,
-                                                                      const __grid_constant__ Finish finish) {
+__global__ __launch_bounds__(max_tile_threads,
+                             Spans > 3 ? 1 : 2) void multiply_twice(const __grid_constant__ Tiling tiling,
+                                                                    const __grid_constant__ MatricesFor<Spans> on_host,
+                                                                    const void* on_gpu,
+                                                                    const __grid_constant__ Finish finish) {
+  using Matrices = MatricesFor<Spans>;
   if (is_closed(tiling.gate)) return;
-  // They lie first in shared memory.
   for (int i = static_cast<int>(threadIdx.x); i < sizeof(Matrices) / 16 && threadIdx.y == 0;
        i += static_cast<int>(blockDim.x))
-    shared_at<uint4>(0)[i] = matrices.on_gpu != nullptr ? reinterpret_cast<const uint4*>(matrices.on_gpu)[i]
-                                                        : reinterpret_cast<const uint4*>(&matrices.on_host)[i];
+    shared_at<uint4>(0)[i] =
+        on_gpu != nullptr ? static_cast<const uint4*>(on_gpu)[i] : reinterpret_cast<const uint4*>(&on_host)[i];
   const Tile tile(tiling);
   if constexpr (Bytes == 1)
     tile.load_lanes<std::uint8_t>();
@@ -209,43 +217,43 @@ __global__ __launch_bounds__(max_tile_threads, 2) void multiply_twice(const __gr
   Descent<Bytes, Digits, Spans> descent(*shared_at<Matrices>(0),
                                         finish.original < 0 && finish.quantiser.rounding == Rounding::nearest_even,
                                         finish.offset);
-  const int pitch = tiling.in.pitch;
-  for_each_task(32 * ceil_div(tile.width(), side), 1, [&](int task, int) {
-    const int x = task / 32 * side + task % 4 * 4;
-    const int row = task % 32 / 4;
-    const std::byte* in = my_plane(tiling.in) + row * pitch + x * Bytes;
-    std::byte* out = my_plane(tiling.out) + row * tiling.out.pitch;
+  toeplitz::for_each_descent<Bytes>(tiling, tile, [&](toeplitz::Foothold at) {
+    const int pitch = at.in_pitch;
 #pragma unroll
-    for (int span = 0; span < Spans - 1; ++span) descent.add_rows(in + side * span * pitch, pitch);
+    for (int span = 0; span < Spans - 1; ++span) descent.add_rows(at.in + side * span * pitch, pitch);
 #pragma unroll 2
-    for (int y = 0; y < tile.height(); y += side, in += side * pitch, out += side * tiling.out.pitch) {
-      descent.add_rows(in + side * (Spans - 1) * pitch, pitch);
+    for (int y = 0; y < tile.height(); y += side, at.descend()) {
+      descent.add_rows(at.in + side * (Spans - 1) * pitch, pitch);
       int sums[8];
       descent.sum_down(sums);
-      const auto where = runs_at<4>([&](int run) { return out + 8 * run * tiling.out.pitch; }, [&](int) { return x; });
-      Digits == 1 ? finish.quantiser.store(sums, where) : finish.blur(sums, in, pitch, where);
+      Digits == 1 ? finish.quantiser.store(sums, at.outputs()) : finish.blur(sums, at.in, pitch, at.outputs());
     }
   });
   Tile(tiling).store();
 }
 
 template <int Bytes, int Digits>
-bool start(const Stencil& stencil, Lanes lanes, const BlurMatrices& matrices, Finish finish,
+bool start(const Stencil& stencil, Lanes lanes, const ToeplitzFactors& factors, Finish finish,
            std::optional<Point> centre, Call& call) {
-  const int spans = std::max(stencil.window.width, stencil.window.height) <= side + 1 ? 2 : 3;
-  const TileSize size = for_card(toeplitz_tunings, call.card()).tile[Bytes];
-  auto tiling = plan_tiles(stencil, lanes, call.card(), {size, side, side}, [&](Tiling& t) {
-    t.take_bytes(sizeof(Matrices));
-    t.in = t.take((t.width + side * (spans - 1)) * Bytes + (Bytes == 1 ? 4 : 0), t.height + side * (spans - 1));
-    t.spare_at(t.in.offset);
-    t.out = t.take_out();
-  });
-  if (!tiling) return false;
-  tiling->gate = matrices.gate;
-  if (centre) finish.original = static_cast<int>(centre->y * tiling->in.pitch + centre->x);
-  launch_tiles(call, spans == 2 ? multiply_twice<Bytes, Digits, 2> : multiply_twice<Bytes, Digits, 3>, *tiling,
-               matrices, finish);
-  return true;
+  const auto start_with = [&]<int Spans>() {
+    using Matrices = MatricesFor<Spans>;
+    const ToeplitzTuning& tuning = for_card(toeplitz_tunings, call.card());
+    const TileSize size = Spans > 3 ? tuning.wide_tile : tuning.tile[Bytes];
+    auto tiling = toeplitz::plan<Matrices>(stencil, lanes, call, size, Spans, Bytes == 1 ? 4 : 0);
+    if (!tiling) return false;
+    tiling->gate = factors.gate;
+    if (centre) finish.original = static_cast<int>(centre->y * tiling->in.pitch + centre->x);
+    launch_tiles(call, multiply_twice<Bytes, Digits, Spans>, *tiling,
+                 factors.on_gpu != nullptr ? Matrices{} : Matrices(factors.x, factors.y),
+                 static_cast<const void*>(factors.on_gpu), finish);
+    return true;
+  };
+  if constexpr (Digits == 2) {
+    if (std::max(stencil.window.width, stencil.window.height) > most_toeplitz_taps)
+      return start_with.template operator()<5>();
+  }
+  return toeplitz::spans_for(stencil.window) == 2 ? start_with.template operator()<2>()
+                                                  : start_with.template operator()<3>();
 }
 
 }  // namespace
@@ -261,16 +269,16 @@ bool sum_by_toeplitz(const Stencil& stencil, Lanes lanes, const WholeFactor& x, 
   if (!(in_bytes || in_pairs) || !Divider::holds(weight * (in_bytes ? UINT8_MAX : UINT16_MAX), divisor)) return false;
   Finish finish{{lanes.out, stencil.rounding, {static_cast<std::uint32_t>(divisor), stencil.rounding}}};
   if (lanes.in == Type::i16) finish.offset = {0x8080'8080, INT16_MIN * static_cast<int>(weight)};
-  return (in_bytes ? start<1, 1> : start<2, 1>)(stencil, lanes, {{x, y}}, finish, {}, call);
+  return (in_bytes ? start<1, 1> : start<2, 1>)(stencil, lanes, {x, y}, finish, {}, call);
 }
 
-bool blur_by_toeplitz(const Stencil& stencil, Type lane, const BlurMatrices& matrices, std::optional<Point> centre,
+bool blur_by_toeplitz(const Stencil& stencil, Type lane, const ToeplitzFactors& factors, std::optional<Point> centre,
                       Call& call) {
   Stencil plain = stencil;
   plain.result = stencil.dst.type;
   plain.epilogue = {};
   const Finish finish{{lane, stencil.rounding}, -1, static_cast<float>(stencil.epilogue.factor)};
-  return start<1, 2>(plain, {Type::u8, lane}, matrices, finish, centre, call);
+  return start<1, 2>(plain, {Type::u8, lane}, factors, finish, centre, call);
 }
 
 }  // namespace tamis::detail::gpu

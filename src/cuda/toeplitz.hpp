@@ -10,19 +10,21 @@
 
 namespace tamis::detail::gpu {
 
+inline constexpr int most_toeplitz_taps = 33;
+inline constexpr int most_toeplitz_blur_taps = 65;  ///< For float weights on the host.
+
 /// One factor, as whole numbers of up to 16 bits.
 struct WholeFactor {
-  static constexpr int most_taps = 33;
-
-  std::array<std::uint16_t, most_taps> taps = {};
+  std::array<std::uint16_t, most_toeplitz_blur_taps> taps = {};
   int shift = 0;  ///< For a blur: the taps add up to 2^(16 + shift).
 };
 
 /// A matrix's rows are shifts of each other, so it is kept as the word of four digits that starts at each tap, from
 /// `first_tap` on. Along x those are neighbours; along y they are two pairs, 8 apart, as a lane's sums along x are.
+template <int Taps = most_toeplitz_taps>
 struct alignas(16) ToeplitzMatrices {
   static constexpr int first_tap = -16;
-  static constexpr int places = 64;
+  static constexpr int places = Taps + 31;
 
   ToeplitzMatrices() = default;
   ToeplitzMatrices(const WholeFactor& x, const WholeFactor& y) : shift_x(x.shift), shift_y(y.shift) {
@@ -35,7 +37,7 @@ struct alignas(16) ToeplitzMatrices {
       std::uint32_t high = 0;
       for (int byte = 0; byte < 4; ++byte) {
         const unsigned tap = first_tap + place + byte % 2 + byte / 2 * second_pair;
-        const std::uint32_t weight = tap < WholeFactor::most_taps ? factor.taps[tap] : 0;
+        const std::uint32_t weight = tap < Taps ? factor.taps[tap] : 0;
         low |= weight % 256 << 8 * byte, high |= weight / 256 << 8 * byte;
       }
       words[0][place] = low, words[1][place] = high;
@@ -50,16 +52,17 @@ struct alignas(16) ToeplitzMatrices {
   int shift_y;
 };
 
-/// Matrices on the host, or else on the GPU and behind a gate.
-struct BlurMatrices {
-  ToeplitzMatrices on_host = {};
-  const ToeplitzMatrices* on_gpu = nullptr;
+/// Factors on the host, or else their matrices on the GPU and behind a gate.
+struct ToeplitzFactors {
+  WholeFactor x = {};
+  WholeFactor y = {};
+  const ToeplitzMatrices<>* on_gpu = nullptr;
   Gate gate = {};
 };
 
-inline bool toeplitz_takes(const Stencil& stencil, const Call& call) {
+inline bool toeplitz_takes(const Stencil& stencil, const Call& call, int most_taps = most_toeplitz_taps) {
   return call.card().architecture >= 80 && !is_float(stencil.src.type) && size_of(stencil.src.type) <= 2 &&
-         std::max(stencil.window.width, stencil.window.height) <= WholeFactor::most_taps;
+         std::max(stencil.window.width, stencil.window.height) <= most_taps;
 }
 
 /// Exact sums over the divisor, for taps below 256 whose sum along x is at most 257. False if `lanes` will not do.
@@ -68,7 +71,7 @@ bool sum_by_toeplitz(const Stencil& stencil, Lanes lanes, const WholeFactor& x, 
 
 /// From u8 lanes to an integer `lane`: as it is, or for u8 sharpening the sample at `centre` of each window. Its own
 /// roundings move a blur by at most `toeplitz_rounding_error`.
-bool blur_by_toeplitz(const Stencil& stencil, Type lane, const BlurMatrices& matrices, std::optional<Point> centre,
+bool blur_by_toeplitz(const Stencil& stencil, Type lane, const ToeplitzFactors& factors, std::optional<Point> centre,
                       Call& call);
 inline constexpr double toeplitz_rounding_error = 0x1p-9 + 0x1p-15;
 

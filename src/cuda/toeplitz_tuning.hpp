@@ -7,6 +7,7 @@ namespace tamis::detail::gpu {
 
 struct ToeplitzTuning {
   BySampleSize<TileSize> tile;
+  TileSize wide_tile;  ///< For blurs of more than `most_toeplitz_taps`.
   BySampleSize<TileSize> present_tile;
   int least_kernel_sides;  ///< This and the next are a window's width plus its height.
   int least_box_sides;
@@ -17,6 +18,7 @@ inline constexpr Measured<ToeplitzTuning> toeplitz_tunings[] = {
     {"H100 80GB HBM3",
      90,
      {.tile = {{128, 128, 256}, {128, 96, 256}},
+      .wide_tile = {128, 192, 256},
       .present_tile = {{128, 128, 256}, {128, 96, 256}},
       .least_kernel_sides = 8,
       .least_box_sides = 14,

@@ -71,6 +71,16 @@ class GaussianRecipes : public PropertyTest {
                          drawn.gaussian(options.order_x, options.order_y), 1.0 / 32);
   }
 
+  /// The tensor cores take these in a kernel of their own.
+  static Case wide_blur_of_bytes() {
+    for (;;) {
+      const Drawn drawn;
+      const auto [least, most] = std::minmax(drawn.x.taps, drawn.y.taps);
+      if (size_of(drawn.scene.src.type) != 1 || least < 2 || most <= 33 || most > 65) continue;
+      return drawn.as_case("gaussian", gaussian, drawn.options<GaussianOptions>(), drawn.gaussian(), 1.0 / 32);
+    }
+  }
+
   static Case laplacian() {
     const Drawn drawn;
     return drawn.as_case("gaussian_laplace", gaussian_laplace, drawn.options<GaussianLaplaceOptions>(),
@@ -101,7 +111,7 @@ class GaussianRecipes : public PropertyTest {
 };
 
 TEST_P(GaussianRecipes, MatchesTheReference) {
-  holds_for([] { return one_of<Case (*)()>({derivative, laplacian, difference, sharpening})(); });
+  holds_for([] { return one_of<Case (*)()>({derivative, laplacian, difference, sharpening, wide_blur_of_bytes})(); });
 }
 
 TAMIS_INSTANTIATE(GaussianRecipes, testing::Values(on_cpu, on_cuda, BackEnd{"cuda_toeplitz", Cuda{}, 0, "toeplitz"}));

@@ -56,15 +56,15 @@ TAMIS_HD bool will_do(const Rounded& x, const Rounded& y, double divisor, double
 }
 
 Rounded rounded_on_host(const Cells& factor) {
-  double weights[WholeFactor::most_taps];
+  double weights[most_toeplitz_blur_taps];
   for (int k = 0; k < factor.width; ++k) weights[k] = factor.number(k);
   return {weights, factor.width};
 }
 
 /// A thread for each of the matrices' places.
-__global__ void round_on_gpu(Cells along_x, Cells along_y, double divisor, double amount, ToeplitzMatrices* matrices,
+__global__ void round_on_gpu(Cells along_x, Cells along_y, double divisor, double amount, ToeplitzMatrices<>* matrices,
                              int* verdict) {
-  __shared__ double weights[2][WholeFactor::most_taps];
+  __shared__ double weights[2][most_toeplitz_taps];
   alignas(Rounded) __shared__ std::byte storage[2 * sizeof(Rounded)];
   auto* factors = reinterpret_cast<Rounded*>(storage);
   const int thread = static_cast<int>(threadIdx.x);
@@ -85,9 +85,9 @@ __global__ void round_on_gpu(Cells along_x, Cells along_y, double divisor, doubl
 bool blur_behind_a_gate(const Correlation& job, Type lane, std::optional<Point> centre, double amount, Call& call) {
   const std::optional<SeparablePlan> otherwise = plan_separable(job, call, job.stencil.src.channels == 1);
   if (!otherwise) return false;
-  auto* matrices = call.scratch<ToeplitzMatrices>(1);
+  auto* matrices = call.scratch<ToeplitzMatrices<>>(1);
   int* verdict = call.scratch<int>(1);
-  launch(call, round_on_gpu, {1, ToeplitzMatrices::places, 0, true}, job.weights, job.along_y,
+  launch(call, round_on_gpu, {1, ToeplitzMatrices<>::places, 0, true}, job.weights, job.along_y,
          static_cast<double>(job.divisor), amount, matrices, verdict);
   if (!blur_by_toeplitz(job.stencil, lane, {.on_gpu = matrices, .gate = {verdict, true}}, centre, call)) return false;
   run_separable(*otherwise, job, call, {verdict, false});
@@ -118,7 +118,7 @@ bool correlate_by_toeplitz(const Correlation& job, Call& call) {
   const Rounded x = rounded_on_host(job.weights);
   const Rounded y = rounded_on_host(job.along_y);
   return will_do(x, y, static_cast<double>(job.divisor), amount) &&
-         blur_by_toeplitz(stencil, lane, {{x.whole, y.whole}}, centre, call);
+         blur_by_toeplitz(stencil, lane, {x.whole, y.whole}, centre, call);
 }
 
 }  // namespace tamis::detail::gpu
