@@ -41,8 +41,10 @@ struct KeyTile {
   }
 };
 
-/// Turns the counts of each warp's digits into where its first of each goes. Returns how many digits occur.
-inline __device__ int offsets_from_counts(OrderCounters& counters) {
+/// Turns the counts of each warp's digits into where its first of each goes. If it `Counts`, it returns how many digits
+/// occur.
+template <bool Counts>
+__device__ int offsets_from_counts(OrderCounters& counters) {
   const int digit = static_cast<int>(threadIdx.x);
   int total = 0;
   int through = 0;
@@ -56,7 +58,7 @@ inline __device__ int offsets_from_counts(OrderCounters& counters) {
     }
     if (digit % 32 == 31) counters.warp_totals[digit / 32] = through;
   }
-  const int occurring = __syncthreads_count(total);
+  const int occurring = Counts ? __syncthreads_count(total) : (__syncthreads(), 256);
   if (digit < 256) {
     int offset = through - total;
     for (int warp = 0; warp < digit / 32; ++warp) offset += counters.warp_totals[warp];
@@ -70,10 +72,9 @@ inline __device__ int offsets_from_counts(OrderCounters& counters) {
   return occurring;
 }
 
-/// The lanes that have this one's byte. The instruction for that takes longer the more values there are.
-inline __device__ unsigned lanes_with(int byte, bool are_few) {
-  if (are_few) return __match_any_sync(whole_warp, byte);
-  unsigned peers = whole_warp;
+/// Those of `peers` that have this lane's byte. The instruction for that takes longer the more values there are.
+inline __device__ unsigned lanes_with(int byte, unsigned peers, bool are_few) {
+  if (are_few) return peers & __match_any_sync(whole_warp, byte);
 #pragma unroll
   for (int bit = 1; bit < 256; bit *= 2) {
     const unsigned set = __ballot_sync(whole_warp, byte & bit);
@@ -82,8 +83,9 @@ inline __device__ unsigned lanes_with(int byte, bool are_few) {
   return peers;
 }
 
-/// One stable pass of a radix sort, on byte `place` of the keys. Each warp takes a stretch of the list `spot_at`.
-template <int Bytes, class Bits, class SpotAt>
+/// One pass of a radix sort, on byte `place` of the keys. Each warp takes a stretch of the list `spot_at`. The first pass
+/// need not be `Stable`, so unless many lanes would collide, atomics place its spots.
+template <bool Stable, int Bytes, class Bits, class SpotAt>
 __device__ void order_by_byte(const KeyTile<Bytes>& tile, int place, SpotAt spot_at, Spot<Bits>* to,
                               OrderCounters& counters) {
   const int lane = static_cast<int>(threadIdx.x % 32);
@@ -97,14 +99,19 @@ __device__ void order_by_byte(const KeyTile<Bytes>& tile, int place, SpotAt spot
   __syncwarp();
 #pragma unroll 4
   for (int i = warp * stretch + lane; i < end; i += 32) atomicAdd(next + digit_of(spot_at(i)), 1);
-  const bool are_few = offsets_from_counts(counters) <= most_digits_to_match && Bytes >= 4;
+  const bool are_few = offsets_from_counts<(Bytes >= 4 || !Stable)>(counters) <= most_digits_to_match;
+  if (!Stable && !are_few) {
+#pragma unroll 4
+    for (int i = warp * stretch + lane; i < end; i += 32) to[atomicAdd(next + digit_of(spot_at(i)), 1)] = spot_at(i);
+    return __syncthreads();
+  }
 
 #pragma unroll 2
   for (int first = warp * stretch; first < end; first += 32) {
     const bool active = first + lane < end;
     const Spot<Bits> spot = spot_at(active ? first + lane : first);
     const int digit = digit_of(spot);
-    const unsigned peers = __ballot_sync(whole_warp, active) & lanes_with(digit, are_few);
+    const unsigned peers = lanes_with(digit, __ballot_sync(whole_warp, active), are_few || !Stable);
     const int position = next[digit] + __popc(peers & ((1U << lane) - 1));
     __syncwarp();
     if (active) to[position] = spot;
@@ -141,11 +148,11 @@ __device__ void order_by_key(const KeyTile<Bytes>& tile, Spot<Bits>* list, Spot<
   const unsigned places = Bytes <= 2 ? (1 << Bytes) - 1 : max(bytes_that_differ(tile), 1);
   const auto first_of = [](unsigned bits) { return __ffs(static_cast<int>(bits)) - 1; };
   const auto target = [&](unsigned left) { return __popc(left) % 2 == 1 ? list : other; };  // They end in `list`.
-  order_by_byte(tile, first_of(places), in_reading_order, target(places), counters);
+  order_by_byte<false>(tile, first_of(places), in_reading_order, target(places), counters);
 #pragma unroll 1
   for (unsigned left = places & (places - 1); left != 0; left &= left - 1) {
     const Spot<Bits>* from = target(left) == list ? other : list;
-    order_by_byte(tile, first_of(left), [&](int i) { return from[i]; }, target(left), counters);
+    order_by_byte<true>(tile, first_of(left), [&](int i) { return from[i]; }, target(left), counters);
   }
 }
 
