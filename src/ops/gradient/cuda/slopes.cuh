@@ -18,9 +18,7 @@ inline __device__ float angle_of(float x, float y) {
   if (sum != 0 && !(sum > 0x1p-60F && sum < 0x1p60F)) return Rare::angle(x, y);
   const float lesser = fminf(fabsf(x), fabsf(y));
   const float greater = fmaxf(fmaxf(fabsf(x), fabsf(y)), 0x1p-70F);
-  const float reciprocal = rough_reciprocal(greater);
-  const float estimate = lesser * reciprocal;
-  const float tangent = fmaf(fmaf(-estimate, greater, lesser), reciprocal, estimate);
+  const float tangent = tame_quotient(lesser, greater);
   // The polynomial with the least relative error on [0, 1].
   float series = 0.00292068766F;
   for (const float term :
@@ -128,12 +126,14 @@ struct Slopes {
     return best;
   }
 
+  /// With all 4 outputs `Unrolled`, the code is larger and a small image done sooner.
+  template <int Unrolled = 1>
   __device__ void store(const SlopeOutputs& outputs, const BlockPlace<Rows, Columns>& place) const {
     const auto evaluate = [&](auto& values, auto formula) {
 #pragma unroll
       for (int i = 0; i < count; ++i) values[i] = formula(xs[i], ys[i]);
     };
-#pragma unroll 1
+#pragma unroll Unrolled
     for (int output = Gradient::x; output <= Gradient::angle; ++output) {
       if (outputs[output].data == nullptr || (output == Gradient::magnitude && outputs.norm == Norm::l2)) continue;
       Value values[count];

@@ -32,14 +32,30 @@ __global__ __launch_bounds__(threads) void gradient_of_strips(const __grid_const
   if (x < frame.width) slopes.store(outputs, {x * outputs.channels + first_channel, y, blockIdx.z});
 }
 
+/// For one channel, whose neighbouring columns the warp lends.
+template <class T, int Side>
+__global__ __launch_bounds__(strips::max_threads) void gradient_of_narrow_strips(
+    const __grid_constant__ Strips frame, const __grid_constant__ SlopeOutputs outputs,
+    const __grid_constant__ SlopeWeights<Side> weights) {
+  const NarrowStrip<Side> strip(frame);
+  Slopes<float, rows, 1> slopes;
+  strip.template scan<T, float>([&](int row, const float* line) { slopes.add_row(weights, row, line); });
+  slopes.scale(outputs);
+  const Place first = strip.place(0);
+  if (strip.has_outputs()) slopes.template store<4>(outputs, {first.x, first.y, first.item});
+}
+
 template <int Side>
 void start(const Gradient& job, const Call& call) {
+  const bool is_narrow = job.stencil.src.channels == 1;
   const View& dst = job.stencil.dst;
   const dim3 blocks(ceil_div(dst.size.width * job.stencil.channels, threads), ceil_div(dst.size.height, rows),
                     dst.batch);
-  const auto kernel = dispatch_tuned(job.stencil.src.type, [&]<class T>() { return gradient_of_strips<T, Side>; });
-  launch(call, kernel, {blocks, threads, 0, true}, Strips(job.stencil), SlopeOutputs(job),
-         SlopeWeights<Side>(job.weights));
+  const auto kernel = dispatch_tuned(job.stencil.src.type, [&]<class T>() {
+    return is_narrow ? gradient_of_narrow_strips<T, Side> : gradient_of_strips<T, Side>;
+  });
+  launch(call, kernel, is_narrow ? strips::narrow_grid(job.stencil, call) : Grid{blocks, threads, 0, true},
+         Strips(job.stencil), SlopeOutputs(job), SlopeWeights<Side>(job.weights));
 }
 
 }  // namespace
