@@ -63,7 +63,9 @@ set(CMAKE_CUDA_RUNTIME_LIBRARY None)  # Targets link CUDA::cudart_static themsel
 add_compile_options(
   "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;--extended-lambda;-Xfatbin=-compress-all;-Xcompiler=-Wall,-ffp-contract=off>"
   "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<BOOL:${TAMIS_WERROR}>>:-Werror=all-warnings>")
-if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 13)
+if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+  add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:--compress-mode=size>)  # Drivers for CUDA 12 may not read it.
+else()
   # For the host, nvcc empties a device function's body, so one that is `[[nodiscard]] auto` seems to return void.
   add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wno-attributes>)
 endif()
