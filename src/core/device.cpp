@@ -135,6 +135,7 @@ MappedRange::MappedRange(const void* address) noexcept {
 
 bool MappedRange::grow_over(std::uintptr_t begin, std::uintptr_t end) noexcept {
   if (allocation_.kind == Allocation::Kind::unknown) return false;
+  if (begin_ <= begin && end <= end_) return true;
   const auto base = reinterpret_cast<std::uintptr_t>(allocation_.base);
   const auto is_inside = [&](std::uintptr_t seam) { return base < seam && seam < base + allocation_.size; };
   while (begin < begin_) {

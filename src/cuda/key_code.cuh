@@ -92,9 +92,9 @@ class HoleCode {
       const Word others = __vcmpne4(word, ~0U);
       word = ((word + (others & __vsetgeu4(word, key_))) & others) | (key_ & ~others);
     } else if constexpr (Bytes == 2) {
-      const Word stayed = __vminu2(key_ - __vminu2(word, key_), ones);
+      const Word passed = __viaddmin_u16x2(__viaddmax_u16x2(word, ones, key_), __vneg2(key_), ones);
       const Word is_not_last = __viaddmin_u16x2(word, ones, ones);
-      word = __vadd2(word, is_not_last - stayed + (ones - is_not_last) * ((key_ + 1) & 0xffff));
+      word += passed + (is_not_last - ones) * (~key_ & 0xffff);  // No lane leaves its range.
     } else {
       word = word == ~Word{0} ? key_ + (span_ & ~flip_) : word + (word >= key_ ? 1 : 0);
     }

@@ -3,6 +3,7 @@
 
 #include "cuda/virtual_memory.hpp"
 #include "support/examples.hpp"
+#include "tamis/mapped_range.hpp"
 
 namespace tamis::test {
 namespace {
@@ -46,6 +47,21 @@ TEST_P(Mappings, AViewOverAHoleIsRefused) {
     }
     ASSERT_EQ(cudaDeviceSynchronize(), cudaSuccess);
   }
+}
+
+TEST_P(Mappings, KnownMemoryIsStillCheckedAndIsForgottenWithItsScope) {
+  std::optional<VirtualMemory> memory(std::in_place, std::initializer_list<std::string_view>{"#."}, 7);
+  std::uint8_t* page = memory->at_page(0);
+  {
+    KnownMemory known;
+    known.add(MappedRange(page));
+    expect_usable(cuda_view(page + width, {width, rows_in_a_page - 1}), 7);
+    const View too_long = cuda_view(page + width, {width, rows_in_a_page});
+    EXPECT_TRUE(is_refused([&] { median(too_long, too_long); }, ErrorCode::out_of_bounds, "unmapped"));
+    memory.reset();
+    EXPECT_EQ(MappedRange(page + 1).allocation().kind, Allocation::Kind::device);
+  }
+  EXPECT_EQ(MappedRange(page + 1).allocation().kind, Allocation::Kind::unknown);
 }
 
 TEST_P(Mappings, AViewMayCoverSeveral) {
