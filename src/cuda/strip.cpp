@@ -87,7 +87,8 @@ bool strips::go_wide(const Stencil& stencil, const Call& call, bool separable) {
 }
 
 bool strips::are_sooner(const Stencil& stencil, const Call& call, const StripLimits& limits, bool separable) {
-  const Load most_wide = stencil.window.width == 3 ? limits.wide_3x3 : limits.wide_5x5;
+  const bool widens = size_of(stencil.dst.type) > size_of(stencil.src.type);  // Tiles are slow to store that.
+  const Load most_wide = stencil.window.width == 3 || (widens && separable) ? limits.wide_3x3 : limits.wide_5x5;
   const bool tiny = stencil.dst.size.area() <= for_card(shared_tunings, call.card()).most_pixels_to_waste_a_tile;
   return has_at_most(stencil, call, limits.narrow) ||
          ((tiny || has_at_most(stencil, call, most_wide)) && go_wide(stencil, call, separable));

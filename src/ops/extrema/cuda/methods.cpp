@@ -39,8 +39,9 @@ Fit fit_small_image(const Extremum& job, const Call& call) {
   const std::int64_t steps = job.mask.on_gpu ? limits.most_steps_for_gpu_mask : limits.most_steps_for_host_mask;
   const Load most = job.mask ? steps / (job.mask.count() + limits.small_image_overhead)
                              : look_up(limits.most_for_small_image, longer_side(job));
+  const bool tiny = job.stencil.dst.size.area() <= for_card(shared_tunings, call.card()).most_pixels_to_waste_a_tile;
   return fit_if(!job.heights && !job.missing && small_tiles::take(less_difference(job.stencil)),
-                has_at_most(job.stencil, call, most));
+                has_at_most(job.stencil, call, most) || (tiny && !job.mask));
 }
 
 bool prefers_fused(const Extremum& job, const Call& call) {
