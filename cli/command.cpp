@@ -193,7 +193,9 @@ void choose_dimensions(std::span<NamedStep> steps, Command& command) {
 void print_flags(const char* heading, const Flags& flags) {
   std::printf("\n%s:\n", heading);
   for (const Flag& flag : flags) {
-    std::printf("  %-24s%s\n", (std::string(flag.name) + " " + flag.placeholder).c_str(), flag.help);
+    const std::string usage = std::string(flag.name) + " " + flag.placeholder;
+    if (usage.size() >= 24) std::printf("  %s\n", usage.c_str());
+    std::printf("  %-24s%s\n", usage.size() >= 24 ? "" : usage.c_str(), flag.help);
   }
 }
 

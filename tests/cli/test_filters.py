@@ -183,6 +183,10 @@ def test_kernels_from_files(tamis, noise):
         assert_array_equal(result, weigh(image, [[0.5, 1, -2]]))
 
 
+def test_a_long_flag_does_not_run_into_its_help(tamis):
+    assert re.search(r"NUMBER\|none\n +The inputs'", tamis("--help").stdout.decode())
+
+
 def test_every_example_in_the_help_runs(tamis, noise):
     for name in ("in.png", "mask.png", "markers.png"):
         Image.fromarray(noise((40, 40))).save(name)
