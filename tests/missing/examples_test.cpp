@@ -175,6 +175,19 @@ TEST_P(MissingExamples, EachOutputOfAGradientIsMarkedInItsOwnType) {
   EXPECT_TRUE(angle.samples()[2] == 0 && std::isnan(angle.samples()[3]));
 }
 
+TEST_P(MissingExamples, AWeightTooSmallForAFloatStillCounts) {
+  Plane column = flat(u8, {40, 3 * 5}, 0);
+  for (int y = 0; y < column.size.height; ++y) column(0, y) = 200;
+  const Canvas src(device(), column);
+  const Canvas dst(device(), Shape{u8, column.size});
+  const auto slices = [](const View& image) {
+    return volume::View{image.crop({0, 0, 40, 5}), 3, 5 * image.row_stride};
+  };
+  volume::gaussian(slices(src), slices(dst), {.sigma = 1, .window = volume::Size{33, 33, 3}, .missing = {0}});
+  const Values results = dst.samples();
+  for (int x = 0; x < column.size.width; ++x) EXPECT_EQ(results[x], x <= 16 ? 200 : 0) << x;
+}
+
 TEST_P(MissingExamples, EverySumOfEveryCountOfBytesRoundsToEven) {
   constexpr Size window{4, 3};
   constexpr int hole = 7;

@@ -12,8 +12,9 @@ struct Weights {
   bool exact;
   double total = 1;
   double magnitude = 1;  ///< The sum of theirs.
+  double least = 1;      ///< The least that is not 0.
   bool one_sign = true;
-  bool on_gpu = false;  ///< Then the three before are not known.
+  bool on_gpu = false;  ///< Then the four before are not known.
 
   static Weights of_box(const VolumeStencil& stencil, std::int64_t divisor) {
     const auto cells = static_cast<double>(stencil.window.count());
@@ -27,7 +28,12 @@ struct Weights {
       if (!factor || factor.on_gpu) continue;
       double positive = 0;
       double negative = 0;
-      factor.for_each_number([&](double weight) { (weight < 0 ? negative : positive) += weight; });
+      double least = HUGE_VAL;
+      factor.for_each_number([&](double weight) {
+        (weight < 0 ? negative : positive) += weight;
+        if (weight != 0) least = std::min(least, std::abs(weight));
+      });
+      weights.least *= least;
       weights.total *= positive + negative;
       weights.magnitude *= positive - negative;
       weights.one_sign &= positive == 0 || negative == 0;
@@ -39,6 +45,8 @@ struct Weights {
 
   [[nodiscard]] Type type_for_sums(const VolumeStencil& stencil) const {
     const Type src = stencil.src.front.type;
+    // A window may have only that weight present, which must then be well inside a float's normal range.
+    if (!exact && least < 0x1p-100 * std::abs(static_cast<double>(divisor))) return Type::f64;
     if (!exact) return unrounded_sum_type(src, stencil.dst.front.type);
     const auto [low, high] = limits_of(src);
     return !on_gpu && std::max(-low, high) * magnitude < 0x1p31 ? Type::i32 : Type::f64;
