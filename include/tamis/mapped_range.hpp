@@ -45,7 +45,7 @@ class TAMIS_API KnownMemory {
   KnownMemory(const KnownMemory&) = delete;
   KnownMemory& operator=(const KnownMemory&) = delete;
 
-  /// That memory must outlast this object. Only the first few ranges are kept.
+  /// It must not have grown, and its memory must outlast this object. Only the first few ranges are kept.
   void add(const MappedRange& range) noexcept {
     if (count_ < ranges_.size()) ranges_[count_++].emplace(range);
   }

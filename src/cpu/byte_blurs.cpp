@@ -27,6 +27,7 @@ class CountDivider {
     const V factor = hn::Or(byte_of_factor<0>(count), hn::ShiftLeft<8>(byte_of_factor<1>(count)));
     const V twice = hn::Add(hn::And(hn::Add(lanes, lanes), hn::Set(d, 2 * one - 1)), count);
     const V half_up = hn::MulHigh(twice, factor);
+    // A tie leaves a fraction of less than one factor, and goes down to the even side.
     const V mean = hn::IfThenElse(hn::Lt(hn::Mul(twice, factor), factor), hn::And(half_up, hn::Set(d, 0xfe)), half_up);
     return hn::IfThenElse(hn::Eq(count, hn::Zero(d)), hn::Set(d, missing_), mean);
   }

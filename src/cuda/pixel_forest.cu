@@ -17,7 +17,7 @@ struct Values {
     return ordinals(bits);
   }
 
-  bool count;
+  bool must_be_equal;
   BitPlane plane;
   Ordinals<> ordinals;
 };
@@ -42,7 +42,7 @@ __global__ void join_seams(const __grid_constant__ PixelForest pixels, const __g
   if (is_a_pair) {
     a = forest.parent[pixels.node(x, y)];
     b = forest.parent[pixels.node(other_x, other_y)];
-    if (values.count && values.at(x, y) != values.at(other_x, other_y)) a = no_member;
+    if (values.must_be_equal && values.at(x, y) != values.at(other_x, other_y)) a = no_member;
   }
   // Neighbouring contacts often join the same two trees.
   const bool is_new = (int{__shfl_up_sync(whole_warp, a, 1) != a} | int{__shfl_up_sync(whole_warp, b, 1) != b}) != 0;

@@ -65,7 +65,7 @@ inline __device__ void step_to_unite(std::uint32_t* parents, std::uint32_t& a, s
   if (a == later) a = b;
 }
 
-/// Gives each pixel of the tile its root there for a parent. In each warp, a lane brings the row that has its number.
+/// Gives each pixel of the tile its root there for a parent. In every warp, lane i passes row i.
 ///
 /// The warps take a row's runs in turn. A run's parent starts as the first run above that it touches. Jumps along those
 /// pointers solve most areas, and leave flat trees for the few other contacts to unite.

@@ -1,4 +1,4 @@
-// A factor, repeated down a diagonal, is a Toeplitz matrix that takes 32, 48 or 80 neighbours to 16 outputs. A warp
+// A factor, repeated down a diagonal, is a Toeplitz matrix that takes 32 to 144 neighbours to 16 outputs. A warp
 // walks down 16 columns of the tile. It multiplies each 16 rows by the matrix along x, and cuts the sums into bytes.
 // Those then lie in just the registers where the product with the matrix along y wants them, so nothing goes through
 // memory between the passes. The cost hardly depends on the taps. Limited by moving the tile.
@@ -14,7 +14,10 @@ namespace {
 using toeplitz::side;
 
 template <int Spans>
-using MatricesFor = ToeplitzMatrices<(Spans > 3 ? most_toeplitz_blur_taps : most_toeplitz_taps)>;
+using MatricesFor = ToeplitzMatrices<std::max(side*(Spans - 1) + 1, most_toeplitz_taps)>;
+
+/// Long matrices take many registers.
+constexpr int most_threads_for(int spans) { return spans > 5 ? max_tile_threads / 2 : max_tile_threads; }
 
 /// sums += a matrix for `Spans` x 16 inputs, times those of 8 lines. Lane 4g + t has line g's inputs from 4t on in each
 /// span, and gets outputs g and g + 8 of lines 2t and 2t + 1.
@@ -197,7 +200,7 @@ struct Finish {
 };
 
 template <int Bytes, int Digits, int Spans>
-__global__ __launch_bounds__(max_tile_threads,
+__global__ __launch_bounds__(most_threads_for(Spans),
                              Spans > 3 ? 1 : 2) void multiply_twice(const __grid_constant__ Tiling tiling,
                                                                     const __grid_constant__ MatricesFor<Spans> on_host,
                                                                     const void* on_gpu,
@@ -238,8 +241,9 @@ bool start(const Stencil& stencil, Lanes lanes, const ToeplitzFactors& factors, 
   const auto start_with = [&]<int Spans>() {
     using Matrices = MatricesFor<Spans>;
     const ToeplitzTuning& tuning = for_card(toeplitz_tunings, call.card());
-    const TileSize size = Spans > 3 ? tuning.wide_tile : tuning.tile[Bytes];
-    auto tiling = toeplitz::plan<Matrices>(stencil, lanes, call, size, Spans, Bytes == 1 ? 4 : 0);
+    const TileSize size = Spans > 3 ? look_up(tuning.wide_tile, Spans) : tuning.tile[Bytes];
+    auto tiling =
+        toeplitz::plan<Matrices>(stencil, lanes, call, size, Spans, most_threads_for(Spans), Bytes == 1 ? 4 : 0);
     if (!tiling) return false;
     tiling->gate = factors.gate;
     if (centre) finish.original = static_cast<int>(centre->y * tiling->in.pitch + centre->x);
@@ -248,12 +252,12 @@ bool start(const Stencil& stencil, Lanes lanes, const ToeplitzFactors& factors, 
                  static_cast<const void*>(factors.on_gpu), finish);
     return true;
   };
+  const int spans = toeplitz::spans_for(stencil.window);
   if constexpr (Digits == 2) {
-    if (std::max(stencil.window.width, stencil.window.height) > most_toeplitz_taps)
-      return start_with.template operator()<5>();
+    if (spans > 5) return start_with.template operator()<9>();
+    if (spans > 3) return start_with.template operator()<5>();
   }
-  return toeplitz::spans_for(stencil.window) == 2 ? start_with.template operator()<2>()
-                                                  : start_with.template operator()<3>();
+  return spans == 2 ? start_with.template operator()<2>() : start_with.template operator()<3>();
 }
 
 }  // namespace

@@ -11,7 +11,7 @@
 namespace tamis::detail::gpu {
 
 inline constexpr int most_toeplitz_taps = 33;
-inline constexpr int most_toeplitz_blur_taps = 65;  ///< For float weights on the host.
+inline constexpr int most_toeplitz_blur_taps = 129;  ///< For float weights on the host.
 
 /// One factor, as whole numbers of up to 16 bits.
 struct WholeFactor {

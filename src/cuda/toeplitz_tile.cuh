@@ -8,13 +8,15 @@ namespace tamis::detail::gpu::toeplitz {
 
 inline constexpr int side = 16;  ///< Of the outputs of one product, and of a span of its inputs.
 
-constexpr int spans_for(Size window) { return std::max(window.width, window.height) <= side + 1 ? 2 : 3; }
+constexpr int spans_for(Size window) {
+  return 1 + static_cast<int>(ceil_div(std::max<std::int64_t>({window.width - 1, window.height - 1, 1}), side));
+}
 
 /// A row of `in` has `slack` bytes beyond its last span.
 template <class Matrices>
 std::optional<Tiling> plan(const Stencil& stencil, Lanes lanes, const Call& call, TileSize size, int spans,
-                           int slack = 0) {
-  return plan_tiles(stencil, lanes, call.card(), {size, side, side}, [&](Tiling& t) {
+                           int most_threads = max_tile_threads, int slack = 0) {
+  return plan_tiles(stencil, lanes, call.card(), {size, side, side, most_threads}, [&](Tiling& t) {
     t.take_bytes(sizeof(Matrices));
     t.in = t.take((t.width + side * (spans - 1)) * size_of(lanes.in) + slack, t.height + side * (spans - 1));
     t.spare_at(t.in.offset);

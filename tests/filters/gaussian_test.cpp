@@ -71,12 +71,12 @@ class GaussianRecipes : public PropertyTest {
                          drawn.gaussian(options.order_x, options.order_y), 1.0 / 32);
   }
 
-  /// The tensor cores take these in a kernel of their own.
+  /// The tensor cores take these in kernels of their own.
   static Case wide_blur_of_bytes() {
     for (;;) {
       const Drawn drawn;
       const auto [least, most] = std::minmax(drawn.x.taps, drawn.y.taps);
-      if (size_of(drawn.scene.src.type) != 1 || least < 2 || most <= 33 || most > 65) continue;
+      if (size_of(drawn.scene.src.type) != 1 || least < 2 || most <= 33 || most > 129) continue;
       return drawn.as_case("gaussian", gaussian, drawn.options<GaussianOptions>(), drawn.gaussian(), 1.0 / 32);
     }
   }

@@ -15,7 +15,7 @@ struct Edges {
 template <>
 Methods<Edges> cuda_methods();
 
-/// False, with nothing done, if no method takes the job.
+/// False, with nothing done, if no method takes the job, or one of `Ridges` or `Components` is forced.
 inline bool run_at_once(const Edges& job, Call& call) {
   if constexpr (with_cuda)
     return call.on_gpu() && forced_method().empty() && run_best(cuda_methods<Edges>(), job, call);

@@ -79,11 +79,15 @@ Fit fit_toeplitz(const Correlation& job, const Call& call) {
   // Factors on the GPU need scratch, which a 5x5 must not: see `fit_tensor`.
   const bool can_round = job.weights.on_gpu && job.along_y.on_gpu && !job.exact() && job.stencil.window != Size{5, 5};
   const int most_taps = job.exact() || job.has_gpu_weights() ? most_toeplitz_taps : most_toeplitz_blur_taps;
-  const bool pays = !can_round || output_count(job.stencil) >= tuning(call).least_products_to_round / (width + height);
+  const ToeplitzTuning& limits = for_card(toeplitz_tunings, call.card());
+  const std::int64_t longer = std::max(width, height);
+  const bool fused_is_sooner = longer > most_toeplitz_taps && longer <= tuning(call).most_fused_side &&
+                               has_at_most(job.stencil, call, limits.least_wide_load);
+  const bool pays = can_round ? output_count(job.stencil) >= tuning(call).least_products_to_round / (width + height)
+                              : !fused_is_sooner;
   return fit_if(job.separable() && (!job.has_gpu_weights() || can_round) && size_of(job.stencil.src.type) == 1 &&
                     toeplitz_takes(job.stencil, call, most_taps),
-                pays && std::min(width, height) > 1 &&
-                    width + height >= for_card(toeplitz_tunings, call.card()).least_kernel_sides);
+                pays && std::min(width, height) > 1 && width + height >= limits.least_kernel_sides);
 }
 
 Fit fit_tensor(const Correlation& job, const Call& call) {

@@ -6,7 +6,7 @@
 
 namespace tamis::detail::gpu {
 
-constexpr int max_network_side_for(int sample_bytes) { return sample_bytes == 8 ? 9 : 15; }
+constexpr int max_network_side_for(int sample_bytes) { return sample_bytes == 8 ? 9 : sample_bytes == 4 ? 14 : 15; }
 inline constexpr int max_float_network_side = 11;  ///< For samples that stay floats.
 inline constexpr int max_sorted_cells = 16;
 inline constexpr int max_sorted_cells_in_volumes = 33;  ///< A ball of radius 2.

@@ -83,8 +83,8 @@ inline __device__ unsigned lanes_with(int byte, unsigned peers, bool are_few) {
   return peers;
 }
 
-/// One pass of a radix sort, on byte `place` of the keys. Each warp takes a stretch of the list `spot_at`. The first pass
-/// need not be `Stable`, so unless many lanes would collide, atomics place its spots.
+/// One pass of a radix sort, on byte `place` of the keys. Each warp takes a stretch of the list `spot_at`. The first
+/// pass need not be `Stable`, so unless many lanes would collide, atomics place its spots.
 template <bool Stable, int Bytes, class Bits, class SpotAt>
 __device__ void order_by_byte(const KeyTile<Bytes>& tile, int place, SpotAt spot_at, Spot<Bits>* to,
                               OrderCounters& counters) {
@@ -111,7 +111,7 @@ __device__ void order_by_byte(const KeyTile<Bytes>& tile, int place, SpotAt spot
     const bool active = first + lane < end;
     const Spot<Bits> spot = spot_at(active ? first + lane : first);
     const int digit = digit_of(spot);
-    const unsigned peers = lanes_with(digit, __ballot_sync(whole_warp, active), are_few || !Stable);
+    const unsigned peers = lanes_with(digit, __ballot_sync(whole_warp, active), are_few);
     const int position = next[digit] + __popc(peers & ((1U << lane) - 1));
     __syncwarp();
     if (active) to[position] = spot;
