@@ -58,7 +58,9 @@ void start(const Tiling& tiling, const Gradient& job, const Call& call) {
 }  // namespace
 
 bool gradient_in_tiles(const Gradient& job, Call& call) {
-  const Type lane = job.sums_in_floats() ? value_lane(job.stencil.src.type) : Type::f64;
+  const Type type = job.stencil.src.type;
+  // The offset of a key cancels in a derivative.
+  const Type lane = !job.sums_in_floats() ? Type::f64 : type == Type::i8 ? Type::u8 : value_lane(type);
   const int sample_bytes = size_of(lane);
   const TileSize size = for_card(gradient_tunings, call.card()).tile[sample_bytes];
   const auto tiling = plan_tiles(
