@@ -196,7 +196,7 @@ TEST_P(MissingExamples, EverySumOfEveryCountOfBytesRoundsToEven) {
   for (int count = 0; count <= window.area(); ++count) {
     for (int sum = 0; sum <= 255 * count; ++sum) {
       Values cells(window.area(), hole);
-      for (int i = 0; i < count; ++i) cells[i] = (sum + i) / count;
+      for (int i = 0; i < count; ++i) cells[i] = std::div(sum + i, count).quot;
       if (std::ranges::count(cells, hole) != window.area() - count) continue;
       for (int i = 0; i < window.area(); ++i) rows[i / window.width].push_back(cells[i]);
       wanted.push_back(count == 0 ? hole : std::nearbyint(static_cast<Real>(sum) / count));
