@@ -108,7 +108,9 @@ void for_each_band(Call& call, const VolumeStencil& stencil, const Intermediates
   const std::int64_t items = std::clamp<std::int64_t>(static_cast<std::int64_t>(wanted) / item_bytes, 1, batch);
   const Call::ScratchScope scope(call);
   std::array<void*, 3> memory{};
-  for (int i = 0; i < intermediates.count; ++i) memory[i] = call.scratch(items * item_bytes);
+  for (int i = 0; i < intermediates.count; ++i)
+    memory[i] =
+        call.scratch(items * item_bytes / (i == intermediates.only_for_bytes ? size_of(intermediates.type) : 1));
 
   const auto each_band = [&] {
     for (std::int64_t item = 0; item < batch; item += items) {

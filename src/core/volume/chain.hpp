@@ -41,6 +41,7 @@ struct Intermediates {
   int count = 1;  ///< At most 3.
   /// Their size for a band.
   std::function<volume::Size(volume::Cuboid)> size_for = &volume::Cuboid::size;
+  int only_for_bytes = -1;  ///< The one, if any, that gets only the room of `u8` samples.
 };
 
 /// Calls `work(band, between)` for as few bands of `stencil`'s dst as the scratch bound, or the CPU's cache, allows.

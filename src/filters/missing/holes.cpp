@@ -3,6 +3,11 @@
 #include "core/steps/ordinals.hpp"
 
 namespace tamis::detail {
+namespace {
+
+constexpr int presence_room = 1;
+
+}  // namespace
 
 void mark(const VolumeStencil& stencil, std::uint64_t bits, const volume::ConstView& flags,
           const MissingTest& is_missing, Call& call, const Gain* unless_rescaled) {
@@ -44,7 +49,7 @@ VolumeStencil Split::reading(const volume::View& src, double border_value) const
 
 void Split::split(const volume::View& values, std::uint64_t fill) {
   const volume::ConstView src = stencil.src.crop(source_);
-  presence_ = sources_in(1, Type::u8);
+  presence_ = sources_in(presence_room, Type::u8);
   for_each_stack({src}, [&](auto images_of) {
     run_aside(Filling{images_of(src), absence_.is_missing, images_of(values), fill, images_of(presence_)}, call_);
   });
@@ -71,7 +76,7 @@ void for_each_split(const VolumeStencil& stencil, Type widest, int rooms, const 
   VolumeStencil shape = stencil;
   shape.dst.front.channels = stencil.src.front.channels;
   const auto size_for = [&](volume::Cuboid part) { return source_of(stencil, part).size(); };
-  for_each_band(call, shape, {widest, rooms, size_for}, [&](const VolumeBand& band, auto room) {
+  for_each_band(call, shape, {widest, rooms, size_for, presence_room}, [&](const VolumeBand& band, auto room) {
     Split split(stencil, band, room, absence, call);
     work(split);
   });
