@@ -65,9 +65,9 @@ Memory Memory::at(const void* pointer) {
             Extent{base, base + static_cast<std::int64_t>(found.size)}, mapped};
   }
   if (const auto block = Blocks::all().around(address_of(pointer)); block && block->on_host) {
-    return {Kind::pageable, -1, block->extent};
+    return {Kind::pageable, -1, block->extent, mapped};
   }
-  return {is_readable(address_of(pointer)) ? Kind::pageable : Kind::unreadable};
+  return {is_readable(address_of(pointer)) ? Kind::pageable : Kind::unreadable, -1, {}, mapped};
 }
 
 bool Memory::holds(Extent extent) const {

@@ -31,13 +31,14 @@ class TAMIS_API MappedRange {
 
  private:
   Allocation allocation_;
+  std::uintptr_t address_ = 0;
   std::uintptr_t begin_ = 0;
   std::uintptr_t end_ = 0;
 };
 
 /// Spares the driver a second question about the same memory, as when a wrapper checks a pointer and then calls a
 /// filter. While it is the newest on its thread, a `MappedRange` made there is copied from one that was added, if that
-/// holds the address. It belongs on the stack.
+/// holds the address or was made from it. It belongs on the stack.
 class TAMIS_API KnownMemory {
  public:
   KnownMemory() noexcept;

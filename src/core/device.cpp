@@ -121,13 +121,14 @@ MappedRange::MappedRange(const void* address) noexcept {
   const auto place = reinterpret_cast<std::uintptr_t>(address);
   if (const KnownMemory* known = newest_known) {
     for (const auto& range : std::span(known->ranges_).first(known->count_)) {
-      if (place < range->begin_ || place >= range->end_) continue;
+      if (place != range->address_ && (place < range->begin_ || place >= range->end_)) continue;
       *this = *range;
       return;
     }
   }
   const detail::Located located = detail::locate_mapping(address);
   const detail::Extent piece = piece_around(place, located);
+  address_ = place;
   allocation_ = located.allocation;
   begin_ = piece.begin;
   end_ = piece.end;
