@@ -165,8 +165,7 @@ bool is_all_ones(const Taps& taps) {
 SumStrip byte_blur_for(const WeightedSums& sums) {
   const PresentSums& present = *sums.present;
   const Stencil& stencil = present.stencil;
-  const bool is_a_blur = sums.along_x && present.is_blur() && stencil.rounding == Rounding::nearest_even;
-  if (!is_a_blur || stencil.src.type != Type::u8 || present.lanes != Type::f32) return nullptr;
+  if (!sums.along_x || !present.is_blur() || stencil.src.type != Type::u8 || present.lanes != Type::f32) return nullptr;
   if (present.gain.exact && is_all_ones(sums.along_x) && is_all_ones(sums.last) &&
       stencil.window.area() <= CountDivider::most_cells)
     return box_of_bytes;

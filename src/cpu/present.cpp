@@ -143,8 +143,7 @@ Type PresentSums::quotient_type() const {
 }
 
 void PresentSums::write(const std::byte* sums, const RowWriter& writer, std::int64_t y) const {
-  const bool stays_whole =
-      lanes == Type::i32 && digits() == 2 && is_blur() && stencil.rounding == Rounding::nearest_even;
+  const bool stays_whole = lanes == Type::i32 && digits() == 2 && is_blur();
   const Type type = stays_whole ? Type::i32 : quotient_type();
   writer.write_from(y, [&](std::byte* out) {
     for (std::int64_t first = 0; first < writer.samples(); first += stretch) {

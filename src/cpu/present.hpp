@@ -22,11 +22,12 @@ struct PresentSums {
   int count_bits = 0;      ///< If not 0, both digits share an `i32`, and the presence has these many of its low bits.
   bool has_odd_weights = false;  ///< Whether a weight present may be negative, or below the normal range.
 
-  /// Whether each result is a plain mean of integers, to their own type. None then needs to saturate.
+  /// Whether each result is a plain mean of integers, to their own type, rounded to the nearest. None then needs to
+  /// saturate.
   [[nodiscard]] bool is_blur() const {
     const bool keeps_level = gain.exact ? gain.is_one() : static_cast<float>(gain.numerator) == 1;
     return !is_float(stencil.src.type) && stencil.result == stencil.src.type && gain.rescales != 0 && keeps_level &&
-           !has_odd_weights;
+           !has_odd_weights && stencil.rounding == Rounding::nearest_even;
   }
   [[nodiscard]] int digits() const { return count_bits != 0 ? 1 : 2; }
   /// `f32` or `f64`.

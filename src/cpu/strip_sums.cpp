@@ -190,7 +190,7 @@ class PresentFloatSums : public FloatLanes<In, Lane, 2> {
         sentinel_(static_cast<Lane>(sums.present->absence.is_missing.value)),
         absence_(sums.present->gain.rescales != 0 ? 0 : NAN),
         output_(sums.division.output),
-        only_rounds_(sums.present->is_blur() && rounder_.rounding == Rounding::nearest_even),
+        only_rounds_(sums.present->is_blur()),
         is_exact_(sums.present->gain.exact) {}
 
   HWY_INLINE void load(const In* from, V* to) const {
