@@ -59,6 +59,39 @@ struct KeyCode {
   }
 };
 
+/// `HoleCode`'s work on pairs of 16-bit keys, with two minima or maxima each way. Made on the host, it takes no
+/// registers.
+class PairCycle {
+ public:
+  /// Keys may come to `moved` without a `bias`, which it adds at no cost.
+  TAMIS_HD explicit PairCycle(std::uint32_t hole, std::uint32_t bias = 0)
+      : hole_(twice(hole)),
+        above_(twice(~hole)),
+        from_hole_(twice(bias - hole)),
+        from_next_(twice(bias - hole - 1)),
+        to_keys_(twice(2 * hole + 1)),
+        less_hole_(twice(-hole)) {}
+
+  /// Counted from the hole, the keys above it go down by one, and the hole wraps around to follow them.
+  [[nodiscard]] __device__ std::uint32_t moved(std::uint32_t keys) const {
+    return __vadd2(__vadd2(__viaddmin_u16x2(keys, from_next_, above_), __viaddmax_u16x2(keys, from_hole_, above_)),
+                   to_keys_);
+  }
+  [[nodiscard]] __device__ std::uint32_t restored(std::uint32_t keys) const {
+    return __vadd2(__vadd2(__viaddmax_u16x2(keys, twice(1), hole_), __vminu2(keys, hole_)), less_hole_);
+  }
+
+ private:
+  static TAMIS_HD std::uint32_t twice(std::uint32_t lane) { return (lane & 0xffff) * 0x0001'0001; }
+
+  std::uint32_t hole_;
+  std::uint32_t above_;  ///< How many keys are above the hole.
+  std::uint32_t from_hole_;
+  std::uint32_t from_next_;
+  std::uint32_t to_keys_;
+  std::uint32_t less_hole_;
+};
+
 /// Takes a `Hole` out of the order and puts it last, or first. The keys that it passes each move up one place, so no
 /// two become the same, and a minimum is the last key only if all its samples are missing. It works on whole words.
 template <int Bytes>
@@ -77,8 +110,7 @@ class HoleCode {
     if constexpr (Bytes == 1) {
       word = (word - __vsetgtu4(word, key_)) | __vcmpeq4(word, key_);
     } else if constexpr (Bytes == 2) {
-      const Word differs = __viaddmin_u16x2(word, __vneg2(key_), ones);
-      word = __viaddmax_u16x2(differs, ~0U, __vminu2(word, __viaddmax_u16x2(word, ~0U, key_)));
+      word = PairCycle(key_).moved(word);
     } else {
       word = word - key_ <= span_ ? ~Word{0} : word - (word > key_ ? 1 : 0);
     }
@@ -92,9 +124,7 @@ class HoleCode {
       const Word others = __vcmpne4(word, ~0U);
       word = ((word + (others & __vsetgeu4(word, key_))) & others) | (key_ & ~others);
     } else if constexpr (Bytes == 2) {
-      const Word passed = __viaddmin_u16x2(__viaddmax_u16x2(word, ones, key_), __vneg2(key_), ones);
-      const Word is_not_last = __viaddmin_u16x2(word, ones, ones);
-      word += passed + (is_not_last - ones) * (~key_ & 0xffff);  // No lane leaves its range.
+      word = PairCycle(key_).restored(word);
     } else {
       word = word == ~Word{0} ? key_ + (span_ & ~flip_) : word + (word >= key_ ? 1 : 0);
     }

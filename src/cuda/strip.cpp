@@ -19,8 +19,8 @@ bool crosses_once(std::int64_t origin, std::int64_t outputs, std::int64_t window
 unsigned blocks_for(std::int64_t count, int each) { return ceil_div(static_cast<unsigned>(count), each); }
 
 /// Starting a block takes time too, so they are as large as still gives each multiprocessor one.
-Grid strip_grid(const Stencil& stencil, const Call& call, unsigned warps_across) {
-  const unsigned down = blocks_for(stencil.dst.size.height, strips::rows);
+Grid strip_grid(const Stencil& stencil, const Call& call, unsigned warps_across, int rows) {
+  const unsigned down = blocks_for(stencil.dst.size.height, rows);
   const auto batch = static_cast<unsigned>(stencil.dst.batch);
   const std::uint64_t share = std::uint64_t{warps_across} * down * batch / call.card().multiprocessors + 1;
   const unsigned across = ceil_div(warps_across, std::min<std::uint64_t>(share, strips::max_threads / 32));
@@ -89,20 +89,19 @@ bool strips::go_wide(const Stencil& stencil, const Call& call, bool separable) {
 bool strips::are_sooner(const Stencil& stencil, const Call& call, const StripLimits& limits, bool separable) {
   const bool widens = size_of(stencil.dst.type) > size_of(stencil.src.type);  // Tiles are slow to store that.
   const Load most_wide = stencil.window.width == 3 || (widens && separable) ? limits.wide_3x3 : limits.wide_5x5;
-  const bool tiny = stencil.dst.size.area() <= for_card(shared_tunings, call.card()).most_pixels_to_waste_a_tile;
   return has_at_most(stencil, call, limits.narrow) ||
-         ((tiny || has_at_most(stencil, call, most_wide)) && go_wide(stencil, call, separable));
+         ((wastes_a_tile(stencil, call) || has_at_most(stencil, call, most_wide)) && go_wide(stencil, call, separable));
 }
 
 Grid strips::narrow_grid(const Stencil& stencil, const Call& call) {
   const unsigned warps = blocks_for(stencil.dst.size.width, narrow_width(static_cast<int>(stencil.window.width)));
-  return strip_grid(stencil, call, warps * stencil.channels);
+  return strip_grid(stencil, call, warps * stencil.channels, rows);
 }
 
-Grid strips::wide_grid(const Stencil& stencil, const Call& call) {
-  return strip_grid(
-      stencil, call,
-      blocks_for(stencil.dst.size.width * stencil.channels, 32 * wide_columns(size_of(stencil.src.type))));
+Grid strips::wide_grid(const Stencil& stencil, const Call& call, int strip_rows) {
+  return strip_grid(stencil, call,
+                    blocks_for(stencil.dst.size.width * stencil.channels, 32 * wide_columns(size_of(stencil.src.type))),
+                    strip_rows);
 }
 
 bool small_tiles::take(const Stencil& stencil) {

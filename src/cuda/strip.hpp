@@ -78,7 +78,7 @@ bool go_wide(const Stencil& stencil, const Call& call, bool separable);
 /// Whether strips finish before tiles would.
 bool are_sooner(const Stencil& stencil, const Call& call, const StripLimits& limits, bool separable = true);
 Grid narrow_grid(const Stencil& stencil, const Call& call);
-Grid wide_grid(const Stencil& stencil, const Call& call);
+Grid wide_grid(const Stencil& stencil, const Call& call, int strip_rows = rows);
 
 }  // namespace strips
 
@@ -98,6 +98,10 @@ Grid grid(const Stencil& stencil);
 
 inline bool has_at_most(const Stencil& stencil, const Call& call, Load load) {
   return output_count(stencil) <= load * call.card().multiprocessors;
+}
+
+inline bool wastes_a_tile(const Stencil& stencil, const Call& call) {
+  return stencil.dst.size.area() <= for_card(shared_tunings, call.card()).most_pixels_to_waste_a_tile;
 }
 
 }  // namespace tamis::detail::gpu

@@ -7,11 +7,11 @@
 
 namespace tamis::detail::gpu {
 
-template <int Side, int Columns, int Channels>
+template <int Side, int Columns, int Channels, int Rows = strips::rows>
 class WideStrip {
  public:
   static constexpr int side = Side;
-  static constexpr int rows = strips::rows;
+  static constexpr int rows = Rows;
   static constexpr int columns = Columns;
   static constexpr int tap_stride = Channels;
   /// For launch bounds. The path for the edge would take more registers, and leave too few loads in flight.

@@ -117,11 +117,18 @@ __device__ void write_costs(const DistanceMap& job, Part part, Cost max_cost, co
     const auto slowly = [&](Cost cost) {
       return cost > max_cost ? HUGE_VALF : static_cast<float>(length_of(cost, unit));
     };
-    if (unit != 1) return write(slowly);
     const Cost most_usual = min(max_cost, (1U << 24) - 1);
+    if (unit == 1) {
+      return write([&](Cost cost) {
+        const float root = root_of(static_cast<float>(cost));
+        return cost <= most_usual ? root : slowly(cost);
+      });
+    }
+    const ScaledRoots roots(job.spacing.x);
+    const Cost past_usual = unit > 0x1p-120 && unit < 0x1p120 ? most_usual + 1 : 0;
     write([&](Cost cost) {
-      const float root = root_of(static_cast<float>(cost));
-      return cost <= most_usual ? root : slowly(cost);
+      const auto [low, high] = roots.bounds_for(static_cast<float>(cost));
+      return cost < past_usual && low == high ? low : slowly(cost);
     });
   } else {
     const auto write = [&](const View& view, auto value_of) {

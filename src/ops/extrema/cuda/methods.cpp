@@ -39,9 +39,8 @@ Fit fit_small_image(const Extremum& job, const Call& call) {
   const std::int64_t steps = job.mask.on_gpu ? limits.most_steps_for_gpu_mask : limits.most_steps_for_host_mask;
   const Load most = job.mask ? steps / (job.mask.count() + limits.small_image_overhead)
                              : look_up(limits.most_for_small_image, longer_side(job));
-  const bool tiny = job.stencil.dst.size.area() <= for_card(shared_tunings, call.card()).most_pixels_to_waste_a_tile;
   return fit_if(!job.heights && !job.missing && small_tiles::take(less_difference(job.stencil)),
-                has_at_most(job.stencil, call, most) || (tiny && !job.mask));
+                has_at_most(job.stencil, call, most) || (wastes_a_tile(job.stencil, call) && !job.mask));
 }
 
 bool prefers_fused(const Extremum& job, const Call& call) {
@@ -60,6 +59,12 @@ Fit fit_two_pass(const Extremum& job, const Call& /*call*/) { return fit_if(!job
 Fit fit_nested(const Extremum& job, const Call& call) {
   return fit_if(job.mask && !job.mask.on_gpu && !job.heights,
                 job.stencil.dst.size.width >= tuning(call).least_nested_width);
+}
+
+Fit fit_tiers(const Extremum& job, const Call& call) {
+  const int least = tuning(call).least_tiers_side[size_of(job.stencil.src.type)];
+  return fit_if(job.mask && !job.mask.on_gpu && !job.heights,
+                job.mask.width >= least || longer_side(job) >= 2 * Outline::most_rows);
 }
 
 Fit fit_runs(const Extremum& job, const Call& /*call*/) { return fit_if(job.mask && !job.heights); }
@@ -85,8 +90,10 @@ Methods<Extremum> cuda_methods() {
   static constexpr Method<Extremum> methods[] = {
       line_method<extremum_on_line, Extremum>,
       {"quads", fit_vectors<QuadStrips>, extremum_in_vectors<QuadStrips>},
+      {"whole", fit_whole, extremum_of_whole},
       planar_method<Extremum>,
       mosaic_method<steps_for, Extremum>,
+      {"tiers", fit_tiers, extremum_in_tiers},
       {"vectors", fit_vectors<VectorStrips>, extremum_in_vectors<VectorStrips>},
       {"strips", fit_strips, extremum_in_strips},
       {"small_image", fit_small_image, extremum_small_image},

@@ -12,6 +12,8 @@ template <class Frame>
 bool extremum_in_vectors(const Extremum& job, Call& call);
 bool extremum_in_strips(const Extremum& job, Call& call);
 bool extremum_small_image(const Extremum& job, Call& call);
+Fit fit_whole(const Extremum& job, const Call& call);
+bool extremum_of_whole(const Extremum& job, Call& call);
 bool extremum_of_grey_mask(const Extremum& job, Call& call);
 bool extremum_in_ring(const Extremum& job, Call& call);
 bool extremum_general(const Extremum& job, Call& call);
@@ -20,9 +22,10 @@ bool extremum_general(const Extremum& job, Call& call);
 bool extremum_fused(const Extremum& job, Call& call, Gate gate);
 bool extremum_in_two_passes(const Extremum& job, Call& call, Gate gate);
 
-/// For a mask on the host. It declines one that has no `Outline`.
+// These two take a mask on the host, and decline one that has no outline.
+bool extremum_in_tiers(const Extremum& job, Call& call);
 bool extremum_nested(const Extremum& job, Call& call);
-/// The same in two steps, for an outline that is on the host or else on the GPU.
+/// `extremum_nested` in two steps, for an outline that is on the host or else on the GPU.
 std::optional<Tiling> plan_nested(const Extremum& job, const Call& call);
 void run_nested(const Extremum& job, const Call& call, const Tiling& tiling, const Outline& on_host,
                 const Outline* on_gpu);

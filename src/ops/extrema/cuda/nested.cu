@@ -165,11 +165,10 @@ void run_nested(const Extremum& job, const Call& call, const Tiling& tiling, con
 bool extremum_nested(const Extremum& job, Call& call) {
   const std::optional<Tiling> tiling = plan_nested(job, call);
   if (!tiling) return false;
+  const std::vector<int> columns = outline_of(job.mask);
+  if (columns.empty()) return false;
   Outline outline{};
-  for (int row = 0; row <= job.mask.height / 2; ++row) outline.measure(job.mask, row);
-  for (int cell = 0; cell < job.mask.count(); ++cell) {
-    if (!outline.explains(job.mask, cell)) return false;
-  }
+  std::ranges::copy(columns, outline.columns);
   run_nested(job, call, *tiling, outline, nullptr);
   return true;
 }

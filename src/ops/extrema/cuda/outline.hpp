@@ -1,6 +1,8 @@
 // Disks, diamonds, crosses and the like: masks that are a union of rectangles about their middle cell.
 #pragma once
 
+#include <vector>
+
 #include "core/cells.hpp"
 
 namespace tamis::detail::gpu {
@@ -14,7 +16,7 @@ struct Outline {
     return mask.width % 2 == 1 && mask.height % 2 == 1 && std::max(mask.width, mask.height) < 2 * most_rows;
   }
 
-  /// Fills in entry `row`.
+  /// Fills in entry `row`, for a mask on the GPU.
   TAMIS_HD void measure(const Cells& mask, int row) {
     int count = 0;
     for (int x = mask.width / 2; x < mask.width && row <= mask.height / 2; ++x)
@@ -34,5 +36,8 @@ struct Outline {
   /// For each row from the middle on, its set cells from the middle on. The last is 0.
   std::uint8_t columns[most_rows + 1];
 };
+
+/// The `columns` of a host mask of any size, with one 0 beyond its last row; or none, if it has no outline.
+std::vector<int> outline_of(const Cells& mask);
 
 }  // namespace tamis::detail::gpu

@@ -15,21 +15,34 @@ __device__ std::uint32_t least_of(At at) {
   return lane_extremum<Lane, false>(three, at(Side - 2), at(Side - 1));
 }
 
+/// For 16 bits with holes, which fill the pipe for minima. A multiply-add takes their complement, and the flip of a
+/// sign is the cycle's bias.
+struct PairsWithHoles {
+  explicit PairsWithHoles(const Extremum& job)
+      : cycle(lanes_for(job).hole.key, key_flips(job.stencil.src.type)), complement(job.maximum ? ~0U : 0) {}
+
+  PairCycle cycle;
+  std::uint32_t complement;
+  std::uint32_t sign = complement | 1;
+};
+
 template <class Shape>
 __global__ __launch_bounds__(VectorStrips::most_threads) void least_of_vectors(const __grid_constant__
                                                                                typename Shape::Frame frame,
-                                                                               std::uint32_t flips, Lanes lanes) {
+                                                                               std::uint32_t flips, Hole hole,
+                                                                               PairsWithHoles pairs) {
   using Pairs = KeyPairs<Shape>;
-  const Hole& hole = lanes.hole;
   constexpr int side = Shape::side;
   const HoleCode<Pairs::bytes> holes(hole, false);
   std::uint32_t rows[side][Pairs::count] = {};
   Shape(frame).walk([&](typename Shape::Line line, std::uint32_t* results) {
-    for (std::uint32_t& word : line.bits) word ^= flips;
-    if (hole.moves_in && holes.only_turns()) {
-      for (std::uint32_t& word : line.bits) word = holes.template turned<true>(word);
-    } else if (hole.moves_in) {
-      for (std::uint32_t& word : line.bits) word = holes.moved(word);
+    if (!hole.moves_in) {
+      for (std::uint32_t& word : line.bits) word ^= flips;
+    } else if (holes.only_turns()) {
+      for (std::uint32_t& word : line.bits) word = holes.template turned<true>(word ^ flips);
+    } else {
+      for (std::uint32_t& word : line.bits)
+        word = Pairs::bytes == 1 ? holes.moved(word ^ flips) : pairs.cycle.moved(word * pairs.sign + pairs.complement);
     }
     std::uint32_t least[Pairs::count];
 #pragma unroll
@@ -46,7 +59,8 @@ __global__ __launch_bounds__(VectorStrips::most_threads) void least_of_vectors(c
       for (int w = 0; w < Shape::words; ++w) results[w] = holes.template turned<false>(results[w]);
     } else if (hole.moves_out) {
 #pragma unroll
-      for (int w = 0; w < Shape::words; ++w) results[w] = holes.restored(results[w]);
+      for (int w = 0; w < Shape::words; ++w)
+        results[w] = Pairs::bytes == 1 ? holes.restored(results[w]) : pairs.cycle.restored(results[w]);
     }
 #pragma unroll
     for (int w = 0; w < Shape::words; ++w) results[w] ^= flips;
@@ -77,23 +91,19 @@ __global__ __launch_bounds__(VectorStrips::most_threads) void least_of_floats(co
   });
 }
 
-template <class Shape>
-auto kernel_for() {
-  if constexpr (FloatSample<typename Shape::Sample>)
-    return least_of_floats<Shape>;
-  else
-    return least_of_vectors<Shape>;
-}
-
 template <class Frame, int Side>
 void start(const Extremum& job, const Call& call) {
   const std::uint32_t flips = key_flips(job.stencil.src.type) ^ (job.maximum ? ~0U : 0);
+  const Lanes lanes = lanes_for(job);
   dispatch_frame<Frame, Side, float>(
       job.stencil, call,
       [&]<class Shape>(const Frame& frame) {
-        launch(call, kernel_for<Shape>(), frame.grid(), frame, flips, lanes_for(job));
+        if constexpr (FloatSample<typename Shape::Sample>)
+          launch(call, least_of_floats<Shape>, frame.grid(), frame, flips, lanes);
+        else
+          launch(call, least_of_vectors<Shape>, frame.grid(), frame, flips, lanes.hole, PairsWithHoles(job));
       },
-      !lanes_for(job).hole.moves_in);
+      !lanes.hole.moves_in);
 }
 
 }  // namespace

@@ -31,6 +31,7 @@ Methods<Gradient> cuda_methods() {
   static constexpr Method<Gradient> methods[] = {
       planar_method<Gradient>,
       mosaic_method<steps_for, Gradient>,
+      {"bytes", fit_bytes, gradient_of_bytes},
       {"tiled", fit_tiled, gradient_in_tiles},
       {"strips", fit_strips, gradient_in_strips},
       {"general", nullptr, gradient_general},

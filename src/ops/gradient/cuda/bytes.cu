@@ -1,0 +1,83 @@
+// 3x3 gradients of bytes, on wide strips. Their sums are exact in any order, so they go along the rows and then down,
+// and a float holds the square of their length. Limited by memory, and with angles by the issue of instructions.
+#include "cuda/roots.cuh"
+#include "cuda/vector_strip.hpp"
+#include "cuda/wide_strip.cuh"
+#include "ops/gradient/cuda/methods.hpp"
+#include "ops/gradient/cuda/slopes.cuh"
+
+namespace tamis::detail::gpu {
+namespace {
+
+/// Low, so that a small image fills every multiprocessor.
+using Shape = WideStrip<3, 4, 1, 2>;
+constexpr int count = Shape::rows * Shape::columns;
+
+/// The weights across a derivative are `outer`, `inner` and `outer`.
+__global__ __launch_bounds__(strips::max_threads) void slopes_of_bytes(const __grid_constant__ Strips frame,
+                                                                       const __grid_constant__ SlopeOutputs outputs,
+                                                                       float outer, float inner, float2 scale) {
+  const auto smoothed = [&](float a, float b, float c) { return fmaf(outer, a + c, inner * b); };
+  const Shape strip(frame);
+  float rises[count + 2 * Shape::columns];
+  float levels[count + 2 * Shape::columns];
+  strip.scan<std::uint8_t, float>([&](int row, const float* line) {
+#pragma unroll
+    for (int i = 0; i < Shape::columns; ++i) {
+      rises[row * Shape::columns + i] = line[i + 2] - line[i];
+      levels[row * Shape::columns + i] = smoothed(line[i], line[i + 1], line[i + 2]);
+    }
+  });
+
+  const Place first = strip.place(0);
+  const auto store = [&](Gradient::Output output, auto formula) {
+    const View view = outputs[output];
+    if (view.data == nullptr) return;
+    float values[count];
+#pragma unroll
+    for (int i = 0; i < count; ++i) {
+      const float x = smoothed(rises[i], rises[i + Shape::columns], rises[i + 2 * Shape::columns]);
+      values[i] = formula(fmaf(x, scale.x, 0), fmaf(levels[i + 2 * Shape::columns] - levels[i], scale.y, 0));
+    }
+    std::byte* top = row_of<std::byte>(view, first.y, first.item);
+    Quantiser{view.type, outputs.rounding}.store(
+        values, runs_at<Shape::columns>([&](int row) { return top + row * view.row_stride; },
+                                        [&](int) { return static_cast<int>(first.x); }));
+  };
+  store(Gradient::x, [](float x, float) { return x; });
+  store(Gradient::y, [](float, float y) { return y; });
+  store(Gradient::magnitude, [&](float x, float y) {
+    return outputs.norm == Norm::l2 ? root_of(fmaf(x, x, y * y)) : Gradient::manhattan(x, y);
+  });
+  store(Gradient::angle, [](float x, float y) { return angle_of(x, y); });
+}
+
+float2 scale_of(const Gradient& job) { return {static_cast<float>(job.scale.x), static_cast<float>(job.scale.y)}; }
+
+/// Below 2,048, a float's root of a whole number also rounds to the integer that the true root does.
+bool floats_give_the_lengths(const Gradient& job) {
+  const auto [x, y] = scale_of(job);
+  const double greatest_slope = UINT8_MAX * job.weights.gain() / 2;
+  return std::abs(x) == 1 && std::abs(y) == 1 && greatest_slope * std::numbers::sqrt2 < 2'048;
+}
+
+}  // namespace
+
+Fit fit_bytes(const Gradient& job, const Call& /*call*/) {
+  const Stencil& stencil = job.stencil;
+  const auto takes_strips = [](const View& view) {
+    return view.empty() || ((is_tuned(view.type) || view.type == Type::i32) &&
+                            (places_in(view, 0) | view.row_bytes()) % (Shape::columns * size_of(view.type)) == 0);
+  };
+  return fit_if(stencil.src.type == Type::u8 && stencil.src.channels == 1 && job.weights.side == 3 &&
+                Strips::can_read(stencil, Shape::rows) && std::ranges::all_of(job.outputs, takes_strips) &&
+                (job.outputs[Gradient::magnitude].empty() || job.norm != Norm::l2 || floats_give_the_lengths(job)));
+}
+
+bool gradient_of_bytes(const Gradient& job, Call& call) {
+  launch(call, slopes_of_bytes, strips::wide_grid(job.stencil, call, Shape::rows), Strips(job.stencil),
+         SlopeOutputs(job), job.weights.across[0], job.weights.across[1], scale_of(job));
+  return true;
+}
+
+}  // namespace tamis::detail::gpu
