@@ -64,11 +64,24 @@ struct LaneTaps {
         if constexpr (Last > First) each_of<Vectors>([&](int v) TAMIS_INLINED { keep_in_register(lanes[v]); });
         each_of<Last + 1 - First>([&](int n) TAMIS_INLINED {
           const int r = First + n;
-          const V weight = hn::Set(Tag(), weights[(j - r) * columns + i]);
-          each_of<Vectors>([&](int v) TAMIS_INLINED { sums[r][v] = multiply_add<A>(lanes[v], weight, sums[r][v]); });
+          weigh(lanes, weights[(j - r) * columns + i], sums[r]);
         });
       } while (++i < columns);
     });
+  }
+
+  template <int Vectors>
+  static HWY_INLINE void weigh(const V (&lanes)[Vectors], Lane weight, V (&sums)[Vectors]) {
+    const auto each = [&](auto add) TAMIS_INLINED {
+      each_of<Vectors>([&](int v) TAMIS_INLINED { sums[v] = add(sums[v], lanes[v]); });
+    };
+    if constexpr (A == Arithmetic::i16) {  // Most of a derivative's weights need no product.
+      if (weight == 0) return;
+      if (weight == 1) return each([](V sum, V samples) TAMIS_INLINED { return hn::Add(sum, samples); });
+      if (weight == -1) return each([](V sum, V samples) TAMIS_INLINED { return hn::Sub(sum, samples); });
+    }
+    each([weights = hn::Set(Tag(), weight)](V sum, V samples)
+             TAMIS_INLINED { return multiply_add<A>(samples, weights, sum); });
   }
 
   const Lane* weights;

@@ -1,6 +1,7 @@
 #include "core/chain.hpp"
 #include "cuda/epilogue.cuh"
 #include "cuda/halves.hpp"
+#include "cuda/lane_types.hpp"
 
 namespace tamis::detail::gpu {
 namespace {
@@ -52,9 +53,16 @@ __global__ __launch_bounds__(256, join_blocks) void join_halves(const __grid_con
   const std::int64_t x = first_index();
   if (x >= width) return;
   for (std::int64_t item = blockIdx.z; item < stencil.dst.batch; item += gridDim.z) {
+    const auto halves_at = [&](std::int64_t y) {
+      return longlong2{row_of<std::int64_t>(sums, y, item)[x], row_of<std::int64_t>(sums, y + height, item)[x]};
+    };
+    const auto whole = [&](std::int64_t bits) {
+      return Int128{sums.type == Type::f64 ? __double2ll_rn(bits_as<double>(bits)) : bits};
+    };
+    longlong2 next = halves_at(blockIdx.y);
     for (std::int64_t y = blockIdx.y; y < height; y += gridDim.y) {
-      const auto sum_at = [&](std::int64_t row) { return Int128{row_of<std::int64_t>(sums, row, item)[x]}; };
-      const Int128 sum = sum_at(y) + sum_at(y + height) * (std::int64_t{1} << 32);
+      const Int128 sum = whole(next.x) + whole(next.y) * (std::int64_t{1} << 32);
+      if (y + gridDim.y < height) next = halves_at(y + gridDim.y);
       write_output(stencil, {x, y, item, channel},
                    [&](void* out) { divider.store(stencil.result, out, sum, stencil.rounding); });
     }
@@ -76,10 +84,11 @@ Stencil half_of(Stencil stencil, int channel, bool high) {
 
 }  // namespace
 
-void sum_by_halves(Call& call, const Stencil& stencil, std::int64_t divisor,
+void sum_by_halves(Call& call, const Stencil& stencil, double magnitude, std::int64_t divisor,
                    const std::function<void(const Stencil&)>& sum) {
+  const Type type = magnitude * 0x1p32 < wide_sum_limit ? Type::f64 : Type::i64;  // Tiles store doubles as they are.
   const auto layout_for = [&](Size band) {
-    return packed_like({nullptr, Type::i64, {band.width, 2 * band.height}, 1, 0, 1, 0, stencil.dst.device}, nullptr);
+    return packed_like({nullptr, type, {band.width, 2 * band.height}, 1, 0, 1, 0, stencil.dst.device}, nullptr);
   };
   for_each_band(call, stencil, 0.5, layout_for, [&](const Band& band, const View& sums) {
     Stencil one_channel = band.of(stencil);
@@ -93,7 +102,7 @@ void sum_by_halves(Call& call, const Stencil& stencil, std::int64_t divisor,
       }
       const auto blocks_for = [](std::int64_t count) { return std::min<std::int64_t>(count, 65'535); };
       const std::int64_t threads = std::min<std::int64_t>(round_up(width, 32), 256);
-      const dim3 blocks(ceil_div(width, threads), blocks_for(ceil_div(height, 4)), blocks_for(band.items));
+      const dim3 blocks(ceil_div(width, threads), blocks_for(ceil_div(height, 8)), blocks_for(band.items));
       launch(call, join_halves, {blocks, dim3(threads)}, one_channel, sums, channel, LongDivider(divisor));
     }
   });

@@ -8,8 +8,9 @@
 
 namespace tamis::detail::gpu {
 
-/// `sum(half)` runs the job, with no divisor, on a stencil from 32-bit samples to i64, which must hold its sums.
-void sum_by_halves(Call& call, const Stencil& stencil, std::int64_t divisor,
+/// `sum(half)` runs the job, with no divisor, on a stencil from 32-bit samples. The magnitudes of its weights add up to
+/// `magnitude`, which is below 2^31.
+void sum_by_halves(Call& call, const Stencil& stencil, double magnitude, std::int64_t divisor,
                    const std::function<void(const Stencil& half)>& sum);
 
 }  // namespace tamis::detail::gpu

@@ -12,6 +12,8 @@ struct ShapeTuning {
   Load least_for_line;
   Load least_for_quads;
   int most_row_bytes_for_quads;  ///< For one channel.
+  int most_whole_side;
+  int most_whole_side_for_byte_sums;  ///< A mosaic of larger ones has the tensor cores.
   Load least_for_planar;
   /// With fewer, a block for each channel wastes less of what it reads than the copies would cost.
   BySampleSize<int> least_planar_channels;
@@ -20,6 +22,7 @@ struct ShapeTuning {
   /// the pieces. All are counted in steps, of which a multiply-add is one.
   int most_mosaic_side;
   Size usual_tile;
+  int least_busy_row_bytes;  ///< A tile takes as long for narrower rows.
   int steps_for_a_tile;
   int steps_to_move_a_byte;
   int steps_to_launch;  ///< For each multiprocessor.
@@ -31,10 +34,13 @@ inline constexpr Measured<ShapeTuning> shape_tunings[] = {
      {.least_for_line = 2'000,
       .least_for_quads = 5'000,
       .most_row_bytes_for_quads = 128,
+      .most_whole_side = 48,
+      .most_whole_side_for_byte_sums = 24,
       .least_for_planar = 5'000,
       .least_planar_channels = {2, 2, 5},
       .most_mosaic_side = 64,
       .usual_tile = {128, 64},
+      .least_busy_row_bytes = 64,
       .steps_for_a_tile = 100'000,
       .steps_to_move_a_byte = 25,
       .steps_to_launch = 1'500'000}},

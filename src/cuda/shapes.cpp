@@ -45,7 +45,10 @@ Fit fit_mosaic(const Stencil& stencil, const Call& call, std::int64_t steps) {
   const double spent = samples_in(pieces.cell) * size_of(stencil.src.type) * limits.steps_to_move_a_byte +
                        (samples_in(pieces.cell) - samples_in(pieces.size)) * steps +
                        1.0 * limits.steps_to_launch * call.card().multiprocessors;
-  return fit_if(true, spent < tiles * limits.steps_for_a_tile);
+  const std::int64_t idle_columns =
+      std::max<std::int64_t>(limits.least_busy_row_bytes / size_of(stencil.src.type) - size.width, 0);
+  const double idle = 1.0 * idle_columns * size.height * stencil.dst.batch * stencil.channels;
+  return fit_if(true, spent < tiles * limits.steps_for_a_tile + idle * steps);
 }
 
 }  // namespace tamis::detail::gpu

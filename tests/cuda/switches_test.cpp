@@ -15,6 +15,7 @@ struct Setting {
   int channels;
   Size size;
   std::int64_t side;
+  std::int64_t batch = 1;
 };
 
 template <class Use>
@@ -43,8 +44,9 @@ class Switches : public BackEndTest {
 
  private:
   static std::vector<std::string_view> methods_for(const Setting& setting) {
-    View image{nullptr, setting.type, setting.size, setting.channels, 0, 1, 0, device()};
+    View image{nullptr, setting.type, setting.size, setting.channels, 0, setting.batch, 0, device()};
     image.row_stride = image.row_bytes();
+    image.batch_stride = image.row_stride * setting.size.height;
     std::vector<std::string_view> names;
     for (const Filter& filter : every_filter(setting.side)) {
       if (filter.name == std::string_view("distance_transform")) break;
@@ -57,8 +59,8 @@ class Switches : public BackEndTest {
 
   static void check(std::size_t index, const Setting& setting) {
     const Filter filter = every_filter(setting.side)[index];
-    Image src(setting.type, setting.size, setting.channels);
-    const std::int64_t samples = setting.size.area() * setting.channels;
+    Image src(setting.type, setting.size, setting.channels, Host{}, setting.batch);
+    const std::int64_t samples = setting.size.area() * setting.channels * setting.batch;
     std::minstd_rand random(setting.side);
     with_samples(src, [&]<class T>(T* all) {
       std::generate_n(all, samples, [&] { return static_cast<T>(random() % 65'536); });
@@ -104,6 +106,13 @@ TEST_P(Switches, ByImage) {
       const std::int64_t width = 6000 / channels;
       check_along(1, 1500, [&](std::int64_t height) { return Setting{type, channels, {width, height}, side}; });
     }
+  }
+}
+
+TEST_P(Switches, ByTinyImage) {
+  for (const std::int64_t side : {3, 9, 25}) {
+    for (const auto& [type, channels] : {std::pair{Type::u8, 1}, {Type::u8, 3}, {Type::u16, 1}, {Type::f32, 1}})
+      check_along(5, 50, [&](std::int64_t width) { return Setting{type, channels, {width, 11}, side, 4'501}; });
   }
 }
 

@@ -34,6 +34,22 @@ class HardValues : public BackEndTest {
   }
 };
 
+TEST_P(HardValues, AToleranceHoldsForDoublesBeyondAFloatsRange) {
+  constexpr Size size{500, 300};
+  const std::vector<double> weights(21 * 21, 1.0);
+  const Kernel kernel(host_view(weights.data(), {21, 21}));
+  const ForceMethod forced("fft");
+  for (const double level : {0.0, 1e-300, 1e-50, 1e-20, 1.0, 1e50, 1e300}) {
+    for (const std::int64_t rows : {std::int64_t{30}, size.height}) {
+      Plane image{f64, size};
+      std::fill_n(image.values.begin(), rows * size.width, level);
+      const Values sums = apply(correlate, image, kernel, ConvolveOptions{.tolerance = 1e-5});
+      EXPECT_NEAR(sums[10 * size.width + 250], 441 * level, 441e-5 * level) << level << " in " << rows << " rows";
+      EXPECT_NEAR(sums.back(), rows == size.height ? 441 * level : 0, 441e-5 * level) << level;
+    }
+  }
+}
+
 TEST_P(HardValues, NoLossyIntermediateType) {
   EXPECT_EQ(apply(minimum, row(i32, {0x1p24 + 1, 0x1p24 + 3, 0x1p31 - 1, 0x1p31 - 2}), MorphologyOptions{{3, 1}}),
             (Values{0x1p24 + 1, 0x1p24 + 1, 0x1p24 + 3, 0x1p31 - 2}));

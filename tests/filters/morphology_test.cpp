@@ -31,9 +31,10 @@ Operation draw_operation() {
 using Morphology = PropertyTest;
 
 TEST_P(Morphology, MatchesTheReference) {
-  holds_for([] {
+  holds_for([method = GetParam().method] {
     const Operation operation = draw_operation();
-    const Size window = draw_window();
+    const bool has_many_tiers = method == "tiers" && chance(15);
+    const Size window = has_many_tiers ? Size{2 * between(40, 200) + 1, 2 * between(40, 200) + 1} : draw_window();
     const std::optional<Operand> cells = draw_cells(window, device(), 60);
     const bool grey = chance(10);
     double max_samples = affordable(cells || grey ? window.area() / 2 + 1 : window.width + window.height);

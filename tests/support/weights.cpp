@@ -81,6 +81,9 @@ Plane draw_heights(Size size, Type image) {
       if (noise.real() < 0.1) height = odd;
     }
   }
+  const std::int64_t mirrored_rows = chance(40) ? size.height / 2 : 0;  // As a ball's are.
+  for (std::int64_t y = 0; y < mirrored_rows; ++y)
+    std::copy_n(&heights(0, y), size.width, &heights(0, size.height - 1 - y));
   return heights;
 }
 

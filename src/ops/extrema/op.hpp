@@ -18,6 +18,9 @@ struct Extremum {
   MissingTest missing = {};  ///< Only for a flat mask, and its `value` must be exact. Such samples do not count.
 
   [[nodiscard]] Type unrounded_type() const { return stencil.src.type; }
+  /// Whether the host sees finite heights that are the same upside down, as a ball's are. Two rows of samples that get
+  /// the same heights can be compared first, which halves the sums.
+  [[nodiscard]] bool has_mirrored_heights() const;
   /// The result for a window in which no cell counts.
   [[nodiscard]] TAMIS_HD double identity() const {
     if (missing) return missing.value;

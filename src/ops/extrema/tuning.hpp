@@ -29,8 +29,7 @@ struct ExtremaTuning {
   int least_nested_width;              ///< A narrower image leaves most of a warp idle.
   BySampleSize<int> least_tiers_side;  ///< The mask's width.
   BySampleSize<int> most_tier_reach;   ///< To either side, of a tier's small outline.
-  int most_whole_pixels;
-  UpTo<TileSize> grey_tile[2];  ///< By the mask's height.
+  UpTo<TileSize> grey_tile[2];         ///< By the mask's height.
   int grey_piece_height;
   BySampleSize<TileSize> ring_tile;
 };
@@ -49,9 +48,8 @@ inline constexpr Measured<ExtremaTuning> extrema_tunings[] = {
       .nested_tile = {{9, {{64, 128}, {32, 128}, {32, 128}}}, {any_size, {{64, 256}, {64, 256}, {32, 128}}}},
       .most_nested_full_side = 7,
       .least_nested_width = 64,
-      .least_tiers_side = {130, 130, 90, 90},
-      .most_tier_reach = {40, 40, 24, 16},
-      .most_whole_pixels = 48 * 48,
+      .least_tiers_side = {130, 130, 98, 120},
+      .most_tier_reach = {64, 64, 36, 48},
       .grey_tile = {{9, {64, 32, 128}}, {any_size, {64, 64, 256}}},
       .grey_piece_height = 32,
       .ring_tile = {{128, 32, 128}, {64, 32, 128}, {32, 32, 128}, {32, 16, 64}}}},

@@ -6,6 +6,7 @@
 #include "cuda/quad_strip.hpp"
 #include "cuda/shapes.hpp"
 #include "cuda/toeplitz.hpp"
+#include "cuda/whole.hpp"
 #include "ops/box/line.hpp"
 #include "ops/box/tuning.hpp"
 
@@ -49,13 +50,13 @@ Fit fit_toeplitz(const BoxSum& job, const Call& call) {
 }
 
 bool toeplitz(const BoxSum& job, Call& call) {
-  const auto ones = [](std::int64_t count) {
+  const auto factor = [](std::int64_t count) {
     WholeFactor whole;
     std::fill_n(whole.taps.begin(), count, 1);
     return whole;
   };
-  return sum_by_toeplitz(job.stencil, lanes_for(job), ones(job.stencil.window.width), ones(job.stencil.window.height),
-                         job.divisor, call);
+  return sum_by_toeplitz(job.stencil, lanes_for(job), factor(job.stencil.window.width),
+                         factor(job.stencil.window.height), job.divisor, call);
 }
 
 Fit fit_running(const BoxSum& job, const Call& call) {
@@ -89,18 +90,30 @@ Fit fit_halves(const BoxSum& job, const Call& /*call*/) {
 }
 
 bool halves(const BoxSum& job, Call& call) {
-  sum_by_halves(call, job.stencil, job.divisor, [&](const Stencil& half) { run(BoxSum{half, 1}, call); });
+  sum_by_halves(call, job.stencil, static_cast<double>(job.stencil.window.area()), job.divisor,
+                [&](const Stencil& half) { run(BoxSum{half, 1}, call); });
   return true;
 }
 
-PresentSum present_sum(const OfPresent<BoxSum>& job) {
+Cells ones(std::int64_t count) {
   static constexpr std::int32_t one = 1;
-  const auto ones = [](std::int64_t count) {
-    return Cells{.data = reinterpret_cast<const std::byte*>(&one),
-                 .type = Type::i32,
-                 .width = static_cast<int>(count),
-                 .height = 1};
-  };
+  return {.data = reinterpret_cast<const std::byte*>(&one),
+          .type = Type::i32,
+          .width = static_cast<int>(count),
+          .height = 1};
+}
+
+Fit fit_whole(const BoxSum& job, const Call& call) {
+  return doubles_hold(job) ? fit_whole_sums(job.stencil, call) : Fit::unable;
+}
+
+bool whole(const BoxSum& job, Call& call) {
+  const auto [width, height] = job.stencil.window;
+  const double greatest = is_float(job.stencil.src.type) ? 0 : greatest_sum(job);
+  return sum_whole_images({job.stencil, ones(width), ones(height), job.divisor, greatest}, call);
+}
+
+PresentSum present_sum(const OfPresent<BoxSum>& job) {
   const auto [width, height] = job.stencil.window;
   return {job.stencil, job.absence, job.gain, ones(width), ones(height), job.gain.exact ? 1 : job.float_scale()};
 }
@@ -112,19 +125,13 @@ template <>
 Methods<BoxSum> cuda_methods() {
   using namespace gpu;
   static constexpr Method<BoxSum> methods[] = {
-      line_method<box_on_line, BoxSum>,
-      {"quads", fit_vectors<QuadStrips>, box_in_vectors<QuadStrips>},
-      planar_method<BoxSum>,
-      mosaic_method<steps_for, BoxSum>,
-      {"vectors", fit_vectors<VectorStrips>, box_in_vectors<VectorStrips>},
-      {"strips", fit_strips, box_in_strips},
-      {"small_image", fit_small_image, box_small_image},
-      {"toeplitz", fit_toeplitz, toeplitz},
-      {"fused", fit_fused, box_fused},
-      {"running", fit_running, box_running},
-      {"two_pass", fit_two_pass, box_in_two_passes},
-      {"halves", fit_halves, halves},
-      {"general", nullptr, box_general},
+      line_method<box_on_line, BoxSum>,      {"quads", fit_vectors<QuadStrips>, box_in_vectors<QuadStrips>},
+      {"whole", fit_whole, whole},           planar_method<BoxSum>,
+      mosaic_method<steps_for, BoxSum>,      {"vectors", fit_vectors<VectorStrips>, box_in_vectors<VectorStrips>},
+      {"strips", fit_strips, box_in_strips}, {"small_image", fit_small_image, box_small_image},
+      {"toeplitz", fit_toeplitz, toeplitz},  {"fused", fit_fused, box_fused},
+      {"running", fit_running, box_running}, {"two_pass", fit_two_pass, box_in_two_passes},
+      {"halves", fit_halves, halves},        {"general", nullptr, box_general},
   };
   return methods;
 }

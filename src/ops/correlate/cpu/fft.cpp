@@ -42,8 +42,9 @@ double gain_of(const Correlation& job) {
 std::optional<Type> lanes_for(const Correlation& job) {
   if (job.tolerance < least_for_doubles) return {};
   const double gain = gain_of(job);
-  const bool floats = job.tolerance >= least_for_floats && fits_f32(job.stencil.src.type) &&
-                      fits_f32(job.stencil.result) && is_moderate<float>(gain);
+  const auto floats_serve = [](Type type) { return fits_f32(type) || type == Type::f64; };
+  const bool floats = job.tolerance >= least_for_floats && floats_serve(job.stencil.src.type) &&
+                      floats_serve(job.stencil.result) && is_moderate<float>(gain);
   return floats ? Type::f32 : is_moderate<double>(gain) ? std::optional(Type::f64) : std::nullopt;
 }
 
@@ -131,7 +132,7 @@ class Blocks {
     for (std::int64_t j = 0; j < padded; ++j) read_as(plan_.lanes, reader_, top + j, rows_[j]);
     if (is_float(reader_.type())) {
       const double largest = largest_magnitude(padded);
-      if (largest != 0 && !is_moderate<T>(largest)) return false;
+      if (largest == 0 ? !were_zeros(top, padded) : !is_moderate<T>(largest)) return false;
     }
     for (int channel = 0; channel < stencil_.channels; ++channel) {
       take(channel, padded);
@@ -153,6 +154,15 @@ class Blocks {
       for (std::int64_t i = 0; i < count; ++i) largest = std::max(largest, bits_as<Bits>(std::abs(row[i])));
     }
     return bits_as<T>(largest);
+  }
+
+  /// For rows whose lanes are all 0, as those of doubles may be that are too small for floats.
+  [[nodiscard]] bool were_zeros(std::int64_t top, std::int64_t height) const {
+    for (std::int64_t j = 0; j < height && size_of(reader_.type()) > size_of(plan_.lanes); ++j) {
+      const auto* row = reinterpret_cast<const double*>(reader_.row(top + j));
+      if (std::count(row, row + reader_.samples(), 0.0) != reader_.samples()) return false;
+    }
+    return true;
   }
 
   /// From the first `height` rows into the plane, with zeros around them.
@@ -214,8 +224,20 @@ std::optional<double> taps_as_slow_as_fft(const Correlation& job, const Call& ca
 
 bool correlate_by_fft(const Correlation& job, Call& call) {
   const Plan plan = *plan_for(job, call);
-  for (const Band& band : (plan.lanes == Type::f32 ? run_blocks<float> : run_blocks<double>)(job, plan, call))
-    run(Correlation{band.of(job.stencil), job.weights, job.along_y, job.divisor}, call);
+  const std::vector<Band> left = (plan.lanes == Type::f32 ? run_blocks<float> : run_blocks<double>)(job, plan, call);
+  Correlation rest = job;
+  // Doubles that are too large or too small for floats may yet suit a transform of their own kind.
+  rest.tolerance = plan.lanes == Type::f32 && job.stencil.src.type == Type::f64 ? least_for_doubles : 0;
+  std::int64_t pixels = 0;
+  for (const Band& band : left) pixels += band.part.size().area();
+  if (rest.tolerance != 0 && 2 * pixels * job.stencil.channels > output_count(job.stencil)) {
+    run(rest, call);
+    return true;
+  }
+  for (const Band& band : left) {
+    rest.stencil = band.of(job.stencil);
+    run(rest, call);
+  }
   return true;
 }
 

@@ -10,6 +10,7 @@
 #include "cuda/quad_strip.hpp"
 #include "cuda/shapes.hpp"
 #include "cuda/toeplitz.hpp"
+#include "cuda/whole.hpp"
 #include "ops/correlate/cuda/sum_lanes.hpp"
 #include "ops/correlate/factor.hpp"
 #include "ops/correlate/line.hpp"
@@ -48,6 +49,18 @@ template <class Frame>
 Fit fit_vectors(const Correlation& job, const Call& call) {
   const bool preferred = Frame::are_sooner(job.stencil, call);
   return fit_if(worth_a_look(preferred) && vectors_take<Frame>(job), preferred);
+}
+
+Fit fit_whole(const Correlation& job, const Call& call) {
+  const Fit fit = fit_whole_sums(job.stencil, call);
+  if (fit == Fit::unable || !job.separable() || job.has_gpu_weights()) return Fit::unable;
+  const double magnitude = magnitude_of(job);
+  return magnitude < HUGE_VAL && wide_sums_hold(job, magnitude) ? fit : Fit::unable;
+}
+
+bool whole(const Correlation& job, Call& call) {
+  const double greatest = job.exact() ? magnitude_of(job) * greatest_in_lane(job.stencil.src.type) : 0;
+  return sum_whole_images({job.stencil, job.weights, job.along_y, job.divisor, greatest}, call);
 }
 
 Fit fit_strips(const Correlation& job, const Call& call) {
@@ -185,7 +198,7 @@ Fit fit_halves(const Correlation& job, const Call& /*call*/) {
 }
 
 bool halves(const Correlation& job, Call& call) {
-  sum_by_halves(call, job.stencil, job.divisor,
+  sum_by_halves(call, job.stencil, magnitude_of(job), job.divisor,
                 [&](const Stencil& half) { run(Correlation{half, job.weights, job.along_y}, call); });
   return true;
 }
@@ -216,6 +229,7 @@ Methods<Correlation> cuda_methods() {
       {"fft", fit_fft, correlate_by_fft},
       line_method<correlate_on_line, Correlation>,
       {"quads", fit_vectors<QuadStrips>, correlate_in_vectors<QuadStrips>},
+      {"whole", fit_whole, whole},
       planar_method<Correlation>,
       mosaic_method<steps_for, Correlation>,
       {"vectors", fit_vectors<VectorStrips>, correlate_in_vectors<VectorStrips>},

@@ -1,6 +1,7 @@
 // Grey masks, cell by cell over a ring of rows, in the narrowest lanes whose sums round as a double's would. Limited by
-// an unaligned load, an addition and a comparison for each cell.
+// an unaligned load, an addition and a comparison for each cell, or for each pair of them if the heights are mirrored.
 #include <algorithm>
+#include <array>
 
 #include "core/rounding.hpp"
 #include "cpu/convert.hpp"
@@ -11,6 +12,9 @@
 
 namespace tamis::detail::cpu {
 namespace {
+
+/// In narrower rows, a pass over two costs more than it saves.
+constexpr int least_paired_width = 7;
 
 Type lanes_for(const Extremum& job) {
   const Type type = job.stencil.src.type;
@@ -26,7 +30,7 @@ class Plan {
   explicit Plan(const Extremum& job);
 
   [[nodiscard]] ThreadTiling tiling() const {
-    return ring_tiling(job_.stencil, job_.stencil.window.height + 2, size_of(lanes_),
+    return ring_tiling(job_.stencil, job_.stencil.window.height + pairs_ + 2, size_of(lanes_),
                        1 + cells_ * size_of(lanes_) / 32.0);
   }
   void run(const ThreadTile& tile) const;
@@ -40,14 +44,21 @@ class Plan {
   double neutral_;  // With any height it stays beyond the samples' range, on the side that never wins.
   std::vector<GreyRow> mask_;
   std::int64_t cells_ = 0;
+  std::int64_t pairs_;  // So many of the first rows each stand for one of the last too, which `mask_` then lacks.
+  std::array<GreyRow, 2> pair_;  // A mask that adds nothing to either of two rows.
 };
 
-Plan::Plan(const Extremum& job) : job_(job), lanes_(lanes_for(job)), mask_(job.stencil.window.height) {
+Plan::Plan(const Extremum& job)
+    : job_(job),
+      lanes_(lanes_for(job)),
+      pairs_(job.heights.width >= least_paired_width && job.has_mirrored_heights() ? job.heights.height / 2 : 0) {
+  mask_.resize(job.heights.height - pairs_);
+  for (GreyRow& row : pair_) store_number(lanes_, row.emplace_back().height, -0.0, Rounding::nearest_even);
   // A height of the samples' whole range already saturates them all.
   const auto [low, high] = limits_of(job.stencil.src.type);
   const double range = high - low;
   neutral_ = (job.maximum ? -1 : 1) * (is_float(lanes_) ? HUGE_VAL : 4 * range);
-  for (int y = 0; y < job.heights.height; ++y) {
+  for (int y = 0; y < std::ssize(mask_); ++y) {
     for (int x = 0; x < job.heights.width; ++x) {
       if (!job.mask.is_set(x, y)) continue;
       GreyCell& cell = mask_[y].emplace_back(GreyCell{std::int64_t{x} * job.stencil.src.channels * size_of(lanes_)});
@@ -77,6 +88,8 @@ void Plan::run(const ThreadTile& tile) const {
   const Rows results(1, writer.samples() * size_of(lanes_));
   std::vector<const std::byte*> in(2 * height);  // Twice round the ring, so that any window's rows are a run of it.
   for (std::size_t j = 0; j < in.size(); ++j) in[j] = ring.cyclic(j);
+  const Rows paired(pairs_, reader.samples() * size_of(lanes_));
+  std::vector<const std::byte*> rows(mask_.size());
 
   std::int64_t last_special = -1;  // The latest row that holds a NaN or -0.
   for (std::int64_t y = 0, loaded = 0; y < tile.height; ++y) {
@@ -88,7 +101,14 @@ void Plan::run(const ThreadTile& tile) const {
       if (is_float(reader.type()) && needs_care(lanes_, row, reader.samples())) last_special = loaded;
     }
     const GreyExtremum extremum = grey_extremum(lanes_, job_.maximum, last_special >= top);
-    extremum(mask_, &in[top % height], neutral_, results[0], writer.samples() * size_of(lanes_));
+    const std::byte* const* window = &in[top % height];
+    std::copy_n(window, rows.size(), rows.begin());
+    for (std::int64_t j = 0; j < pairs_; ++j) {
+      const std::byte* both[] = {window[j], window[height - 1 - j]};
+      extremum(pair_, both, neutral_, paired[j], reader.samples() * size_of(lanes_));
+      rows[j] = paired[j];
+    }
+    extremum(mask_, rows.data(), neutral_, results[0], writer.samples() * size_of(lanes_));
     writer.write_from(y,
                       [&](std::byte* out) { convert_row(lanes_, results[0], stencil.result, out, writer.samples()); });
   }

@@ -1,7 +1,8 @@
 // A grey mask, cell by cell. A thread keeps 16 neighbours in a row, and takes eight cells at a time out of registers.
 //
 // Rounding and saturation keep the order of sums, so they are done once, to the least or greatest. A tall mask goes in
-// pieces. Limited by the minimum and maximum instructions, which for doubles are a comparison and two selections.
+// pieces, unless its heights are mirrored. Limited by the minimum and maximum instructions, which for doubles are a
+// comparison and two selections.
 #include "cuda/cells.hpp"
 #include "cuda/tile.cuh"
 #include "ops/extrema/cuda/methods.hpp"
@@ -24,6 +25,7 @@ struct HeightTable {
   int pitch;
   int height;
   bool ignores_border;
+  bool is_mirrored;  ///< See `Extremum::has_mirrored_heights`. The mask is then one piece.
 };
 
 /// The infinity that never wins, and stands for the cells that `ignore` leaves out.
@@ -76,13 +78,21 @@ __device__ void add_rows(const Tiling& tiling, const Tile& tile, const HeightTab
     Word best[outputs];
     load_words<outputs>(best, out);
 #pragma unroll 1
-    for (int j = 0; j < rows; ++j, in += tiling.in.pitch) {
+    for (int j = 0; j < (table.is_mirrored ? ceil_div(rows, 2) : rows); ++j, in += tiling.in.pitch) {
+      const int to_mirrored = table.is_mirrored ? (rows - 1 - 2 * j) * tiling.in.pitch : 0;
 #pragma unroll 1
       for (int first = 0; first < table.pitch; first += taps, cells += taps) {
         Word heights[taps];
         Word line[outputs + taps];
         load_words<taps>(heights, cells);
         load_words<outputs + taps>(line, in + first * sizeof(Sum));
+        if (to_mirrored != 0) {
+          Word other[outputs + taps];
+          load_words<outputs + taps>(other, in + to_mirrored + first * sizeof(Sum));
+#pragma unroll
+          for (int i = 0; i < outputs + taps - 1; ++i)
+            line[i] = bits_as<Word>(better<Maximum>(bits_as<Sum>(line[i]), bits_as<Sum>(other[i])));
+        }
 #pragma unroll
         for (int k = 0; k < taps; ++k) {
           if (heights[k] == table.unset) continue;
@@ -204,15 +214,16 @@ bool floats_will_do(const Extremum& job) {
 }
 
 template <class Sum, bool Maximum>
-bool run_with(const Extremum& job, Call& call) {
+bool run_with(const Extremum& job, Call& call, bool is_mirrored) {
   const ExtremaTuning& tuning = for_card(extrema_tunings, call.card());
   HeightTable<Sum> table{.pitch = round_up(job.heights.width, taps),
                          .height = job.heights.height,
-                         .ignores_border = job.stencil.border == Border::ignore};
+                         .ignores_border = job.stencil.border == Border::ignore,
+                         .is_mirrored = is_mirrored};
   const std::size_t cells = std::size_t{1} * table.pitch * table.height;
   Stencil piece = job.stencil;
   piece.result = type_of<Sum>;
-  piece.window.height = ceil_div(table.height, ceil_div(table.height, tuning.grey_piece_height));
+  if (!is_mirrored) piece.window.height = ceil_div(table.height, ceil_div(table.height, tuning.grey_piece_height));
   if (table.ignores_border) piece.border = Border::replicate;
   const TileShape shape{look_up(tuning.grey_tile, table.height), outputs, 8, max_threads};
   const auto tiling = plan_tiles(piece, {piece.result, piece.result}, call.card(), shape,
@@ -231,8 +242,15 @@ bool run_with(const Extremum& job, Call& call) {
 }  // namespace
 
 bool extremum_of_grey_mask(const Extremum& job, Call& call) {
-  if (floats_will_do(job)) return (job.maximum ? run_with<float, true> : run_with<float, false>)(job, call);
-  return (job.maximum ? run_with<double, true> : run_with<double, false>)(job, call);
+  const bool in_floats = floats_will_do(job);
+  const auto run = in_floats ? (job.maximum ? run_with<float, true> : run_with<float, false>)
+                             : (job.maximum ? run_with<double, true> : run_with<double, false>);
+  // A tile that had to shrink much for the whole mask would lose more than pairs of rows save.
+  const TileSize tile = look_up(for_card(extrema_tunings, call.card()).grey_tile, job.heights.height);
+  const std::int64_t lanes =
+      (tile.width + job.heights.width + taps) * (tile.height / 2 + job.heights.height) + tile.width * tile.height / 2;
+  const bool has_room = lanes * (in_floats ? 4 : 8) <= call.card().shared_bytes;
+  return run(job, call, has_room && job.has_mirrored_heights());
 }
 
 }  // namespace tamis::detail::gpu

@@ -84,7 +84,7 @@ bool extremum_in_tiers(const Extremum& job, Call& call) {
   View model = job.stencil.dst;
   model.type = job.stencil.src.type;
   const int most_reach = for_card(extrema_tunings, call.card()).most_tier_reach[size_of(model.type)];
-  const std::vector<Tier> tiers = tiers_of(columns, getenv("REACH") ? atoi(getenv("REACH")) : most_reach);
+  const std::vector<Tier> tiers = tiers_of(columns, most_reach);
   const auto count = static_cast<int>(tiers.size());
 
   const auto layout_for = [&](Size band) { return image_like(model, {band.width, count * band.height}, 1); };

@@ -1,15 +1,11 @@
-// A rectangle on a batch of tiny images, whose halos would be larger than they are.
-//
-// Each image is seen as one row of a tile, so there is no halo. A thread takes one of its columns, and then one of its
-// rows, by van Herk's blocks. Limited by the looks at shared memory, a sample at a time.
+// A rectangle on a batch of tiny images; see cuda/whole.hpp. A thread takes one line, by van Herk's blocks. Limited by
+// the looks at shared memory, a sample at a time.
 #include "cuda/tile.cuh"
+#include "cuda/whole.hpp"
 #include "ops/extrema/cuda/methods.hpp"
-#include "ops/extrema/tuning.hpp"
 
 namespace tamis::detail::gpu {
 namespace {
-
-constexpr int max_threads = 256;
 
 /// An axis of the images, and the window along it.
 struct Axis {
@@ -53,9 +49,9 @@ __device__ void slide_along(const Lane* __restrict__ in, Lane* __restrict__ out,
 }
 
 template <class Lane>
-__global__ __launch_bounds__(max_threads, 4) void extremum_of_whole_images(const __grid_constant__ Tiling tiling,
-                                                                           Planes between, Axis along_x, Axis along_y,
-                                                                           WordOf<Lane> flip) {
+__global__ __launch_bounds__(WholeImages::threads,
+                             4) void extremum_of_whole_images(const __grid_constant__ Tiling tiling, Planes between,
+                                                              Axis along_x, Axis along_y, WordOf<Lane> flip) {
   const Tile tile(tiling);
   tile.load_lanes<Lane>();
 #pragma unroll 1
@@ -64,7 +60,6 @@ __global__ __launch_bounds__(max_threads, 4) void extremum_of_whole_images(const
     const Axis across = down ? along_x : along_y;
     const Planes from = down ? tiling.in : between;
     const Planes to = down ? between : tiling.out;
-    // Neighbouring threads take different images, which start in different banks.
     for_each_task(tile.height(), across.length, [&](int image, int line) {
       const auto line_in = [&](const Planes& planes) {
         return reinterpret_cast<Lane*>(my_plane(planes) + image * planes.pitch) + line * across.step;
@@ -89,57 +84,22 @@ bool border_adds_nothing(const Extremum& job) {
          (stencil.border != Border::wrap && stencil.window == Size{1 - 2 * x, 1 - 2 * y});
 }
 
-/// The batch as one image, with a row for each of its own.
-template <class Void>
-BasicView<Void> as_rows(BasicView<Void> view) {
-  view.size = {view.size.area(), view.batch};
-  view.row_stride = view.batch > 1 ? view.batch_stride : view.row_bytes();
-  view.batch = 1;
-  return view;
-}
-
 }  // namespace
 
 Fit fit_whole(const Extremum& job, const Call& call) {
-  const Stencil& stencil = job.stencil;
-  const ConstView& src = stencil.src;
-  const ExtremaTuning& limits = for_card(extrema_tunings, call.card());
-  if (src.size.area() > limits.most_whole_pixels) return Fit::unable;
-  const auto is_a_row = [](const ConstView& view) {
-    const std::int64_t bytes = view.row_bytes() * view.size.height;
-    return view.empty() || (view.row_stride == view.row_bytes() && (view.batch == 1 || view.batch_stride >= bytes));
-  };
-  return fit_if(!job.mask && !job.heights && src.size == stencil.dst.size && src.batch <= max_image_side &&
-                    is_a_row(src) && is_a_row(stencil.dst) && is_a_row(stencil.epilogue.other) &&
-                    border_adds_nothing(job),
-                src.batch >= call.card().multiprocessors && src.channels <= 4);
+  return !job.mask && !job.heights && border_adds_nothing(job) ? fit_whole(job.stencil, call) : Fit::unable;
 }
 
 bool extremum_of_whole(const Extremum& job, Call& call) {
-  const auto [width, height] = job.stencil.src.size;
-  const Axis along_x(width, 1, job.stencil.origin.x, job.stencil.window.width);
-  const Axis along_y(height, width, job.stencil.origin.y, job.stencil.window.height);
-  Stencil rows = job.stencil;
-  rows.src = as_rows(rows.src);
-  rows.dst = as_rows(rows.dst);
-  if (rows.epilogue.reads_other()) rows.epilogue.other = as_rows(rows.epilogue.other);
-  rows.window = {1, 1};
-  rows.origin = {};
-
-  const Type lane = key_lane(rows.src.type);
-  const int samples = round_up(static_cast<int>(width * height), 16);
-  const int images = std::max(max_threads / static_cast<int>(std::max(width, height)) / 8, 1) * 8;
-  Planes between;
-  const auto tiling = plan_tiles(rows, job.missing ? lanes_for(job) : Lanes{lane, lane, job.maximum}, call.card(),
-                                 {{samples, images, max_threads}, samples, 1, max_threads}, [&](Tiling& t) {
-                                   t.in = t.take(t.width * size_of(lane), t.height);
-                                   t.out = t.take_out(t.in.offset);
-                                   between = t.take_out();
-                                   t.spare_at(between.offset);
-                                 });
-  if (!tiling) return false;
+  const Stencil& stencil = job.stencil;
+  const Type lane = key_lane(stencil.src.type);
+  const auto plan = plan_whole(stencil, job.missing ? lanes_for(job) : Lanes{lane, lane, job.maximum}, call);
+  if (!plan) return false;
+  const auto [width, height] = stencil.src.size;
+  const Axis along_x(width, 1, stencil.origin.x, stencil.window.width);
+  const Axis along_y(height, width, stencil.origin.y, stencil.window.height);
   dispatch_size(lane, [&]<class Lane>() {
-    launch_tiles(call, extremum_of_whole_images<Lane>, *tiling, between, along_x, along_y,
+    launch_tiles(call, extremum_of_whole_images<Lane>, plan->tiling, plan->between, along_x, along_y,
                  job.maximum ? std::numeric_limits<Lane>::max() : 0);
   });
   return true;

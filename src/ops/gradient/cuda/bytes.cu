@@ -5,27 +5,31 @@
 #include "cuda/wide_strip.cuh"
 #include "ops/gradient/cuda/methods.hpp"
 #include "ops/gradient/cuda/slopes.cuh"
+#include "ops/gradient/tuning.hpp"
 
 namespace tamis::detail::gpu {
 namespace {
 
-/// Low, so that a small image fills every multiprocessor.
-using Shape = WideStrip<3, 4, 1, 2>;
-constexpr int count = Shape::rows * Shape::columns;
+constexpr int columns = strips::wide_columns(1);
+/// A small image has low strips, so that it fills every multiprocessor.
+constexpr int low_rows = 2;
+constexpr int tall_rows = 6;
 
 /// The weights across a derivative are `outer`, `inner` and `outer`.
-__global__ __launch_bounds__(strips::max_threads) void slopes_of_bytes(const __grid_constant__ Strips frame,
-                                                                       const __grid_constant__ SlopeOutputs outputs,
-                                                                       float outer, float inner, float2 scale) {
+template <int Rows>
+__global__ __launch_bounds__(strips::max_threads, 3) void slopes_of_bytes(const __grid_constant__ Strips frame,
+                                                                          const __grid_constant__ SlopeOutputs outputs,
+                                                                          float outer, float inner, float2 scale) {
   const auto smoothed = [&](float a, float b, float c) { return fmaf(outer, a + c, inner * b); };
-  const Shape strip(frame);
-  float rises[count + 2 * Shape::columns];
-  float levels[count + 2 * Shape::columns];
-  strip.scan<std::uint8_t, float>([&](int row, const float* line) {
+  constexpr int count = Rows * columns;
+  const WideStrip<3, columns, 1, Rows> strip(frame);
+  float rises[count + 2 * columns];
+  float levels[count + 2 * columns];
+  strip.template scan<std::uint8_t, float>([&](int row, const float* line) {
 #pragma unroll
-    for (int i = 0; i < Shape::columns; ++i) {
-      rises[row * Shape::columns + i] = line[i + 2] - line[i];
-      levels[row * Shape::columns + i] = smoothed(line[i], line[i + 1], line[i + 2]);
+    for (int i = 0; i < columns; ++i) {
+      rises[row * columns + i] = line[i + 2] - line[i];
+      levels[row * columns + i] = smoothed(line[i], line[i + 1], line[i + 2]);
     }
   });
 
@@ -36,13 +40,13 @@ __global__ __launch_bounds__(strips::max_threads) void slopes_of_bytes(const __g
     float values[count];
 #pragma unroll
     for (int i = 0; i < count; ++i) {
-      const float x = smoothed(rises[i], rises[i + Shape::columns], rises[i + 2 * Shape::columns]);
-      values[i] = formula(fmaf(x, scale.x, 0), fmaf(levels[i + 2 * Shape::columns] - levels[i], scale.y, 0));
+      const float x = smoothed(rises[i], rises[i + columns], rises[i + 2 * columns]);
+      values[i] = formula(fmaf(x, scale.x, 0), fmaf(levels[i + 2 * columns] - levels[i], scale.y, 0));
     }
     std::byte* top = row_of<std::byte>(view, first.y, first.item);
-    Quantiser{view.type, outputs.rounding}.store(
-        values, runs_at<Shape::columns>([&](int row) { return top + row * view.row_stride; },
-                                        [&](int) { return static_cast<int>(first.x); }));
+    Quantiser{view.type, outputs.rounding}.store(values,
+                                                 runs_at<columns>([&](int row) { return top + row * view.row_stride; },
+                                                                  [&](int) { return static_cast<int>(first.x); }));
   };
   store(Gradient::x, [](float x, float) { return x; });
   store(Gradient::y, [](float, float y) { return y; });
@@ -67,16 +71,20 @@ Fit fit_bytes(const Gradient& job, const Call& /*call*/) {
   const Stencil& stencil = job.stencil;
   const auto takes_strips = [](const View& view) {
     return view.empty() || ((is_tuned(view.type) || view.type == Type::i32) &&
-                            (places_in(view, 0) | view.row_bytes()) % (Shape::columns * size_of(view.type)) == 0);
+                            (places_in(view, 0) | view.row_bytes()) % (columns * size_of(view.type)) == 0);
   };
   return fit_if(stencil.src.type == Type::u8 && stencil.src.channels == 1 && job.weights.side == 3 &&
-                Strips::can_read(stencil, Shape::rows) && std::ranges::all_of(job.outputs, takes_strips) &&
+                Strips::can_read(stencil, low_rows) && std::ranges::all_of(job.outputs, takes_strips) &&
                 (job.outputs[Gradient::magnitude].empty() || job.norm != Norm::l2 || floats_give_the_lengths(job)));
 }
 
 bool gradient_of_bytes(const Gradient& job, Call& call) {
-  launch(call, slopes_of_bytes, strips::wide_grid(job.stencil, call, Shape::rows), Strips(job.stencil),
-         SlopeOutputs(job), job.weights.across[0], job.weights.across[1], scale_of(job));
+  const Stencil& stencil = job.stencil;
+  const bool low = stencil.dst.size.height < tall_rows ||
+                   has_at_most(stencil, call, for_card(gradient_tunings, call.card()).most_for_strips);
+  launch(call, low ? slopes_of_bytes<low_rows> : slopes_of_bytes<tall_rows>,
+         strips::wide_grid(stencil, call, low ? low_rows : tall_rows), Strips(stencil), SlopeOutputs(job),
+         job.weights.across[0], job.weights.across[1], scale_of(job));
   return true;
 }
 

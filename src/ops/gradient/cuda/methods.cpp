@@ -29,11 +29,9 @@ template <>
 Methods<Gradient> cuda_methods() {
   using namespace gpu;
   static constexpr Method<Gradient> methods[] = {
-      planar_method<Gradient>,
-      mosaic_method<steps_for, Gradient>,
-      {"bytes", fit_bytes, gradient_of_bytes},
-      {"tiled", fit_tiled, gradient_in_tiles},
-      {"strips", fit_strips, gradient_in_strips},
+      {"line", fit_line, gradient_on_line},    planar_method<Gradient>,
+      mosaic_method<steps_for, Gradient>,      {"bytes", fit_bytes, gradient_of_bytes},
+      {"tiled", fit_tiled, gradient_in_tiles}, {"strips", fit_strips, gradient_in_strips},
       {"general", nullptr, gradient_general},
   };
   return methods;

@@ -26,20 +26,23 @@ struct StripOps : Comparisons<hn::TFromD<typename Lanes::Tag>> {
   std::int64_t pixel;
   const std::byte* const* in;
   std::int64_t at;
-  V least[covered];  // In each row, which tells whether it has a NaN.
+  V cells[covered][Side];
   V middles[strip_height];
 
   /// A network loads each cell once.
-  [[nodiscard]] HWY_INLINE V load(int x, int y) {
-    const V key = ladder.load(in[y] + (at + x * pixel));
-    if constexpr (Lanes::are_floats) least[y] = hn::Min(least[y], key);
-    return key;
+  [[nodiscard]] HWY_INLINE V load(int x, int y) { return cells[y][x] = ladder.load(in[y] + (at + x * pixel)); }
+
+  /// It tells whether a row has a NaN. The network of a 3x3 takes the same minima, so there they cost nothing.
+  [[nodiscard]] HWY_INLINE V least_in(int y) const {
+    V least = cells[y][Side - 1];
+    each_of<Side - 1>([&](int i) TAMIS_INLINED { least = hn::Min(cells[y][Side - 2 - i], least); });
+    return least;
   }
 
   HWY_INLINE void store(int /*x*/, int y, V middle, V /*same*/) {
     if constexpr (Lanes::are_floats) {
-      V first = least[y];
-      each_of<Side - 1>([&](int j) TAMIS_INLINED { first = hn::Min(first, least[y + j + 1]); });
+      V first = least_in(y);
+      each_of<Side - 1>([&](int j) TAMIS_INLINED { first = hn::Min(first, least_in(y + j + 1)); });
       middle = ladder.unless_nan(middle, first);
     }
     middles[y] = ladder.sample_of(middle);
@@ -61,7 +64,6 @@ void find_medians(const Ladder& ladder, std::int64_t pixel, const Strip& given) 
         [&](int r) TAMIS_INLINED { Destination{strip.out[r], store}.put(earlier[r], ops.at - vector_bytes); });
   };
   for (const std::int64_t bytes = strip.count * sizeof(Lanes::top); ops.at < bytes; ops.at += vector_bytes) {
-    each_of<Side + strip_height - 1>([&](int j) TAMIS_INLINED { ops.least[j] = top; });
     ColumnNetwork<Side>::run(ops);
     if (ops.at > 0) put_earlier();
     each_of<strip_height>([&](int r) TAMIS_INLINED { earlier[r] = ops.middles[r]; });

@@ -1,0 +1,59 @@
+#include "cuda/whole.hpp"
+
+#include "cuda/shape_tuning.hpp"
+
+namespace tamis::detail::gpu {
+namespace {
+
+bool is_gapless(const ConstView& view) {
+  const std::int64_t bytes = view.row_bytes() * view.size.height;
+  return view.empty() || (view.row_stride == view.row_bytes() && (view.batch == 1 || view.batch_stride >= bytes));
+}
+
+/// The batch as one image, with a row for each of its own.
+template <class Void>
+void see_as_rows(BasicView<Void>& view) {
+  view.size = {view.size.area(), view.batch};
+  view.row_stride = view.batch > 1 ? view.batch_stride : view.row_bytes();
+  view.batch = 1;
+}
+
+}  // namespace
+
+Fit fit_whole(const Stencil& stencil, const Call& call) {
+  const ConstView& src = stencil.src;
+  if (std::max(src.size.width, src.size.height) > for_card(shape_tunings, call.card()).most_whole_side)
+    return Fit::unable;
+  return fit_if(src.size == stencil.dst.size && src.batch <= max_image_side && is_gapless(src) &&
+                    is_gapless(stencil.dst) && is_gapless(stencil.epilogue.other),
+                src.batch >= call.card().multiprocessors && src.channels <= 4);
+}
+
+std::optional<WholeImages> plan_whole(const Stencil& stencil, Lanes lanes, const Call& call, int extra_bytes) {
+  Stencil rows = stencil;
+  see_as_rows(rows.src);
+  see_as_rows(rows.dst);
+  if (rows.epilogue.reads_other()) see_as_rows(rows.epilogue.other);
+  rows.window = {1, 1};
+  rows.origin = {};
+
+  constexpr int bank_groups = 8;
+  const auto [width, height] = stencil.src.size;
+  const int samples = round_up(static_cast<int>(width * height), 16);
+  const int images =
+      std::max(WholeImages::threads / static_cast<int>(std::max(width, height)) / bank_groups, 1) * bank_groups;
+  WholeImages plan{};
+  const TileShape shape{{samples, images, WholeImages::threads}, samples, 1, WholeImages::threads};
+  const auto tiling = plan_tiles(rows, lanes, call.card(), shape, [&](Tiling& t) {
+    plan.extra_bytes = t.take_bytes(extra_bytes);
+    t.in = t.take(t.width * size_of(lanes.in), t.height);
+    t.out = t.take_out(t.in.offset);
+    plan.between = t.take(t.width * size_of(lanes.in), t.height);
+    t.spare_at(plan.between.offset);
+  });
+  if (!tiling) return {};
+  plan.tiling = *tiling;
+  return plan;
+}
+
+}  // namespace tamis::detail::gpu

@@ -1,0 +1,38 @@
+// The method `whole`, for a separable window on a batch of tiny images, whose halos would be as large as they are.
+//
+// Each image is seen as one row of a tile, so there is no halo. A kernel takes its columns into the planes `between`,
+// and then its rows. Neighbouring threads should take different images, which start in different banks.
+#pragma once
+
+#include "core/cells.hpp"
+#include "cuda/tiling.hpp"
+
+namespace tamis::detail::gpu {
+
+Fit fit_whole(const Stencil& stencil, const Call& call);
+
+struct WholeImages {
+  static constexpr int threads = 256;
+
+  Tiling tiling;    ///< Its `out` lies over its `in`.
+  Planes between;   ///< Of `in`'s lanes.
+  int extra_bytes;  ///< The offset of those that were asked for.
+};
+
+std::optional<WholeImages> plan_whole(const Stencil& stencil, Lanes lanes, const Call& call, int extra_bytes = 0);
+
+/// A box, or a separable kernel whose weights are on the host, and which floats hold.
+struct FactoredSum {
+  static constexpr int most_taps = 64;
+
+  Stencil stencil;
+  Cells along_x;
+  Cells along_y;
+  std::int64_t divisor;
+  double greatest_sum;  ///< In magnitude, if it must be exact; else 0.
+};
+
+Fit fit_whole_sums(const Stencil& stencil, const Call& call);
+bool sum_whole_images(const FactoredSum& sum, Call& call);
+
+}  // namespace tamis::detail::gpu

@@ -1,0 +1,180 @@
+// Weighted sums for whole.hpp. A table for each axis says where its border's cells are. Limited by the multiply-adds,
+// and the looks at shared memory beside them.
+#include <bit>
+
+#include "cuda/quantiser.cuh"
+#include "cuda/shape_tuning.hpp"
+#include "cuda/tile.cuh"
+#include "cuda/whole.hpp"
+
+namespace tamis::detail::gpu {
+namespace {
+
+/// A thread's outputs, along a line.
+constexpr int run = 8;
+
+/// One pass over the images.
+template <class Sum>
+struct Pass {
+  /// Each weight is multiplied by `scale`.
+  Pass(const Cells& factor, double scale, std::int64_t length, std::int64_t step, std::int64_t origin, Sum outside)
+      : length(static_cast<int>(length)),
+        step(static_cast<int>(step)),
+        origin(static_cast<int>(origin)),
+        outside(outside) {
+    factor.for_each_number([&](double weight) { weights[taps++] = static_cast<Sum>(weight * scale); });
+  }
+
+  [[nodiscard]] TAMIS_HD int places() const { return length + taps + run; }
+
+  /// What it makes of a line that is all constant border.
+  [[nodiscard]] Sum of_outside() const {
+    Sum sum = 0;
+    for (int i = 0; i < taps; ++i) sum += weights[i] * outside;
+    return sum;
+  }
+
+  /// Where in a line each cell of its windows is; negative for the constant border.
+  __device__ void list_places(int* table, Border border) const {
+    for (int i = static_cast<int>(threadIdx.x); i < places() && threadIdx.y == 0; i += static_cast<int>(blockDim.x))
+      table[i] = static_cast<int>(border_index(origin + i, length, border)) * step;
+  }
+
+  /// `table` starts at the first output's first cell.
+  __device__ void add_up(const Sum* line, const int* table, Sum (&sums)[run]) const {
+    const auto at = [&](int i) { return table[i] < 0 ? outside : line[table[i]]; };
+    Sum ring[run];
+#pragma unroll
+    for (int i = 0; i < run; ++i) ring[i] = at(i), sums[i] = 0;
+#pragma unroll 1
+    for (int first = 0;; first += run) {
+#pragma unroll
+      for (int k = 0; k < run; ++k) {
+        const Sum next = at(first + k + run);
+#pragma unroll
+        for (int i = 0; i < run; ++i) sums[i] = fma(weights[first + k], ring[(k + i) % run], sums[i]);
+        if (first + k + 1 == taps) return;
+        ring[k] = next;
+      }
+    }
+  }
+
+  int length;
+  int step;  ///< In samples.
+  int origin;
+  int taps = 0;
+  Sum outside;
+  Sum weights[FactoredSum::most_taps] = {};
+};
+
+/// From sums in floats to results.
+struct NarrowFinish {
+  Quantiser quantiser;
+  float factor;  ///< 0 for sums that are exact.
+
+  template <class Where>
+  __device__ void store(float (&sums)[run], const Where& where) const {
+    if (factor != 0) {
+#pragma unroll
+      for (float& sum : sums) sum *= factor;
+      return quantiser.store(sums, where);
+    }
+    int wholes[run];
+#pragma unroll
+    for (int i = 0; i < run; ++i) wholes[i] = __float2int_rn(sums[i]);
+    quantiser.store(wholes, where);
+  }
+};
+
+struct WideFinish {
+  WideQuantiser quantiser;
+
+  template <class Where>
+  __device__ void store(double (&sums)[run], const Where& where) const {
+    alignas(16) double results[run];  // It stores only pairs.
+    quantiser.store(sums, run_at<run>(reinterpret_cast<std::byte*>(results), 0));
+#pragma unroll
+    for (int i = 0; i < run; ++i) *where.template at<double>(i) = results[i];
+  }
+};
+
+template <class Sum, class Finish>
+__global__ __launch_bounds__(WholeImages::threads, sizeof(Sum) == 8 ? 2 : 3) void sum_tiny_images(
+    const __grid_constant__ Tiling tiling, Planes between, int extra_bytes, const __grid_constant__ Pass<Sum> down,
+    const __grid_constant__ Pass<Sum> along, const __grid_constant__ Finish finish) {
+  std::byte* nowhere = shared_memory() + extra_bytes;  // For the outputs beyond a line's end.
+  int* rows = reinterpret_cast<int*>(nowhere + sizeof(double));
+  int* columns = rows + down.places();
+  down.list_places(rows, tiling.src.border);
+  along.list_places(columns, tiling.src.border);
+  const Tile tile(tiling);
+  tile.load_lanes<Sum, true>(tile.inputs(), tile.whole_walk());
+
+  const auto for_each_run = [&](const Pass<Sum>& pass, int lines, auto visit) {
+    for_each_task(tile.height(), lines * ceil_div(pass.length, run), [&](int image, int task) {
+      const int number = small_quotient(task, lines);
+      visit(image, task - number * lines, run * number);
+    });
+  };
+  const auto lanes_of = [](const Planes& planes, int image) {
+    return reinterpret_cast<Sum*>(my_plane(planes) + image * planes.pitch);
+  };
+  for_each_run(down, along.length, [&](int image, int x, int y) {
+    Sum sums[run];
+    down.add_up(lanes_of(tiling.in, image) + x, rows + y, sums);
+#pragma unroll
+    for (int i = 0; i < run; ++i) {
+      if (y + i < down.length) lanes_of(between, image)[(y + i) * down.step + x] = sums[i];
+    }
+  });
+  __syncthreads();
+  for_each_run(along, down.length, [&](int image, int y, int x) {
+    Sum sums[run];
+    along.add_up(lanes_of(between, image) + y * down.step, columns + x, sums);
+    std::byte* first = my_plane(tiling.out) + image * tiling.out.pitch + (y * down.step + x) * tiling.sample_bytes;
+    finish.store(sums,
+                 runs_at<1>([&](int i) { return x + i < along.length ? first + i * tiling.sample_bytes : nowhere; },
+                            [](int) { return 0; }));
+  });
+  tile.store<std::conditional_t<sizeof(Sum) == 8, double, AnyNarrowLane>>();
+}
+
+/// The first pass multiplies by `scale`.
+template <class Sum, class Finish>
+bool start(const FactoredSum& sum, Lanes lanes, double scale, const Finish& finish, const Call& call) {
+  const Stencil& stencil = sum.stencil;
+  const auto [width, height] = stencil.src.size;
+  const Pass<Sum> down(sum.along_y, scale, height, width, stencil.origin.y, static_cast<Sum>(stencil.border_value));
+  const Pass<Sum> along(sum.along_x, 1, width, 1, stencil.origin.x, down.of_outside());
+  const auto plan = plan_whole(stencil, lanes, call, sizeof(double) + (down.places() + along.places()) * sizeof(int));
+  if (plan)
+    launch_tiles(call, sum_tiny_images<Sum, Finish>, plan->tiling, plan->between, plan->extra_bytes, down, along,
+                 finish);
+  return plan.has_value();
+}
+
+}  // namespace
+
+Fit fit_whole_sums(const Stencil& stencil, const Call& call) {
+  const ConstView& src = stencil.src;
+  if (std::max(stencil.window.width, stencil.window.height) > FactoredSum::most_taps) return Fit::unable;
+  const int most = for_card(shape_tunings, call.card()).most_whole_side_for_byte_sums;
+  return std::min(fit_whole(stencil, call), fit_if(true, size_of(src.type) > 1 || src.size.area() <= most * most));
+}
+
+bool sum_whole_images(const FactoredSum& sum, Call& call) {
+  const bool exact = sum.greatest_sum != 0;
+  const auto magnitude = static_cast<std::uint64_t>(std::abs(sum.divisor));
+  // A power of two goes in first, so that a finite mean has a finite sum.
+  const double scale = std::copysign(exact ? 1 : 1.0 / static_cast<double>(std::bit_ceil(magnitude)), sum.divisor);
+  const double rest = static_cast<double>(sum.divisor) * scale;
+  const Lanes lanes = sum_lanes(sum.stencil, exact, [] { return false; });
+  if (lanes.are_wide() || sum.greatest_sum >= 0x1p24 || magnitude >= 1 << 24)
+    return start<double>(sum, wide_lanes, scale, WideFinish{WideQuantiser(rest)}, call);
+  const Rounding rounding = sum.stencil.rounding;
+  const NarrowFinish finish{{lanes.out, rounding, {exact ? static_cast<std::uint32_t>(magnitude) : 1, rounding}},
+                            exact ? 0 : static_cast<float>(1 / rest)};
+  return start<float>(sum, {Type::f32, lanes.out}, scale, finish, call);
+}
+
+}  // namespace tamis::detail::gpu

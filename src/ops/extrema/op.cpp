@@ -1,0 +1,20 @@
+#include "ops/extrema/op.hpp"
+
+#include <cmath>
+
+namespace tamis::detail {
+
+bool Extremum::has_mirrored_heights() const {
+  if (heights.on_gpu || mask.on_gpu) return false;
+  for (int y = 0, mirrored = heights.height - 1; y <= mirrored; ++y, --mirrored) {
+    for (int x = 0; x < heights.width; ++x) {
+      if (mask.is_set(x, y) != mask.is_set(x, mirrored)) return false;
+      const double height = heights.number(x, y);
+      const bool alike = bits_as<std::uint64_t>(height) == bits_as<std::uint64_t>(heights.number(x, mirrored));
+      if (mask.is_set(x, y) && !(alike && std::isfinite(height))) return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace tamis::detail
