@@ -75,6 +75,8 @@ def rows() -> Iterator[Row]:
     ball = tamis.ball(3)
     for image in ("blobs", "uint16"):
         yield Row("erode ball 3", image, ours(tamis.erode, ball), None, near("minimum_filter", footprint=ball))
+    for radius in (6, 12, 24):
+        yield Row(f"erode ball {radius}", "uint16", ours(tamis.erode, tamis.ball(radius)))
     for side, dtype in ((3, "uint16"), (3, "float32"), (5, "uint16")):
         peers = diplib("MedianFilter", side), near("median_filter", side)
         yield Row(f"median {side}", dtype, ours(tamis.median, side), *peers)

@@ -13,7 +13,8 @@ struct ShapeTuning {
   Load least_for_quads;
   int most_row_bytes_for_quads;  ///< For one channel.
   int most_whole_side;
-  int most_whole_side_for_byte_sums;  ///< A mosaic of larger ones has the tensor cores.
+  /// A mosaic of larger ones is sooner for sums, which have the tensor cores, and for extrema of up to 5x5.
+  int most_whole_side_for_bytes;
   Load least_for_planar;
   /// With fewer, a block for each channel wastes less of what it reads than the copies would cost.
   BySampleSize<int> least_planar_channels;
@@ -35,7 +36,7 @@ inline constexpr Measured<ShapeTuning> shape_tunings[] = {
       .least_for_quads = 5'000,
       .most_row_bytes_for_quads = 128,
       .most_whole_side = 48,
-      .most_whole_side_for_byte_sums = 24,
+      .most_whole_side_for_bytes = 24,
       .least_for_planar = 5'000,
       .least_planar_channels = {2, 2, 5},
       .most_mosaic_side = 64,

@@ -20,13 +20,15 @@ void see_as_rows(BasicView<Void>& view) {
 
 }  // namespace
 
-Fit fit_whole(const Stencil& stencil, const Call& call) {
+Fit fit_whole(const Stencil& stencil, const Call& call, bool bytes_are_quick) {
   const ConstView& src = stencil.src;
-  if (std::max(src.size.width, src.size.height) > for_card(shape_tunings, call.card()).most_whole_side)
-    return Fit::unable;
+  const ShapeTuning& limits = for_card(shape_tunings, call.card());
+  const std::int64_t side = std::max(src.size.width, src.size.height);
+  if (side > limits.most_whole_side) return Fit::unable;
   return fit_if(src.size == stencil.dst.size && src.batch <= max_image_side && is_gapless(src) &&
                     is_gapless(stencil.dst) && is_gapless(stencil.epilogue.other),
-                src.batch >= call.card().multiprocessors && src.channels <= 4);
+                src.batch >= call.card().multiprocessors && src.channels <= 4 &&
+                    (!bytes_are_quick || size_of(src.type) > 1 || side <= limits.most_whole_side_for_bytes));
 }
 
 std::optional<WholeImages> plan_whole(const Stencil& stencil, Lanes lanes, const Call& call, int extra_bytes) {

@@ -9,7 +9,8 @@
 
 namespace tamis::detail::gpu {
 
-Fit fit_whole(const Stencil& stencil, const Call& call);
+/// For some jobs, `bytes_are_quick` in a mosaic.
+Fit fit_whole(const Stencil& stencil, const Call& call, bool bytes_are_quick);
 
 struct WholeImages {
   static constexpr int threads = 256;
@@ -32,7 +33,11 @@ struct FactoredSum {
   double greatest_sum;  ///< In magnitude, if it must be exact; else 0.
 };
 
-Fit fit_whole_sums(const Stencil& stencil, const Call& call);
+inline Fit fit_whole_sums(const Stencil& stencil, const Call& call) {
+  const bool has_room = std::max(stencil.window.width, stencil.window.height) <= FactoredSum::most_taps;
+  return has_room ? fit_whole(stencil, call, true) : Fit::unable;
+}
+
 bool sum_whole_images(const FactoredSum& sum, Call& call);
 
 }  // namespace tamis::detail::gpu

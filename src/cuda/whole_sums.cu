@@ -3,7 +3,6 @@
 #include <bit>
 
 #include "cuda/quantiser.cuh"
-#include "cuda/shape_tuning.hpp"
 #include "cuda/tile.cuh"
 #include "cuda/whole.hpp"
 
@@ -154,13 +153,6 @@ bool start(const FactoredSum& sum, Lanes lanes, double scale, const Finish& fini
 }
 
 }  // namespace
-
-Fit fit_whole_sums(const Stencil& stencil, const Call& call) {
-  const ConstView& src = stencil.src;
-  if (std::max(stencil.window.width, stencil.window.height) > FactoredSum::most_taps) return Fit::unable;
-  const int most = for_card(shape_tunings, call.card()).most_whole_side_for_byte_sums;
-  return std::min(fit_whole(stencil, call), fit_if(true, size_of(src.type) > 1 || src.size.area() <= most * most));
-}
 
 bool sum_whole_images(const FactoredSum& sum, Call& call) {
   const bool exact = sum.greatest_sum != 0;

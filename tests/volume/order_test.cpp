@@ -66,7 +66,30 @@ TEST_P(VolumeMorphology, MatchesTheReference) {
   });
 }
 
-TAMIS_INSTANTIATE(VolumeMorphology, testing::ValuesIn(volume_back_ends(Family::morphology, {"grey", "ring"})));
+TEST_P(VolumeMorphology, ABallGrowsFromAVoxel) {
+  constexpr std::int64_t radius = 9;
+  const Stacking stacking{{40, 23, 21}};
+  Plane voxel{Type::u16, stacking.tall()};
+  const Canvas src(device(), voxel);
+  const Canvas dst(device(), Shape{voxel.type, voxel.size});
+  const Canvas one(device(), Plane{voxel.type, {1, 1}, {7}});
+  copy(one, stacking.of(src.view()).slice(10).crop({25, 11, 1, 1}));
+  volume::dilate(stacking.of(src.view()), stacking.of(dst.view()), {.window = volume::Mask::ball(radius)});
+  const Image result = dst.read(dst);
+  std::int64_t wrong = 0;
+  for (std::int64_t z = 0; z < 21; ++z) {
+    for (std::int64_t i = 0; i < std::int64_t{40} * 23; ++i) {
+      const std::int64_t x = i % 40;
+      const std::int64_t y = i / 40;
+      const bool inside = (x - 25) * (x - 25) + (y - 11) * (y - 11) + (z - 10) * (z - 10) <= radius * radius;
+      wrong += stacking.of(result.view()).slice(z).row<std::uint16_t>(y)[x] == (inside ? 7 : 0) ? 0 : 1;
+    }
+  }
+  EXPECT_EQ(wrong, 0);
+}
+
+TAMIS_INSTANTIATE(VolumeMorphology,
+                  testing::ValuesIn(with_layers(volume_back_ends(Family::morphology, {"grey", "ring"}))));
 
 using VolumeMedian = PropertyTest;
 

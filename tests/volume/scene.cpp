@@ -113,4 +113,10 @@ std::vector<BackEnd> volume_back_ends(Family family, std::initializer_list<std::
   return result;
 }
 
+std::vector<BackEnd> with_layers(std::vector<BackEnd> back_ends) {
+  back_ends.push_back({"cpu_layers", Host{}, 0, "layers"});
+  back_ends.push_back({"cuda_layers", Cuda{}, 0, "layers"});
+  return back_ends;
+}
+
 }  // namespace tamis::test

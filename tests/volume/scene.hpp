@@ -65,4 +65,7 @@ VolumeScene draw_volume_scene(volume::Size window, double max_samples, std::opti
 /// Those of `back_ends(family)` whose method is automatic, general or one of `tuned`.
 std::vector<BackEnd> volume_back_ends(Family family, std::initializer_list<std::string_view> tuned = {});
 
+/// Adds the method for flat masks that only volumes have.
+std::vector<BackEnd> with_layers(std::vector<BackEnd> back_ends);
+
 }  // namespace tamis::test

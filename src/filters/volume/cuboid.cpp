@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "core/volume/chain.hpp"
+#include "filters/volume/layers.hpp"
 #include "filters/volume/separable.hpp"
 #include "ops/box/op.hpp"
 
@@ -46,6 +47,7 @@ void run(const CuboidSum& job, Call& call) {
 
 void run(const CuboidExtremum& whole, Call& call) {
   const VolumeStencil& stencil = whole.stencil;
+  if (run_in_layers(whole, call)) return;
   const bool separable = !whole.job.mask && !whole.job.heights && !stencil.empty();
   const std::optional<Axis> axis = separable ? axis_for_first_pass(stencil) : std::nullopt;
   if (!axis) return run_in_one_pass(whole, call);

@@ -14,7 +14,7 @@ struct CuboidSum {
 
 void run(const CuboidSum& job, Call& call);
 
-/// With a mask, it takes one pass.
+/// With a mask, it takes one pass, or goes in layers.
 struct CuboidExtremum : OnVolumes<Extremum> {};
 
 void run(const CuboidExtremum& whole, Call& call);

@@ -30,6 +30,7 @@ struct ExtremaTuning {
   BySampleSize<int> least_tiers_side;  ///< The mask's width.
   BySampleSize<int> most_tier_reach;   ///< To either side, of a tier's small outline.
   UpTo<TileSize> grey_tile[2];         ///< By the mask's height.
+  TileSize lone_grey_tile;             ///< For a block that has a multiprocessor to itself.
   int grey_piece_height;
   BySampleSize<TileSize> ring_tile;
 };
@@ -51,6 +52,7 @@ inline constexpr Measured<ExtremaTuning> extrema_tunings[] = {
       .least_tiers_side = {130, 130, 98, 120},
       .most_tier_reach = {64, 64, 36, 48},
       .grey_tile = {{9, {64, 32, 128}}, {any_size, {64, 64, 256}}},
+      .lone_grey_tile = {64, 96, 384},
       .grey_piece_height = 32,
       .ring_tile = {{128, 32, 128}, {64, 32, 128}, {32, 32, 128}, {32, 16, 64}}}},
 };

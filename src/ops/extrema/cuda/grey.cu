@@ -171,7 +171,7 @@ __device__ Sum rounded(Sum sum, Type type) {
 
 /// The tiling's window is one piece of the mask. Its store rounds by itself, unless it has more to do.
 template <class Sum, bool Maximum>
-__global__ __launch_bounds__(max_threads, sizeof(Sum) == 4 ? 2 : 1) void extremum_of_sums(
+__global__ __launch_bounds__(sizeof(Sum) == 4 ? max_threads : 512, sizeof(Sum) == 4 ? 2 : 1) void extremum_of_sums(
     const __grid_constant__ Tiling tiling, const __grid_constant__ HeightTable<Sum> table, bool rounds) {
   const Tile tile(tiling);
   for_each_task(tiling.width, tile.height(), [&](int x, int y) { at<Sum>(tiling.out, x, y) = loser<Sum, Maximum>; });
@@ -214,18 +214,27 @@ bool floats_will_do(const Extremum& job) {
 }
 
 template <class Sum, bool Maximum>
-bool run_with(const Extremum& job, Call& call, bool is_mirrored) {
+bool run_with(const Extremum& job, Call& call) {
   const ExtremaTuning& tuning = for_card(extrema_tunings, call.card());
   HeightTable<Sum> table{.pitch = round_up(job.heights.width, taps),
                          .height = job.heights.height,
-                         .ignores_border = job.stencil.border == Border::ignore,
-                         .is_mirrored = is_mirrored};
+                         .ignores_border = job.stencil.border == Border::ignore};
+  TileShape shape{look_up(tuning.grey_tile, table.height), outputs, 8, max_threads};
+  const auto blocks_with = [&](int rows) {  // How many have room for the whole mask, roughly.
+    return call.card().shared_bytes /
+           ((shape.width + table.pitch + 4.0) * (rows + table.height) + (shape.width + 4) * rows) / sizeof(Sum);
+  };
+  table.is_mirrored = blocks_with(shape.height / 2) >= 1 && job.has_mirrored_heights();
+  if (table.is_mirrored && blocks_with(shape.height) < 2) {
+    shape.resident_blocks = 1;
+    if (blocks_with(tuning.lone_grey_tile.height) >= 1) static_cast<TileSize&>(shape) = tuning.lone_grey_tile;
+  }
   const std::size_t cells = std::size_t{1} * table.pitch * table.height;
   Stencil piece = job.stencil;
   piece.result = type_of<Sum>;
-  if (!is_mirrored) piece.window.height = ceil_div(table.height, ceil_div(table.height, tuning.grey_piece_height));
+  if (!table.is_mirrored)
+    piece.window.height = ceil_div(table.height, ceil_div(table.height, tuning.grey_piece_height));
   if (table.ignores_border) piece.border = Border::replicate;
-  const TileShape shape{look_up(tuning.grey_tile, table.height), outputs, 8, max_threads};
   const auto tiling = plan_tiles(piece, {piece.result, piece.result}, call.card(), shape,
                                  [&](Tiling& t) { t.take_in_and_out(table.pitch + 1 - t.window_width); });
   if (!tiling || 2 * cells * sizeof(Sum) >= call.scratch_left()) return false;
@@ -242,15 +251,8 @@ bool run_with(const Extremum& job, Call& call, bool is_mirrored) {
 }  // namespace
 
 bool extremum_of_grey_mask(const Extremum& job, Call& call) {
-  const bool in_floats = floats_will_do(job);
-  const auto run = in_floats ? (job.maximum ? run_with<float, true> : run_with<float, false>)
-                             : (job.maximum ? run_with<double, true> : run_with<double, false>);
-  // A tile that had to shrink much for the whole mask would lose more than pairs of rows save.
-  const TileSize tile = look_up(for_card(extrema_tunings, call.card()).grey_tile, job.heights.height);
-  const std::int64_t lanes =
-      (tile.width + job.heights.width + taps) * (tile.height / 2 + job.heights.height) + tile.width * tile.height / 2;
-  const bool has_room = lanes * (in_floats ? 4 : 8) <= call.card().shared_bytes;
-  return run(job, call, has_room && job.has_mirrored_heights());
+  if (floats_will_do(job)) return (job.maximum ? run_with<float, true> : run_with<float, false>)(job, call);
+  return (job.maximum ? run_with<double, true> : run_with<double, false>)(job, call);
 }
 
 }  // namespace tamis::detail::gpu

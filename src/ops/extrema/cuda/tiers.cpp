@@ -1,11 +1,11 @@
 // A mask that has an outline, but is too large for `nested`, at a cost of its width plus its height.
 //
 // The outline's corners are cut into tiers of neighbours. All of a tier's rectangles hold one, its core, so the tier is
-// the core followed by a small outline. Each tier's results are a slice of a volume, and a last job goes through those.
+// the core followed by a small outline. A last job goes through the stack of the tiers' results.
 #include "core/chain.hpp"
-#include "core/depth.hpp"
 #include "core/hand_on.hpp"
 #include "ops/extrema/cuda/methods.hpp"
+#include "ops/extrema/stack.hpp"
 #include "ops/extrema/tuning.hpp"
 
 namespace tamis::detail::gpu {
@@ -94,14 +94,8 @@ bool extremum_in_tiers(const Extremum& job, Call& call) {
     const auto [width, height] = band.part.size();
     const auto slice = [&](int i) { return slices.crop({0, i * height, width, height}); };
     for (int i = 0; i < count; ++i) run_tier(part, tiers[i], slice(i), call);
-
-    const Depth depth{.window = count, .src_slices = count, .src_slice_stride = height * slices.row_stride};
-    part.mask = {};
     stencil.src = slice(0);
-    stencil.window = {1, count};
-    stencil.origin = {};
-    stencil.depth = &depth;
-    hand_on("tiers", part, call);
+    run_through_stack(part, count, height * slices.row_stride, call);
   });
   return true;
 }

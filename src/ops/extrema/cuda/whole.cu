@@ -87,7 +87,8 @@ bool border_adds_nothing(const Extremum& job) {
 }  // namespace
 
 Fit fit_whole(const Extremum& job, const Call& call) {
-  return !job.mask && !job.heights && border_adds_nothing(job) ? fit_whole(job.stencil, call) : Fit::unable;
+  if (job.mask || job.heights || !border_adds_nothing(job)) return Fit::unable;
+  return fit_whole(job.stencil, call, std::max(job.stencil.window.width, job.stencil.window.height) <= 5);
 }
 
 bool extremum_of_whole(const Extremum& job, Call& call) {
