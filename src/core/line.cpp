@@ -42,6 +42,19 @@ Stencil folded(Stencil stencil, std::int64_t width) {
   return stencil;
 }
 
+/// The outputs before `begin` and from `end` on as a batch of two, which saves a GPU a launch. Each has a border at its
+/// inner end too, so it also writes a few wrong outputs between them, which must then be overwritten.
+std::optional<Stencil> both_ends(Stencil row, std::int64_t begin, std::int64_t end) {
+  const std::int64_t length = row.dst.size.width;
+  const std::int64_t width = std::max(begin, length - end) + row.window.width;
+  if (row.src.batch > 1 || row.src.size != row.dst.size || row.border == Border::wrap || 2 * width > length ||
+      !lies_within(-row.origin.x, 1, row.window.width))
+    return {};
+  for_each_image(
+      row, [&](auto& view) { view = view.crop({0, 0, width, 1}).batched(2, (length - width) * view.pixel_bytes()); });
+  return row;
+}
+
 }  // namespace
 
 bool is_line(const Stencil& stencil) {
@@ -81,8 +94,11 @@ void fold_row(const Stencil& row, Call& call, const std::function<void(const Ste
   const auto between = [&](std::int64_t first, std::int64_t last) {
     return Band{{first, 0, last - first, 1}, 0, src.batch}.of(row);
   };
+  const std::optional<Stencil> ends = both_ends(row, begin, end);
   const auto each_part = [&] {
+    if (ends) work(*ends);
     work(folded(between(begin, end), width));
+    if (ends) return;
     if (begin > 0) work(between(0, begin));
     if (end < length) work(between(end, length));
   };

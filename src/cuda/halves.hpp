@@ -13,4 +13,8 @@ namespace tamis::detail::gpu {
 void sum_by_halves(Call& call, const Stencil& stencil, double magnitude, std::int64_t divisor,
                    const std::function<void(const Stencil& half)>& sum);
 
+/// The same in one pass, for a small window. False, with nothing done, for another.
+bool sum_halves_at_once(const Call& call, const Stencil& stencil, const std::function<double(int x, int y)>& weight_at,
+                        std::int64_t divisor);
+
 }  // namespace tamis::detail::gpu

@@ -67,7 +67,7 @@ void canny(ConstView src, View dst, double low, double high, const CannyOptions&
     run(job, call);
   }
   const std::string_view method = last_method();  // It says more of a call than that of the hysteresis would.
-  keep_strong_chains(grades, Ridges::strong, ridges.stencil.dst, options.edge_value, call);
+  keep_strong_chains(grades, Ridges::strong, ridges.stencil.dst, colour, call);
   record_method(method);
 }
 

@@ -5,7 +5,7 @@
 
 namespace tamis::detail {
 
-void keep_strong_chains(const ConstView& grades, double strong, const View& dst, double value, Call& call) {
+void keep_strong_chains(const ConstView& grades, double strong, const View& dst, std::uint64_t colour, Call& call) {
   const std::int64_t most = max_region_pixels / dst.size.area();
   for (std::int64_t first = 0; first < dst.batch; first += most) {
     const Group group{first, {dst.size.width, dst.size.height, 1, std::min(most, dst.batch - first), 2}};
@@ -13,7 +13,7 @@ void keep_strong_chains(const ConstView& grades, double strong, const View& dst,
     const Choice choice{.dst = {group(dst), 1},
                         .areas = Choice::Areas::touched,
                         .marks = {candidates, {strong, strong}, false},
-                        .colour = {bits_of(dst.type, value)}};
+                        .colour = {colour}};
     run(Components{.pixels = group.pixels, .members = {candidates}, .connectivity = 2, .goal = choice}, call);
   }
 }

@@ -90,6 +90,7 @@ Fit fit_halves(const BoxSum& job, const Call& /*call*/) {
 }
 
 bool halves(const BoxSum& job, Call& call) {
+  if (sum_halves_at_once(call, job.stencil, [](int, int) { return 1; }, job.divisor)) return true;
   sum_by_halves(call, job.stencil, static_cast<double>(job.stencil.window.area()), job.divisor,
                 [&](const Stencil& half) { run(BoxSum{half, 1}, call); });
   return true;

@@ -11,6 +11,7 @@
 #include "cuda/shapes.hpp"
 #include "cuda/toeplitz.hpp"
 #include "cuda/whole.hpp"
+#include "ops/correlate/cuda/fixed_point.hpp"
 #include "ops/correlate/cuda/sum_lanes.hpp"
 #include "ops/correlate/factor.hpp"
 #include "ops/correlate/line.hpp"
@@ -198,6 +199,8 @@ Fit fit_halves(const Correlation& job, const Call& /*call*/) {
 }
 
 bool halves(const Correlation& job, Call& call) {
+  if (sum_halves_at_once(call, job.stencil, [&](int x, int y) { return weight_at(job, x, y); }, job.divisor))
+    return true;
   sum_by_halves(call, job.stencil, magnitude_of(job), job.divisor,
                 [&](const Stencil& half) { run(Correlation{half, job.weights, job.along_y}, call); });
   return true;

@@ -19,13 +19,18 @@ constexpr int tall_rows = 6;
 template <int Rows>
 __global__ __launch_bounds__(strips::max_threads, 3) void slopes_of_bytes(const __grid_constant__ Strips frame,
                                                                           const __grid_constant__ SlopeOutputs outputs,
-                                                                          float outer, float inner, float2 scale) {
+                                                                          float outer, float inner, float2 scale,
+                                                                          bool are_signed) {
   const auto smoothed = [&](float a, float b, float c) { return fmaf(outer, a + c, inner * b); };
   constexpr int count = Rows * columns;
   const WideStrip<3, columns, 1, Rows> strip(frame);
   float rises[count + 2 * columns];
   float levels[count + 2 * columns];
-  strip.template scan<std::uint8_t, float>([&](int row, const float* line) {
+  strip.template scan<std::uint8_t, float>([&](int row, float* line) {
+    if (are_signed) {
+#pragma unroll
+      for (int i = 0; i < columns + 2; ++i) line[i] -= line[i] > INT8_MAX ? 256 : 0;
+    }
 #pragma unroll
     for (int i = 0; i < columns; ++i) {
       rises[row * columns + i] = line[i + 2] - line[i];
@@ -73,8 +78,9 @@ Fit fit_bytes(const Gradient& job, const Call& /*call*/) {
     return view.empty() || ((is_tuned(view.type) || view.type == Type::i32) &&
                             (places_in(view, 0) | view.row_bytes()) % (columns * size_of(view.type)) == 0);
   };
-  return fit_if(stencil.src.type == Type::u8 && stencil.src.channels == 1 && job.weights.side == 3 &&
-                Strips::can_read(stencil, low_rows) && std::ranges::all_of(job.outputs, takes_strips) &&
+  return fit_if(size_of(stencil.src.type) == 1 && stencil.src.channels == 1 && job.weights.side == 3 &&
+                Strips::can_read(with_bytes_as_u8(stencil), low_rows) &&
+                std::ranges::all_of(job.outputs, takes_strips) &&
                 (job.outputs[Gradient::magnitude].empty() || job.norm != Norm::l2 || floats_give_the_lengths(job)));
 }
 
@@ -84,7 +90,7 @@ bool gradient_of_bytes(const Gradient& job, Call& call) {
                    has_at_most(stencil, call, for_card(gradient_tunings, call.card()).most_for_strips);
   launch(call, low ? slopes_of_bytes<low_rows> : slopes_of_bytes<tall_rows>,
          strips::wide_grid(stencil, call, low ? low_rows : tall_rows), Strips(stencil), SlopeOutputs(job),
-         job.weights.across[0], job.weights.across[1], scale_of(job));
+         job.weights.across[0], job.weights.across[1], scale_of(job), stencil.src.type == Type::i8);
   return true;
 }
 
