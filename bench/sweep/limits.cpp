@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <initializer_list>
+#include <span>
 
 namespace bench {
 namespace {
@@ -115,9 +116,8 @@ class Limits {
     }
   }
 
-  void add_shapes(const Family& family) {
+  void add_shapes(const Family& family, int window) {
     const std::int64_t pixels = size_.area();
-    const int window = family.windows.front();
     for (const std::string type : {"u8", "f32"}) {
       const Call ordinary{family.row(type, window), size_};
       const auto batch_of = [&](Size size) { return Call{ordinary.row, size, pixels / size.area()}; };
@@ -180,7 +180,8 @@ std::vector<Limit> limits(Size size, bool on_gpu) {
     limits.add_types(family);
     if (family.work == Work::exact_sums || family.op == "gaussian") limits.add_outputs(family);
     if (family.op != "gradient") limits.add_options(family);
-    limits.add_shapes(family);
+    for (const int window : std::span(family.windows).first(std::min<std::size_t>(family.windows.size(), 2)))
+      limits.add_shapes(family, window);
   }
   limits.add_distances();
   limits.add_grey_masks();

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "core/chain.hpp"
+#include "core/depth.hpp"
 
 namespace tamis::detail {
 namespace {
@@ -78,7 +79,7 @@ bool turn_to_row(Stencil& stencil) {
 
 void fold_row(const Stencil& row, Call& call, const std::function<void(const Stencil&)>& work) {
   const ConstView& src = row.src;
-  if (row.window.height > 1 || row.origin.y != 0) return work(row);
+  if (row.window.height > row_step(row) || row.origin.y != 0) return work(row);
   if (src.batch >= many_rows && src.batch <= max_image_side && std::abs(src.batch_stride) >= src.row_bytes())
     return work(stacked(row));
 

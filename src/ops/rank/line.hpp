@@ -1,6 +1,8 @@
-// See core/line.hpp. A rectangle of equal rows holds each value as many times as it has rows.
+// See core/line.hpp. A rectangle of equal rows holds each value as many times as it has rows. The rows of another
+// window become its slices, over a volume that has only one.
 #pragma once
 
+#include "core/depth.hpp"
 #include "core/line.hpp"
 #include "ops/rank/op.hpp"
 
@@ -18,6 +20,10 @@ inline bool rank_on_line(const Ranking& given, Call& call) {
     job.count /= rows;
     keep_one_row(job.stencil);
   }
+  Stencil& stencil = job.stencil;
+  const Depth depth{static_cast<int>(stencil.window.height), stencil.border, stencil.border, stencil.origin.y};
+  constexpr int most_cells_for_slices = 225;  // The methods for volumes are slow for more.
+  if (depth.window > 1 && job.most_cells() <= most_cells_for_slices) stencil.depth = &depth, stencil.origin.y = 0;
   return run_row(job, call);
 }
 
