@@ -9,7 +9,7 @@
 namespace tamis::detail::gpu {
 
 /// `sum(half)` runs the job, with no divisor, on a stencil from 32-bit samples. The magnitudes of its weights add up to
-/// `magnitude`, which is below 2^31.
+/// `magnitude`, which is below 2^31. Only a box reaches beyond 2^20, where doubles no longer hold the sums.
 void sum_by_halves(Call& call, const Stencil& stencil, double magnitude, std::int64_t divisor,
                    const std::function<void(const Stencil& half)>& sum);
 

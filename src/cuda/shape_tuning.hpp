@@ -13,7 +13,7 @@ struct ShapeTuning {
   Load least_for_quads;
   int most_row_bytes_for_quads;  ///< For one channel.
   int most_whole_side;
-  /// A mosaic of larger ones is sooner for sums, which have the tensor cores, and for extrema of up to 5x5.
+  /// Larger images of bytes go to a mosaic, if that has a quick method for them, as sums have the tensor cores.
   int most_whole_side_for_bytes;
   Load least_for_planar;
   /// With fewer, a block for each channel wastes less of what it reads than the copies would cost.

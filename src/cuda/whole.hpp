@@ -9,7 +9,7 @@
 
 namespace tamis::detail::gpu {
 
-/// For some jobs, `bytes_are_quick` in a mosaic.
+/// Where a mosaic has a method for which `bytes_are_quick`, only the smallest images of bytes are preferred.
 Fit fit_whole(const Stencil& stencil, const Call& call, bool bytes_are_quick);
 
 struct WholeImages {

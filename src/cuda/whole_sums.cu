@@ -17,14 +17,11 @@ template <class Sum>
 struct Pass {
   /// Each weight is multiplied by `scale`.
   Pass(const Cells& factor, double scale, std::int64_t length, std::int64_t step, std::int64_t origin, Sum outside)
-      : length(static_cast<int>(length)),
-        step(static_cast<int>(step)),
-        origin(static_cast<int>(origin)),
-        outside(outside) {
+      : length(static_cast<int>(length)), step(static_cast<int>(step)), origin(origin), outside(outside) {
     factor.for_each_number([&](double weight) { weights[taps++] = static_cast<Sum>(weight * scale); });
   }
 
-  [[nodiscard]] TAMIS_HD int places() const { return length + taps + run; }
+  [[nodiscard]] TAMIS_HD int places() const { return round_up(length, run) + round_up(taps, run); }
 
   /// What it makes of a line that is all constant border.
   [[nodiscard]] Sum of_outside() const {
@@ -33,34 +30,43 @@ struct Pass {
     return sum;
   }
 
-  /// Where in a line each cell of its windows is; negative for the constant border.
+  /// How many bytes into a line each cell of its windows is; negative for the constant border.
   __device__ void list_places(int* table, Border border) const {
     for (int i = static_cast<int>(threadIdx.x); i < places() && threadIdx.y == 0; i += static_cast<int>(blockDim.x))
-      table[i] = static_cast<int>(border_index(origin + i, length, border)) * step;
+      table[i] = static_cast<int>(border_index(origin + i, length, border)) * step * static_cast<int>(sizeof(Sum));
   }
 
   /// `table` starts at the first output's first cell.
   __device__ void add_up(const Sum* line, const int* table, Sum (&sums)[run]) const {
-    const auto at = [&](int i) { return table[i] < 0 ? outside : line[table[i]]; };
-    Sum ring[run];
+    const auto read = [&](int first, Sum* cells) {
+      std::uint32_t places[run];
+      load_words<run>(places, table + first);
 #pragma unroll
-    for (int i = 0; i < run; ++i) ring[i] = at(i), sums[i] = 0;
+      for (int i = 0; i < run; ++i) {
+        const auto* cell = reinterpret_cast<const std::byte*>(line) + static_cast<int>(places[i]);
+        cells[i] = static_cast<int>(places[i]) < 0 ? outside : *reinterpret_cast<const Sum*>(cell);
+      }
+    };
+    Sum cells[2 * run];
+    read(0, cells + run);
+#pragma unroll
+    for (Sum& sum : sums) sum = 0;
 #pragma unroll 1
-    for (int first = 0;; first += run) {
+    for (int first = 0; first < taps; first += run) {
 #pragma unroll
-      for (int k = 0; k < run; ++k) {
-        const Sum next = at(first + k + run);
+      for (int i = 0; i < run; ++i) cells[i] = cells[run + i];
+      read(first + run, cells + run);
 #pragma unroll
-        for (int i = 0; i < run; ++i) sums[i] = fma(weights[first + k], ring[(k + i) % run], sums[i]);
-        if (first + k + 1 == taps) return;
-        ring[k] = next;
+      for (int k = 0; k < run && first + k < taps; ++k) {
+#pragma unroll
+        for (int i = 0; i < run; ++i) sums[i] = fma(weights[first + k], cells[k + i], sums[i]);
       }
     }
   }
 
   int length;
   int step;  ///< In samples.
-  int origin;
+  std::int64_t origin;
   int taps = 0;
   Sum outside;
   Sum weights[FactoredSum::most_taps] = {};
@@ -102,7 +108,7 @@ __global__ __launch_bounds__(WholeImages::threads, sizeof(Sum) == 8 ? 2 : 3) voi
     const __grid_constant__ Tiling tiling, Planes between, int extra_bytes, const __grid_constant__ Pass<Sum> down,
     const __grid_constant__ Pass<Sum> along, const __grid_constant__ Finish finish) {
   std::byte* nowhere = shared_memory() + extra_bytes;  // For the outputs beyond a line's end.
-  int* rows = reinterpret_cast<int*>(nowhere + sizeof(double));
+  int* rows = reinterpret_cast<int*>(nowhere + sizeof(uint4));
   int* columns = rows + down.places();
   down.list_places(rows, tiling.src.border);
   along.list_places(columns, tiling.src.border);
@@ -145,7 +151,7 @@ bool start(const FactoredSum& sum, Lanes lanes, double scale, const Finish& fini
   const auto [width, height] = stencil.src.size;
   const Pass<Sum> down(sum.along_y, scale, height, width, stencil.origin.y, static_cast<Sum>(stencil.border_value));
   const Pass<Sum> along(sum.along_x, 1, width, 1, stencil.origin.x, down.of_outside());
-  const auto plan = plan_whole(stencil, lanes, call, sizeof(double) + (down.places() + along.places()) * sizeof(int));
+  const auto plan = plan_whole(stencil, lanes, call, sizeof(uint4) + (down.places() + along.places()) * sizeof(int));
   if (plan)
     launch_tiles(call, sum_tiny_images<Sum, Finish>, plan->tiling, plan->between, plan->extra_bytes, down, along,
                  finish);

@@ -239,6 +239,19 @@ TEST_P(Scratch, IsBoundedWhateverTheWindow) {
   }
 }
 
+TEST_P(Scratch, IsBoundedForAWideDisk) {
+  const MorphologyOptions disk{.window = Mask::disk(70)};
+  for (const std::string_view method : {"", "tiers"}) {
+    const ForceMethod forced(method);
+    for (const auto& [size, batch] : {std::pair{Size{32, 32}, 10'000}, {{128, 128}, 1'000}, {{1'000'000, 8}, 1}}) {
+      const View images{nullptr, f32, size, 1, 4 * size.width, batch, 4 * size.area(), device()};
+      std::size_t bytes = 0;
+      erode(images, images, disk, {.scratch_query = &bytes});
+      EXPECT_LE(bytes, 16 * size.area() * batch + (16 << 20)) << text(size, ' ', last_method());
+    }
+  }
+}
+
 TAMIS_INSTANTIATE(Scratch, testing::Values(on_cuda));
 
 }  // namespace

@@ -24,6 +24,20 @@ TEST_P(HardShapes, EmptyImagesAreLeftAlone) {
   }
 }
 
+TEST_P(HardShapes, TheFarthestAnchorsOnTinyImages) {
+  constexpr std::int64_t batch = 300;
+  Plane columns{f32, {2, 2 * batch}};
+  for (std::int64_t y = 0; y < columns.size.height; ++y) columns(1, y) = 1;
+  const Canvas src(device(), columns);
+  const Canvas dst(device(), Shape{f32, {2, 2}, 1, batch});
+  for (const std::int64_t anchor : {-(std::int64_t{1} << 31), 3 - (std::int64_t{1} << 31), std::int64_t{1} << 31}) {
+    box(src.view().crop({0, 0, 2, 2}).batched(batch, 2 * src.view().row_stride), dst,
+        {.window = {8, 8}, .anchor = Point{anchor, 0}});
+    const Image result = dst.read(dst);
+    EXPECT_EQ(result.view().row<float>(1, batch - 1)[1], anchor < 0 ? 1 : 0) << anchor;
+  }
+}
+
 TEST_P(HardShapes, OffsetsPast32Bits) {
   constexpr Size size{16, 4200};
   constexpr std::ptrdiff_t stride = 1 << 20;

@@ -1,5 +1,7 @@
 #include "tamis/morphology.hpp"
 
+#include <algorithm>
+
 #include "support/property.hpp"
 #include "support/weights.hpp"
 
@@ -74,6 +76,18 @@ TEST_P(Morphology, HeightsAreNotAddedToAnIgnoredBorder) {
     const Canvas dst(device(), Shape{type, {1, 1}});
     maximum(src, dst, {.window = Mask(3, 1).with_heights(heights)});
     EXPECT_EQ(dst.samples(), std::vector{least}) << type;
+  }
+}
+
+TEST_P(Morphology, ALineThatMeetsNoCellGetsTheIdentity) {
+  const Canvas cells(Host{}, Plane{Type::u8, {3, 3}, {1, 1, 1, 0, 0, 0, 1, 1, 1}});
+  for (const std::int64_t length : {182, 300'000}) {
+    const Canvas src(device(), Plane{Type::u16, {length, 1}, std::vector<reference::Real>(length, 500)});
+    const Canvas dst(device(), Shape{Type::u16, {length, 1}});
+    erode(src, dst, {.window = Mask(cells)});
+    EXPECT_EQ(std::ranges::count(dst.samples(), 65'535), length);
+    dilate(src, dst, {.window = Mask(cells)});
+    EXPECT_EQ(std::ranges::count(dst.samples(), 0), length);
   }
 }
 

@@ -9,8 +9,9 @@
 namespace tamis::detail {
 namespace {
 
-/// Of the mask's cuboid. Measured on an H200.
+// Measured on an H200: the cells of the mask's cuboid, and those that are set for each layer, from which layers win.
 constexpr std::int64_t least_cells = 2'000;
+constexpr std::int64_t least_cells_in_a_layer = 100;
 
 using Slice = std::vector<std::uint8_t>;
 
@@ -78,9 +79,12 @@ void run_layer(CuboidExtremum whole, const Layer& layer, Call& call) {
 }
 
 bool run_layers(const CuboidExtremum& whole, Call& call) {
-  const std::vector<Layer> layers = layers_of(whole.job.mask, whole.stencil.window);
+  const Cells& mask = whole.job.mask;
+  const std::vector<Layer> layers = layers_of(mask, whole.stencil.window);
   const auto count = static_cast<int>(layers.size());
-  if (count == 0) return false;
+  std::int64_t cells = 0;
+  for (int i = 0; i < mask.count(); ++i) cells += mask.is_set(i % mask.width, i / mask.width) ? 1 : 0;
+  if (count == 0 || (cells < least_cells_in_a_layer * count && forced_method().empty())) return false;
   // Each slice of the scratch has the results of all layers, one below the other.
   const auto size_for = [&](volume::Cuboid part) { return volume::Size{part.width, count * part.height, part.depth}; };
   for_each_band(

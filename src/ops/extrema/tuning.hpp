@@ -29,6 +29,8 @@ struct ExtremaTuning {
   int least_nested_width;              ///< A narrower image leaves most of a warp idle.
   BySampleSize<int> least_tiers_side;  ///< The mask's width.
   BySampleSize<int> most_tier_reach;   ///< To either side, of a tier's small outline.
+  int least_image_side_for_tiers;      ///< A smaller image would be mostly halo.
+  int most_side_for_byte_mosaics;      ///< Of the window. Up to this, they can be sooner than whole images.
   UpTo<TileSize> grey_tile[2];         ///< By the mask's height.
   TileSize lone_grey_tile;             ///< For a block that has a multiprocessor to itself.
   int grey_piece_height;
@@ -51,6 +53,8 @@ inline constexpr Measured<ExtremaTuning> extrema_tunings[] = {
       .least_nested_width = 64,
       .least_tiers_side = {130, 130, 98, 120},
       .most_tier_reach = {64, 64, 36, 48},
+      .least_image_side_for_tiers = 128,
+      .most_side_for_byte_mosaics = 5,
       .grey_tile = {{9, {64, 32, 128}}, {any_size, {64, 64, 256}}},
       .lone_grey_tile = {64, 96, 384},
       .grey_piece_height = 32,

@@ -22,8 +22,10 @@ inline bool rank_on_line(const Ranking& given, Call& call) {
   }
   Stencil& stencil = job.stencil;
   const Depth depth{static_cast<int>(stencil.window.height), stencil.border, stencil.border, stencil.origin.y};
-  constexpr int most_cells_for_slices = 225;  // The methods for volumes are slow for more.
-  if (depth.window > 1 && job.most_cells() <= most_cells_for_slices) stencil.depth = &depth, stencil.origin.y = 0;
+  // The methods for volumes are slow for more cells, and a GPU's have no room for a large window.
+  const bool suits_them =
+      job.most_cells() <= 225 && (!call.on_gpu() || (depth.window <= 15 && stencil.window.width <= 128));
+  if (depth.window > 1 && suits_them) stencil.depth = &depth, stencil.origin.y = 0;
   return run_row(job, call);
 }
 

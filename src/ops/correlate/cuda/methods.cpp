@@ -36,6 +36,12 @@ std::int64_t steps_for(const Correlation& job) { return 20 + job.weight_count();
 template <class Frame>
 bool vectors_take(const Correlation& job) {
   const Type type = job.stencil.src.type;
+  if (std::is_same_v<Frame, VectorStrips> && (type == Type::f16 || type == Type::bf16) &&
+      job.stencil.dst.type == type) {
+    Stencil stored = job.stencil;
+    stored.src.type = stored.dst.type = stored.result = Type::u16;
+    return job.stencil.has_plain_store() && Frame::take(stored) && strip_weights_take(job);
+  }
   const Lanes lanes = sum_lanes(job);
   const bool as_keys =
       lanes.out == Type::u8 && (type == Type::boolean || (type == Type::i8 && job.stencil.window.width == 3));

@@ -1,5 +1,5 @@
-// A 3x3 or 5x5 kernel on u8, u16 or f32; see vector_strip.hpp and quad_strip.hpp. Limited by memory, and a full 5x5 on
-// integers by the multiply-adds.
+// A 3x3 or 5x5 kernel on bytes, u16 or floats of up to 32 bits; see vector_strip.hpp and quad_strip.hpp. Limited by
+// memory, and a full 5x5 on integers by the multiply-adds.
 #include "cuda/quad_strip.cuh"
 #include "cuda/vector_sums.cuh"
 #include "ops/correlate/cuda/methods.hpp"
@@ -11,6 +11,42 @@ namespace {
 /// Integers that are taken for floats are tiny. Their weights are this much larger, so that sums keep their fractions.
 template <class T>
 constexpr float lift = FloatSample<T> ? 1 : 0x1p64F;
+
+/// A strip of f16 or bf16, whose lines give the bits of floats.
+template <class T, int Side>
+struct ShortFloatStrip : VectorStrip<std::uint16_t, Side, 1> {
+  using Stored = VectorStrip<std::uint16_t, Side, 1>;
+  using Sample = T;
+  using Stored::Stored;
+
+  struct Line : Stored::Line {
+    [[nodiscard]] __device__ std::uint32_t operator[](int i) const {
+      const std::uint32_t word = this->bits[this->place(i) / 2];
+      const bool is_high = this->place(i) % 2 == 1;
+      if constexpr (std::is_same_v<T, BFloat16>) return is_high ? word & 0xffff'0000 : word << 16;
+      return __float_as_uint(is_high ? __high2float(bits_as<__half2>(word)) : __low2float(bits_as<__half2>(word)));
+    }
+  };
+
+  template <class Step>
+  __device__ void walk(Step step) const {
+    Stored::walk([&](const typename Stored::Line& line, std::uint32_t* results) { step(Line{line}, results); });
+  }
+};
+
+/// `pack_products`, for short floats too.
+template <class T, int Count>
+__device__ void pack(const float (&sums)[Count], float factor, Rounding rounding, std::uint32_t* words) {
+  if constexpr (FloatSample<T> && sizeof(T) == 2) {
+#pragma unroll
+    for (int i = 0; i < Count; i += 2) {
+      words[i / 2] = std::is_same_v<T, Half> ? bits_as<std::uint32_t>(__floats2half2_rn(sums[i], sums[i + 1]))
+                                             : bits_as<std::uint32_t>(__floats2bfloat162_rn(sums[i], sums[i + 1]));
+    }
+  } else {
+    pack_products<T>(sums, factor, rounding, words);
+  }
+}
 
 template <int Rows, class Shape, class Sum>
 __device__ void weigh_fully(const Shape& strip, const Sum* cells, const Quantiser& quantiser, bool are_signed) {
@@ -25,7 +61,7 @@ __device__ void weigh_fully(const Shape& strip, const Sum* cells, const Quantise
       reciprocal != 0 ? products_as_wholes(sums, reciprocal, quantiser.rounding, sums) : quantiser.divide<false>(sums);
       pack_words<T, Shape::columns>(sums, results);
     } else {
-      pack_products<T>(sums, 1 / lift<T>, quantiser.rounding, results);
+      pack<T>(sums, 1 / lift<T>, quantiser.rounding, results);
     }
   });
 }
@@ -55,7 +91,7 @@ __global__ __launch_bounds__(VectorStrips::most_threads, Shape::side == 3 ? 4 : 
       walk_keys(strip, are_signed, [&](const typename Shape::Line& line, std::uint32_t* results) {
         float sums[Shape::columns];
         window.add(line, cells + side, cells, sums);
-        pack_products<T>(sums, factor, quantiser.rounding, results);
+        pack<T>(sums, factor, quantiser.rounding, results);
       });
     } else {
       weigh_fully<1>(strip, cells, quantiser, are_signed);
@@ -68,7 +104,7 @@ void start(const Correlation& given, const Call& call) {
   const bool are_signed = given.stencil.src.type == Type::i8;
   Correlation job = given;
   job.stencil = with_bytes_as_u8(given.stencil);
-  dispatch_frame<Frame, Side, float>(given.stencil, call, [&]<class Shape>(const Frame& frame) {
+  const auto start_with = [&]<class Shape>(const Frame& frame) {
     if constexpr (!FloatSample<typename Shape::Sample>) {
       if (job.exact() && !job.separable()) {
         return launch(call, correlate_vectors<Shape, int, false>, frame.grid(), frame,
@@ -77,7 +113,15 @@ void start(const Correlation& given, const Call& call) {
     }
     launch(call, job.separable() ? correlate_vectors<Shape, float, true> : correlate_vectors<Shape, float, false>,
            frame.grid(), frame, StripWeights<float, few_weights>(job), are_signed);
-  });
+  };
+  if constexpr (std::is_same_v<Frame, VectorStrips>) {
+    if (const Type type = given.stencil.src.type; type == Type::f16 || type == Type::bf16) {
+      return dispatch_among<Half, BFloat16>(type, [&]<class T>() {
+        start_with.template operator()<ShortFloatStrip<T, Side>>(Frame(given.stencil, call, 16));
+      });
+    }
+  }
+  dispatch_frame<Frame, Side, float>(given.stencil, call, start_with);
 }
 
 }  // namespace

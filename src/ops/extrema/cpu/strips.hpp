@@ -17,7 +17,8 @@ struct StripMask {
 
   Size window;
   std::int64_t pixel_bytes;
-  std::vector<Cell> cells = {};  ///< None for a rectangle whose columns can go first.
+  bool by_cells;  ///< Or else it is a rectangle whose columns can go first.
+  std::vector<Cell> cells = {};
 };
 
 using FindMinima = void (*)(const StripMask& mask, const Ladder& ladder, const Strip& strip);

@@ -62,9 +62,12 @@ Fit fit_nested(const Extremum& job, const Call& call) {
 }
 
 Fit fit_tiers(const Extremum& job, const Call& call) {
-  const int least = tuning(call).least_tiers_side[size_of(job.stencil.src.type)];
+  const ExtremaTuning& limits = tuning(call);
+  const Size size = job.stencil.dst.size;
+  const bool is_large = job.mask.width >= limits.least_tiers_side[size_of(job.stencil.src.type)] ||
+                        job.mask.height >= 2 * Outline::most_rows;
   return fit_if(job.mask && !job.mask.on_gpu && !job.heights,
-                job.mask.width >= least || longer_side(job) >= 2 * Outline::most_rows);
+                is_large && std::min(size.width, size.height) >= limits.least_image_side_for_tiers);
 }
 
 Fit fit_runs(const Extremum& job, const Call& /*call*/) { return fit_if(job.mask && !job.heights); }

@@ -43,21 +43,21 @@ std::vector<Tier> tiers_of(const std::vector<int>& columns, int most_reach) {
   return tiers;
 }
 
-/// With aligned rows, and no data yet.
-View image_like(const View& dst, Size size, std::int64_t batch) {
-  View view{nullptr, dst.type, size, dst.channels, round_up(size.width * dst.pixel_bytes(), 16), batch, 0, dst.device};
+/// One image like src, with aligned rows and no data yet.
+View image_like(const ConstView& src, Size size) {
+  View view{nullptr, src.type, size, src.channels, round_up(size.width * src.pixel_bytes(), 16), 1, 0, src.device};
   view.batch_stride = view.row_stride * size.height;
   return view;
 }
 
-/// Writes the extrema under one tier of `job`'s mask to `slice`.
-void run_tier(const Extremum& job, const Tier& tier, const View& slice, Call& call) {
-  const Size window = around_the_middle(tier.reach);
-  const Call::ScratchScope scope(call);
-  View cores =
-      image_like(slice, {slice.size.width + window.width - 1, slice.size.height + window.height - 1}, slice.batch);
-  cores.data = call.scratch(cores.batch * cores.batch_stride);
+/// The cores' results that a band needs.
+View cores_for(const ConstView& src, Size band, const Tier& tier) {
+  return image_like(src, {band.width + 2 * tier.reach.width, band.height + 2 * tier.reach.height});
+}
 
+/// Writes the extrema under one tier of `job`'s mask to `results`.
+void run_tier(const Extremum& job, const Tier& tier, const View& cores, const View& results, Call& call) {
+  const Size window = around_the_middle(tier.reach);
   Extremum part = job;
   Stencil& stencil = part.stencil;
   part.mask = {};
@@ -72,7 +72,7 @@ void run_tier(const Extremum& job, const Tier& tier, const View& slice, Call& ca
   stencil.src = cores;
   stencil.window = window;
   stencil.origin = {};
-  stencil.write_to(slice);
+  stencil.write_to(results);
   hand_on("tiers", part, call);
 }
 
@@ -81,21 +81,31 @@ void run_tier(const Extremum& job, const Tier& tier, const View& slice, Call& ca
 bool extremum_in_tiers(const Extremum& job, Call& call) {
   const std::vector<int> columns = outline_of(job.mask);
   if (columns.empty()) return false;
-  View model = job.stencil.dst;
-  model.type = job.stencil.src.type;
-  const int most_reach = for_card(extrema_tunings, call.card()).most_tier_reach[size_of(model.type)];
-  const std::vector<Tier> tiers = tiers_of(columns, most_reach);
+  const ConstView& src = job.stencil.src;
+  const std::vector<Tier> tiers =
+      tiers_of(columns, for_card(extrema_tunings, call.card()).most_tier_reach[size_of(src.type)]);
   const auto count = static_cast<int>(tiers.size());
 
-  const auto layout_for = [&](Size band) { return image_like(model, {band.width, count * band.height}, 1); };
-  for_each_band(call, job.stencil, 0.6, layout_for, [&](const Band& band, const View& slices) {
+  // Each image of a band has its stack of results, and then room for any tier's cores.
+  const auto layout_for = [&](Size band) {
+    View stack = image_like(src, {band.width, count * band.height});
+    std::ptrdiff_t room = 0;
+    for (const Tier& tier : tiers) room = std::max(room, cores_for(src, band, tier).batch_stride);
+    stack.batch_stride += room;
+    return stack;
+  };
+  for_each_band(call, job.stencil, 0.8, layout_for, [&](const Band& band, const View& stack) {
     Extremum part = job;
-    Stencil& stencil = part.stencil = band.of(job.stencil);
+    part.stencil = band.of(job.stencil);
     const auto [width, height] = band.part.size();
-    const auto slice = [&](int i) { return slices.crop({0, i * height, width, height}); };
-    for (int i = 0; i < count; ++i) run_tier(part, tiers[i], slice(i), call);
-    stencil.src = slice(0);
-    run_through_stack(part, count, height * slices.row_stride, call);
+    const auto results_of = [&](int tier) { return stack.crop({0, tier * height, width, height}); };
+    for (int i = 0; i < count; ++i) {
+      View cores = cores_for(src, {width, height}, tiers[i]).batched(stack.batch, stack.batch_stride);
+      cores.data = advanced(static_cast<std::byte*>(stack.data), stack.size.height * stack.row_stride);
+      run_tier(part, tiers[i], cores, results_of(i), call);
+    }
+    part.stencil.src = results_of(0);
+    run_through_stack(part, count, height * stack.row_stride, call);
   });
   return true;
 }

@@ -3,6 +3,7 @@
 #include "cuda/tile.cuh"
 #include "cuda/whole.hpp"
 #include "ops/extrema/cuda/methods.hpp"
+#include "ops/extrema/tuning.hpp"
 
 namespace tamis::detail::gpu {
 namespace {
@@ -88,7 +89,8 @@ bool border_adds_nothing(const Extremum& job) {
 
 Fit fit_whole(const Extremum& job, const Call& call) {
   if (job.mask || job.heights || !border_adds_nothing(job)) return Fit::unable;
-  return fit_whole(job.stencil, call, std::max(job.stencil.window.width, job.stencil.window.height) <= 5);
+  const std::int64_t side = std::max(job.stencil.window.width, job.stencil.window.height);
+  return fit_whole(job.stencil, call, side <= for_card(extrema_tunings, call.card()).most_side_for_byte_mosaics);
 }
 
 bool extremum_of_whole(const Extremum& job, Call& call) {
