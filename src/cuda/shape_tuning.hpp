@@ -14,7 +14,7 @@ struct ShapeTuning {
   int most_row_bytes_for_quads;  ///< For one channel.
   int most_whole_side;
   /// Larger images of bytes go to a mosaic, if that has a quick method for them, as sums have the tensor cores.
-  int most_whole_side_for_bytes;
+  UpTo<int> most_whole_side_for_bytes[2];  ///< By the channels.
   Load least_for_planar;
   /// With fewer, a block for each channel wastes less of what it reads than the copies would cost.
   BySampleSize<int> least_planar_channels;
@@ -36,7 +36,7 @@ inline constexpr Measured<ShapeTuning> shape_tunings[] = {
       .least_for_quads = 5'000,
       .most_row_bytes_for_quads = 128,
       .most_whole_side = 48,
-      .most_whole_side_for_bytes = 24,
+      .most_whole_side_for_bytes = {{1, 32}, {any_size, 20}},
       .least_for_planar = 5'000,
       .least_planar_channels = {2, 2, 5},
       .most_mosaic_side = 64,

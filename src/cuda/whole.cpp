@@ -28,7 +28,8 @@ Fit fit_whole(const Stencil& stencil, const Call& call, bool bytes_are_quick) {
   return fit_if(src.size == stencil.dst.size && src.batch <= max_image_side && is_gapless(src) &&
                     is_gapless(stencil.dst) && is_gapless(stencil.epilogue.other),
                 src.batch >= call.card().multiprocessors && src.channels <= 4 &&
-                    (!bytes_are_quick || size_of(src.type) > 1 || side <= limits.most_whole_side_for_bytes));
+                    (!bytes_are_quick || size_of(src.type) > 1 ||
+                     side <= look_up(limits.most_whole_side_for_bytes, src.channels)));
 }
 
 std::optional<WholeImages> plan_whole(const Stencil& stencil, Lanes lanes, const Call& call, int extra_bytes) {

@@ -63,7 +63,7 @@ void find_minima(const StripMask& mask, const Ladder& given, const Strip& strip)
   for_each_block<block, size>(strip, [&, width = width](std::int64_t i) TAMIS_INLINED {
     const std::int64_t at = i * size;
     Row rows[strip_height];
-    if (!mask.by_cells) {
+    if (mask.cells.empty()) {
       columns.template cover<block>(i, take_columns);
       for (std::int64_t x = 0; x < width; ++x)
         each_of<strip_height>([&](int r) TAMIS_INLINED { rows[r].take(Row(columns.at(i + x * (pixel / size), r))); });
@@ -103,9 +103,9 @@ FindMinima minima_finder(Type type, Ladder::Hole hole) { return TAMIS_DISPATCH(m
 
 StripMask strip_mask(const Extremum& job) {
   const Size window = job.stencil.window;
-  const std::int64_t pixel = job.stencil.src.pixel_bytes();
-  StripMask mask{window, pixel, job.mask || (window.width - 1) * pixel > most_strip_halo_bytes};
-  for (int j = 0; mask.by_cells && j < window.height + strip_height - 1; ++j) {
+  StripMask mask{window, job.stencil.src.pixel_bytes()};
+  const bool by_cells = job.mask || (window.width - 1) * mask.pixel_bytes > most_strip_halo_bytes;
+  for (int j = 0; by_cells && j < window.height + strip_height - 1; ++j) {
     for (int x = 0; x < window.width; ++x) {
       int holders = 0;
       for (int r = 0; r < strip_height; ++r)

@@ -17,8 +17,7 @@ struct StripMask {
 
   Size window;
   std::int64_t pixel_bytes;
-  bool by_cells;  ///< Or else it is a rectangle whose columns can go first.
-  std::vector<Cell> cells = {};
+  std::vector<Cell> cells = {};  ///< None for a rectangle whose columns can go first.
 };
 
 using FindMinima = void (*)(const StripMask& mask, const Ladder& ladder, const Strip& strip);

@@ -13,7 +13,7 @@ namespace {
 constexpr int columns = strips::wide_columns(1);
 /// A small image has low strips, so that it fills every multiprocessor.
 constexpr int low_rows = 2;
-constexpr int tall_rows = 6;
+constexpr int tall_rows = 4;
 
 /// The weights across a derivative are `outer`, `inner` and `outer`.
 template <int Rows>
@@ -49,9 +49,20 @@ __global__ __launch_bounds__(strips::max_threads, 3) void slopes_of_bytes(const 
       values[i] = formula(fmaf(x, scale.x, 0), fmaf(levels[i + 2 * columns] - levels[i], scale.y, 0));
     }
     std::byte* top = row_of<std::byte>(view, first.y, first.item);
-    Quantiser{view.type, outputs.rounding}.store(values,
-                                                 runs_at<columns>([&](int row) { return top + row * view.row_stride; },
-                                                                  [&](int) { return static_cast<int>(first.x); }));
+    const auto where = runs_at<columns>([&](int row) { return top + row * view.row_stride; },
+                                        [&](int) { return static_cast<int>(first.x); });
+    if (view.type != Type::i8 && view.type != Type::boolean)
+      return Quantiser{view.type, outputs.rounding}.store(values, where);
+    const int low = view.type == Type::i8 ? INT8_MIN : 0;
+    const int high = view.type == Type::i8 ? INT8_MAX : 1;
+    int bytes[count];
+#pragma unroll
+    for (int i = 0; i < count; ++i) {
+      const int whole =
+          outputs.rounding == Rounding::nearest_even ? __float2int_rn(values[i]) : __float2int_rz(values[i]);
+      bytes[i] = min(max(whole, low), high) & 0xff;
+    }
+    Quantiser{Type::u8}.store(bytes, where);
   };
   store(Gradient::x, [](float x, float) { return x; });
   store(Gradient::y, [](float, float y) { return y; });
@@ -75,7 +86,7 @@ bool floats_give_the_lengths(const Gradient& job) {
 Fit fit_bytes(const Gradient& job, const Call& /*call*/) {
   const Stencil& stencil = job.stencil;
   const auto takes_strips = [](const View& view) {
-    return view.empty() || ((is_tuned(view.type) || view.type == Type::i32) &&
+    return view.empty() || ((is_tuned(view.type) || view.type == Type::i32 || size_of(view.type) == 1) &&
                             (places_in(view, 0) | view.row_bytes()) % (columns * size_of(view.type)) == 0);
   };
   return fit_if(size_of(stencil.src.type) == 1 && stencil.src.channels == 1 && job.weights.side == 3 &&
