@@ -12,6 +12,10 @@ namespace {
 /// A thread's outputs, along a line.
 constexpr int run = 8;
 
+/// Each thread has a place for the outputs beyond a line's end.
+template <class Sum>
+constexpr int nowhere_bytes = WholeImages::threads * sizeof(Sum);
+
 /// One pass over the images.
 template <class Sum>
 struct Pass {
@@ -107,8 +111,8 @@ template <class Sum, class Finish>
 __global__ __launch_bounds__(WholeImages::threads, sizeof(Sum) == 8 ? 2 : 3) void sum_tiny_images(
     const __grid_constant__ Tiling tiling, Planes between, int extra_bytes, const __grid_constant__ Pass<Sum> down,
     const __grid_constant__ Pass<Sum> along, const __grid_constant__ Finish finish) {
-  std::byte* nowhere = shared_memory() + extra_bytes;  // For the outputs beyond a line's end.
-  int* rows = reinterpret_cast<int*>(nowhere + sizeof(uint4));
+  std::byte* nowhere = shared_memory() + extra_bytes + (threadIdx.y * blockDim.x + threadIdx.x) * sizeof(Sum);
+  int* rows = shared_at<int>(extra_bytes + nowhere_bytes<Sum>);
   int* columns = rows + down.places();
   down.list_places(rows, tiling.src.border);
   along.list_places(columns, tiling.src.border);
@@ -151,7 +155,8 @@ bool start(const FactoredSum& sum, Lanes lanes, double scale, const Finish& fini
   const auto [width, height] = stencil.src.size;
   const Pass<Sum> down(sum.along_y, scale, height, width, stencil.origin.y, static_cast<Sum>(stencil.border_value));
   const Pass<Sum> along(sum.along_x, 1, width, 1, stencil.origin.x, down.of_outside());
-  const auto plan = plan_whole(stencil, lanes, call, sizeof(uint4) + (down.places() + along.places()) * sizeof(int));
+  const auto plan =
+      plan_whole(stencil, lanes, call, nowhere_bytes<Sum> + (down.places() + along.places()) * sizeof(int));
   if (plan)
     launch_tiles(call, sum_tiny_images<Sum, Finish>, plan->tiling, plan->between, plan->extra_bytes, down, along,
                  finish);

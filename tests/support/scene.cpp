@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "reference/samples.hpp"
+#include "support/back_end.hpp"
 #include "support/text.hpp"
 
 namespace tamis::test {
@@ -60,21 +61,26 @@ Size draw_size(double max_pixels) {
   return size;
 }
 
+std::int64_t up_to(std::int64_t most, double room) {
+  return between(1, static_cast<std::int64_t>(std::clamp<double>(room, 1, static_cast<double>(most))));
+}
+
+void make_tiny(Shape& src, double pixels, std::int64_t most_side, std::int64_t most_images) {
+  src.batch = up_to(most_images, pixels);
+  src.size.height = chance(30) ? 1 : up_to(most_side, pixels / src.batch);
+  src.size.width = up_to(most_side, pixels / src.batch / src.size.height);
+}
+
 /// One row or column, or a long batch of small images or short rows.
 void make_awkward(Scene& scene, double max_samples) {
   Shape& src = scene.src;
   const double pixels = std::max(max_samples / src.channels, 1.0);
-  const auto up_to = [](std::int64_t most, double room) {
-    return between(1, static_cast<std::int64_t>(std::clamp<double>(room, 1, static_cast<double>(most))));
-  };
   if (chance(60)) {
     const std::int64_t length = up_to(one_of({300, 30'000}), pixels / src.batch);
     src.size = one_of<Size>({{length, 1}, {1, length}});
     if (chance(70)) scene.src_layout = {.at_end = chance(50)};
   } else {
-    src.batch = up_to(150, pixels);
-    src.size.height = chance(30) ? 1 : up_to(30, pixels / src.batch);
-    src.size.width = up_to(30, pixels / src.batch / src.size.height);
+    make_tiny(src, pixels, 30, 150);
   }
 }
 
@@ -179,8 +185,12 @@ Scene draw_scene(Size window, double max_samples, std::optional<int> channels) {
   src.batch = chance(85) ? 1 : between(2, 4);
   src.size = draw_size(max_samples / src.channels / src.batch);
   if (chance(6)) make_awkward(scene, max_samples);
+  // Hardly any other scene would suit that method.
+  const bool is_tiny = testing::WithParamInterface<BackEnd>::GetParam().method == "whole";
+  if (is_tiny)
+    make_tiny(src, max_samples / src.channels, 48, one_of({3, 2'000})), scene.src_layout = {.at_end = chance(50)};
   // The GPU has kernels of their own for small windows on large images of whole vectors.
-  const bool large = window.width == window.height && window.width <= 5 && max_samples >= 5e5 && chance(20);
+  const bool large = !is_tiny && window.width == window.height && window.width <= 5 && max_samples >= 5e5 && chance(20);
   if (large) {
     src.size.width = 4 * between(20, 300);
     src.size.height =
