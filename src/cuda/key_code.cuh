@@ -59,37 +59,34 @@ struct KeyCode {
   }
 };
 
-/// `HoleCode`'s work on pairs of 16-bit keys, with two minima or maxima each way. Made on the host, it takes no
-/// registers.
+/// `HoleCode`'s work on pairs of 16-bit keys, in four instructions. Made on the host, it takes no registers.
 class PairCycle {
  public:
-  /// Keys may come to `moved` without a `bias`, which it adds at no cost.
-  TAMIS_HD explicit PairCycle(std::uint32_t hole, std::uint32_t bias = 0)
-      : hole_(twice(hole)),
-        above_(twice(~hole)),
-        from_hole_(twice(bias - hole)),
-        from_next_(twice(bias - hole - 1)),
-        to_keys_(twice(2 * hole + 1)),
-        less_hole_(twice(-hole)) {}
-
-  /// Counted from the hole, the keys above it go down by one, and the hole wraps around to follow them.
-  [[nodiscard]] __device__ std::uint32_t moved(std::uint32_t keys) const {
-    return __vadd2(__vadd2(__viaddmin_u16x2(keys, from_next_, above_), __viaddmax_u16x2(keys, from_hole_, above_)),
-                   to_keys_);
+  /// Counted from the hole, the keys above it go down by one, and the hole wraps around to follow them. A `sign` bit is
+  /// flipped first, at no cost.
+  static TAMIS_HD PairCycle moving(std::uint32_t hole, std::uint32_t sign = 0) {
+    return {sign - hole - 1, sign - hole, ~hole, 2 * hole + 1};
   }
-  [[nodiscard]] __device__ std::uint32_t restored(std::uint32_t keys) const {
-    return __vadd2(__vadd2(__viaddmax_u16x2(keys, twice(1), hole_), __vminu2(keys, hole_)), less_hole_);
+  static TAMIS_HD PairCycle restoring(std::uint32_t hole, std::uint32_t sign = 0) { return {0, 1, hole, sign - hole}; }
+
+  /// The same, from complements to complements.
+  [[nodiscard]] PairCycle mirrored() const { return {-for_maximum_, -for_minimum_, ~bound_, 1 - last_}; }
+
+  __device__ std::uint32_t operator()(std::uint32_t keys) const {
+    return __vadd2(__vadd2(__viaddmin_u16x2(keys, for_minimum_, bound_), __viaddmax_u16x2(keys, for_maximum_, bound_)),
+                   last_);
   }
 
  private:
   static TAMIS_HD std::uint32_t twice(std::uint32_t lane) { return (lane & 0xffff) * 0x0001'0001; }
 
-  std::uint32_t hole_;
-  std::uint32_t above_;  ///< How many keys are above the hole.
-  std::uint32_t from_hole_;
-  std::uint32_t from_next_;
-  std::uint32_t to_keys_;
-  std::uint32_t less_hole_;
+  TAMIS_HD PairCycle(std::uint32_t for_minimum, std::uint32_t for_maximum, std::uint32_t bound, std::uint32_t last)
+      : for_minimum_(twice(for_minimum)), for_maximum_(twice(for_maximum)), bound_(twice(bound)), last_(twice(last)) {}
+
+  std::uint32_t for_minimum_;
+  std::uint32_t for_maximum_;
+  std::uint32_t bound_;
+  std::uint32_t last_;
 };
 
 /// Takes a `Hole` out of the order and puts it last, or first. The keys that it passes each move up one place, so no
@@ -110,7 +107,7 @@ class HoleCode {
     if constexpr (Bytes == 1) {
       word = (word - __vsetgtu4(word, key_)) | __vcmpeq4(word, key_);
     } else if constexpr (Bytes == 2) {
-      word = PairCycle(key_).moved(word);
+      word = PairCycle::moving(key_)(word);
     } else {
       word = word - key_ <= span_ ? ~Word{0} : word - (word > key_ ? 1 : 0);
     }
@@ -124,7 +121,7 @@ class HoleCode {
       const Word others = __vcmpne4(word, ~0U);
       word = ((word + (others & __vsetgeu4(word, key_))) & others) | (key_ & ~others);
     } else if constexpr (Bytes == 2) {
-      word = PairCycle(key_).restored(word);
+      word = PairCycle::restoring(key_)(word);
     } else {
       word = word == ~Word{0} ? key_ + (span_ & ~flip_) : word + (word >= key_ ? 1 : 0);
     }

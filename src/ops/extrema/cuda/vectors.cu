@@ -1,5 +1,7 @@
 // The minimum of 3x3 or 5x5 integers of 8 or 16 bits, or floats with holes; see vector_strip.hpp and quad_strip.hpp. A
 // maximum is that of complements. Limited by memory.
+#include <functional>
+
 #include "cuda/key_code.cuh"
 #include "cuda/quad_strip.cuh"
 #include "cuda/vector_pairs.cuh"
@@ -8,62 +10,68 @@
 namespace tamis::detail::gpu {
 namespace {
 
-template <class Lane, int Side, class At>
-__device__ std::uint32_t least_of(At at) {
-  const std::uint32_t three = lane_extremum<Lane, false>(at(0), at(1), at(2));
+template <class Lane, int Side, bool Maximum = false, class At>
+__device__ std::uint32_t best_of(At at) {
+  const std::uint32_t three = lane_extremum<Lane, Maximum>(at(0), at(1), at(2));
   if constexpr (Side == 3) return three;
-  return lane_extremum<Lane, false>(three, at(Side - 2), at(Side - 1));
+  return lane_extremum<Lane, Maximum>(three, at(Side - 2), at(Side - 1));
 }
 
-/// For 16 bits with holes, which fill the pipe for minima. A multiply-add takes their complement, and the flip of a
-/// sign is the cycle's bias.
-struct PairsWithHoles {
-  explicit PairsWithHoles(const Extremum& job)
-      : cycle(lanes_for(job).hole.key, key_flips(job.stencil.src.type)), complement(job.maximum ? ~0U : 0) {}
+/// A hole amid 16-bit keys leaves no instructions to spare for flips. Its cycles take samples as they are, and for a
+/// maximum they are mirrored, and the greatest key is found.
+struct Cycles {
+  explicit Cycles(const Extremum& job)
+      : in(PairCycle::moving(lanes_for(job).hole.key, key_flips(job.stencil.src.type))),
+        out(PairCycle::restoring(lanes_for(job).hole.key, key_flips(job.stencil.src.type))),
+        are_mirrored(job.maximum) {
+    if (are_mirrored) in = in.mirrored(), out = out.mirrored();
+  }
 
-  PairCycle cycle;
-  std::uint32_t complement;
-  std::uint32_t sign = complement | 1;
+  PairCycle in;
+  PairCycle out;
+  bool are_mirrored;
 };
 
 template <class Shape>
 __global__ __launch_bounds__(VectorStrips::most_threads) void least_of_vectors(const __grid_constant__
                                                                                typename Shape::Frame frame,
                                                                                std::uint32_t flips, Hole hole,
-                                                                               PairsWithHoles pairs) {
+                                                                               Cycles cycles) {
   using Pairs = KeyPairs<Shape>;
   constexpr int side = Shape::side;
   const HoleCode<Pairs::bytes> holes(hole, false);
   std::uint32_t rows[side][Pairs::count] = {};
   Shape(frame).walk([&](typename Shape::Line line, std::uint32_t* results) {
+    const auto step = [&](auto maximum, auto to_keys, auto to_samples) {
+      for (std::uint32_t& word : line.bits) word = to_keys(word);
+      std::uint32_t best[Pairs::count];
+#pragma unroll
+      for (int pair = 0; pair < Pairs::count; ++pair) {
+#pragma unroll
+        for (int j = 1; j < side; ++j) rows[j - 1][pair] = rows[j][pair];
+        rows[side - 1][pair] = best_of<std::uint16_t, side, maximum()>([&](int i) { return Pairs::at(line, pair, i); });
+        best[pair] = best_of<std::uint16_t, side, maximum()>([&](int j) { return rows[j][pair]; });
+      }
+#pragma unroll
+      for (int w = 0; w < Shape::words; ++w) results[w] = to_samples(Pairs::word(best, w));
+    };
+    const auto with_flips = [&](auto move, auto restore) {
+      step(
+          std::false_type{}, [&](std::uint32_t word) { return move(word ^ flips); },
+          [&](std::uint32_t word) { return restore(word) ^ flips; });
+    };
     if (!hole.moves_in) {
-      for (std::uint32_t& word : line.bits) word ^= flips;
+      with_flips(std::identity{}, std::identity{});
     } else if (holes.only_turns()) {
-      for (std::uint32_t& word : line.bits) word = holes.template turned<true>(word ^ flips);
+      with_flips([&](std::uint32_t word) { return holes.template turned<true>(word); },
+                 [&](std::uint32_t word) { return holes.template turned<false>(word); });
+    } else if constexpr (Pairs::bytes == 1) {
+      with_flips([&](std::uint32_t word) { return holes.moved(word); },
+                 [&](std::uint32_t word) { return holes.restored(word); });
     } else {
-      for (std::uint32_t& word : line.bits)
-        word = Pairs::bytes == 1 ? holes.moved(word ^ flips) : pairs.cycle.moved(word * pairs.sign + pairs.complement);
+      cycles.are_mirrored ? step(std::true_type{}, cycles.in, cycles.out)
+                          : step(std::false_type{}, cycles.in, cycles.out);
     }
-    std::uint32_t least[Pairs::count];
-#pragma unroll
-    for (int pair = 0; pair < Pairs::count; ++pair) {
-#pragma unroll
-      for (int j = 1; j < side; ++j) rows[j - 1][pair] = rows[j][pair];
-      rows[side - 1][pair] = least_of<std::uint16_t, side>([&](int i) { return Pairs::at(line, pair, i); });
-      least[pair] = least_of<std::uint16_t, side>([&](int j) { return rows[j][pair]; });
-    }
-#pragma unroll
-    for (int w = 0; w < Shape::words; ++w) results[w] = Pairs::word(least, w);
-    if (hole.moves_out && holes.only_turns()) {
-#pragma unroll
-      for (int w = 0; w < Shape::words; ++w) results[w] = holes.template turned<false>(results[w]);
-    } else if (hole.moves_out) {
-#pragma unroll
-      for (int w = 0; w < Shape::words; ++w)
-        results[w] = Pairs::bytes == 1 ? holes.restored(results[w]) : pairs.cycle.restored(results[w]);
-    }
-#pragma unroll
-    for (int w = 0; w < Shape::words; ++w) results[w] ^= flips;
   });
 }
 
@@ -84,8 +92,8 @@ __global__ __launch_bounds__(VectorStrips::most_threads) void least_of_floats(co
     for (int x = 0; x < Shape::columns; ++x) {
 #pragma unroll
       for (int j = 1; j < side; ++j) rows[j - 1][x] = rows[j][x];
-      rows[side - 1][x] = least_of<std::uint32_t, side>([&](int i) { return line[x + i * Shape::tap_stride]; });
-      const std::uint32_t key = least_of<std::uint32_t, side>([&](int j) { return rows[j][x]; }) ^ flips;
+      rows[side - 1][x] = best_of<std::uint32_t, side>([&](int i) { return line[x + i * Shape::tap_stride]; });
+      const std::uint32_t key = best_of<std::uint32_t, side>([&](int j) { return rows[j][x]; }) ^ flips;
       results[x] = code.template of_floats<false>(lanes.hole.moves_out ? holes.template swapped<false>(key) : key);
     }
   });
@@ -101,7 +109,7 @@ void start(const Extremum& job, const Call& call) {
         if constexpr (FloatSample<typename Shape::Sample>)
           launch(call, least_of_floats<Shape>, frame.grid(), frame, flips, lanes);
         else
-          launch(call, least_of_vectors<Shape>, frame.grid(), frame, flips, lanes.hole, PairsWithHoles(job));
+          launch(call, least_of_vectors<Shape>, frame.grid(), frame, flips, lanes.hole, Cycles(job));
       },
       !lanes.hole.moves_in);
 }
