@@ -24,7 +24,8 @@ struct ShortFloatStrip : VectorStrip<std::uint16_t, Side, 1> {
       const std::uint32_t word = this->bits[this->place(i) / 2];
       const bool is_high = this->place(i) % 2 == 1;
       if constexpr (std::is_same_v<T, BFloat16>) return is_high ? word & 0xffff'0000 : word << 16;
-      return __float_as_uint(is_high ? __high2float(bits_as<__half2>(word)) : __low2float(bits_as<__half2>(word)));
+      const __half2 both = bits_as<__half2_raw>(word);
+      return __float_as_uint(is_high ? __high2float(both) : __low2float(both));
     }
   };
 
@@ -40,8 +41,9 @@ __device__ void pack(const float (&sums)[Count], float factor, Rounding rounding
   if constexpr (FloatSample<T> && sizeof(T) == 2) {
 #pragma unroll
     for (int i = 0; i < Count; i += 2) {
-      words[i / 2] = std::is_same_v<T, Half> ? bits_as<std::uint32_t>(__floats2half2_rn(sums[i], sums[i + 1]))
-                                             : bits_as<std::uint32_t>(__floats2bfloat162_rn(sums[i], sums[i + 1]));
+      words[i / 2] = std::is_same_v<T, Half>
+                         ? bits_as<std::uint32_t, __half2_raw>(__floats2half2_rn(sums[i], sums[i + 1]))
+                         : bits_as<std::uint32_t, __nv_bfloat162_raw>(__floats2bfloat162_rn(sums[i], sums[i + 1]));
     }
   } else {
     pack_products<T>(sums, factor, rounding, words);
