@@ -205,6 +205,17 @@ void divide_digits(const Division& division, const double* sums, std::byte* out,
   convert_row(Type::f64, quotients, output, out, count);
 }
 
+/// By multiply-adds, as in strips. It overruns neither row.
+void divide_float_sums(const double* sums, double divisor, double* quotients, std::int64_t count) {
+  const Divider<double> divide(divisor);
+  const hn::ScalableTag<double> d;
+  const hn::CappedTag<double, 1> one;
+  std::int64_t i = 0;
+  for (constexpr std::int64_t lanes = hn::MaxLanes(d); i + lanes <= count; i += lanes)
+    hn::StoreU(divide(hn::LoadU(d, sums + i)), d, quotients + i);
+  for (; i < count; ++i) hn::StoreU(divide(hn::LoadU(one, sums + i)), one, quotients + i);
+}
+
 void divide_in_doubles(const Division& division, const std::byte* row, std::byte* out, std::int64_t total) {
   const double divisor = static_cast<double>(division.divisor) * division.scale;
   if (divisor == 1 && division.digits == 1)
@@ -223,6 +234,10 @@ void divide_in_doubles(const Division& division, const std::byte* row, std::byte
     double* quotients = division.output == Type::f64 ? reinterpret_cast<double*>(samples) : room;
     dispatch_among<int32_t, double>(division.sums, [&]<class Sum>() HWY_ATTR {
       const Sum* sums = reinterpret_cast<const Sum*>(row) + first;
+      if constexpr (std::is_same_v<Sum, double>) {
+        if (division.largest_sum == 0 && std::abs(divisor) < 0x1p40)
+          return divide_float_sums(sums, divisor, quotients, count);
+      }
       for (std::int64_t i = 0; i < count; ++i) quotients[i] = sums[i] / divisor;
     });
     if (quotients == room) convert_row(Type::f64, room, division.output, samples, count, division.rounding);
