@@ -187,8 +187,10 @@ Scene draw_scene(Size window, double max_samples, std::optional<int> channels) {
   if (chance(6)) make_awkward(scene, max_samples);
   // Hardly any other scene would suit that method.
   const bool is_tiny = testing::WithParamInterface<BackEnd>::GetParam().method == "whole";
-  if (is_tiny)
-    make_tiny(src, max_samples / src.channels, 48, one_of({3, 2'000})), scene.src_layout = {.at_end = chance(50)};
+  if (is_tiny) {
+    make_tiny(src, max_samples / src.channels, 48, one_of({3, 2'000}));
+    scene.src_layout = {.at_end = chance(50)};
+  }
   // The GPU has kernels of their own for small windows on large images of whole vectors.
   const bool large = !is_tiny && window.width == window.height && window.width <= 5 && max_samples >= 5e5 && chance(20);
   if (large) {

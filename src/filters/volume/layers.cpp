@@ -9,8 +9,9 @@
 namespace tamis::detail {
 namespace {
 
-// Measured on an H200: the cells of the mask's cuboid, and those that are set for each layer, from which layers win.
+/// Of the mask's cuboid. From here on, layers win on an H200.
 constexpr std::int64_t least_cells = 2'000;
+/// An estimate of the set cells that a layer must stand for, to repay its passes.
 constexpr std::int64_t least_cells_in_a_layer = 100;
 
 using Slice = std::vector<std::uint8_t>;
@@ -44,12 +45,16 @@ Layer layer_of(const Cells& mask, volume::Size window, int k, int first, int end
   return {bounds, cells};
 }
 
-std::vector<Layer> layers_of(const Cells& mask, volume::Size window) {
-  const auto depth = static_cast<int>(window.depth);
+std::vector<Slice> slices_of(const Cells& mask, std::int64_t depth) {
   std::vector<Slice> slices(depth);
   for (int row = 0; row < mask.height; ++row) {
     for (int x = 0; x < mask.width; ++x) slices[row % depth].push_back(mask.is_set(x, row) ? 1 : 0);
   }
+  return slices;
+}
+
+std::vector<Layer> layers_of(const Cells& mask, volume::Size window, const std::vector<Slice>& slices) {
+  const auto depth = static_cast<int>(window.depth);
   std::vector<Layer> layers;
   std::vector<bool> is_done(depth);
   for (int k = 0; k < depth; ++k) {
@@ -80,10 +85,11 @@ void run_layer(CuboidExtremum whole, const Layer& layer, Call& call) {
 
 bool run_layers(const CuboidExtremum& whole, Call& call) {
   const Cells& mask = whole.job.mask;
-  const std::vector<Layer> layers = layers_of(mask, whole.stencil.window);
+  const std::vector<Slice> slices = slices_of(mask, whole.stencil.window.depth);
+  const std::vector<Layer> layers = layers_of(mask, whole.stencil.window, slices);
   const auto count = static_cast<int>(layers.size());
   std::int64_t cells = 0;
-  for (int i = 0; i < mask.count(); ++i) cells += mask.is_set(i % mask.width, i / mask.width) ? 1 : 0;
+  for (const Slice& slice : slices) cells += std::ranges::count(slice, 1);
   if (count == 0 || (cells < least_cells_in_a_layer * count && forced_method().empty())) return false;
   // Each slice of the scratch has the results of all layers, one below the other.
   const auto size_for = [&](volume::Cuboid part) { return volume::Size{part.width, count * part.height, part.depth}; };

@@ -23,8 +23,10 @@ inline bool rank_on_line(const Ranking& given, Call& call) {
   Stencil& stencil = job.stencil;
   const Depth depth{static_cast<int>(stencil.window.height), stencil.border, stencil.border, stencil.origin.y};
   // The methods for volumes are slow for more cells, and a GPU's have no room for a large window.
-  const bool suits_them =
-      job.most_cells() <= 225 && (!call.on_gpu() || (depth.window <= 15 && stencil.window.width <= 128));
+  constexpr int most_cells = 225;
+  constexpr Size most_on_gpu{128, 15};
+  const bool has_room = depth.window <= most_on_gpu.height && stencil.window.width <= most_on_gpu.width;
+  const bool suits_them = job.most_cells() <= most_cells && (!call.on_gpu() || has_room);
   if (depth.window > 1 && suits_them) stencil.depth = &depth, stencil.origin.y = 0;
   return run_row(job, call);
 }

@@ -13,7 +13,7 @@
 namespace tamis::detail::cpu {
 namespace {
 
-/// In narrower rows, a pass over two costs more than it saves.
+/// An estimate of the narrowest rows that repay a pass over two.
 constexpr int least_paired_width = 7;
 
 Type lanes_for(const Extremum& job) {
