@@ -3,6 +3,7 @@
 #include "cuda/block.cuh"
 #include "cuda/rearranged.hpp"
 #include "cuda/samples.cuh"
+#include "cuda/vector_strip.hpp"
 
 namespace tamis::detail::gpu {
 namespace {
@@ -18,7 +19,8 @@ struct Transposition {
   View planes;
   int channels;
   int tile_pixels;
-  int pitch;  ///< Of a plane's row in shared memory: an odd number of words.
+  int pitch;      ///< Of a plane's row in shared memory: an odd number of words.
+  bool in_words;  ///< Whether a pixel's channels are whole, aligned words.
 
   [[nodiscard]] TAMIS_HD std::int64_t tiles_in_a_row() const { return ceil_div(woven.size.width, tile_pixels); }
   [[nodiscard]] TAMIS_HD int groups() const { return ceil_div(channels, tile_channels); }
@@ -48,6 +50,31 @@ __device__ void copy_grid(int columns, int rows, const T* from, std::ptrdiff_t f
   });
 }
 
+/// Moves squares of as many pixels and channels as a word has samples, and transposes each in registers.
+template <class Sample, bool ToPlanes>
+__device__ void copy_squares(int channels, int pixels, Sample* woven, int pixel_step, int pitch) {
+  constexpr int side = samples_per_word<Sample>;
+  for_each_column(walk_over(channels / side), [&](int column, int first, int step) {
+#pragma unroll 4
+    for (int square = first; square * side < pixels; square += step) {
+      const auto in_pixel = [&](int i) {
+        const std::ptrdiff_t pixel = min(square * side + i, pixels - 1);
+        return reinterpret_cast<std::uint32_t*>(woven + pixel * pixel_step) + column;
+      };
+      const auto in_plane = [&](int i) { return shared_at<std::uint32_t>(0) + (column * side + i) * pitch + square; };
+      std::uint32_t words[side];
+#pragma unroll
+      for (int i = 0; i < side; ++i) words[i] = ToPlanes ? __ldg(in_pixel(i)) : *in_plane(i);
+#pragma unroll
+      for (int i = 0; i < side; ++i) {
+        if (ToPlanes || square * side + i < pixels)
+          *(ToPlanes ? in_plane(i) : in_pixel(i)) =
+              gather_word<sizeof(Sample)>(words, [&](int k) { return k * side + i; });
+      }
+    }
+  });
+}
+
 template <class Sample, bool ToPlanes>
 __global__ __launch_bounds__(threads) void transpose(const __grid_constant__ Transposition job) {
   using Word = WordOf<Sample>;
@@ -66,14 +93,23 @@ __global__ __launch_bounds__(threads) void transpose(const __grid_constant__ Tra
     Word* planes = row_of<Word>(job.planes, y, item * job.channels + first) + x / samples_per_word<Sample>;
     const std::ptrdiff_t plane_step = job.planes.batch_stride / sizeof(Word);
     const int pitch = job.pitch * samples_per_word<Sample>;
+    const auto copy_woven = [&] {
+      if constexpr (sizeof(Sample) < 4) {
+        if (job.in_words) return copy_squares<Sample, ToPlanes>(channels, pixels, woven, job.woven.channels, job.pitch);
+      }
+      if constexpr (ToPlanes)
+        copy_grid(channels, pixels, woven, 1, job.woven.channels, shared_at<Sample>(0), pitch, 1);
+      else
+        copy_grid(channels, pixels, shared_at<Sample>(0), pitch, 1, woven, 1, job.woven.channels);
+    };
     if constexpr (ToPlanes) {
-      copy_grid(channels, pixels, woven, 1, job.woven.channels, shared_at<Sample>(0), pitch, 1);
+      copy_woven();
       __syncthreads();
       copy_grid(words, channels, shared_at<Word>(0), 1, job.pitch, planes, 1, plane_step);
     } else {
       copy_grid(words, channels, planes, 1, plane_step, shared_at<Word>(0), 1, job.pitch);
       __syncthreads();
-      copy_grid(channels, pixels, shared_at<Sample>(0), pitch, 1, woven, 1, job.woven.channels);
+      copy_woven();
     }
     __syncthreads();
   }
@@ -110,6 +146,7 @@ struct Planar {
                       tile_bytes / (rows * bytes) / 32 * 32};
     if (has_no_gaps(image)) job.woven.size = {image.size.area(), 1};
     job.pitch = job.tile_pixels * bytes / word_bytes + 1;
+    job.in_words = (places_in(job.woven, 0) | image.pixel_bytes() | channels * bytes) % 4 == 0;
     Grid grid = grid_over(call, job.tiles() * threads, threads);
     grid.shared_bytes = rows * job.pitch * word_bytes;
     dispatch_size(image.type, [&]<class Sample>() { launch(call, transpose<Sample, ToPlanes>, grid, job); });
