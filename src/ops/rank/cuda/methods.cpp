@@ -18,7 +18,7 @@ std::int64_t steps_for(const Ranking& job) { return std::min(3 * job.most_cells(
 
 template <class Frame>
 Fit fit_vectors(const Ranking& job, const Call& call) {
-  const Stencil& stencil = job.stencil;
+  const Stencil stencil = as_a_square(job.stencil);
   return fit_if(
       job.is_plain_median() && stencil.window.width == 3 && !is_float(stencil.src.type) && Frame::take(stencil),
       Frame::are_sooner(stencil, call));
@@ -55,10 +55,11 @@ Fit fit_cube(const Ranking& job, const Call& /*call*/) {
 }
 
 Fit fit_sort(const Ranking& job, const Call& /*call*/) {
-  if (job.stencil.depth != nullptr) return fit_if(job.most_cells() <= max_sorted_cells_in_volumes);
+  if (job.stencil.depth != nullptr) return fit_if(job.most_cells() <= max_cells_in_a_long_sort);
   const auto [width, height] = job.stencil.window;
-  return fit_if(std::max(width, height) <= max_listed_side && job.most_cells() <= max_sorted_cells,
-                size_of(job.stencil.src.type) > 1);
+  const int bytes = size_of(job.stencil.src.type);
+  const int most_cells = bytes == 8 ? max_cells_in_a_long_sort : max_sorted_cells;
+  return fit_if(std::max(width, height) <= max_listed_side && job.most_cells() <= most_cells, bytes > 1);
 }
 
 Fit fit_bit_sliced(const Ranking& job, const Call& call) {

@@ -1,5 +1,5 @@
-// Any rank of any mask of up to 16 cells, or 33 in a volume: each output's cells go through a whole sorting network.
-// Limited by the rate of minimum and maximum instructions.
+// Any rank of any mask of up to 16 cells, or 33 in a volume or of 64 bits: each output's cells go through a whole
+// sorting network. Limited by the rate of minimum and maximum instructions.
 #include "cuda/cells.hpp"
 #include "ops/rank/cuda/methods.hpp"
 #include "ops/rank/cuda/ring_cells.cuh"
@@ -11,7 +11,7 @@ namespace {
 
 /// The set cells, as offsets in bytes in the tile of words.
 struct SortedCells {
-  int offsets[max_sorted_cells];
+  int offsets[max_cells_in_a_long_sort];
   int count;
   Ranks ranks;
 };
@@ -128,7 +128,7 @@ bool run_on_volumes(const Ranking& job, Lanes lanes, Call& call) {
   if (!plan) return false;
   const auto kernel = job.most_cells() <= 9    ? sort_ring<Lane, 9>
                       : job.most_cells() <= 27 ? sort_ring<Lane, 27>
-                                               : sort_ring<Lane, max_sorted_cells_in_volumes>;
+                                               : sort_ring<Lane, max_cells_in_a_long_sort>;
   launch_tiles(call, kernel, plan->tiling, plan->ring, {job.stencil.src.type, job.stencil.rounding},
                {call, job.mask, job.most_cells(), list_offset}, job.statistic);
   return true;
@@ -144,7 +144,10 @@ bool run_on(const Ranking& job, Lanes lanes, Call& call) {
     list_offset = t.take_bytes(sizeof(SortedCells));
   });
   if (!tiling) return false;
-  const auto kernel = job.most_cells() <= 9 ? sort_windows<Lane, 9> : sort_windows<Lane, max_sorted_cells>;
+  constexpr int longest = sizeof(Lane) == 8 ? max_cells_in_a_long_sort : max_sorted_cells;
+  const auto kernel = job.most_cells() <= 9                  ? sort_windows<Lane, 9>
+                      : job.most_cells() <= max_sorted_cells ? sort_windows<Lane, max_sorted_cells>
+                                                             : sort_windows<Lane, longest>;
   launch_tiles(call, kernel, *tiling, staged, list_offset, {job.stencil.src.type, job.stencil.rounding},
                {call, job.mask}, job.statistic);
   return true;

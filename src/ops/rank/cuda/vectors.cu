@@ -1,5 +1,5 @@
-// The 3x3 median of integers of 8 or 16 bits; see vector_strip.hpp and quad_strip.hpp. Each row's three are sorted
-// once. The median is the middle one of the greatest least, the middle middle and the least greatest. Limited by
+// The 3x3 or 3x1 median of integers of 8 or 16 bits; see vector_strip.hpp and quad_strip.hpp. Each row's three are
+// sorted once. The median is the middle one of the greatest least, the middle middle and the least greatest. Limited by
 // memory, and for bytes nearly by the minimum and maximum instructions.
 #include "cuda/quad_strip.cuh"
 #include "cuda/vector_pairs.cuh"
@@ -20,7 +20,7 @@ struct Sorted {
   }
 };
 
-template <class Shape>
+template <class Shape, bool OneRow>
 __global__ __launch_bounds__(VectorStrips::most_threads) void median_of_vectors(const __grid_constant__
                                                                                 typename Shape::Frame frame,
                                                                                 std::uint32_t flips) {
@@ -35,10 +35,11 @@ __global__ __launch_bounds__(VectorStrips::most_threads) void median_of_vectors(
       const Sorted b = rows[pair][0] = rows[pair][1];
       const Sorted c = rows[pair][1] =
           Sorted::of(Pairs::at(line, pair, 0), Pairs::at(line, pair, 1), Pairs::at(line, pair, 2));
-      medians[pair] =
-          Sorted::of(Sorted::of(a.least, b.least, c.least).greatest, Sorted::of(a.middle, b.middle, c.middle).middle,
-                     Sorted::of(a.greatest, b.greatest, c.greatest).least)
-              .middle;
+      medians[pair] = OneRow ? b.middle
+                             : Sorted::of(Sorted::of(a.least, b.least, c.least).greatest,
+                                          Sorted::of(a.middle, b.middle, c.middle).middle,
+                                          Sorted::of(a.greatest, b.greatest, c.greatest).least)
+                                   .middle;
     }
 #pragma unroll
     for (int w = 0; w < Shape::words; ++w) results[w] = Pairs::word(medians, w) ^ flips;
@@ -49,8 +50,9 @@ __global__ __launch_bounds__(VectorStrips::most_threads) void median_of_vectors(
 
 template <class Frame>
 bool median_in_vectors(const Ranking& job, Call& call) {
-  dispatch_frame<Frame, 3>(job.stencil, call, [&]<class Shape>(const Frame& frame) {
-    launch(call, median_of_vectors<Shape>, frame.grid(), frame, key_flips(job.stencil.src.type));
+  dispatch_frame<Frame, 3>(as_a_square(job.stencil), call, [&]<class Shape>(const Frame& frame) {
+    launch(call, job.stencil.window.height == 1 ? median_of_vectors<Shape, true> : median_of_vectors<Shape, false>,
+           frame.grid(), frame, key_flips(job.stencil.src.type));
   });
   return true;
 }
