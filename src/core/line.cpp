@@ -21,16 +21,6 @@ void for_each_image(Stencil& stencil, Visit visit) {
   if (stencil.epilogue.reads_other()) visit(stencil.epilogue.other);
 }
 
-/// A batch of rows as one image.
-Stencil stacked(Stencil stencil) {
-  for_each_image(stencil, [](auto& view) {
-    view.size.height = view.batch;
-    view.row_stride = view.batch_stride;
-    view.batch = 1;
-  });
-  return stencil;
-}
-
 /// A row whose windows all lie inside src, as rows of `width` outputs. Those of src overlap by the halo.
 Stencil folded(Stencil stencil, std::int64_t width) {
   const std::int64_t rows = stencil.dst.size.width / width;
@@ -64,6 +54,15 @@ bool is_line(const Stencil& stencil) {
   const bool is_column = stencil.src.size.width == 1 && is_gapless(stencil.src) && is_gapless(stencil.dst) &&
                          (!epilogue.reads_other() || is_gapless(epilogue.other));
   return (stencil.src.size.height == 1 || is_column) && stencil.src.channels == stencil.dst.channels;
+}
+
+Stencil stacked(Stencil stencil) {
+  for_each_image(stencil, [](auto& view) {
+    view.size = {view.size.area(), view.batch};
+    view.row_stride = view.batch > 1 ? view.batch_stride : view.row_bytes();
+    view.batch = 1;
+  });
+  return stencil;
 }
 
 bool turn_to_row(Stencil& stencil) {

@@ -13,6 +13,9 @@ namespace tamis::detail {
 /// Whether src is one row, or one column with no gaps, and the other images are the same.
 bool is_line(const Stencil& stencil);
 
+/// The batch as one image, with a row for each of its own, which have no gaps.
+Stencil stacked(Stencil stencil);
+
 /// Turns a line that is a column on its side. If so, the job must transpose its cells.
 bool turn_to_row(Stencil& stencil);
 

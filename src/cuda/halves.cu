@@ -121,10 +121,29 @@ Stencil half_of(Stencil stencil, int channel, bool high) {
   return stencil;
 }
 
+/// False, with nothing done, unless the window is small.
+bool sum_halves_at_once(const Call& call, const Stencil& stencil, const WeightAt& weight_at, std::int64_t divisor) {
+  if (stencil.window.area() > HalfWeights::most) return false;
+  HalfWeights weights{.high_flip = stencil.src.type == Type::u64 ? top_bit<int> : 0};
+  for (int i = 0, width = static_cast<int>(stencil.window.width); i < stencil.window.area(); ++i) {
+    weights.cells[i] = static_cast<int>(weight_at(i % width, i / width));
+    weights.bias += weights.cells[i] * (Int128{weights.high_flip} << 32 | top_bit<int>);
+  }
+  Stencil loaded = stencil;  // Threads store for themselves.
+  loaded.write_to(stencil.dst);
+  loaded.channels = stencil.channels;
+  const auto tiling =
+      plan_tiles(loaded, Lanes::as_stored(loaded), call.card(), {{64, 32, tile_threads}, 32, 1, tile_threads},
+                 [](Tiling& t) { t.in = t.take((t.width + t.window_width - 1) * 8, t.height + t.window_height - 1); });
+  if (tiling) launch_tiles(call, sum_both_halves, *tiling, stencil, weights, LongDivider(divisor));
+  return tiling.has_value();
+}
+
 }  // namespace
 
-void sum_by_halves(Call& call, const Stencil& stencil, double magnitude, std::int64_t divisor,
-                   const std::function<void(const Stencil&)>& sum) {
+void sum_by_halves(Call& call, const Stencil& stencil, const WeightAt& weight_at, double magnitude,
+                   std::int64_t divisor, const std::function<void(const Stencil&)>& sum) {
+  if (sum_halves_at_once(call, stencil, weight_at, divisor)) return;
   const Type type = magnitude * 0x1p32 < wide_sum_limit ? Type::f64 : Type::i64;  // Tiles store doubles as they are.
   const auto layout_for = [&](Size band) {
     return packed_like({nullptr, type, {band.width, 2 * band.height}, 1, 0, 1, 0, stencil.dst.device}, nullptr);
@@ -145,24 +164,6 @@ void sum_by_halves(Call& call, const Stencil& stencil, double magnitude, std::in
       launch(call, join_halves, {blocks, dim3(threads)}, one_channel, sums, channel, LongDivider(divisor));
     }
   });
-}
-
-bool sum_halves_at_once(const Call& call, const Stencil& stencil, const std::function<double(int x, int y)>& weight_at,
-                        std::int64_t divisor) {
-  if (stencil.window.area() > HalfWeights::most) return false;
-  HalfWeights weights{.high_flip = stencil.src.type == Type::u64 ? top_bit<int> : 0};
-  for (int i = 0, width = static_cast<int>(stencil.window.width); i < stencil.window.area(); ++i) {
-    weights.cells[i] = static_cast<int>(weight_at(i % width, i / width));
-    weights.bias += weights.cells[i] * (Int128{weights.high_flip} << 32 | top_bit<int>);
-  }
-  Stencil loaded = stencil;  // Threads store for themselves.
-  loaded.write_to(stencil.dst);
-  loaded.channels = stencil.channels;
-  const auto tiling =
-      plan_tiles(loaded, Lanes::as_stored(loaded), call.card(), {{64, 32, tile_threads}, 32, 1, tile_threads},
-                 [](Tiling& t) { t.in = t.take((t.width + t.window_width - 1) * 8, t.height + t.window_height - 1); });
-  if (tiling) launch_tiles(call, sum_both_halves, *tiling, stencil, weights, LongDivider(divisor));
-  return tiling.has_value();
 }
 
 }  // namespace tamis::detail::gpu

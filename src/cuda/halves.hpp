@@ -8,13 +8,12 @@
 
 namespace tamis::detail::gpu {
 
-/// `sum(half)` runs the job, with no divisor, on a stencil from 32-bit samples. The magnitudes of its weights add up to
-/// `magnitude`, which is below 2^31. Only a box reaches beyond 2^20, where doubles no longer hold the sums.
-void sum_by_halves(Call& call, const Stencil& stencil, double magnitude, std::int64_t divisor,
-                   const std::function<void(const Stencil& half)>& sum);
+using WeightAt = std::function<double(int x, int y)>;
 
-/// The same in one pass, for a small window. False, with nothing done, for another.
-bool sum_halves_at_once(const Call& call, const Stencil& stencil, const std::function<double(int x, int y)>& weight_at,
-                        std::int64_t divisor);
+/// A small window takes one pass. For another, `sum(half)` runs the job, with no divisor, on a stencil from 32-bit
+/// samples. The magnitudes of the weights add up to `magnitude`, which is below 2^31. Only a box reaches beyond 2^20,
+/// where doubles no longer hold the sums.
+void sum_by_halves(Call& call, const Stencil& stencil, const WeightAt& weight_at, double magnitude,
+                   std::int64_t divisor, const std::function<void(const Stencil& half)>& sum);
 
 }  // namespace tamis::detail::gpu

@@ -109,15 +109,19 @@ class WideQuantiser {
  public:
   explicit WideQuantiser(double divisor) : divisor_(divisor), reciprocal_(1 / divisor) {}
 
+  template <int Count>
+  __device__ void divide(double (&sums)[Count]) const {
+    if (divisor_ == 1) return;
+#pragma unroll
+    for (double& sum : sums) {
+      const double quotient = rounded_quotient(sum, divisor_, reciprocal_);
+      sum = is_nan(quotient) ? sum * reciprocal_ : quotient;
+    }
+  }
+
   template <int Count, class Where>
   __device__ void store(double (&sums)[Count], const Where& where) const {
-    if (divisor_ != 1) {
-#pragma unroll
-      for (double& sum : sums) {
-        const double quotient = rounded_quotient(sum, divisor_, reciprocal_);
-        sum = is_nan(quotient) ? sum * reciprocal_ : quotient;
-      }
-    }
+    divide(sums);
     store_unpacked(sums, where);
   }
 

@@ -9,6 +9,10 @@ namespace tamis::detail::gpu {
 /// Stands for the lane of a kernel's results if that is of up to 32 bits, and only the tiling knows which.
 struct AnyNarrowLane {};
 
+/// The lane of the results of such sums.
+template <class Sum>
+using ResultLane = std::conditional_t<sizeof(Sum) == 8, double, AnyNarrowLane>;
+
 class Tile {
  public:
   /// The tile of this block of a grid from `launch_tiles`.

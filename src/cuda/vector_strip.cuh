@@ -2,12 +2,15 @@
 // tap stride.
 #pragma once
 
+#include <array>
+
 #include "cuda/strip.cuh"
 #include "cuda/vector_strip.hpp"
 
 namespace tamis::detail::gpu {
 
-template <class T, int Side, int Channels, int Words = 4>
+/// It is `Words` wide in src, and writes `Result`s.
+template <class T, int Side, int Channels, int Words = 4, class Result = T>
 class VectorStrip {
  public:
   using Frame = VectorStrips;
@@ -78,19 +81,19 @@ class VectorStrip {
     for (int d = 0; d < ahead; ++d) load(ring[d]);
     const int count = columns_in_dst();
     std::byte* to = frame_.dst + blockIdx.z * frame_.dst_batch_stride +
-                    std::ptrdiff_t{y_ - (Side - 1)} * frame_.dst_row_stride + 4 * Words * index_;
+                    std::ptrdiff_t{y_ - (Side - 1)} * frame_.dst_row_stride + 4 * result_words * index_;
 #pragma unroll 1
     for (int first = 0; first < lines_; first += ahead) {
 #pragma unroll
       for (int d = 0; d < ahead; ++d, to += frame_.dst_row_stride) {
-        std::uint32_t results[Words];
+        std::uint32_t results[result_words];
         step(ring[d], results);
         load(ring[d]);
         if (first + d < Side - 1 || first + d >= lines_) continue;
         if (count == columns)
-          store_words<Words>(to, results);
+          store_words<result_words>(to, results);
         else
-          store_part(to, count, {results[0], results[1], results[2 % Words], results[3 % Words]});
+          store_part(to, count, {results[0], results[1], results[2 % result_words], results[3 % result_words]});
       }
     }
   }
@@ -103,6 +106,7 @@ class VectorStrip {
   }
 
  private:
+  static constexpr int result_words = columns * sizeof(Result) / 4;
   static constexpr int pixel_bytes = Channels * sizeof(T);
 
   [[nodiscard]] __device__ int columns_in_dst() const {
@@ -172,10 +176,10 @@ class VectorStrip {
   }
 
   static __device__ __noinline__ void store_part(std::byte* to, int count, uint4 results) {
-    const std::uint32_t bits[] = {results.x, results.y, results.z, results.w};
+    const auto samples = bits_as<std::array<Key<Result>, 16 / sizeof(Result)>>(results);
 #pragma unroll
     for (int i = 0; i < columns - 1; ++i) {
-      if (i < count) reinterpret_cast<Key<T>*>(to)[i] = bits[i * sizeof(T) / 4] >> 8 * (i * sizeof(T) % 4);
+      if (i < count) reinterpret_cast<Key<Result>*>(to)[i] = samples[i];
     }
   }
 

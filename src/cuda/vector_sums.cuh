@@ -2,6 +2,9 @@
 // see `product_as_whole`.
 #pragma once
 
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+
 #include "cuda/vector_strip.cuh"
 
 namespace tamis::detail::gpu {
@@ -112,6 +115,13 @@ __device__ void pack_products(const float (&sums)[Count], float factor, Rounding
   if constexpr (std::is_same_v<T, float>) {
 #pragma unroll
     for (int i = 0; i < Count; ++i) words[i] = __float_as_uint(sums[i] * factor);
+  } else if constexpr (FloatSample<T>) {
+#pragma unroll
+    for (int i = 0; i < Count; i += 2) {
+      const float2 both{sums[i] * factor, sums[i + 1] * factor};
+      words[i / 2] = std::is_same_v<T, Half> ? bits_as<std::uint32_t, __half2_raw>(__float22half2_rn(both))
+                                             : bits_as<std::uint32_t, __nv_bfloat162_raw>(__float22bfloat162_rn(both));
+    }
   } else {
     int wholes[Count];
     products_as_wholes(sums, factor, rounding, wholes);

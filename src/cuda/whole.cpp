@@ -1,5 +1,6 @@
 #include "cuda/whole.hpp"
 
+#include "core/line.hpp"
 #include "cuda/shape_tuning.hpp"
 
 namespace tamis::detail::gpu {
@@ -8,14 +9,6 @@ namespace {
 bool is_gapless(const ConstView& view) {
   const std::int64_t bytes = view.row_bytes() * view.size.height;
   return view.empty() || (view.row_stride == view.row_bytes() && (view.batch == 1 || view.batch_stride >= bytes));
-}
-
-/// The batch as one image, with a row for each of its own.
-template <class Void>
-void see_as_rows(BasicView<Void>& view) {
-  view.size = {view.size.area(), view.batch};
-  view.row_stride = view.batch > 1 ? view.batch_stride : view.row_bytes();
-  view.batch = 1;
 }
 
 }  // namespace
@@ -32,19 +25,18 @@ Fit fit_whole(const Stencil& stencil, const Call& call, bool bytes_are_quick) {
                      side <= look_up(limits.most_whole_side_for_bytes, src.channels)));
 }
 
-std::optional<WholeImages> plan_whole(const Stencil& stencil, Lanes lanes, const Call& call, int extra_bytes) {
-  Stencil rows = stencil;
-  see_as_rows(rows.src);
-  see_as_rows(rows.dst);
-  if (rows.epilogue.reads_other()) see_as_rows(rows.epilogue.other);
+int images_for_lines(const Stencil& stencil) {
+  constexpr int bank_groups = 8;
+  const auto side = static_cast<int>(std::max(stencil.src.size.width, stencil.src.size.height));
+  return std::max(WholeImages::threads / side / bank_groups, 1) * bank_groups;
+}
+
+std::optional<WholeImages> plan_whole(const Stencil& stencil, Lanes lanes, const Call& call, int images,
+                                      int extra_bytes) {
+  Stencil rows = stacked(stencil);
   rows.window = {1, 1};
   rows.origin = {};
-
-  constexpr int bank_groups = 8;
-  const auto [width, height] = stencil.src.size;
-  const int samples = round_up(static_cast<int>(width * height), 16);
-  const int images =
-      std::max(WholeImages::threads / static_cast<int>(std::max(width, height)) / bank_groups, 1) * bank_groups;
+  const int samples = round_up(static_cast<int>(stencil.src.size.area()), 16);
   WholeImages plan{};
   const TileShape shape{{samples, images, WholeImages::threads}, samples, 1, WholeImages::threads};
   const auto tiling = plan_tiles(rows, lanes, call.card(), shape, [&](Tiling& t) {

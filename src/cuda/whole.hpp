@@ -1,7 +1,8 @@
-// The method `whole`, for a separable window on a batch of tiny images, whose halos would be as large as they are.
+// The methods `whole` and `whole_nested`, for a batch of tiny images, whose halos would be as large as they are.
 //
-// Each image is seen as one row of a tile, so there is no halo. A kernel takes its columns into the planes `between`,
-// and then its rows. Neighbouring threads should take different images, which start in different banks.
+// Each image is seen as one row of a tile, so there is no halo. For a separable window, a kernel takes its columns into
+// the planes `between`, and then its rows. Neighbouring threads should take different images, which start in different
+// banks.
 #pragma once
 
 #include "core/cells.hpp"
@@ -20,7 +21,12 @@ struct WholeImages {
   int extra_bytes;  ///< The offset of those that were asked for.
 };
 
-std::optional<WholeImages> plan_whole(const Stencil& stencil, Lanes lanes, const Call& call, int extra_bytes = 0);
+/// How many images give each of a block's threads a line.
+int images_for_lines(const Stencil& stencil);
+
+/// For tiles of up to so many `images`.
+std::optional<WholeImages> plan_whole(const Stencil& stencil, Lanes lanes, const Call& call, int images,
+                                      int extra_bytes = 0);
 
 /// A box, or a separable kernel whose weights are on the host, and which floats hold.
 struct FactoredSum {

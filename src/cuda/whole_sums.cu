@@ -100,10 +100,9 @@ struct WideFinish {
 
   template <class Where>
   __device__ void store(double (&sums)[run], const Where& where) const {
-    alignas(16) double results[run];  // It stores only pairs.
-    quantiser.store(sums, run_at<run>(reinterpret_cast<std::byte*>(results), 0));
+    quantiser.divide(sums);
 #pragma unroll
-    for (int i = 0; i < run; ++i) *where.template at<double>(i) = results[i];
+    for (int i = 0; i < run; ++i) *where.template at<double>(i) = sums[i];
   }
 };
 
@@ -145,7 +144,7 @@ __global__ __launch_bounds__(WholeImages::threads, sizeof(Sum) == 8 ? 2 : 3) voi
                  runs_at<1>([&](int i) { return x + i < along.length ? first + i * tiling.sample_bytes : nowhere; },
                             [](int) { return 0; }));
   });
-  tile.store<std::conditional_t<sizeof(Sum) == 8, double, AnyNarrowLane>>();
+  tile.store<ResultLane<Sum>>();
 }
 
 /// The first pass multiplies by `scale`.
@@ -155,8 +154,8 @@ bool start(const FactoredSum& sum, Lanes lanes, double scale, const Finish& fini
   const auto [width, height] = stencil.src.size;
   const Pass<Sum> down(sum.along_y, scale, height, width, stencil.origin.y, static_cast<Sum>(stencil.border_value));
   const Pass<Sum> along(sum.along_x, 1, width, 1, stencil.origin.x, down.of_outside());
-  const auto plan =
-      plan_whole(stencil, lanes, call, nowhere_bytes<Sum> + (down.places() + along.places()) * sizeof(int));
+  const auto plan = plan_whole(stencil, lanes, call, images_for_lines(stencil),
+                               nowhere_bytes<Sum> + (down.places() + along.places()) * sizeof(int));
   if (plan)
     launch_tiles(call, sum_tiny_images<Sum, Finish>, plan->tiling, plan->between, plan->extra_bytes, down, along,
                  finish);

@@ -73,7 +73,7 @@ auto storing_back_ends(Family family) {
     const bool in_registers =
         back_end.method == "strips" || back_end.method == "small_image" || back_end.method == "running";
     return (in_registers && family != Family::morphology) || back_end.method == "grey" || back_end.method == "fft" ||
-           back_end.method == "vectors" || back_end.method == "quads" ||
+           back_end.method.ends_with("vectors") || back_end.method == "quads" ||
            (back_end.method == "toeplitz" && family == Family::convolve) ||
            back_end.name.find("SSE4") != std::string::npos;
   });

@@ -184,8 +184,9 @@ TEST_P(MorphologyOfPresent, MatchesTheReference) {
 }
 
 TAMIS_INSTANTIATE(MorphologyOfPresent,
-                  testing::ValuesIn(with_layers(back_ends_named(
-                      Family::morphology, {"sliding", "vectors", "quads", "whole", "tiers", "two_pass", "ring"}))));
+                  testing::ValuesIn(with_layers(back_ends_named(Family::morphology,
+                                                                {"sliding", "vectors", "quads", "whole_nested", "whole",
+                                                                 "tiers", "two_pass", "ring"}))));
 
 using RanksOfPresent = PropertyTest;
 

@@ -84,6 +84,9 @@ void make_awkward(Scene& scene, double max_samples) {
   }
 }
 
+/// Hardly any scene would suit some methods, unless it is drawn for them.
+std::string_view forced_method() { return testing::WithParamInterface<BackEnd>::GetParam().method; }
+
 Rect draw_region(Size size) {
   const Size part{between(1, size.width), between(1, size.height)};
   return {between(0, size.width - part.width), between(0, size.height - part.height), part.width, part.height};
@@ -135,6 +138,7 @@ Size draw_window() {
                          {8, square(between(1, 12))},
                          {8, {between(1, 9), between(1, 9)}},
                          {8, {between(1, 40), between(1, 40)}},
+                         {2, {3, 1}},
                          {3, {1, between(2, 80)}},
                          {3, {between(2, 80), 1}},
                          {4, {between(34, 130), between(34, 130)}},
@@ -174,19 +178,19 @@ Type draw_input_type() {
 }
 
 Type draw_output_type(Type input) {
+  if (input == f32 && forced_method() == "wide_vectors") return f64;
   return chance(70) ? input : one_of({u8, i8, u16, i16, i16, i32, i64, f16, f32, f32, f64, u32, u64, bf16, boolean});
 }
 
 Scene draw_scene(Size window, double max_samples, std::optional<int> channels) {
   Scene scene{.src_layout = draw_layout(), .window = window};
   Shape& src = scene.src;
-  src.type = draw_input_type();
+  src.type = forced_method() == "wide_vectors" ? one_of({u16, i32, u32, f32}) : draw_input_type();
   src.channels = channels.value_or(weighted<int>({{52, 1}, {22, 3}, {16, 4}, {5, 2}, {4, between(5, 9)}, {1, 70}}));
   src.batch = chance(85) ? 1 : between(2, 4);
   src.size = draw_size(max_samples / src.channels / src.batch);
   if (chance(6)) make_awkward(scene, max_samples);
-  // Hardly any other scene would suit that method.
-  const bool is_tiny = testing::WithParamInterface<BackEnd>::GetParam().method == "whole";
+  const bool is_tiny = forced_method().starts_with("whole");
   if (is_tiny) {
     make_tiny(src, max_samples / src.channels, 48, one_of({3, 2'000}));
     scene.src_layout = {.at_end = chance(50)};

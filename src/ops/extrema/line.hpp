@@ -14,15 +14,14 @@ inline bool extremum_on_line(const Extremum& given, Call& call) {
   if (turn_to_row(stencil)) job.mask = job.mask.transposed(), job.heights = job.heights.transposed();
 
   const std::int64_t own_row = -stencil.origin.y;
-  const bool ignores = job.heights ? stencil.border == Border::ignore
-                                   : stencil.border == Border::constant && stencil.border_value == job.identity();
   const auto has_a_cell = [&](int y) {  // The CPU's methods count on one.
     bool found = !job.mask || job.mask.on_gpu;
     for (int x = 0; x < job.mask.width && !found; ++x) found = job.mask.is_set(x, y);
     return found;
   };
   std::vector<std::uint8_t> columns;
-  if (ignores && own_row >= 0 && own_row < stencil.window.height && has_a_cell(static_cast<int>(own_row))) {
+  if (job.ignores_border() && own_row >= 0 && own_row < stencil.window.height &&
+      has_a_cell(static_cast<int>(own_row))) {
     for (Cells* cells : {&job.mask, &job.heights}) {
       cells->data = advanced(cells->data, own_row * cells->y_step);
       cells->height = std::min(cells->height, 1);

@@ -17,4 +17,10 @@ bool Extremum::has_mirrored_heights() const {
   return true;
 }
 
+bool Extremum::ignores_border() const {
+  if (heights) return stencil.border == Border::ignore;
+  return stencil.border == Border::constant &&
+         (stencil.border_value == identity() || (is_nan(stencil.border_value) && is_nan(identity())));
+}
+
 }  // namespace tamis::detail

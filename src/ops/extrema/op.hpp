@@ -26,6 +26,12 @@ struct Extremum {
     if (missing) return missing.value;
     return maximum ? limits_of(stencil.src.type).low : limits_of(stencil.src.type).high;
   }
+  /// Whether the cells beyond the image do not count.
+  [[nodiscard]] bool ignores_border() const;
+  /// Whether a pixel is its window's middle cell.
+  [[nodiscard]] bool is_centred() const {
+    return stencil.window == Size{1 - 2 * stencil.origin.x, 1 - 2 * stencil.origin.y};
+  }
 };
 
 template <>

@@ -7,6 +7,7 @@
 #include "cuda/shapes.hpp"
 #include "cuda/toeplitz.hpp"
 #include "cuda/whole.hpp"
+#include "cuda/wide_vectors.hpp"
 #include "ops/box/line.hpp"
 #include "ops/box/tuning.hpp"
 
@@ -90,9 +91,9 @@ Fit fit_halves(const BoxSum& job, const Call& /*call*/) {
 }
 
 bool halves(const BoxSum& job, Call& call) {
-  if (sum_halves_at_once(call, job.stencil, [](int, int) { return 1; }, job.divisor)) return true;
-  sum_by_halves(call, job.stencil, static_cast<double>(job.stencil.window.area()), job.divisor,
-                [&](const Stencil& half) { run(BoxSum{half, 1}, call); });
+  sum_by_halves(
+      call, job.stencil, [](int, int) { return 1; }, static_cast<double>(job.stencil.window.area()), job.divisor,
+      [&](const Stencil& half) { run(BoxSum{half, 1}, call); });
   return true;
 }
 
@@ -102,6 +103,15 @@ Cells ones(std::int64_t count) {
           .type = Type::i32,
           .width = static_cast<int>(count),
           .height = 1};
+}
+
+Fit fit_wide_vectors(const BoxSum& job, const Call& call) {
+  return lanes_for(job).are_wide() ? fit_wide_vector_sums(job.stencil, call) : Fit::unable;
+}
+
+bool wide_vectors(const BoxSum& job, Call& call) {
+  const auto [width, height] = job.stencil.window;
+  return sum_in_wide_vectors(job.stencil, ones(width), ones(height), job.divisor, call);
 }
 
 Fit fit_whole(const BoxSum& job, const Call& call) {
@@ -126,13 +136,21 @@ template <>
 Methods<BoxSum> cuda_methods() {
   using namespace gpu;
   static constexpr Method<BoxSum> methods[] = {
-      line_method<box_on_line, BoxSum>,      {"quads", fit_vectors<QuadStrips>, box_in_vectors<QuadStrips>},
-      {"whole", fit_whole, whole},           planar_method<BoxSum>,
-      mosaic_method<steps_for, BoxSum>,      {"vectors", fit_vectors<VectorStrips>, box_in_vectors<VectorStrips>},
-      {"strips", fit_strips, box_in_strips}, {"small_image", fit_small_image, box_small_image},
-      {"toeplitz", fit_toeplitz, toeplitz},  {"fused", fit_fused, box_fused},
-      {"running", fit_running, box_running}, {"two_pass", fit_two_pass, box_in_two_passes},
-      {"halves", fit_halves, halves},        {"general", nullptr, box_general},
+      line_method<box_on_line, BoxSum>,
+      {"quads", fit_vectors<QuadStrips>, box_in_vectors<QuadStrips>},
+      {"whole", fit_whole, whole},
+      planar_method<BoxSum>,
+      mosaic_method<steps_for, BoxSum>,
+      {"vectors", fit_vectors<VectorStrips>, box_in_vectors<VectorStrips>},
+      {"wide_vectors", fit_wide_vectors, wide_vectors},
+      {"strips", fit_strips, box_in_strips},
+      {"small_image", fit_small_image, box_small_image},
+      {"toeplitz", fit_toeplitz, toeplitz},
+      {"fused", fit_fused, box_fused},
+      {"running", fit_running, box_running},
+      {"two_pass", fit_two_pass, box_in_two_passes},
+      {"halves", fit_halves, halves},
+      {"general", nullptr, box_general},
   };
   return methods;
 }

@@ -45,7 +45,9 @@ __global__ __launch_bounds__(roomy_threads,
 }  // namespace
 
 bool correlate_directly(const Correlation& job, Call& call, Gate gate) {
-  const std::optional<Lanes> lanes = lanes_for(job);
+  // Such a gate opens for whole weights on the GPU that are large, and an int seldom holds their sums.
+  const bool expects_large = gate.rarely_open && job.exact() && tiles_can_store(job.stencil, wide_lanes.out);
+  const std::optional<Lanes> lanes = expects_large ? wide_lanes : lanes_for(job);
   if (job.separable() || !lanes) return false;
   const CorrelateTuning& tuning = for_card(correlate_tunings, call.card());
   const auto [width, height] = job.stencil.window;

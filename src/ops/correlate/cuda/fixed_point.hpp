@@ -32,13 +32,16 @@ struct FixedPoint {
 
   FixedPoint() = default;
 
-  TAMIS_HD FixedPoint(const Correlation& job, const WeightTotals& totals) {
-    const double reach = greatest_in_lane(job.stencil.src.type);
+  /// With `by_bytes`, which is for an exact job, the sums are those of one byte of the samples, and the bias is the
+  /// high byte's.
+  TAMIS_HD FixedPoint(const Correlation& job, const WeightTotals& totals, bool by_bytes) {
+    const double reach = greatest_in_lane(by_bytes ? Type::u8 : job.stencil.src.type);
     const std::int64_t divisor = job.divisor < 0 ? -job.divisor : job.divisor;
     if (job.exact()) {
       if (!Divider::holds(totals.magnitude * reach, divisor)) return;
       scale = job.divisor < 0 ? -1 : 1;
-      if (job.stencil.src.type == Type::i16) bias = static_cast<int>(INT16_MIN * totals.sum * scale);
+      if (job.stencil.src.type == Type::i16)
+        bias = static_cast<int>((by_bytes ? INT8_MIN : INT16_MIN) * totals.sum * scale);
       digits = digits_for(totals.largest);
       divider = Divider(static_cast<std::uint32_t>(divisor), job.stencil.rounding);
       return;

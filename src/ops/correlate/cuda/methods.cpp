@@ -11,6 +11,7 @@
 #include "cuda/shapes.hpp"
 #include "cuda/toeplitz.hpp"
 #include "cuda/whole.hpp"
+#include "cuda/wide_vectors.hpp"
 #include "ops/correlate/cuda/fixed_point.hpp"
 #include "ops/correlate/cuda/sum_lanes.hpp"
 #include "ops/correlate/factor.hpp"
@@ -56,6 +57,17 @@ template <class Frame>
 Fit fit_vectors(const Correlation& job, const Call& call) {
   const bool preferred = Frame::are_sooner(job.stencil, call);
   return fit_if(worth_a_look(preferred) && vectors_take<Frame>(job), preferred);
+}
+
+Fit fit_wide_vectors(const Correlation& job, const Call& call) {
+  const Fit fit = fit_wide_vector_sums(job.stencil, call);
+  if (fit == Fit::unable || job.has_gpu_weights() || magnitude_of(job) == HUGE_VAL) return Fit::unable;
+  const std::optional<Lanes> lanes = lanes_for(job);
+  return lanes && lanes->are_wide() ? fit : Fit::unable;
+}
+
+bool wide_vectors(const Correlation& job, Call& call) {
+  return sum_in_wide_vectors(job.stencil, job.weights, job.along_y, job.divisor, call);
 }
 
 Fit fit_whole(const Correlation& job, const Call& call) {
@@ -205,10 +217,9 @@ Fit fit_halves(const Correlation& job, const Call& /*call*/) {
 }
 
 bool halves(const Correlation& job, Call& call) {
-  if (sum_halves_at_once(call, job.stencil, [&](int x, int y) { return weight_at(job, x, y); }, job.divisor))
-    return true;
-  sum_by_halves(call, job.stencil, magnitude_of(job), job.divisor,
-                [&](const Stencil& half) { run(Correlation{half, job.weights, job.along_y}, call); });
+  sum_by_halves(
+      call, job.stencil, [&](int x, int y) { return weight_at(job, x, y); }, magnitude_of(job), job.divisor,
+      [&](const Stencil& half) { run(Correlation{half, job.weights, job.along_y}, call); });
   return true;
 }
 
@@ -242,6 +253,7 @@ Methods<Correlation> cuda_methods() {
       planar_method<Correlation>,
       mosaic_method<steps_for, Correlation>,
       {"vectors", fit_vectors<VectorStrips>, correlate_in_vectors<VectorStrips>},
+      {"wide_vectors", fit_wide_vectors, wide_vectors},
       {"strips", fit_strips, correlate_in_strips},
       {"small_image", fit_small_image, correlate_small_image},
       {"unrolled", fit_unrolled, correlate_unrolled},

@@ -1,6 +1,6 @@
 // Integer images on the integer tensor cores of banded.cuh, exactly. Wider kernels, 16-bit samples and large or
-// fractional weights take one pass for each 32 columns, byte and digit. Limited by memory to about 15x15, then by the
-// tensor cores.
+// fractional weights take one pass for each 32 columns, byte and digit. If an int cannot hold the sums of 16-bit
+// samples, each byte has its own. Limited by memory to about 15x15, then by the tensor cores.
 #include "ops/correlate/cuda/tensor.cuh"
 
 #include "cuda/cells.hpp"
@@ -38,7 +38,7 @@ __global__ void write_matrices(Correlation job, const __grid_constant__ CellPara
   __syncthreads();
   totals = {};
   for (const double* part : partial) totals = totals + WeightTotals{part[0], part[1], part[2]};
-  FixedPoint format(job, totals);
+  FixedPoint format(job, totals, matrices.by_bytes);
   if (format.digits > matrices.most_digits) format.digits = 0;
   if (blockIdx.x == 0 && thread == 0) *matrices.format = format;
 
@@ -57,9 +57,9 @@ __global__ void write_matrices(Correlation job, const __grid_constant__ CellPara
   }
 }
 
-template <class T>
-__global__ __launch_bounds__(roomy_threads, 2) void correlate_tensor(const __grid_constant__ Tiling tiling,
-                                                                     DigitMatrices matrices) {
+template <class T, bool ByBytes, int Blocks = ByBytes ? 1 : 2>
+__global__ __launch_bounds__(roomy_threads, Blocks) void correlate_tensor(const __grid_constant__ Tiling tiling,
+                                                                          DigitMatrices matrices) {
   if (is_closed(tiling.gate)) return;
   const FixedPoint& format = *matrices.format;
   const int digits = matrices.start_loading(tiling);
@@ -73,32 +73,45 @@ __global__ __launch_bounds__(roomy_threads, 2) void correlate_tensor(const __gri
     const int x = task / 32 * warp_width;
     const std::byte* in = my_plane(tiling.in) + row * warp_height * tiling.in.pitch + x * sizeof(T);
     int sums[4 * warp_height] = {};
-    matrices.multiply<T>(sums, tiling, digits, {in, tiling.in.pitch, sizeof(T)});
+    matrices.multiply<T>(sums, tiling, digits, {in, tiling.in.pitch, ByBytes ? 1 : sizeof(T), 0, ByBytes ? 1 : 0});
     if constexpr (std::is_signed_v<T>) {
 #pragma unroll
       for (int& sum : sums) sum = static_cast<int>(static_cast<unsigned>(sum) + format.bias);
     }
 
-    const Quantiser quantiser{tiling.lanes.out, tiling.rounding, format.divider};
-    quantiser.store(sums, banded_outputs(tiling, x, row * warp_height));
+    const auto store = [&](auto& totals) {
+      const Quantiser quantiser{tiling.lanes.out, tiling.rounding, format.divider};
+      quantiser.store(totals, banded_outputs(tiling, x, row * warp_height));
+    };
+    if constexpr (ByBytes) {
+      int lows[4 * warp_height] = {};
+      matrices.multiply<T>(lows, tiling, digits, {in, tiling.in.pitch, 1});
+      double totals[4 * warp_height];
+#pragma unroll
+      for (int i = 0; i < 4 * warp_height; ++i) totals[i] = fma(256.0, 1.0 * sums[i], 1.0 * lows[i]);
+      store(totals);
+    } else {
+      store(sums);
+    }
   });
   Tile(tiling).store();  // Worked out anew, since there are no registers to keep it in.
 }
 
-int digits_for(const Correlation& job, const CorrelateTuning& tuning) {
+int digits_for(const Correlation& job, const CorrelateTuning& tuning, bool by_bytes) {
   if (job.has_gpu_weights()) return job.exact() || job.weights.count() > tuning.most_three_digit_taps ? 2 : 3;
   WeightTotals totals;
   for (int y = 0; y < job.stencil.window.height; ++y) {
     for (int x = 0; x < job.stencil.window.width; ++x) totals = totals + WeightTotals::of(weight_at(job, x, y));
   }
   totals.magnitude *= job.exact() ? 1 : 1 + 1e-9;  // The GPU adds in another order, and must not find it too large.
-  return FixedPoint(job, totals).digits;
+  return FixedPoint(job, totals, by_bytes).digits;
 }
 
 }  // namespace
 
-DigitMatrices::DigitMatrices(const Correlation& job, const Call& call)
-    : most_digits(digits_for(job, for_card(correlate_tunings, call.card()))),
+DigitMatrices::DigitMatrices(const Correlation& job, const Call& call, bool by_bytes)
+    : by_bytes(by_bytes),
+      most_digits(digits_for(job, for_card(correlate_tunings, call.card()), by_bytes)),
       bytes(most_digits * static_cast<int>(job.stencil.window.height * sizeof(uint2)) *
             pairs_per_row(static_cast<int>(job.stencil.window.width))) {}
 
@@ -116,9 +129,10 @@ Gate DigitMatrices::prepare(const Correlation& job, Call& call, Gate gate) {
 }
 
 bool correlate_on_tensor_cores(const Correlation& job, Call& call, Gate gate) {
-  DigitMatrices matrices(job, call);
-  if (matrices.most_digits == 0) return false;
   const Lanes lanes = sum_lanes(job);
+  DigitMatrices matrices(job, call);
+  if (matrices.most_digits == 0 && job.exact() && size_of(lanes.in) == 2) matrices = DigitMatrices(job, call, true);
+  if (matrices.most_digits == 0) return false;
   const TileSize size =
       look_up(for_card(correlate_tunings, call.card()).tensor_tile, job.stencil.window.height)[size_of(lanes.in)];
   std::optional<Tiling> tiling =
@@ -129,8 +143,10 @@ bool correlate_on_tensor_cores(const Correlation& job, Call& call, Gate gate) {
   if (!tiling) return false;
 
   const Gate has_digits = matrices.prepare(job, call, gate);
-  const auto kernel = dispatch_among<std::uint8_t, std::uint16_t, std::int16_t>(
-      lanes.in, [&]<class T>() { return correlate_tensor<T>; });
+  const auto kernel = dispatch_among<std::uint8_t, std::uint16_t, std::int16_t>(lanes.in, [&]<class T>() {
+    constexpr bool has_two_bytes = sizeof(T) == 2;
+    return matrices.by_bytes ? correlate_tensor<T, has_two_bytes> : correlate_tensor<T, false>;
+  });
   tiling->gate = gate.flag != nullptr ? gate : has_digits;
   launch_tiles(call, kernel, *tiling, matrices);
   // Weights on the GPU may turn out to need more digits than there is room for.

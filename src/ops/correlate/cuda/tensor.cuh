@@ -46,11 +46,12 @@ struct DigitSamples {
   int pitch;
   int bytes;          ///< Of a sample: 1 or 2.
   int byte_step = 0;  ///< From one to the next, if each has a plane of its own.
+  int first_byte = 0;
 };
 
 /// A kernel parameter.
 struct DigitMatrices {
-  DigitMatrices(const Correlation& job, const Call& call);
+  DigitMatrices(const Correlation& job, const Call& call, bool by_bytes = false);
 
   /// For a block's copy.
   void take_room(Tiling& tiling) { shared = tiling.take_bytes(bytes); }
@@ -83,8 +84,8 @@ struct DigitMatrices {
       const uint2* pairs = shared_at<uint2>(matrix) + (step >> last_byte) * tiling.window_height * row_pairs;
 #pragma unroll 1
       for (int x = 0; x < tiling.window_width + 15; x += 32) {
-        add_pass<T>(sums, shared_memory() + in + byte * samples.byte_step + x * sizeof(T), samples.pitch, byte,
-                    pairs + x / 2, row_pairs, tiling.window_height);
+        add_pass<T>(sums, shared_memory() + in + byte * samples.byte_step + x * sizeof(T), samples.pitch,
+                    samples.first_byte + byte, pairs + x / 2, row_pairs, tiling.window_height);
       }
       if (step == 0) break;
       if (byte != last_byte) continue;  // A digit's low byte has the power of the next one's high byte.
@@ -93,6 +94,7 @@ struct DigitMatrices {
     }
   }
 
+  bool by_bytes;  ///< See `FixedPoint`.
   /// Those that there is room for: what host weights need, or nearly all others do. 0 if sums would overflow.
   int most_digits;
   int bytes;

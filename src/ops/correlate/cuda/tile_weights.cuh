@@ -39,9 +39,7 @@ void dispatch_sums(const Correlation& job, Lanes lanes, Function function) {
   lanes.are_wide() ? function.template operator()<double, double>() : dispatch_narrow_sums(job, lanes.in, function);
 }
 
-/// The lane of the results of such sums, and how many blocks of `roomy_threads` have the registers for them.
-template <class Sum>
-using ResultLane = std::conditional_t<sizeof(Sum) == 8, double, AnyNarrowLane>;
+/// How many blocks of `roomy_threads` have the registers for such sums.
 template <class Sum>
 inline constexpr int roomy_blocks = sizeof(Sum) == 8 ? 1 : 2;
 

@@ -35,21 +35,6 @@ struct ShortFloatStrip : VectorStrip<std::uint16_t, Side, 1> {
   }
 };
 
-/// `pack_products`, for short floats too.
-template <class T, int Count>
-__device__ void pack(const float (&sums)[Count], float factor, Rounding rounding, std::uint32_t* words) {
-  if constexpr (FloatSample<T> && sizeof(T) == 2) {
-#pragma unroll
-    for (int i = 0; i < Count; i += 2) {
-      words[i / 2] = std::is_same_v<T, Half>
-                         ? bits_as<std::uint32_t, __half2_raw>(__floats2half2_rn(sums[i], sums[i + 1]))
-                         : bits_as<std::uint32_t, __nv_bfloat162_raw>(__floats2bfloat162_rn(sums[i], sums[i + 1]));
-    }
-  } else {
-    pack_products<T>(sums, factor, rounding, words);
-  }
-}
-
 template <int Rows, class Shape, class Sum>
 __device__ void weigh_fully(const Shape& strip, const Sum* cells, const Quantiser& quantiser, bool are_signed) {
   using T = typename Shape::Sample;
@@ -63,7 +48,7 @@ __device__ void weigh_fully(const Shape& strip, const Sum* cells, const Quantise
       reciprocal != 0 ? products_as_wholes(sums, reciprocal, quantiser.rounding, sums) : quantiser.divide<false>(sums);
       pack_words<T, Shape::columns>(sums, results);
     } else {
-      pack<T>(sums, 1 / lift<T>, quantiser.rounding, results);
+      pack_products<T>(sums, 1 / lift<T>, quantiser.rounding, results);
     }
   });
 }
@@ -93,7 +78,7 @@ __global__ __launch_bounds__(VectorStrips::most_threads, Shape::side == 3 ? 4 : 
       walk_keys(strip, are_signed, [&](const typename Shape::Line& line, std::uint32_t* results) {
         float sums[Shape::columns];
         window.add(line, cells + side, cells, sums);
-        pack<T>(sums, factor, quantiser.rounding, results);
+        pack_products<T>(sums, factor, quantiser.rounding, results);
       });
     } else {
       weigh_fully<1>(strip, cells, quantiser, are_signed);

@@ -169,7 +169,8 @@ __device__ Sum rounded(Sum sum, Type type) {
   return static_cast<Sum>(fmin(fmax(sum, limits_of(type).low), limits_of(type).high));
 }
 
-/// The tiling's window is one piece of the mask. Its store rounds by itself, unless it has more to do.
+/// The tiling's window is one piece of the mask. Its store rounds by itself, unless it has more to do. No block of
+/// doubles has 512 threads: that bound keeps it to 128 registers.
 template <class Sum, bool Maximum>
 __global__ __launch_bounds__(sizeof(Sum) == 4 ? max_threads : 512, sizeof(Sum) == 4 ? 2 : 1) void extremum_of_sums(
     const __grid_constant__ Tiling tiling, const __grid_constant__ HeightTable<Sum> table, bool rounds) {

@@ -93,6 +93,7 @@ Methods<Extremum> cuda_methods() {
   static constexpr Method<Extremum> methods[] = {
       line_method<extremum_on_line, Extremum>,
       {"quads", fit_vectors<QuadStrips>, extremum_in_vectors<QuadStrips>},
+      {"whole_nested", fit_whole_nested, extremum_of_whole_nested},
       {"whole", fit_whole, extremum_of_whole},
       planar_method<Extremum>,
       mosaic_method<steps_for, Extremum>,

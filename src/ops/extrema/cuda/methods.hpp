@@ -14,6 +14,8 @@ bool extremum_in_strips(const Extremum& job, Call& call);
 bool extremum_small_image(const Extremum& job, Call& call);
 Fit fit_whole(const Extremum& job, const Call& call);
 bool extremum_of_whole(const Extremum& job, Call& call);
+Fit fit_whole_nested(const Extremum& job, const Call& call);
+bool extremum_of_whole_nested(const Extremum& job, Call& call);
 bool extremum_of_grey_mask(const Extremum& job, Call& call);
 bool extremum_in_ring(const Extremum& job, Call& call);
 bool extremum_general(const Extremum& job, Call& call);
@@ -34,10 +36,16 @@ void run_nested(const Extremum& job, const Call& call, const Tiling& tiling, con
 /// the nested method, unless they decline.
 bool extremum_by_runs(const Extremum& job, Call& call, bool (*if_full)(const Extremum&, Call&, Gate));
 
-inline Lanes lanes_for(const Extremum& job) {
+inline Lanes key_lanes_for(const Extremum& job) {
   if (job.missing) return lanes_with_missing(job.stencil.src.type, job.missing, job.maximum);
-  const Type lane = order_lane(job.stencil.src.type);
+  const Type lane = key_lane(job.stencil.src.type);
   return {lane, lane, job.maximum};
+}
+
+/// Tuned types stay as they are.
+inline Lanes lanes_for(const Extremum& job) {
+  const Type lane = order_lane(job.stencil.src.type);
+  return job.missing ? key_lanes_for(job) : Lanes{lane, lane, job.maximum};
 }
 
 /// Calls `function.operator()<T, Maximum>()` for the job's lane, which is a tuned type or among the `Others`.

@@ -14,17 +14,18 @@ namespace {
 constexpr int thread_rows = 4;
 constexpr int max_threads = 384;
 
-/// Four registers' worth of samples.
-constexpr int thread_columns(int sample_bytes) { return sample_bytes == 4 ? 4 : 8; }
+/// Four words' worth of samples, once they are unpacked.
+constexpr int thread_columns(int sample_bytes) { return sample_bytes >= 4 ? 4 : 8; }
 
 /// A thread's part of a row.
 template <class Op>
 struct Row {
   using Value = typename Op::Value;
+  using Word = typename Op::Word;
   static constexpr int words = 4 / Op::registers;
 
   static __device__ Row at(const std::byte* place) {
-    std::uint32_t bits[words];
+    Word bits[words];
     load_words<words>(bits, place);
     Row row;
 #pragma unroll
@@ -33,7 +34,7 @@ struct Row {
   }
 
   __device__ void store(std::byte* place) const {
-    std::uint32_t bits[words];
+    Word bits[words];
 #pragma unroll
     for (int w = 0; w < words; ++w) bits[w] = Op::pack(values[w]);
     store_words<words>(place, bits);
@@ -49,15 +50,15 @@ struct Row {
   /// Folds each sample with its two neighbours in `other`.
   [[nodiscard]] __device__ Row with_neighbours_in(const Row& other) const {
     constexpr int last = Op::registers - 1;
-    const std::uint32_t before = __shfl_up_sync(whole_warp, other.values[words - 1].part[last], 1);
-    const std::uint32_t after = __shfl_down_sync(whole_warp, other.values[0].part[0], 1);
+    const Word before = __shfl_up_sync(whole_warp, other.values[words - 1].part[last], 1);
+    const Word after = __shfl_down_sync(whole_warp, other.values[0].part[0], 1);
     Row left;
     Row right;
 #pragma unroll
     for (int w = 0; w < words; ++w) {
-      const std::uint32_t* own = other.values[w].part;
-      std::uint32_t previous = w == 0 ? before : other.values[w - 1].part[last];
-      std::uint32_t next = w == words - 1 ? after : other.values[w + 1].part[0];
+      const Word* own = other.values[w].part;
+      Word previous = w == 0 ? before : other.values[w - 1].part[last];
+      Word next = w == words - 1 ? after : other.values[w + 1].part[0];
       if constexpr (sizeof(typename Op::In) < 4) {
         previous = __funnelshift_r(previous, own[last], 16);
         next = __funnelshift_r(own[0], next, 16);
@@ -106,9 +107,9 @@ __device__ void fold_outline(Row<Op> (&results)[thread_rows], const std::byte* m
 
 /// The tiling's window is widened to reach a whole number of threads to either side.
 template <class Op>
-__global__ __launch_bounds__(max_threads, sizeof(typename Op::In) == 4 ? 1 : 2) void extremum_of_outline(
+__global__ __launch_bounds__(max_threads, sizeof(typename Op::In) >= 4 ? 1 : 2) void extremum_of_outline(
     const __grid_constant__ Tiling tiling, const __grid_constant__ Outline on_host, const Outline* on_gpu,
-    std::uint32_t identity) {
+    typename Op::Word identity) {
   using Lane = typename Op::In;
   if (is_closed(tiling.gate)) return;
   Outline& outline = *shared_at<Outline>(0);
@@ -141,7 +142,7 @@ std::optional<Tiling> plan_nested(const Extremum& job, const Call& call) {
   const int span = 32 * thread_columns(sample_bytes);
   const int reach = round_up(job.mask.width / 2, thread_columns(sample_bytes));
   const int width = span - 2 * reach;
-  if (sample_bytes == 8 || !Outline::can_describe(job.mask) || 4 * width < span) return {};
+  if (!Outline::can_describe(job.mask) || 4 * width < span) return {};
   Stencil widened = job.stencil;
   widened.window.width = 2 * reach + 1;
   widened.origin.x -= reach - job.mask.width / 2;
@@ -156,9 +157,9 @@ std::optional<Tiling> plan_nested(const Extremum& job, const Call& call) {
 
 void run_nested(const Extremum& job, const Call& call, const Tiling& tiling, const Outline& on_host,
                 const Outline* on_gpu) {
-  dispatch_extremum<std::uint32_t>(job, [&]<class T, bool Maximum>() {
+  dispatch_extremum<std::uint32_t, std::uint64_t>(job, [&]<class T, bool Maximum>() {
     launch_tiles(call, extremum_of_outline<Extrema<T, Maximum>>, tiling, on_host, on_gpu,
-                 static_cast<std::uint32_t>(identity_word(job)));
+                 static_cast<WordOf<T>>(identity_word(job)));
   });
 }
 

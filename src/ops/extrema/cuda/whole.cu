@@ -78,11 +78,8 @@ bool border_adds_nothing(const Extremum& job) {
   const auto [x, y] = stencil.origin;
   const auto [width, height] = stencil.window;
   if (x > 0 || y > 0 || x + width < 1 || y + height < 1) return false;
-  if (stencil.border == Border::constant) {
-    return stencil.border_value == job.identity() || (std::isnan(stencil.border_value) && std::isnan(job.identity()));
-  }
-  return stencil.border == Border::replicate ||
-         (stencil.border != Border::wrap && stencil.window == Size{1 - 2 * x, 1 - 2 * y});
+  if (stencil.border == Border::constant) return job.ignores_border();
+  return stencil.border == Border::replicate || (stencil.border != Border::wrap && job.is_centred());
 }
 
 }  // namespace
@@ -95,13 +92,13 @@ Fit fit_whole(const Extremum& job, const Call& call) {
 
 bool extremum_of_whole(const Extremum& job, Call& call) {
   const Stencil& stencil = job.stencil;
-  const Type lane = key_lane(stencil.src.type);
-  const auto plan = plan_whole(stencil, job.missing ? lanes_for(job) : Lanes{lane, lane, job.maximum}, call);
+  const Lanes lanes = key_lanes_for(job);
+  const auto plan = plan_whole(stencil, lanes, call, images_for_lines(stencil));
   if (!plan) return false;
   const auto [width, height] = stencil.src.size;
   const Axis along_x(width, 1, stencil.origin.x, stencil.window.width);
   const Axis along_y(height, width, stencil.origin.y, stencil.window.height);
-  dispatch_size(lane, [&]<class Lane>() {
+  dispatch_size(lanes.in, [&]<class Lane>() {
     launch_tiles(call, extremum_of_whole_images<Lane>, plan->tiling, plan->between, along_x, along_y,
                  job.maximum ? std::numeric_limits<Lane>::max() : 0);
   });
