@@ -19,6 +19,16 @@ MissingTest missing_in(const RegionCall& call, const Options& options) {
   return checked_missing(call, "missing", options.missing, call.type());
 }
 
+/// Where a sample lies makes no difference here, so rows with no gaps between them count as one.
+Lattice with_joined_rows(Lattice pixels, std::initializer_list<volume::ConstView> views) {
+  const auto has_no_gaps = [](const volume::ConstView& view) {
+    return view.front.row_stride == view.front.row_bytes();
+  };
+  if (pixels.width * pixels.height <= max_image_side && std::ranges::all_of(views, has_no_gaps))
+    pixels.width *= std::exchange(pixels.height, 1);
+  return pixels;
+}
+
 void check_bins(const RegionCall& call, const ConstView& counts) {
   call.check_counts("counts", counts.type);
   if (!call.is_describing() && (counts.size.width < 1 || counts.size.height != 1))
@@ -38,15 +48,25 @@ void count(const In& src, const HistogramOutputs& outputs, const HistogramOption
   const View counts = call.table("counts", outputs.counts, outputs.counts.value_or(View{}).size, channels, Type::i64);
   if (outputs.counts) check_bins(call, counts);
   const View limits = call.table("limits", outputs.limits, {2, 1}, channels, level_type(call.type()));
-  const Binning job{call.pixels(), call.src_apart(), options.range, counts, limits, {}, missing_in(call, options)};
+  const volume::ConstView samples = call.src_apart();
+  const Binning job{with_joined_rows(call.pixels(), {samples}),
+                    samples,
+                    options.range,
+                    counts,
+                    limits,
+                    {},
+                    missing_in(call, options)};
   call.perform([&] { run(job, call); });
 }
 
 void find_level(const In& src, const View& level, const OtsuOptions& options, const Execution& execution) {
   RegionCall call("otsu", src, execution, any_channels);
   const View out = call.table("level", level, {1, 1}, src.view.front.channels, level_type(call.type()));
-  const Binning job{
-      .pixels = call.pixels(), .src = call.src_apart(), .level = out, .is_missing = missing_in(call, options)};
+  const volume::ConstView samples = call.src_apart();
+  const Binning job{.pixels = with_joined_rows(call.pixels(), {samples}),
+                    .src = samples,
+                    .level = out,
+                    .is_missing = missing_in(call, options)};
   call.perform([&] { run(job, call); });
 }
 
@@ -63,6 +83,7 @@ void compare(const In& src, const Out& dst, const ThresholdOptions& options, con
     call.check_number("level", job.level = options.level->number, {-HUGE_VAL, HUGE_VAL});
   }
   job.src = call.src_apart();
+  job.pixels = with_joined_rows(job.pixels, {job.src.view, job.dst});
   const auto work = [&] {
     const Call::ScratchScope scope(call);
     if (!options.level) {

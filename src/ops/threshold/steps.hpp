@@ -35,28 +35,33 @@ template <class Word, class Processor>
 void write_chosen(Processor& processor, const Thresholding& job, const Interval* chosen) {
   const Ordinals<Word> ordinals(job.src.view.front.type);
   const std::uint64_t one = bits_of(job.dst.front.type, 1);
-  processor.each_stretch(job.pixels, [=] TAMIS_HD(typename Processor::Stretch stretch) {
+  Lattice samples = job.pixels;
+  samples.width *= job.dst.front.channels;
+  processor.each_stretch(samples, [=] TAMIS_HD(typename Processor::Stretch stretch) {
     const int channels = job.dst.front.channels;
-    const Word* in = pixel_at<Word>(job.src.view, stretch.first);
+    const Voxel row = stretch.first.moved(-stretch.first.x);
+    const Word* in = pixel_at<Word>(job.src.view, row) + stretch.first.x;
+    const Interval* of_image = chosen + row.item * channels;
+    const Ordinals<Word> ordinal = ordinals;
+    const MissingTest is_missing = job.is_missing;
+    const int end = stretch.count * stretch.lanes;
     if (channels == 1 && bytes_of(job.dst.front.type) == 1) {
-      const Interval wanted = chosen[stretch.first.item];
-      const Ordinals<Word> ordinal = ordinals;
-      const MissingTest is_missing = job.is_missing;
+      const Interval wanted = *of_image;
       std::uint8_t* out = pixel_at<std::uint8_t>(job.dst, stretch.first);
-      const int end = stretch.count * stretch.lanes;
       for (int i = 0; i < end; i += stretch.lanes) out[i] = wanted.contains(ordinal(in[i]));
       if (!is_missing) return;
       for (int i = 0; i < end; i += stretch.lanes) out[i] &= int{!is_missing.of_bits(in[i])};
       return;
     }
-    for (std::int64_t i = 0; i < stretch.count * stretch.lanes; i += stretch.lanes) {
-      for (int channel = 0; channel < channels; ++channel) {
-        const Word bits = in[i * channels + channel];
-        const bool passes =
-            chosen[stretch.first.item * channels + channel].contains(ordinals(bits)) && !job.is_missing.of_bits(bits);
-        set_bits_at(job.dst, stretch.first.moved(i), passes ? one : 0, channel);
+    with_words_at(job.dst, row, [&]<class Out>(Out* out) {
+      out += stretch.first.x;
+      const auto if_chosen = static_cast<Out>(one);
+      const int step = stretch.lanes % channels;
+      for (int i = 0, channel = static_cast<int>(stretch.first.x % channels); i < end; i += stretch.lanes) {
+        out[i] = if_chosen * (int{of_image[channel].contains(ordinal(in[i]))} & int{!is_missing.of_bits(in[i])});
+        channel += step - (channel + step >= channels ? channels : 0);
       }
-    }
+    });
   });
 }
 
