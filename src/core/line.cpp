@@ -1,6 +1,7 @@
 #include "core/line.hpp"
 
 #include <bit>
+#include <utility>
 
 #include "core/chain.hpp"
 #include "core/depth.hpp"
@@ -13,61 +14,56 @@ constexpr std::int64_t piece_alignment = 64;
 /// Rows enough to fill tiles.
 constexpr std::int64_t many_rows = 64;
 
-/// Calls `visit` for each image of the stencil.
-template <class Visit>
-void for_each_image(Stencil& stencil, Visit visit) {
-  visit(stencil.src);
-  visit(stencil.dst);
-  if (stencil.epilogue.reads_other()) visit(stencil.epilogue.other);
-}
-
 /// A row whose windows all lie inside src, as rows of `width` outputs. Those of src overlap by the halo.
-Stencil folded(Stencil stencil, std::int64_t width) {
+JobImages folded(JobImages images, std::int64_t width) {
+  Stencil& stencil = images.stencil;
   const std::int64_t rows = stencil.dst.size.width / width;
-  stencil.src = stencil.src.crop({stencil.origin.x, 0, rows * width + stencil.window.width - 1, 1});
-  stencil.origin.x = 0;
-  for_each_image(stencil, [&](auto& view) {
+  const Rect covered{std::exchange(stencil.origin.x, 0), 0, rows * width + stencil.window.width - 1, 1};
+  images.for_each_source([&](ConstView& image, double /*border_value*/) { image = image.crop(covered); });
+  images.for_each([&](auto& view) {
     view.size = {view.size.width - (rows - 1) * width, rows};
     view.row_stride = width * view.pixel_bytes();
   });
-  return stencil;
+  return images;
 }
 
 /// The outputs before `begin` and from `end` on as a batch of two, which saves a GPU a launch. Each has a border at its
 /// inner end too, so it also writes a few wrong outputs between them, which must then be overwritten.
-std::optional<Stencil> both_ends(Stencil row, std::int64_t begin, std::int64_t end) {
+std::optional<JobImages> both_ends(JobImages images, std::int64_t begin, std::int64_t end) {
+  const Stencil& row = images.stencil;
   const std::int64_t length = row.dst.size.width;
   const std::int64_t width = std::max(begin, length - end) + row.window.width;
   if (row.src.batch > 1 || row.src.size != row.dst.size || row.border == Border::wrap || 2 * width > length ||
       !lies_within(-row.origin.x, 1, row.window.width))
     return {};
-  for_each_image(
-      row, [&](auto& view) { view = view.crop({0, 0, width, 1}).batched(2, (length - width) * view.pixel_bytes()); });
-  return row;
+  images.for_each(
+      [&](auto& view) { view = view.crop({0, 0, width, 1}).batched(2, (length - width) * view.pixel_bytes()); });
+  return images;
 }
 
 }  // namespace
 
-bool is_line(const Stencil& stencil) {
-  const auto is_gapless = [](const ConstView& view) { return view.row_stride == view.pixel_bytes(); };
-  const Epilogue& epilogue = stencil.epilogue;
-  const bool is_column = stencil.src.size.width == 1 && is_gapless(stencil.src) && is_gapless(stencil.dst) &&
-                         (!epilogue.reads_other() || is_gapless(epilogue.other));
-  return (stencil.src.size.height == 1 || is_column) && stencil.src.channels == stencil.dst.channels;
+bool is_line(const JobImages& images) {
+  const ConstView& src = images.stencil.src;
+  const auto is_gapless_column = [](const ConstView& view) {
+    return view.size.width == 1 && view.row_stride == view.pixel_bytes();
+  };
+  return (src.size.height == 1 || images.all(is_gapless_column)) && src.channels == images.stencil.dst.channels;
 }
 
-Stencil stacked(Stencil stencil) {
-  for_each_image(stencil, [](auto& view) {
+JobImages stacked(JobImages images) {
+  images.for_each([](auto& view) {
     view.size = {view.size.area(), view.batch};
     view.row_stride = view.batch > 1 ? view.batch_stride : view.row_bytes();
     view.batch = 1;
   });
-  return stencil;
+  return images;
 }
 
-bool turn_to_row(Stencil& stencil) {
+bool turn_to_row(JobImages& images) {
+  Stencil& stencil = images.stencil;
   if (stencil.src.size.height == 1) return false;
-  for_each_image(stencil, [](auto& view) {
+  images.for_each([](auto& view) {
     std::swap(view.size.width, view.size.height);
     view.row_stride = view.row_bytes();
   });
@@ -76,25 +72,26 @@ bool turn_to_row(Stencil& stencil) {
   return true;
 }
 
-void fold_row(const Stencil& row, Call& call, const std::function<void(const Stencil&)>& work) {
+void fold_row(const JobImages& images, Call& call, const ImageWork& work) {
+  const Stencil& row = images.stencil;
   const ConstView& src = row.src;
-  if (row.window.height > row_step(row) || row.origin.y != 0) return work(row);
-  if (src.batch >= many_rows && src.batch <= max_image_side && std::abs(src.batch_stride) >= src.row_bytes())
-    return work(stacked(row));
+  if (row.window.height > row_step(row) || row.origin.y != 0) return work(images);
+  const auto lie_apart = [](const ConstView& view) { return std::abs(view.batch_stride) >= view.row_bytes(); };
+  if (src.batch >= many_rows && src.batch <= max_image_side && images.all(lie_apart)) return work(stacked(images));
 
   // Only the outputs at either end meet the border.
   const std::int64_t length = row.dst.size.width;
   const std::int64_t begin = round_up(std::max<std::int64_t>(-row.origin.x, 0), piece_alignment);
   const std::int64_t inner = std::min(length, src.size.width - row.origin.x - row.window.width + 1) - begin;
-  if (inner < 2 * piece_alignment) return work(row);
+  if (inner < 2 * piece_alignment) return work(images);
   const auto side = static_cast<std::int64_t>(std::sqrt(static_cast<double>(inner)));
   const auto width = std::max<std::int64_t>(std::bit_floor<std::uint64_t>(side), piece_alignment);
   const std::int64_t end = begin + inner / width * width;
 
   const auto between = [&](std::int64_t first, std::int64_t last) {
-    return Band{{first, 0, last - first, 1}, 0, src.batch}.of(row);
+    return images.within({{first, 0, last - first, 1}, 0, src.batch});
   };
-  const std::optional<Stencil> ends = both_ends(row, begin, end);
+  const std::optional<JobImages> ends = both_ends(images, begin, end);
   const auto each_part = [&] {
     if (ends) work(*ends);
     work(folded(between(begin, end), width));

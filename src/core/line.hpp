@@ -4,20 +4,33 @@
 // and the row is cut into pieces, which are seen as the rows of an ordinary image.
 #pragma once
 
-#include <functional>
-
+#include "core/cells.hpp"
 #include "core/hand_on.hpp"
 
 namespace tamis::detail {
 
 /// Whether src is one row, or one column with no gaps, and the other images are the same.
-bool is_line(const Stencil& stencil);
+bool is_line(const JobImages& images);
+
+template <class Job>
+bool is_line(const Job& job) {
+  const Size size = job.stencil.src.size;
+  return std::min(size.width, size.height) == 1 && is_line(JobImages::of(job));
+}
 
 /// The batch as one image, with a row for each of its own, which have no gaps.
-Stencil stacked(Stencil stencil);
+JobImages stacked(JobImages images);
 
 /// Turns a line that is a column on its side. If so, the job must transpose its cells.
-bool turn_to_row(Stencil& stencil);
+bool turn_to_row(JobImages& images);
+
+template <class Job>
+bool turn_to_row(Job& job) {
+  JobImages images = JobImages::of(job);
+  const bool turns = turn_to_row(images);
+  job = images.in(job);
+  return turns;
+}
 
 /// Whether every row of the window sees the samples of src's one row.
 inline bool rows_repeat(const Stencil& stencil) {
@@ -27,16 +40,20 @@ inline bool rows_repeat(const Stencil& stencil) {
 /// Leaves the window one row, which lies on src's.
 inline void keep_one_row(Stencil& stencil) { stencil.window.height = 1, stencil.origin.y = 0; }
 
-/// Calls `work` for stencils that together do what `row` does.
-void fold_row(const Stencil& row, Call& call, const std::function<void(const Stencil&)>& work);
+/// One row of a window's cells, which may be absent.
+inline Cells one_row(Cells cells, std::int64_t y) {
+  cells.data = advanced(cells.data, y * cells.y_step);
+  cells.height = std::min(cells.height, 1);
+  return cells;
+}
+
+/// Calls `work` for parts that together do what `row` does.
+void fold_row(const JobImages& row, Call& call, const ImageWork& work);
 
 /// The end of every operation's `line` method.
 template <class Job>
-bool run_row(Job job, Call& call) {
-  fold_row(Stencil(job.stencil), call, [&](const Stencil& part) {
-    job.stencil = part;
-    hand_on("line", job, call);
-  });
+bool run_row(const Job& job, Call& call) {
+  fold_row(JobImages::of(job), call, [&](const JobImages& part) { hand_on("line", part.in(job), call); });
   return true;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "core/chain.hpp"
 #include "cpu/buffer.hpp"
@@ -37,22 +38,17 @@ struct Bands {
     count = std::max<std::int64_t>(std::min(end, stencil.dst.size.height) - top, 0) / height;
   }
 
-  /// Those of one image of a view that has dst's shape, or is empty, as a batch.
-  template <class Void>
-  [[nodiscard]] BasicView<Void> of(const BasicView<Void>& view, std::int64_t item) const {
-    return view.empty()
-               ? view
-               : view.item(item).crop({0, top, view.size.width, height}).batched(count, height * view.row_stride);
-  }
-
-  /// The images of its src overlap.
-  [[nodiscard]] Stencil of(Stencil stencil, std::int64_t item) const {
-    const Rect first{0, top + stencil.origin.y, stencil.src.size.width, height + stencil.window.height - 1};
-    stencil.src = stencil.src.item(item).crop(first).batched(count, height * stencil.src.row_stride);
-    stencil.dst = of(stencil.dst, item);
-    stencil.epilogue.other = of(stencil.epilogue.other, item);
-    stencil.origin.y = 0;
-    return stencil;
+  /// Those of one image, as a batch. The images of a source overlap.
+  [[nodiscard]] JobImages of(JobImages images, std::int64_t item) const {
+    const auto cut = [&](auto& view, std::int64_t first, std::int64_t rows) {
+      view = view.item(item).crop({0, first, view.size.width, rows}).batched(count, height * view.row_stride);
+    };
+    const std::int64_t first = top + std::exchange(images.stencil.origin.y, 0);
+    images.for_each_source([&](ConstView& image, double /*border_value*/) {
+      cut(image, first, height + images.stencil.window.height - 1);
+    });
+    images.for_each_like_dst([&](auto& view) { cut(view, top, height); });
+    return images;
   }
 
   std::int64_t top;
@@ -62,18 +58,19 @@ struct Bands {
 
 std::int64_t band_group_size(const Stencil& stencil) {
   const Bands bands(stencil);
-  return bands.count > 0 ? group_size(bands.of(stencil, 0)) : 0;
+  return bands.count > 0 ? group_size(bands.of({stencil, {stencil.dst}}, 0).stencil) : 0;
 }
 
 /// Room for a group of a batch's images, as the channels of one.
 class Folded {
  public:
   Folded(const ConstView& batch, std::int64_t group)
-      : batch_(batch), memory_(batch.empty() ? 0 : 1, group * batch.size.area() * batch.pixel_bytes()) {}
+      : batch_(batch), memory_(1, group * batch.size.area() * batch.pixel_bytes()) {}
 
-  /// For a group of `count`. Empty if the batch is.
+  [[nodiscard]] const ConstView& batch() const { return batch_; }
+
+  /// For a group of `count`.
   [[nodiscard]] View view(std::int64_t count) const {
-    if (batch_.empty()) return {};
     return packed_like({nullptr, batch_.type, batch_.size, static_cast<int>(count * batch_.channels)}, memory_[0]);
   }
 
@@ -99,7 +96,6 @@ class Folded {
   /// Rows without padding make one run of pixels.
   template <class Visit>
   void for_each_run(Visit visit) const {
-    if (batch_.empty()) return;
     if (batch_.row_stride == batch_.row_bytes()) return visit(0, batch_.size.area());
     for (std::int64_t y = 0; y < batch_.size.height; ++y) visit(y, batch_.size.width);
   }
@@ -108,7 +104,8 @@ class Folded {
   Rows memory_;
 };
 
-void fold_batch(const Stencil& stencil, std::span<const View> outputs, const Call& call, const RunPart& run_part) {
+void fold_batch(const JobImages& images, const Call& call, const RunPart& run_part) {
+  const Stencil& stencil = images.stencil;
   const std::int64_t batch = stencil.dst.batch;
   const std::int64_t group = group_size(stencil);
   const std::int64_t share = group * std::clamp<std::int64_t>(batch / group / 32, 1, 16);  // These reuse their memory.
@@ -117,62 +114,58 @@ void fold_batch(const Stencil& stencil, std::span<const View> outputs, const Cal
 
   parallel_for(call, ceil_div(batch, share), cycles, [&](std::int64_t index) {
     Call own(call.function(), execution);
-    const Folded src(stencil.src, group);
-    const Folded other(stencil.epilogue.other, group);
-    std::vector<Folded> results;
-    results.reserve(outputs.size());
-    for (const View& output : outputs) results.emplace_back(output, group);
-    std::vector<View> views(outputs.size());
+    JobImages part = images;
+    std::vector<Folded> rooms;
+    part.for_each([&](const ConstView& image) { rooms.emplace_back(image, group); });
     for (std::int64_t first = index * share; first < std::min((index + 1) * share, batch); first += group) {
       const std::int64_t count = std::min(group, batch - first);
-      Stencil part = stencil;
-      part.src = src.gather(first, count);
-      part.epilogue.other = other.gather(first, count);
-      part.channels = part.src.channels;
-      for (std::size_t i = 0; i < outputs.size(); ++i) {
-        views[i] = results[i].view(count);
-        if (outputs[i].data == stencil.dst.data) part.dst = views[i];
+      auto room = rooms.cbegin();
+      part.for_each_source([&](ConstView& image, double /*border_value*/) { image = room++->gather(first, count); });
+      part.for_each_input([&](ConstView& image) {
+        image = is_same_view(room->batch(), stencil.src) ? part.stencil.src : room->gather(first, count);
+        ++room;
+      });
+      auto results = room;
+      part.for_each_output([&](View& output) { output = room++->view(count); });
+      part.stencil.channels = part.stencil.src.channels;
+      run_part(part, own);
+      for (const View& output : images.outputs) {
+        if (!output.empty()) results++->scatter(output, first, count, stencil.channels);
       }
-      run_part(part, views, own);
-      for (std::size_t i = 0; i < outputs.size(); ++i) results[i].scatter(outputs[i], first, count, stencil.channels);
     }
   });
 }
 
-void fold_bands(const Stencil& stencil, std::span<const View> outputs, Call& call, const RunPart& run_part) {
-  const Bands bands(stencil);
-  const auto [width, height] = stencil.dst.size;
-  std::vector<View> parts(outputs.size());
-  for (std::int64_t item = 0; item < stencil.dst.batch; ++item) {
-    std::ranges::transform(outputs, parts.begin(), [&](const View& output) { return bands.of(output, item); });
-    fold_batch(bands.of(stencil, item), parts, call, run_part);
-  }
+void fold_bands(const JobImages& images, Call& call, const RunPart& run_part) {
+  const Bands bands(images.stencil);
+  const View& dst = images.stencil.dst;
+  const auto [width, height] = dst.size;
+  for (std::int64_t item = 0; item < dst.batch; ++item) fold_batch(bands.of(images, item), call, run_part);
   const std::int64_t bottom = bands.top + bands.count * bands.height;
   for (const Rect rest : {Rect{0, 0, width, bands.top}, Rect{0, bottom, width, height - bottom}}) {
-    const Band band{rest, 0, stencil.dst.batch};
-    std::ranges::transform(outputs, parts.begin(), [&](const View& output) { return band.of(output); });
-    if (rest.height > 0) run_part(band.of(stencil), parts, call);
+    if (rest.height > 0) run_part(images.within({rest, 0, dst.batch}), call);
   }
 }
 
 }  // namespace
 
-Fit fit_folded(const Stencil& stencil) {
+Fit fit_folded(const Stencil& stencil, bool with_bands) {
   const ConstView& src = stencil.src;
   const auto pixel = static_cast<std::size_t>(src.pixel_bytes());
   const bool in_registers = std::has_single_bit(pixel) && pixel <= 8 && stencil.channels == src.channels;
   const bool narrow =
       src.row_bytes() <= most_row_bytes_to_fold && (in_registers || src.size.width <= most_pixels_to_fold);
   // All of src is gathered, however small a region of it is filtered.
-  const bool preferred = narrow && 2 * stencil.dst.size.area() >= src.size.area();
-  if (!worth_a_look(preferred) || !has_simd() || src.channels != stencil.dst.channels) return Fit::unable;
-  const std::int64_t group = std::max(group_size(stencil), band_group_size(stencil));
+  const bool preferred = narrow && (!with_bands || 2 * stencil.dst.size.area() >= src.size.area());
+  if (!worth_a_look(preferred) || !has_simd()) return Fit::unable;
+  const std::int64_t group = std::max(group_size(stencil), with_bands ? band_group_size(stencil) : 0);
   return fit_if(group >= 2, preferred && group >= least_folded_group);
 }
 
-void fold(const Stencil& stencil, std::span<const View> outputs, Call& call, const RunPart& run_part) {
-  if (group_size(stencil) >= band_group_size(stencil)) return fold_batch(stencil, outputs, call, run_part);
-  fold_bands(stencil, outputs, call, run_part);
+void fold(const JobImages& images, bool with_bands, Call& call, const RunPart& run_part) {
+  if (with_bands && band_group_size(images.stencil) > group_size(images.stencil))
+    return fold_bands(images, call, run_part);
+  fold_batch(images, call, run_part);
 }
 
 }  // namespace tamis::detail::cpu

@@ -3,37 +3,28 @@
 // results have the same bits as without it.
 #pragma once
 
-#include <functional>
-#include <span>
-
 #include "core/hand_on.hpp"
-#include "core/stencil.hpp"
 
 namespace tamis::detail::cpu {
 
-Fit fit_folded(const Stencil& stencil);
+/// Only `with_bands` is a tall image cut, which needs dst to have src's scale.
+Fit fit_folded(const Stencil& stencil, bool with_bands);
 
-template <class Job>
-Fit fit_folded_job(const Job& job, const Call& /*call*/) {
-  return fit_folded(job.stencil);
-}
+/// Runs a job on other images than its own.
+using RunPart = std::function<void(const JobImages& images, Call& call)>;
 
-/// Runs a job on other images than its own. `outputs` take the place of those that were given to `fold`.
-using RunPart = std::function<void(const Stencil& stencil, std::span<const View> outputs, Call& call)>;
+void fold(const JobImages& images, bool with_bands, Call& call, const RunPart& run_part);
 
-/// `outputs` have the shape of the stencil's dst, which is one of them, or are empty.
-void fold(const Stencil& stencil, std::span<const View> outputs, Call& call, const RunPart& run_part);
-
-/// For a job that writes nothing but its stencil's dst.
-template <class Job>
-inline constexpr Method<Job> folded{"folded", fit_folded_job<Job>, [](const Job& job, Call& call) {
-                                      fold(job.stencil, {&job.stencil.dst, 1}, call,
-                                           [&](const Stencil& stencil, std::span<const View>, Call& own) {
-                                             Job part = job;
-                                             part.stencil = stencil;
-                                             hand_on("folded", part, own);
-                                           });
-                                      return true;
-                                    }};
+template <class Job, bool WithBands = true>
+inline constexpr Method<Job> folded{
+    "folded",
+    [](const Job& job, const Call& /*call*/) {
+      return treats_channels_alike(job) ? fit_folded(job.stencil, WithBands) : Fit::unable;
+    },
+    [](const Job& job, Call& call) {
+      fold(JobImages::of(job), WithBands, call,
+           [&](const JobImages& part, Call& own) { hand_on("folded", part.in(job), own); });
+      return true;
+    }};
 
 }  // namespace tamis::detail::cpu

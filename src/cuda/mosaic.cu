@@ -111,6 +111,8 @@ __global__ __launch_bounds__(threads) void scatter_pieces(const __grid_constant_
 /// `count` pieces from `first` on. See `run_rearranged`.
 class Mosaic {
  public:
+  static constexpr bool keeps_places = false;
+
   Mosaic(const Call& call, const Stencil& stencil, const Pieces& pieces, std::int64_t first, std::int64_t count)
       : call_(call), stencil_(stencil), pieces_(pieces), first_(first), count_(count) {
     down_ = ceil_div(count, std::max<std::int64_t>(mosaic_width / pieces.cell.width, 1));
@@ -128,13 +130,14 @@ class Mosaic {
     return twin.crop({0, 0, twin.size.width - (width - 1) / 4 * 4, twin.size.height - (height - 1)});
   }
 
-  void gather(const ConstView& image, const View& twin, bool is_src) const {
+  void gather(const ConstView& image, const View& twin, std::optional<double> border_value) const {
     const Move move = move_of(twin, pieces_.cell.height);
-    const std::uint64_t outside = dispatch(
-        image.type, [&]<class T>() -> std::uint64_t { return bits_as<Key<T>>(to_sample<T>(stencil_.border_value)); });
+    const std::uint64_t outside = dispatch(image.type, [&]<class T>() -> std::uint64_t {
+      return bits_as<Key<T>>(to_sample<T>(border_value.value_or(0)));
+    });
     dispatch_size(image.type, [&]<class Sample>() {
-      launch(call_, gather_pieces<Sample>, grid_of(move), move, image, is_src ? stencil_.origin : Point{},
-             is_src ? stencil_.border : Border::replicate, static_cast<Sample>(outside));
+      launch(call_, gather_pieces<Sample>, grid_of(move), move, image, border_value ? stencil_.origin : Point{},
+             border_value ? stencil_.border : Border::replicate, static_cast<Sample>(outside));
     });
   }
 

@@ -119,6 +119,8 @@ bool has_no_gaps(const ConstView& image) { return image.row_stride == image.row_
 
 /// The channels from `first` on. See `run_rearranged`.
 struct Planar {
+  static constexpr bool keeps_places = true;
+
   const Call& call;
   int first;
   int channels;
@@ -130,7 +132,9 @@ struct Planar {
     return twin;
   }
 
-  void gather(const ConstView& image, const View& twin, bool /*is_src*/) const { start<true>(image, twin); }
+  void gather(const ConstView& image, const View& twin, std::optional<double> /*border_value*/) const {
+    start<true>(image, twin);
+  }
   void scatter(const View& twin, const View& image) const { start<false>(image, twin); }
   static void adapt(Stencil& stencil) { stencil.channels = 1; }
 

@@ -8,9 +8,10 @@ namespace tamis::detail::gpu {
 /// A `Layout` describes a part of the job's images in their new shape:
 ///
 ///     View twin_of(const ConstView& image, bool is_src)   its shape in scratch, with no data
-///     void gather(const ConstView& image, const View& twin, bool is_src)
+///     void gather(const ConstView& image, const View& twin, std::optional<double> border_value)   a source has one
 ///     void scatter(const View& twin, const View& image)
 ///     void adapt(Stencil& stencil)                        whatever else changes
+///     bool keeps_places                                   whether an input that is src can share its twin
 template <class Layout>
 void run_rearranged(const Layout& layout, const JobImages& images, Call& call, const ImageWork& work) {
   const Call::ScratchScope scope(call);
@@ -19,17 +20,19 @@ void run_rearranged(const Layout& layout, const JobImages& images, Call& call, c
     twin.data = call.scratch(twin.batch * twin.batch_stride);
     return twin;
   };
-  const auto gather = [&](ConstView& image, bool is_src) {
-    const View twin = twin_of(image, is_src);
-    layout.gather(image, twin, is_src);
+  const auto gather = [&](ConstView& image, std::optional<double> border_value) {
+    const View twin = twin_of(image, border_value.has_value());
+    layout.gather(image, twin, border_value);
     image = twin;
   };
   JobImages moved = images;
-  gather(moved.stencil.src, true);
-  if (moved.stencil.epilogue.reads_other()) gather(moved.stencil.epilogue.other, false);
-  for (View& output : moved.outputs) {
-    if (!output.empty()) output = twin_of(output, false);
-  }
+  moved.for_each_source(gather);
+  moved.for_each_input([&](ConstView& image) {
+    if (!Layout::keeps_places || !is_same_view(image, images.stencil.src)) return gather(image, {});
+    twin_of(image, false);  // A query may have no pointers to tell by, and must find the same scratch.
+    image = moved.stencil.src;
+  });
+  moved.for_each_output([&](View& output) { output = twin_of(output, false); });
   layout.adapt(moved.stencil);
   work(moved);
   for (std::size_t i = 0; i < moved.outputs.size(); ++i) {
@@ -37,16 +40,13 @@ void run_rearranged(const Layout& layout, const JobImages& images, Call& call, c
   }
 }
 
-/// The scratch that `run_rearranged` takes.
+/// The most scratch that `run_rearranged` takes.
 template <class Layout>
-std::int64_t bytes_for(const Layout& layout, const JobImages& images) {
-  const auto bytes_of = [&](const ConstView& image, bool is_src = false) -> std::int64_t {
-    if (image.empty()) return 0;
-    const View twin = layout.twin_of(image, is_src);
-    return twin.batch * twin.batch_stride;
-  };
-  std::int64_t bytes = bytes_of(images.stencil.src, true) + bytes_of(images.stencil.epilogue.other);
-  for (const View& output : images.outputs) bytes += bytes_of(output);
+std::int64_t bytes_for(const Layout& layout, JobImages images) {
+  std::int64_t bytes = 0;
+  const auto add = [&](const View& twin) { bytes += twin.batch * twin.batch_stride; };
+  images.for_each_source([&](const ConstView& image, double /*border_value*/) { add(layout.twin_of(image, true)); });
+  images.for_each_like_dst([&](const ConstView& image) { add(layout.twin_of(image, false)); });
   return bytes;
 }
 

@@ -18,13 +18,13 @@ bool channels_go_together(const Stencil& stencil) {
 
 }  // namespace
 
-Fit fit_line(const Stencil& stencil, const Call& call) {
-  return is_line(stencil) ? fit_if(true, !has_at_most(stencil, call, tuning(call).least_for_line)) : Fit::unable;
+bool is_long_line(const Stencil& stencil, const Call& call) {
+  return !has_at_most(stencil, call, tuning(call).least_for_line);
 }
 
 Fit fit_planar(const Stencil& stencil, const Call& call) {
   const ConstView& src = stencil.src;
-  if (src.channels == 1 || src.channels != stencil.dst.channels) return Fit::unable;
+  if (src.channels == 1) return Fit::unable;
   return fit_if(true, !channels_go_together(stencil) && !has_at_most(stencil, call, tuning(call).least_for_planar) &&
                           src.channels >= tuning(call).least_planar_channels[size_of(src.type)] &&
                           src.size.area() <= 2 * stencil.dst.size.area());

@@ -4,16 +4,13 @@
 // on, and copy its results back, so they are worth three launches and two more trips through memory.
 #pragma once
 
-#include <functional>
-
 #include "core/line.hpp"
 #include "cuda/runtime.hpp"
 
 namespace tamis::detail::gpu {
 
-using ImageWork = std::function<void(const JobImages&)>;
-
-Fit fit_line(const Stencil& stencil, const Call& call);
+/// Whether a line has enough samples to repay the launches.
+bool is_long_line(const Stencil& stencil, const Call& call);
 
 /// Many channels, as a batch of images of one channel each.
 Fit fit_planar(const Stencil& stencil, const Call& call);
@@ -25,8 +22,12 @@ Fit fit_mosaic(const Stencil& stencil, const Call& call, std::int64_t steps);
 bool in_mosaic(const JobImages& images, Call& call, const ImageWork& work);
 
 template <auto Run, class Job>
-inline constexpr Method<Job> line_method{
-    "line", [](const Job& job, const Call& call) { return fit_line(job.stencil, call); }, Run};
+inline constexpr Method<Job> line_method{"line",
+                                         [](const Job& job, const Call& call) {
+                                           return is_line(job) ? fit_if(true, is_long_line(job.stencil, call))
+                                                               : Fit::unable;
+                                         },
+                                         Run};
 
 template <class Job>
 bool run_planar(const Job& job, Call& call) {
@@ -34,8 +35,12 @@ bool run_planar(const Job& job, Call& call) {
 }
 
 template <class Job>
-inline constexpr Method<Job> planar_method{
-    "planar", [](const Job& job, const Call& call) { return fit_planar(job.stencil, call); }, run_planar<Job>};
+inline constexpr Method<Job> planar_method{"planar",
+                                           [](const Job& job, const Call& call) {
+                                             return treats_channels_alike(job) ? fit_planar(job.stencil, call)
+                                                                               : Fit::unable;
+                                           },
+                                           run_planar<Job>};
 
 /// `Steps(job)` is as for `fit_mosaic`.
 template <auto Steps, class Job>

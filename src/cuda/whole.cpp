@@ -33,7 +33,7 @@ int images_for_lines(const Stencil& stencil) {
 
 std::optional<WholeImages> plan_whole(const Stencil& stencil, Lanes lanes, const Call& call, int images,
                                       int extra_bytes) {
-  Stencil rows = stacked(stencil);
+  Stencil rows = stacked({stencil, {stencil.dst}}).stencil;
   rows.window = {1, 1};
   rows.origin = {};
   const int samples = round_up(static_cast<int>(stencil.src.size.area()), 16);

@@ -1,6 +1,4 @@
 // The filters that are formulas of a window's sums.
-#include <tuple>
-
 #include "core/two_stages.hpp"
 #include "cpu/tuning.hpp"
 #include "filters/bell.hpp"
@@ -51,14 +49,6 @@ void in_two_stages(StencilCall& call, const Stencil& first, Type type, const Fir
     job.second = other;
     run(job, call);
   });
-}
-
-bool is_same_view(const ConstView& a, const ConstView& b) {
-  const auto fields = [](const ConstView& view) {
-    return std::tuple(view.data, view.type, view.size, view.channels, view.row_stride, view.batch, view.batch_stride,
-                      view.device);
-  };
-  return fields(a) == fields(b);
 }
 
 /// A job on src's windows and the samples under their anchors.

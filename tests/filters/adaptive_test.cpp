@@ -141,7 +141,7 @@ TEST_P(VolumeBilateral, MatchesTheReference) {
   });
 }
 
-TAMIS_INSTANTIATE(VolumeBilateral, testing::ValuesIn(volume_back_ends(Family::bilateral)));
+TAMIS_INSTANTIATE(VolumeBilateral, testing::ValuesIn(volume_back_ends(Family::bilateral, {"pairs", "direct"})));
 
 using Wiener = PropertyTest;
 

@@ -50,6 +50,8 @@ struct BilateralMean {
   }
 };
 
+inline bool treats_channels_alike(const BilateralMean& job) { return job.joint_channels == 1; }
+
 template <>
 Methods<BilateralMean> cpu_methods();
 template <>

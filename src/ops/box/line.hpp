@@ -8,7 +8,7 @@ namespace tamis::detail {
 
 inline bool box_on_line(const BoxSum& given, Call& call) {
   BoxSum job = given;
-  turn_to_row(job.stencil);
+  turn_to_row(job);
   if (rows_repeat(job.stencil) && job.divisor == job.stencil.window.area()) {
     keep_one_row(job.stencil);
     job.divisor = job.stencil.window.width;

@@ -10,7 +10,7 @@ namespace tamis::detail {
 
 inline bool correlate_on_line(const Correlation& given, Call& call) {
   Correlation job = given;
-  if (turn_to_row(job.stencil)) {
+  if (turn_to_row(job)) {
     if (job.separable())
       std::swap(job.weights, job.along_y);
     else
@@ -19,15 +19,19 @@ inline bool correlate_on_line(const Correlation& given, Call& call) {
   const Cells columns = job.separable() ? job.along_y.transposed() : job.weights;
   if (!rows_repeat(job.stencil) || columns.on_gpu) return run_row(job, call);
 
-  // An infinite sample gives a NaN under weights that are not all positive, which their sum would not show.
+  // An infinite sample gives a NaN under weights of both signs, or of which some are 0. Their sum shows that
+  // only if it is 0.
   bool merges = true;
   std::vector<double> sums(columns.width);
   std::vector<std::int32_t> whole_sums(columns.width);
   for (int x = 0; x < columns.width; ++x) {
+    int signs = 0;
     for (int y = 0; y < columns.height; ++y) {
-      sums[x] += columns.number(x, y);
-      merges &= job.exact() || columns.number(x, y) > 0;
+      const double weight = columns.number(x, y);
+      sums[x] += weight;
+      signs += int{weight > 0} - int{weight < 0};
     }
+    merges &= !is_float(job.stencil.src.type) || std::abs(signs) == columns.height || sums[x] == 0;
     whole_sums[x] = to_sample<std::int32_t>(sums[x]);
     merges &= job.exact() ? whole_sums[x] == sums[x] : std::isfinite(sums[x]);
   }

@@ -11,7 +11,7 @@ namespace tamis::detail {
 inline bool extremum_on_line(const Extremum& given, Call& call) {
   Extremum job = given;
   Stencil& stencil = job.stencil;
-  if (turn_to_row(stencil)) job.mask = job.mask.transposed(), job.heights = job.heights.transposed();
+  if (turn_to_row(job)) job.mask = job.mask.transposed(), job.heights = job.heights.transposed();
 
   const std::int64_t own_row = -stencil.origin.y;
   const auto has_a_cell = [&](int y) {  // The CPU's methods count on one.
@@ -22,10 +22,8 @@ inline bool extremum_on_line(const Extremum& given, Call& call) {
   std::vector<std::uint8_t> columns;
   if (job.ignores_border() && own_row >= 0 && own_row < stencil.window.height &&
       has_a_cell(static_cast<int>(own_row))) {
-    for (Cells* cells : {&job.mask, &job.heights}) {
-      cells->data = advanced(cells->data, own_row * cells->y_step);
-      cells->height = std::min(cells->height, 1);
-    }
+    job.mask = one_row(job.mask, own_row);
+    job.heights = one_row(job.heights, own_row);
     keep_one_row(stencil);
   } else if (rows_repeat(stencil) && !job.heights && !job.mask.on_gpu) {
     columns.resize(job.mask.width);

@@ -26,8 +26,11 @@ struct CornerResponse {
   [[nodiscard]] TAMIS_HD int side() const { return static_cast<int>(window.width); }
   [[nodiscard]] TAMIS_HD int radius() const { return side() / 2; }
 
-  /// Whether the methods take it: a small square, in floats.
-  [[nodiscard]] bool is_usual() const {
+  /// Whether the methods take it: a small square, in floats. Many narrow images are left to the two jobs, which have
+  /// methods for them.
+  [[nodiscard]] bool is_usual(bool on_gpu) const {
+    const auto [width, height] = stencil.dst.size;
+    if (output_count(stencil) > 100'000 && (width <= 12 || (on_gpu && height <= 4))) return false;
     return window.width == window.height && window.width >= 2 && window.width <= max_side &&
            fits_f32(stencil.src.type) && stencil.dst.type != Type::f64;
   }
@@ -55,7 +58,7 @@ Methods<CornerResponse> cuda_methods();
 
 /// False, with nothing done, if no method takes the job.
 inline bool run_at_once(const CornerResponse& job, Call& call) {
-  return job.is_usual() && !job.stencil.empty() && forced_method().empty() &&
+  return job.is_usual(call.on_gpu()) && !job.stencil.empty() && forced_method().empty() &&
          run_best(methods_on<CornerResponse>(call.device()), job, call);
 }
 

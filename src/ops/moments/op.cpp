@@ -20,13 +20,34 @@ bool Moments::computes_in_floats() const {
 }
 
 Moments Moments::in(const Band& band) const {
-  Moments part = *this;
-  part.stencil = band.of(stencil);
-  if (!second.empty()) part.second = second.item(band.first_item).batched(band.items, second.batch_stride);
-  part.centres = band.of(centres);
-  part.second_dst = band.of(second_dst);
-  for (Holes& own : part.holes) own.image = band.of(own.image);
-  return part;
+  return stencil.empty() ? *this : JobImages::of(*this).within(band).in(*this);
+}
+
+template <>
+JobImages JobImages::of(const Moments& job) {
+  return {job.stencil,
+          {job.stencil.dst, job.second_dst},
+          job.second,
+          job.second_border_value,
+          {job.centres, job.holes[0].image, job.holes[1].image}};
+}
+
+template <>
+Moments JobImages::in(Moments job) const {
+  job.stencil = stencil;
+  job.second_dst = outputs[1];
+  job.second = second;
+  job.centres = inputs[0];
+  job.holes[0].image = inputs[1];
+  job.holes[1].image = inputs[2];
+  return job;
+}
+
+bool treats_channels_alike(const Moments& job) {
+  const auto* wiener = std::get_if<formulas::WienerByChannel>(&job.formula);
+  const int channels = job.stencil.src.channels;
+  return channels == 1 || ((wiener == nullptr || !wiener->differ) &&
+                           JobImages::of(job).all([&](const ConstView& image) { return image.channels == channels; }));
 }
 
 }  // namespace tamis::detail

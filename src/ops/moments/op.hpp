@@ -1,13 +1,10 @@
 // A formula of a few sums over a rectangle, such as a variance. The sums are never stored.
 #pragma once
 
-#include "core/method.hpp"
-#include "core/stencil.hpp"
+#include "core/hand_on.hpp"
 #include "ops/moments/formulas.hpp"
 
 namespace tamis::detail {
-
-struct Band;
 
 /// The missing samples of an image that has dst's size.
 struct Holes {
@@ -42,6 +39,12 @@ struct Moments : MomentImages {
   /// The job that writes just this band.
   [[nodiscard]] Moments in(const Band& band) const;
 };
+
+template <>
+JobImages JobImages::of(const Moments& job);
+template <>
+Moments JobImages::in(Moments job) const;
+bool treats_channels_alike(const Moments& job);
 
 template <>
 Methods<Moments> cpu_methods();

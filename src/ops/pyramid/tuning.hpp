@@ -8,5 +8,7 @@ namespace tamis::detail::gpu {
 inline constexpr TileSize down_tile_of_bytes{256, 64, 256};
 inline constexpr TileSize down_tile{128, 32, 128};
 inline constexpr TileSize up_tile{128, 16, 256};
+/// A smaller image leaves so much of a tile idle that the general method is sooner.
+inline constexpr Size least_for_pyramid_tiles{40, 12};
 
 }  // namespace tamis::detail::gpu

@@ -10,7 +10,7 @@ namespace tamis::detail {
 
 inline bool rank_on_line(const Ranking& given, Call& call) {
   Ranking job = given;
-  if (turn_to_row(job.stencil)) job.mask = job.mask.transposed();
+  if (turn_to_row(job)) job.mask = job.mask.transposed();
   if (rows_repeat(job.stencil) && !job.mask) {
     const auto rows = static_cast<int>(job.stencil.window.height);
     if (job.statistic.kind != Statistic::Kind::median) {

@@ -2,8 +2,11 @@
 // serves both wherever the window has two opposite cells.
 #include <vector>
 
+#include "cpu/fold.hpp"
+#include "cpu/line.hpp"
 #include "cpu/processor.hpp"
 #include "ops/bilateral/cpu/kernels.hpp"
+#include "ops/bilateral/line.hpp"
 #include "ops/bilateral/steps.hpp"
 
 namespace tamis::detail {
@@ -50,6 +53,8 @@ bool bilateral_by_pairs(const BilateralMean& job, Call& call) {
 template <>
 Methods<BilateralMean> cpu_methods() {
   static constexpr Method<BilateralMean> methods[] = {
+      cpu::line_method<bilateral_on_line, BilateralMean>,
+      cpu::folded<BilateralMean>,
       {"pairs", cpu::fit_pairs, cpu::bilateral_by_pairs, with_volumes},
       {"general", nullptr, in_steps<BilateralMean, cpu::Processor, weigh_each_sample>.run, with_volumes},
   };

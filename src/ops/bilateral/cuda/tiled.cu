@@ -1,24 +1,17 @@
-// The GPU's methods for the bilateral filter. In `tiled`, a thread slides a block of outputs along each row of the
-// window, with one load from shared memory for every sixteen weights. Limited by the unit that takes powers of two.
+// A thread slides a block of outputs along each row of the window, with one load from shared memory for every sixteen
+// weights. Limited by the unit that takes powers of two.
+#include "core/steps/absent.hpp"
 #include "cuda/cells.hpp"
 #include "cuda/float_tile.cuh"
-#include "cuda/processor.cuh"
-#include "ops/bilateral/steps.hpp"
+#include "ops/bilateral/cuda/methods.hpp"
+#include "ops/bilateral/cuda/powers.cuh"
 #include "ops/bilateral/tuning.hpp"
 
-namespace tamis::detail {
-namespace gpu {
+namespace tamis::detail::gpu {
 namespace {
 
 /// The rows of a thread's block, which is four outputs wide.
 constexpr int rows_for(int joint_channels) { return joint_channels == 1 ? 2 : 1; }
-
-/// One instruction, within two units in the last place. A subnormal result becomes 0.
-__device__ float power_of_two(float x) {
-  float result = 0;
-  asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(x));
-  return result;
-}
 
 /// The outputs from (x, y) of the tile on, for `Joint` planes from `first` on.
 template <int Joint, Norm Distance>
@@ -177,6 +170,8 @@ __global__ __launch_bounds__(bilateral_tile.threads, Joint == 1 ? 3 : 2) void bi
   }
 }
 
+}  // namespace
+
 Fit fit_tiled(const BilateralMean& job, const Call& /*call*/) {
   const int joint = job.joint_channels;
   return fit_if(job.computes_in_floats() && (joint == 1 || (joint >= 3 && job.stencil.src.channels <= 4)));
@@ -203,22 +198,4 @@ bool bilateral_in_tiles(const BilateralMean& job, Call& call) {
   return true;
 }
 
-bool bilateral_general(const BilateralMean& job, Call& call) {
-  BilateralMean uploaded = job;
-  uploaded.mask = upload(call, job.mask);
-  Processor processor(call);
-  weigh_each_sample(uploaded, processor);
-  return true;
-}
-
-}  // namespace
-}  // namespace gpu
-
-template <>
-Methods<BilateralMean> cuda_methods() {
-  static constexpr Method<BilateralMean> methods[] = {{"tiled", gpu::fit_tiled, gpu::bilateral_in_tiles},
-                                                      {"general", nullptr, gpu::bilateral_general, with_volumes}};
-  return methods;
-}
-
-}  // namespace tamis::detail
+}  // namespace tamis::detail::gpu

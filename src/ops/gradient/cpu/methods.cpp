@@ -142,23 +142,13 @@ bool gradient_by_rows(const Gradient& job, Call& call) {
   return true;
 }
 
-bool gradient_folded(const Gradient& job, Call& call) {
-  fold(job.stencil, job.outputs, call, [&](const Stencil& stencil, std::span<const View> outputs, Call& own) {
-    Gradient part = job;
-    part.stencil = stencil;
-    std::ranges::copy(outputs, part.outputs.begin());
-    hand_on("folded", part, own);
-  });
-  return true;
-}
-
 }  // namespace
 }  // namespace cpu
 
 template <>
 Methods<Gradient> cpu_methods() {
   static constexpr Method<Gradient> methods[] = {
-      {"folded", cpu::fit_folded_job<Gradient>, cpu::gradient_folded},
+      cpu::folded<Gradient>,
       {"general", nullptr, cpu::gradient_by_rows},
   };
   return methods;

@@ -57,8 +57,9 @@ __global__ __launch_bounds__(threads) void gradient_of_line(const __grid_constan
 
 template <class Value, int Side>
 void start(const Gradient& job, const Call& call) {
-  Stencil row = job.stencil;
-  const bool is_column = turn_to_row(row);
+  JobImages images = JobImages::of(job);
+  const bool is_column = turn_to_row(images);
+  const Stencil& row = images.stencil;
   const dim3 blocks(ceil_div(row.dst.size.width, run * threads), row.dst.batch);
   launch(call, gradient_of_line<Value, Side>, {blocks, threads}, row, SlopeOutputs(job),
          SlopeWeights<Side, Value>(job.weights), is_column);
@@ -68,12 +69,8 @@ void start(const Gradient& job, const Call& call) {
 
 Fit fit_line(const Gradient& job, const Call& call) {
   const ConstView& src = job.stencil.src;
-  if (!is_line(job.stencil) || src.channels != 1 || src.batch > UINT16_MAX) return Fit::unable;
-  const auto is_gapless = [](const View& view) {
-    return view.size.height <= 1 || view.row_stride == view.pixel_bytes();
-  };
-  return fit_if(std::ranges::all_of(job.outputs, is_gapless),
-                src.size.area() >= run * threads && fit_line(job.stencil, call) == Fit::preferred);
+  if (!is_line(job) || src.channels != 1 || src.batch > UINT16_MAX) return Fit::unable;
+  return fit_if(true, src.size.area() >= run * threads && is_long_line(job.stencil, call));
 }
 
 bool gradient_on_line(const Gradient& job, Call& call) {

@@ -4,11 +4,14 @@
 
 #include "cpu/convert.hpp"
 #include "cpu/epilogue.hpp"
+#include "cpu/fold.hpp"
 #include "cpu/gaps.hpp"
+#include "cpu/line.hpp"
 #include "cpu/processor.hpp"
 #include "cpu/row_writer.hpp"
 #include "cpu/window.hpp"
 #include "ops/moments/cpu/kernels.hpp"
+#include "ops/moments/line.hpp"
 #include "ops/moments/steps.hpp"
 
 namespace tamis::detail {
@@ -114,8 +117,12 @@ bool moments_by_blocks(const Moments& job, Call& call) {
 
 template <>
 Methods<Moments> cpu_methods() {
-  static constexpr Method<Moments> methods[] = {{"blocks", cpu::fit_blocks, cpu::moments_by_blocks},
-                                                in_steps<Moments, cpu::Processor, sum_in_blocks>};
+  static constexpr Method<Moments> methods[] = {
+      cpu::line_method<moments_on_line, Moments>,
+      cpu::folded<Moments>,
+      {"blocks", cpu::fit_blocks, cpu::moments_by_blocks},
+      in_steps<Moments, cpu::Processor, sum_in_blocks>,
+  };
   return methods;
 }
 

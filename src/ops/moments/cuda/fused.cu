@@ -1,15 +1,12 @@
-// The GPU's methods for moments. In `fused`, each thread sums runs of windows down one column, straight from the image
-// into shared memory. The threads then sum along the rows, and finish blocks of outputs. Limited by instructions.
-#include "ops/moments/cuda/methods.hpp"
-
+// Each thread sums runs of windows down one column, straight from the image into shared memory. The threads then sum
+// along the rows, and finish blocks of outputs. Limited by instructions.
+#include "core/chain.hpp"
 #include "core/steps/ordinals.hpp"
 #include "cuda/float_tile.cuh"
-#include "cuda/processor.cuh"
-#include "ops/moments/steps.hpp"
+#include "ops/moments/cuda/methods.hpp"
 #include "ops/moments/tuning.hpp"
 
-namespace tamis::detail {
-namespace gpu {
+namespace tamis::detail::gpu {
 namespace {
 
 /// The sums of `Run` neighbouring windows of `length` along a line, whose cells' terms `next()` gives in turn. Each is
@@ -320,6 +317,8 @@ bool doubles_suffice(const Moments& job) {
          is_exact(dst, number_of(dst, job.out_bits));
 }
 
+}  // namespace
+
 Fit fit_fused(const Moments& job, const Call& /*call*/) {
   if (job.skips_absent() && !doubles_suffice(job)) return fit_if(false);
   const Size window = job.stencil.window;
@@ -341,16 +340,4 @@ bool moments_fused(const Moments& job, Call& call) {
   return std::visit(run, job.formula);
 }
 
-}  // namespace
-}  // namespace gpu
-
-template <>
-Methods<Moments> cuda_methods() {
-  static constexpr Method<Moments> methods[] = {{"strips", gpu::fit_strips, gpu::moments_in_strips},
-                                                {"vectors", gpu::fit_vectors, gpu::threshold_in_vectors},
-                                                {"fused", gpu::fit_fused, gpu::moments_fused},
-                                                in_steps<Moments, gpu::Processor, sum_in_blocks>};
-  return methods;
-}
-
-}  // namespace tamis::detail
+}  // namespace tamis::detail::gpu

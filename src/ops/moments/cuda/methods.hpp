@@ -1,4 +1,4 @@
-// The GPU's methods for 3x3 and 5x5 moments. methods.cu has the others, and chooses among them all.
+// The GPU's methods for moments. methods.cpp chooses among them.
 #pragma once
 
 #include "ops/moments/op.hpp"
@@ -16,5 +16,10 @@ bool moments_in_strips(const Moments& job, Call& call);
 
 Fit fit_vectors(const Moments& job, const Call& call);
 bool threshold_in_vectors(const Moments& job, Call& call);
+
+Fit fit_fused(const Moments& job, const Call& call);
+bool moments_fused(const Moments& job, Call& call);
+
+bool moments_general(const Moments& job, Call& call);
 
 }  // namespace tamis::detail::gpu

@@ -1,6 +1,7 @@
 // The CPU's methods for pyramids. `rows` weighs the columns and then the row, in plain loops that are compiled for each
 // SIMD target. u8 and u16 stay whole numbers. Limited by memory.
 #include "cpu/epilogue.hpp"
+#include "cpu/fold.hpp"
 #include "cpu/processor.hpp"
 #include "cpu/row_writer.hpp"
 #include "ops/pyramid/steps.hpp"
@@ -279,8 +280,11 @@ bool resample_by_rows(const PyramidStep& job, Call& call) {
 
 template <>
 Methods<PyramidStep> cpu_methods() {
-  static constexpr Method<PyramidStep> methods[] = {{"rows", cpu::fit_rows, cpu::resample_by_rows},
-                                                    in_steps<PyramidStep, cpu::Processor, resample_each_sample>};
+  static constexpr Method<PyramidStep> methods[] = {
+      cpu::folded<PyramidStep, false>,
+      {"rows", cpu::fit_rows, cpu::resample_by_rows},
+      in_steps<PyramidStep, cpu::Processor, resample_each_sample>,
+  };
   return methods;
 }
 

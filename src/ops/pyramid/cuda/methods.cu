@@ -95,7 +95,11 @@ __global__ __launch_bounds__(max_threads, 4) void up_of_tile(const __grid_consta
 }
 
 Fit fit_tiled(const PyramidStep& job, const Call& /*call*/) {
-  return fit_if(job.computes_in_floats() && (!job.goes_up || job.distinct() == job.stencil.dst.size));
+  const ConstView& src = job.stencil.src;
+  const Size size = src.size;
+  const bool fills_tiles = size.width >= least_for_pyramid_tiles.width && size.height >= least_for_pyramid_tiles.height;
+  return fit_if(job.computes_in_floats() && (!job.goes_up || job.distinct() == job.stencil.dst.size),
+                fills_tiles && src.channels <= 4);
 }
 
 bool resample_in_tiles(const PyramidStep& job, Call& call) {

@@ -26,13 +26,16 @@ template <int Side, class Value>
 __device__ void measure_block(const Tiling& tiling, const RidgePlan<Value>& plan, int x, int y) {
   const RidgeRules<Value>& rules = plan.rules;
   const auto for_each_slope = [&](int channel, auto visit) {
-    float samples[rows + Side - 1][8];
+    Four<Value> samples[rows + Side - 1][2];
 #pragma unroll
-    for (int j = 0; j < rows + Side - 1; ++j) load_row<8>(samples[j], cell_of<float>(tiling.in, x, y + j, channel));
+    for (int n = 0; n < 2 * (rows + Side - 1); ++n)
+      samples[n / 2][n % 2] = *cell_of<Four<Value>>(tiling.in, x / 4 + n % 2, y + n / 2, channel);
 #pragma unroll
     for (int n = 0; n < rows * 4; ++n) {
-      visit(n, rules.template slope<Side>(
-                   [&](int i, int j) { return Value{samples[n / 4 + Side / 2 + j][n % 4 + Side / 2 + i]}; }));
+      visit(n, rules.template slope<Side>([&](int i, int j) {
+        const int column = n % 4 + Side / 2 + i;
+        return samples[n / 4 + Side / 2 + j][column / 4].values[column % 4];
+      }));
     }
   };
   Slope<Value> best[rows * 4];
@@ -99,7 +102,10 @@ template <int Side, class Value>
 __global__ __launch_bounds__(ridge_tile.threads, sizeof(Value) == 4 ? 3 : 2) void ridges_of_tile(
     const __grid_constant__ Tiling tiling, const __grid_constant__ RidgePlan<Value> plan) {
   const Tile tile(tiling);
-  load_floats(tiling, tile);
+  if constexpr (std::is_same_v<Value, float>)
+    load_floats(tiling, tile);
+  else
+    tile.load_lanes<Value>();
   const Patch outputs = tile.outputs();
   for_each_joint_task(ceil_div(outputs.columns + 2, 4), ceil_div(outputs.rows + 2, rows),
                       [&](int across, int down) { measure_block<Side>(tiling, plan, 4 * across, rows * down); });
@@ -115,7 +121,7 @@ bool start(const Ridges& job, const Call& call) {
   stencil.channels = job.compared_channels;  // So that a block loads them all.
   RidgePlan<Value> plan{RidgeRules<Value>(job), job.measured, job.compared_channels};
   const auto lay_out = [&](Tiling& t) {
-    t.in = t.take((t.width + 8) * sizeof(float), t.height + t.window_height - 1);
+    t.in = t.take((t.width + 8) * sizeof(Value), t.height + t.window_height - 1);
     const auto take_plane = [&](int cell_bytes) {
       const int pitch = pitch_for((t.width + 4) * cell_bytes);
       return Planes{t.take_bytes(pitch * (t.height + 2)), pitch};
@@ -124,16 +130,14 @@ bool start(const Ridges& job, const Call& call) {
     plan.directions = take_plane(1);
   };
   const TileShape shape{ridge_tile, 16, rows, ridge_tile.threads};
-  const auto tiling = plan_tiles(stencil, Lanes{Type::f32, Type::u8}, call.card(), shape, lay_out);
+  const auto tiling = plan_tiles(stencil, Lanes{type_of<Value>, Type::u8}, call.card(), shape, lay_out);
   if (!tiling || tiling->planes < job.compared_channels) return false;
   launch_tiles(call, ridges_of_tile<Side, Value>, *tiling, plan);
   return true;
 }
 
 Fit fit_tiled(const Ridges& job, const Call& /*call*/) {
-  const ConstView& src = job.stencil.src;
-  return fit_if(fits_f32(src.type) &&
-                (job.compared_channels == 1 || (job.compared_channels >= 3 && src.channels <= 4)));
+  return fit_if(job.compared_channels == 1 || (job.compared_channels >= 3 && job.stencil.src.channels <= 4));
 }
 
 bool ridges_in_tiles(const Ridges& job, Call& call) {

@@ -1,0 +1,16 @@
+// The GPU's methods for the bilateral filter. methods.cpp chooses among them.
+#pragma once
+
+#include "ops/bilateral/op.hpp"
+
+namespace tamis::detail::gpu {
+
+Fit fit_tiled(const BilateralMean& job, const Call& call);
+bool bilateral_in_tiles(const BilateralMean& job, Call& call);
+
+Fit fit_direct(const BilateralMean& job, const Call& call);
+bool bilateral_directly(const BilateralMean& job, Call& call);
+
+bool bilateral_general(const BilateralMean& job, Call& call);
+
+}  // namespace tamis::detail::gpu

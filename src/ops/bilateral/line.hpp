@@ -1,0 +1,20 @@
+// See core/line.hpp. The equal rows of a rectangle multiply all weights alike. Under `ignore`, only one row counts.
+#pragma once
+
+#include "core/line.hpp"
+#include "ops/bilateral/op.hpp"
+
+namespace tamis::detail {
+
+inline bool bilateral_on_line(const BilateralMean& given, Call& call) {
+  BilateralMean job = given;
+  Cells& mask = job.mask;
+  if (turn_to_row(job)) mask = mask.transposed(), std::swap(job.space_falloff.x, job.space_falloff.y);
+  if (job.stencil.border == Border::ignore || (rows_repeat(job.stencil) && !mask)) {
+    mask = one_row(mask, mask.height / 2);
+    keep_one_row(job.stencil);
+  }
+  return run_row(job, call);
+}
+
+}  // namespace tamis::detail
