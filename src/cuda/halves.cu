@@ -1,43 +1,11 @@
 #include "core/chain.hpp"
+#include "core/long_divider.hpp"
 #include "cuda/epilogue.cuh"
 #include "cuda/halves.hpp"
 #include "cuda/tile.cuh"
 
 namespace tamis::detail::gpu {
 namespace {
-
-/// Rounded division of up to 96 bits by a constant of up to 32, in two digits.
-class LongDivider {
- public:
-  explicit LongDivider(std::int64_t divisor) : divisor_(divisor), reciprocal_(UINT64_MAX / std::abs(divisor)) {}
-
-  /// As `store_quotient`.
-  __device__ void store(Type type, void* out, Int128 sum, Rounding rounding) const {
-    const bool divides = divisor_ != 1 && !is_float(type) && reciprocal_ > UINT32_MAX;
-    store_quotient(type, out, divides ? quotient(sum, rounding) : sum, divides ? 1 : divisor_, rounding);
-  }
-
- private:
-  [[nodiscard]] __device__ Int128 quotient(Int128 sum, Rounding rounding) const {
-    const auto by = static_cast<std::uint64_t>(llabs(divisor_));
-    const auto magnitude = static_cast<__uint128_t>(sum < 0 ? -sum : sum);
-    auto rest = static_cast<std::uint64_t>(magnitude >> 32);
-    const auto next_digit = [&] {
-      const std::uint64_t estimate = __umul64hi(rest, reciprocal_);  // At most 1 too low.
-      const std::uint64_t digit = estimate + (rest - estimate * by >= by ? 1 : 0);
-      rest -= digit * by;
-      return digit;
-    };
-    Int128 result = Int128{next_digit()} << 32;
-    rest = rest << 32 | static_cast<std::uint32_t>(magnitude);
-    result += next_digit();
-    if (rounding == Rounding::nearest_even && 2 * rest + static_cast<std::uint64_t>(result & 1) > by) ++result;
-    return (sum < 0) == (divisor_ < 0) ? result : -result;
-  }
-
-  std::int64_t divisor_;
-  std::uint64_t reciprocal_;
-};
 
 #if __CUDA_ARCH__ >= 800
 constexpr int join_blocks = 6;

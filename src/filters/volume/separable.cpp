@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "core/volume/chain.hpp"
-#include "core/volume/job.hpp"
+#include "filters/volume/halves.hpp"
 
 namespace tamis::detail {
 namespace {
@@ -60,6 +60,14 @@ void run_as_tall_window(const SeparableCorrelation& job, Call& call) {
   run_in_one_pass(OnVolumes<Correlation>{job.stencil, {{}, x, down, job.divisor}}, call);
 }
 
+bool run_on_wide_integers(const SeparableCorrelation& job, Call& call) {
+  const auto [x, y, z] = job.factors;
+  constexpr int most_for_a_tall_window = 15;  // On a CPU.
+  if (!job.exact() || (!call.on_gpu() && std::int64_t{y.width} * z.width <= most_for_a_tall_window)) return false;
+  return run_by_halves(job.stencil, whole_magnitude(x) * whole_magnitude(y) * whole_magnitude(z), job.divisor, call,
+                       [&](const VolumeStencil& half) { run(SeparableCorrelation{half, job.factors}, call); });
+}
+
 }  // namespace
 
 std::optional<Type> type_for_exact_sums(const VolumeStencil& stencil, double gain, bool has_negative_weights) {
@@ -73,10 +81,20 @@ std::optional<Type> type_for_exact_sums(const VolumeStencil& stencil, double gai
   return {};
 }
 
+void run(const OnVolumes<Correlation>& whole, Call& call) {
+  const Correlation& job = whole.job;
+  const auto sum = [&](const VolumeStencil& half) {
+    run_in_one_pass(OnVolumes<Correlation>{half, {{}, job.weights}}, call);
+  };
+  if (!call.on_gpu() || !run_by_halves(whole.stencil, whole_magnitude(job.weights), job.divisor, call, sum))
+    run_in_one_pass(whole, call);
+}
+
 void run(const SeparableCorrelation& job, Call& call) {
   if (!has_work(job.stencil, call) || run_at_once(job, call)) return;
   if (job.factors.y.on_gpu) check_factor_on_gpu(job, "along_y", call);
   if (job.factors.z.on_gpu) check_factor_on_gpu(job, "along_z", call);
+  if (run_on_wide_integers(job, call)) return;
   const std::optional<Axis> axis = changes_nothing(job.factors.z) ? axis_for_first_pass(job.stencil) : Axis::z;
   if (!axis)
     return run_in_one_pass(OnVolumes<Correlation>{job.stencil, {{}, job.factors.x, job.factors.y, job.divisor}}, call);

@@ -2,10 +2,13 @@
 // correlation of the slices that it gives.
 #pragma once
 
+#include "core/volume/job.hpp"
 #include "ops/correlate/volume.hpp"
 
 namespace tamis::detail {
 
+/// For a full kernel.
+void run(const OnVolumes<Correlation>& whole, Call& call);
 void run(const SeparableCorrelation& job, Call& call);
 
 /// The narrowest type for sums of `stencil`'s integers whose weights' magnitudes add up to `gain`. There is none if
