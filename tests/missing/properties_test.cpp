@@ -50,7 +50,7 @@ TEST_P(BoxOfPresent, MatchesTheReference) {
 
 TAMIS_INSTANTIATE(BoxOfPresent,
                   testing::ValuesIn(back_ends_named(Family::box, {"present", "present_strips", "present_vectors",
-                                                                  "present_toeplitz"})));
+                                                                  "present_toeplitz", "rim"})));
 
 class WeightsOfPresent : public PropertyTest {
  protected:
@@ -111,7 +111,7 @@ TEST_P(WeightsOfPresent, MatchesTheReference) {
 
 TAMIS_INSTANTIATE(WeightsOfPresent,
                   testing::ValuesIn(back_ends_named(Family::convolve, {"present", "present_strips", "present_vectors",
-                                                                       "present_toeplitz", "present_tensor"})));
+                                                                       "present_toeplitz", "present_tensor", "rim"})));
 
 /// Sets `options.window`, and returns the options.
 template <class Options, class Src>
@@ -223,8 +223,8 @@ TEST_P(RanksOfPresent, MatchesTheReference) {
 
 TAMIS_INSTANTIATE(RanksOfPresent,
                   testing::ValuesIn(back_ends_named(Family::median,
-                                                    {"present", "present_bits", "present_thresholds", "bit_sliced",
-                                                     "histogram", "sorted_tile", "bisection"})));
+                                                    {"present", "present_bits", "present_thresholds", "rim",
+                                                     "bit_sliced", "histogram", "sorted_tile", "bisection"})));
 
 }  // namespace
 }  // namespace tamis::test

@@ -98,6 +98,7 @@ HoleyScene draw_holey_scene(double max_steps, bool any_output, bool needs_a_valu
 std::vector<BackEnd> back_ends_named(Family family, std::initializer_list<std::string_view> names) {
   std::vector<BackEnd> result = volume_back_ends(family, names);
   for (const std::string_view method : names) {
+    if (method == "rim") result.insert(result.end(), {{"cpu_rim", Host{}, 0, method}, {"cuda_rim", Cuda{}, 0, method}});
     if (!method.starts_with("present")) continue;
     if (method != "present_strips") result.push_back({text("cuda_", method), Cuda{}, 0, method});
     if (method != "present" && method != "present_strips" && method != "present_bits") continue;

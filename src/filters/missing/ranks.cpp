@@ -3,6 +3,7 @@
 #include "filters/missing/ranks.hpp"
 
 #include "core/steps/ordinals.hpp"
+#include "filters/missing/rim.hpp"
 #include "filters/volume/cuboid.hpp"
 #include "ops/correlate/op.hpp"
 #include "ops/pointwise/op.hpp"
@@ -71,6 +72,12 @@ void rank_among_counts(const OnVolumes<Ranking>& whole, const Absence& absence, 
   });
 }
 
+void rank_in_steps(const OnVolumes<Ranking>& whole, const Absence& absence, Call& call) {
+  const auto plain = [&](const VolumeStencil& part) { run_in_one_pass(OnVolumes<Ranking>{part, whole.job}, call); };
+  const auto chain = [&](const VolumeStencil& part) { rank_among_counts({part, whole.job}, absence, call); };
+  if (whole.job.mask.on_gpu || !run_with_rim(whole.stencil, absence, call, plain, chain)) chain(whole.stencil);
+}
+
 }  // namespace
 
 void run_on_present(const Ranking& job, StencilCall& call) {
@@ -79,13 +86,13 @@ void run_on_present(const Ranking& job, StencilCall& call) {
   const VolumeStencil stencil = as_volume(job.stencil);
   keeping_missing(call, stencil, [&] {
     if (!absence.is_missing.of_bits(absence.out_bits) || !run_at_once(OfPresent<Ranking>{job, absence}, call))
-      rank_among_counts({stencil, job}, absence, call);
+      rank_in_steps({stencil, job}, absence, call);
   });
 }
 
 void run_on_present(const OnVolumes<Ranking>& job, VolumeStencilCall& call) {
   if (!call.absence()) return run_in_one_pass(job, call);
-  keeping_missing(call, job.stencil, [&] { rank_among_counts(job, call.absence(), call); });
+  keeping_missing(call, job.stencil, [&] { rank_in_steps(job, call.absence(), call); });
 }
 
 }  // namespace tamis::detail

@@ -1,5 +1,6 @@
 #include "filters/missing/sums.hpp"
 
+#include "filters/missing/rim.hpp"
 #include "filters/volume/separable.hpp"
 
 namespace tamis::detail {
@@ -102,7 +103,9 @@ void sum_present(const VolumeStencil& stencil, const Weights& weights, AnyCall& 
   }
   keeping_missing(call, stencil, [&] {
     if (!weights.on_gpu) {
-      if (!at_once()) rescale(stencil, weights, nullptr, sum, absence, call);
+      const auto plain = [&](const VolumeStencil& part) { sum(part, weights.divisor); };
+      const auto chain = [&](const VolumeStencil& part) { rescale(part, weights, nullptr, sum, absence, call); };
+      if (!(weights.total != 0 && run_with_rim(stencil, absence, call, plain, chain)) && !at_once()) chain(stencil);
       return;
     }
     if (!has_work(stencil, call)) return;
@@ -150,7 +153,7 @@ void run_on_present(const CuboidSum& job, VolumeStencilCall& call) {
 }
 
 void run_on_present(const OnVolumes<Correlation>& whole, VolumeStencilCall& call) {
-  if (!call.absence()) return run_in_one_pass(whole, call);
+  if (!call.absence()) return run(whole, call);
   const Correlation job = whole.on({.src = whole.stencil.src.front});
   sum_present(whole.stencil, Weights::of({job.weights}, job.divisor, job.exact()), call, sums_of(job, call), never);
 }
