@@ -1,4 +1,4 @@
-// Tiles for kernels that compute in floats whatever the samples are, and so need only one instance.
+// Tiles for kernels that compute in floats or doubles whatever the samples are, and so need few instances.
 #pragma once
 
 #include "cuda/tile.cuh"
@@ -16,13 +16,14 @@ struct alignas(16) Four {
   Value values[4];
 };
 
-/// `Count` neighbouring floats, a multiple of 4, from a column that is one too.
-template <int Count>
-__device__ void load_row(float* values, const float* from) {
+/// `Count` neighbours, a multiple of 4, from a column that is one too.
+template <int Count, class Value>
+__device__ void load_row(Value* values, const Value* from) {
 #pragma unroll
   for (int i = 0; i < Count; i += 4) {
-    const float4 four = *reinterpret_cast<const float4*>(from + i);
-    values[i] = four.x, values[i + 1] = four.y, values[i + 2] = four.z, values[i + 3] = four.w;
+    const Four<Value> four = *reinterpret_cast<const Four<Value>*>(from + i);
+#pragma unroll
+    for (int k = 0; k < 4; ++k) values[i + k] = four.values[k];
   }
 }
 
@@ -114,9 +115,18 @@ inline __device__ void load_floats(const Tiling& tiling, const Tile& tile) {
   __syncthreads();
 }
 
+/// The same, or for a tiling whose `lanes.in` is f64.
+template <class Value>
+__device__ void load_reals(const Tiling& tiling, const Tile& tile) {
+  if constexpr (std::is_same_v<Value, float>)
+    load_floats(tiling, tile);
+  else
+    tile.load_lanes<Value>();
+}
+
 /// Writes `Rows` rows of four results to one channel of dst, from (x, y) of the `outputs` on and no further than they.
-template <int Rows>
-__device__ void store_block(const float (&results)[Rows * 4], const View& dst, Rounding rounding, const Patch& outputs,
+template <int Rows, class Value>
+__device__ void store_block(const Value (&results)[Rows * 4], const View& dst, Rounding rounding, const Patch& outputs,
                             int x, int y, int channel) {
   const BlockPlace<Rows, 4> place{(outputs.x + x) * dst.channels + channel,
                                   outputs.y + y,

@@ -1,4 +1,4 @@
-// The bilateral filter straight from the image, for what no tile of floats holds: wide types, any number of joint
+// The bilateral filter straight from the image, for what no tile holds: any number of joint
 // channels, and volumes. A few lanes share a pixel's joint channels, and add up their parts of each distance. Limited
 // by instructions.
 #include <bit>
@@ -29,19 +29,25 @@ class Share {
         place_(place),
         lanes_(lanes),
         channels_(Count == 1 ? 1 : small_quotient(job.joint_channels - place.channel + lanes - 1, lanes)),
+        pixel_bytes_(stencil_.src.channels * bytes_of(stencil_.src.type)),
         outside_(outside_or_absent<Value>(depth.has(Border::ignore, stencil_), stencil_.border_value,
                                           job.absence.is_missing)) {}
 
-  /// `row` has the first channel of this lane. It is null beyond a `constant` or `ignore` border.
-  __device__ void load(const std::byte* row, int i, Value (&samples)[Count]) const {
-    const ConstView& src = stencil_.src;
-    const std::int64_t x = map_index(place_.x + stencil_.origin.x + i, src.size.width, stencil_.border);
+  /// The pixel at column `x` of a `row`, which points to this lane's first channel. Beyond a `constant` or `ignore`
+  /// border, the row is null or the column negative.
+  __device__ void load(const std::byte* row, int x, Value (&samples)[Count]) const {
     if (row == nullptr || x < 0) {
 #pragma unroll
       for (int c = 0; c < Count; ++c) samples[c] = c < channels_ ? outside_ : 0;
       return;
     }
-    block_at(src.type, row + x * src.channels * bytes_of(src.type)).load(samples);
+    const std::byte* first = row + std::int64_t{x} * pixel_bytes_;
+    // A type that is known here leaves only its own conversion.
+    const Type type = stencil_.src.type;
+    type == type_of<Value> ? block_at(type_of<Value>, first).load(samples)
+    : type == Type::u8     ? block_at(Type::u8, first).load(samples)
+    : type == Type::u16    ? block_at(Type::u16, first).load(samples)
+                           : block_at(type, first).load(samples);
     if (!job_.absence.is_missing) return;
 #pragma unroll
     for (int c = 0; c < Count; ++c)
@@ -80,6 +86,7 @@ class Share {
   const Place& place_;
   int lanes_;
   int channels_;
+  int pixel_bytes_;
   Value outside_;
 };
 
@@ -89,30 +96,37 @@ __device__ void weigh(const BilateralMean& job, const Depth& depth, const Place&
   const ConstView& src = stencil.src;
   const Share<Value, Count> share(job, depth, place, lanes);
   const Depth::Slices slices(depth, stencil, place.item);
-  const auto row_at = [&](int j, int k) -> const std::byte* {
+  const std::ptrdiff_t channel_offset = place.channel * bytes_of(src.type);
+  const auto row_at = [&](const std::byte* slice, int j) -> const std::byte* {
     const std::int64_t y = map_index(place.y + stencil.origin.y + j, src.size.height, depth.border_y);
-    const std::byte* slice = y < 0 ? nullptr : slices[k];
-    return slice == nullptr ? nullptr : slice + y * src.row_stride + place.channel * bytes_of(src.type);
+    return slice == nullptr || y < 0 ? nullptr : slice + y * src.row_stride + channel_offset;
   };
   const int width = static_cast<int>(stencil.window.width);
   const int height = static_cast<int>(stencil.window.height) / depth.window;
-  const std::byte* own_row = row_at(height / 2, depth.window / 2);
+  const std::int64_t left = place.x + stencil.origin.x;
+  const bool within_row = left >= 0 && left + width <= src.size.width;
+  const std::byte* own_row = row_at(slices[depth.window / 2], height / 2);
   Value centres[Count];
-  share.load(own_row, width / 2, centres);
+  share.load(own_row, static_cast<int>(left) + width / 2, centres);
   Value sums[Count];
 #pragma unroll
   for (int c = 0; c < Count; ++c) sums[c] = centres[c] * 0;
   Value total = 1;
 
-  const Value* nearness = shared_at<Value>(0);
-  for (int j = 0; j < height; ++j) {
-    for (int k = 0; k < depth.window; ++k) {
-      const std::byte* row = row_at(j, k);
+#pragma unroll 1
+  for (int k = 0; k < depth.window; ++k) {
+    const std::byte* slice = slices[k];
+#pragma unroll 1
+    for (int j = 0; j < height; ++j) {
+      const std::byte* row = row_at(slice, j);
+      const Value* nearness = shared_at<Value>(0) + (j * depth.window + k) * width;
 #pragma unroll 1
       for (int i = 0; i < width; ++i, ++nearness) {
         if (*nearness > 0) continue;
+        const int x = within_row ? static_cast<int>(left) + i
+                                 : static_cast<int>(map_index(left + i, src.size.width, stencil.border));
         Value differences[Count];
-        share.load(row, i, differences);
+        share.load(row, x, differences);
 #pragma unroll
         for (int c = 0; c < Count; ++c) differences[c] -= centres[c];
         const Value weight = power_of_two(*nearness - falloff * share.squared(differences));
@@ -124,7 +138,7 @@ __device__ void weigh(const BilateralMean& job, const Depth& depth, const Place&
   }
 #pragma unroll
   for (int c = 0; c < Count; ++c) sums[c] = centres[c] + sums[c] / total;
-  share.store(sums, own_row + (place.x + stencil.origin.x + width / 2) * src.channels * bytes_of(src.type));
+  share.store(sums, own_row + (left + width / 2) * src.channels * bytes_of(src.type));
 }
 
 /// `places` counts a pixel's lanes or its separate channels, and then columns, rows and images.
@@ -162,11 +176,9 @@ void start(const BilateralMean& job, Call& call) {
 
 }  // namespace
 
-/// The kernel tells missing samples by their doubles.
 Fit fit_direct(const BilateralMean& job, const Call& /*call*/) {
-  const bool can_tell = !is_wide_integer(job.stencil.src.type) || !(std::abs(job.absence.is_missing.value) >= 0x1p53);
-  return fit_if(can_tell && job.joint_channels <= 32 * most_channels_in_a_lane &&
-                job.stencil.window.area() <= most_cells);
+  return fit_if(doubles_tell_the_missing(job) && job.stencil.src.pixel_bytes() <= INT32_MAX &&
+                job.joint_channels <= 32 * most_channels_in_a_lane && job.stencil.window.area() <= most_cells);
 }
 
 bool bilateral_directly(const BilateralMean& job, Call& call) {

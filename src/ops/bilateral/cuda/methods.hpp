@@ -5,6 +5,11 @@
 
 namespace tamis::detail::gpu {
 
+/// The fast kernels look for missing samples only once those are floats or doubles.
+inline bool doubles_tell_the_missing(const BilateralMean& job) {
+  return !is_wide_integer(job.stencil.src.type) || !(std::abs(job.absence.is_missing.value) >= 0x1p53);
+}
+
 Fit fit_tiled(const BilateralMean& job, const Call& call);
 bool bilateral_in_tiles(const BilateralMean& job, Call& call);
 

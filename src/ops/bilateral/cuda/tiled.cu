@@ -1,5 +1,5 @@
 // A thread slides a block of outputs along each row of the window, with one load from shared memory for every sixteen
-// weights. Limited by the unit that takes powers of two.
+// weights. Limited by the unit that takes powers of two, or for doubles by the multiply-adds that do.
 #include "core/steps/absent.hpp"
 #include "cuda/cells.hpp"
 #include "cuda/float_tile.cuh"
@@ -11,41 +11,47 @@ namespace tamis::detail::gpu {
 namespace {
 
 /// The rows of a thread's block, which is four outputs wide.
-constexpr int rows_for(int joint_channels) { return joint_channels == 1 ? 2 : 1; }
+template <class Value>
+constexpr int rows_for(int joint_channels) {
+  return joint_channels == 1 && sizeof(Value) == 4 ? 2 : 1;
+}
+
+__device__ float quotient(float a, float b) { return __fdividef(a, b); }
+__device__ double quotient(double a, double b) { return a / b; }
 
 /// The outputs from (x, y) of the tile on, for `Joint` planes from `first` on.
-template <int Joint, Norm Distance>
+template <class Value, int Joint, Norm Distance>
 class BlockOfMeans {
  public:
-  static constexpr int rows = rows_for(Joint);
+  static constexpr int rows = rows_for<Value>(Joint);
 
   __device__ BlockOfMeans(const Tiling& tiling, int x, int y, int first)
       : tiling_(tiling), x_(x), y_(y), first_(first) {
     for_each_output([&](int n) { totals_[n] = 1; });
     for_each_plane([&](int c) {
-      const float* middle =
-          cell_of<float>(tiling.in, x + tiling.window_width / 2, y + tiling.window_height / 2, first + c);
+      const Value* middle =
+          cell_of<Value>(tiling.in, x + tiling.window_width / 2, y + tiling.window_height / 2, first + c);
       for_each_output([&](int n) {
-        centres_[c][n] = middle[n / 4 * (tiling.in.pitch / 4) + n % 4];
+        centres_[c][n] = middle[n / 4 * (tiling.in.pitch / static_cast<int>(sizeof(Value))) + n % 4];
         sums_[c][n] = centres_[c][n] * 0;
       });
     });
   }
 
   /// Row `j` of the window, four cells at a time.
-  __device__ void add_row(int j, const float* nearness, float falloff) {
-    float samples[Joint][rows][8];
+  __device__ void add_row(int j, const Value* nearness, Value falloff) {
+    Value samples[Joint][rows][8];
     const auto load = [&](int half, int i) {
       for_each_plane([&](int c) {
 #pragma unroll
         for (int row = 0; row < rows; ++row)
-          load_row<4>(samples[c][row] + 4 * half, cell_of<float>(tiling_.in, x_ + i, y_ + j + row, first_ + c));
+          load_row<4>(samples[c][row] + 4 * half, cell_of<Value>(tiling_.in, x_ + i, y_ + j + row, first_ + c));
       });
     };
     // The halves of `samples` take turns to be the left one, so that nothing is moved.
     const auto add_four = [&](int left, int i) {
       load(1 - left, i + 4);
-      float four[4];
+      Value four[4];
       load_row<4>(four, nearness + i);
 #pragma unroll
       for (int k = 0; k < 4; ++k) {
@@ -65,8 +71,8 @@ class BlockOfMeans {
 
   __device__ void store(const Patch& outputs) const {
     for_each_plane([&](int c) {
-      float results[4 * rows];
-      for_each_output([&](int n) { results[n] = centres_[c][n] + __fdividef(sums_[c][n], totals_[n]); });
+      Value results[4 * rows];
+      for_each_output([&](int n) { results[n] = centres_[c][n] + quotient(sums_[c][n], totals_[n]); });
       store_block<rows>(results, tiling_.dst, tiling_.rounding, outputs, x_, y_, outputs.channel + first_ + c);
     });
   }
@@ -84,15 +90,15 @@ class BlockOfMeans {
   }
 
   template <class SampleOf>
-  __device__ void add(int n, float nearness, float falloff, SampleOf sample_of) {
-    float differences[Joint];
-    float distance = 0;
+  __device__ void add(int n, Value nearness, Value falloff, SampleOf sample_of) {
+    Value differences[Joint];
+    Value distance = 0;
     for_each_plane([&](int c) {
       differences[c] = sample_of(c) - centres_[c][n];
-      const float part = Distance == Norm::l1 ? fabsf(differences[c]) : differences[c] * differences[c];
+      const Value part = Distance == Norm::l1 ? abs(differences[c]) : differences[c] * differences[c];
       distance = c == 0 ? part : distance + part;
     });
-    const float weight = power_of_two(nearness - falloff * (Distance == Norm::l1 ? distance * distance : distance));
+    const Value weight = power_of_two(nearness - falloff * (Distance == Norm::l1 ? distance * distance : distance));
     for_each_plane([&](int c) { sums_[c][n] += weight * differences[c]; });
     totals_[n] += weight;
   }
@@ -101,25 +107,27 @@ class BlockOfMeans {
   int x_;
   int y_;
   int first_;
-  float centres_[Joint][4 * rows];
-  float sums_[Joint][4 * rows];
-  float totals_[4 * rows];
+  Value centres_[Joint][4 * rows];
+  Value sums_[Joint][4 * rows];
+  Value totals_[4 * rows];
 };
 
 /// Makes the loaded samples that do not count `absent`.
+template <class Value>
 __device__ void mark_absent(const Tiling& tiling, const BilateralMean& job, const Patch& inputs) {
   const Size image = job.stencil.src.size;
   const bool ignores = job.stencil.border == Border::ignore;
   for_each_task(inputs.columns, inputs.rows, [&](int i, int j) {
-    float& sample = *cell_of<float>(tiling.in, i, j, static_cast<int>(threadIdx.y));
+    Value& sample = *cell_of<Value>(tiling.in, i, j, static_cast<int>(threadIdx.y));
     const std::int64_t x = inputs.x + i;
     const std::int64_t y = inputs.y + j;
     const bool outside = x < 0 || y < 0 || x >= image.width || y >= image.height;
-    if ((ignores && outside) || job.absence.is_missing.of_number(sample)) sample = absent<float>;
+    if ((ignores && outside) || job.absence.is_missing.of_number(sample)) sample = absent<Value>;
   });
 }
 
 /// Overwrites the outputs whose own samples are missing.
+template <class Value>
 __device__ void write_missing(const Tiling& tiling, const BilateralMean& job, const Patch& outputs) {
   const Stencil& stencil = job.stencil;
   const int plane = static_cast<int>(threadIdx.y);
@@ -128,7 +136,7 @@ __device__ void write_missing(const Tiling& tiling, const BilateralMean& job, co
   const int left = tiling.window_width / 2;
   const int top = tiling.window_height / 2;
   for_each_task(outputs.columns, outputs.rows, [&](int i, int j) {
-    if (*cell_of<float>(tiling.in, left + i, top + j, plane) != absent<float>) return;
+    if (*cell_of<Value>(tiling.in, left + i, top + j, plane) != absent<Value>) return;
     const Place at{outputs.x + i, outputs.y + j, outputs.item, channel};
     const Place own{at.x + stencil.origin.x + left, at.y + stencil.origin.y + top, at.item, channel};
     if (is_missing_at(stencil.src.type, address_of(stencil.src, own), job.absence.is_missing))
@@ -137,27 +145,27 @@ __device__ void write_missing(const Tiling& tiling, const BilateralMean& job, co
 }
 
 /// `table` is room for each cell's nearness. `falloff` is the job's, which a kernel would convert again for each cell.
-template <int Joint, Norm Distance>
-__global__ __launch_bounds__(bilateral_tile.threads, Joint == 1 ? 3 : 2) void bilateral_of_tile(
+template <class Value, int Joint, Norm Distance>
+__global__ __launch_bounds__(bilateral_tile.threads, (Joint == 1 ? 3 : 2) - sizeof(Value) / 8) void bilateral_of_tile(
     const __grid_constant__ Tiling tiling, const __grid_constant__ BilateralMean job,
-    const __grid_constant__ CellParameter mask, const __grid_constant__ Planes table, float falloff) {
+    const __grid_constant__ CellParameter mask, const __grid_constant__ Planes table, Value falloff) {
   for_each_joint_task(round_up(tiling.window_width, 4), tiling.window_height, [&](int i, int j) {
-    *cell_of<float>(table, i, j) = i < tiling.window_width ? static_cast<float>(job.nearness(mask.get(), i, j, 1)) : 1;
+    *cell_of<Value>(table, i, j) = i < tiling.window_width ? static_cast<Value>(job.nearness(mask.get(), i, j, 1)) : 1;
   });
   const Tile tile(tiling);
-  load_floats(tiling, tile);
+  load_reals<Value>(tiling, tile);
   if (job.absence.matters) {
-    mark_absent(tiling, job, tile.inputs());
+    mark_absent<Value>(tiling, job, tile.inputs());
     __syncthreads();
   }
 
-  constexpr int rows = rows_for(Joint);
+  constexpr int rows = rows_for<Value>(Joint);
   const Patch outputs = tile.outputs();
   const int first = Joint == 1 ? static_cast<int>(threadIdx.y) : 0;
   const auto task = [&](int across, int down) {
-    BlockOfMeans<Joint, Distance> block(tiling, 4 * across, rows * down, first);
+    BlockOfMeans<Value, Joint, Distance> block(tiling, 4 * across, rows * down, first);
 #pragma unroll 1
-    for (int j = 0; j < tiling.window_height; ++j) block.add_row(j, cell_of<float>(table, 0, j), falloff);
+    for (int j = 0; j < tiling.window_height; ++j) block.add_row(j, cell_of<Value>(table, 0, j), falloff);
     block.store(outputs);
   };
   if constexpr (Joint > 1)
@@ -166,36 +174,50 @@ __global__ __launch_bounds__(bilateral_tile.threads, Joint == 1 ? 3 : 2) void bi
     for_each_task(ceil_div(outputs.columns, 4), ceil_div(outputs.rows, rows), task);
   if (job.absence.is_missing) {
     __syncthreads();
-    write_missing(tiling, job, outputs);
+    write_missing<Value>(tiling, job, outputs);
   }
+}
+
+template <class Value>
+auto kernel_for(const BilateralMean& job) {
+  const bool adds = job.norm == Norm::l1;
+  if constexpr (std::is_same_v<Value, float>) {
+    if (job.joint_channels == 4)
+      return adds ? bilateral_of_tile<Value, 4, Norm::l1> : bilateral_of_tile<Value, 4, Norm::l2>;
+  }
+  if (job.joint_channels == 3)
+    return adds ? bilateral_of_tile<Value, 3, Norm::l1> : bilateral_of_tile<Value, 3, Norm::l2>;
+  return bilateral_of_tile<Value, 1, Norm::l2>;
+}
+
+template <class Value>
+bool start(const BilateralMean& job, Call& call) {
+  Planes table;
+  const auto lay_out = [&](Tiling& t) {
+    const int cells = round_up(t.window_width, 4);
+    t.in = t.take((t.width + cells) * sizeof(Value), t.height + t.window_height - 1);
+    table.pitch = cells * sizeof(Value);
+    table.offset = t.take_bytes(table.pitch * t.window_height);
+  };
+  TileShape shape{bilateral_tile, 16, 2, bilateral_tile.threads};
+  shape.outputs_per_thread = 8;
+  const auto tiling = plan_tiles(job.stencil, Lanes{type_of<Value>, type_of<Value>}, call.card(), shape, lay_out);
+  if (!tiling || tiling->planes < job.joint_channels) return false;
+  launch_tiles(call, kernel_for<Value>(job), *tiling, job, CellParameter(call, job.mask), table,
+               static_cast<Value>(job.range_falloff));
+  return true;
 }
 
 }  // namespace
 
 Fit fit_tiled(const BilateralMean& job, const Call& /*call*/) {
   const int joint = job.joint_channels;
-  return fit_if(job.computes_in_floats() && (joint == 1 || (joint >= 3 && job.stencil.src.channels <= 4)));
+  const bool in_planes = job.stencil.src.channels <= 4 && (joint == 3 || (joint == 4 && job.computes_in_floats()));
+  return fit_if(doubles_tell_the_missing(job) && (joint == 1 || in_planes));
 }
 
 bool bilateral_in_tiles(const BilateralMean& job, Call& call) {
-  Planes table;
-  const auto lay_out = [&](Tiling& t) {
-    const int cells = round_up(t.window_width, 4);
-    t.in = t.take((t.width + cells) * sizeof(float), t.height + t.window_height - 1);
-    table.pitch = cells * sizeof(float);
-    table.offset = t.take_bytes(table.pitch * t.window_height);
-  };
-  TileShape shape{bilateral_tile, 16, 2, bilateral_tile.threads};
-  shape.outputs_per_thread = 8;
-  const auto tiling = plan_tiles(job.stencil, Lanes{Type::f32, Type::f32}, call.card(), shape, lay_out);
-  if (!tiling || tiling->planes < job.joint_channels) return false;
-  const bool adds = job.norm == Norm::l1;
-  const auto kernel = job.joint_channels == 1 ? bilateral_of_tile<1, Norm::l2>
-                      : job.joint_channels == 3
-                          ? (adds ? bilateral_of_tile<3, Norm::l1> : bilateral_of_tile<3, Norm::l2>)
-                          : (adds ? bilateral_of_tile<4, Norm::l1> : bilateral_of_tile<4, Norm::l2>);
-  launch_tiles(call, kernel, *tiling, job, CellParameter(call, job.mask), table, static_cast<float>(job.range_falloff));
-  return true;
+  return (job.computes_in_floats() ? start<float> : start<double>)(job, call);
 }
 
 }  // namespace tamis::detail::gpu

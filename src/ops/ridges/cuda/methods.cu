@@ -26,16 +26,13 @@ template <int Side, class Value>
 __device__ void measure_block(const Tiling& tiling, const RidgePlan<Value>& plan, int x, int y) {
   const RidgeRules<Value>& rules = plan.rules;
   const auto for_each_slope = [&](int channel, auto visit) {
-    Four<Value> samples[rows + Side - 1][2];
+    Value samples[rows + Side - 1][8];
 #pragma unroll
-    for (int n = 0; n < 2 * (rows + Side - 1); ++n)
-      samples[n / 2][n % 2] = *cell_of<Four<Value>>(tiling.in, x / 4 + n % 2, y + n / 2, channel);
+    for (int j = 0; j < rows + Side - 1; ++j) load_row<8>(samples[j], cell_of<Value>(tiling.in, x, y + j, channel));
 #pragma unroll
     for (int n = 0; n < rows * 4; ++n) {
-      visit(n, rules.template slope<Side>([&](int i, int j) {
-        const int column = n % 4 + Side / 2 + i;
-        return samples[n / 4 + Side / 2 + j][column / 4].values[column % 4];
-      }));
+      visit(n, rules.template slope<Side>(
+                   [&](int i, int j) { return samples[n / 4 + Side / 2 + j][n % 4 + Side / 2 + i]; }));
     }
   };
   Slope<Value> best[rows * 4];
@@ -102,10 +99,7 @@ template <int Side, class Value>
 __global__ __launch_bounds__(ridge_tile.threads, sizeof(Value) == 4 ? 3 : 2) void ridges_of_tile(
     const __grid_constant__ Tiling tiling, const __grid_constant__ RidgePlan<Value> plan) {
   const Tile tile(tiling);
-  if constexpr (std::is_same_v<Value, float>)
-    load_floats(tiling, tile);
-  else
-    tile.load_lanes<Value>();
+  load_reals<Value>(tiling, tile);
   const Patch outputs = tile.outputs();
   for_each_joint_task(ceil_div(outputs.columns + 2, 4), ceil_div(outputs.rows + 2, rows),
                       [&](int across, int down) { measure_block<Side>(tiling, plan, 4 * across, rows * down); });
