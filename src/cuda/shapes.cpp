@@ -30,7 +30,7 @@ Fit fit_planar(const Stencil& stencil, const Call& call) {
                           src.size.area() <= 2 * stencil.dst.size.area());
 }
 
-Fit fit_mosaic(const Stencil& stencil, const Call& call, std::int64_t steps) {
+Fit fit_mosaic(const Stencil& stencil, const Call& call, Effort effort) {
   const Size size = stencil.dst.size;
   const ShapeTuning& limits = tuning(call);
   if (!worth_a_look(std::min(size.width, size.height) <= limits.most_mosaic_side)) return Fit::unable;
@@ -43,12 +43,12 @@ Fit fit_mosaic(const Stencil& stencil, const Call& call, std::int64_t steps) {
   const double tiles = 1.0 * ceil_div(size.width, limits.usual_tile.width) *
                        ceil_div(size.height, limits.usual_tile.height) * stencil.dst.batch * stencil.channels;
   const double spent = samples_in(pieces.cell) * size_of(stencil.src.type) * limits.steps_to_move_a_byte +
-                       (samples_in(pieces.cell) - samples_in(pieces.size)) * steps +
+                       (samples_in(pieces.cell) - samples_in(pieces.size)) * effort.steps +
                        1.0 * limits.steps_to_launch * call.card().multiprocessors;
-  const std::int64_t idle_columns =
-      std::max<std::int64_t>(limits.least_busy_row_bytes / size_of(stencil.src.type) - size.width, 0);
+  const int busy_width = std::max(limits.least_busy_row_bytes / size_of(stencil.src.type), effort.least_busy_width);
+  const std::int64_t idle_columns = std::max<std::int64_t>(busy_width - size.width, 0);
   const double idle = 1.0 * idle_columns * size.height * stencil.dst.batch * stencil.channels;
-  return fit_if(true, spent < tiles * limits.steps_for_a_tile + idle * steps);
+  return fit_if(true, spent < tiles * limits.steps_for_a_tile + idle * effort.steps);
 }
 
 }  // namespace tamis::detail::gpu

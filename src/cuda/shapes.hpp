@@ -16,9 +16,14 @@ bool is_long_line(const Stencil& stencil, const Call& call);
 Fit fit_planar(const Stencil& stencil, const Call& call);
 bool in_planes(const JobImages& images, Call& call, const ImageWork& work);
 
+/// What an operation's usual method spends on an image.
+struct Effort {
+  std::int64_t steps;        ///< For one output, in multiply-adds.
+  int least_busy_width = 0;  ///< It takes as long for narrower rows, if that is more than for a tile.
+};
+
 /// Small images, or the pieces of a low or narrow one, side by side in one large image, each with its halo.
-/// `steps` is what one output costs the operation, in multiply-adds.
-Fit fit_mosaic(const Stencil& stencil, const Call& call, std::int64_t steps);
+Fit fit_mosaic(const Stencil& stencil, const Call& call, Effort effort);
 bool in_mosaic(const JobImages& images, Call& call, const ImageWork& work);
 
 template <auto Run, class Job>
@@ -42,10 +47,10 @@ inline constexpr Method<Job> planar_method{"planar",
                                            },
                                            run_planar<Job>};
 
-/// `Steps(job)` is as for `fit_mosaic`.
+/// `Steps(job)` gives the `Effort`, or just its steps.
 template <auto Steps, class Job>
 inline constexpr Method<Job> mosaic_method{
-    "mosaic", [](const Job& job, const Call& call) { return fit_mosaic(job.stencil, call, Steps(job)); },
+    "mosaic", [](const Job& job, const Call& call) { return fit_mosaic(job.stencil, call, Effort{Steps(job)}); },
     [](const Job& job, Call& call) {
       return in_mosaic(JobImages::of(job), call,
                        [&](const JobImages& moved) { hand_on("mosaic", moved.in(job), call); });

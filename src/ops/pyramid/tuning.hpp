@@ -9,6 +9,7 @@ inline constexpr TileSize down_tile_of_bytes{256, 64, 256};
 inline constexpr TileSize down_tile{128, 32, 128};
 inline constexpr TileSize up_tile{128, 16, 256};
 /// A smaller image leaves so much of a tile idle that the general method is sooner.
-inline constexpr Size least_for_pyramid_tiles{40, 12};
+inline constexpr int least_area_for_tiles = 900;
+inline constexpr int least_side_for_tiles = 8;
 
 }  // namespace tamis::detail::gpu

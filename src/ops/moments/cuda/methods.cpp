@@ -3,11 +3,14 @@
 
 #include "cuda/shapes.hpp"
 #include "ops/moments/line.hpp"
+#include "ops/moments/tuning.hpp"
 
 namespace tamis::detail {
 namespace {
 
-std::int64_t steps_for(const Moments& job) { return job.computes_in_floats() ? 100 : 200; }
+gpu::Effort effort_for(const Moments& job) {
+  return {job.computes_in_floats() ? 100 : 200, gpu::moment_columns * 3 / 4};
+}
 
 }  // namespace
 
@@ -17,7 +20,7 @@ Methods<Moments> cuda_methods() {
   static constexpr Method<Moments> methods[] = {
       line_method<moments_on_line, Moments>,
       planar_method<Moments>,
-      mosaic_method<steps_for, Moments>,
+      mosaic_method<effort_for, Moments>,
       {"strips", fit_strips, moments_in_strips},
       {"vectors", fit_vectors, threshold_in_vectors},
       {"fused", fit_fused, moments_fused},
