@@ -150,6 +150,19 @@ TEST_P(Statistics, OtsuAndThreshold) {
   });
 }
 
+TEST_P(Statistics, OtsuOfMorePlanesThanItTakesAtOnce) {
+  with_seed(0, [] {
+    Stage stage(device());
+    stage.grid.axes = 2;
+    stage.grid.size = {3, 2, 1};
+    stage.batch = 6000;
+    const Prop& src = stage.input(Type::u8, Look::terrain, 3);
+    const Prop& level = stage.table(Type::u8, {1, 1}, 3);
+    otsu(src, level);
+    level.expect([&](std::int64_t i) { return Numbers{reference::otsu(src.picture[i])}; });
+  });
+}
+
 TAMIS_INSTANTIATE(Statistics, testing::Values(on_cpu, on_cuda));
 
 }  // namespace

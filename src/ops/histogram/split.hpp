@@ -1,4 +1,4 @@
-// Otsu's method. Threads total a chunk of bins each, then each tries the splits in its chunk, and then the best is
+// Otsu's method. Threads total a chunk of members each, then each tries the splits in its chunk, and then the best is
 // picked.
 #pragma once
 
@@ -25,28 +25,45 @@ TAMIS_HD inline double score_of(const Population& lower, const Population& all) 
   return gap * gap / (static_cast<double>(lower.count) * static_cast<double>(all.count - lower.count));
 }
 
-/// Returns each plane's best split.
-template <class Processor>
-const Split* find_splits(Processor& processor, const ConstView& counts) {
-  const std::int64_t planes = counts.batch * counts.channels;
-  const std::int64_t bins = counts.size.width;
-  const auto length = static_cast<std::int64_t>(std::sqrt(bins));
-  const std::int64_t chunks = ceil_div(bins, length);
+/// Some samples of one bin.
+struct Members {
+  [[nodiscard]] TAMIS_HD Population population() const { return {count, __uint128_t{count} * bin}; }
+
+  std::uint64_t count;
+  std::int64_t bin;
+  bool end_bin;  ///< They are its last, so that a split may follow.
+};
+
+/// Planes' histograms as lists of members.
+struct CountedBins {
+  [[nodiscard]] std::int64_t planes() const { return counts.batch * counts.channels; }
+  [[nodiscard]] std::int64_t length() const { return counts.size.width; }
+  TAMIS_HD Members operator()(std::int64_t plane, std::int64_t bin) const {
+    const auto* pixel = pixel_at<std::byte>(volume::ConstView{counts, 1}, {.item = plane / counts.channels}) +
+                        bin * counts.pixel_bytes();
+    const std::uint64_t count = std::max<std::int64_t>(
+        load_number<std::int64_t>(counts.type, pixel + plane % counts.channels * bytes_of(counts.type)), 0);
+    return {count, bin, count > 0};
+  }
+
+  ConstView counts;
+};
+
+/// Returns each plane's best split. `members(plane, place)` come in the order of their bins.
+template <class Processor, class Lists>
+const Split* find_splits(Processor& processor, const Lists& members) {
+  const std::int64_t planes = members.planes();
+  const std::int64_t places = members.length();
+  const auto length = static_cast<std::int64_t>(std::sqrt(places));
+  const std::int64_t chunks = ceil_div(places, length);
   auto* totals = processor.call.template scratch<Population>(planes * chunks);
   auto* splits = processor.call.template scratch<Split>(planes * chunks);
   auto* best = processor.call.template scratch<Split>(planes);
-  const volume::ConstView view{counts, 1};
-  const auto members = [=] TAMIS_HD(std::int64_t plane, std::int64_t bin) -> Population {
-    const auto* pixel = pixel_at<std::byte>(view, {.item = plane / counts.channels}) + bin * counts.pixel_bytes();
-    const __uint128_t count = std::max<std::int64_t>(
-        load_number<std::int64_t>(counts.type, pixel + plane % counts.channels * bytes_of(counts.type)), 0);
-    return {count, count * bin};
-  };
 
   const auto total_chunk = [=] TAMIS_HD(std::int64_t i) {
     Population total;
-    for (std::int64_t bin = i % chunks * length, end = std::min(bin + length, bins); bin < end; ++bin)
-      total.add(members(i / chunks, bin));
+    for (std::int64_t at = i % chunks * length, end = std::min(at + length, places); at < end; ++at)
+      total.add(members(i / chunks, at).population());
     totals[i] = total;
   };
   processor.each(planes * chunks, total_chunk, 10.0 * length);
@@ -59,11 +76,11 @@ const Split* find_splits(Processor& processor, const ConstView& counts) {
       all.add(totals[j]);
     }
     Split split;
-    for (std::int64_t bin = i % chunks * length, end = std::min(bin + length, bins); bin < end; ++bin) {
-      const Population here = members(i / chunks, bin);
-      if (here.count == 0) continue;
-      lower.add(here);
-      if (const double score = score_of(lower, all); score > split.score) split = {score, bin};
+    for (std::int64_t at = i % chunks * length, end = std::min(at + length, places); at < end; ++at) {
+      const Members here = members(i / chunks, at);
+      lower.add(here.population());
+      if (!here.end_bin) continue;
+      if (const double score = score_of(lower, all); score > split.score) split = {score, here.bin};
     }
     splits[i] = split;
   };
@@ -80,7 +97,7 @@ const Split* find_splits(Processor& processor, const ConstView& counts) {
 
 template <class Processor>
 void write_splits(const Splitting& job, Processor& processor) {
-  const Split* splits = find_splits(processor, job.counts);
+  const Split* splits = find_splits(processor, CountedBins{job.counts});
   const View bin = job.bin;
   processor.each(bin.batch * bin.channels, [=] TAMIS_HD(std::int64_t plane) {
     Cell{bin, {.item = plane / bin.channels}, static_cast<int>(plane % bin.channels)}.set_whole(splits[plane].bin);

@@ -3,8 +3,7 @@
 
 #include <cfloat>
 
-#include "ops/histogram/bins.hpp"
-#include "ops/histogram/split.hpp"
+#include "ops/histogram/sorted.hpp"
 
 namespace tamis::detail {
 
@@ -61,9 +60,8 @@ void choose_bins(Processor& processor, const Binning& job, const Planes& planes,
 }
 
 template <class Processor>
-void write_levels(Processor& processor, const Binning& job, const Planes& planes, const Extremes* limits) {
-  const ConstView counts = host_view(planes.counts, {planes.room, 1});
-  const Split* splits = find_splits(processor, counts.batched(planes.pixels.items, counts.row_stride));
+void write_levels(Processor& processor, const Binning& job, const Planes& planes, const Extremes* limits,
+                  const Split* splits) {
   processor.each(planes.pixels.items, [=] TAMIS_HD(std::int64_t plane) {
     const Cell cell = planes.cell(job.level, plane);
     const Bins& bins = planes.bins[plane];
@@ -81,24 +79,35 @@ void write_counts(Processor& processor, const View& counts, const Planes& planes
   });
 }
 
-/// A back end's `Count` adds each sample to its plane's counts.
-template <class Processor, void (*Count)(Call&, const Planes&)>
+/// A back end's `Tally` has `count`, which adds each sample to its plane's counts, and `sort`, which is the sooner for
+/// planes with `bins_per_sorted_sample` or more.
+template <class Processor, class Tally>
 void bin_samples(const Binning& job, Processor& processor) {
   const Type type = job.src.view.front.type;
   const std::int64_t for_otsu = is_float(type) || size_of(type) == 1 ? otsu_bins : most_otsu_values;
   const std::int64_t room = job.level.empty() ? std::max<std::int64_t>(job.counts.size.width, 1) : for_otsu;
+  const std::int64_t samples = job.pixels.per_item();
+  const bool sorts = !job.level.empty() && samples > 0 && samples * Tally::bins_per_sorted_sample <= room;
   const std::int64_t all = job.pixels.items * job.src.view.front.channels;
-  const std::int64_t group = std::clamp<std::int64_t>((std::int64_t{2} << 20) / room, 1, 4096);
+  const std::int64_t group = std::clamp<std::int64_t>(sorts ? (1 << 20) / samples : (2 << 20) / room, 1, 16'384);
   for (Planes planes{job.src, job.is_missing, job.pixels, 0, room}; planes.first < all; planes.first += group) {
     const Call::ScratchScope scope(processor.call);
     planes.pixels.items = std::min(group, all - planes.first);
     planes.bins = processor.call.template scratch<Bins>(planes.pixels.items);
-    planes.counts = processor.template zeros<std::uint32_t>(planes.pixels.items * room);
     const Extremes* limits = !job.range || !job.limits.empty() ? find_limits(processor, planes) : nullptr;
     choose_bins(processor, job, planes, limits);
     if (job.counts.empty() && job.level.empty()) continue;
-    if (planes.pixels.count() > 0) Count(processor.call, planes);
-    job.level.empty() ? write_counts(processor, job.counts, planes) : write_levels(processor, job, planes, limits);
+    if (sorts) {
+      const SortedBins sorted = Tally::sort(processor.call, list_bins(processor, planes));
+      write_levels(processor, job, planes, limits, find_splits(processor, sorted));
+      continue;
+    }
+    planes.counts = processor.template zeros<std::uint32_t>(planes.pixels.items * room);
+    if (samples > 0) Tally::count(processor.call, planes);
+    const ConstView row = host_view(planes.counts, {room, 1});
+    const CountedBins counted{row.batched(planes.pixels.items, row.row_stride)};
+    job.level.empty() ? write_counts(processor, job.counts, planes)
+                      : write_levels(processor, job, planes, limits, find_splits(processor, counted));
   }
 }
 

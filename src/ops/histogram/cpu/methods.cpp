@@ -35,20 +35,31 @@ void count_part(const Planes& planes, std::int64_t plane, std::int64_t begin, st
   }
 }
 
-void count(Call& call, const Planes& planes) {
-  const double cycles = 5.0 * planes.pixels.count();
-  const std::int64_t pixels = planes.pixels.per_item();
-  const std::int64_t parts = ceil_div(cpu::threads_for(call, cycles), planes.pixels.items);
-  cpu::parallel_for(call, planes.pixels.items * parts, cycles, [&](std::int64_t i) {
-    count_part(planes, i / parts, i % parts * pixels / parts, (i % parts + 1) * pixels / parts);
-  });
-}
+struct Tally {
+  static constexpr int bins_per_sorted_sample = 4;
+
+  static void count(Call& call, const Planes& planes) {
+    const double cycles = 5.0 * planes.pixels.count();
+    const std::int64_t pixels = planes.pixels.per_item();
+    const std::int64_t parts = ceil_div(cpu::threads_for(call, cycles), planes.pixels.items);
+    cpu::parallel_for(call, planes.pixels.items * parts, cycles, [&](std::int64_t i) {
+      count_part(planes, i / parts, i % parts * pixels / parts, (i % parts + 1) * pixels / parts);
+    });
+  }
+
+  static SortedBins sort(Call& call, SortedBins bins) {
+    const std::int64_t length = bins.length();
+    const auto sort_plane = [=](std::int64_t i) { std::sort(bins.keys + i * length, bins.keys + (i + 1) * length); };
+    cpu::Processor(call).each(bins.planes(), sort_plane, 50.0 * length);
+    return bins;
+  }
+};
 
 }  // namespace
 
 template <>
 Methods<Binning> cpu_methods() {
-  return only_steps<Binning, cpu::Processor, bin_samples<cpu::Processor, count>>();
+  return only_steps<Binning, cpu::Processor, bin_samples<cpu::Processor, Tally>>();
 }
 
 template <>

@@ -1,6 +1,7 @@
 // The GPU's one method for histograms. A block counts the first bins of one plane in shared memory, and any others
 // straight into the totals. CUB's histogram would need the limits on the host.
 #include "cuda/processor.cuh"
+#include "cuda/sort.hpp"
 #include "ops/histogram/steps.hpp"
 
 namespace tamis::detail {
@@ -31,17 +32,27 @@ __global__ void count_in_bins(const __grid_constant__ Planes planes) {
   }
 }
 
-void count_samples(Call& call, const Planes& planes) {
-  const std::int64_t wanted = ceil_div(planes.pixels.blocks(stretch_length).per_item(), 8);
-  const std::int64_t blocks = std::min(wanted, ceil_div(6 * call.card().multiprocessors, planes.pixels.items));
-  launch(call, count_in_bins, {dim3(blocks, planes.pixels.items), 256}, planes);
-}
+struct Tally {
+  static constexpr int bins_per_sorted_sample = 2;
+
+  static void count(Call& call, const Planes& planes) {
+    const std::int64_t wanted = ceil_div(planes.pixels.blocks(stretch_length).per_item(), 8);
+    const std::int64_t blocks = std::min(wanted, ceil_div(6 * call.card().multiprocessors, planes.pixels.items));
+    launch(call, count_in_bins, {dim3(blocks, planes.pixels.items), 256}, planes);
+  }
+
+  static SortedBins sort(Call& call, SortedBins bins) {
+    const std::int64_t count = bins.pixels.count();
+    const int bits = SortedBins::bin_bits + std::bit_width<std::uint64_t>(bins.planes() - 1);
+    return {bins.pixels, gpu::sort(call, bins.keys, call.scratch<std::uint64_t>(count), count, bits)};
+  }
+};
 
 }  // namespace gpu
 
 template <>
 Methods<Binning> cuda_methods() {
-  return only_steps<Binning, gpu::Processor, bin_samples<gpu::Processor, gpu::count_samples>>();
+  return only_steps<Binning, gpu::Processor, bin_samples<gpu::Processor, gpu::Tally>>();
 }
 
 template <>

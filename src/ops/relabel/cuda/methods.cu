@@ -1,8 +1,8 @@
 // The GPU's one method for renumbering. It sorts every sample, since the host cannot know how few are different.
-#include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_select.cuh>
 
 #include "cuda/processor.cuh"
+#include "cuda/sort.hpp"
 #include "ops/relabel/steps.hpp"
 
 namespace tamis::detail {
@@ -11,9 +11,8 @@ namespace gpu {
 ValueList list_values(Processor& processor, const Renumbering& job, Lattice image, std::int64_t item) {
   Call& call = processor.call;
   const std::int64_t count = image.count() + 1;
-  check_cub_count(call, count);
   auto* values = call.scratch<std::uint64_t>(count);
-  cub::DoubleBuffer<std::uint64_t> keys(values, call.scratch<std::uint64_t>(count));
+  auto* spare = call.scratch<std::uint64_t>(count);
   auto* length = call.scratch<std::uint32_t>(1);
   const OrdinalView src = job.src;
   processor.each(count, [=] TAMIS_HD(std::int64_t i) {
@@ -21,15 +20,12 @@ ValueList list_values(Processor& processor, const Renumbering& job, Lattice imag
     p.item = item;
     values[i] = i > 0 ? src(p) : src.ordinals.zero;
   });
-  const cudaStream_t stream = call.execution().stream;
+  const std::uint64_t* sorted = sort(call, values, spare, count, 8 * size_of(src.view.front.type));
+  std::uint64_t* distinct = sorted == values ? spare : values;
   with_cub_scratch(call, [&](void* memory, std::size_t& bytes) {
-    return cub::DeviceRadixSort::SortKeys(memory, bytes, keys, static_cast<std::uint32_t>(count), 0,
-                                          8 * size_of(src.view.front.type), stream);
+    return cub::DeviceSelect::Unique(memory, bytes, sorted, distinct, length, count, call.execution().stream);
   });
-  with_cub_scratch(call, [&](void* memory, std::size_t& bytes) {
-    return cub::DeviceSelect::Unique(memory, bytes, keys.Current(), keys.Alternate(), length, count, stream);
-  });
-  return {keys.Alternate(), length};
+  return {distinct, length};
 }
 
 }  // namespace gpu
