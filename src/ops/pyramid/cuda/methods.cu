@@ -96,8 +96,8 @@ __global__ __launch_bounds__(max_threads, 4) void up_of_tile(const __grid_consta
 
 Fit fit_tiled(const PyramidStep& job, const Call& /*call*/) {
   const ConstView& src = job.stencil.src;
-  const bool fills_tiles =
-      src.size.area() >= least_area_for_tiles && std::min(src.size.width, src.size.height) >= least_side_for_tiles;
+  const bool fills_tiles = src.size.area() >= least_area_for_tiles && src.size.height >= least_side_for_tiles &&
+                           src.size.width >= (job.goes_up ? least_width_for_up_tiles : least_side_for_tiles);
   const bool stores_far_apart = job.goes_up && src.channels > 2 && size_of(job.stencil.dst.type) >= 4;
   return fit_if(job.computes_in_floats() && (!job.goes_up || job.distinct() == job.stencil.dst.size),
                 fills_tiles && !stores_far_apart && src.channels <= 4);
