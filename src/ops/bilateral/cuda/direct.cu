@@ -1,6 +1,5 @@
-// The bilateral filter straight from the image, for what no tile holds: any number of joint
-// channels, and volumes. A few lanes share a pixel's joint channels, and add up their parts of each distance. Limited
-// by instructions.
+// The bilateral filter straight from the image, for what no tile holds: any number of joint channels, and volumes. A
+// few lanes share a pixel's joint channels, and add up their parts of each distance. Limited by instructions.
 #include <bit>
 
 #include "core/steps/absent.hpp"
