@@ -40,8 +40,9 @@ template <class Formula, class Sum>
 using UsualSamples =
     std::conditional_t<std::is_same_v<Sum, float>,
                        std::conditional_t<Formula::cancelling_degree == 0, std::tuple<std::int16_t, float>,
-                                          std::tuple<std::uint8_t, std::uint16_t>>,
+                                          std::tuple<std::uint8_t, std::uint16_t, std::int8_t>>,
                        std::conditional_t<Formula::cancelling_degree == 0, std::tuple<double>,
-                                          std::tuple<std::uint8_t, std::uint16_t, std::int16_t, float, double>>>;
+                                          std::tuple<std::uint8_t, std::uint16_t, std::int16_t, float, double, Half,
+                                                     BFloat16, std::int32_t, std::uint32_t>>>;
 
 }  // namespace tamis::detail::gpu

@@ -73,9 +73,11 @@ class Column {
       };
     } else {
       return [stride = image_.row_stride, sample = samples_ + (top_ + row) * image_.row_stride]() mutable {
-        const T value = __ldg(reinterpret_cast<const T*>(sample));
+        using Native = std::conditional_t<std::is_same_v<T, Half>, __half,
+                                          std::conditional_t<std::is_same_v<T, BFloat16>, __nv_bfloat16, T>>;
+        const Native value = __ldg(reinterpret_cast<const Native*>(sample));
         sample += stride;
-        return converted<Sum>(value);
+        return converted<Sum, std::conditional_t<std::is_class_v<T>, float, T>>(value);
       };
     }
   }
@@ -135,7 +137,7 @@ class Ribbon {
         Formula::inputs == 2 ? Column(other, top, stencil_.border, outside(job_.second_border_value)) : first;
     const int height = rows + static_cast<int>(stencil_.window.height) - 1;
     const auto sums_as = [&]<class A, class B>(A, B) {
-      if (stencil_.src.type != type_of<A> || other.type != type_of<B>) return false;
+      if (read_as(stencil_.src.type) != type_of<A> || read_as(other.type) != type_of<B>) return false;
       sum_down<A, B>(first, second);
       return true;
     };
@@ -237,6 +239,7 @@ class Ribbon {
 
  private:
   static __device__ int thread() { return static_cast<int>(threadIdx.x); }
+  static __device__ Type read_as(Type type) { return type == Type::boolean ? Type::u8 : type; }
   static __device__ Sum* row_of_sums(int term, int y, int pitch) {
     return shared_at<Sum>(0) + (term * rows + y) * pitch;
   }

@@ -106,7 +106,7 @@ Fit fit_tiled(const PyramidStep& job, const Call& /*call*/) {
 bool resample_in_tiles(const PyramidStep& job, Call& call) {
   Stencil stencil = job.stencil;
   stencil.dst.size = stencil.src.size;  // The tiles cover src. Only the kernel knows dst.
-  const bool in_bytes = !job.goes_up && stencil.src.type == Type::u8;
+  const bool in_bytes = !job.goes_up && (stencil.src.type == Type::u8 || stencil.src.type == Type::boolean);
   const Type lane = in_bytes ? Type::u8 : Type::f32;
   const TileShape shape{job.goes_up ? up_tile : in_bytes ? down_tile_of_bytes : down_tile, 16, 4, max_threads};
   const auto tiling = plan_tiles(stencil, Lanes{lane, Type::f32}, call.card(), shape, [&](Tiling& t) {
