@@ -62,6 +62,8 @@ Absence checked_absence(const Call& call, const Missing& missing, Border border,
   absence.out_bits = missing.out ? checked_bits(call, "missing_out", *missing.out, dst)
                                  : default_out(call, test, missing.value.value_or(NAN), src, dst);
   absence.out = number_of(dst, absence.out_bits);
+  const double rounded = static_cast<float>(absence.out);
+  absence.out_fits_f32 = std::isnan(rounded) || (rounded == absence.out && bits_of(dst, rounded) == absence.out_bits);
   return absence;
 }
 

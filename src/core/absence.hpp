@@ -34,6 +34,7 @@ struct Absence {
   MissingTest is_missing;      ///< For src's samples.
   std::uint64_t out_bits = 0;  ///< What a missing output gets, as a sample of dst's type,
   double out = NAN;            ///< and as a number.
+  bool out_fits_f32 = true;    ///< Whether that number, as a float, gives those bits again.
   bool has_value = false;      ///< Whether the caller named one, even one that no sample of this type has.
   bool keep = false;
   bool border_is_missing = false;  ///< The border is `ignore`, or a constant that is missing.

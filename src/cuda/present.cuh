@@ -12,8 +12,8 @@ class PresentMeans {
  public:
   /// Whether it can finish such a job in these lanes. Exact sums are below 2^31, and their weights above 0.
   static bool takes(const Absence& absence, const Gain& gain, Lanes lanes) {
-    const bool floats_hold_it = std::isnan(absence.out) || static_cast<float>(absence.out) == absence.out;
-    return !lanes.are_wide() && floats_hold_it && (gain.exact ? gain.is_one() : std::abs(gain.numerator) < 0x1p100);
+    return !lanes.are_wide() && absence.out_fits_f32 &&
+           (gain.exact ? gain.is_one() : std::abs(gain.numerator) < 0x1p100);
   }
 
   PresentMeans(const Absence& absence, const Gain& gain, Type lane, Rounding rounding)

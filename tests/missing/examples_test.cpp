@@ -72,6 +72,26 @@ TEST_P(MissingExamples, ASentinelOf64BitsIsExact) {
             "-9223372036854775807 -9223372036854775807 -9223372036854775806");
 }
 
+TEST_P(MissingExamples, AWideOutputIsMarkedExactly) {
+  const Real hole = 7;
+  const std::pair<Type, Real> marks[] = {
+      {u64, 0x1p64L - 2}, {i64, -0x1p63L + 2}, {i64, 0x1p60L + 1}, {i64, 0x1p40L}, {u32, 0x1p31L}};
+  for (const auto& [to, mark] : marks) {
+    for (const Type from : {u8, i16, f16, f32, f64}) {
+      const Canvas src(device(), Plane{from, {40, 40}, Values(1600, hole)});
+      const Missing missing{.value = hole, .out = mark};
+      const auto marks_all = [&](auto filter) {
+        const Canvas dst(device(), Shape{to, {40, 40}});
+        filter(dst.view());
+        return dst.samples() == Values(1600, mark);
+      };
+      SCOPED_TRACE(text(name(from), " to ", name(to), " with ", mark));
+      EXPECT_TRUE(marks_all([&](View dst) { box(src, dst, {.window = {3, 3}, .missing = missing}); }));
+      EXPECT_TRUE(marks_all([&](View dst) { gaussian(src, dst, {.sigma = 1, .missing = missing}); }));
+    }
+  }
+}
+
 TEST_P(MissingExamples, BadOptionsAreRefused) {
   const auto refuses = [](Type from, Type to, const auto& filter, const std::string& words) {
     return is_refused([&] { on_row(from, {1, 1}, to, filter); }, ErrorCode::bad_value, words);
