@@ -1,5 +1,6 @@
 // The CPU's methods for pyramids. `rows` weighs the columns and then the row, in plain loops that are compiled for each
 // SIMD target. u8 and u16 stay whole numbers. Limited by memory.
+#include "core/line.hpp"
 #include "cpu/epilogue.hpp"
 #include "cpu/fold.hpp"
 #include "cpu/processor.hpp"
@@ -266,6 +267,18 @@ namespace {
 
 void resample_tile(const PyramidStep& job, const ThreadTile& tile) { TAMIS_DISPATCH(resample_tile)(job, tile); }
 
+/// Going up, a spare row follows another rule than a spare column.
+Fit fit_line(const PyramidStep& job, const Call& /*call*/) {
+  return fit_if(is_line(job) && (!job.goes_up || job.distinct() == job.stencil.dst.size));
+}
+
+bool resample_as_row(const PyramidStep& job, Call& call) {
+  PyramidStep row = job;
+  turn_to_row(row);
+  hand_on("line", row, call);
+  return true;
+}
+
 Fit fit_rows(const PyramidStep& /*job*/, const Call& /*call*/) { return fit_if(has_simd()); }
 
 bool resample_by_rows(const PyramidStep& job, Call& call) {
@@ -281,6 +294,7 @@ bool resample_by_rows(const PyramidStep& job, Call& call) {
 template <>
 Methods<PyramidStep> cpu_methods() {
   static constexpr Method<PyramidStep> methods[] = {
+      {"line", cpu::fit_line, cpu::resample_as_row},
       cpu::folded<PyramidStep, false>,
       {"rows", cpu::fit_rows, cpu::resample_by_rows},
       in_steps<PyramidStep, cpu::Processor, resample_each_sample>,
