@@ -14,9 +14,9 @@ using reference::Plane;
 using reference::Real;
 using How = const Execution&;
 
-/// What so many of a byte's 255 levels are in the row's type.
+/// What so many of a byte's 255 levels are in the row's type, but no more than the filters take.
 double levels(const Row& row, double count) {
-  return count / 255 * (is_float(row.type) ? 1 : static_cast<double>(reference::highest(row.type)));
+  return count / 255 * (is_float(row.type) ? 1 : std::min(static_cast<double>(reference::highest(row.type)), 1e15));
 }
 
 Real unit_of(const Row& row) { return reference::unit_for(row.type, row.output_type); }

@@ -16,9 +16,10 @@ struct Family {
   std::string op;
   Work work;
   std::vector<int> windows;
+  std::string output = {};  ///< As in a row, if it is not the source's type.
 
   [[nodiscard]] std::string row(const std::string& type, int window, const std::string& channels = "1") const {
-    return op + '/' + type + '/' + channels + '/' + std::to_string(window);
+    return op + '/' + type + output + '/' + channels + '/' + std::to_string(window);
   }
 };
 
@@ -29,6 +30,20 @@ const std::vector<Family>& families() {
       {"erode_disk", Work::extrema, {7, 31}},     {"top_hat", Work::extrema, {15}},
       {"median", Work::ranks, {3, 5, 7, 9, 15}},  {"median_disk", Work::ranks, {3, 7}},
       {"gradient", Work::float_sums, {3}},
+  };
+  return all;
+}
+
+/// These have no options to compare.
+const std::vector<Family>& edge_families() {
+  static const std::vector<Family> all = {
+      {"canny", Work::float_sums, {3}, ">u8"},
+      {"bilateral", Work::float_sums, {5}},
+      {"guided", Work::float_sums, {9}},
+      {"wiener", Work::float_sums, {5}},
+      {"local_threshold", Work::float_sums, {15}, ">u8"},
+      {"harris", Work::float_sums, {3}, ">f32"},
+      {"pyramid_down", Work::float_sums, {5}},
   };
   return all;
 }
@@ -123,7 +138,8 @@ class Limits {
       const auto batch_of = [&](Size size) { return Call{ordinary.row, size, pixels / size.area()}; };
       all.push_back({"shape", {ordinary.row, {pixels, 1}}, ordinary, 3});
       all.push_back({"shape", {ordinary.row, {1, pixels}}, ordinary, 3});
-      all.push_back({"shape", {family.row(type, window, "64"), {size_.width / 8, size_.height / 8}}, ordinary, 3});
+      if (family.op != "canny")  // It makes one plane of them all.
+        all.push_back({"shape", {family.row(type, window, "64"), {size_.width / 8, size_.height / 8}}, ordinary, 3});
       all.push_back({"shape", batch_of({28, 28}), ordinary, 3});
       all.push_back({"shape", batch_of({8, 8}), ordinary, 6});
     }
@@ -182,6 +198,10 @@ std::vector<Limit> limits(Size size, bool on_gpu) {
     if (family.op != "gradient") limits.add_options(family);
     for (const int window : std::span(family.windows).first(std::min<std::size_t>(family.windows.size(), 2)))
       limits.add_shapes(family, window);
+  }
+  for (const Family& family : edge_families()) {
+    limits.add_types(family);
+    limits.add_shapes(family, family.windows.front());
   }
   limits.add_distances();
   limits.add_grey_masks();
