@@ -269,6 +269,18 @@ TEST_P(AdaptiveExamples, BilateralIgnoresSignAndOffset) {
   }
 }
 
+TEST_P(AdaptiveExamples, AnInfiniteChannelSpoilsItsPixelOnALineAsOnAnImage) {
+  constexpr std::int64_t width = 1 << 19;
+  for (const std::int64_t height : {1, 2}) {
+    std::vector<float> samples(3 * width * height, 5);
+    for (std::int64_t y = 0; y < height; ++y) samples[3 * width * y] = INFINITY;
+    const Image src = Image::from(host_view(samples.data(), {width, height}, 0, 3), device());
+    Image dst(f32, {width, height}, 3, device());
+    bilateral(src, dst, {.window = {3, 3}, .sigma_space = 1, .sigma_range = 2, .border = Border::mirror});
+    EXPECT_TRUE(std::isnan(Image::from(dst, Host{}).view().row<float>(0)[1])) << height;
+  }
+}
+
 TEST_P(AdaptiveExamples, APhotographsBlackGuidesTheFillingOfHoles) {
   const Canvas depth(device(), Plane{u16, {8, 1}, {500, 0, 500, 0, 0, 0, 0, 0}});
   const Canvas photograph(device(), flat(u8, {8, 1}, 0));
