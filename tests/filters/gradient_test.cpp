@@ -20,15 +20,18 @@ enum Kind { x, y, magnitude, angle };
 std::vector<Slopes> steepest_of(const std::vector<Slopes>& channels) {
   std::vector<Slopes> candidates{channels.front()};
   for (const Slopes& next : std::span(channels).subspan(1)) {
-    const auto margin = [&](const Slopes& best) {
-      const bool exact = next.x.error + next.y.error + best.x.error + best.y.error == 0;
-      return exact || std::isinf(next.length().value + best.length().value) ? 0
-                                                                            : next.length().error + best.length().error;
+    // With a `doubt` of 1 the errors are on its side, and with -1 against it.
+    const auto wins = [&](const Slopes& best, int doubt) {
+      const Estimate own = next.length();
+      const Estimate other = best.length();
+      if (std::isinf(own.value + other.value)) return own.value > other.value;
+      if (next.x.error + next.y.error + best.x.error + best.y.error != 0)
+        return own.value + doubt * (own.error + other.error) > other.value;
+      return (next.x.value - best.x.value) * (next.x.value + best.x.value) >
+             (best.y.value - next.y.value) * (best.y.value + next.y.value);
     };
-    const bool may_win = std::ranges::any_of(
-        candidates, [&](const Slopes& best) { return next.length().value + margin(best) > best.length().value; });
-    std::erase_if(candidates,
-                  [&](const Slopes& best) { return next.length().value - margin(best) > best.length().value; });
+    const bool may_win = std::ranges::any_of(candidates, [&](const Slopes& best) { return wins(best, 1); });
+    std::erase_if(candidates, [&](const Slopes& best) { return wins(best, -1); });
     if (may_win) candidates.push_back(next);
   }
   return candidates;
@@ -96,6 +99,16 @@ TEST_P(Gradients, MatchesTheReference) {
 TAMIS_INSTANTIATE(Gradients, testing::ValuesIn(back_ends(Family::gradient)));
 
 using GradientExamples = BackEndTest;
+
+TEST_P(GradientExamples, TheSteepestChannelWinsByLessThanADoubleShows) {
+  // Both channels have the same vast y, and only the second has an x.
+  constexpr std::uint32_t top = 4'000'000'000;
+  const std::uint32_t samples[3][6] = {{}, {0, 0, 0, 0, 0, 1}, {top, top, top, top, top, top}};
+  const Image src = Image::from(host_view(&samples[0][0], {3, 3}, 0, 2), device());
+  const Canvas x(device(), Shape{Type::i32, {1, 1}});
+  gradient(src, {.x = x.view()}, {.steepest_channel = true, .region = Rect{1, 1, 1, 1}});
+  EXPECT_EQ(x.samples(), Values{2});
+}
 
 TEST_P(GradientExamples, ASpacingGivesTheSlopeOfAPlane) {
   Plane ramp{Type::f32, {9, 9}};

@@ -61,6 +61,22 @@ struct Gradient {
       return unfused_product(x, x) + unfused_product(y, y);
   }
 
+  /// It is exact for whole slopes, even where doubles do not hold their squares.
+  template <class Value>
+  TAMIS_HD static bool is_steeper(Value x, Value y, Value other_x, Value other_y) {
+    const double own = squared(x, y);
+    const double other = squared(other_x, other_y);
+    if (std::is_same_v<Value, float> || !(std::abs(own - other) < 0x1p-50 * own)) return own > other;
+    // A difference of squares is a product, and a product is its rounded value and a rest.
+    const auto squares_apart = [](double a, double b) {
+      const double rounded = unfused_product(a - b, a + b);
+      return std::array{rounded, std::fma(a - b, a + b, -rounded)};
+    };
+    const auto gain = squares_apart(x, other_x);
+    const auto loss = squares_apart(other_y, y);
+    return gain[0] != loss[0] ? gain[0] > loss[0] : gain[1] > loss[1];
+  }
+
   template <class Value>
   TAMIS_HD static double euclidean(Value x, Value y) {
     // A GPU's root is slow for 0, which flat areas are full of. This changes no other square.

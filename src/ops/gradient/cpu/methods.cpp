@@ -53,7 +53,7 @@ void keep_steepest(Value* xs, Value* ys, std::int64_t pixels, int channels, int 
     const std::int64_t first = pixel * channels;
     std::int64_t best = first;
     for (std::int64_t i = first + 1; i < first + compared; ++i)
-      best = Gradient::squared(xs[i], ys[i]) > Gradient::squared(xs[best], ys[best]) ? i : best;
+      best = Gradient::is_steeper(xs[i], ys[i], xs[best], ys[best]) ? i : best;
     xs[pixel] = xs[best];
     ys[pixel] = ys[best];
   }

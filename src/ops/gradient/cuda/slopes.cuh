@@ -119,7 +119,7 @@ struct Slopes {
       }
 #pragma unroll
       for (int i = 0; i < count; ++i) {
-        if (Gradient::squared(next.xs[i], next.ys[i]) > Gradient::squared(best.xs[i], best.ys[i]))
+        if (Gradient::is_steeper(next.xs[i], next.ys[i], best.xs[i], best.ys[i]))
           best.xs[i] = next.xs[i], best.ys[i] = next.ys[i];
       }
     }
