@@ -36,4 +36,9 @@ TAMIS_HD inline void set_bits_at(const View& image, Place at, std::uint64_t bits
   set_bits_at(volume::View{image, 1}, Voxel{at.x, at.y, 0, at.item}, bits, at.channel);
 }
 
+/// Whether `value`, a sample of `type` as a double, can stand for no other sample.
+inline bool double_identifies(Type type, double value) {
+  return !is_wide_integer(type) || !(std::abs(value) >= 0x1p53);
+}
+
 }  // namespace tamis::detail

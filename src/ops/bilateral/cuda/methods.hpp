@@ -1,13 +1,14 @@
 // The GPU's methods for the bilateral filter. methods.cpp chooses among them.
 #pragma once
 
+#include "core/steps/absent.hpp"
 #include "ops/bilateral/op.hpp"
 
 namespace tamis::detail::gpu {
 
 /// The fast kernels look for missing samples only once those are floats or doubles.
 inline bool doubles_tell_the_missing(const BilateralMean& job) {
-  return !is_wide_integer(job.stencil.src.type) || !(std::abs(job.absence.is_missing.value) >= 0x1p53);
+  return double_identifies(job.stencil.src.type, job.absence.is_missing.value);
 }
 
 Fit fit_tiled(const BilateralMean& job, const Call& call);

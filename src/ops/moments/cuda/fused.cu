@@ -312,12 +312,11 @@ bool start(const Moments& job, const Formula& formula, const Call& call) {
 
 /// Whether the kernel, which sees only doubles, can tell the missing samples and write a missing output.
 bool doubles_suffice(const Moments& job) {
-  const auto is_exact = [](Type type, double value) { return !is_wide_integer(type) || !(std::abs(value) >= 0x1p53); };
   const Type dst = job.stencil.dst.type;
-  const auto can_tell = [&](const Holes& holes) { return is_exact(holes.image.type, holes.is_missing.value); };
-  return is_exact(job.stencil.src.type, job.src_is_missing.value) &&
-         is_exact(job.second.type, job.second_is_missing.value) && std::ranges::all_of(job.holes, can_tell) &&
-         is_exact(dst, number_of(dst, job.out_bits));
+  const auto can_tell = [&](const Holes& holes) { return double_identifies(holes.image.type, holes.is_missing.value); };
+  return double_identifies(job.stencil.src.type, job.src_is_missing.value) &&
+         double_identifies(job.second.type, job.second_is_missing.value) && std::ranges::all_of(job.holes, can_tell) &&
+         double_identifies(dst, number_of(dst, job.out_bits));
 }
 
 }  // namespace
