@@ -33,7 +33,13 @@ inline constexpr int least_side_for_long_run = 31;
 inline constexpr std::int64_t most_for_threshold_strips = 5'000;
 inline constexpr std::int64_t most_for_wiener_strips = 20'000;
 
+/// The longest sides of the images and the windows that `whole` takes, and the shared memory that a block aims for.
+inline constexpr int most_whole_side = 48;
+inline constexpr int most_whole_window = 64;
+inline constexpr int whole_block_bytes = 36 << 10;
+
 inline constexpr TileSize corner_tile{128, 32, 256};
+inline constexpr TileSize corner_tile_of_doubles{64, 30, 256};
 
 /// The types that have loops of their own: those of the commonest images that come to be summed as a `Sum`.
 template <class Formula, class Sum>

@@ -18,13 +18,10 @@ template <>
 Methods<Moments> cuda_methods() {
   using namespace gpu;
   static constexpr Method<Moments> methods[] = {
-      line_method<moments_on_line, Moments>,
-      planar_method<Moments>,
-      mosaic_method<effort_for, Moments>,
-      {"strips", fit_strips, moments_in_strips},
-      {"vectors", fit_vectors, threshold_in_vectors},
-      {"fused", fit_fused, moments_fused},
-      {"general", nullptr, moments_general},
+      line_method<moments_on_line, Moments>,         planar_method<Moments>,
+      {"whole", fit_whole, moments_of_whole_images}, mosaic_method<effort_for, Moments>,
+      {"strips", fit_strips, moments_in_strips},     {"vectors", fit_vectors, threshold_in_vectors},
+      {"fused", fit_fused, moments_fused},           {"general", nullptr, moments_general},
   };
   return methods;
 }

@@ -11,6 +11,9 @@ inline Stencil with_bytes_for_bools(Stencil stencil) {
   return stencil;
 }
 
+Fit fit_whole(const Moments& job, const Call& call);
+bool moments_of_whole_images(const Moments& job, Call& call);
+
 Fit fit_strips(const Moments& job, const Call& call);
 bool moments_in_strips(const Moments& job, Call& call);
 
