@@ -38,6 +38,8 @@ target_compile_definitions(tamis_objects PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:HWY_
 ~(HWY_${targets}|HWY_EMU128|HWY_SCALAR)>")
 # These change no result, and let plain loops with roots, rounding and comparisons vectorise.
 target_compile_options(tamis_objects PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-fno-math-errno;-fno-trapping-math>")
+# For nvcc this is the level of host code alone, which has no loop that would repay the size of -O3.
+string(REPLACE -O3 -O2 CMAKE_CUDA_FLAGS_RELEASE "${CMAKE_CUDA_FLAGS_RELEASE}")
 if(TAMIS_SANITIZE MATCHES "address")
   # These unrolled kernels would take minutes to compile. Their loads and stores are still checked.
   set_source_files_properties(
@@ -55,7 +57,7 @@ add_library(tamis::static ALIAS tamis_static)
 set_target_properties(tamis PROPERTIES VERSION ${PROJECT_VERSION}
                                        SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 set_target_properties(tamis_static PROPERTIES OUTPUT_NAME tamis EXPORT_NAME static)
-target_link_options(tamis PRIVATE LINKER:--exclude-libs,ALL)
+target_link_options(tamis PRIVATE LINKER:--exclude-libs,ALL LINKER:--gc-sections)
 
 foreach(target tamis tamis_static)
   set_target_properties(${target} PROPERTIES LINKER_LANGUAGE CXX)

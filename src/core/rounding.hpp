@@ -75,9 +75,30 @@ TAMIS_HD inline Int128 divide_wide(Int128 sum, std::int64_t divisor, Rounding ro
   return (sum < 0) == (divisor < 0) ? quotient : -quotient;
 }
 
+/// Stores `value` as a sample of a run-time type of floats. Out of line, since a kernel may have many ways to it.
+[[gnu::noinline]] TAMIS_HD inline void store_float(Type type, void* address, double value) {
+  dispatch_among<float, double, Half, BFloat16>(type,
+                                                [&]<class T>() { *static_cast<T*>(address) = to_sample<T>(value); });
+}
+
+/// Stores `value`, saturated, as a sample of a run-time type of integers.
+TAMIS_HD inline void store_whole(Type type, void* address, Int128 value) {
+  const int size = bytes_of(type);
+  const bool is_signed = type == Type::i8 || type == Type::i16 || type == Type::i32 || type == Type::i64;
+  const Int128 high = type == Type::boolean ? 1 : UINT64_MAX >> (64 - 8 * size + (is_signed ? 1 : 0));
+  const Int128 low = is_signed ? ~high : 0;
+  const auto bits = static_cast<std::uint64_t>(value < low ? low : value > high ? high : value);
+  if (size == 1) *static_cast<std::uint8_t*>(address) = static_cast<std::uint8_t>(bits);
+  if (size == 2) *static_cast<std::uint16_t*>(address) = static_cast<std::uint16_t>(bits);
+  if (size == 4) *static_cast<std::uint32_t*>(address) = static_cast<std::uint32_t>(bits);
+  if (size == 8) *static_cast<std::uint64_t*>(address) = bits;
+}
+
 /// Stores a float result as a sample of a run-time type.
 TAMIS_HD inline void store_number(Type type, void* address, double value, Rounding rounding) {
-  dispatch(type, [&]<class T>() { *static_cast<T*>(address) = to_sample<T>(value, rounding); });
+  if (is_float(type)) return store_float(type, address, value);
+  const auto magnitude = Int128{to_sample<std::uint64_t>(fabs(value), rounding)};
+  store_whole(type, address, value < 0 ? -magnitude : magnitude);
 }
 
 /// Stores the exact `sum` / `divisor` as a sample of a run-time type.
@@ -86,14 +107,12 @@ TAMIS_HD inline void store_quotient(Type type, void* address, Int128 sum, std::i
   const bool fits = sum == narrow && narrow != INT64_MIN;
   if (is_float(type)) {
     const double total = fits ? static_cast<double>(narrow) : static_cast<double>(sum);
-    return store_number(type, address, total / static_cast<double>(divisor), rounding);
+    return store_float(type, address, total / static_cast<double>(divisor));
   }
-  const Int128 quotient = divisor == 1 ? sum
-                          : fits       ? divide_rounded(narrow, divisor, rounding)
-                                       : divide_wide(sum, divisor, rounding);
-  dispatch(type, [&]<class T>() {
-    if constexpr (std::is_integral_v<T>) *static_cast<T*>(address) = whole_to_sample<T>(quotient);
-  });
+  store_whole(type, address,
+              divisor == 1 ? sum
+              : fits       ? divide_rounded(narrow, divisor, rounding)
+                           : divide_wide(sum, divisor, rounding));
 }
 
 /// A sum of products that may outgrow 128 bits, as a separable kernel's of 64-bit samples can. No integer type holds

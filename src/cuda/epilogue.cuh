@@ -53,7 +53,7 @@ inline __device__ __noinline__ void finish_sample(const Stencil& stencil, Place 
     finish_block<double>(from, stencil.epilogue, stencil.dst, stencil.rounding, to);
 }
 
-/// The general kernels' store. `compute(address)` writes one sample of the stencil's `result` type.
+/// Stores one output. `compute(address)` writes one sample of the stencil's `result` type.
 template <class Compute>
 __device__ void write_output(const Stencil& stencil, const Place& place, Compute compute) {
   struct alignas(8) {
@@ -61,6 +61,16 @@ __device__ void write_output(const Stencil& stencil, const Place& place, Compute
   } result{};
   compute(stencil.has_plain_store() ? address_of(stencil.dst, place) : result.bytes);
   if (!stencil.has_plain_store()) finish_sample(stencil, place, bits_as<std::uint64_t>(result));
+}
+
+/// A general kernel, which serves all types: `compute.operator()<T>(place, address)` writes one result, given src's.
+template <class Compute>
+__device__ void write_each_output(const Stencil& stencil, Compute compute) {
+  for_each_output(stencil, [&](const Place& place) {
+    write_output(stencil, place, [&](void* out) {
+      dispatch(stencil.src.type, [&]<class T>() { compute.template operator()<T>(place, out); });
+    });
+  });
 }
 
 }  // namespace tamis::detail::gpu

@@ -19,7 +19,7 @@ struct Slots {
 
 /// For each slice of src calls `load(tile, slot)`, which ends by synchronising. Once the ring is full, each load is
 /// followed by `compute(tile, slots)`, whose planes `out` are then stored as `Lane`s.
-template <class Lane, class Load, class Compute>
+template <class Lane, Finish Pace = Finish::four, class Load, class Compute>
 __device__ void march(const Tiling& tiling, const Ring& ring, Load load, Compute compute) {
   const Depth& depth = ring.depth;
   const std::int64_t volume = (tiling.first_item + blockIdx.z) / ring.stretches;
@@ -37,7 +37,7 @@ __device__ void march(const Tiling& tiling, const Ring& ring, Load load, Compute
     front = front + 1 < depth.window ? front + 1 : 0;
     if (step < 0) continue;
     compute(tile, Slots{ring, front});
-    tile.store<Lane>();
+    tile.store<Lane, Pace>();
   }
 }
 

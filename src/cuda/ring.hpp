@@ -30,6 +30,11 @@ struct RingPlan {
   Ring ring;
 };
 
+/// For a kernel whose threads share any tile: fewer of them if the slices are small.
+inline TileShape for_slices(TileShape shape, const Stencil& stencil, const Card& card) {
+  return with_busy_threads(shape, stencil, card, ceil_div(shape.width * shape.height, 2 * shape.threads));
+}
+
 /// As `plan_tiles`, with `lay_out(tiling, ring)`. A slice loads while the last is still being stored, so `out` must be
 /// apart from all else; this sees to `spare`.
 template <class LayOut>

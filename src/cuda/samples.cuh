@@ -60,7 +60,7 @@ __device__ void for_each_cell(const Stencil& stencil, const Place& place, Visit 
     const T* row = row_of<const T>(src, y, place.item) + place.channel;
     if (y >= 0 && within_row) {
       row += left * src.channels;
-#pragma unroll 2
+#pragma unroll 1
       for (int i = 0; i < width; ++i, row += src.channels) visit(i, j, *row);
       continue;
     }

@@ -158,7 +158,7 @@ __global__ __launch_bounds__(max_tile_threads, 2) void slide_twice(const __grid_
         layout.between);
   __syncthreads();
   slide(second, layout.between, tile.height(), tile.width(), tiling.window_width, layout.second_totals, tiling.out);
-  tile.store<typename Second::Out>();
+  tile.store<typename Second::Out, Finish::sixteen>();
 }
 
 /// One pass, for windows whose halo would outweigh a tile.
@@ -169,7 +169,7 @@ __global__ __launch_bounds__(max_tile_threads, sizeof(typename Op::Value) > 8 ? 
   const Tile tile(tiling);
   tile.load_lanes<typename Op::In>();
   slide(op, tiling.in, tile.width(), tile.height(), tiling.window_height, totals, tiling.out);
-  tile.store<typename Op::Out>();
+  tile.store<typename Op::Out, Finish::sixteen>();
 }
 
 template <class Op>

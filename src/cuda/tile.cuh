@@ -115,17 +115,17 @@ class Tile {
   }
 
   /// `Lane` is the tiling's `lanes.out`, or for results that are samples already, the unsigned type of their size.
-  template <class Lane = AnyNarrowLane>
+  template <class Lane = AnyNarrowLane, Finish Pace = Finish::four>
   __device__ void store() const {
     __syncthreads();
     if constexpr (std::is_same_v<Lane, AnyNarrowLane>) {
       if (tiling_.recodes_out && recode_results<1>()) return;
-      store_patch<0>(tiling_, outputs());
+      store_patch<Pace, 0>(tiling_, outputs());
     } else {
       if constexpr (holds_keys(type_of<Lane>)) {
         if (tiling_.recodes_out && recode_results<sizeof(Lane)>()) return;
       }
-      store_patch<sizeof(Lane), type_of<Lane>>(tiling_, outputs());
+      store_patch<Pace, sizeof(Lane), type_of<Lane>>(tiling_, outputs());
     }
   }
 

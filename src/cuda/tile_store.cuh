@@ -91,21 +91,33 @@ __device__ void scatter(std::byte* to, const Tiling& tiling, const std::byte* fr
   });
 }
 
+/// How many results a thread takes through an epilogue or a conversion at once. The code for that many, in all types,
+/// is in each kernel, where it can outweigh the rest.
+enum class Finish {
+  one,      ///< For a kernel that no filter gives an epilogue.
+  four,     ///< For one that takes far longer than a copy.
+  sixteen,  ///< Or as many doubles as fit the same registers.
+};
+
 /// Takes `rows` rows of `samples` results from shared memory through the epilogue, to dst from `corner` on.
-template <class Value>
+template <class Value, Finish Pace>
 __device__ void finish_rows(const Tiling& tiling, const BlockPlace<4, 4>& corner, int offset, int pitch, int samples,
                             int rows) {
-  constexpr int depth = 16 / sizeof(Value);
-  for_each_column(walk_over(ceil_div(samples, 4)), [&](int column, int first_row, int row_step) {
-    BlockPlace<depth, 4> place{
-        corner.sample + std::int64_t{4} * column * corner.gap, 0, corner.item, corner.gap, {0, row_step}};
-    place.columns = min(samples - 4 * column, tiling.skips_alpha ? 3 : 4);
+  constexpr int depth = Pace == Finish::sixteen ? 16 / sizeof(Value) : 1;
+  constexpr int width = Pace == Finish::one ? 1 : 4;
+  for_each_column(walk_over(ceil_div(samples, width)), [&](int column, int first_row, int row_step) {
+    BlockPlace<depth, width> place{
+        corner.sample + std::int64_t{width} * column * corner.gap, 0, corner.item, corner.gap, {0, row_step}};
+    if constexpr (width == 4)
+      place.columns = min(samples - 4 * column, tiling.skips_alpha ? 3 : 4);
+    else if (tiling.skips_alpha && column % 4 == 3)
+      return;
 #pragma unroll 1
     for (int row = first_row; row < rows; row += depth * row_step) {
       place.y = corner.y + row;
-      place.rows = small_quotient(rows - row + row_step - 1, row_step);
-      std::byte* results = shared_memory() + offset + row * pitch + 4 * column * tiling.sample_bytes;
-      finish_block<Value, true>(SampleBlock<depth, 4>{tiling.result, results, row_step * pitch, 0, place.rows},
+      if constexpr (depth > 1) place.rows = small_quotient(rows - row + row_step - 1, row_step);
+      std::byte* results = shared_memory() + offset + row * pitch + width * column * tiling.sample_bytes;
+      finish_block<Value, true>(SampleBlock<depth, width>{tiling.result, results, row_step * pitch, 0, place.rows},
                                 tiling.epilogue, tiling.dst, tiling.rounding, place);
     }
   });
@@ -142,7 +154,7 @@ inline __device__ bool subtract_vectors(const Tiling& tiling, const BlockPlace<4
 
 /// Writes `patch` of dst from the tiling's planes `out`. All of a block's threads call this, after synchronising.
 /// `Bytes` is the results' sample size, or 0 if only the tiling knows it. Their `Lane` sets an epilogue's precision.
-template <int Bytes, Type Lane = Type::f32>
+template <Finish Pace, int Bytes, Type Lane = Type::f32>
 __device__ void store_patch(const Tiling& tiling, const Patch& patch) {
   const View& dst = tiling.dst;
   const Planes& layout = tiling.out;
@@ -182,13 +194,14 @@ __device__ void store_patch(const Tiling& tiling, const Patch& patch) {
   const bool one_of_many = patch.planes != dst.channels;
   if (!tiling.plain_store) {
     const BlockPlace<4, 4> corner{first, patch.y, patch.item, one_of_many ? dst.channels : 1};
-    if (Bytes == 1 && subtract_vectors(tiling, corner, offset, pitch, samples, patch.rows)) return;
+    if (Bytes == 1 && Pace != Finish::one && subtract_vectors(tiling, corner, offset, pitch, samples, patch.rows))
+      return;
     if constexpr (Lane == Type::u64) {
       if (precision_for(tiling.result, tiling.epilogue, dst.type) == Precision::i128)
-        return finish_rows<Int128>(tiling, corner, offset, pitch, samples, patch.rows);
+        return finish_rows<Int128, Pace>(tiling, corner, offset, pitch, samples, patch.rows);
     }
     using Value = std::conditional_t<finishes_in_doubles(Lane), double, float>;
-    return finish_rows<Value>(tiling, corner, offset, pitch, samples, patch.rows);
+    return finish_rows<Value, Pace>(tiling, corner, offset, pitch, samples, patch.rows);
   }
   if (one_of_many || tiling.skips_alpha)
     return with_size([&](auto size) { scatter<size()>(to, tiling, from, pitch, samples, patch.rows); });

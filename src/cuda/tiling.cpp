@@ -53,8 +53,7 @@ ReadAhead read_ahead_for(const Tiling& t, ConstView src, std::int64_t distance) 
           static_cast<unsigned>(share)};
 }
 
-}  // namespace
-
+/// Half the tile, with half the threads. It gets lower, unless it is flatter than 4:1 already or cannot.
 TileShape halved(TileShape shape) {
   if (shape.width > shape.width_step && (shape.width > 4 * shape.height || shape.height == shape.height_step)) {
     shape.width = round_up(shape.width / 2, shape.width_step);
@@ -65,6 +64,7 @@ TileShape halved(TileShape shape) {
   return shape;
 }
 
+/// Half the tile, with all its threads. Of its two sides, it keeps the one that has the larger halo for its length.
 TileShape shrunk(TileShape shape, Size window) {
   const bool narrower = shape.height == shape.height_step || window.width * shape.height < window.height * shape.width;
   if (narrower && shape.width > shape.width_step)
@@ -73,6 +73,8 @@ TileShape shrunk(TileShape shape, Size window) {
     shape.height = round_up(shape.height / 2, shape.height_step);
   return shape;
 }
+
+}  // namespace
 
 TileSource::TileSource(ConstView view, Border border, double border_value)
     : data(static_cast<const std::byte*>(view.data)),
@@ -118,6 +120,15 @@ void Tiling::take_in_and_out(int extra_columns) {
   in = take((width + window_width - 1 + extra_columns) * size_of(lanes.in), height + window_height - 1);
   spare_at(in.offset);
   out = take_out();
+}
+
+TileShape with_busy_threads(TileShape shape, const Stencil& stencil, const Card& card, int outputs_each) {
+  const auto [width, height] = stencil.dst.size;
+  if (stencil.dst.batch < 8 * card.multiprocessors) return shape;
+  const int outputs =
+      static_cast<int>(std::min<std::int64_t>(width, shape.width) * std::min<std::int64_t>(height, shape.height));
+  shape.threads = std::min(shape.threads, round_up(ceil_div(outputs, outputs_each), 32));
+  return shape;
 }
 
 Tiling start_tiling(const Stencil& stencil, Lanes lanes, const Card& card, TileShape shape, int planes) {
@@ -168,6 +179,30 @@ Tiling start_tiling(const Stencil& stencil, Lanes lanes, const Card& card, TileS
   prepare_inner_tiles(tiling);
   tiling.ahead = read_ahead_for(tiling, stencil.src, for_card(shared_tunings, card).read_ahead_bytes);
   return tiling;
+}
+
+std::optional<Tiling> plan_tiles(const Stencil& stencil, Lanes lanes, const Card& card, TileShape shape,
+                                 const std::function<void(Tiling&)>& lay_out) {
+  if (!tiles_can_store(stencil, lanes.out)) return {};
+  // Sizes in shared memory are ints; a window beyond this fits no card.
+  if ((stencil.window.width + shape.width) * (stencil.window.height + shape.height) > 1 << 22) return {};
+  const int channels = stencil.src.channels;
+  const bool together = (channels == 3 || channels == 4) && stencil.channels >= 3;
+  const auto attempt = [&](TileShape trial, int planes, int shared_bytes) -> std::optional<Tiling> {
+    Tiling tiling = start_tiling(stencil, lanes, card, trial, planes);
+    lay_out(tiling);
+    if (tiling.shared_bytes > shared_bytes) return {};
+    return tiling;
+  };
+  if (together) {
+    if (auto tiling = attempt(halved(shape), channels, card.shared_bytes)) return tiling;
+  }
+  if (auto tiling = attempt(shape, 1, card.shared_bytes / shape.resident_blocks)) return tiling;
+  while (shape.width > shape.width_step || shape.height > shape.height_step) {
+    shape = shrunk(shape, stencil.window);
+    if (auto tiling = attempt(shape, 1, card.shared_bytes)) return tiling;
+  }
+  return attempt(shape, 1, card.shared_bytes);
 }
 
 }  // namespace tamis::detail::gpu

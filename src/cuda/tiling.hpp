@@ -5,6 +5,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <optional>
 
 #include "core/stencil.hpp"
@@ -151,40 +152,16 @@ inline bool tiles_can_store(const Stencil& stencil, Type lane) {
   return fits_f32(stencil.result) && (!epilogue.reads_other() || fits_f32(epilogue.other.type));
 }
 
+/// For a large batch of images that each leave most of a tile empty: as few threads as have `outputs_each`, since idle
+/// ones would keep other blocks out.
+TileShape with_busy_threads(TileShape shape, const Stencil& stencil, const Card& card, int outputs_each);
+
 /// A tiling with nothing laid out yet.
 Tiling start_tiling(const Stencil& stencil, Lanes lanes, const Card& card, TileShape shape, int planes);
 
-/// Half the tile, with half the threads. It gets lower, unless it is flatter than 4:1 already or cannot.
-TileShape halved(TileShape shape);
-
-/// Half the tile, with all its threads. Of its two sides, it keeps the one that has the larger halo for its length.
-TileShape shrunk(TileShape shape, Size window);
-
 /// Cuts `stencil` into tiles, for which `lay_out(tiling)` takes shared memory. Empty if the card has too little.
-template <class LayOut>
 std::optional<Tiling> plan_tiles(const Stencil& stencil, Lanes lanes, const Card& card, TileShape shape,
-                                 LayOut lay_out) {
-  if (!tiles_can_store(stencil, lanes.out)) return {};
-  // Sizes in shared memory are ints; a window beyond this fits no card.
-  if ((stencil.window.width + shape.width) * (stencil.window.height + shape.height) > 1 << 22) return {};
-  const int channels = stencil.src.channels;
-  const bool together = (channels == 3 || channels == 4) && stencil.channels >= 3;
-  const auto attempt = [&](TileShape trial, int planes, int shared_bytes) -> std::optional<Tiling> {
-    Tiling tiling = start_tiling(stencil, lanes, card, trial, planes);
-    lay_out(tiling);
-    if (tiling.shared_bytes > shared_bytes) return {};
-    return tiling;
-  };
-  if (together) {
-    if (auto tiling = attempt(halved(shape), channels, card.shared_bytes)) return tiling;
-  }
-  if (auto tiling = attempt(shape, 1, card.shared_bytes / shape.resident_blocks)) return tiling;
-  while (shape.width > shape.width_step || shape.height > shape.height_step) {
-    shape = shrunk(shape, stencil.window);
-    if (auto tiling = attempt(shape, 1, card.shared_bytes)) return tiling;
-  }
-  return attempt(shape, 1, card.shared_bytes);
-}
+                                 const std::function<void(Tiling&)>& lay_out);
 
 /// Queues `kernel(tiling, arguments...)` for every tile, in as many grids as that takes.
 template <class... Parameters>

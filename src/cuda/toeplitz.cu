@@ -163,7 +163,7 @@ class Descent {
 };
 
 /// How sums become results.
-struct Finish {
+struct SumFinish {
   Quantiser quantiser;
   int original = -1;  ///< To sharpen: the offset in `in` from a window's corner to its centre.
   float amount = 0;
@@ -204,7 +204,7 @@ __global__ __launch_bounds__(most_threads_for(Spans),
                              Spans > 3 ? 1 : 2) void multiply_twice(const __grid_constant__ Tiling tiling,
                                                                     const __grid_constant__ MatricesFor<Spans> on_host,
                                                                     const void* on_gpu,
-                                                                    const __grid_constant__ Finish finish) {
+                                                                    const __grid_constant__ SumFinish finish) {
   using Matrices = MatricesFor<Spans>;
   if (is_closed(tiling.gate)) return;
   for (int i = static_cast<int>(threadIdx.x); i < sizeof(Matrices) / 16 && threadIdx.y == 0;
@@ -232,11 +232,11 @@ __global__ __launch_bounds__(most_threads_for(Spans),
       Digits == 1 ? finish.quantiser.store(sums, at.outputs()) : finish.blur(sums, at.in, pitch, at.outputs());
     }
   });
-  Tile(tiling).store();
+  Tile(tiling).store<AnyNarrowLane, Finish::sixteen>();
 }
 
 template <int Bytes, int Digits>
-bool start(const Stencil& stencil, Lanes lanes, const ToeplitzFactors& factors, Finish finish,
+bool start(const Stencil& stencil, Lanes lanes, const ToeplitzFactors& factors, SumFinish finish,
            std::optional<Point> centre, Call& call) {
   const auto start_with = [&]<int Spans>() {
     using Matrices = MatricesFor<Spans>;
@@ -271,7 +271,7 @@ bool sum_by_toeplitz(const Stencil& stencil, Lanes lanes, const WholeFactor& x, 
   const bool in_pairs = lanes.in == stencil.src.type && size_of(lanes.in) == 2 && total(x) <= 256;
   const double weight = static_cast<double>(total(x)) * total(y);
   if (!(in_bytes || in_pairs) || !Divider::holds(weight * (in_bytes ? UINT8_MAX : UINT16_MAX), divisor)) return false;
-  Finish finish{{lanes.out, stencil.rounding, {static_cast<std::uint32_t>(divisor), stencil.rounding}}};
+  SumFinish finish{{lanes.out, stencil.rounding, {static_cast<std::uint32_t>(divisor), stencil.rounding}}};
   if (lanes.in == Type::i16) finish.offset = {0x8080'8080, INT16_MIN * static_cast<int>(weight)};
   return (in_bytes ? start<1, 1> : start<2, 1>)(stencil, lanes, {x, y}, finish, {}, call);
 }
@@ -281,7 +281,7 @@ bool blur_by_toeplitz(const Stencil& stencil, Type lane, const ToeplitzFactors& 
   Stencil plain = stencil;
   plain.result = stencil.dst.type;
   plain.epilogue = {};
-  const Finish finish{{lane, stencil.rounding}, -1, static_cast<float>(stencil.epilogue.factor)};
+  const SumFinish finish{{lane, stencil.rounding}, -1, static_cast<float>(stencil.epilogue.factor)};
   return start<1, 2>(plain, {Type::u8, lane}, factors, finish, centre, call);
 }
 

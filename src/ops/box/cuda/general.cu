@@ -7,10 +7,9 @@ namespace tamis::detail::gpu {
 namespace {
 
 /// Floats are multiplied by `scale`, and their sum divided by `divisor`.
-template <class T>
 __global__ void sum_samples(const __grid_constant__ BoxSum job, double scale, double divisor) {
   const Stencil& stencil = job.stencil;
-  for_each_output(job.stencil, [&](const Place& place) {
+  write_each_output(stencil, [&]<class T>(const Place& place, void* out) {
     std::conditional_t<FloatSample<T>, double, std::conditional_t<sizeof(T) == 8, Int128, std::int64_t>> sum = 0;
     for_each_cell<T>(job.stencil, place, [&](int, int, T sample) {
       if constexpr (FloatSample<T>)
@@ -18,18 +17,15 @@ __global__ void sum_samples(const __grid_constant__ BoxSum job, double scale, do
       else
         sum += sample;
     });
-    write_output(stencil, place, [&](void* out) {
-      if constexpr (FloatSample<T>)
-        store_number(stencil.result, out, sum / divisor, stencil.rounding);
-      else
-        store_quotient(stencil.result, out, sum, job.divisor, stencil.rounding);
-    });
+    if constexpr (FloatSample<T>)
+      store_number(stencil.result, out, sum / divisor, stencil.rounding);
+    else
+      store_quotient(stencil.result, out, sum, job.divisor, stencil.rounding);
   });
 }
 
 void start(const BoxSum& job, double scale, double divisor, const Call& call) {
-  const auto kernel = dispatch(job.stencil.src.type, [&]<class T>() { return sum_samples<T>; });
-  launch(call, kernel, grid_over(call, output_count(job.stencil)), job, scale, divisor);
+  launch(call, sum_samples, grid_over(call, output_count(job.stencil)), job, scale, divisor);
 }
 
 }  // namespace

@@ -17,7 +17,7 @@ __global__ __launch_bounds__(roomy_threads,
   const Tile tile(tiling);
   if (!weights.load<T, Sum>(tile, tiling)) return;
   add_rows<T, Sum>(tile, tiling, weights);
-  tile.store<ResultLane<Sum>>();
+  tile.store<ResultLane<Sum>, Finish::sixteen>();
 }
 
 template <class T, class Sum>
@@ -73,13 +73,13 @@ bool correlate_in_ring(const Correlation& job, Call& call) {
   const std::optional<Lanes> lanes = lanes_for(job);
   if (!lanes) return false;
   const TileSize size = for_card(correlate_tunings, call.card()).ring_tile;
-  const auto plan =
-      plan_ring(job.stencil, *lanes, call.card(), {size, 16, 8, roomy_threads}, [&](Tiling& t, Ring& ring) {
-        t.in = t.take((t.width + t.window_width + 2) * size_of(t.lanes.in), t.height + t.window_height - 1);
-        ring.take_slots(t, t.in);
-        t.out = t.take_out();
-        t.take_bytes(TileWeights::bytes(job, t.lanes));
-      });
+  const TileShape shape = for_slices({size, 16, 8, roomy_threads}, job.stencil, call.card());
+  const auto plan = plan_ring(job.stencil, *lanes, call.card(), shape, [&](Tiling& t, Ring& ring) {
+    t.in = t.take((t.width + t.window_width + 2) * size_of(t.lanes.in), t.height + t.window_height - 1);
+    ring.take_slots(t, t.in);
+    t.out = t.take_out();
+    t.take_bytes(TileWeights::bytes(job, t.lanes));
+  });
   if (!plan) return false;
   const TileWeights weights(call, job, plan->tiling);
   // Weights on the GPU may turn out not to fit the lanes, and the general method then steps in.

@@ -10,20 +10,19 @@
 namespace tamis::detail::gpu {
 namespace {
 
-template <class T>
 __global__ void correlate_samples(const __grid_constant__ Correlation job, const __grid_constant__ Depth depth,
                                   Gate gate) {
   if (is_closed(gate)) return;
-  for_each_output(job.stencil, [&](const Place& place) {
+  write_each_output(job.stencil, [&]<class T>(const Place& place, void* out) {
     const auto cells = [&](auto visit) { for_each_cell<T>(job.stencil, depth, place, visit); };
-    write_output(job.stencil, place, [&](void* out) { correlate_cells<T>(job, cells, out); });
+    correlate_cells<T>(job, cells, out);
   });
 }
 
 void start(const Correlation& job, const Call& call, Gate gate) {
-  const auto kernel = dispatch(job.stencil.src.type, [&]<class T>() { return correlate_samples<T>; });
   const std::int64_t most = gate.rarely_open ? 1024 * call.card().multiprocessors : INT64_MAX;
-  launch(call, kernel, grid_over(call, std::min(output_count(job.stencil), most)), job, Depth::of(job.stencil), gate);
+  launch(call, correlate_samples, grid_over(call, std::min(output_count(job.stencil), most)), job,
+         Depth::of(job.stencil), gate);
 }
 
 }  // namespace

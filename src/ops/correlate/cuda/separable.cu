@@ -49,7 +49,7 @@ __global__ __launch_bounds__(roomy_threads,
     });
     weights.store(sums, run_at<fir_outputs>(my_plane(tiling.out) + y * tiling.out.pitch, run * fir_outputs));
   });
-  tile.store<ResultLane<Sum>>();
+  tile.store<ResultLane<Sum>, Finish::sixteen>();
 }
 
 }  // namespace

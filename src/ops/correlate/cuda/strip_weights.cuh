@@ -15,9 +15,10 @@ namespace tamis::detail::gpu {
 /// weights as fit in the place of the job, which they need instead if the weights are on the GPU.
 inline constexpr int few_weights = sizeof(Correlation) / 4;
 
-template <class T>
+template <class T, class Sum>
 __device__ __noinline__ void correlate_one(const Correlation& job, Place place) {
-  correlate_sample<T>(job, place, address_of(job.stencil.dst, place));
+  const auto cells = [&](auto visit) { for_each_cell<T>(job.stencil, place, visit); };
+  correlate_cells<T, Sum>(job, cells, address_of(job.stencil.dst, place));
 }
 
 /// A kernel parameter, declared `const __grid_constant__`.
@@ -81,7 +82,7 @@ class StripWeights {
     if (narrow_sums_hold(unseen_, fmax(magnitude * 1.001, 1.0))) return true;
 
 #pragma unroll 1
-    for (int i = 0; i < strip.output_count() && has_outputs; ++i) correlate_one<T>(unseen_, strip.place(i));
+    for (int i = 0; i < strip.output_count() && has_outputs; ++i) correlate_one<T, Sum>(unseen_, strip.place(i));
     return false;
   }
 

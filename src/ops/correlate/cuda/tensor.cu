@@ -94,7 +94,7 @@ __global__ __launch_bounds__(roomy_threads, Blocks) void correlate_tensor(const 
       store(sums);
     }
   });
-  Tile(tiling).store();  // Worked out anew, since there are no registers to keep it in.
+  Tile(tiling).store<AnyNarrowLane, Finish::sixteen>();  // Worked out anew, since there are no registers to keep it in.
 }
 
 int digits_for(const Correlation& job, const CorrelateTuning& tuning, bool by_bytes) {

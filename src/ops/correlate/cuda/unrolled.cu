@@ -63,11 +63,9 @@ __device__ void add_byte_strip(int (&sums)[strip_height * strip_width], const st
   }
 }
 
+/// Fills the planes `out`.
 template <class T, class Sum, int Side>
-__global__ __launch_bounds__(roomy_threads, 2) void correlate_square(const __grid_constant__ Tiling tiling,
-                                                                     const __grid_constant__ TileWeights weights) {
-  const Tile tile(tiling);
-  if (!weights.load<T, Sum>(tile, tiling)) return;
+__device__ void add_squares(const Tile& tile, const Tiling& tiling, const TileWeights& weights) {
   constexpr bool on_bytes = sizeof(T) == 1 && std::is_same_v<Sum, int>;
   const int cell = min(static_cast<int>(threadIdx.x % 32), Side * Side - 1);
   const Sum weight = weights.rows<Sum>()[cell / Side * round_up(Side, 4) + cell % Side];
@@ -84,7 +82,16 @@ __global__ __launch_bounds__(roomy_threads, 2) void correlate_square(const __gri
     weights.store(sums, runs_at<strip_width>([&](int y) { return out + y * tiling.out.pitch; },
                                              [&](int) { return column * strip_width; }));
   });
-  tile.store();
+}
+
+template <class T, class Sum>
+__global__ __launch_bounds__(roomy_threads, 2) void correlate_square(const __grid_constant__ Tiling tiling,
+                                                                     const __grid_constant__ TileWeights weights) {
+  const Tile tile(tiling);
+  if (!weights.load<T, Sum>(tile, tiling)) return;
+  tiling.window_width == 3 ? add_squares<T, Sum, 3>(tile, tiling, weights)
+                           : add_squares<T, Sum, 5>(tile, tiling, weights);
+  tile.store<AnyNarrowLane, Finish::sixteen>();
 }
 
 }  // namespace
@@ -100,10 +107,8 @@ bool correlate_unrolled(const Correlation& job, Call& call) {
       });
   if (!tiling) return false;
   const TileWeights weights(call, job, *tiling);
-  dispatch_narrow_sums(job, lanes->in, [&]<class T, class Sum>() {
-    launch_tiles(call, job.weights.width == 3 ? correlate_square<T, Sum, 3> : correlate_square<T, Sum, 5>, *tiling,
-                 weights);
-  });
+  dispatch_narrow_sums(job, lanes->in,
+                       [&]<class T, class Sum>() { launch_tiles(call, correlate_square<T, Sum>, *tiling, weights); });
   return true;
 }
 

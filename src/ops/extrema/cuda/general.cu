@@ -8,16 +8,14 @@
 namespace tamis::detail::gpu {
 namespace {
 
-template <class T>
 __global__ void extremum_of_samples(const __grid_constant__ Extremum job, const __grid_constant__ Depth depth) {
-  for_each_output(job.stencil, [&](const Place& place) {
-    write_output(job.stencil, place, [&](void* out) { *static_cast<T*>(out) = extremum_at<T>(job, depth, place); });
+  write_each_output(job.stencil, [&]<class T>(const Place& place, void* out) {
+    *static_cast<T*>(out) = extremum_at<T>(job, depth, place);
   });
 }
 
 void start(const Extremum& job, const Call& call) {
-  const auto kernel = dispatch(job.stencil.src.type, [&]<class T>() { return extremum_of_samples<T>; });
-  launch(call, kernel, grid_over(call, output_count(job.stencil)), job, Depth::of(job.stencil));
+  launch(call, extremum_of_samples, grid_over(call, output_count(job.stencil)), job, Depth::of(job.stencil));
 }
 
 }  // namespace

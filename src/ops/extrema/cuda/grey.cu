@@ -196,7 +196,7 @@ __global__ __launch_bounds__(sizeof(Sum) == 4 ? max_threads : 512, sizeof(Sum) =
       at<Sum>(tiling.out, x, y) = rounded(at<Sum>(tiling.out, x, y), tiling.src.type);
     });
   }
-  tile.store<Sum>();
+  tile.store<Sum, Finish::sixteen>();
 }
 
 /// The sum of two floats of one type is the same whether it is rounded once, or first to a type twice as precise.

@@ -132,7 +132,7 @@ __global__ __launch_bounds__(max_threads, sizeof(typename Op::In) >= 4 ? 1 : 2) 
     for (int i = 0; i < thread_rows; ++i)
       results[i].store(my_plane(tiling.out) + (y + i) * tiling.out.pitch + column * sizeof(Lane));
   });
-  Tile(tiling).store<Lane>();
+  Tile(tiling).store<Lane, Finish::sixteen>();
 }
 
 }  // namespace

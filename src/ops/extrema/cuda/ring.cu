@@ -107,7 +107,7 @@ __global__ __launch_bounds__(384, 2) void extremum_of_ring(const __grid_constant
 bool extremum_in_ring(const Extremum& job, Call& call) {
   const int bytes = size_of(job.stencil.src.type);
   const TileSize size = for_card(extrema_tunings, call.card()).ring_tile[bytes];
-  TileShape shape{size, 16, thread_rows, 384};
+  TileShape shape = for_slices({size, 16, thread_rows, 384}, job.stencil, call.card());
   shape.resident_blocks = 1;
   int list_offset = 0;
   const auto plan = plan_ring(job.stencil, lanes_for(job), call.card(), shape, [&](Tiling& t, Ring& ring) {

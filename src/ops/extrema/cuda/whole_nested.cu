@@ -151,7 +151,7 @@ __global__ __launch_bounds__(WholeImages::threads, sizeof(Lane) == 8 ? 1 : 2) vo
     }
     columns.store(steps);
   });
-  Tile(tiling).store<Lane>();
+  Tile(tiling).store<Lane, Finish::sixteen>();
 }
 
 /// A full rectangle has an outline too.

@@ -18,7 +18,7 @@ __global__ __launch_bounds__(max_tile_threads, 1) void bisect_windows(const __gr
   using Key = WordOf<Lane>;
   cells.list(tiling, ring, sizeof(Lane));
   const auto load = [](const Tile& tile, const Planes& slot) { tile.into(slot).load_lanes<Lane>(); };
-  march<Lane>(tiling, ring, load, [&](const Tile& tile, Slots slots) {
+  march<Lane, Finish::one>(tiling, ring, load, [&](const Tile& tile, Slots slots) {
     cells.turn_to(slots);
     const int count = cells.count();
     const Place first = corner_of(tile);

@@ -223,7 +223,7 @@ __global__ __launch_bounds__(max_threads,
   const bool has_nan =
       slice_inputs(tile.inputs(), tiling.in, layout.sliced, KeyCode<Bytes>{tiling.result}, wanted.is_missing);
   select_samples<Bytes, Capacity>(tiling, layout, wanted, Tile(tiling), has_nan, 1, [&](int) { return layout.sliced; });
-  Tile(tiling).store<Unsigned<Bytes>>();
+  Tile(tiling).store<Unsigned<Bytes>, Finish::one>();
 }
 
 template <int Bytes>
@@ -239,7 +239,7 @@ __global__ __launch_bounds__(max_threads, 1) void rank_of_ring(const __grid_cons
     const bool has_nan = slice_inputs(tile.inputs(), tiling.in, slot, KeyCode<Bytes>{tiling.result});
     steps_with_nan = has_nan ? slices : max(steps_with_nan - 1, 0);
   };
-  march<Unsigned<Bytes>>(tiling, ring, load, [&](const Tile& tile, Slots slots) {
+  march<Unsigned<Bytes>, Finish::one>(tiling, ring, load, [&](const Tile& tile, Slots slots) {
     select_samples<Bytes, max_sliced_cells>(tiling, layout, wanted, tile, steps_with_nan > 0, slices,
                                             [&](int k) { return slots[k]; });
   });

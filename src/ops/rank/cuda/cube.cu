@@ -14,7 +14,7 @@ template <class Lane, int Side>
 __global__ __launch_bounds__(max_threads, Side == 3 && sizeof(Lane) < 8 ? 2 : 1) void median_of_cube(
     const __grid_constant__ Tiling tiling, const __grid_constant__ Ring ring, WordOps<Lane> word_ops) {
   int steps_with_nan = 0;
-  march<typename WordOps<Lane>::Out>(
+  march<typename WordOps<Lane>::Out, WordOps<Lane>::pace>(
       tiling, ring,
       [&](const Tile& tile, const Planes& slot) {
         steps_with_nan = stage_words(tile, tiling, word_ops, slot) ? Side : max(steps_with_nan - 1, 0);
@@ -31,7 +31,8 @@ bool median_of_cubes(const Ranking& job, Call& call) {
   const Stencil& stencil = job.stencil;
   const Lanes lanes = lanes_for_networks(stencil.src.type);
   const TileSize size = look_up(for_card(rank_tunings, call.card()).cube_tile, stencil.window.width)[size_of(lanes.in)];
-  const auto plan = plan_ring(stencil, lanes, call.card(), {size, 16, 4, max_threads}, [&](Tiling& t, Ring& ring) {
+  const TileShape shape = for_slices({size, 16, 4, max_threads}, stencil, call.card());
+  const auto plan = plan_ring(stencil, lanes, call.card(), shape, [&](Tiling& t, Ring& ring) {
     ring.take_slots(t, take_words(t, 4 * network_part_words));
     t.out = t.take_out();
   });

@@ -23,10 +23,9 @@ __device__ T select_sample(const Ranking& job, const Depth& depth, const Place& 
   return low == high ? from_key<T>(low) : mean_of(from_key<T>(low), from_key<T>(high), job.stencil.rounding);
 }
 
-template <class T>
 __global__ void select_samples(const __grid_constant__ Ranking job, const __grid_constant__ Depth depth) {
-  for_each_output(job.stencil, [&](const Place& place) {
-    write_output(job.stencil, place, [&](void* out) { *static_cast<T*>(out) = select_sample<T>(job, depth, place); });
+  write_each_output(job.stencil, [&]<class T>(const Place& place, void* out) {
+    *static_cast<T*>(out) = select_sample<T>(job, depth, place);
   });
 }
 
@@ -35,8 +34,7 @@ __global__ void select_samples(const __grid_constant__ Ranking job, const __grid
 bool rank_general(const Ranking& host_job, Call& call) {
   Ranking job = host_job;
   job.mask = upload(call, job.mask);
-  const auto kernel = dispatch(job.stencil.src.type, [&]<class T>() { return select_samples<T>; });
-  launch(call, kernel, grid_over(call, output_count(job.stencil), 128), job, Depth::of(job.stencil));
+  launch(call, select_samples, grid_over(call, output_count(job.stencil), 128), job, Depth::of(job.stencil));
   return true;
 }
 

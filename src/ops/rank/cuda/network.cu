@@ -10,9 +10,10 @@
 namespace tamis::detail::gpu {
 namespace {
 
-template <class Lane, int Side>
-__global__ __launch_bounds__(network_threads(sizeof(Lane), Side),
-                             Side <= 5 ? 2 : 1) void median_of_tile(const __grid_constant__ Tiling tiling,
+/// Sides that need about as many registers share a kernel, and with it the code that loads and stores a tile.
+template <class Lane, int Least, int Most>
+__global__ __launch_bounds__(network_threads(sizeof(Lane), Most),
+                             Most <= 5 ? 2 : 1) void median_of_tile(const __grid_constant__ Tiling tiling,
                                                                     Planes staged, WordOps<Lane> word_ops) {
   const Tile tile(tiling);
   // Floats become keys, and keys floats, while they are in registers anyway.
@@ -25,17 +26,26 @@ __global__ __launch_bounds__(network_threads(sizeof(Lane), Side),
     };
   };
   const bool has_nan = stage_words(tile, tiling, word_ops, staged, recoder(std::true_type{}));
-  select_medians<MedianNetwork<Side>, Side, 1>(
-      tile, tiling, word_ops, has_nan, [&](int) { return staged; }, recoder(std::false_type{}));
-  tile.store<typename WordOps<Lane>::Out>();
+  with_constant<Least, Most>(tiling.window_width, [&](auto side) {
+    select_medians<MedianNetwork<side()>, side(), 1>(
+        tile, tiling, word_ops, has_nan, [&](int) { return staged; }, recoder(std::false_type{}));
+  });
+  tile.store<typename WordOps<Lane>::Out, FloatSample<Lane> && Most <= 5 ? Finish::sixteen : WordOps<Lane>::pace>();
 }
 
 template <class Lane>
 auto kernel_for(std::int64_t side) {
-  return []<int... Index>(std::integer_sequence<int, Index...>) {
-    return std::array{median_of_tile<Lane, Index + 2>...};
-  }(std::make_integer_sequence<int, (FloatSample<Lane> ? max_float_network_side : max_network_side_for(sizeof(Lane))) -
-                                        1>{})[side - 2];
+  constexpr int most = FloatSample<Lane> ? max_float_network_side : max_network_side_for(sizeof(Lane));
+  if constexpr (most > 11) {  // Together, these would spill.
+    if (side > 11)
+      return []<int... Index>(std::integer_sequence<int, Index...>) {
+        return std::array{median_of_tile<Lane, 12 + Index, 12 + Index>...};
+      }(std::make_integer_sequence<int, most - 11>{})[side - 12];
+  }
+  if constexpr (most > 9) {
+    if (side > 9) return median_of_tile<Lane, 10, 11>;
+  }
+  return side <= 5 ? median_of_tile<Lane, 2, 5> : median_of_tile<Lane, 6, 9>;
 }
 
 }  // namespace

@@ -91,7 +91,7 @@ __global__ __launch_bounds__(threads_for(sizeof(Lane), Side),
 #pragma unroll
     for (int y = 0; y < 2; ++y) word_ops.store(tiling, group, 2 * pair + y, ops.results[y]);
   });
-  tile.store<typename WordOps<Lane>::Out>();
+  tile.store<typename WordOps<Lane>::Out, WordOps<Lane>::pace>();
 }
 
 template <class Lane>

@@ -20,7 +20,7 @@ class MaskSelector {
 
   /// Builds a table of the mask's rows, reversed and with a tile's side of zeros all round. Its pitch is odd, so that
   /// consecutive rows are in different banks.
-  __device__ MaskSelector(std::uint32_t* memory, const Tiling& /*tiling*/, const Cells& mask, std::uint32_t* shifted)
+  __device__ MaskSelector(std::uint32_t* memory, const Cells& mask, std::uint32_t* shifted)
       : hits_(memory),
         table_(memory + table_offset),
         shifted_(shifted),

@@ -42,8 +42,7 @@ class RectangleSelector {
 
   static int shared_bytes(Size /*window*/) { return 2 * select_side * pitch * 4; }
 
-  __device__ RectangleSelector(std::uint32_t* memory, const Tiling& tiling, const Cells& /*mask*/,
-                               std::uint32_t* /*shifted*/)
+  __device__ RectangleSelector(std::uint32_t* memory, const Tiling& tiling)
       : columns_(memory),
         rows_(memory + select_side * pitch),
         width_(tiling.window_width),

@@ -71,10 +71,13 @@ __device__ void stage(const Tile& tile, const Tiling& tiling, const WordOps<Lane
   });
 }
 
-/// Fills the planes `out`, given the tile's `first` window.
-template <int Count, class Lane>
+/// Fills the planes `out`, given the tile's `first` window, by the first network that has room for its cells.
+template <int Count, int... Larger, class Lane>
 __device__ void sort_all(const Tile& tile, const Tiling& tiling, const WordOps<Lane>& word_ops, int pitch, Window first,
                          Ranks ranks) {
+  if constexpr (sizeof...(Larger) > 0) {
+    if (first.count > Count) return sort_all<Larger...>(tile, tiling, word_ops, pitch, first, ranks);
+  }
   // Whole warps, so that four neighbours can hand their results to one.
   for_each_task(round_up(tile.width(), 32), min(tile.height(), word_ops.rows_of(tiling)), [&](int x, int y) {
     SortOps<Lane, Count> ops{word_ops, first, {}};
@@ -87,7 +90,7 @@ __device__ void sort_all(const Tile& tile, const Tiling& tiling, const WordOps<L
   });
 }
 
-template <class Lane, int Count>
+template <class Lane, int... Counts>
 __global__ __launch_bounds__(max_tile_threads,
                              1) void sort_windows(const __grid_constant__ Tiling tiling, Planes staged, int list_offset,
                                                   WordOps<Lane> word_ops, const __grid_constant__ CellParameter mask,
@@ -97,41 +100,48 @@ __global__ __launch_bounds__(max_tile_threads,
   if (threadIdx.x < 32 && threadIdx.y == 0)
     list_cells(list, mask.get(), tiling, staged.pitch, sizeof(WordOf<Lane>), statistic);
   stage(tile, tiling, word_ops, staged);
-  sort_all<Count>(tile, tiling, word_ops, staged.pitch, Window{my_plane(staged), list.offsets, list.count}, list.ranks);
-  tile.store<typename WordOps<Lane>::Out>();
+  sort_all<Counts...>(tile, tiling, word_ops, staged.pitch, Window{my_plane(staged), list.offsets, list.count},
+                      list.ranks);
+  tile.store<typename WordOps<Lane>::Out, WordOps<Lane>::pace>();
 }
 
-template <class Lane, int Count>
+template <class Lane, int... Counts>
 __global__ __launch_bounds__(max_tile_threads,
                              1) void sort_ring(const __grid_constant__ Tiling tiling, const __grid_constant__ Ring ring,
                                                WordOps<Lane> word_ops, const __grid_constant__ RingCells cells,
                                                Statistic statistic) {
   cells.list(tiling, ring, sizeof(WordOf<Lane>));
   const auto load = [&](const Tile& tile, const Planes& slot) { stage(tile, tiling, word_ops, slot); };
-  march<typename WordOps<Lane>::Out>(tiling, ring, load, [&](const Tile& tile, Slots slots) {
+  march<typename WordOps<Lane>::Out, WordOps<Lane>::pace>(tiling, ring, load, [&](const Tile& tile, Slots slots) {
     cells.turn_to(slots);
-    sort_all<Count>(tile, tiling, word_ops, ring.first_slot.pitch,
-                    Window{my_plane(ring.first_slot), cells.offsets(), cells.count()},
-                    statistic.ranks(max(cells.count(), 1)));
+    sort_all<Counts...>(tile, tiling, word_ops, ring.first_slot.pitch,
+                        Window{my_plane(ring.first_slot), cells.offsets(), cells.count()},
+                        statistic.ranks(max(cells.count(), 1)));
   });
 }
 
 template <class Lane>
 bool run_on_volumes(const Ranking& job, Lanes lanes, Call& call) {
   int list_offset = 0;
-  const TileShape shape{for_card(rank_tunings, call.card()).sort_tile, 32, 2};
+  const TileShape shape = for_slices({for_card(rank_tunings, call.card()).sort_tile, 32, 2}, job.stencil, call.card());
   const auto plan = plan_ring(job.stencil, lanes, call.card(), shape, [&](Tiling& t, Ring& ring) {
     ring.take_slots(t, take_words(t, t.width + t.window_width + 2));
     t.out = t.take_out();
     list_offset = t.take_bytes(RingCells::bytes_for(job.most_cells()));
   });
   if (!plan) return false;
-  const auto kernel = job.most_cells() <= 9    ? sort_ring<Lane, 9>
-                      : job.most_cells() <= 27 ? sort_ring<Lane, 27>
-                                               : sort_ring<Lane, max_cells_in_a_long_sort>;
-  launch_tiles(call, kernel, plan->tiling, plan->ring, {job.stencil.src.type, job.stencil.rounding},
-               {call, job.mask, job.most_cells(), list_offset}, job.statistic);
+  launch_tiles(call, sort_ring<Lane, 9, 27, max_cells_in_a_long_sort>, plan->tiling, plan->ring,
+               {job.stencil.src.type, job.stencil.rounding}, {call, job.mask, job.most_cells(), list_offset},
+               job.statistic);
   return true;
+}
+
+template <class Lane>
+auto kernel_for() {
+  if constexpr (sizeof(Lane) == 8)
+    return sort_windows<Lane, 9, max_sorted_cells, max_cells_in_a_long_sort>;
+  else
+    return sort_windows<Lane, 9, max_sorted_cells>;
 }
 
 template <class Lane>
@@ -144,11 +154,7 @@ bool run_on(const Ranking& job, Lanes lanes, Call& call) {
     list_offset = t.take_bytes(sizeof(SortedCells));
   });
   if (!tiling) return false;
-  constexpr int longest = sizeof(Lane) == 8 ? max_cells_in_a_long_sort : max_sorted_cells;
-  const auto kernel = job.most_cells() <= 9                  ? sort_windows<Lane, 9>
-                      : job.most_cells() <= max_sorted_cells ? sort_windows<Lane, max_sorted_cells>
-                                                             : sort_windows<Lane, longest>;
-  launch_tiles(call, kernel, *tiling, staged, list_offset, {job.stencil.src.type, job.stencil.rounding},
+  launch_tiles(call, kernel_for<Lane>(), *tiling, staged, list_offset, {job.stencil.src.type, job.stencil.rounding},
                {call, job.mask}, job.statistic);
   return true;
 }

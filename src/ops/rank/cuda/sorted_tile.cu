@@ -23,9 +23,10 @@ struct Workspace {
   int counters;  ///< Always in shared memory, as the selector's is, which replaces them and the other list.
   int selector;
   int shifted_mask;  ///< 0 for none.
+  bool has_binary_mma;
 };
 
-template <int Bytes, class Bits, class Selector>
+template <int Bytes, class Bits>
 __device__ void rank_tile(const Tile& tile, const Tiling& tiling, const Workspace& workspace, std::byte* memory,
                           const Ranking& job) {
   using Word = Unsigned<Bytes>;
@@ -46,30 +47,39 @@ __device__ void rank_tile(const Tile& tile, const Tiling& tiling, const Workspac
   auto* list = reinterpret_cast<Spot<Bits>*>(memory + workspace.list);
   order_by_key(keys, list, reinterpret_cast<Spot<Bits>*>(memory + workspace.other_list),
                *shared_at<OrderCounters>(workspace.counters));
-  const Selector selector(shared_at<std::uint32_t>(workspace.selector), tiling, job.mask,
-                          workspace.shifted_mask != 0 ? shared_at<std::uint32_t>(workspace.shifted_mask) : nullptr);
   const auto output = [&](int x, int y) -> Word& {
     return reinterpret_cast<Word*>(my_plane(tiling.out) + y * tiling.out.pitch)[x];
   };
-  if (selector.cells() == 0) return for_each_task(tile.width(), tile.height(), [&](int x, int y) { output(x, y) = 0; });
-
-  const bool has_nan = code.is_for_floats() && keys.at(list[0]) == 0;
-  select_in_rounds(code, job, selector.cells(), tile, has_nan, [&](const TileRanks& ranks, auto found) {
-    selector.select(list, keys.count(), tile.width(), tile.height(), ranks,
-                    [&](int x, int y, Spot<Bits> spot) { found(output(x, y), keys.at(spot)); });
-  });
+  const auto select_with = [&](const auto& selector) {
+    if (selector.cells() == 0)
+      return for_each_task(tile.width(), tile.height(), [&](int x, int y) { output(x, y) = 0; });
+    const bool has_nan = code.is_for_floats() && keys.at(list[0]) == 0;
+    select_in_rounds(code, job, selector.cells(), tile, has_nan, [&](const TileRanks& ranks, auto found) {
+      selector.select(list, keys.count(), tile.width(), tile.height(), ranks,
+                      [&](int x, int y, Spot<Bits> spot) { found(output(x, y), keys.at(spot)); });
+    });
+  };
+  auto* room = shared_at<std::uint32_t>(workspace.selector);
+  if (job.mask) {
+    select_with(MaskSelector(room, job.mask,
+                             workspace.shifted_mask != 0 ? shared_at<std::uint32_t>(workspace.shifted_mask) : nullptr));
+  } else if (workspace.has_binary_mma) {
+    select_with(RectangleSelector<true>(room, tiling));
+  } else {
+    select_with(RectangleSelector<false>(room, tiling));
+  }
 }
 
-template <int Bytes, class Selector>
+template <int Bytes>
 __global__ __launch_bounds__(order_threads, 2) void rank_in_shared(const __grid_constant__ Tiling tiling,
                                                                    const __grid_constant__ Workspace workspace,
                                                                    const __grid_constant__ Ranking job) {
   const Tile tile(tiling);
-  rank_tile<Bytes, std::uint16_t, Selector>(tile, tiling, workspace, shared_memory(), job);
-  tile.store<Unsigned<Bytes>>();
+  rank_tile<Bytes, std::uint16_t>(tile, tiling, workspace, shared_memory(), job);
+  tile.store<Unsigned<Bytes>, Finish::one>();
 }
 
-template <int Bytes, class Selector>
+template <int Bytes>
 __global__ __launch_bounds__(order_threads, 2) void rank_in_scratch(const __grid_constant__ Tiling tiling,
                                                                     const __grid_constant__ Workspace workspace,
                                                                     const __grid_constant__ Ranking job) {
@@ -78,9 +88,9 @@ __global__ __launch_bounds__(order_threads, 2) void rank_in_scratch(const __grid
 #pragma unroll 1
   for (std::int64_t index = blockIdx.x; index < columns * rows * tiling.dst.batch; index += gridDim.x) {
     const Tile tile(tiling, static_cast<unsigned>(index % columns), index / columns % rows, index / columns / rows);
-    rank_tile<Bytes, std::uint32_t, Selector>(tile, tiling, workspace,
-                                              workspace.scratch + blockIdx.x * workspace.block_bytes, job);
-    tile.store<Unsigned<Bytes>>();
+    rank_tile<Bytes, std::uint32_t>(tile, tiling, workspace, workspace.scratch + blockIdx.x * workspace.block_bytes,
+                                    job);
+    tile.store<Unsigned<Bytes>, Finish::one>();
     __syncthreads();
   }
 }
@@ -109,7 +119,7 @@ std::optional<Plan> plan(const Ranking& job, const Call& call) {
   for (const bool in_shared : {true, false}) {
     if (in_shared && std::max(columns, rows) > 256) continue;
     const int list_bytes = columns * rows * (in_shared ? 2 : 4);
-    Workspace workspace{};
+    Workspace workspace{.has_binary_mma = has_binary_mma(call)};
     t.shared_bytes = 0;
     t.in = t.take(columns * bytes, rows);
     workspace.list = t.take_bytes(list_bytes);
@@ -134,25 +144,19 @@ std::optional<Plan> plan(const Ranking& job, const Call& call) {
   return {};
 }
 
-template <int Bytes, class Selector>
+template <int Bytes>
 void start(const Plan& plan, const Ranking& job, Call& call) {
   auto [tiling, workspace] = plan;
   Ranking uploaded = job;
   uploaded.mask = upload(call, job.mask);
-  if (workspace.block_bytes == 0)
-    return launch_tiles(call, rank_in_shared<Bytes, Selector>, tiling, workspace, uploaded);
+  if (workspace.block_bytes == 0) return launch_tiles(call, rank_in_shared<Bytes>, tiling, workspace, uploaded);
 
   const std::size_t tiles = tiling.columns_of_tiles() * tiling.groups * tiling.rows_of_tiles() * tiling.dst.batch;
   const std::size_t blocks = std::min(
       {tiles, std::size_t{2} * call.card().multiprocessors, (call.scratch_left() - 512) / workspace.block_bytes});
   workspace.scratch = call.scratch<std::byte>(blocks * workspace.block_bytes);
-  launch(call, rank_in_scratch<Bytes, Selector>, {static_cast<unsigned>(blocks), order_threads, tiling.shared_bytes},
-         tiling, workspace, uploaded);
-}
-
-template <class Selector>
-void start_with(const Plan& plan, const Ranking& job, Call& call) {
-  dispatch_size(job.stencil.src.type, [&]<class Word>() { start<sizeof(Word), Selector>(plan, job, call); });
+  launch(call, rank_in_scratch<Bytes>, {static_cast<unsigned>(blocks), order_threads, tiling.shared_bytes}, tiling,
+         workspace, uploaded);
 }
 
 }  // namespace
@@ -160,13 +164,7 @@ void start_with(const Plan& plan, const Ranking& job, Call& call) {
 bool rank_by_sorted_tile(const Ranking& job, Call& call) {
   const std::optional<Plan> planned = plan(job, call);
   if (!planned) return false;
-  if (job.mask) {
-    start_with<MaskSelector>(*planned, job, call);
-  } else if (has_binary_mma(call)) {
-    start_with<RectangleSelector<true>>(*planned, job, call);
-  } else {
-    start_with<RectangleSelector<false>>(*planned, job, call);
-  }
+  dispatch_size(job.stencil.src.type, [&]<class Word>() { start<sizeof(Word)>(*planned, job, call); });
   return true;
 }
 

@@ -243,7 +243,7 @@ __global__ __launch_bounds__(max_threads,
       *reinterpret_cast<std::uint16_t*>(out) = __byte_perm(results[i] ^ pairs.zero(), 0, 0x20);
     }
   });
-  Tile(tiling).store<std::uint8_t>();
+  Tile(tiling).store<std::uint8_t, Finish::one>();
 }
 
 template <bool SkipsMissing>

@@ -27,6 +27,7 @@ template <class Lane>
 struct WordOps {
   using Word = WordOf<Lane>;
   using Out = std::conditional_t<sizeof(Lane) == 2, AnyNarrowLane, Lane>;
+  static constexpr Finish pace = FloatSample<Lane> ? Finish::four : Finish::one;  ///< Floats may become shorter ones.
   static constexpr int lanes = samples_per_word<Lane>;
   Type type;  ///< The samples'.
   Rounding rounding;
