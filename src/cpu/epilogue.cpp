@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "cpu/branchless.hpp"
+#include "cpu/simd.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/epilogue.cpp"
@@ -66,20 +67,18 @@ const Value* widened(Type type, const std::byte* samples, Value* room, std::int6
   });
 }
 
-/// The whole vectors of floats that become 8 or 16 bits, which a compiler packs slowly. Returns how many those are.
+/// Floats that become 8 or 16 bits, which a compiler packs slowly.
 template <class T, class Value, class Stored>
-std::int64_t pack_floats(const Value* values, Stored* out, std::int64_t count, Rounding rounding) {
+void pack_floats(const Value* values, Stored* out, std::int64_t count, Rounding rounding) {
   const hn::ScalableTag<Value> d;
   const hn::Rebind<Stored, decltype(d)> narrow;
+  const hn::Rebind<int32_t, decltype(d)> d32;
   constexpr std::int64_t lanes = hn::MaxLanes(d);
   constexpr Limits limits = limits_of(type_of<T>);
-  const std::int64_t whole = HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128 ? 0 : count / lanes * lanes;
   // A sum with this is rounded to a whole number, which lies in its low bits.
   const auto magic = hn::Set(d, 1.5 / std::numeric_limits<Value>::epsilon());
-  const hn::Rebind<int32_t, decltype(d)> d32;
-#pragma GCC unroll 4
-  for (std::int64_t i = 0; i < whole; i += lanes) {
-    const auto given = hn::LoadU(d, values + i);
+  const auto pack = [&](const Value* from, Stored* to) HWY_ATTR {
+    const auto given = hn::LoadU(d, from);
     auto number =
         hn::Clamp(hn::IfThenElseZero(hn::Eq(given, given), given), hn::Set(d, limits.low), hn::Set(d, limits.high));
     if (rounding == Rounding::toward_zero) number = hn::Trunc(number);
@@ -87,35 +86,43 @@ std::int64_t pack_floats(const Value* values, Stored* out, std::int64_t count, R
     hn::Vec<decltype(d32)> integer;
     if constexpr (sizeof(Value) == 4) integer = hn::Sub(hn::BitCast(d32, number), hn::BitCast(d32, magic));
     if constexpr (sizeof(Value) == 8) integer = hn::DemoteTo(d32, hn::Sub(number, magic));
-    hn::StoreU(hn::DemoteTo(narrow, integer), narrow, out + i);
-  }
-  return whole;
+    hn::StoreU(hn::DemoteTo(narrow, integer), narrow, to);
+  };
+  // The last vector overlaps the one before. It is read first, since `out` may be `values`.
+  const std::int64_t last = std::max<std::int64_t>(count - lanes, 0);
+  Value few[lanes] = {};
+  Stored packed[lanes];
+  if (count < lanes) std::copy_n(values, count, few);
+  pack(count < lanes ? few : values + last, packed);
+#pragma GCC unroll 4
+  for (std::int64_t i = 0; i < last; i += lanes) pack(values + i, out + i);
+  count < lanes ? std::copy_n(packed, count, out) : std::copy_n(packed, lanes, out + last);
 }
 
 template <class T, class Value>
 void narrow_to_integers(const Value* values, T* out, std::int64_t count, Rounding rounding) {
-  using Number = std::conditional_t<(sizeof(T) < 4), Value, double>;
-  using Stored = decltype(value_of(T{}));
-  std::int64_t packed = 0;
-  if constexpr (sizeof(T) < 4) packed = pack_floats<T>(values, reinterpret_cast<Stored*>(out), count, rounding);
-  const auto store = [=](auto round) HWY_ATTR {
-    constexpr Limits limits = limits_of(type_of<T>);
-    constexpr auto low = static_cast<Number>(limits.low);
-    constexpr auto high = static_cast<Number>(limits.high);
-    const Value* in = values;
-    auto* samples = reinterpret_cast<Stored*>(out);
-    for (std::int64_t i = packed, end = count; i < end; ++i) {
-      const Number number = is_nan(in[i]) ? 0 : in[i];
-      if constexpr (sizeof(T) == 8) {
-        samples[i] = branchless::from_whole<T>(round(number));
-      } else {
-        const Number raised = number < low ? low : number;
-        samples[i] = static_cast<Stored>(round(raised > high ? high : raised));
+  if constexpr (!TAMIS_SIMD) {
+    for (std::int64_t i = 0; i < count; ++i) out[i] = to_sample<T>(values[i], rounding);
+  } else if constexpr (sizeof(T) < 4) {
+    pack_floats<T>(values, reinterpret_cast<decltype(value_of(T{}))*>(out), count, rounding);
+  } else {
+    const auto store = [=](auto round) HWY_ATTR {
+      constexpr Limits limits = limits_of(type_of<T>);
+      const Value* in = values;
+      T* samples = out;
+      for (std::int64_t i = 0, end = count; i < end; ++i) {
+        const double number = is_nan(in[i]) ? 0 : in[i];
+        if constexpr (sizeof(T) == 8) {
+          samples[i] = branchless::from_whole<T>(round(number));
+        } else {
+          const double raised = number < limits.low ? limits.low : number;
+          samples[i] = static_cast<T>(round(raised > limits.high ? limits.high : raised));
+        }
       }
-    }
-  };
-  if (rounding == Rounding::toward_zero) return store([](Number x) HWY_ATTR { return std::trunc(x); });
-  store([](Number x) HWY_ATTR { return std::nearbyint(x); });
+    };
+    if (rounding == Rounding::toward_zero) return store([](double x) HWY_ATTR { return std::trunc(x); });
+    store([](double x) HWY_ATTR { return std::nearbyint(x); });
+  }
 }
 
 template <class T, class Value>
