@@ -89,9 +89,9 @@ Stencil half_of(Stencil stencil, int channel, bool high) {
   return stencil;
 }
 
-/// False, with nothing done, unless the window is small.
+/// False, with nothing done, unless the window is small and its weights are known.
 bool sum_halves_at_once(const Call& call, const Stencil& stencil, const WeightAt& weight_at, std::int64_t divisor) {
-  if (stencil.window.area() > HalfWeights::most) return false;
+  if (!weight_at || stencil.window.area() > HalfWeights::most) return false;
   HalfWeights weights{.high_flip = stencil.src.type == Type::u64 ? top_bit<int> : 0};
   for (int i = 0, width = static_cast<int>(stencil.window.width); i < stencil.window.area(); ++i) {
     weights.cells[i] = static_cast<int>(weight_at(i % width, i / width));

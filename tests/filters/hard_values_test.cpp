@@ -158,6 +158,19 @@ TEST_P(HardValues, OneWideMedian) {
   EXPECT_EQ(apply(median, image, RankOptions{{1, 5}, Point{0, 0}})[1], 5);
 }
 
+// A GPU finds out for itself whether doubles hold the sums of the samples' halves.
+TEST_P(HardValues, WeightsOfAnySizeOn64Bits) {
+  constexpr reference::Real full = 0xffff'ffff;
+  const Canvas src(device(), row(i64, {full, full - 2, -full}));
+  const Canvas dst(device(), Shape{i64, {3, 1}});
+  for (const reference::Real weight : {3, (1 << 20) - 3, (1 << 20) - 1, (1 << 30) - 1}) {
+    const Canvas weights(device(), row(i32, {2, weight}));
+    correlate(src, dst, Kernel(weights.view()));
+    EXPECT_EQ(dst.samples(),
+              (Values{(2 + weight) * full, 2 * full + weight * (full - 2), 2 * (full - 2) - weight * full}));
+  }
+}
+
 TEST_P(HardValues, NegativeStride) {
   const Canvas rows(device(), Plane{u8, {1, 4}, {1, 2, 3, 4}});
   View upward = rows;

@@ -5,7 +5,6 @@
 
 #include "cuda/binary_mma.hpp"
 #include "cuda/fourier.hpp"
-#include "cuda/halves.hpp"
 #include "cuda/present.hpp"
 #include "cuda/quad_strip.hpp"
 #include "cuda/shapes.hpp"
@@ -211,18 +210,6 @@ Fit fit_all_axes(const SeparableCorrelation& job, const Call& call) {
 
 Fit fit_two_pass(const Correlation& job, const Call& /*call*/) { return fit_if(job.separable() && !job.exact()); }
 
-Fit fit_halves(const Correlation& job, const Call& /*call*/) {
-  if (!job.exact() || !is_wide_integer(job.stencil.src.type) || job.has_gpu_weights()) return Fit::unable;
-  return fit_if(magnitude_of(job) * 0x1p32 < wide_sum_limit);
-}
-
-bool halves(const Correlation& job, Call& call) {
-  sum_by_halves(
-      call, job.stencil, [&](int x, int y) { return weight_at(job, x, y); }, magnitude_of(job), job.divisor,
-      [&](const Stencil& half) { run(Correlation{half, job.weights, job.along_y}, call); });
-  return true;
-}
-
 PresentSum present_sum(const OfPresent<Correlation>& job) {
   return {job.stencil, job.absence, job.gain,
           job.weights, job.along_y, job.exact() ? 1 : 1.0 / static_cast<double>(job.divisor)};
@@ -265,7 +252,7 @@ Methods<Correlation> cuda_methods() {
       {"direct", fit_direct, ungated<correlate_directly>},
       {"ring", fit_ring, correlate_in_ring, with_volumes},
       {"two_pass", fit_two_pass, correlate_in_two_passes},
-      {"halves", fit_halves, halves},
+      {"halves", fit_halves, correlate_by_halves},
       {"general", nullptr, ungated<correlate_generally>, with_volumes},
   };
   return methods;

@@ -24,6 +24,9 @@ bool correlate_directly(const Correlation& job, Call& call, Gate gate);
 bool correlate_in_two_passes(const Correlation& job, Call& call);
 bool correlate_present(const OfPresent<Correlation>& job, Call& call);
 bool correlate_present_on_tensor_cores(const OfPresent<Correlation>& job, Call& call);
+Fit fit_halves(const Correlation& job, const Call& call);
+bool correlate_by_halves(const Correlation& job, Call& call);
+
 bool correlate_generally(const Correlation& job, Call& call, Gate gate);
 
 template <bool Separable, bool Wide>
