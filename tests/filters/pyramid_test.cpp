@@ -45,6 +45,7 @@ TEST_P(Pyramids, DownMatchesTheReference) {
 }
 
 TEST_P(Pyramids, UpMatchesTheReference) {
+  if (GetParam().method == "strips") GTEST_SKIP() << "this method only goes down";
   holds_for([] {
     Scene scene = draw_plain_scene(affordable(600));
     const auto doubled = [](std::int64_t side) { return side == 0 ? 0 : 2 * side + one_of({-1, 0, 0, 1}); };

@@ -1,5 +1,5 @@
 // The CPU's methods for pyramids. `rows` weighs the columns and then the row, in plain loops that are compiled for each
-// SIMD target. u8 and u16 stay whole numbers. Limited by memory.
+// SIMD target. Bytes and u16 stay whole numbers. Limited by memory.
 #include "core/line.hpp"
 #include "cpu/epilogue.hpp"
 #include "cpu/fold.hpp"
@@ -63,7 +63,8 @@ template <class T, class Sum, std::size_t Count>
                                                std::int64_t pairs) {
   if constexpr (std::is_integral_v<T>) {
     static_assert(std::endian::native == std::endian::little);
-    using Pair = std::conditional_t<std::is_signed_v<T>, std::int32_t, Unsigned<2 * sizeof(T)>>;
+    using Pair =
+        std::conditional_t<std::is_signed_v<T>, std::make_signed_t<Unsigned<2 * sizeof(T)>>, Unsigned<2 * sizeof(T)>>;
     constexpr int bits = 8 * sizeof(T);
 #pragma GCC ivdep
     for (std::int64_t i = 0; i < pairs; ++i) {
@@ -106,7 +107,7 @@ class Resampler {
         samples_((centres + stencil_.window.width - 1) * channels_),
         writer_(stencil_, tile),
         work_(4, (job.goes_up ? 2 : 1) * samples_ * sizeof(Sum)),
-        converted_(stencil_.src.type == type_of<Lane> ? 0 : 5, samples_ * sizeof(Sum)),
+        converted_(stencil_.src.type == stencil_.result ? 0 : 5, samples_ * sizeof(Sum)),
         constant_(stencil_.border == Border::constant ? 1 : 0, samples_ * size_of(stencil_.src.type)) {
     if (stencil_.border != Border::constant) return;
     dispatch(stencil_.src.type,
@@ -147,7 +148,7 @@ class Resampler {
 
  private:
   static Stencil with_lanes(Stencil stencil) {
-    stencil.result = type_of<Lane>;
+    stencil.result = std::is_integral_v<Lane> ? stencil.src.type : type_of<Lane>;
     return stencil;
   }
 
@@ -188,6 +189,7 @@ class Resampler {
     if constexpr (std::is_same_v<Lane, float>) {
       if (is_tuned(type)) return dispatch_tuned(type, use);
     }
+    if constexpr (sizeof(Lane) == 1) return dispatch_among<std::int8_t, std::uint8_t>(type, use);
     for (std::size_t j = 0; j < Count && type != type_of<Lane>; ++j) {
       convert_row(type, rows[j], type_of<Lane>, converted_[j], count);
       rows[j] = converted_[j];
@@ -251,7 +253,9 @@ void resample_in(const PyramidStep& job, const ThreadTile& tile) {
 
 void resample_tile(const PyramidStep& job, const ThreadTile& tile) {
   const Type type = job.stencil.src.type;
-  if (type == job.stencil.dst.type && type == Type::u8) return resample_in<std::uint8_t>(job, tile);
+  // The sums of i8 wrap as unsigned ones do, and round as those do to nearest.
+  const bool are_bytes = size_of(type) == 1 && (type != Type::i8 || job.stencil.rounding == Rounding::nearest_even);
+  if (type == job.stencil.dst.type && are_bytes) return resample_in<std::uint8_t>(job, tile);
   if (type == job.stencil.dst.type && type == Type::u16) return resample_in<std::uint16_t>(job, tile);
   (job.computes_in_floats() ? resample_in<float> : resample_in<double>)(job, tile);
 }

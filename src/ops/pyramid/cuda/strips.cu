@@ -1,0 +1,130 @@
+// Going down, a thread takes four outputs of one column and channel straight from the image. With no tile to fill, that
+// suits any shape and type. Limited by the rate of loads, and for 64 bits by memory.
+#include "cuda/epilogue.cuh"
+#include "cuda/lanes.cuh"
+#include "cuda/processor.cuh"
+#include "ops/pyramid/cuda/methods.hpp"
+
+namespace tamis::detail::gpu {
+namespace {
+
+constexpr int outputs = 4;
+constexpr int covered = 2 * outputs + 3;
+
+/// `border_index` along one axis, which most strips of a small image leave. One reflection or turn is a multiply-add.
+class BorderMap {
+ public:
+  __device__ BorderMap(int size, Border border) : size_(size), border_(border) {
+    const std::int64_t last = size - 1;
+    const int gap = border == Border::reflect ? 1 : 0;
+    if (border == Border::replicate) before_ = 0, after_ = last;
+    if (border == Border::wrap) slope_ = 1, before_ = size, after_ = -size;
+    if (border == Border::reflect || border == Border::mirror) slope_ = -1, before_ = -gap, after_ = 2 * last + gap;
+  }
+
+  __device__ int operator()(std::int64_t index) const {
+    const auto is_inside = [&](std::uint64_t place) { return place < static_cast<std::uint64_t>(size_); };
+    if (is_inside(index)) return static_cast<int>(index);
+    const std::int64_t near = slope_ * index + (index < 0 ? before_ : after_);
+    return static_cast<int>(slope_ == 0 || is_inside(near) ? near : map_index(index, size_, border_));
+  }
+
+ private:
+  int size_;
+  Border border_;
+  int slope_ = 0;
+  std::int64_t before_ = -1;
+  std::int64_t after_ = -1;
+};
+
+/// In an image that is `OneColumn` wide, all of a window's columns are that one.
+template <class Sum, bool OneColumn>
+struct DownStrip {
+  using Weights = Binomial<Sum>;
+  static constexpr int side = OneColumn ? 1 : 5;
+
+  /// The lattice counts channels, and then columns, strips and images.
+  __device__ void operator()(Voxel strip, std::int64_t /*index*/) const {
+    const ConstView& src = stencil.src;
+    const std::int64_t top = outputs * strip.z;
+    const std::array rows = indices<covered>(2 * top - 2, src.size.height);
+    const std::array columns = indices<side>(2 * strip.y - side / 2, src.size.width);
+    Sum sums[covered];
+    dispatch(src.type == Type::boolean ? Type::u8 : src.type, [&]<class T>() {
+      if constexpr (!std::is_same_v<T, bool> && (sizeof(Sum) == 8 || fits_f32(type_of<T>)))
+        weigh_rows(row_of<const T>(src, 0, strip.item) + strip.x, rows, columns, sums);
+    });
+    Sum results[outputs];
+#pragma unroll
+    for (int j = 0; j < outputs; ++j)
+      results[j] = Weights::down(sums[2 * j], sums[2 * j + 1], sums[2 * j + 2], sums[2 * j + 3], sums[2 * j + 4]);
+    BlockPlace<outputs, 1> place{strip.y * src.channels + strip.x, top, strip.item};
+    place.rows = static_cast<int>(min(stencil.dst.size.height - top, std::int64_t{outputs}));
+    place.in(stencil.dst).store(results, stencil.rounding);
+  }
+
+  Stencil stencil;
+
+ private:
+  /// Those in src of `Count` neighbours. They are negative beyond a constant border.
+  template <int Count>
+  [[nodiscard]] __device__ std::array<int, Count> indices(std::int64_t first, std::int64_t size) const {
+    std::array<int, Count> all;
+    const BorderMap map(static_cast<int>(size), stencil.border);
+#pragma unroll
+    for (int i = 0; i < Count; ++i) all[i] = map(first + i);
+    return all;
+  }
+
+  template <class T>
+  __device__ void weigh_rows(const T* first, const std::array<int, covered>& rows, const std::array<int, side>& columns,
+                             Sum* sums) const {
+    using Native = std::conditional_t<std::is_same_v<T, Half>, __half,
+                                      std::conditional_t<std::is_same_v<T, BFloat16>, __nv_bfloat16, T>>;
+    const auto outside = static_cast<Sum>(stencil.border_value);
+#pragma unroll
+    for (int j = 0; j < covered; ++j) {
+      const auto* row = reinterpret_cast<const std::byte*>(first) + rows[j] * stencil.src.row_stride;
+      const auto at = [&](int i) {
+        if ((rows[j] | columns[i]) < 0) return outside;
+        const Native sample =
+            __ldg(reinterpret_cast<const Native*>(row) + std::int64_t{columns[i]} * stencil.src.channels);
+        return converted<Sum, std::conditional_t<std::is_class_v<T>, float, T>>(sample);
+      };
+      if constexpr (OneColumn)
+        sums[j] = at(0);
+      else
+        sums[j] = Weights::down(at(0), at(1), at(2), at(3), at(4));
+    }
+  }
+};
+
+template <class Sum>
+void start(const Stencil& stencil, const Processor& processor) {
+  const View& dst = stencil.dst;
+  const Lattice strips{dst.channels, dst.size.width, ceil_div(dst.size.height, outputs), dst.batch};
+  if (stencil.src.size.width == 1 && stencil.border != Border::constant)
+    return processor.each(strips, DownStrip<Sum, true>{stencil});
+  processor.each(strips, DownStrip<Sum, false>{stencil});
+}
+
+/// A row, seen as a column.
+template <class Void>
+BasicView<Void> upright(BasicView<Void> row) {
+  row.row_stride = row.pixel_bytes();
+  std::swap(row.size.width, row.size.height);
+  return row;
+}
+
+}  // namespace
+
+Fit fit_strips(const PyramidStep& job, const Call& /*call*/) { return fit_if(!job.goes_up); }
+
+bool go_down_in_strips(const PyramidStep& job, Call& call) {
+  Stencil stencil = job.stencil;
+  if (stencil.src.size.height == 1) stencil.src = upright(stencil.src), stencil.dst = upright(stencil.dst);
+  (job.computes_in_floats() ? start<float> : start<double>)(stencil, Processor(call));
+  return true;
+}
+
+}  // namespace tamis::detail::gpu
