@@ -1,6 +1,8 @@
 // Tiles for kernels that compute in floats or doubles whatever the samples are, and so need few instances.
 #pragma once
 
+#include <array>
+
 #include "cuda/tile.cuh"
 
 namespace tamis::detail::gpu {
@@ -38,27 +40,54 @@ __device__ void for_each_joint_task(int columns, int rows, Task task) {
   }
 }
 
-/// The rows of bytes whose loads a thread has in flight at once.
-inline constexpr int byte_rows = 6;
+/// The rows whose loads a thread has in flight at once.
+inline constexpr int inner_rows = 6;
 
-/// The commonest load: one channel of u8, inside the image, four samples at a time. As in `PatchLoader`, the aligned
-/// words around such a patch may be read.
-inline __device__ void load_inner_bytes(const TileSource& src, const Patch& patch, const Planes& to) {
-  const std::byte* corner = src.data + patch.item * src.batch_stride + patch.y * src.row_stride + patch.x;
-  for_each_joint_task(ceil_div(patch.columns, 4), ceil_div(patch.rows, byte_rows), [&](int across, int down) {
-    const int top = min(byte_rows * down, patch.rows - byte_rows);  // The last rows overlap those before.
-    auto address = reinterpret_cast<std::uintptr_t>(corner + top * src.row_stride + 4 * across);
-    std::uint32_t words[byte_rows];
+/// The commonest load: one channel of 8 or 16 bits, inside the image, four samples at a time. `convert(words)` makes
+/// floats of them. As in `PatchLoader`, the aligned words around such a patch may be read.
+template <int Bytes, class Convert>
+__device__ void load_inner(const TileSource& src, const Patch& patch, const Planes& to, Convert convert) {
+  const std::byte* corner = src.data + patch.item * src.batch_stride + patch.y * src.row_stride + patch.x * Bytes;
+  for_each_joint_task(ceil_div(patch.columns, 4), ceil_div(patch.rows, inner_rows), [&](int across, int down) {
+    const int top = min(inner_rows * down, patch.rows - inner_rows);  // The last rows overlap those before.
+    auto address = reinterpret_cast<std::uintptr_t>(corner + top * src.row_stride + 4 * Bytes * across);
+    std::uint32_t words[inner_rows][Bytes];
 #pragma unroll
-    for (int j = 0; j < byte_rows; ++j, address += src.row_stride) {
+    for (int j = 0; j < inner_rows; ++j, address += src.row_stride) {
       const auto* aligned = reinterpret_cast<const std::uint32_t*>(address & ~std::uintptr_t{3});
-      words[j] = __funnelshift_r(__ldg(aligned), __ldg(aligned + 1), 8 * static_cast<unsigned>(address));
+#pragma unroll
+      for (int w = 0; w < Bytes; ++w)
+        words[j][w] = __funnelshift_r(__ldg(aligned + w), __ldg(aligned + w + 1), 8 * static_cast<unsigned>(address));
     }
 #pragma unroll
-    for (int j = 0; j < byte_rows; ++j) {
-      const auto at = [&](int i) { return sample_at<float, std::uint8_t>(words + j, i); };
-      *cell_of<Four<float>>(to, across, top + j) = {{at(0), at(1), at(2), at(3)}};
-    }
+    for (int j = 0; j < inner_rows; ++j) *cell_of<Four<float>>(to, across, top + j) = convert(words[j]);
+  });
+}
+
+/// As `sample_at`. A signed sample's key is taken for it, and is as much too large as the `top` bit is worth.
+template <int Bytes>
+__device__ Four<float> floats_of_integers(const std::uint32_t* words, std::uint32_t top) {
+  const std::uint32_t tops = top * (Bytes == 1 ? 0x0101'0101 : 0x0001'0001);
+  const auto at = [&](int i) {
+    const int selector = Bytes == 1 ? 0x7440 + i : 0x7410 + 0x22 * (i % 2);
+    return __uint_as_float(__byte_perm(words[i * Bytes / 4] ^ tops, 0x4b00'0000, selector)) -
+           __uint_as_float(0x4b00'0000 + top);
+  };
+  return {{at(0), at(1), at(2), at(3)}};
+}
+
+inline __device__ void load_inner(const TileSource& src, const Patch& patch, const Planes& to) {
+  const Type type = src.type;
+  if (bytes_of(type) == 1) {
+    return load_inner<1>(src, patch, to, [&](const std::uint32_t* words) {
+      return floats_of_integers<1>(words, type == Type::i8 ? 0x80 : 0);
+    });
+  }
+  load_inner<2>(src, patch, to, [&](const std::uint32_t* words) {
+    if (!is_float(type)) return floats_of_integers<2>(words, type == Type::i16 ? 0x8000 : 0);
+    std::uint32_t bits[4];
+    widen<2, float>(type, words, bits);
+    return bits_as<Four<float>>(std::to_array(bits));
   });
 }
 
@@ -104,8 +133,8 @@ inline __device__ void load_floats(const Tiling& tiling, const Tile& tile) {
   const Walk whole = tile.whole_walk();
   const Type type = tiling.src.type;
   const int rows_at_once = small_quotient(static_cast<int>(blockDim.x * blockDim.y), patch.columns * patch.planes);
-  if (type == Type::u8 && patch.planes == 1 && whole.columns != 0 && patch.rows >= byte_rows)
-    load_inner_bytes(tiling.src, patch, tiling.in);
+  if (type != Type::f32 && patch.planes == 1 && whole.columns != 0 && patch.rows >= inner_rows)
+    load_inner(tiling.src, patch, tiling.in);
   else if (patch.rows > few_cells * rows_at_once || (type != Type::u8 && type != Type::f32))
     return tile.load_lanes<float, true>(patch, whole);
   else if (type == Type::u8)

@@ -1,6 +1,7 @@
 // Harris's response for a small window, straight from the image: the gradient is never stored.
 #pragma once
 
+#include "core/line.hpp"
 #include "ops/moments/op.hpp"
 
 namespace tamis::detail {
@@ -26,20 +27,22 @@ struct CornerResponse {
   [[nodiscard]] TAMIS_HD int side() const { return static_cast<int>(window.width); }
   [[nodiscard]] TAMIS_HD int radius() const { return side() / 2; }
 
-  /// Whether the methods take it: a small square, in floats. Many narrow images are left to the two jobs, which have
-  /// methods for them.
+  [[nodiscard]] bool computes_in_floats() const { return fits_f32(stencil.src.type) && stencil.dst.type != Type::f64; }
+
+  /// Whether the methods take it: a small square. A GPU leaves low or narrow images to the two jobs, which have methods
+  /// for them.
   [[nodiscard]] bool is_usual(bool on_gpu) const {
     const auto [width, height] = stencil.dst.size;
-    if (output_count(stencil) > 100'000 && (width <= 12 || (on_gpu && height <= 4))) return false;
-    return window.width == window.height && window.width >= 2 && window.width <= max_side &&
-           fits_f32(stencil.src.type) && stencil.dst.type != Type::f64;
+    if (on_gpu && output_count(stencil) > 100'000 && (height <= 4 || width <= 12)) return false;
+    return window.width == window.height && window.width >= 2 && window.width <= max_side;
   }
 
   /// `at(i, j)` gives the 3x3 cells.
   template <class At>
-  [[nodiscard]] TAMIS_HD std::array<float, 2> slopes(At at) const {
+  [[nodiscard]] TAMIS_HD auto slopes(At at) const {
     const auto along = [&](auto step) { return across[0] * (step(0) + step(2)) + across[1] * step(1); };
-    return {along([&](int j) { return at(2, j) - at(0, j); }), along([&](int i) { return at(i, 2) - at(i, 0); })};
+    return std::array{along([&](int j) { return at(2, j) - at(0, j); }),
+                      along([&](int i) { return at(i, 2) - at(i, 0); })};
   }
 
   /// Of the slopes from `first` along an axis of `size`, the one that stands for number `index`; -1 for a slope of 0.
@@ -57,7 +60,8 @@ template <>
 Methods<CornerResponse> cuda_methods();
 
 /// False, with nothing done, if no method takes the job.
-inline bool run_at_once(const CornerResponse& job, Call& call) {
+inline bool run_at_once(CornerResponse job, Call& call) {
+  if (!job.stencil.empty() && is_line(job)) turn_to_row(job);
   return job.is_usual(call.on_gpu()) && !job.stencil.empty() && forced_method().empty() &&
          run_best(methods_on<CornerResponse>(call.device()), job, call);
 }

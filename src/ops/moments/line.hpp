@@ -9,10 +9,15 @@ namespace tamis::detail {
 inline bool moments_on_line(const Moments& given, Call& call) {
   Moments job = given;
   turn_to_row(job);
-  // Harris's response is made of the sums themselves, and the other formulas of their means.
-  if (job.stencil.border != Border::constant && !std::holds_alternative<formulas::Corner>(job.formula)) {
+  const auto rows = static_cast<double>(job.stencil.window.height);
+  const bool repeats = job.stencil.border != Border::constant;
+  // Harris's response is made of the sums themselves, and the other formulas of their means. Its constant border is 0.
+  if (auto* corner = std::get_if<formulas::Corner>(&job.formula)) {
+    if (repeats) corner->scale *= rows * rows;
+    keep_one_row(job.stencil);
+  } else if (repeats) {
     if (auto* threshold = std::get_if<formulas::AboveMean>(&job.formula)) {
-      threshold->margin /= static_cast<double>(job.stencil.window.height);
+      threshold->margin /= rows;
       if (!is_float(job.stencil.src.type)) threshold->margin = std::floor(threshold->margin);
     }
     keep_one_row(job.stencil);
