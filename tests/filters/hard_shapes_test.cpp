@@ -89,6 +89,43 @@ TEST_P(HardShapes, BatchBeyondAGridDimension) {
   }
 }
 
+// A GPU gives each of so many small images or slices fewer threads.
+TEST_P(HardShapes, ManySmallImagesAgreeWithAFew) {
+  constexpr std::int64_t many = 2'000;
+  constexpr std::int64_t few = 40;
+  std::vector<Filter> filters = every_volume_filter();
+  std::erase_if(filters, [](const Filter& filter) { return filter.name == std::string_view("distance_transform"); });
+  const auto as_batch = [](auto image) {
+    return image.crop({0, 0, image.size.width, 8}).batched(image.size.height / 8, 8 * image.row_stride);
+  };
+  filters.push_back({"canny", [=](ConstView src, View dst, const Execution& how) {
+                       canny(as_batch(src), as_batch(dst), 100, 200, {}, how);
+                     }});
+  filters.push_back({"harris", [=](ConstView src, View dst, const Execution& how) {
+                       harris(as_batch(src), as_batch(dst), {.scale = 1e-8}, how);
+                     }});
+  filters.push_back({"median by a ball", [=](ConstView src, View dst, const Execution& how) {
+                       volume::median(volume::stack(as_batch(src)), volume::stack(as_batch(dst)),
+                                      {volume::Mask::ball(1)}, how);
+                     }});
+  for (const Type type : {u8, u16, i32}) {
+    for (const std::int64_t width : {5, 28, 70}) {
+      const Canvas src(device(), random_plane(type, {width, 8 * many}));
+      const Canvas dst(device(), Shape{type, {width, 8 * many}});
+      const Canvas alone(device(), Shape{type, {width, 8 * few}});
+      const Rect compared{0, 0, width, 4 * few};  // Out of reach of the last slice.
+      for (const Filter& filter : filters) {
+        filter.run(src, dst, {});
+        filter.run(src.view().crop({0, 0, width, 8 * few}), alone, {});
+        const Image result = dst.read(dst.view().crop(compared));
+        const Image expected = alone.read(alone.view().crop(compared));
+        EXPECT_TRUE(std::equal(result.view().row(0), result.view().row(compared.height), expected.view().row(0)))
+            << filter.name << ", " << name(type) << ", width " << width;
+      }
+    }
+  }
+}
+
 TEST_P(HardShapes, LongThinImages) {
   // On a GPU, more rows or columns of tiles than a grid's second dimension can count.
   const std::int64_t length = device().is_cuda() ? 9'000'000 : 70'000;

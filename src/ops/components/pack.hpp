@@ -17,7 +17,8 @@ TAMIS_HD Unsigned<Grain / 8> bits_where(int count, Test test) {
   if (count == Grain) {
     for (int k = 0; k < Grain; ++k) passed[k] = test(k);
   } else {
-    for (int k = 0; k < Grain; ++k) passed[k] = k < count && test(k);
+    memset(passed, 0, sizeof passed);
+    for (int k = 0; k < count; ++k) passed[k] = test(k);
   }
   for (int k = 0; k < Grain; k += 8) {
     std::uint64_t eight = 0;

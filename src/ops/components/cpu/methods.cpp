@@ -1,6 +1,7 @@
 // The CPU's methods for connected areas. In `general` all threads work on one forest, as a GPU's do. In `bands` each
 // joins the runs of its own rows, with no atomic operation, and one then joins the seams and walks the forest in order.
 #include "ops/components/cpu/paint.hpp"
+#include "ops/components/line.hpp"
 #include "ops/components/steps.hpp"
 
 namespace tamis::detail {
@@ -92,7 +93,8 @@ bool find(const Components& job, Call& call) {
 
 template <>
 Methods<Components> cpu_methods() {
-  static constexpr Method<Components> methods[] = {{"bands", nullptr, find<true>}, {"general", nullptr, find<false>}};
+  static constexpr Method<Components> methods[] = {
+      {"line", fit_column, find_in_row}, {"bands", nullptr, find<true>}, {"general", nullptr, find<false>}};
   return methods;
 }
 

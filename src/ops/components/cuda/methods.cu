@@ -1,5 +1,6 @@
 // The GPU's methods for connected areas.
 #include "ops/components/cuda/stages.cuh"
+#include "ops/components/line.hpp"
 #include "ops/components/steps.hpp"
 
 namespace tamis::detail {
@@ -14,7 +15,8 @@ void find(const Components& job, gpu::Processor& processor) {
 
 template <>
 Methods<Components> cuda_methods() {
-  static constexpr Method<Components> methods[] = {{"pixels", gpu::fit_pixels, gpu::join_pixels},
+  static constexpr Method<Components> methods[] = {{"line", fit_column, find_in_row},
+                                                   {"pixels", gpu::fit_pixels, gpu::join_pixels},
                                                    in_steps<Components, gpu::Processor, find>};
   return methods;
 }

@@ -3,6 +3,7 @@
 #include "cpu/planes.hpp"
 #include "cpu/processor.hpp"
 #include "cpu/row_writer.hpp"
+#include "ops/ridges/line.hpp"
 #include "ops/ridges/steps.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -78,10 +79,13 @@ void ridges_in(const Ridges& job, const ThreadTile& tile) {
   const RidgeRules<Value> rules(job);
   const Rect& measured = job.measured;
   const std::int64_t count = tile.width + 2;
+  // The loops run on into the rows' spare bytes, since a remainder would take longer than a short row's vectors.
+  const std::int64_t lanes = round_up(count, 16);
   PlaneRing ring(job.stencil, tile, type_of<Value>, true);
   const Rows strengths(4, count * sizeof(Value));  // Three take turns, and the last stays 0.
   const Rows directions(3, count * sizeof(Value));
   const Rows slopes(4, count * sizeof(Value));
+  const Rows grades(1, tile.width);
   const RowWriter writer(job.stencil, tile);
 
   // Row 0 lies above the tile.
@@ -91,13 +95,13 @@ void ridges_in(const Ridges& job, const ThreadTile& tile) {
     for (int j = 0; j < Side; ++j) window[j] = ring.row<Value>(row + j);
     SlopeRow<Value> best{slopes.as<Value>(0), slopes.as<Value>(1)};
     SlopeRow<Value> spare{slopes.as<Value>(2), slopes.as<Value>(3)};
-    take_slopes<Side, true>(rules, window, 0, spare, best, count);
+    take_slopes<Side, true>(rules, window, 0, spare, best, lanes);
     for (int channel = 1; channel < job.compared_channels; ++channel) {
       std::swap(best, spare);
-      take_slopes<Side, false>(rules, window, channel * ring.plane_stride(), spare, best, count);
+      take_slopes<Side, false>(rules, window, channel * ring.plane_stride(), spare, best, lanes);
     }
     auto* own = strengths.as<Value>(row % 3);
-    to_polar(rules, best, own, directions.as<Value>(row % 3), count);
+    to_polar(rules, best, own, directions.as<Value>(row % 3), lanes);
     if (tile.x == measured.x) own[0] = rules.replicates() ? own[1] : 0;
     if (tile.x + tile.width == measured.x + measured.width) own[count - 1] = rules.replicates() ? own[count - 2] : 0;
   };
@@ -110,10 +114,9 @@ void ridges_in(const Ridges& job, const ThreadTile& tile) {
     const Value* beyond = rules.replicates() ? own : strengths.as<Value>(3);
     const Value* above = tile.y + y == measured.y ? beyond : strengths.as<Value>(y % 3);
     const Value* below = tile.y + y + 1 == measured.y + measured.height ? beyond : strengths.as<Value>((y + 2) % 3);
-    writer.write_from(y, [&](std::byte* grades) {
-      grade_row(rules, {above, own, below}, directions.as<Value>((y + 1) % 3), reinterpret_cast<std::uint8_t*>(grades),
-                tile.width);
-    });
+    grade_row(rules, {above, own, below}, directions.as<Value>((y + 1) % 3), grades.as<std::uint8_t>(),
+              round_up(tile.width, 32));
+    writer.write(y, grades[0]);
   }
 }
 
@@ -147,7 +150,8 @@ bool ridges_by_rows(const Ridges& job, Call& call) {
 
 template <>
 Methods<Ridges> cpu_methods() {
-  static constexpr Method<Ridges> methods[] = {{"rows", cpu::fit_rows, cpu::ridges_by_rows},
+  static constexpr Method<Ridges> methods[] = {{"line", fit_column, ridges_as_row},
+                                               {"rows", cpu::fit_rows, cpu::ridges_by_rows},
                                                in_steps<Ridges, cpu::Processor, grade_each_pixel>};
   return methods;
 }

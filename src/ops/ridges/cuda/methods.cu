@@ -2,6 +2,7 @@
 // one pixel, in shared memory, and then grades the tile from those. Limited by instructions.
 #include "cuda/float_tile.cuh"
 #include "cuda/processor.cuh"
+#include "ops/ridges/line.hpp"
 #include "ops/ridges/steps.hpp"
 #include "ops/ridges/tuning.hpp"
 
@@ -123,7 +124,9 @@ bool start(const Ridges& job, const Call& call) {
     plan.strengths = take_plane(sizeof(Value));
     plan.directions = take_plane(1);
   };
-  const TileShape shape{ridge_tile, 16, rows, ridge_tile.threads};
+  TileShape shape{ridge_tile, 16, rows, ridge_tile.threads};
+  if (stencil.dst.size.height <= flat_ridge_tile.height) shape = {flat_ridge_tile, 16, rows, ridge_tile.threads};
+  shape = with_busy_threads(shape, stencil, call.card(), 2 * 4 * rows);
   const auto tiling = plan_tiles(stencil, Lanes{type_of<Value>, Type::u8}, call.card(), shape, lay_out);
   if (!tiling || tiling->planes < job.compared_channels) return false;
   launch_tiles(call, ridges_of_tile<Side, Value>, *tiling, plan);
@@ -144,7 +147,8 @@ bool ridges_in_tiles(const Ridges& job, Call& call) {
 
 template <>
 Methods<Ridges> cuda_methods() {
-  static constexpr Method<Ridges> methods[] = {{"tiled", gpu::fit_tiled, gpu::ridges_in_tiles},
+  static constexpr Method<Ridges> methods[] = {{"line", fit_column, ridges_as_row},
+                                               {"tiled", gpu::fit_tiled, gpu::ridges_in_tiles},
                                                in_steps<Ridges, gpu::Processor, grade_each_pixel>};
   return methods;
 }
