@@ -113,6 +113,23 @@ TEST_P(EdgeExamples, AnEdgeRunsToTheBorder) {
   EXPECT_EQ(dst.samples(), wanted);
 }
 
+// The first stage then takes slopes at places beyond the image.
+TEST_P(EdgeExamples, HarrisWrapsAroundARegionAtTheEdge) {
+  constexpr Size size{40, 30};
+  const Canvas src(device(), random_plane(u8, size));
+  const Canvas whole(device(), Shape{f32, size});
+  HarrisOptions options{.window = {4, 3}, .border = Border::wrap};
+  harris(src, whole, options);
+  for (const Rect region : {Rect{0, 0, 1, 9}, Rect{0, 5, 13, 25}, Rect{35, 0, 5, 30}, Rect{39, 20, 1, 10}}) {
+    const Canvas part(device(), Shape{f32, region.size()});
+    options.region = region;
+    harris(src, part, options);
+    const Image expected = whole.read(whole.view().crop(region));
+    const auto* first = expected.view().row<float>(0);
+    EXPECT_EQ(part.samples(), Values(first, first + region.size().area())) << region.x << ", " << region.y;
+  }
+}
+
 TEST_P(EdgeExamples, OneStrongPixelKeepsALongWeakEdge) {
   Plane step{u8, {3000, 6}};
   std::fill(step.values.begin() + 9000, step.values.end(), 20);

@@ -90,6 +90,7 @@ Fit fit_bytes(const Gradient& job, const Call& /*call*/) {
                             (places_in(view, 0) | view.row_bytes()) % (columns * size_of(view.type)) == 0);
   };
   return fit_if(size_of(stencil.src.type) == 1 && stencil.src.channels == 1 && job.weights.side == 3 &&
+                lies_within(stencil.origin.x + 1, stencil.dst.size.width, stencil.src.size.width) &&
                 Strips::can_read(with_bytes_as_u8(stencil), low_rows) &&
                 std::ranges::all_of(job.outputs, takes_strips) &&
                 (job.outputs[Gradient::magnitude].empty() || job.norm != Norm::l2 || floats_give_the_lengths(job)));
