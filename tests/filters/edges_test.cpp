@@ -113,6 +113,18 @@ TEST_P(EdgeExamples, AnEdgeRunsToTheBorder) {
   EXPECT_EQ(dst.samples(), wanted);
 }
 
+TEST_P(EdgeExamples, ANanReachesAHarrisWindowOfOneSlope) {
+  for (const Type type : {f32, f64}) {
+    for (const auto [side, window] : {std::array<std::int64_t, 2>{5, 2}, {1, 3}}) {
+      Plane image = random_plane(type, {side, side});
+      image(0, 0) = NAN;
+      const Canvas dst(device(), Shape{type, image.size});
+      harris(Canvas(device(), image), dst, {.window = {window, window}, .border = Border::constant});
+      EXPECT_TRUE(std::isnan(dst.samples()[0])) << name(type) << ", window " << window;
+    }
+  }
+}
+
 // The first stage then takes slopes at places beyond the image.
 TEST_P(EdgeExamples, HarrisWrapsAroundARegionAtTheEdge) {
   constexpr Size size{40, 30};

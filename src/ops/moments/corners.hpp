@@ -34,6 +34,9 @@ struct CornerResponse {
   [[nodiscard]] bool is_usual(bool on_gpu) const {
     const auto [width, height] = stencil.dst.size;
     if (on_gpu && output_count(stencil) > 100'000 && (height <= 4 || width <= 12)) return false;
+    // A slope skips its middle cell, so a NaN there would not reach a window that has no other slope.
+    const bool has_lone_slopes = stencil.border == Border::constant && (side() == 2 || stencil.src.size.area() == 1);
+    if (has_lone_slopes && is_float(stencil.src.type)) return false;
     return window.width == window.height && window.width >= 2 && window.width <= max_side;
   }
 
