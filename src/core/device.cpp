@@ -4,11 +4,13 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <pthread.h>
 
 #include <algorithm>
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <mutex>
 #include <span>
 #include <utility>
 
@@ -24,8 +26,14 @@ constexpr int owning_context = 1, memory_type = 2, is_managed = 8, device_ordina
               range_size = 12, owning_pool = 17, mapping_size = 18, mapping_start = 19;
 constexpr unsigned host_memory = 1;
 
+std::mutex loader_mutex;
+/// A child would never get the loader's own lock if another thread held that through the fork.
+[[maybe_unused]] const int fork_handler =
+    pthread_atfork([] { loader_mutex.lock(); }, [] { loader_mutex.unlock(); }, [] { loader_mutex.unlock(); });
+
 /// Grows whenever a shared library is loaded.
 unsigned long long libraries_loaded() {
+  const std::scoped_lock lock(loader_mutex);
   unsigned long long count = 0;
   dl_iterate_phdr(
       [](dl_phdr_info* info, std::size_t, void* result) {
