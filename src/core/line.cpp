@@ -63,10 +63,7 @@ JobImages stacked(JobImages images) {
 bool turn_to_row(JobImages& images) {
   Stencil& stencil = images.stencil;
   if (stencil.src.size.height == 1) return false;
-  images.for_each([](auto& view) {
-    std::swap(view.size.width, view.size.height);
-    view.row_stride = view.row_bytes();
-  });
+  images.for_each([](auto& view) { see_as_row(view); });
   std::swap(stencil.window.width, stencil.window.height);
   std::swap(stencil.origin.x, stencil.origin.y);
   return true;

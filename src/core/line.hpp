@@ -4,10 +4,19 @@
 // and the row is cut into pieces, which are seen as the rows of an ordinary image.
 #pragma once
 
+#include <utility>
+
 #include "core/cells.hpp"
 #include "core/hand_on.hpp"
 
 namespace tamis::detail {
+
+/// Sees a column with no gaps as a row.
+template <class AnyView>
+void see_as_row(AnyView& view) {
+  std::swap(view.size.width, view.size.height);
+  view.row_stride = view.row_bytes();
+}
 
 /// Whether src is one row, or one column with no gaps, and the other images are the same.
 bool is_line(const JobImages& images);

@@ -3,7 +3,7 @@
 
 #include <utility>
 
-#include "core/hand_on.hpp"
+#include "core/line.hpp"
 #include "ops/components/op.hpp"
 
 namespace tamis::detail {
@@ -31,10 +31,7 @@ inline Fit fit_column(const Components& given, const Call& /*call*/) {
 inline bool find_in_row(const Components& column, Call& call) {
   Components row = column;
   std::swap(row.pixels.width, row.pixels.height);
-  for_each_image(row, [](auto& image) {
-    std::swap(image.size.width, image.size.height);
-    image.row_stride = image.row_bytes();
-  });
+  for_each_image(row, [](auto& image) { see_as_row(image); });
   if (auto* choice = std::get_if<Choice>(&row.goal)) std::swap(choice->seed.x, choice->seed.y);
   hand_on("line", row, call);
   return true;

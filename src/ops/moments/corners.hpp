@@ -64,9 +64,9 @@ Methods<CornerResponse> cuda_methods();
 
 /// False, with nothing done, if no method takes the job.
 inline bool run_at_once(CornerResponse job, Call& call) {
-  if (!job.stencil.empty() && is_line(job)) turn_to_row(job);
-  return job.is_usual(call.on_gpu()) && !job.stencil.empty() && forced_method().empty() &&
-         run_best(methods_on<CornerResponse>(call.device()), job, call);
+  if (job.stencil.empty() || !forced_method().empty()) return false;
+  if (is_line(job)) turn_to_row(job);
+  return job.is_usual(call.on_gpu()) && run_best(methods_on<CornerResponse>(call.device()), job, call);
 }
 
 }  // namespace tamis::detail
