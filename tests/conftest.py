@@ -1,9 +1,11 @@
 """Fixtures for the tests that drive built programs. TAMIS_BUILD_DIR names the build; ctest sets it."""
 
+import contextlib
 import importlib
 import os
 import pty
 import subprocess
+import time
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +19,16 @@ def needs(module):
     if not importlib.import_module("tamis").gpus():
         pytest.skip("there is no GPU")
     return pytest.importorskip(module)
+
+
+def bytes_open_in(folder, process):
+    """The size of the files, named or not, that a process has open in a folder."""
+    total = 0
+    for descriptor in Path(f"/proc/{process.pid}/fd").iterdir():
+        with contextlib.suppress(FileNotFoundError):  # It has been closed since it was listed.
+            if descriptor.readlink().is_relative_to(folder.resolve()):
+                total += descriptor.stat().st_size
+    return total
 
 
 class Tamis:
@@ -53,6 +65,16 @@ class Tamis:
             shown += os.read(ours, 4096)
         os.close(ours)
         return shown
+
+    def kill_while_writing(self, *arguments):
+        """Kills a command once it has written a part of its output, which is the last argument."""
+        with subprocess.Popen([self.program, *arguments]) as process:
+            try:
+                while bytes_open_in(Path(arguments[-1]).parent, process) == 0:
+                    assert process.poll() is None
+                    time.sleep(0.002)
+            finally:
+                process.kill()
 
     def decode(self, path, *flags):
         self("convert", *flags, path, "decoded.npy")

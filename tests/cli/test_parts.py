@@ -5,7 +5,6 @@ import os
 import resource
 import subprocess
 import sys
-import time
 import zlib
 from pathlib import Path
 
@@ -120,16 +119,7 @@ def test_a_kill_in_the_middle_leaves_the_old_output(tamis):
     os.truncate("in.raw", 2**32)
     Path("folder").mkdir()
     Path("folder/out.tif").write_bytes(b"precious")
-
-    def written(process):
-        files = Path(f"/proc/{process.pid}/fd").glob("*")
-        return sum(file.stat().st_size for file in files if "/folder/" in os.path.realpath(file))
-
-    with subprocess.Popen([tamis.program, "box", "--raw", "65536x65536:u8", "in.raw", "folder/out.tif"]) as process:
-        while written(process) == 0:
-            assert process.poll() is None
-            time.sleep(0.002)
-        process.kill()
+    tamis.kill_while_writing("box", "--raw", "65536x65536:u8", "in.raw", "folder/out.tif")
     assert os.listdir("folder") == ["out.tif"] and Path("folder/out.tif").read_bytes() == b"precious"
 
 

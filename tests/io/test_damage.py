@@ -5,7 +5,6 @@ import os
 import resource
 import struct
 import subprocess
-import time
 import zlib
 from pathlib import Path
 
@@ -102,11 +101,7 @@ def test_a_kill_while_writing_leaves_the_file_as_it_was(tamis, noise):
     np.save("in.npy", noise((3000, 3000)))
     Path("folder").mkdir()
     Path("folder/out.png").write_bytes(b"precious")
-    with subprocess.Popen([tamis.program, "convert", "--compression", "9", "in.npy", "folder/out.png"]) as process:
-        while "/folder/" not in "".join(map(os.path.realpath, Path(f"/proc/{process.pid}/fd").glob("*"))):
-            assert process.poll() is None
-            time.sleep(0.002)
-        process.kill()
+    tamis.kill_while_writing("convert", "--compression", "9", "in.npy", "folder/out.png")
     assert Path("folder/out.png").read_bytes() == b"precious"
 
 
