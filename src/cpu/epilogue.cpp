@@ -11,12 +11,13 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "cpu/sample_lanes.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace tamis::detail::cpu::HWY_NAMESPACE {
-namespace hn = hwy::HWY_NAMESPACE;
 
-/// Highway's stand-ins for these instructions neither round nor keep infinities.
-constexpr bool converts_halves = HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2;
+/// Whether vectors convert between doubles and integers of 64 bits.
+constexpr bool converts_longs = !HWY_ARCH_X86 || HWY_TARGET <= HWY_AVX3;
 
 template <class T, class Value>
 void widen(const T* in, Value* out, std::int64_t count) {
@@ -46,7 +47,8 @@ void widen(const T* in, Value* out, std::int64_t count) {
     std::copy(in + whole, in + count, out + whole);
   } else if constexpr (is_wide_integer(type_of<T>) && std::is_same_v<Value, float>) {
     for (std::int64_t i = 0; i < count; ++i) out[i] = branchless::to_float(in[i]);
-  } else if constexpr ((is_wide_integer(type_of<T>) || type_of<T> == Type::u32) && std::is_same_v<Value, double>) {
+  } else if constexpr (!converts_longs && (is_wide_integer(type_of<T>) || type_of<T> == Type::u32) &&
+                       std::is_same_v<Value, double>) {
     for (std::int64_t i = 0; i < count; ++i) out[i] = branchless::to_double(in[i]);
   } else {
     for (std::int64_t i = 0; i < count; ++i) out[i] = static_cast<Value>(value_of(in[i]));
@@ -112,7 +114,11 @@ void narrow_to_integers(const Value* values, T* out, std::int64_t count, Roundin
       T* samples = out;
       for (std::int64_t i = 0, end = count; i < end; ++i) {
         const double number = is_nan(in[i]) ? 0 : in[i];
-        if constexpr (sizeof(T) == 8) {
+        if constexpr (sizeof(T) == 8 && converts_longs) {
+          const double raised = number < limits.low ? limits.low : number;
+          const auto whole = static_cast<T>(round(raised < limits.high ? raised : 0));
+          samples[i] = raised < limits.high ? whole : std::numeric_limits<T>::max();
+        } else if constexpr (sizeof(T) == 8) {
           samples[i] = branchless::from_whole<T>(round(number));
         } else {
           const double raised = number < limits.low ? limits.low : number;
@@ -200,8 +206,20 @@ void subtract(const Epilogue& epilogue, const T* results, const T* others, T* ou
   }
 }
 
+void extend(Type from, const std::byte* in, Type to, std::byte* out, std::int64_t count) {
+  dispatch_among<uint8_t, int8_t, uint16_t, int16_t, uint32_t, int32_t>(
+      from == Type::boolean ? Type::u8 : from, [=]<class T>() HWY_ATTR {
+        dispatch_size(to, [=]<class Word>() HWY_ATTR {
+          if constexpr (sizeof(Word) > sizeof(T))
+            widen(reinterpret_cast<const T*>(in), reinterpret_cast<std::make_signed_t<Word>*>(out), count);
+        });
+      });
+}
+
 void finish_row(const Stencil& stencil, const std::byte* results, const std::byte* others, std::byte* out,
                 std::int64_t count) {
+  if (!stencil.epilogue && widens(stencil.result, stencil.dst.type))
+    return extend(stencil.result, results, stencil.dst.type, out, count);
   if (stencil.stores_a_like_difference()) {
     // A float has more than twice the digits of a short one, so rounding their difference twice does no harm.
     if (is_short_float(stencil.result)) return finish_in<float>(stencil, results, others, out, count);

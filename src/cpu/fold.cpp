@@ -22,7 +22,9 @@ std::int64_t group_size(const Stencil& stencil) {
   const double padded = static_cast<double>(src.size.width + stencil.window.width) *
                         static_cast<double>(src.size.height + stencil.window.height) * src.pixel_bytes();
   const auto affordable = static_cast<std::int64_t>(most_folded_bytes / padded);
-  const std::int64_t most = std::min(affordable, round_up(ceil_div(folded_row_bytes, src.row_bytes()), 16));
+  const std::int64_t wanted =
+      std::max(ceil_div(folded_row_bytes, src.row_bytes()), least_folded_bytes / (src.row_bytes() * src.size.height));
+  const std::int64_t most = std::min(affordable, round_up(wanted, 16));
   // A folded pixel of an odd number of cache lines keeps a transposition from crowding into a few of the cache's sets.
   const std::int64_t line = std::max<std::int64_t>(cache_line / src.pixel_bytes(), 1);
   return std::min(most < line ? most : ((most / line - 1) | 1) * line, src.batch);
@@ -76,6 +78,7 @@ class Folded {
 
   [[nodiscard]] View gather(std::int64_t first, std::int64_t count) const {
     const View folded = view(count);
+    prefetch(first, count);
     for_each_run([&](std::int64_t y, std::int64_t pixels) {
       transpose({batch_.row(y, first), batch_.batch_stride, folded.row(y), folded.pixel_bytes(), count, pixels,
                  batch_.pixel_bytes()});
@@ -86,6 +89,7 @@ class Folded {
   /// To the first `channels` of `batch`, which is the one that this was made for.
   void scatter(const View& batch, std::int64_t first, std::int64_t count, int channels) const {
     const View folded = view(count);
+    prefetch(first, count);
     for_each_run([&](std::int64_t y, std::int64_t pixels) {
       transpose({folded.row(y), folded.pixel_bytes(), batch.row(y, first), batch.batch_stride, pixels, count,
                  batch.pixel_bytes(), channels * size_of(batch.type)});
@@ -100,6 +104,16 @@ class Folded {
     for (std::int64_t y = 0; y < batch_.size.height; ++y) visit(y, batch_.size.width);
   }
 
+  /// In the order of memory, which a transposition does not keep.
+  void prefetch(std::int64_t first, std::int64_t count) const {
+    for (std::int64_t item = first; item < first + count; ++item) {
+      for_each_run([&](std::int64_t y, std::int64_t pixels) {
+        for (std::int64_t at = 0; at < pixels * batch_.pixel_bytes(); at += cache_line)
+          prefetch_line(batch_.row(y, item) + at);
+      });
+    }
+  }
+
   ConstView batch_;
   Rows memory_;
 };
@@ -108,9 +122,10 @@ void fold_batch(const JobImages& images, const Call& call, const RunPart& run_pa
   const Stencil& stencil = images.stencil;
   const std::int64_t batch = stencil.dst.batch;
   const std::int64_t group = group_size(stencil);
-  const std::int64_t share = group * std::clamp<std::int64_t>(batch / group / 32, 1, 16);  // These reuse their memory.
-  const Execution execution{.threads = group == batch ? call.execution().threads : 1};
   const double cycles = static_cast<double>(output_count(stencil)) * stencil.window.width;
+  const std::int64_t share = group * std::clamp<std::int64_t>(batch / group / (4 * threads_for(call, cycles)), 1,
+                                                              16);  // These reuse their memory.
+  const Execution execution{.threads = group == batch ? call.execution().threads : 1};
 
   parallel_for(call, ceil_div(batch, share), cycles, [&](std::int64_t index) {
     Call own(call.function(), execution);

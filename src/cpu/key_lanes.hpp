@@ -51,6 +51,12 @@ class LadderLanes {
     return key;
   }
 
+  /// The same for a ladder with the greatest first and no hole to move, in one instruction fewer.
+  [[nodiscard]] HWY_INLINE V load_descending(const std::byte* samples) const {
+    if constexpr (!AreFloats) return load(samples);
+    return hn::Sub(hn::Sub(turn_, set(1)), mirrored(hn::LoadU(Tag(), reinterpret_cast<const Lane*>(samples))));
+  }
+
   [[nodiscard]] HWY_INLINE V sample_of(V key) const {
     if constexpr (Missing == Hole::within) {
       const V upper = hn::IfThenElse(hn::Eq(key, set(top)), missing_, hn::Add(key, set(1)));

@@ -103,8 +103,10 @@ void divide_in_integers(const Division& division, std::byte* row, std::int64_t c
 
 void divide_in_16_bits(const Division& division, std::byte* row, std::int64_t count) {
   const ByteDivider divide(division);
-  const auto quotients = [=](std::int64_t i)
-                             HWY_ATTR { return divide(hn::LoadU(d16, reinterpret_cast<uint16_t*>(row) + i)); };
+  const auto offset = hn::Set(d16, division.output == Type::i8 ? 128 * division.divisor : 0);
+  const auto quotients = [=](std::int64_t i) HWY_ATTR {
+    return divide(hn::Add(hn::LoadU(d16, reinterpret_cast<uint16_t*>(row) + i), offset));
+  };
   pack<uint8_t>(row, count, [=](std::int64_t i) HWY_ATTR { return divide.finish(packed<uint8_t>(quotients, i)); });
 }
 

@@ -97,12 +97,10 @@ HWY_INLINE auto packed(Results results, std::int64_t i) {
   }
 }
 
-/// For a division that `fits_16_bits`. A mean of i8 is that of the samples plus 128, less 128.
+/// For a division that `fits_16_bits`. A mean of i8 is that of the samples plus 128, less 128, and it takes their sums.
 class ByteDivider {
  public:
-  explicit ByteDivider(const Division& division) : divider_(division), offset_(division.output == Type::i8 ? 128 : 0) {
-    divider_.bias += offset_ * division.divisor;
-  }
+  explicit ByteDivider(const Division& division) : divider_(division), offset_(division.output == Type::i8 ? 128 : 0) {}
 
   /// Leaves the quotients in the low bytes, which then need `finish`.
   template <class V>
@@ -121,6 +119,33 @@ class ByteDivider {
  private:
   ShortDivider divider_;
   uint8_t offset_;
+};
+
+/// The means of a few `Sample`s of 16 or 32 bits, in the low halves of the lanes that had their sums. Those are of
+/// signed samples with the top bit flipped.
+template <class Sample>
+class WordDivider {
+ public:
+  explicit WordDivider(const Division& division)
+      : divide_(static_cast<double>(division.divisor)),
+        excess_(static_cast<Float>(base - limits_of(type_of<Sample>).low * static_cast<double>(division.divisor))),
+        truncates_(division.rounding == Rounding::toward_zero) {}
+
+  template <class V>
+  HWY_INLINE V operator()(V sums) const {
+    const hn::Rebind<Float, hn::DFromV<V>> d;
+    const auto means = divide_(hn::Sub(hn::Or(hn::BitCast(d, sums), hn::Set(d, base)), hn::Set(d, excess_)));
+    return hn::BitCast(hn::DFromV<V>(), rounded(truncates_ ? hn::Trunc(means) : means));
+  }
+
+ private:
+  using Float = std::conditional_t<sizeof(Sample) == 2, float, double>;
+  /// A whole number in its low bits is added to it.
+  static constexpr Float base = 1 / std::numeric_limits<Float>::epsilon();
+
+  Divider<Float> divide_;
+  Float excess_;
+  bool truncates_;
 };
 
 /// `a` / `b` for finite floats, far from their limits. It is exact if a float holds it. AVX-512's reciprocal has 14

@@ -99,7 +99,9 @@ RunSums sum_runner(std::int64_t pixel) {
   return by_steps[std::bit_width(static_cast<std::uint64_t>((HWY_LANES(int32_t) - 1) / pixel))];
 }
 
-Slide slider(Type lanes) { return lanes == Type::u16 ? slide<uint16_t> : slide<int32_t>; }
+Slide slider(Type lanes) {
+  return dispatch_among<uint16_t, int32_t, double>(lanes, []<class T>() -> Slide { return slide<T>; });
+}
 
 Reduce reducer(Reduction reduction, Type lanes) {
   using enum Reduction;

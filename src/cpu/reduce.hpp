@@ -20,7 +20,7 @@ Reduce reducer(Reduction reduction, Type lanes);
 /// sums[i] += more[i] - fewer[i], overrunning.
 using Slide = void (*)(const std::byte* more, const std::byte* fewer, std::byte* sums, std::int64_t bytes);
 
-/// For u16 or i32.
+/// For u16, i32 or f64.
 Slide slider(Type lanes);
 
 /// The sums of each `width` pixels along a row, of `pixel` lanes each. It overruns both rows, and starts that many

@@ -28,6 +28,7 @@ RowReader::RowReader(const Stencil& stencil, const ThreadTile& tile)
     : stencil_(stencil),
       depth_(Depth::of(stencil)),
       slices_(depth_, stencil, tile.item),
+      only_slice_(step() == 1 ? slices_[0] : nullptr),
       corner_{tile.x + stencil.origin.x, tile.y + stencil.origin.y},
       width_(tile.width + stencil.window.width - 1),
       height_((tile.height - 1) * step() + stencil.window.height),
@@ -57,7 +58,9 @@ RowReader::RowReader(const Stencil& stencil, const ThreadTile& tile)
   }
 }
 
-RowReader::SourceRow RowReader::find(std::int64_t row) const {
+[[gnu::always_inline]] inline RowReader::SourceRow RowReader::find(std::int64_t row) const {
+  if (const std::int64_t y = corner_.y + row; only_slice_ != nullptr && y >= 0 && y < stencil_.src.size.height)
+    return {only_slice_ + y * stencil_.src.row_stride, y};
   const std::int64_t line = step() == 1 ? row : row / step();
   const std::int64_t y = border_index(corner_.y + line, stencil_.src.size.height, depth_.border_y);
   const std::byte* slice = y < 0 ? nullptr : slices_[static_cast<int>(row - line * step())];
@@ -71,7 +74,7 @@ std::pair<std::int64_t, std::int64_t> RowReader::counted(std::int64_t row) const
   return {begin, std::clamp(stencil_.src.size.width - corner_.x, begin, width_)};
 }
 
-void RowReader::copy(const Run& run, const std::byte* pixels, std::byte* out) const {
+[[gnu::always_inline]] inline void RowReader::copy(const Run& run, const std::byte* pixels, std::byte* out) const {
   const auto [first, count, step] = run;
   const std::byte* from = first < 0 ? constant_.data() : pixels + first * pixel_;
   if (step == 1) {
@@ -83,14 +86,40 @@ void RowReader::copy(const Run& run, const std::byte* pixels, std::byte* out) co
   }
 }
 
-void RowReader::read(std::int64_t row, std::byte* out) const {
-  const SourceRow source = find(row);
+[[gnu::always_inline]] inline void RowReader::copy(const SourceRow& source, std::byte* out) const {
   if (source.pixels == nullptr) return repeat(constant_.data(), pixel_, width_, out);
   for (const Run& run : runs_) {
     copy(run, source.pixels, out);
     out += run.count * pixel_;
   }
-  prefetch_after(source);
+}
+
+void RowReader::read(std::int64_t row, std::byte* out) const {
+  const SourceRow source = find(row);
+  copy(source, out);
+  if (source.pixels != nullptr) prefetch_after(source);
+}
+
+void RowReader::read_short(std::int64_t first, std::span<std::byte* const> out, std::int64_t offset) const {
+  const std::int64_t y = corner_.y + first;
+  if (only_slice_ == nullptr || y < 0 || y + std::ssize(out) > stencil_.src.size.height) {
+    for (std::byte* row : out) copy(find(first++), row + offset);
+    return;
+  }
+  // Run by run, so that what kind each is is asked once.
+  const std::ptrdiff_t stride = stencil_.src.row_stride;
+  const std::byte* top = only_slice_ + y * stride;
+  for (const Run& run : runs_) {
+    const std::int64_t pieces = run.step == 1 ? 1 : run.count;
+    const std::int64_t bytes = run.step == 1 ? run.count * pixel_ : pixel_;
+    with_common_size(bytes, [&, down = run.first < 0 ? 0 : stride](auto size) {
+      for (std::int64_t i = 0; i < pieces; ++i, offset += bytes) {
+        const std::byte* from = run.first < 0 ? constant_.data() : top + (run.first + i * run.step) * pixel_;
+        for (std::size_t r = 0; r < out.size(); ++r)
+          std::memcpy(out[r] + offset, from + static_cast<std::ptrdiff_t>(r) * down, size);
+      }
+    });
+  }
 }
 
 void RowReader::read(std::int64_t row, Type type, std::byte* out) const {
@@ -119,8 +148,8 @@ void RowReader::prefetch_after(const SourceRow& source) const {
   if (bytes <= 0) return;
   const std::byte* row = source.pixels + src.row_stride + begin;
   const std::int64_t start = std::min(bytes, tuning::bytes_to_prefetch_at_once);
-  for (std::int64_t at = 0; at < start; at += cache_line) __builtin_prefetch(row + at, 0, 2);
-  __builtin_prefetch(row + start - 1, 0, 2);
+  for (std::int64_t at = 0; at < start; at += cache_line) prefetch_line(row + at);
+  prefetch_line(row + start - 1);
   const auto rows =
       std::min<std::int64_t>(step() == 1 ? tuning::rows_to_look_ahead : 1, src.size.height - source.y - 1);
   if (bytes > start) Lookahead::aim(row, bytes, src.row_stride, static_cast<int>(rows));
@@ -131,9 +160,12 @@ const std::byte* RowReader::row(std::int64_t row) const {
   return staged_[0];
 }
 
-const std::byte* RowReader::in_place(std::int64_t row) const {
-  const std::byte* pixels = find(row).pixels;
-  return pixels != nullptr ? pixels + corner_.x * pixel_ : this->row(row);
+void RowReader::find_in_place(std::int64_t first, std::span<const std::byte*> rows) const {
+  for (const std::byte*& row : rows) {
+    const std::byte* pixels = find(first).pixels;
+    row = pixels != nullptr ? pixels + corner_.x * pixel_ : this->row(first);
+    ++first;
+  }
 }
 
 template <class Number>

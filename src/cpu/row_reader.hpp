@@ -1,6 +1,7 @@
 // A tile's way in. It owns the borders, so no filter's loop meets an edge.
 #pragma once
 
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -38,8 +39,10 @@ class RowReader {
   void read(std::int64_t row, Type type, std::byte* out) const;
   /// A row that may be overrun, valid until the next call.
   [[nodiscard]] const std::byte* row(std::int64_t row) const;
-  /// A row where it lies in src, for a tile that needs no border to either side.
-  [[nodiscard]] const std::byte* in_place(std::int64_t row) const;
+  /// The rows from `first` on, each `offset` bytes into one of `out`. Nothing is fetched ahead, as suits short ones.
+  void read_short(std::int64_t first, std::span<std::byte* const> out, std::int64_t offset) const;
+  /// Where the rows from `first` on lie in src, for a tile that needs no border to either side.
+  void find_in_place(std::int64_t first, std::span<const std::byte*> rows) const;
   /// As doubles, or for integers as `Int128`s.
   template <class Number>
   void read_numbers(std::int64_t row, Number* out) const;
@@ -61,11 +64,13 @@ class RowReader {
   [[nodiscard]] SourceRow find(std::int64_t row) const;
   /// `pixels` is a row of src.
   void copy(const Run& run, const std::byte* pixels, std::byte* out) const;
+  void copy(const SourceRow& source, std::byte* out) const;
   void prefetch_after(const SourceRow& source) const;
 
   const Stencil& stencil_;
   Depth depth_;
   Depth::Slices slices_;
+  const std::byte* only_slice_;  // Null if there are more, or none.
   Point corner_;
   std::int64_t width_;
   std::int64_t height_;

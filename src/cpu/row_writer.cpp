@@ -31,8 +31,20 @@ RowWriter::~RowWriter() {
 void RowWriter::write(std::int64_t row, const std::byte* results) const {
   if (stencil_ == nullptr) return copy(row, results);
   const Epilogue& epilogue = stencil_->epilogue;
-  finish_row(*stencil_, results, epilogue.reads_other() ? address(epilogue.other, row) : nullptr, staged(1), samples());
+  const std::byte* others = epilogue.reads_other() ? address(epilogue.other, row) : nullptr;
+  if (is_direct()) return finish_row(*stencil_, results, others, address(dst_, row), samples());
+  finish_row(*stencil_, results, others, staged(1), samples());
   copy(row, staged(1));
+}
+
+void RowWriter::write_short(std::int64_t first, std::span<std::byte* const> results, std::int64_t offset) const {
+  if (stencil_ != nullptr || !is_direct()) {
+    for (const std::byte* row : results) write(first++, row + offset);
+    return;
+  }
+  std::byte* out = address(dst_, first);
+  for (std::size_t r = 0, count = bytes(); r < results.size(); ++r)
+    std::memcpy(out + static_cast<std::ptrdiff_t>(r) * dst_.row_stride, results[r] + offset, count);
 }
 
 std::optional<LineStore> RowWriter::line_store(std::int64_t row) const {

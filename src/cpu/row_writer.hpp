@@ -3,6 +3,7 @@
 
 #include <array>
 #include <optional>
+#include <span>
 
 #include "cpu/buffer.hpp"
 #include "cpu/parallel.hpp"
@@ -30,11 +31,13 @@ class RowWriter {
   [[nodiscard]] std::int64_t bytes() const { return samples() * size_of(result_); }
 
   void write(std::int64_t row, const std::byte* results) const;
+  /// The same for short rows from `first` on, each `offset` bytes into one of `results`.
+  void write_short(std::int64_t first, std::span<std::byte* const> results, std::int64_t offset) const;
 
   /// Calls `make(results)`, which fills a row without overrunning it. That row is dst's own if it can be.
   template <class Make>
   void write_from(std::int64_t row, Make make) const {
-    if (stencil_ == nullptr && channels_ == dst_.channels && !streams_) return make(address(dst_, row));
+    if (stencil_ == nullptr && is_direct()) return make(address(dst_, row));
     make(staged(0));
     write(row, staged(0));
   }
@@ -55,8 +58,8 @@ class RowWriter {
 
   /// Asks for the first and the last cache line of a row of dst.
   void prefetch_ends(std::int64_t row) const {
-    __builtin_prefetch(address(dst_, row), 1);
-    __builtin_prefetch(address(dst_, row) + tile_.width * dst_.pixel_bytes() - 1, 1);
+    prefetch_line<true>(address(dst_, row));
+    prefetch_line<true>(address(dst_, row) + tile_.width * dst_.pixel_bytes() - 1);
   }
 
   /// Calls `store(i, address)` for each result i of a row that is to be written.
@@ -68,6 +71,8 @@ class RowWriter {
   }
 
  private:
+  /// Whether ordinary stores may fill a row of dst.
+  [[nodiscard]] bool is_direct() const { return channels_ == dst_.channels && !streams_; }
   /// None if results cannot go straight to the rows from this one.
   [[nodiscard]] std::optional<LineStore> line_store(std::int64_t row) const;
 

@@ -66,6 +66,23 @@ HWY_INLINE void for_each_block(const Strip& strip, Visit visit) {
   }
 }
 
+/// A strip for windows of `Side` rows, whose pointers no store can be thought to change. They then stay in registers.
+template <int Side>
+class HeldStrip : public Strip {
+ public:
+  HWY_INLINE explicit HeldStrip(const Strip& given) : Strip{in_, out_, rows, given.count, given.store} {
+    each_of<rows>([&](int j) TAMIS_INLINED { in_[j] = given.in[j]; });
+    each_of<strip_height>([&](int r) TAMIS_INLINED { out_[r] = given.out[r]; });
+  }
+  HeldStrip(const HeldStrip&) = delete;
+  HeldStrip& operator=(const HeldStrip&) = delete;
+
+ private:
+  static constexpr int rows = Side + strip_height - 1;
+  const std::byte* in_[rows];
+  std::byte* out_[strip_height];
+};
+
 /// For a kernel that takes the columns first, and so converts each sample once for all the windows beside each other.
 /// It keeps their results for a stretch of the strip, in `Planes` for each row. With several `Phases`, neighbours in
 /// memory are columns that far apart.

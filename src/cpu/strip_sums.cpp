@@ -1,6 +1,8 @@
-// A block of sums stays in registers from the loads of src's samples to the stores of dst's. Each way of holding them
-// has `load`, which fills the vectors of one row from src, and `store`, which takes a block's `parts` of those.
+// A block of sums stays in registers from the loads of src's samples to the stores of dst's. In integer lanes, the
+// commonest windows have no loop over their taps, which would take as long as the arithmetic.
 #include "cpu/strip_sums.hpp"
+
+#include <algorithm>
 
 #include "cpu/byte_blurs.hpp"
 #include "cpu/epilogue.hpp"
@@ -11,246 +13,25 @@
 #include <hwy/highway.h>
 
 #if TAMIS_SIMD
-#include "cpu/quotient_lanes.hpp"
-#include "cpu/tap_lanes.hpp"
+#include "cpu/sum_lanes.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tamis::detail::cpu::HWY_NAMESPACE {
-
-/// A vector of samples as wider lanes.
-template <class D, class Sample>
-HWY_INLINE hn::Vec<D> load_as(D d, const Sample* samples) {
-  using Lane = hn::TFromD<D>;
-  const hn::RebindToSigned<D> integers;
-  if constexpr (std::is_same_v<Sample, Lane>) {
-    return hn::LoadU(d, samples);
-  } else if constexpr (std::is_same_v<Sample, BFloat16>) {
-    return hn::BitCast(d, hn::ShiftLeft<16>(load_as(integers, &samples->bits)));
-  } else if constexpr (std::is_same_v<Sample, Half>) {
-    return hn::PromoteTo(d,
-                         hn::LoadU(hn::Rebind<hwy::float16_t, D>(), reinterpret_cast<const hwy::float16_t*>(samples)));
-  } else if constexpr (std::is_same_v<Lane, float>) {
-    return hn::ConvertTo(d, load_as(integers, samples));
-  } else if constexpr (std::is_same_v<Lane, double> && sizeof(Sample) < 4) {
-    return hn::PromoteTo(d, load_as(hn::Rebind<int32_t, D>(), samples));
-  } else {
-    return hn::PromoteTo(d, hn::LoadU(hn::Rebind<Sample, D>(), samples));
-  }
-}
-
-/// A block writes whole cache lines, so that it can stream.
-template <class Sample>
-constexpr int parts_for(std::int64_t samples) {
-  return std::max<int>(cache_line / (samples * sizeof(Sample)), 1);
-}
-
-/// Means of bytes. The even and the odd ones each have vectors of their own, so that nothing crosses lanes.
-template <Arithmetic A, class In>
-class ByteMeans {
- public:
-  using Sample = In;
-  using Taps = LaneTaps<A, uint16_t>;
-  using V = typename Taps::V;
-  static constexpr std::int64_t samples = strip_vectors / 2 * vector_bytes;
-  static constexpr int parts = parts_for<In>(samples);
-
-  explicit ByteMeans(const WeightedSums& sums) : divide_(sums.division) {}
-
-  HWY_INLINE void load(const Sample* from, V* lanes) const {
-    const typename Taps::Tag d;
-    const hn::Rebind<hwy::MakeWide<Sample>, decltype(d)> wide;
-    each_of<strip_vectors / 2>([&](int n) TAMIS_INLINED {
-      V pairs = hn::BitCast(d, hn::LoadU(hn::ScalableTag<Sample>(), from + n * vector_bytes));
-      keep_in_register(pairs);
-      const auto high_bytes = [&](V words)
-                                  TAMIS_INLINED { return hn::BitCast(d, hn::ShiftRight<8>(hn::BitCast(wide, words))); };
-      if constexpr (A == Arithmetic::fractions) {
-        if (std::is_signed_v<Sample>) pairs = hn::Xor(pairs, hn::Set(d, 0x8080));
-        lanes[2 * n] = hn::ShiftLeft<8>(pairs);
-        lanes[2 * n + 1] = hn::And(pairs, hn::Set(d, 0xff00));
-      } else {
-        lanes[2 * n] =
-            std::is_signed_v<Sample> ? high_bytes(hn::ShiftLeft<8>(pairs)) : hn::And(pairs, hn::Set(d, 0xff));
-        lanes[2 * n + 1] = high_bytes(pairs);
-      }
-    });
-  }
-
-  HWY_INLINE void store(const V* sums, const Destination& to, std::int64_t i) const {
-    each_of<parts * strip_vectors / 2>([&](int n) TAMIS_INLINED {
-      const V even = sums[2 * n];
-      const V odd = sums[2 * n + 1];
-      if constexpr (A == Arithmetic::fractions) {
-        to.put(hn::OrAnd(hn::ShiftRight<8>(even), odd, hn::Set(typename Taps::Tag(), 0xff00)), i + n * vector_bytes);
-      } else {
-        to.put(divide_.finish(hn::Or(divide_(even), hn::ShiftLeft<8>(divide_(odd)))), i + n * vector_bytes);
-      }
-    });
-  }
-
- private:
-  ByteDivider divide_;
-};
-
-/// Sums of bytes that are their own results.
-template <class In>
-struct ShortSums {
-  using Sample = In;
-  using Taps = LaneTaps<Arithmetic::i16, int16_t>;
-  using V = typename Taps::V;
-  static constexpr std::int64_t lanes = HWY_LANES(int16_t);
-  static constexpr std::int64_t samples = strip_vectors * lanes;
-  static constexpr int parts = parts_for<In>(samples);
-
-  explicit ShortSums(const WeightedSums& /*sums*/) {}
-
-  HWY_INLINE void load(const Sample* from, V* to) const {
-    each_of<strip_vectors>([&](int n) TAMIS_INLINED { to[n] = load_as(typename Taps::Tag(), from + n * lanes); });
-  }
-
-  HWY_INLINE void store(const V* sums, const Destination& to, std::int64_t i) const {
-    each_of<parts * strip_vectors>([&](int n) TAMIS_INLINED { to.put(sums[n], 2 * i + n * vector_bytes); });
-  }
-};
-
-/// Floats or doubles, whose results are of that type or, for integers, those that `writes_integers` names. A sample
-/// takes `Digits` vectors in turn.
-template <class In, class Lane, int Digits>
-struct FloatLanes {
-  using Sample = In;
-  using Taps = LaneTaps<float_arithmetic(type_of<Lane>), Lane>;
-  using V = typename Taps::V;
-  static constexpr std::int64_t lanes = HWY_LANES(Lane);
-  static constexpr int vectors = strip_vectors / Digits;
-  static constexpr std::int64_t samples = vectors * lanes;
-  static constexpr int parts = parts_for<In>(samples);
-
-  /// `results(k)` is the vector from the block's lane k on.
-  template <class Out, class Results>
-  static HWY_INLINE void store_as(const Destination& to, std::int64_t i, Results results) {
-    each_of<parts * samples / HWY_LANES(Out)>([&](int n) TAMIS_INLINED {
-      to.put(packed<Key<Out>>(results, n * HWY_LANES(Out)), i * sizeof(Out) + n * vector_bytes);
-    });
-  }
-};
-
-template <class In, class Lane>
-class FloatSums : public FloatLanes<In, Lane, 1> {
-  using Base = FloatLanes<In, Lane, 1>;
-  using Base::lanes;
-
- public:
-  using V = typename Base::V;
-
-  explicit FloatSums(const WeightedSums& sums) : rounder_(sums.division), output_(sums.division.output) {}
-
-  HWY_INLINE void load(const In* from, V* to) const {
-    each_of<strip_vectors>([&](int n) TAMIS_INLINED { to[n] = load_as(hn::DFromV<V>(), from + n * lanes); });
-  }
-
-  HWY_INLINE void store(const V* sums, const Destination& to, std::int64_t i) const {
-    const auto store = [&]<class Out>(Out /*type*/, auto finish) TAMIS_INLINED {
-      Base::template store_as<Out>(to, i, [&](std::int64_t k) TAMIS_INLINED { return finish(sums[k / lanes]); });
-    };
-    if (!std::is_integral_v<In> || is_float(output_)) {
-      if (rounder_.divides) return store(Lane{}, rounder_.divide);
-      return store(Lane{}, [](V whole) TAMIS_INLINED { return whole; });
-    }
-    if constexpr (std::is_integral_v<In>) {
-      if (size_of(output_) == sizeof(In))
-        return rounder_.with_steps([&](auto finish) TAMIS_INLINED { store(In{}, finish); });
-    }
-    if constexpr (std::is_integral_v<In> && std::is_same_v<Lane, float>) {
-      if (sizeof(In) == 1 && size_of(output_) == 2) {
-        return store(int16_t{}, [&](V whole) TAMIS_INLINED {
-          return saturated(rounder_.divide(whole), rounder_.low, rounder_.high, rounder_.rounding);
-        });
-      }
-      store(int32_t{}, [&](V whole) TAMIS_INLINED { return hn::NearestInt(rounder_.divide(whole)); });
-    }
-  }
-
- private:
-  Rounder<Lane> rounder_;
-  Type output_;
-};
-
-/// Each sample's presence is summed beside it: 1, and for a missing sample 0; or NaN if the gain does not rescale.
-template <class In, class Lane>
-class PresentFloatSums : public FloatLanes<In, Lane, 2> {
-  using Base = FloatLanes<In, Lane, 2>;
-
- public:
-  using Base::lanes;
-  using V = typename Base::V;
-
-  explicit PresentFloatSums(const WeightedSums& sums)
-      : divide_(*sums.present, sums.division.divisor),
-        rounder_(sums.division),
-        sentinel_(static_cast<Lane>(sums.present->absence.is_missing.value)),
-        absence_(sums.present->gain.rescales != 0 ? 0 : NAN),
-        output_(sums.division.output),
-        only_rounds_(sums.present->is_blur()),
-        is_exact_(sums.present->gain.exact) {}
-
-  HWY_INLINE void load(const In* from, V* to) const {
-    const hn::DFromV<V> d;
-    const bool nan = !std::is_integral_v<In> && std::isnan(sentinel_);
-    each_of<Base::vectors>([&](int n) TAMIS_INLINED {
-      const V values = load_as(d, from + n * lanes);
-      const auto absent = nan ? hn::IsNaN(values) : hn::Eq(values, hn::Set(d, sentinel_));
-      to[2 * n] = values;
-      if (!std::is_integral_v<In> || sentinel_ != 0) to[2 * n] = hn::IfThenZeroElse(absent, values);
-      to[2 * n + 1] = hn::IfThenElse(absent, hn::Set(d, absence_), hn::Set(d, 1));
-    });
-  }
-
-  HWY_INLINE void store(const V* sums, const Destination& to, std::int64_t i) const {
-    const auto results = [&](std::int64_t k)
-                             TAMIS_INLINED { return divide_(sums[k / lanes * 2], sums[k / lanes * 2 + 1]); };
-    if constexpr (std::is_integral_v<In>) {
-      const auto store_blur = [&](auto rough) TAMIS_INLINED {
-        Base::template store_as<In>(to, i, [&](std::int64_t k) TAMIS_INLINED {
-          return rounded(
-              divide_.template of_blur<decltype(rough)::value>(sums[k / lanes * 2], sums[k / lanes * 2 + 1]));
-        });
-      };
-      // For bytes, that is within the 1/32 of a step that float weights may add.
-      if (only_rounds_ && !is_exact_) return store_blur(std::bool_constant<(sizeof(In) == 1)>{});
-      if (only_rounds_) return store_blur(std::false_type{});
-      if (!is_float(output_)) {
-        return Base::template store_as<In>(to, i, [&](std::int64_t k) TAMIS_INLINED {
-          return saturated(results(k), rounder_.low, rounder_.high, rounder_.rounding);
-        });
-      }
-    }
-    Base::template store_as<Lane>(to, i, results);
-  }
-
- private:
-  PresentDivider<Lane> divide_;
-  Rounder<Lane> rounder_;
-  Lane sentinel_;
-  Lane absence_;
-  Type output_;
-  bool only_rounds_;
-  bool is_exact_;
-};
 
 /// `add_up(i, sums)` gives those of each row from result `i` on.
 template <class Lanes, class AddUp>
 HWY_INLINE void store_sums(const Lanes& lanes, const Strip& strip, AddUp add_up) {
   using V = typename Lanes::V;
+  constexpr int vectors = Lanes::vectors;
   for_each_block<Lanes::parts * Lanes::samples, sizeof(typename Lanes::Sample)>(
       strip, [&](std::int64_t i) TAMIS_INLINED {
-        V block[strip_height][Lanes::parts * strip_vectors];
+        V block[strip_height][Lanes::parts * vectors];
 #pragma GCC unroll 1
         for (int part = 0; part < Lanes::parts; ++part) {
-          V sums[strip_height][strip_vectors];
+          V sums[strip_height][vectors];
           add_up(i + part * Lanes::samples, sums);
-          each_of<strip_height * strip_vectors>([&](int n) TAMIS_INLINED {
-            block[n / strip_vectors][part * strip_vectors + n % strip_vectors] =
-                sums[n / strip_vectors][n % strip_vectors];
+          each_of<strip_height * vectors>([&](int n) TAMIS_INLINED {
+            block[n / vectors][part * vectors + n % vectors] = sums[n / vectors][n % vectors];
           });
         }
         if constexpr (std::is_integral_v<typename Lanes::Sample> && std::is_floating_point_v<hn::TFromV<V>>) {
@@ -291,6 +72,59 @@ void sum_strip(const WeightedSums& job, const Strip& given) {
   });
 }
 
+/// The same for a separable square.
+template <class Lanes, int Side>
+void sum_square(const WeightedSums& job, const Strip& given) {
+  using V = typename Lanes::V;
+  using Taps = typename Lanes::Taps;
+  const Strip strip = given;
+  const Lanes lanes(job);
+  const Taps along_x(job.along_x);
+  const Taps along_y(job.last);
+  const auto x_weights = along_x.template spread<Side>();
+  const auto y_weights = along_y.template spread<Side>();
+  store_sums(lanes, strip, [&](std::int64_t i, auto& sums) TAMIS_INLINED {
+    each_of<strip_height>([&](int r) TAMIS_INLINED { along_y.start(sums[r]); });
+    each_of<Side + strip_height - 1>([&](int j) TAMIS_INLINED {
+      V row[Lanes::vectors];
+      each_of<Lanes::vectors>([&](int v) TAMIS_INLINED { row[v] = hn::Zero(hn::DFromV<V>()); });
+      each_of<Side>([&](int x) TAMIS_INLINED {
+        V cell[Lanes::vectors];
+        loader(lanes, strip, i)(j, x * along_x.step, cell);
+        Taps::add(cell, x_weights[x], row);
+      });
+      each_of<Side>([&](int y) TAMIS_INLINED {
+        if (j >= y && j - y < strip_height) Taps::add(row, y_weights[y], sums[j - y]);
+      });
+    });
+  });
+}
+
+/// For a grid that has a `derivative_axis`.
+template <class Lanes, Axis Along>
+void sum_derivative(const WeightedSums& job, const Strip& given) {
+  using V = typename Lanes::V;
+  const HeldStrip<3> strip(given);
+  const Lanes lanes(job);
+  const typename Lanes::Taps taps(job.last);
+  const V side = hn::Set(hn::DFromV<V>(), taps.weight(8));
+  const V middle = hn::Set(hn::DFromV<V>(), taps.weight(Along == Axis::x ? 5 : 7));
+  const auto weigh = [=](Axis axis, V before, V on, V after) TAMIS_INLINED {
+    return axis == Along ? hn::Sub(after, before) : hn::Add(hn::Mul(hn::Add(before, after), side), hn::Mul(on, middle));
+  };
+  store_sums(lanes, strip, [&](std::int64_t i, auto& sums) TAMIS_INLINED {
+    V rows[strip_height + 2][Lanes::vectors];
+    each_of<strip_height + 2>([&](int j) TAMIS_INLINED {
+      V cells[3][Lanes::vectors];
+      each_of<3>([&](int x) TAMIS_INLINED { loader(lanes, strip, i)(j, x * taps.step, cells[x]); });
+      each_of<Lanes::vectors>([&](int v) TAMIS_INLINED {
+        rows[j][v] = weigh(Axis::x, cells[0][v], cells[1][v], cells[2][v]);
+        if (j >= 2) sums[j - 2][v] = weigh(Axis::y, rows[j - 2][v], rows[j - 1][v], rows[j][v]);
+      });
+    });
+  });
+}
+
 /// For two digits, which take many instructions to load.
 template <class Lanes>
 void sum_columns_first(const WeightedSums& job, const Strip& given) {
@@ -320,34 +154,54 @@ void sum_columns_first(const WeightedSums& job, const Strip& given) {
 }
 
 template <class Lanes>
-SumStrip kernel_of(bool separable) {
-  return separable ? sum_strip<Lanes, true> : sum_strip<Lanes, false>;
+SumStrip kernel_of(const SumForm& form) {
+  if constexpr (Lanes::Taps::arithmetic == Arithmetic::additions) {
+    return sum_strip<Lanes, true>;
+  } else {
+    return form.separable ? sum_strip<Lanes, true> : sum_strip<Lanes, false>;
+  }
+}
+
+/// Floats gain nothing from kernels for squares, since their loads and multiply-adds limit them either way.
+template <template <class, int> class Lanes, class In>
+SumStrip integer_kernel(const SumForm& form) {
+  using Narrow = Lanes<In, 2>;
+  if constexpr (Narrow::Taps::arithmetic == Arithmetic::i16) {
+    if (form.derivative == Axis::x) return sum_derivative<Narrow, Axis::x>;
+    if (form.derivative == Axis::y) return sum_derivative<Narrow, Axis::y>;
+  } else {
+    if (form.separable && form.window == Size{3, 3}) return sum_square<Narrow, 3>;
+    if (form.separable && form.window == Size{5, 5}) return sum_square<Narrow, 5>;
+  }
+  return kernel_of<Lanes<In, strip_vectors>>(form);
 }
 
 template <class In, class Lane>
-SumStrip float_kernel(bool separable, bool present) {
+SumStrip float_kernel(const SumForm& form) {
   using Present = PresentFloatSums<In, Lane>;
-  return !present    ? kernel_of<FloatSums<In, Lane>>(separable)
-         : separable ? sum_columns_first<Present>
-                     : sum_strip<Present, false>;
+  if (!form.present) return kernel_of<FloatSums<In, Lane>>(form);
+  return form.separable ? sum_columns_first<Present> : sum_strip<Present, false>;
 }
 
-SumStrip strip_summer(Type type, Arithmetic arithmetic, bool separable, bool present) {
+SumStrip strip_summer(Type type, const SumForm& form) {
   using enum Arithmetic;
   return dispatch(type == Type::boolean ? Type::u8 : type, [&]<class In>() -> SumStrip {
-    if constexpr (std::is_same_v<In, uint8_t> || std::is_same_v<In, int8_t>) {
-      if (arithmetic == fractions) return kernel_of<ByteMeans<fractions, In>>(separable);
-      if (arithmetic == additions) return sum_strip<ByteMeans<additions, In>, true>;
-      if (arithmetic == i16) return kernel_of<ShortSums<In>>(separable);
+    if constexpr (std::is_integral_v<In> && !std::is_same_v<In, bool> && sizeof(In) <= 4) {
+      if (form.arithmetic == additions) return integer_kernel<PairMeans, In>(form);
+      if constexpr (sizeof(In) == 1) {
+        if (form.arithmetic == fractions) return integer_kernel<ByteFractions, In>(form);
+        if (form.arithmetic == i16) return integer_kernel<ShortSums, In>(form);
+      }
     }
-    // Highway's stand-in for F16C does not keep infinities.
-    constexpr bool loads_halves = HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2;
+    if constexpr (is_wide_integer(type_of<In>)) {
+      if (form.arithmetic == additions) return integer_kernel<LongMeans, In>(form);
+    }
     constexpr Type in = type_of<In>;
     if constexpr (in == Type::f64 || in == Type::i32 || in == Type::f32 || in == Type::u16) {
-      if (arithmetic == f64) return float_kernel<In, double>(separable, present);
+      if (form.arithmetic == f64) return float_kernel<In, double>(form);
     }
-    if constexpr (fits_f32(in) && in != Type::boolean && (loads_halves || in != Type::f16)) {
-      if (arithmetic == f32) return float_kernel<In, float>(separable, present);
+    if constexpr (fits_f32(in) && in != Type::boolean && (converts_halves || in != Type::f16)) {
+      if (form.arithmetic == f32) return float_kernel<In, float>(form);
     }
     return nullptr;
   });
@@ -362,15 +216,26 @@ namespace tamis::detail::cpu {
 namespace {
 
 /// Null if there is none.
-SumStrip strip_summer(Type type, Arithmetic arithmetic, bool separable, bool present) {
-  return TAMIS_DISPATCH(strip_summer)(type, arithmetic, separable, present);
+SumStrip strip_summer(Type type, const SumForm& form) { return TAMIS_DISPATCH(strip_summer)(type, form); }
+
+/// For a 3x3 in `i16` that is (-1, 0, 1) along one axis and symmetric along the other, as Sobel's and Scharr's are.
+std::optional<Axis> derivative_axis(const Taps& taps) {
+  if (taps.arithmetic != Arithmetic::i16 || taps.across != 3 || taps.down != 3) return std::nullopt;
+  const std::span weights(reinterpret_cast<const std::int16_t*>(taps.weights.data()), 9);
+  const int side = weights[8];
+  const int x = weights[5];
+  const int y = weights[7];
+  if (std::ranges::equal(weights, std::array{-side, 0, side, -x, 0, x, -side, 0, side})) return Axis::x;
+  if (std::ranges::equal(weights, std::array{-side, -y, -side, 0, 0, 0, side, y, side})) return Axis::y;
+  return std::nullopt;
 }
 
 /// Whether a kernel with float lanes rounds its results itself. They may be wider than the samples if they are exact.
-bool writes_integers(const Stencil& stencil, Type lanes, bool is_exact) {
+bool rounds_results(const Stencil& stencil, Type lanes, bool is_exact) {
   const Type in = stencil.src.type;
   const Type out = stencil.result;
-  if (is_float(in) || is_float(out)) return false;
+  if (is_float(in)) return lanes == Type::f32 && is_short_float(out) && best_target() <= HWY_AVX2;
+  if (is_float(out)) return false;
   if (size_of(out) == size_of(in)) return true;
   return is_exact && lanes == Type::f32 &&
          (size_of(out) == 2 || (out == Type::i32 && stencil.rounding == Rounding::nearest_even));
@@ -378,7 +243,7 @@ bool writes_integers(const Stencil& stencil, Type lanes, bool is_exact) {
 
 /// What the kernel writes: the stencil's results if it can, and otherwise its lanes, which the store then converts.
 Type written_type(const Stencil& stencil, Type lanes, bool is_exact) {
-  return is_float(lanes) && !writes_integers(stencil, lanes, is_exact) ? lanes : stencil.result;
+  return is_float(lanes) && !rounds_results(stencil, lanes, is_exact) ? lanes : stencil.result;
 }
 
 }  // namespace
@@ -391,7 +256,7 @@ bool is_exact_in_floats(const Division& division) {
 bool can_sum_in_strips(const Stencil& stencil, Arithmetic arithmetic) {
   return fits_strips(stencil) &&
          (!stencil.epilogue || written_type(stencil, lanes_of(arithmetic), false) == stencil.result) &&
-         strip_summer(stencil.src.type, arithmetic, true, false) != nullptr;
+         strip_summer(stencil.src.type, {arithmetic}) != nullptr;
 }
 
 bool can_sum_in_strips(const PresentSums& sums, bool separable) {
@@ -400,17 +265,20 @@ bool can_sum_in_strips(const PresentSums& sums, bool separable) {
   const bool fits = separable ? fits_strips(stencil, most_separable_strip_side) && halo <= most_strip_halo_bytes
                               : fits_strips(stencil);
   return fits && sums.quotient_type() == sums.lanes &&
-         strip_summer(stencil.src.type, float_arithmetic(sums.lanes), true, true) != nullptr;
+         strip_summer(stencil.src.type, {.arithmetic = float_arithmetic(sums.lanes), .present = true}) != nullptr;
 }
 
 bool sum_in_strips(const Call& call, const Stencil& stencil, WeightedSums sums) {
   const Arithmetic arithmetic = sums.last.arithmetic;
   SumStrip kernel = sums.present != nullptr ? byte_blur_for(sums) : nullptr;
   if (kernel == nullptr)
-    kernel = strip_summer(stencil.src.type, arithmetic, static_cast<bool>(sums.along_x), sums.present != nullptr);
+    kernel = strip_summer(stencil.src.type, {arithmetic, stencil.window, static_cast<bool>(sums.along_x),
+                                             sums.present != nullptr, derivative_axis(sums.last)});
   Stencil written = stencil;
   written.result = sums.division.output =
-      written_type(stencil, lanes_of(arithmetic), sums.present == nullptr && sums.division.largest_sum > 0);
+      sums.present != nullptr && is_float(stencil.src.type)
+          ? lanes_of(arithmetic)
+          : written_type(stencil, lanes_of(arithmetic), sums.present == nullptr && sums.division.largest_sum > 0);
   const int taps = 2 * sums.along_x.across + sums.last.across * sums.last.down;
   const double cycles = (12.0 + taps) * size_of(lanes_of(arithmetic)) * (sums.present != nullptr ? 2 : 1) / 64;
   return for_each_strip(call, written, cycles, [&](const Strip& strip) { kernel(sums, strip); });

@@ -3,10 +3,20 @@
 
 #include "cpu/strips.hpp"
 #include "cpu/taps.hpp"
+#include "tamis/convolve.hpp"
 
 namespace tamis::detail::cpu {
 
 using SumStrip = void (*)(const WeightedSums& sums, const Strip& strip);
+
+/// What a kernel is chosen by, beside the type of its samples.
+struct SumForm {
+  Arithmetic arithmetic;
+  Size window = {};
+  bool separable = true;
+  bool present = false;
+  std::optional<Axis> derivative = {};
+};
 
 /// Whether f32 lanes give exact results for a division of whole sums.
 bool is_exact_in_floats(const Division& division);

@@ -8,8 +8,10 @@
 namespace tamis::detail::cpu {
 namespace {
 
+constexpr std::size_t most_covered = most_separable_strip_side + strip_height - 1;
+
 using Kernel = std::function<void(const Strip&)>;
-using InRows = std::array<const std::byte*, most_separable_strip_side + strip_height - 1>;
+using InRows = std::array<const std::byte*, most_covered>;
 using OutRows = std::array<std::byte*, strip_height>;
 
 ThreadTile columns_of(ThreadTile tile, std::int64_t begin, std::int64_t end) {
@@ -44,7 +46,7 @@ class Middle {
 
   void run(std::int64_t y, const Kernel& kernel) const {
     InRows in;
-    for (std::int64_t j = 0; j < covered_; ++j) in[j] = reader_.in_place(y + j);
+    reader_.find_in_place(y, std::span(in).first(covered_));
     writer_.write_rows<strip_height>(y, height_ - y, [&](const OutRows& out, LineStore store) {
       kernel({in.data(), out.data(), covered_, writer_.samples(), store});
     });
@@ -70,7 +72,10 @@ class Ends {
         height_(tile.height),
         covered_(static_cast<int>(stencil.window.height) + strip_height - 1),
         ring_(covered_, (count_ + stencil.window.width * stencil.src.channels) * in_size_),
-        results_(strip_height, count_ * out_size_) {}
+        results_(strip_height, count_ * out_size_) {
+    for (int j = 0; j < 2 * covered_; ++j) in_[j] = ring_.cyclic(j);
+    for (int r = 0; r < strip_height; ++r) out_[r] = results_[r];
+  }
 
   /// Their lines of dst have to be read first, and would hold up the stores behind them.
   void prefetch(std::int64_t y) const {
@@ -80,18 +85,15 @@ class Ends {
 
   void run(std::int64_t y, const Kernel& kernel) {
     if (count_ == 0) return;
-    for (; loaded_ < y + covered_; ++loaded_) {
-      std::byte* row = ring_.cyclic(loaded_);
-      for_each_part([&](const Part& part, std::int64_t offset) { part.reader.read(loaded_, row + offset * in_size_); });
-    }
-    InRows in;
-    OutRows out;
-    for (std::int64_t j = 0; j < covered_; ++j) in[j] = ring_.cyclic(y + j);
-    for (int r = 0; r < strip_height; ++r) out[r] = results_[r];
-    kernel({in.data(), out.data(), covered_, count_, {}});
-    for (int r = 0; r < strip_height && y + r < height_; ++r)
-      for_each_part(
-          [&](const Part& part, std::int64_t offset) { part.writer.write(y + r, out[r] + offset * out_size_); });
+    const int kept = y == 0 ? 0 : covered_ - strip_height;
+    const auto fresh = std::span(in_).subspan(top_ + kept, covered_ - kept);
+    for_each_part(
+        [&](const Part& part, std::int64_t offset) { part.reader.read_short(y + kept, fresh, offset * in_size_); });
+    kernel({&in_[top_], out_.data(), covered_, count_, {}});
+    const auto wanted = std::span(out_).first(std::min<std::int64_t>(strip_height, height_ - y));
+    for_each_part(
+        [&](const Part& part, std::int64_t offset) { part.writer.write_short(y, wanted, offset * out_size_); });
+    top_ = (top_ + strip_height) % covered_;
   }
 
  private:
@@ -119,7 +121,9 @@ class Ends {
   int covered_;
   Rows ring_;
   Rows results_;
-  std::int64_t loaded_ = 0;
+  std::array<std::byte*, 2 * most_covered> in_{};  // Twice round the ring, so that a strip's rows are a run of it.
+  OutRows out_{};
+  int top_ = 0;
 };
 
 }  // namespace

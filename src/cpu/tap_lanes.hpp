@@ -6,6 +6,8 @@
 #define TAMIS_CPU_TAP_LANES
 #endif
 
+#include <array>
+
 #include "cpu/strip_lanes.hpp"
 #include "cpu/taps.hpp"
 
@@ -40,6 +42,7 @@ template <Arithmetic A, class Lane>
 struct LaneTaps {
   using Tag = hn::ScalableTag<Lane>;
   using V = hn::Vec<Tag>;
+  static constexpr Arithmetic arithmetic = A;
 
   explicit LaneTaps(const Taps& taps)
       : weights(reinterpret_cast<const Lane*>(taps.weights.data())),
@@ -53,9 +56,7 @@ struct LaneTaps {
   template <Shape Of, int Height, int Vectors, class Load>
   HWY_INLINE void sum(V (&sums)[Height][Vectors], Load load) const {
     const std::int64_t columns = Of == Shape::column ? 1 : across;
-    each_of<Height>([&](int r) TAMIS_INLINED {
-      each_of<Vectors>([&](int v) TAMIS_INLINED { sums[r][v] = hn::Set(Tag(), bias); });
-    });
+    each_of<Height>([&](int r) TAMIS_INLINED { start(sums[r]); });
     for_each_covered_row<Height>(Of == Shape::row ? 1 : down, [&]<int First, int Last>(std::int64_t j) TAMIS_INLINED {
       std::int64_t i = 0;
       do {
@@ -64,16 +65,40 @@ struct LaneTaps {
         if constexpr (Last > First) each_of<Vectors>([&](int v) TAMIS_INLINED { keep_in_register(lanes[v]); });
         each_of<Last + 1 - First>([&](int n) TAMIS_INLINED {
           const int r = First + n;
-          weigh(lanes, weights[(j - r) * columns + i], sums[r]);
+          weigh(lanes, weight((j - r) * columns + i), sums[r]);
         });
       } while (++i < columns);
     });
   }
 
+  [[nodiscard]] HWY_INLINE Lane weight(std::int64_t i) const { return A == Arithmetic::additions ? 1 : weights[i]; }
+
+  template <int Vectors>
+  HWY_INLINE void start(V (&sums)[Vectors]) const {
+    each_of<Vectors>([&](int v) TAMIS_INLINED { sums[v] = hn::Set(Tag(), A == Arithmetic::additions ? 0 : bias); });
+  }
+
+  /// The first weights, each in all lanes of a vector.
+  template <int Count>
+  [[nodiscard]] HWY_INLINE std::array<V, Count> spread() const {
+    std::array<V, Count> vectors;
+    for (int i = 0; i < Count; ++i) vectors[i] = hn::Set(Tag(), weight(i));
+    return vectors;
+  }
+
+  template <int Vectors>
+  static HWY_INLINE void add(const V (&lanes)[Vectors], V weight, V (&sums)[Vectors]) {
+    each_of<Vectors>([&](int v) TAMIS_INLINED { sums[v] = multiply_add<A>(lanes[v], weight, sums[v]); });
+  }
+
+  /// The same in a loop, or for a weight that may need no product.
   template <int Vectors>
   static HWY_INLINE void weigh(const V (&lanes)[Vectors], Lane weight, V (&sums)[Vectors]) {
     const auto each = [&](auto add) TAMIS_INLINED {
-      each_of<Vectors>([&](int v) TAMIS_INLINED { sums[v] = add(sums[v], lanes[v]); });
+      each_of<Vectors>([&](int v) TAMIS_INLINED {
+        sums[v] = add(sums[v], lanes[v]);
+        if constexpr (std::is_integral_v<Lane>) keep_in_register(sums[v]);  // GCC would copy it in every turn.
+      });
     };
     if constexpr (A == Arithmetic::i16) {  // Most of a derivative's weights need no product.
       if (weight == 0) return;

@@ -12,7 +12,7 @@ namespace tamis::detail::cpu {
 /// What a lane, and a weight, is.
 enum class Arithmetic : std::uint8_t {
   fractions,     ///< u16: a byte in 256ths, and a weight in 65536ths. Each product is rounded down.
-  additions,     ///< u16: a byte, whose weight is 1.
+  additions,     ///< An integer in twice its size, whose weight is 1.
   i16,           ///< Whole sums of bytes that are their own results, such as Sobel's.
   pairs,         ///< Two i16: a sample and the next pixel's, or their weights. One instruction takes both taps.
   scaled_pairs,  ///< The same for bytes and rounded weights, along x. The sums become f32.

@@ -16,16 +16,26 @@ HWY_BEFORE_NAMESPACE();
 namespace tamis::detail::cpu::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
-/// Turns a square of 16 bytes a side.
-template <class T>
-HWY_INLINE void transpose_square(const std::byte* in, std::ptrdiff_t in_stride, std::byte* out,
-                                 std::ptrdiff_t out_stride) {
-  const hn::Full128<T> d;
-  const hn::Full128<uint8_t> d8;
-  constexpr int side = hn::MaxLanes(d);
+/// Each block of 16 bytes comes from `stride` on from the one before.
+template <class D>
+HWY_INLINE auto load_blocks(D d, const std::byte* in, std::ptrdiff_t stride) {
+  if constexpr (constexpr std::int64_t blocks = hn::MaxLanes(D()) / 16; blocks == 1) {
+    return hn::LoadU(d, reinterpret_cast<const uint8_t*>(in));
+  } else {
+    const hn::Half<D> half;
+    return hn::Combine(d, load_blocks(half, in + blocks / 2 * stride, stride), load_blocks(half, in, stride));
+  }
+}
+
+/// Turns squares of 16 bytes a side that lie below each other, one in each block of a vector of `Bytes`.
+template <class T, int Bytes>
+HWY_INLINE void transpose_squares(const std::byte* in, std::ptrdiff_t in_stride, std::byte* out,
+                                  std::ptrdiff_t out_stride) {
+  const hn::CappedTag<uint8_t, Bytes> d8;
+  const hn::Repartition<T, decltype(d8)> d;
+  constexpr int side = 16 / sizeof(T);
   hn::Vec<decltype(d)> rows[side];
-  for (int i = 0; i < side; ++i)
-    rows[i] = hn::BitCast(d, hn::LoadU(d8, reinterpret_cast<const uint8_t*>(in + i * in_stride)));
+  for (int i = 0; i < side; ++i) rows[i] = hn::BitCast(d, load_blocks(d8, in + i * in_stride, side * in_stride));
 #pragma GCC unroll 4
   for (int round = 1; round < side; round *= 2) {
     hn::Vec<decltype(d)> next[side];
@@ -39,17 +49,21 @@ HWY_INLINE void transpose_square(const std::byte* in, std::ptrdiff_t in_stride, 
     hn::StoreU(hn::BitCast(d8, rows[i]), d8, reinterpret_cast<uint8_t*>(out + i * out_stride));
 }
 
-/// A cache line of `out` at a time, along the rows of `in`. The last square on each axis may overlap the one before.
-template <class T>
+/// A cache line of `out` at a time, along the rows of `in`. The last step on each axis may overlap the one before.
+template <class T, int Bytes = HWY_LANES(uint8_t)>
 void transpose_squares(Transposition m) {
   constexpr std::int64_t side = 16 / sizeof(T);
+  constexpr std::int64_t height = Bytes / sizeof(T);
+  if constexpr (Bytes > 16) {
+    if (m.rows < height) return transpose_squares<T, 16>(m);
+  }
   for (std::int64_t top = 0; top < m.rows; top += 4 * side) {
     for (std::int64_t left = 0; left < m.columns; left += side) {
       const std::int64_t j = std::min(left, m.columns - side);
-      for (std::int64_t row = top; row < std::min(top + 4 * side, m.rows); row += side) {
-        const std::int64_t i = std::min(row, m.rows - side);
-        transpose_square<T>(m.in + i * m.in_stride + j * sizeof(T), m.in_stride,
-                            m.out + j * m.out_stride + i * sizeof(T), m.out_stride);
+      for (std::int64_t row = top; row < std::min(top + 4 * side, m.rows); row += height) {
+        const std::int64_t i = std::min(row, m.rows - height);
+        transpose_squares<T, Bytes>(m.in + i * m.in_stride + j * sizeof(T), m.in_stride,
+                                    m.out + j * m.out_stride + i * sizeof(T), m.out_stride);
       }
     }
   }

@@ -23,6 +23,9 @@ inline constexpr std::int64_t most_ring_row_bytes = 18 << 10;
 inline constexpr std::int64_t bytes_to_prefetch_at_once = 512;
 inline constexpr int rows_to_look_ahead = 4;
 
+/// If the rows of a rectangular window would take more than this, it is faster to load them again than to keep them.
+inline constexpr std::int64_t most_column_ring_bytes = 4 << 20;
+
 /// With larger tables of chords than this, it is faster to keep one row's and add each chord to its own result.
 inline constexpr std::int64_t most_chord_table_bytes = 2 << 20;
 
@@ -32,8 +35,10 @@ inline constexpr std::int64_t most_row_bytes_to_fold = 256;
 inline constexpr std::int64_t most_pixels_to_fold = 48;
 inline constexpr std::int64_t least_folded_group = 8;
 inline constexpr std::int64_t least_folded_band = 80;
-/// The length that a folded row should have, and the most that a folded image may take with its border.
+/// The length that a folded row should have; the least that repays a job's set-up; and the most that a folded image may
+/// take with its border.
 inline constexpr std::int64_t folded_row_bytes = 2 << 10;
+inline constexpr std::int64_t least_folded_bytes = 48 << 10;
 inline constexpr double most_folded_bytes = 1 << 20;
 
 /// A band of a volume that lies between two passes should stay in the last-level cache, and be reused: fresh memory

@@ -1,5 +1,5 @@
-// A rectangle goes down the columns by van Herk's blocks, then along the row by spans that grow fourfold;
-// sums of integers can run instead, adding what enters and subtracting what leaves.
+// A rectangle goes down the columns by a `ColumnReduction`, then along the row by spans that grow fourfold;
+// sums in i32 run instead, adding what enters and subtracting what leaves.
 // Any other mask is a set of chords, read from tables of each row's extrema by length (Urbach and Wilkinson).
 // A small mask keeps the tables of all its rows. A large one keeps one row's, and a ring of unfinished results.
 #include "cpu/window.hpp"
@@ -15,66 +15,6 @@ namespace tamis::detail::cpu {
 namespace {
 
 constexpr int radix = 4;
-/// Up to this many rows or taps, one pass over all of them is cheaper than sharing.
-constexpr int few = 6;
-
-/// Reduces each run of `height` rows. They are cut into blocks of that height, so that a window is the end of one
-/// block and the start of the next: three operations a row.
-class ColumnReduction {
- public:
-  ColumnReduction(Reduce reduce, Slide slide, std::int64_t height, std::int64_t bytes)
-      : reduce_(reduce),
-        slide_(height > 3 ? slide : nullptr),
-        height_(height),
-        bytes_(bytes),
-        rows_(height + 1, bytes) {}
-
-  /// Calls `use(y)` with each of `count` results in `out`, which it must not change.
-  template <class Use>
-  void run(std::int64_t count, const WindowReduction::Load& load, std::byte* out, Use use) const {
-    for (std::int64_t j = 0; j < height_ - 1; ++j) load(j, slot(j));
-    for (std::int64_t y = 0; y < count; ++y) {
-      load(y + height_ - 1, slot(y + height_ - 1));
-      reduce(y, out);
-      use(y);
-    }
-  }
-
- private:
-  /// Where row `j` is to be put. By then the row that it replaces is no longer needed.
-  [[nodiscard]] std::byte* slot(std::int64_t j) const { return rows_[j % (slide_ != nullptr ? height_ + 1 : height_)]; }
-
-  /// The result for rows `y` onwards, the last of which has just been put in its slot. `out` holds the
-  /// previous result.
-  void reduce(std::int64_t y, std::byte* out) const {
-    if (slide_ != nullptr) {
-      if (y > 0) return slide_(slot(y + height_ - 1), slot(y - 1), out, bytes_);
-      for (std::int64_t j = 1; j < height_; ++j) pair(j == 1 ? slot(0) : out, slot(j), out);
-      return;
-    }
-    if (height_ <= few) {
-      std::array<const std::byte*, few> rows{};
-      for (int j = 0; j < height_; ++j) rows[j] = slot(y + j);
-      return reduce_({rows.data(), static_cast<std::size_t>(height_)}, out, bytes_);
-    }
-    const std::int64_t phase = y % height_;
-    if (phase == 0) {
-      for (std::int64_t j = height_ - 2; j >= 0; --j) pair(rows_[j], rows_[j + 1], j == 0 ? out : rows_[j]);
-      return;
-    }
-    std::byte* start = rows_[phase == 1 ? 0 : height_];  // Of the next block, so far.
-    if (phase > 1) pair(rows_[phase == 2 ? 0 : height_], rows_[phase - 1], start);
-    pair(rows_[phase], start, out);
-  }
-
-  void pair(const std::byte* a, const std::byte* b, std::byte* out) const { reduce_(std::array{a, b}, out, bytes_); }
-
-  Reduce reduce_;
-  Slide slide_;
-  std::int64_t height_;
-  std::int64_t bytes_;
-  Rows rows_;
-};
 
 /// Taps of `span` cells from `row` that cover `length`; the last may overlap its neighbour.
 void cover(std::vector<const std::byte*>& taps, const std::byte* row, std::int64_t pixel, int span, int length) {
@@ -95,17 +35,18 @@ std::vector<Chord> chords_of(const Cells& mask, Size window) {
   return chords;
 }
 
-WindowReduction::WindowReduction(const Stencil& stencil, const Cells& mask, Reduction reduction, Type lanes, int digits)
+WindowReduction::WindowReduction(const Stencil& stencil, const Cells& mask, Reduction reduction, Type lanes, int digits,
+                                 bool is_exact)
     : stencil_(stencil),
       reduce_(reducer(reduction, lanes)),
-      slide_(reduction == Reduction::sum && !is_float(lanes) ? slider(lanes) : nullptr),
+      slide_(reduction == Reduction::sum && (is_exact || !is_float(lanes)) ? slider(lanes) : nullptr),
       may_overlap_(reduction != Reduction::sum),
       lanes_(lanes),
       sample_(digits * size_of(lanes)),
       pixel_(std::int64_t{stencil.src.channels} * sample_),
       lengths_{1} {
   if (!mask) {
-    while (!runs_along_rows() && lengths_.back() * few < stencil.window.width)
+    while (!runs_along_rows() && lengths_.back() * few_to_reduce < stencil.window.width)
       lengths_.push_back(lengths_.back() * radix);
     return;
   }
@@ -126,18 +67,25 @@ bool WindowReduction::scatters() const {
 }
 
 bool WindowReduction::runs_along_rows() const {
-  return slide_ != nullptr && lanes_ == Type::i32 && stencil_.window.width > few;
+  return slide_ != nullptr && lanes_ == Type::i32 && stencil_.window.width > few_to_reduce;
 }
 
 ThreadTiling WindowReduction::tiling() const {
   const std::int64_t height = stencil_.window.height;
   const std::int64_t levels = std::ssize(lengths_);
-  const std::int64_t rows = chords_.empty() ? height + levels + 4
-                            : scatters()    ? std::min(height / row_step(stencil_), stencil_.dst.size.height) + levels
-                                            : height * levels + 1;
-  ThreadTiling tiling = ring_tiling(stencil_, rows, sample_,
-                                    (8.0 + 3.0 * levels * row_step(stencil_) + std::ssize(chords_)) * sample_ / 32);
-  if (is_float(lanes_)) tiling.row_multiple = height;  // A float sum depends on where the blocks begin.
+  const auto keeping = [&](std::int64_t rows) {
+    return ring_tiling(stencil_, rows, sample_,
+                       (8.0 + 3.0 * levels * row_step(stencil_) + std::ssize(chords_)) * sample_ / 32);
+  };
+  ThreadTiling tiling = keeping(chords_.empty() ? height + levels + 4
+                                : scatters() ? std::min(height / row_step(stencil_), stencil_.dst.size.height) + levels
+                                             : height * levels + 1);
+  if (chords_.empty() && ColumnReduction::reloads(height, (tiling.max_width + stencil_.window.width - 1) * pixel_)) {
+    tiling = keeping((slide_ != nullptr ? 2 : ColumnReduction::rows_to_reload(height)) + levels + 4);
+    tiling.bytes = std::max(tiling.bytes, tuning::most_column_ring_bytes);  // A narrower tile may keep its rows.
+  }
+  if (is_float(lanes_) && slide_ == nullptr)
+    tiling.row_multiple = height;  // A float sum depends on where the blocks begin.
   return tiling;
 }
 

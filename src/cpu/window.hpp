@@ -6,8 +6,8 @@
 
 #include "core/cells.hpp"
 #include "cpu/buffer.hpp"
+#include "cpu/column_reduction.hpp"
 #include "cpu/parallel.hpp"
-#include "cpu/reduce.hpp"
 
 namespace tamis::detail::cpu {
 
@@ -21,17 +21,17 @@ struct Chord {
 /// An absent mask has one chord for each row.
 std::vector<Chord> chords_of(const Cells& mask, Size window);
 
-/// Only integers are ever subtracted, so a NaN or an outlier touches only the windows that hold it.
+/// Only whole numbers are ever subtracted, so a NaN or an outlier touches only the windows that hold it.
 class WindowReduction {
  public:
-  /// Fills a buffer with one of the tile's padded rows, as lanes. Called for each row in turn.
-  using Load = std::function<void(std::int64_t row, std::byte* lanes)>;
+  using Load = LoadRow;
   /// Takes one row of results, in a buffer that it may change.
   using Store = std::function<void(std::int64_t row, std::byte* results)>;
 
   /// A sum has no mask, and a window that spans slices has one. Each sample takes `digits` lanes, which are reduced
-  /// apart.
-  WindowReduction(const Stencil& stencil, const Cells& mask, Reduction reduction, Type lanes, int digits = 1);
+  /// apart. A sum in f64 `is_exact` if all its samples and sums are whole numbers that a double holds.
+  WindowReduction(const Stencil& stencil, const Cells& mask, Reduction reduction, Type lanes, int digits = 1,
+                  bool is_exact = false);
 
   [[nodiscard]] ThreadTiling tiling() const;
 

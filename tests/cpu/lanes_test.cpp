@@ -120,6 +120,65 @@ TEST_P(Lanes, ExactSumsHoldInAnyNumberOfDigits) {
   }
 }
 
+TEST_P(Lanes, SmallWindowsAreExactOverTheWholeRange) {
+  constexpr Size size{700, 9};
+  for (const Type type : types) {
+    if (is_float(type)) continue;
+    const Real ends[] = {reference::lowest(type), reference::highest(type)};
+    const Image extremes = image_of(type, size, [&](std::int64_t i) { return ends[i % 700 / 9 % 2]; });
+    const Image near_zero = image_of(type, size, [](std::int64_t i) { return i * i % 1009 % 7 - 3; });
+    for (const Image& src : {noise(type, size), Image::from(extremes, Host{}), Image::from(near_zero, Host{})}) {
+      SCOPED_TRACE(name(type));
+      for (const Size window : {Size{3, 3}, {5, 5}, {4, 4}, {2, 9}}) {
+        for (const Rounding rounding : {Rounding::nearest_even, Rounding::toward_zero}) {
+          for (const Type output : {type, i16, u32, i64})
+            expect_fast_and_equal(output, size,
+                                  [&](View dst) { box(src, dst, {.window = window, .rounding = rounding}); });
+        }
+      }
+      for (const auto filter : {minimum, maximum})
+        expect_fast_and_equal(type, size, [&](View dst) { filter(src, dst, {}, {}); });
+      for (const auto filter : {sobel, scharr, prewitt}) {
+        for (const Axis axis : {Axis::x, Axis::y})
+          expect_fast_and_equal(i16, size, [&](View dst) { filter(src, dst, axis, {}, {}); });
+      }
+    }
+  }
+}
+
+// The whole image's rows are too long to keep for such a window, and those of a narrow region are not.
+TEST_P(Lanes, ATallWindowGivesTheSameBitsWhenItLoadsRowsAgain) {
+  constexpr Size size{1400, 2300};
+  constexpr Rect region{0, 0, 40, size.height};
+  for (const Type type : {u16, i32, f32, f64}) {
+    const Image src = noise(type, size);
+    const auto expect_the_same = [&](auto filter, auto options) {
+      Image whole = Image::like(src);
+      Image part(type, region.size());
+      filter(src, whole, options, {});
+      EXPECT_NE(last_method(), "general");
+      options.region = region;
+      filter(src, part, options, {});
+      const Image cut = Image::from(whole.view().crop(region), Host{});
+      EXPECT_EQ(std::memcmp(cut.view().data, part.view().data, region.size().area() * size_of(type)), 0) << name(type);
+    };
+    for (const std::int64_t height : {1'024, 1'500}) {
+      expect_the_same(box, BoxOptions{.window = {3, height}});
+      expect_the_same(maximum, MorphologyOptions{.window = {3, height}});
+    }
+  }
+}
+
+TEST_P(Lanes, WindowsLargerThanTheImageStayWithinTheScratchBound) {
+  constexpr Size size{1500, 1500};
+  const Image src = noise(u8, size);
+  Image dst = Image::like(src);
+  box(src, dst, {.window = {2999, 2999}});
+  EXPECT_EQ(last_method(), "blocks");
+  gaussian(src.view().crop({0, 0, size.width, 4}), dst.view().crop({0, 0, size.width, 4}), {.sigma = 500});
+  EXPECT_EQ(last_method(), "taps");
+}
+
 TEST_P(Lanes, EveryTypeHasFastOrderFilters) {
   constexpr Size size{70, 9};
   for (const Type type : types) {

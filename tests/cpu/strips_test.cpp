@@ -86,6 +86,10 @@ std::vector<Filter> filters(Border border, bool skip_alpha) {
        [=](ConstView src, View dst) {
          erode(src, dst, {.window = Mask::disk(2), .border = border, .skip_alpha = skip_alpha});
        }},
+      {"taps",
+       [=](ConstView src, View dst) { scharr(src, dst, Axis::x, {.border = border, .skip_alpha = skip_alpha}); }},
+      {"sliding", [=](ConstView src,
+                      View dst) { minimum(src, dst, {.border = border, .skip_alpha = skip_alpha, .missing = holes}); }},
       {"network", [=](ConstView src,
                       View dst) { median(src, dst, {.window = {3, 3}, .border = border, .skip_alpha = skip_alpha}); }},
       {"network", [=](ConstView src,
@@ -165,7 +169,7 @@ TEST_P(Strips, DivideSumsOfBothSignsWhenSamplesMayBeMissing) {
 
 TEST_P(Strips, AgreeWhenTheyStream) {
   const std::vector<Filter> all = filters(Border::replicate, false);
-  const std::vector<Filter> some{all[0], all[4], all[5], all[7]};
+  const std::vector<Filter> some{all[0], all[4], all[5], all[9]};
   EXPECT_EQ(expect_the_same_bits(f32, f32, {{1300, 1450}, 1, 5, 12}, some), 4);
   EXPECT_EQ(expect_the_same_bits(u8, u8, {{1600, 1541}, 3, 1}, some), 4);
 }

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "cpu/convert.hpp"
+#include "cpu/epilogue.hpp"
 #include "cpu/present.hpp"
 #include "cpu/quotient.hpp"
 #include "cpu/window.hpp"
@@ -34,10 +35,17 @@ Division division_for(const BoxSum& job) {
   return division;
 }
 
-bool box_by_blocks(const BoxSum& job, Call& call) {
+BoxSum narrowed(const BoxSum& job) {
+  const BoxSum narrow{with_narrow_result(job.stencil), job.divisor};
+  return division_for(narrow).sums == Type::u16 ? narrow : job;
+}
+
+bool box_by_blocks(const BoxSum& given, Call& call) {
+  const BoxSum job = narrowed(given);
   Division division = division_for(job);
   if (!division.choose_digits(job.stencil.src.type)) return false;
-  const WindowReduction window(job.stencil, {}, Reduction::sum, division.sums, division.digits);
+  const WindowReduction window(job.stencil, {}, Reduction::sum, division.sums, division.digits,
+                               division.largest_sum > 0);
   return for_each_tile_if_room(call, job.stencil, window.tiling(), [&](const ThreadTile& tile) {
     const RowReader reader(job.stencil, tile);
     const RowWriter writer(job.stencil, tile);

@@ -7,6 +7,8 @@
 
 namespace tamis::detail::cpu {
 
+/// A mean of bytes that 16 bits hold, `with_narrow_result`. Any other job stays as it is.
+BoxSum narrowed(const BoxSum& job);
 /// With the narrowest lanes that hold the sums.
 Division division_for(const BoxSum& job);
 PresentSums present_sums(const OfPresent<BoxSum>& job);

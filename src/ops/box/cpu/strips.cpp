@@ -8,7 +8,8 @@ namespace tamis::detail::cpu {
 namespace {
 
 Arithmetic arithmetic_for(const Division& division) {
-  if (division.sums == Type::u16) return Arithmetic::additions;
+  const bool is_mean_of_words = division.in_range && size_of(division.output) > 1;
+  if (division.sums == Type::u16 || is_mean_of_words) return Arithmetic::additions;
   if (division.sums == Type::i32) return is_exact_in_floats(division) ? Arithmetic::f32 : Arithmetic::i32;
   return float_arithmetic(division.sums);
 }
@@ -34,11 +35,13 @@ PresentSums in_floats(PresentSums sums) {
 
 }  // namespace
 
-bool has_strips(const BoxSum& job) {
+bool has_strips(const BoxSum& given) {
+  const BoxSum job = narrowed(given);
   return fits_strips(job.stencil) && can_sum_in_strips(job.stencil, arithmetic_for(division_for(job)));
 }
 
-bool box_in_strips(const BoxSum& job, Call& call) {
+bool box_in_strips(const BoxSum& given, Call& call) {
+  const BoxSum job = narrowed(given);
   const Division division = division_for(job);
   return sum_in_strips(call, job.stencil, ones(job.stencil, arithmetic_for(division), division, false));
 }

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/rounding.hpp"
+#include "cpu/epilogue.hpp"
 #include "ops/correlate/cpu/methods.hpp"
 #include "ops/correlate/cpu/tuning.hpp"
 
@@ -91,6 +92,12 @@ Arithmetic floats_for(const Correlation& job) {
 }
 
 }  // namespace
+
+Correlation narrowed(const Correlation& job) {
+  Correlation narrow = job;
+  narrow.stencil = with_narrow_result(job.stencil);
+  return narrow.stencil.result != job.stencil.result && !job.exact() && stays_in_range(narrow) ? narrow : job;
+}
 
 Arithmetic arithmetic_for(const Correlation& job) {
   if (!fits_f32(job.stencil.src.type)) return Arithmetic::f64;

@@ -6,6 +6,9 @@
 
 namespace tamis::detail::cpu {
 
+/// A blur of integers with float weights, `with_narrow_result`. Any other job stays as it is.
+Correlation narrowed(const Correlation& job);
+
 Arithmetic arithmetic_for(const Correlation& job);
 Division division_for(const Correlation& job, Arithmetic arithmetic);
 WeightedSums weighted_sums(const Correlation& job, Arithmetic arithmetic, const Division& division);

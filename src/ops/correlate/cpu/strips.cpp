@@ -15,12 +15,14 @@ Arithmetic arithmetic_in_strips(const Correlation& job) {
 
 }  // namespace
 
-bool has_strips(const Correlation& job) {
+bool has_strips(const Correlation& given) {
+  const Correlation job = narrowed(given);
   if (!fits_strips(job.stencil) || (job.exact() && largest_sum(job) >= 0x1p51)) return false;
   return std::abs(job.divisor) < std::int64_t{1} << 40 && can_sum_in_strips(job.stencil, arithmetic_in_strips(job));
 }
 
-bool correlate_in_strips(const Correlation& job, Call& call) {
+bool correlate_in_strips(const Correlation& given, Call& call) {
+  const Correlation job = narrowed(given);
   const Arithmetic arithmetic = arithmetic_in_strips(job);
   return sum_in_strips(call, job.stencil, weighted_sums(job, arithmetic, division_for(job, arithmetic)));
 }

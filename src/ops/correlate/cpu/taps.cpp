@@ -6,6 +6,7 @@
 #include "ops/correlate/cpu/arithmetic.hpp"
 #include "ops/correlate/cpu/kernels.hpp"
 #include "ops/correlate/cpu/methods.hpp"
+#include "ops/correlate/cpu/tuning.hpp"
 
 namespace tamis::detail::cpu {
 namespace {
@@ -65,12 +66,21 @@ bool sum_over_rings(const Correlation& job, const WeightedSums& sums, Call& call
   ThreadTiling tiling = ring_tiling(stencil, stencil.window.height + 2 * rows_at_once + 1,
                                     digits * size_of(sums.division.sums), digits * (1 + job.weight_count() / 12.0));
   tiling.row_multiple = rows_at_once;
+  if (job.separable() && tiling.bytes > 3 * correlate_tuning::most_separable_ring_bytes) {
+    // Its ring has no padding, and beside so many taps it costs little to read that again for each narrow tile.
+    const std::int64_t pixel = stencil.src.channels * digits * size_of(sums.division.sums);
+    const std::int64_t row = std::max(correlate_tuning::most_separable_ring_bytes / stencil.window.height, overrun);
+    tiling.max_width = std::clamp<std::int64_t>(row / overrun * overrun / pixel, 1, tiling.max_width);
+    tiling.bytes = (stencil.window.height + 2 * rows_at_once) * Rows::stride_for(tiling.max_width * pixel) +
+                   3 * (tiling.max_width + stencil.window.width) * pixel;
+  }
   return for_each_tile_if_room(call, stencil, tiling, [&](const ThreadTile& tile) { sum_tile(stencil, sums, tile); });
 }
 
 }  // namespace
 
-bool correlate_taps(const Correlation& job, Call& call) {
+bool correlate_taps(const Correlation& given, Call& call) {
+  const Correlation job = narrowed(given);
   const Arithmetic arithmetic = arithmetic_for(job);
   Division division = division_for(job, arithmetic);
   return division.choose_digits(job.stencil.src.type) &&

@@ -12,6 +12,9 @@ namespace tamis::detail::cpu::correlate_tuning {
 inline constexpr int most_separable_strip_width = 5;
 constexpr int most_full_strip_width(bool has_avx512) { return has_avx512 ? 7 : 3; }
 
+/// The rows between a long separable kernel's passes should stay in the second-level cache. Measured on a Zen 5.
+inline constexpr std::int64_t most_separable_ring_bytes = 640 << 10;
+
 /// With fewer taps than this, a direct method always wins.
 inline constexpr int least_fft_taps = 100;
 

@@ -83,8 +83,39 @@ void find_minima(const StripMask& mask, const Ladder& given, const Strip& strip)
   });
 }
 
-FindMinima minima_finder(Type type, Ladder::Hole hole) {
-  const auto kernel = []<class Lanes>() -> FindMinima { return find_minima<Lanes>; };
+/// For keys that take an instruction or two, it is quicker to make them again for each column than to keep them.
+template <class Lanes>
+void find_minima_of_3x3(const StripMask& mask, const Ladder& given, const Strip& given_strip) {
+  constexpr int side = 3;
+  constexpr int vectors = cache_line / vector_bytes;
+  constexpr std::int64_t size = sizeof(Lanes::top);
+  const Lanes ladder(given);
+  const HeldStrip<side> strip(given_strip);
+  const std::int64_t pixel = mask.pixel_bytes;
+  for_each_block<cache_line / size, size>(strip, [&](std::int64_t i) TAMIS_INLINED {
+    typename Lanes::V rows[side + strip_height - 1][vectors];
+    each_of<(side + strip_height - 1) * vectors>([&](int n) TAMIS_INLINED {
+      const std::byte* cells = strip.in[n / vectors] + i * size + n % vectors * vector_bytes;
+      rows[n / vectors][n % vectors] =
+          hn::Min(hn::Min(ladder.load(cells), ladder.load(cells + pixel)), ladder.load(cells + 2 * pixel));
+    });
+    each_of<strip_height * vectors>([&](int n) TAMIS_INLINED {
+      const int r = n / vectors;
+      const int v = n % vectors;
+      const auto shared = hn::Min(rows[r | 1][v], rows[(r | 1) + 1][v]);
+      Destination{strip.out[r], strip.store}.put(ladder.sample_of(hn::Min(shared, rows[r % 2 == 0 ? r : r + 2][v])),
+                                                 i * size + v * vector_bytes);
+    });
+  });
+}
+
+FindMinima minima_finder(Type type, Ladder::Hole hole, bool is_3x3) {
+  const auto kernel = [=]<class Lanes>() -> FindMinima {
+    if constexpr (sizeof(Lanes::top) <= 2 && !Lanes::are_floats) {
+      if (is_3x3) return find_minima_of_3x3<Lanes>;
+    }
+    return find_minima<Lanes>;
+  };
   using enum Ladder::Hole;
   return hole == last    ? dispatch_ladder<last>(type, kernel)
          : hole == first ? dispatch_ladder<first>(type, kernel)
@@ -99,7 +130,9 @@ HWY_AFTER_NAMESPACE();
 namespace tamis::detail::cpu {
 namespace {
 
-FindMinima minima_finder(Type type, Ladder::Hole hole) { return TAMIS_DISPATCH(minima_finder)(type, hole); }
+FindMinima minima_finder(Type type, Ladder::Hole hole, bool is_3x3) {
+  return TAMIS_DISPATCH(minima_finder)(type, hole, is_3x3);
+}
 
 StripMask strip_mask(const Extremum& job) {
   const Size window = job.stencil.window;
@@ -122,7 +155,7 @@ bool extremum_in_strips(const Extremum& job, Call& call) {
   const Type type = job.stencil.src.type;
   const Ladder ladder(type, job.missing, job.maximum);
   const StripMask mask = strip_mask(job);
-  const FindMinima kernel = minima_finder(type, ladder.hole);
+  const FindMinima kernel = minima_finder(type, ladder.hole, !job.mask && job.stencil.window == Size{3, 3});
   const double cycles = static_cast<double>((10 + job.stencil.window.area()) * size_of(type)) / 64;
   return for_each_strip(call, job.stencil, cycles, [&](const Strip& strip) { kernel(mask, ladder, strip); });
 }

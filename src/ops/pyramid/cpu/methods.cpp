@@ -13,6 +13,8 @@
 #include <hwy/highway.h>
 
 #if TAMIS_SIMD
+#include "cpu/sample_lanes.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace tamis::detail::cpu::HWY_NAMESPACE {
 
@@ -87,6 +89,38 @@ template <class T, class Sum, std::size_t Count>
       for (std::int64_t i = 0; i < count; ++i) even[first + i] = sums[2 * i], odd[first + i] = sums[2 * i + 1];
     }
   }
+}
+
+/// The same for a type that is converted as it is loaded, going down. There are at least two vectors of columns.
+template <class T, class Sum>
+void sum_converted(const std::array<const void*, 5> rows, Sum* sums, Sum* odd, std::int64_t count) {
+  const hn::ScalableTag<Sum> d;
+  constexpr std::int64_t lanes = hn::MaxLanes(d);
+  const auto column = [&](std::int64_t i) HWY_ATTR {
+    const auto term = [&](int j, Sum weight) HWY_ATTR {
+      return hn::Mul(load_as(d, static_cast<const T*>(rows[j]) + i), hn::Set(d, weight / 16));
+    };
+    return hn::Add(hn::Add(hn::Add(term(0, 1), term(4, 1)), hn::Add(term(1, 4), term(3, 4))), term(2, 6));
+  };
+  for (std::int64_t first = 0; first < count; first += 2 * lanes) {
+    const std::int64_t i = std::min(first, count - 2 * lanes);
+    const auto lower = column(i);
+    const auto upper = column(i + lanes);
+    hn::StoreU(odd != nullptr ? hn::ConcatEven(d, upper, lower) : lower, d, sums + (odd != nullptr ? i / 2 : i));
+    hn::StoreU(odd != nullptr ? hn::ConcatOdd(d, upper, lower) : upper, d,
+               odd != nullptr ? odd + i / 2 : sums + i + lanes);
+  }
+}
+
+/// Null if there is none.
+template <class Sum>
+auto converted_summer(Type type) {
+  return dispatch(type, []<class T>() -> decltype(&sum_converted<Sum, Sum>) {
+    constexpr bool to_floats = std::is_same_v<T, BFloat16> || (std::is_same_v<T, Half> && converts_halves);
+    if constexpr (std::is_same_v<T, Sum> || (sizeof(Sum) == 4 ? to_floats : sizeof(T) >= 4))
+      return sum_converted<T, Sum>;
+    return nullptr;
+  });
 }
 
 /// A tile's results are `Lane`s. It reads src where it lies, since to copy rows would take as long as to weigh them.
@@ -173,6 +207,12 @@ class Resampler {
       }
       const std::int64_t at = x - left;
       Sum* sums = splits ? work_.as<Sum>(at % 2 == 0 ? 0 : 3) + at / 2 : work_.as<Sum>(0) + at * channels_;
+      if constexpr (Count == 5 && std::is_floating_point_v<Sum>) {
+        if (const auto sum = converted_summer<Sum>(src.type); sum && count * channels_ >= 2 * HWY_LANES(Sum)) {
+          sum(rows, sums, splits && count > 1 ? work_.as<Sum>(3) + at / 2 : nullptr, count * channels_);
+          continue;
+        }
+      }
       with_samples(rows, count * channels_, [&]<class T>() HWY_ATTR {
         if constexpr (Count == 5) {
           if (splits && count > 1) return sum_pairs<T>(rows, sums, work_.as<Sum>(3) + at / 2, count / 2);

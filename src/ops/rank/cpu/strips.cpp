@@ -30,7 +30,9 @@ struct StripOps : Comparisons<hn::TFromD<typename Lanes::Tag>> {
   V middles[strip_height];
 
   /// A network loads each cell once.
-  [[nodiscard]] HWY_INLINE V load(int x, int y) { return cells[y][x] = ladder.load(in[y] + (at + x * pixel)); }
+  [[nodiscard]] HWY_INLINE V load(int x, int y) {
+    return cells[y][x] = ladder.load_descending(in[y] + (at + x * pixel));
+  }
 
   /// It tells whether a row has a NaN. The network of a 3x3 takes the same minima, so there they cost nothing.
   [[nodiscard]] HWY_INLINE V least_in(int y) const {
@@ -53,7 +55,7 @@ struct StripOps : Comparisons<hn::TFromD<typename Lanes::Tag>> {
 template <class Lanes, int Side>
 void find_medians(const Ladder& ladder, std::int64_t pixel, const Strip& given) {
   static_assert(ColumnNetwork<Side>::tile_height == strip_height);
-  const Strip strip = given;
+  const HeldStrip<Side> strip(given);
   const LineStore store = store_for<1>(strip);
   const auto top = hn::Set(typename Lanes::Tag(), Lanes::top);
   StripOps<Lanes, Side> ops{{}, Lanes(ladder), pixel, strip.in};
