@@ -52,6 +52,23 @@ TEST_P(Threads, RegionsAreTheSameWithEveryCount) {
   }
 }
 
+TEST_P(Threads, EveryCountChoosesTheSameOfTwoEquallyNearVoxels) {
+  constexpr Size size{150, 70};
+  constexpr std::int64_t depth = 90;
+  Image src(u8, size, 1, device(), depth);
+  Noise noise(1);
+  // Dense at one end and sparse at the other, so that both ways of solving a slice have their turn.
+  for (std::int64_t i = 0; i < size.area() * depth; ++i)
+    src.view().row<std::uint8_t>(0)[i] = noise.real() < (i < 10 * size.area() ? 0.02 : 1e-4) ? 0 : 1;
+  const auto nearest_with = [&](int threads) {
+    Image nearest(i32, size, 3, device(), depth);
+    volume::distance_transform(volume::stack(src.view()), {.nearest = volume::stack(nearest.view())}, {},
+                               {.threads = threads});
+    return nearest;
+  };
+  EXPECT_EQ(std::memcmp(nearest_with(1).view().data, nearest_with(0).view().data, size.area() * depth * 12), 0);
+}
+
 TEST_P(Threads, CallersShareNothing) {
   constexpr Size size{400, 300};
   const Canvas src(device(), random_plane(u8, size));

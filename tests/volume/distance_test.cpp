@@ -84,7 +84,7 @@ Case draw_case(bool image) {
   if (chance(40)) options.spacing = one_of<volume::Spacing>({{2, 2, 2}, {0.7, 0.7, 2.5}, {1, 3, 1}, {0.01, 30, 1.9}});
   if (chance(20)) options.max_distance = one_of({0.0, 3.14159, 27.1828});
   scene.images.content = draw_labels(scene.src);
-  const Kind kind = weighted<Kind>({{3, distance}, {1, squared}, {1, nearest}});
+  const Kind kind = weighted<Kind>({{3, distance}, {1, squared}, {2, nearest}});
   scene.images.dst.type = kind == nearest ? one_of({Type::i32, Type::i16}) : draw_output_type(Type::f32);
   scene.images.dst.channels = kind != nearest ? 1 : image ? 2 : 3;
 

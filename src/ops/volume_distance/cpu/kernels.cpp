@@ -35,6 +35,15 @@ void square_runs(const Runs::Row& given, std::int32_t z, double spacing, const s
   }
 }
 
+void place_runs(const Runs::Row& given, std::int32_t z, const std::uint8_t* flags, std::uint8_t zero_flags,
+                std::int32_t* __restrict slices, std::int64_t count) {
+  const Runs::Row row = given;
+  for (std::int64_t x = 0; x < count; ++x) {
+    const std::int32_t nearest = row.nearest(x, z);
+    slices[x] = (flags[x] & zero_flags) != 0 ? z : nearest;
+  }
+}
+
 template <class Square>
 void sign_squares(const std::uint8_t* flags, std::uint8_t negative_flags, Square* __restrict squares,
                   std::int64_t count) {
@@ -44,13 +53,14 @@ void sign_squares(const std::uint8_t* flags, std::uint8_t negative_flags, Square
   }
 }
 
-/// One vector's columns.
-template <class Square>
+/// One vector's columns. If it `Tracks`, it writes their sources too.
+template <class Square, bool Tracks>
 class Strip {
  public:
   Strip(ColumnPass<Square>& pass, const SquareRows<Square>& rows, std::int64_t x)
       : pass_(pass),
         cells_(rows.squares + x),
+        sources_(Tracks ? rows.sources + x : nullptr),
         stride_(rows.stride),
         candidates_(pass.candidates.template as<Square>()),
         squares_(&pass.squares[pass.length + group]) {
@@ -92,7 +102,14 @@ class Strip {
       steps = hn::IfThenElse(has_flag(flags + changed_row * flag_stride, new_kind), one,
                              hn::Min(hn::Add(steps, one), none));
       const V way = std::is_integral_v<Square> ? steps : hn::Mul(steps, unit);
-      hn::StoreU(hn::Min(hn::LoadU(d, cells_ + y * stride_), hn::Mul(way, way)), d, cells_ + y * stride_);
+      const V so_far = hn::LoadU(d, cells_ + y * stride_);
+      hn::StoreU(hn::Min(so_far, hn::Mul(way, way)), d, cells_ + y * stride_);
+      if constexpr (Tracks) {
+        // The end wins a tie, since the other may have come from a voxel of another kind, and so lead to this one's.
+        const V end = changed_row == y ? hn::Add(hn::Set(d, -1 - y), steps) : hn::Sub(hn::Set(d, -1 - y), steps);
+        Square* sources = sources_ + y * stride_;
+        hn::StoreU(hn::IfThenElse(hn::Lt(so_far, hn::Mul(way, way)), hn::LoadU(d, sources), end), d, sources);
+      }
     };
     V steps = none;
     for (int y = 1; y < length; ++y) lower_row(steps, y, y);
@@ -138,10 +155,12 @@ class Strip {
   struct Group {
     explicit Group(int y) : y(y) {
       for (V& one : least) one = far();
+      for (V& one : sources) one = hn::Zero(d);
     }
 
     int y;
     V least[group];
+    V sources[Tracks ? group : 1];
   };
 
   HWY_INLINE void try_candidates(Group& rows, int begin, int end) const {
@@ -150,14 +169,21 @@ class Strip {
       const V cells = hn::Load(d, candidates_ + i * lanes);
       const Square* ways = squares_ + rows.y - places[i];
       HWY_UNROLL(8)
-      for (int r = 0; r < group; ++r) rows.least[r] = hn::Min(rows.least[r], hn::Add(cells, hn::Set(d, ways[r])));
+      for (int r = 0; r < group; ++r) {
+        const V sum = hn::Add(cells, hn::Set(d, ways[r]));
+        if constexpr (Tracks)
+          rows.sources[r] = hn::IfThenElse(hn::Lt(sum, rows.least[r]), hn::Set(d, places[i]), rows.sources[r]);
+        rows.least[r] = hn::Min(rows.least[r], sum);
+      }
     }
   }
 
   HWY_INLINE void store(const Group& rows) const {
     HWY_UNROLL(8)
     for (int r = 0; r < group; ++r) {
-      if (rows.y + r < pass_.length) hn::StoreU(rows.least[r], d, cells_ + (rows.y + r) * stride_);
+      if (rows.y + r >= pass_.length) continue;
+      hn::StoreU(rows.least[r], d, cells_ + (rows.y + r) * stride_);
+      if constexpr (Tracks) hn::StoreU(rows.sources[r], d, sources_ + (rows.y + r) * stride_);
     }
   }
 
@@ -210,6 +236,7 @@ class Strip {
 
   ColumnPass<Square>& pass_;
   Square* cells_;
+  Square* sources_;
   std::int64_t stride_;
   Square* candidates_;
   const Square* squares_;
@@ -220,9 +247,11 @@ class Strip {
 template <class Square>
 void lower_columns(ColumnPass<Square>& pass, const SquareRows<Square>& rows, std::uint8_t new_kind) {
   for (std::int64_t x = 0; x < rows.width && pass.length > 1; x += hn::Lanes(hn::ScalableTag<Square>())) {
-    Strip<Square> strip(pass, rows, x);
-    strip.lower();
-    if (new_kind != 0) strip.lower_to_run_ends(rows.flags + x, rows.flag_stride, new_kind, pass.spacing);
+    const auto lower = [&](auto strip) HWY_ATTR {
+      strip.lower();
+      if (new_kind != 0) strip.lower_to_run_ends(rows.flags + x, rows.flag_stride, new_kind, pass.spacing);
+    };
+    rows.sources != nullptr ? lower(Strip<Square, true>(pass, rows, x)) : lower(Strip<Square, false>(pass, rows, x));
   }
 }
 
@@ -237,6 +266,11 @@ template <class Square>
 void square_runs(const Runs::Row& row, std::int32_t z, double spacing, const std::uint8_t* flags,
                  std::uint8_t zero_flags, Square* squares, std::int64_t count) {
   TAMIS_DISPATCH(square_runs<Square>)(row, z, spacing, flags, zero_flags, squares, count);
+}
+
+void place_runs(const Runs::Row& row, std::int32_t z, const std::uint8_t* flags, std::uint8_t zero_flags,
+                std::int32_t* slices, std::int64_t count) {
+  TAMIS_DISPATCH(place_runs)(row, z, flags, zero_flags, slices, count);
 }
 
 template <class Square>

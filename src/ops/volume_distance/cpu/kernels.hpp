@@ -20,6 +20,10 @@ template <class Square>
 void square_runs(const Runs::Row& row, std::int32_t z, double spacing, const std::uint8_t* flags,
                  std::uint8_t zero_flags, Square* squares, std::int64_t count);
 
+/// The slices that those distances lead to.
+void place_runs(const Runs::Row& row, std::int32_t z, const std::uint8_t* flags, std::uint8_t zero_flags,
+                std::int32_t* slices, std::int64_t count);
+
 /// Readies squares for `RowOutputs`. That of a voxel whose flags have a bit of `negative_flags` is negated.
 template <class Square>
 void sign_squares(const std::uint8_t* flags, std::uint8_t negative_flags, Square* squares, std::int64_t count);
@@ -63,6 +67,9 @@ struct SquareRows {
   const std::uint8_t* flags;
   std::int64_t flag_stride;
   std::int64_t width;
+  /// Null, or laid out as the squares are. Each gets the row whose square it took, or -1 less the one that ends its
+  /// run.
+  Square* sources = nullptr;
 };
 
 /// Lowers each square to the least, over its column, of a square plus that of the way there; and, unless `new_kind` is

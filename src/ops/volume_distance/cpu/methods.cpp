@@ -8,10 +8,10 @@ namespace tamis::detail {
 namespace cpu {
 namespace {
 
-/// A vector's lanes are neighbouring columns, and it keeps no record of where a distance came from.
+/// A vector's lanes are neighbouring columns.
 Fit fit_bisection(const VolumeDistanceMap& job, const Call& /*call*/) {
   const auto [width, height, depth] = job.src.size();
-  return fit_if(has_simd() && job.nearest.empty() && std::max(width, depth) <= longest_bisected_side, width >= 4);
+  return fit_if(has_simd() && std::max(width, depth) <= longest_bisected_side, width >= 4);
 }
 
 }  // namespace
