@@ -1,6 +1,7 @@
 // The CPU's methods for pyramids. `rows` weighs the columns and then the row, in plain loops that are compiled for each
 // SIMD target. Bytes and u16 stay whole numbers. Limited by memory.
 #include "core/line.hpp"
+#include "cpu/copy.hpp"
 #include "cpu/epilogue.hpp"
 #include "cpu/fold.hpp"
 #include "cpu/processor.hpp"
@@ -143,6 +144,7 @@ class Resampler {
         work_(4, (job.goes_up ? 2 : 1) * samples_ * sizeof(Sum)),
         converted_(stencil_.src.type == stencil_.result ? 0 : 5, samples_ * sizeof(Sum)),
         constant_(stencil_.border == Border::constant ? 1 : 0, samples_ * size_of(stencil_.src.type)) {
+    plan_runs();
     if (stencil_.border != Border::constant) return;
     dispatch(stencil_.src.type,
              [&]<class T>() { std::fill_n(constant_.as<T>(), samples_, to_sample<T>(stencil_.border_value)); });
@@ -156,11 +158,11 @@ class Resampler {
     for (std::int64_t y = 0; y < tile_.height; ++y) {
       sum_columns<5>(2 * (tile_.y + y) - 2);
       if (gap == 1) {
-        fill(work_.as<Lane>(1), tile_.width, [=](std::int64_t x) {
+        fill(work_.as<Lane>(1), in_vectors(tile_.width), [=](std::int64_t x) {
           return result(Weights::down(sums[x], odd[x], sums[x + 1], odd[x + 1], sums[x + 2]));
         });
       } else {  // To weigh the odd pixels too costs less than to step over them.
-        fill(work_.as<Lane>(2), centres_ * gap, [=](std::int64_t i) {
+        fill(work_.as<Lane>(2), in_vectors(centres_ * gap), [=](std::int64_t i) {
           return result(Weights::down(sums[i], sums[i + gap], sums[i + 2 * gap], sums[i + 3 * gap], sums[i + 4 * gap]));
         });
         gather_pixels<1>({work_[2]}, 2 * pixel_bytes(), tile_.width, work_[1], pixel_bytes());
@@ -186,40 +188,75 @@ class Resampler {
     return stencil;
   }
 
+  /// A loop may run on into the spare bytes of `work_`, which is quicker than its remainder.
+  static std::int64_t in_vectors(std::int64_t lanes) { return round_up(lanes, HWY_LANES(Lane)); }
+
   [[nodiscard]] std::int64_t pixel_bytes() const { return channels_ * sizeof(Lane); }
 
-  /// Weighs `Count` rows from `top` on into `work_[0]`: the columns in src together, and those beyond it one by one.
-  /// Going down with one channel, the odd columns go into `work_[3]` instead.
+  /// Columns under the windows that lie side by side in src.
+  struct Run {
+    std::int64_t column;  ///< In src; -1 for the constant.
+    std::int64_t samples;
+    Sum* sums;
+    Sum* odd_sums;  ///< If the odd columns go apart.
+  };
+
+  /// The columns in src are weighed together. One beyond it takes the sums of the one that it stands for, if the tile
+  /// has those.
+  void plan_runs() {
+    const std::int64_t width = stencil_.src.size.width;
+    const bool splits = !job_.goes_up && channels_ == 1;
+    const std::int64_t left = first_ + stencil_.origin.x;
+    const std::int64_t end = left + samples_ / channels_;
+    const auto sums_of = [&](std::int64_t x) {
+      const std::int64_t at = x - left;
+      return splits ? work_.as<Sum>(at % 2 == 0 ? 0 : 3) + at / 2 : work_.as<Sum>(0) + at * channels_;
+    };
+    for (std::int64_t x = left, count = 0; x < end; x += count) {
+      count = x >= 0 && x < width ? std::min(end, width) - x : 1;
+      if (splits && count > 1) count -= count % 2;
+      const std::int64_t column = job_.index_of(x, width);
+      if (column != x && column >= std::max<std::int64_t>(left, 0) && column < end) {
+        copies_.emplace_back(sums_of(column), sums_of(x));
+      } else {
+        runs_.push_back({column, count * channels_, sums_of(x), splits && count > 1 ? sums_of(x + 1) : nullptr});
+      }
+    }
+  }
+
+  /// Weighs `Count` rows from `top` on into `work_[0]`. Going down with one channel, the odd columns go into `work_[3]`
+  /// instead.
   template <std::size_t Count>
   void sum_columns(std::int64_t top) const {
     const ConstView& src = stencil_.src;
-    const bool splits = Count == 5 && channels_ == 1;
-    const std::int64_t left = first_ + stencil_.origin.x;
-    const std::int64_t end = left + samples_ / channels_;
-    for (std::int64_t x = left, count = 0; x < end; x += count) {
-      count = x >= 0 && x < src.size.width ? std::min(end, src.size.width) - x : 1;
-      if (splits && count > 1) count -= count % 2;
-      const std::int64_t column = job_.index_of(x, src.size.width);
-      std::array<const void*, Count> rows;
-      for (std::size_t j = 0; j < Count; ++j) {
-        const std::int64_t y = job_.index_of(top + j, src.size.height);
-        rows[j] = column < 0 || y < 0 ? constant_[0] : src.row(y, tile_.item) + column * src.pixel_bytes();
-      }
-      const std::int64_t at = x - left;
-      Sum* sums = splits ? work_.as<Sum>(at % 2 == 0 ? 0 : 3) + at / 2 : work_.as<Sum>(0) + at * channels_;
-      if constexpr (Count == 5 && std::is_floating_point_v<Sum>) {
-        if (const auto sum = converted_summer<Sum>(src.type); sum && count * channels_ >= 2 * HWY_LANES(Sum)) {
-          sum(rows, sums, splits && count > 1 ? work_.as<Sum>(3) + at / 2 : nullptr, count * channels_);
-          continue;
-        }
-      }
-      with_samples(rows, count * channels_, [&]<class T>() HWY_ATTR {
-        if constexpr (Count == 5) {
-          if (splits && count > 1) return sum_pairs<T>(rows, sums, work_.as<Sum>(3) + at / 2, count / 2);
-        }
-        sum_rows<T>(rows, sums, count * channels_);
-      });
+    std::array<const std::byte*, Count> starts;
+    for (std::size_t j = 0; j < Count; ++j) {
+      const std::int64_t y = job_.index_of(top + j, src.size.height);
+      starts[j] = y < 0 ? nullptr : src.row(y, tile_.item);
     }
+    for (const Run& run : runs_) {
+      std::array<const void*, Count> rows;
+      for (std::size_t j = 0; j < Count; ++j)
+        rows[j] = run.column < 0 || starts[j] == nullptr ? constant_[0] : starts[j] + run.column * src.pixel_bytes();
+      sum_run(rows, run);
+    }
+    with_common_size(channels_ * sizeof(Sum), [&](auto bytes) {
+      for (const auto& [from, to] : copies_) std::memcpy(to, from, bytes);
+    });
+  }
+
+  template <std::size_t Count>
+  void sum_run(std::array<const void*, Count>& rows, const Run& run) const {
+    if constexpr (Count == 5 && std::is_floating_point_v<Sum>) {
+      if (const auto sum = converted_summer<Sum>(stencil_.src.type); sum && run.samples >= 2 * HWY_LANES(Sum))
+        return sum(rows, run.sums, run.odd_sums, run.samples);
+    }
+    with_samples(rows, run.samples, [&]<class T>() HWY_ATTR {
+      if constexpr (Count == 5) {
+        if (run.odd_sums != nullptr) return sum_pairs<T>(rows, run.sums, run.odd_sums, run.samples / 2);
+      }
+      sum_rows<T>(rows, run.sums, run.samples);
+    });
   }
 
   /// Calls `use<T>()` with the type of the `count` samples in `rows`, which are first converted if it is a rare one.
@@ -281,6 +318,8 @@ class Resampler {
   Rows work_;  // The sums of those columns, the results, and two rows on the way from one to the other.
   Rows converted_;
   Rows constant_;
+  std::vector<Run> runs_;
+  std::vector<std::pair<const Sum*, Sum*>> copies_;
 };
 
 template <class Lane>
