@@ -100,6 +100,27 @@ void sum_square(const WeightedSums& job, const Strip& given) {
   });
 }
 
+/// The same for a grid of 3x3.
+template <class Lanes>
+void sum_small_grid(const WeightedSums& job, const Strip& given) {
+  using Taps = typename Lanes::Taps;
+  const HeldStrip<3> strip(given);
+  const Lanes lanes(job);
+  const Taps taps(job.last);
+  const auto weights = taps.template spread<9>();
+  store_sums(lanes, strip, [&](std::int64_t i, auto& sums) TAMIS_INLINED {
+    each_of<strip_height>([&](int r) TAMIS_INLINED { taps.start(sums[r]); });
+    each_of<3 * (strip_height + 2)>([&](int n) TAMIS_INLINED {
+      const int j = n / 3;
+      typename Lanes::V cell[Lanes::vectors];
+      loader(lanes, strip, i)(j, n % 3 * taps.step, cell);
+      each_of<3>([&](int y) TAMIS_INLINED {
+        if (j >= y && j - y < strip_height) Taps::add(cell, weights[3 * y + n % 3], sums[j - y]);
+      });
+    });
+  });
+}
+
 /// For a grid that has a `derivative_axis`.
 template <class Lanes, Axis Along>
 void sum_derivative(const WeightedSums& job, const Strip& given) {
@@ -169,6 +190,7 @@ SumStrip integer_kernel(const SumForm& form) {
   if constexpr (Narrow::Taps::arithmetic == Arithmetic::i16) {
     if (form.derivative == Axis::x) return sum_derivative<Narrow, Axis::x>;
     if (form.derivative == Axis::y) return sum_derivative<Narrow, Axis::y>;
+    if (!form.separable && form.window == Size{3, 3}) return sum_small_grid<Narrow>;
   } else {
     if (form.separable && form.window == Size{3, 3}) return sum_square<Narrow, 3>;
     if (form.separable && form.window == Size{5, 5}) return sum_square<Narrow, 5>;
