@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/chain.hpp"
+#include "core/depth.hpp"
 #include "cpu/buffer.hpp"
 #include "cpu/parallel.hpp"
 #include "cpu/simd.hpp"
@@ -16,18 +17,8 @@ namespace {
 
 using namespace tuning;
 
-/// How many images of the batch to fold into one; 1 or 0 if they are too large.
 std::int64_t group_size(const Stencil& stencil) {
-  const ConstView& src = stencil.src;
-  const double padded = static_cast<double>(src.size.width + stencil.window.width) *
-                        static_cast<double>(src.size.height + stencil.window.height) * src.pixel_bytes();
-  const auto affordable = static_cast<std::int64_t>(most_folded_bytes / padded);
-  const std::int64_t wanted =
-      std::max(ceil_div(folded_row_bytes, src.row_bytes()), least_folded_bytes / (src.row_bytes() * src.size.height));
-  const std::int64_t most = std::min(affordable, round_up(wanted, 16));
-  // A folded pixel of an odd number of cache lines keeps a transposition from crowding into a few of the cache's sets.
-  const std::int64_t line = std::max<std::int64_t>(cache_line / src.pixel_bytes(), 1);
-  return std::min(most < line ? most : ((most / line - 1) | 1) * line, src.batch);
+  return std::min(images_to_fold(stencil, most_folded_bytes), stencil.src.batch);
 }
 
 /// The rows of an image's dst whose windows lie between src's top and bottom, in equal bands.
@@ -164,6 +155,20 @@ void fold_bands(const JobImages& images, Call& call, const RunPart& run_part) {
 
 }  // namespace
 
+std::int64_t images_to_fold(const Stencil& stencil, double most_bytes, std::int64_t least) {
+  const ConstView& src = stencil.src;
+  const double padded = static_cast<double>(src.size.width + stencil.window.width) *
+                        static_cast<double>(src.size.height + stencil.window.height / row_step(stencil)) *
+                        src.pixel_bytes();
+  const auto affordable = static_cast<std::int64_t>(most_bytes / padded);
+  const std::int64_t wanted = std::max(
+      {least, ceil_div(folded_row_bytes, src.row_bytes()), least_folded_bytes / (src.row_bytes() * src.size.height)});
+  const std::int64_t most = std::min(affordable, round_up(wanted, 16));
+  // A folded pixel of an odd number of cache lines keeps a transposition from crowding into a few of the cache's sets.
+  const std::int64_t line = std::max<std::int64_t>(cache_line / src.pixel_bytes(), 1);
+  return most < line ? most : ((most / line - 1) | 1) * line;
+}
+
 Fit fit_folded(const Stencil& stencil, bool with_bands) {
   const ConstView& src = stencil.src;
   const auto pixel = static_cast<std::size_t>(src.pixel_bytes());
@@ -173,11 +178,13 @@ Fit fit_folded(const Stencil& stencil, bool with_bands) {
   // All of src is gathered, however small a region of it is filtered.
   const bool preferred = narrow && (!with_bands || 2 * stencil.dst.size.area() >= src.size.area());
   if (!worth_a_look(preferred) || !has_simd()) return Fit::unable;
+  if (stencil.depth != nullptr) return fit_folded_slices(stencil, preferred);
   const std::int64_t group = std::max(group_size(stencil), with_bands ? band_group_size(stencil) : 0);
   return fit_if(group >= 2, preferred && group >= least_folded_group);
 }
 
 void fold(const JobImages& images, bool with_bands, Call& call, const RunPart& run_part) {
+  if (images.stencil.depth != nullptr) return fold_slices(images, call, run_part);
   if (with_bands && band_group_size(images.stencil) > group_size(images.stencil))
     return fold_bands(images, call, run_part);
   fold_batch(images, call, run_part);

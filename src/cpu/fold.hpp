@@ -1,6 +1,6 @@
 // The method `folded`, for images whose rows are too short to repay a vector loop: many of them become the channels of
-// one image, which another method filters. A tall image is first cut into bands. Channels are independent, so the
-// results have the same bits as without it.
+// one image, which another method filters. A tall image is first cut into bands, and a volume into slices. Channels are
+// independent, so the results have the same bits as without it.
 #pragma once
 
 #include "core/hand_on.hpp"
@@ -15,6 +15,13 @@ using RunPart = std::function<void(const JobImages& images, Call& call)>;
 
 void fold(const JobImages& images, bool with_bands, Call& call, const RunPart& run_part);
 
+/// How many images like src to fold into one: at least `least` if they fit; 1 or 0 if they are too large.
+std::int64_t images_to_fold(const Stencil& stencil, double most_bytes, std::int64_t least = 0);
+
+/// The same two for a stencil that has a depth.
+Fit fit_folded_slices(const Stencil& stencil, bool is_narrow);
+void fold_slices(const JobImages& images, Call& call, const RunPart& run_part);
+
 template <class Job, bool WithBands = true>
 inline constexpr Method<Job> folded{
     "folded",
@@ -25,6 +32,7 @@ inline constexpr Method<Job> folded{
       fold(JobImages::of(job), WithBands, call,
            [&](const JobImages& part, Call& own) { hand_on("folded", part.in(job), own); });
       return true;
-    }};
+    },
+    with_volumes};
 
 }  // namespace tamis::detail::cpu

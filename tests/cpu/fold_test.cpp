@@ -55,6 +55,30 @@ TEST_P(Folding, ChangesNoBit) {
   }
 }
 
+TEST_P(Folding, ChangesNoBitOfAVolume) {
+  const volume::Borders borders{Border::wrap, Border::mirror, Border::constant};
+  const std::pair<const char*, std::function<void(volume::ConstView, volume::View)>> filters[] = {
+      {"network", [&](auto src, auto dst) { volume::median(src, dst, {.border = borders, .border_value = 9}); }},
+      {"sliding", [](auto src, auto dst) { volume::top_hat(src, dst, {.window = volume::Mask::ball(2)}); }},
+      {"pairs", [](auto src, auto dst) { volume::bilateral(src, dst, {.window = {3, 3, 5}, .sigma_range = 30}); }}};
+  for (const Type type : {u8, u16, f32}) {
+    const Size size{7, 40};
+    constexpr std::int64_t depth = 500;
+    const Image src = noise(type, size, 1, depth);
+    for (const auto& [other_method, filter] : filters) {
+      Image folded = Image::like(src);
+      Image plain = Image::like(src);
+      filter(volume::stack(src.view()), volume::stack(folded.view()));
+      EXPECT_EQ(last_method(), "folded");
+      const ForceMethod forced(other_method);
+      filter(volume::stack(src.view()), volume::stack(plain.view()));
+      EXPECT_EQ(last_method(), other_method);
+      EXPECT_EQ(std::memcmp(folded.view().data, plain.view().data, size.area() * depth * size_of(type)), 0)
+          << other_method << ' ' << name(type);
+    }
+  }
+}
+
 TAMIS_INSTANTIATE(Folding, testing::ValuesIn(automatic_on_each_target()));
 
 }  // namespace

@@ -141,7 +141,8 @@ TEST_P(VolumeBilateral, MatchesTheReference) {
   });
 }
 
-TAMIS_INSTANTIATE(VolumeBilateral, testing::ValuesIn(volume_back_ends(Family::bilateral, {"pairs", "direct"})));
+TAMIS_INSTANTIATE(VolumeBilateral,
+                  testing::ValuesIn(volume_back_ends(Family::bilateral, {"folded", "pairs", "direct"})));
 
 using Wiener = PropertyTest;
 

@@ -89,7 +89,7 @@ TEST_P(VolumeMorphology, ABallGrowsFromAVoxel) {
 }
 
 TAMIS_INSTANTIATE(VolumeMorphology,
-                  testing::ValuesIn(with_layers(volume_back_ends(Family::morphology, {"grey", "ring"}))));
+                  testing::ValuesIn(with_layers(volume_back_ends(Family::morphology, {"folded", "grey", "ring"}))));
 
 using VolumeMedian = PropertyTest;
 
@@ -121,8 +121,8 @@ TEST_P(VolumeMedian, MatchesTheReference) {
   });
 }
 
-TAMIS_INSTANTIATE(VolumeMedian, testing::ValuesIn(volume_back_ends(Family::median, {"network", "bit_sliced", "cube",
-                                                                                    "sort", "bisection"})));
+TAMIS_INSTANTIATE(VolumeMedian, testing::ValuesIn(volume_back_ends(Family::median, {"folded", "network", "bit_sliced",
+                                                                                    "cube", "sort", "bisection"})));
 
 }  // namespace
 }  // namespace tamis::test
