@@ -214,7 +214,6 @@ TEST_P(Lanes, GreyMasksKeepTheSignOfZeroAndSaturate) {
   const std::int32_t heights[] = {0, 1, 0, INT32_MIN, 0, 70'000, 0, -255, 0};
   const Mask mask = Mask::from_rows({{1, 1, 1}, {0, 1, 0}, {1, 0, 1}});
   for (const Type type : types) {
-    if (type == i64 || type == u64) continue;
     const Image zeros = image_of(type, size, [](std::int64_t i) { return i % 700 < 9 ? -0.0 : i % 5 == 4 ? 1 : 0; });
     for (const Image& src : {Image::from(zeros, Host{}), noise(type, size)}) {
       for (const Mask& cells : {mask, Mask(3, 3)}) {
@@ -222,6 +221,44 @@ TEST_P(Lanes, GreyMasksKeepTheSignOfZeroAndSaturate) {
         for (const auto filter : {minimum, maximum, erode, dilate})
           expect_fast_and_equal(type, size, [&](View dst) { filter(src, dst, options, {}); });
       }
+    }
+  }
+}
+
+TEST_P(Lanes, GreyMasksOnLongIntegersStayExactWhereDoublesWouldNot) {
+  constexpr Size size{90, 40};
+  const std::int32_t heights[] = {1, INT32_MAX, -1, 3, 0, 7, INT32_MIN, 5, 2};
+  const MorphologyOptions options{.window = Mask(3, 3).with_heights(host_view(heights, {3, 3}))};
+  for (const Type type : {i64, u64}) {
+    for (const Real base : {0x1p52L - 2'000, 0x1p53L - 2'000, -0x1p52L - 2'000, -0x1p53L - 2'000}) {
+      const Image src = image_of(type, size, [&](std::int64_t i) { return base + i; });
+      for (const auto filter : {erode, dilate})
+        expect_fast_and_equal(type, size, [&](View dst) { filter(src, dst, options, {}); });
+    }
+  }
+}
+
+TEST_P(Lanes, AnInfiniteHeightThatLosesMeetsOnlyItsOpposite) {
+  constexpr Size size{90, 20};
+  const double heights[] = {-HUGE_VAL, -0.5, -HUGE_VAL, -0.5, 0, -0.25, -HUGE_VAL, -1, -HUGE_VAL};
+  const MorphologyOptions options{.window = Mask(3, 3).with_heights(host_view(heights, {3, 3}))};
+  for (const Type type : {f16, f32, f64}) {
+    const Image src = image_of(type, size, [](std::int64_t i) {
+      return i == 500 ? HUGE_VAL : i == 1300 ? -HUGE_VAL : i % 37;
+    });
+    for (const auto filter : {erode, dilate}) {
+      Image fast = Image::like(src);
+      Image general = Image::like(src);
+      filter(src, fast, options, {});
+      EXPECT_EQ(last_method(), "grey");
+      const ForceMethod forced("general");
+      filter(src, general, options, {});
+      int nans = 0;
+      for (std::int64_t i = 0; i < size.area(); ++i) {
+        ASSERT_TRUE(reference::Expected::exactly(at(general, i)).accepts(at(fast, i))) << name(type) << ' ' << i;
+        nans += std::isnan(at(fast, i)) ? 1 : 0;
+      }
+      EXPECT_EQ(nans, 4);
     }
   }
 }

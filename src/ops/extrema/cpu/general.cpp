@@ -86,6 +86,8 @@ void extremum_of_present(const Extremum& job, const ThreadTile& tile) {
 
 }  // namespace
 
+void extremum_of_long_integers(const Extremum& job, const ThreadTile& tile) { extremum_tile<Int128>(job, tile); }
+
 bool extremum_general(const Extremum& job, Call& call) {
   const Size window = job.stencil.window;
   const Type type = job.stencil.src.type;
@@ -93,7 +95,7 @@ bool extremum_general(const Extremum& job, Call& call) {
       tile_width(job.stencil, 1024),
       10.0 + (job.mask || job.heights || job.missing ? window.area() : window.width + window.height)};
   const auto of_tile = job.missing             ? dispatch(type, []<class T>() { return extremum_of_present<T>; })
-                       : is_wide_integer(type) ? extremum_tile<Int128>
+                       : is_wide_integer(type) ? extremum_of_long_integers
                                                : extremum_tile<double>;
   for_each_tile(call, job.stencil, tiling, [&](const ThreadTile& tile) { of_tile(job, tile); });
   return true;

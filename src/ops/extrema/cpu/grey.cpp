@@ -1,5 +1,6 @@
 // Grey masks, cell by cell over a ring of rows, in the narrowest lanes whose sums round as a double's would. Limited by
 // an unaligned load, an addition and a comparison for each cell, or for each pair of them if the heights are mirrored.
+// Integers of 64 bits are doubles too, until a tile meets one that is too large.
 #include <algorithm>
 #include <array>
 
@@ -41,7 +42,8 @@ class Plan {
 
   const Extremum& job_;
   Type lanes_;
-  double neutral_;  // With any height it stays beyond the samples' range, on the side that never wins.
+  double neutral_;          // With any height it stays beyond the samples' range, on the side that never wins.
+  double cancelled_ = NAN;  // The sample whose sum with one of the heights is NaN, if there is one.
   std::vector<GreyRow> mask_;
   std::int64_t cells_ = 0;
   std::int64_t pairs_;  // So many of the first rows each stand for one of the last too, which `mask_` then lacks.
@@ -64,6 +66,7 @@ Plan::Plan(const Extremum& job)
       GreyCell& cell = mask_[y].emplace_back(GreyCell{std::int64_t{x} * job.stencil.src.channels * size_of(lanes_)});
       store_number(lanes_, cell.height, std::clamp(job.height_sign * job.heights.number(x, y), -range, range),
                    Rounding::nearest_even);
+      if (std::isinf(job.heights.number(x, y))) cancelled_ = -neutral_;
       ++cells_;
     }
   }
@@ -98,7 +101,9 @@ void Plan::run(const ThreadTile& tile) const {
       std::byte* row = ring.cyclic(loaded);
       read_as(lanes_, reader, loaded, row);
       if (reader.ignores_border()) ignore_border(reader, loaded, row);
-      if (is_float(reader.type()) && needs_care(lanes_, row, reader.samples())) last_special = loaded;
+      if (is_float(reader.type()) && needs_care(lanes_, row, reader.samples(), cancelled_)) last_special = loaded;
+      if (is_wide_integer(reader.type()) && outgrows_doubles(reinterpret_cast<const double*>(row), reader.samples()))
+        return extremum_of_long_integers(job_, {{tile.x, tile.y + y, tile.width, tile.height - y}, tile.item});
     }
     const GreyExtremum extremum = grey_extremum(lanes_, job_.maximum, last_special >= top);
     const std::byte* const* window = &in[top % height];

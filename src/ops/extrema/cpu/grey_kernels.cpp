@@ -59,14 +59,22 @@ GreyExtremum grey_extremum(Type lanes, bool maximum, bool careful) {
   });
 }
 
-bool needs_care(Type lanes, const std::byte* row, std::int64_t count) {
+bool needs_care(Type lanes, const std::byte* row, std::int64_t count, double also) {
   return dispatch_among<float, double>(lanes, [=]<class T>() HWY_ATTR {
     const T* values = reinterpret_cast<const T*>(row);
     Key<T> found = 0;
     for (std::int64_t i = 0; i < count; ++i)
-      found |= (is_nan(values[i]) ? 1 : 0) | (bits_as<Key<T>>(values[i]) == top_bit<Key<T>> ? 1 : 0);
+      found |= (is_nan(values[i]) ? 1 : 0) | (bits_as<Key<T>>(values[i]) == top_bit<Key<T>> ? 1 : 0) |
+               (values[i] == static_cast<T>(also) ? 1 : 0);
     return found != 0;
   });
+}
+
+bool outgrows_doubles(const double* row, std::int64_t count) {
+  std::uint64_t found = 0;
+  for (std::int64_t i = 0; i < count; ++i)
+    found |= std::uint64_t{std::abs(row[i]) >= 0x1p52} & std::uint64_t{std::abs(row[i]) < HUGE_VAL};
+  return found != 0;
 }
 
 }  // namespace tamis::detail::cpu::HWY_NAMESPACE
@@ -80,9 +88,11 @@ GreyExtremum grey_extremum(Type lanes, bool maximum, bool careful) {
   return TAMIS_DISPATCH(grey_extremum)(lanes, maximum, careful);
 }
 
-bool needs_care(Type lanes, const std::byte* row, std::int64_t count) {
-  return TAMIS_DISPATCH(needs_care)(lanes, row, count);
+bool needs_care(Type lanes, const std::byte* row, std::int64_t count, double also) {
+  return TAMIS_DISPATCH(needs_care)(lanes, row, count, also);
 }
+
+bool outgrows_doubles(const double* row, std::int64_t count) { return TAMIS_DISPATCH(outgrows_doubles)(row, count); }
 
 }  // namespace tamis::detail::cpu
 #endif

@@ -26,7 +26,10 @@ using GreyExtremum = void (*)(std::span<const GreyRow> mask, const std::byte* co
 /// For lanes of i16, i32, f32 or f64. Only a `careful` one, which is slower, takes a NaN or -0.
 GreyExtremum grey_extremum(Type lanes, bool maximum, bool careful);
 
-/// Whether f32 or f64 lanes hold a NaN or -0.
-bool needs_care(Type lanes, const std::byte* row, std::int64_t count);
+/// Whether f32 or f64 lanes hold a NaN, -0, or the value `also`.
+bool needs_care(Type lanes, const std::byte* row, std::int64_t count, double also);
+
+/// Whether any is finite, and so large that a double may not hold it or its sum with a height.
+bool outgrows_doubles(const double* row, std::int64_t count);
 
 }  // namespace tamis::detail::cpu

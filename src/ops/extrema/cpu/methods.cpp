@@ -20,11 +20,11 @@ Fit fit_strips(const Extremum& job, const Call& /*call*/) {
 
 Fit fit_sliding(const Extremum& job, const Call& /*call*/) { return fit_if(has_simd() && !job.heights); }
 
-/// No lane has room for a 64-bit integer and a height, and the border `ignore` has no value that is neutral to an
-/// infinite height.
+/// The border `ignore` has no value that is neutral to an infinite height which wins.
 Fit fit_grey(const Extremum& job, const Call& /*call*/) {
-  bool able = has_simd() && job.heights && !is_wide_integer(job.stencil.src.type);
-  if (able) job.heights.for_each_number([&](double height) { able = able && std::isfinite(height); });
+  bool able = has_simd() && job.heights;
+  const double sign = job.maximum ? job.height_sign : -job.height_sign;
+  if (able) job.heights.for_each_number([&](double height) { able = able && sign * height < HUGE_VAL; });
   return fit_if(able);
 }
 
