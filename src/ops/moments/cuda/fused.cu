@@ -3,6 +3,7 @@
 #include "core/chain.hpp"
 #include "core/steps/ordinals.hpp"
 #include "cuda/float_tile.cuh"
+#include "cuda/lone_sample.cuh"
 #include "ops/moments/cuda/methods.hpp"
 #include "ops/moments/cuda/runs.cuh"
 #include "ops/moments/tuning.hpp"
@@ -40,11 +41,9 @@ class Column {
       };
     } else {
       return [stride = image_.row_stride, sample = samples_ + (top_ + row) * image_.row_stride]() mutable {
-        using Native = std::conditional_t<std::is_same_v<T, Half>, __half,
-                                          std::conditional_t<std::is_same_v<T, BFloat16>, __nv_bfloat16, T>>;
-        const Native value = __ldg(reinterpret_cast<const Native*>(sample));
+        const Sum value = load_converted<Sum>(reinterpret_cast<const T*>(sample));
         sample += stride;
-        return converted<Sum, std::conditional_t<std::is_class_v<T>, float, T>>(value);
+        return value;
       };
     }
   }

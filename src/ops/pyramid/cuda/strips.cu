@@ -1,7 +1,7 @@
 // Going down, a thread takes four outputs of one column and channel straight from the image. With no tile to fill, that
 // suits any shape and type. Limited by the rate of loads, and for 64 bits by memory.
 #include "cuda/epilogue.cuh"
-#include "cuda/lanes.cuh"
+#include "cuda/lone_sample.cuh"
 #include "cuda/processor.cuh"
 #include "ops/pyramid/cuda/methods.hpp"
 
@@ -79,17 +79,13 @@ struct DownStrip {
   template <class T>
   __device__ void weigh_rows(const T* first, const std::array<int, covered>& rows, const std::array<int, side>& columns,
                              Sum* sums) const {
-    using Native = std::conditional_t<std::is_same_v<T, Half>, __half,
-                                      std::conditional_t<std::is_same_v<T, BFloat16>, __nv_bfloat16, T>>;
     const auto outside = static_cast<Sum>(stencil.border_value);
 #pragma unroll
     for (int j = 0; j < covered; ++j) {
       const auto* row = reinterpret_cast<const std::byte*>(first) + rows[j] * stencil.src.row_stride;
       const auto at = [&](int i) {
         if ((rows[j] | columns[i]) < 0) return outside;
-        const Native sample =
-            __ldg(reinterpret_cast<const Native*>(row) + std::int64_t{columns[i]} * stencil.src.channels);
-        return converted<Sum, std::conditional_t<std::is_class_v<T>, float, T>>(sample);
+        return load_converted<Sum>(reinterpret_cast<const T*>(row) + std::int64_t{columns[i]} * stencil.src.channels);
       };
       if constexpr (OneColumn)
         sums[j] = at(0);
