@@ -52,12 +52,12 @@ HWY_INLINE void for_each_covered_row(std::int64_t down, Visit visit) {
 }
 
 /// Calls `visit(i)` for blocks of results from i on. The last may overlap the one before it. Only large samples come so
-/// fast that it pays to ask for them early.
+/// fast that it pays to ask for them early, in the rows that the strip before did not have.
 template <std::int64_t Block, std::int64_t SampleBytes, class Visit>
 HWY_INLINE void for_each_block(const Strip& strip, Visit visit) {
   for (std::int64_t start = 0, count = strip.count; start < count; start += Block) {
     const std::int64_t i = std::min(start, count - Block);
-    for (int j = 0; SampleBytes >= 4 && j < strip.covered; ++j) {
+    for (int j = strip.covered - strip_height; SampleBytes >= 4 && j < strip.covered; ++j) {
       const std::byte* next = strip.in[j] + std::min(i + 2 * Block, count - Block) * SampleBytes;
       each_of<ceil_div(Block * SampleBytes, std::int64_t{64})>(
           [&](int n) TAMIS_INLINED { __builtin_prefetch(next + 64 * n); });
