@@ -22,6 +22,8 @@ namespace hn = hwy::HWY_NAMESPACE;
 inline constexpr std::int64_t vector_bytes = HWY_LANES(uint8_t);
 /// Whether there are 32 vector registers, not 16.
 inline constexpr bool many_registers = !HWY_ARCH_X86 || HWY_TARGET <= HWY_AVX3;
+/// Whether the commonest windows have kernels of their own. SSE4 goes without, which keeps the library smaller.
+inline constexpr bool unrolls_small_windows = HWY_TARGET != HWY_SSE4;
 /// How many vectors of each of a strip's rows stay in registers.
 inline constexpr int strip_vectors = many_registers ? 4 : 2;
 

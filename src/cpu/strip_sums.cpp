@@ -187,11 +187,11 @@ SumStrip kernel_of(const SumForm& form) {
 template <template <class, int> class Lanes, class In>
 SumStrip integer_kernel(const SumForm& form) {
   using Narrow = Lanes<In, 2>;
-  if constexpr (Narrow::Taps::arithmetic == Arithmetic::i16) {
+  if constexpr (unrolls_small_windows && Narrow::Taps::arithmetic == Arithmetic::i16) {
     if (form.derivative == Axis::x) return sum_derivative<Narrow, Axis::x>;
     if (form.derivative == Axis::y) return sum_derivative<Narrow, Axis::y>;
     if (!form.separable && form.window == Size{3, 3}) return sum_small_grid<Narrow>;
-  } else {
+  } else if constexpr (unrolls_small_windows) {
     if (form.separable && form.window == Size{3, 3}) return sum_square<Narrow, 3>;
     if (form.separable && form.window == Size{5, 5}) return sum_square<Narrow, 5>;
   }

@@ -23,7 +23,7 @@ bool prefers_strips(const Correlation& job) {
   using namespace correlate_tuning;
   const bool has_avx512 = best_target() == HWY_AVX3;
   const bool widens_once = !has_avx512 && size_of(job.stencil.src.type) == 1;  // Which is then quicker for bytes.
-  if (widens_once && job.stencil.window != Size{3, 3}) return false;
+  if (widens_once && (job.stencil.window != Size{3, 3} || best_target() == HWY_SSE4)) return false;
   const int most = job.separable() ? most_separable_strip_width : most_full_strip_width(has_avx512);
   return fills_strips(job.stencil) && job.stencil.window.width <= most;
 }

@@ -111,7 +111,7 @@ void find_minima_of_3x3(const StripMask& mask, const Ladder& given, const Strip&
 
 FindMinima minima_finder(Type type, Ladder::Hole hole, bool is_3x3) {
   const auto kernel = [=]<class Lanes>() -> FindMinima {
-    if constexpr (sizeof(Lanes::top) <= 2 && !Lanes::are_floats) {
+    if constexpr (unrolls_small_windows && sizeof(Lanes::top) <= 2 && !Lanes::are_floats) {
       if (is_3x3) return find_minima_of_3x3<Lanes>;
     }
     return find_minima<Lanes>;

@@ -55,19 +55,20 @@ struct StripOps : Comparisons<hn::TFromD<typename Lanes::Tag>> {
 template <class Lanes, int Side>
 void find_medians(const Ladder& ladder, std::int64_t pixel, const Strip& given) {
   static_assert(ColumnNetwork<Side>::tile_height == strip_height);
-  const HeldStrip<Side> strip(given);
+  const std::conditional_t<Side == 3, HeldStrip<Side>, Strip> strip(given);
   const LineStore store = store_for<1>(strip);
   const auto top = hn::Set(typename Lanes::Tag(), Lanes::top);
   StripOps<Lanes, Side> ops{{}, Lanes(ladder), pixel, strip.in};
   typename Lanes::V earlier[strip_height];
   each_of<strip_height>([&](int r) TAMIS_INLINED { earlier[r] = top; });
   const auto put_earlier = [&]() TAMIS_INLINED {
-    each_of<strip_height>(
-        [&](int r) TAMIS_INLINED { Destination{strip.out[r], store}.put(earlier[r], ops.at - vector_bytes); });
+    // The first turn's are overwritten. To skip them would have the compiler copy the network.
+    const std::int64_t at = std::max<std::int64_t>(ops.at - vector_bytes, 0);
+    each_of<strip_height>([&](int r) TAMIS_INLINED { Destination{strip.out[r], store}.put(earlier[r], at); });
   };
   for (const std::int64_t bytes = strip.count * sizeof(Lanes::top); ops.at < bytes; ops.at += vector_bytes) {
     ColumnNetwork<Side>::run(ops);
-    if (ops.at > 0) put_earlier();
+    put_earlier();
     each_of<strip_height>([&](int r) TAMIS_INLINED { earlier[r] = ops.middles[r]; });
   }
   put_earlier();
