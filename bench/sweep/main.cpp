@@ -3,9 +3,11 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <cstdio>
 #include <map>
 #include <regex>
+#include <tuple>
 
 #include "limits.hpp"
 #include "rows/inputs.hpp"
@@ -27,7 +29,26 @@ class Timer {
 
   /// The result is checked, and then the quickest of a few runs of calls counts.
   const Timing& operator()(const Call& call) {
-    if (const auto known = timings_.find(call.name()); known != timings_.end()) return known->second;
+    const auto known = timings_.find(call.name());
+    return known != timings_.end() ? known->second : timings_[call.name()] = measure(call, true);
+  }
+
+  /// Two calls take turns, since a machine's speed may have drifted between their first timings. Returns the least of
+  /// these new times for each.
+  std::pair<double, double> side_by_side(const Call& a, const Call& b) {
+    std::pair best{HUGE_VAL, HUGE_VAL};
+    for (int turn = 0; turn < 3; ++turn)
+      best = {std::min(best.first, measure(a, false).ms), std::min(best.second, measure(b, false).ms)};
+    return best;
+  }
+
+ private:
+  struct Input {
+    Image on_host;
+    Image on_device;
+  };
+
+  Timing measure(const Call& call, bool checks) {
     const Row row(call.row);
     const Input& src = input_for(row, call);
     Image dst(row.output_type, call.size, row.channels, device_, call.batch);
@@ -39,18 +60,12 @@ class Timer {
     };
     time_of(1);
     Timing timing{time_of(1), std::string(last_method())};
-    check(row, src.on_host, dst, Rounding::nearest_even);
+    if (checks) check(row, src.on_host, dst, Rounding::nearest_even);
     constexpr double run_ms = 5;
     for (int run = 0; run < 3 && timing.ms < 10 * run_ms; ++run)
       timing.ms = std::min(timing.ms, time_of(1 + static_cast<int>(run_ms / timing.ms)));
-    return timings_[call.name()] = timing;
+    return timing;
   }
-
- private:
-  struct Input {
-    Image on_host;
-    Image on_device;
-  };
 
   const Input& input_for(const Row& row, const Call& call) {
     const std::string samples = std::string(name(row.type)) + '/' + std::to_string(row.channels) +
@@ -87,8 +102,11 @@ int run(const Settings& settings) {
     const std::string name = limit.call.name();
     if (!std::regex_search(limit.group + ' ' + name, wanted)) continue;
     try {
-      const Timing& timing = timer(limit.call);
-      const double ordinary = timer(limit.ordinary).ms;
+      Timing timing = timer(limit.call);
+      double ordinary = timer(limit.ordinary).ms;
+      // A shared processor drifts by a third, which could take a call to either side of its limit.
+      if (!settings.cuda && timing.ms > 0.7 * limit.most * ordinary)
+        std::tie(timing.ms, ordinary) = timer.side_by_side(limit.call, limit.ordinary);
       if (!settings.all && timing.ms <= limit.most * ordinary) continue;
       std::printf("%s\t%s\t%.4g\t%.4g\t%.2f\t%.2g\t%s\n", limit.group.c_str(), name.c_str(), timing.ms, ordinary,
                   timing.ms / ordinary, limit.most, timing.method.c_str());
