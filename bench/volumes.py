@@ -58,6 +58,11 @@ def cupy(function: str, *arguments: Any, **options: Any) -> Callable[[Any], Any]
     return run
 
 
+def distance_with_nearest(image: Any, **more: Any) -> Any:
+    """The nearest voxels are always in a new array."""
+    return tamis.distance_transform(image, axes=AXES, return_nearest=True, **more)[0]
+
+
 def rows() -> Iterator[Row]:
     def ours(function: Callable[..., Any], *arguments: Any, **options: Any) -> Callable[..., Any]:
         return lambda image, **more: function(image, *arguments, axes=AXES, **options, **more)
@@ -85,6 +90,7 @@ def rows() -> Iterator[Row]:
     spaced = partial(edt, anisotropy=SPACING), exact(sampling=SPACING)
     yield Row("distance, spaced", "blobs", ours(tamis.distance_transform, spacing=SPACING), *spaced, 1e-2)
     yield Row("distance by value", "labels", ours(tamis.distance_transform, by_value=True), edt, None, 1e-3)
+    yield Row("distance, nearest", "blobs", distance_with_nearest)
     yield Row("convolve 3", "float32", ours(tamis.convolve, np.random.default_rng(1).random((3, 3, 3))))
     yield Row("laplace", "float32", ours(tamis.laplace))
     yield Row("sobel", "uint16", ours(tamis.sobel, 0))
@@ -96,21 +102,21 @@ def rows() -> Iterator[Row]:
 
 
 @cache
-def volume(image: str, side: int) -> Any:
+def volume(image: str, shape: tuple[int, ...]) -> Any:
     """Blobs are where smoothed noise is above its middle, and labels cut those into three levels."""
     if image in {"blobs", "labels"}:
-        smooth = tamis.gaussian(volume("float32", side), side / 64, axes=AXES, border="wrap") - 0.5
+        smooth = tamis.gaussian(volume("float32", shape), math.prod(shape) ** (1 / 3) / 64, axes=AXES, border="wrap") - 0.5
         return smooth > 0 if image == "blobs" else np.clip(np.ceil(smooth / smooth.std()), 0, 3).astype(np.uint32)
     random = np.random.default_rng(1)
     if image == "float32":
-        return random.random((side,) * 3, np.float32)
-    return random.integers(0, 1 << 16, (side,) * 3, np.uint16)
+        return random.random(shape, np.float32)
+    return random.integers(0, 1 << 16, shape, np.uint16)
 
 
-def time_row(row: Row, arrays: Any, side: int, rounds: int) -> list[float]:
+def time_row(row: Row, arrays: Any, shape: tuple[int, ...], rounds: int) -> list[float]:
     """The best times in ms of Tamis, a copy of as many bytes, and the peer. They take turns."""
     on_gpu = arrays is not np
-    image = arrays.asarray(volume(row.image, side))
+    image = arrays.asarray(volume(row.image, shape))
     result = row.ours(image)
     source, target = arrays.ones((2, (image.nbytes + result.nbytes) // 2), np.uint8)
     calls = [partial(row.ours, image, out=result), partial(arrays.copyto, target, source)]
@@ -140,14 +146,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--gpu", action="store_true", help="beside CuPy, and not DIPlib and edt")
     parser.add_argument("--side", type=int, default=512, help="of the cube")
+    parser.add_argument("--shape", type=int, nargs=3, metavar=("Z", "Y", "X"), help="in place of the cube")
     parser.add_argument("--rows", default="", help="a pattern to find in a row's name")
     parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
     arrays = __import__("cupy") if arguments.gpu else np
+    shape = tuple(arguments.shape or [arguments.side] * 3)
     print("call\timage\ttamis_ms\tcopy_ms\tpeer_ms")
     for row in rows():
         if re.search(arguments.rows, row.name):
-            times = [f"{ms:.4g}" for ms in time_row(row, arrays, arguments.side, arguments.rounds)]
+            times = [f"{ms:.4g}" for ms in time_row(row, arrays, shape, arguments.rounds)]
             print(row.name, row.image, *[*times, ""][:3], sep="\t", flush=True)
 
 
