@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "core/chain.hpp"
-#include "core/depth.hpp"
 #include "cpu/buffer.hpp"
 #include "cpu/parallel.hpp"
 #include "cpu/simd.hpp"
@@ -18,7 +17,10 @@ namespace {
 using namespace tuning;
 
 std::int64_t group_size(const Stencil& stencil) {
-  return std::min(images_to_fold(stencil, most_folded_bytes), stencil.src.batch);
+  const ConstView& src = stencil.src;
+  const double padded = static_cast<double>(src.size.width + stencil.window.width) *
+                        static_cast<double>(src.size.height + stencil.window.height) * src.pixel_bytes();
+  return std::min(images_to_fold(stencil, most_folded_bytes / padded), src.batch);
 }
 
 /// The rows of an image's dst whose windows lie between src's top and bottom, in equal bands.
@@ -113,7 +115,8 @@ void fold_batch(const JobImages& images, const Call& call, const RunPart& run_pa
   const Stencil& stencil = images.stencil;
   const std::int64_t batch = stencil.dst.batch;
   const std::int64_t group = group_size(stencil);
-  const double cycles = static_cast<double>(output_count(stencil)) * stencil.window.width;
+  const double cycles = affordable_cycles(call, static_cast<double>(output_count(stencil)) * stencil.window.width,
+                                          bytes_to_fold(images, 1) * static_cast<double>(group));
   const std::int64_t share = group * std::clamp<std::int64_t>(batch / group / (4 * threads_for(call, cycles)), 1,
                                                               16);  // These reuse their memory.
   const Execution execution{.threads = group == batch ? call.execution().threads : 1};
@@ -155,18 +158,24 @@ void fold_bands(const JobImages& images, Call& call, const RunPart& run_part) {
 
 }  // namespace
 
-std::int64_t images_to_fold(const Stencil& stencil, double most_bytes, std::int64_t least) {
+std::int64_t images_to_fold(const Stencil& stencil, double affordable, std::int64_t least) {
   const ConstView& src = stencil.src;
-  const double padded = static_cast<double>(src.size.width + stencil.window.width) *
-                        static_cast<double>(src.size.height + stencil.window.height / row_step(stencil)) *
-                        src.pixel_bytes();
-  const auto affordable = static_cast<std::int64_t>(most_bytes / padded);
   const std::int64_t wanted = std::max(
       {least, ceil_div(folded_row_bytes, src.row_bytes()), least_folded_bytes / (src.row_bytes() * src.size.height)});
-  const std::int64_t most = std::min(affordable, round_up(wanted, 16));
+  const std::int64_t most = std::min(static_cast<std::int64_t>(affordable), round_up(wanted, 16));
   // A folded pixel of an odd number of cache lines keeps a transposition from crowding into a few of the cache's sets.
   const std::int64_t line = std::max<std::int64_t>(cache_line / src.pixel_bytes(), 1);
   return most < line ? most : ((most / line - 1) | 1) * line;
+}
+
+double bytes_to_fold(const JobImages& images, int copies) {
+  const Stencil& stencil = images.stencil;
+  const std::int64_t row = (stencil.src.size.width + stencil.window.width) * stencil.src.channels * sizeof(double);
+  double bytes = static_cast<double>(row) * static_cast<double>(stencil.window.height + 8);
+  JobImages(images).for_each([&](const ConstView& image) {
+    bytes += static_cast<double>(copies * image.row_bytes()) * static_cast<double>(image.size.height);
+  });
+  return bytes;
 }
 
 Fit fit_folded(const Stencil& stencil, bool with_bands) {

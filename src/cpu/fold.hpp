@@ -15,10 +15,14 @@ using RunPart = std::function<void(const JobImages& images, Call& call)>;
 
 void fold(const JobImages& images, bool with_bands, Call& call, const RunPart& run_part);
 
-/// How many images like src to fold into one: at least `least` if they fit; 1 or 0 if they are too large.
-std::int64_t images_to_fold(const Stencil& stencil, double most_bytes, std::int64_t least = 0);
+/// How many images like src to fold into one: no more than are `affordable`, and otherwise at least `least`.
+std::int64_t images_to_fold(const Stencil& stencil, double affordable, std::int64_t least = 0);
 
-/// The same two for a stencil that has a depth.
+/// Roughly the working memory for each image that is folded: so many `copies` of its pixels in all the job's images,
+/// and its part of another method's ring.
+double bytes_to_fold(const JobImages& images, int copies);
+
+/// `fit_folded` and `fold` for a stencil that has a depth.
 Fit fit_folded_slices(const Stencil& stencil, bool is_narrow);
 void fold_slices(const JobImages& images, Call& call, const RunPart& run_part);
 

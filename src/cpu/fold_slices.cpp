@@ -21,7 +21,13 @@ struct Places {
         spare(depth.window - 1),
         per_volume(depth.dst_slices + spare),
         count(stencil.dst.batch / depth.dst_slices * per_volume),
-        at_once(std::min(images_to_fold(stencil, tuning::most_folded_volume_bytes, 4 * spare), count)) {}
+        at_once(std::min(
+            images_to_fold(stencil, tuning::most_folded_volume_bytes / bytes_to_fold({stencil, {stencil.dst}}, 2),
+                           4 * spare),
+            count)) {}
+
+  /// How many times `at_once` places are taken. They overlap by the spare ones.
+  [[nodiscard]] std::int64_t groups() const { return ceil_div(count - spare, at_once - spare); }
 
   /// The image of dst at a place; -1 between two volumes.
   [[nodiscard]] std::int64_t item_at(std::int64_t place) const {
@@ -141,16 +147,21 @@ void fold_places(const JobImages& images, std::int64_t first, std::int64_t count
 Fit fit_folded_slices(const Stencil& stencil, bool is_narrow) {
   const Places places(stencil);
   const std::int64_t used = places.at_once - places.spare;
-  const bool wastes_little = used >= places.spare && 2 * places.depth.dst_slices >= places.spare;
-  return fit_if(used >= 1 && places.depth.border_z != Border::ignore,
-                is_narrow && used >= tuning::least_folded_group && wastes_little);
+  if (used < 1 || places.depth.border_z == Border::ignore) return Fit::unable;
+  // Both costs are relative to that of long rows. Pixels of less than a cache line are slow to transpose.
+  const double waste = static_cast<double>(places.count + (places.groups() - 1) * places.spare) / stencil.dst.batch;
+  const double folded_cost = waste * (places.at_once * stencil.src.pixel_bytes() < cache_line ? 1.5 : 1.1);
+  const double plain_cost = 1 + tuning::row_start_in_bytes / stencil.src.row_bytes();
+  return fit_if(true, is_narrow && used >= tuning::least_folded_group && folded_cost < plain_cost);
 }
 
 void fold_slices(const JobImages& images, Call& call, const RunPart& run_part) {
   const Places places(images.stencil);
   const std::int64_t step = places.at_once - places.spare;
-  const std::int64_t groups = ceil_div(places.count - places.spare, step);
-  const double cycles = static_cast<double>(output_count(images.stencil)) * images.stencil.window.height;
+  const std::int64_t groups = places.groups();
+  const double cycles =
+      affordable_cycles(call, static_cast<double>(output_count(images.stencil)) * images.stencil.window.height,
+                        bytes_to_fold(images, 2) * static_cast<double>(places.at_once));
   const int threads = threads_for(call, cycles);
   const std::int64_t share = std::clamp<std::int64_t>(groups / (4 * threads - 3), 1, 16);  // These reuse their memory.
   const Execution execution{.threads = static_cast<int>(std::max<std::int64_t>(threads / groups, 1)),

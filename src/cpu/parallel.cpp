@@ -56,6 +56,10 @@ int threads_for(const Call& call, double cycles) {
   return static_cast<int>(std::min<double>(thread_limit(call), cycles / cycles_per_thread));
 }
 
+double affordable_cycles(const Call& call, double cycles, double bytes) {
+  return std::min(cycles, static_cast<double>(call.scratch_left()) / bytes * cycles_per_thread);
+}
+
 void parallel_for(const Call& call, std::int64_t count, double cycles, const std::function<void(std::int64_t)>& work) {
   std::atomic<std::int64_t> next = 0;
   const auto worker = [&] {
@@ -81,9 +85,9 @@ void for_each_tile(const Call& call, const Stencil& stencil, const ThreadTiling&
                    const std::function<void(const ThreadTile&)>& work) {
   const View& dst = stencil.dst;
   const Size size = dst.size;
-  const auto affordable = static_cast<double>(call.scratch_left()) / tiling.bytes;
-  const double cycles = std::min(tiling.cycles * static_cast<double>(size.area() * dst.channels * dst.batch),
-                                 affordable * cycles_per_thread);
+  const double cycles =
+      affordable_cycles(call, tiling.cycles * static_cast<double>(size.area() * dst.channels * dst.batch),
+                        static_cast<double>(tiling.bytes));
   const int threads = threads_for(call, cycles);
 
   // Equal widths, in whole cache lines where that is allowed.

@@ -14,6 +14,9 @@ int thread_limit(const Call& call);
 /// How many of them work of about this many cycles will repay.
 int threads_for(const Call& call, double cycles);
 
+/// `cycles`, or fewer, so that no more threads run than the scratch bound has room for if each takes `bytes`.
+double affordable_cycles(const Call& call, double cycles, double bytes);
+
 /// Calls `work(i)` for each i below `count`, on as many threads as `cycles`, a guess at the total, will repay.
 void parallel_for(const Call& call, std::int64_t count, double cycles, const std::function<void(std::int64_t)>& work);
 

@@ -40,7 +40,10 @@ inline constexpr std::int64_t least_folded_band = 80;
 inline constexpr std::int64_t folded_row_bytes = 2 << 10;
 inline constexpr std::int64_t least_folded_bytes = 48 << 10;
 inline constexpr double most_folded_bytes = 1 << 20;
-inline constexpr double most_folded_volume_bytes = 2 << 20;
+/// For a volume, the most working memory of one thread; and the bytes of a row that take as long as it does to start
+/// one.
+inline constexpr double most_folded_volume_bytes = 10 << 20;
+inline constexpr double row_start_in_bytes = 160;
 
 /// A band of a volume that lies between two passes should stay in the last-level cache, and be reused: fresh memory
 /// costs as much as a pass. The size is an estimate.

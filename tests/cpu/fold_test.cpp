@@ -79,6 +79,17 @@ TEST_P(Folding, ChangesNoBitOfAVolume) {
   }
 }
 
+TEST_P(Folding, CountsTheResultsInItsWorkingMemory) {
+  const Image src = noise(u8, {8, 15'000}, 1, 11);
+  const auto method_for = [&](Type result) {
+    Image dst = Image::like(src, result);
+    volume::laplace(volume::stack(src.view()), volume::stack(dst.view()));
+    return std::string(last_method());
+  };
+  EXPECT_EQ(method_for(i16), "folded");
+  EXPECT_EQ(method_for(f64), "taps");
+}
+
 TAMIS_INSTANTIATE(Folding, testing::ValuesIn(automatic_on_each_target()));
 
 }  // namespace
