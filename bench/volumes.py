@@ -105,7 +105,8 @@ def rows() -> Iterator[Row]:
 def volume(image: str, shape: tuple[int, ...]) -> Any:
     """Blobs are where smoothed noise is above its middle, and labels cut those into three levels."""
     if image in {"blobs", "labels"}:
-        smooth = tamis.gaussian(volume("float32", shape), math.prod(shape) ** (1 / 3) / 64, axes=AXES, border="wrap") - 0.5
+        sigma = math.prod(shape) ** (1 / 3) / 64
+        smooth = tamis.gaussian(volume("float32", shape), sigma, axes=AXES, border="wrap") - 0.5
         return smooth > 0 if image == "blobs" else np.clip(np.ceil(smooth / smooth.std()), 0, 3).astype(np.uint32)
     random = np.random.default_rng(1)
     if image == "float32":
