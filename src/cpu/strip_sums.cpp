@@ -81,8 +81,10 @@ void sum_square(const WeightedSums& job, const Strip& given) {
   const Lanes lanes(job);
   const Taps along_x(job.along_x);
   const Taps along_y(job.last);
-  const auto x_weights = along_x.template spread<Side>();
-  const auto y_weights = along_y.template spread<Side>();
+  V x_weights[Side];
+  V y_weights[Side];
+  along_x.spread(x_weights);
+  along_y.spread(y_weights);
   store_sums(lanes, strip, [&](std::int64_t i, auto& sums) TAMIS_INLINED {
     each_of<strip_height>([&](int r) TAMIS_INLINED { along_y.start(sums[r]); });
     each_of<Side + strip_height - 1>([&](int j) TAMIS_INLINED {
@@ -107,7 +109,8 @@ void sum_small_grid(const WeightedSums& job, const Strip& given) {
   const HeldStrip<3> strip(given);
   const Lanes lanes(job);
   const Taps taps(job.last);
-  const auto weights = taps.template spread<9>();
+  typename Lanes::V weights[9];
+  taps.spread(weights);
   store_sums(lanes, strip, [&](std::int64_t i, auto& sums) TAMIS_INLINED {
     each_of<strip_height>([&](int r) TAMIS_INLINED { taps.start(sums[r]); });
     each_of<3 * (strip_height + 2)>([&](int n) TAMIS_INLINED {

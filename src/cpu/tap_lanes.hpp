@@ -6,8 +6,6 @@
 #define TAMIS_CPU_TAP_LANES
 #endif
 
-#include <array>
-
 #include "cpu/strip_lanes.hpp"
 #include "cpu/taps.hpp"
 
@@ -80,10 +78,8 @@ struct LaneTaps {
 
   /// The first weights, each in all lanes of a vector.
   template <int Count>
-  [[nodiscard]] HWY_INLINE std::array<V, Count> spread() const {
-    std::array<V, Count> vectors;
-    for (int i = 0; i < Count; ++i) vectors[i] = hn::Set(Tag(), weight(i));
-    return vectors;
+  HWY_INLINE void spread(V (&vectors)[Count]) const {
+    each_of<Count>([&](int i) TAMIS_INLINED { vectors[i] = hn::Set(Tag(), weight(i)); });
   }
 
   template <int Vectors>
