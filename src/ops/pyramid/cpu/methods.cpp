@@ -248,7 +248,8 @@ class Resampler {
   template <std::size_t Count>
   void sum_run(std::array<const void*, Count>& rows, const Run& run) const {
     if constexpr (Count == 5 && std::is_floating_point_v<Sum>) {
-      if (const auto sum = converted_summer<Sum>(stencil_.src.type); sum && run.samples >= 2 * HWY_LANES(Sum))
+      if (const auto sum = converted_summer<Sum>(stencil_.src.type);
+          sum && run.samples >= std::int64_t{2 * HWY_LANES(Sum)})
         return sum(rows, run.sums, run.odd_sums, run.samples);
     }
     with_samples(rows, run.samples, [&]<class T>() HWY_ATTR {
