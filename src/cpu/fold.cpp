@@ -119,7 +119,8 @@ void fold_batch(const JobImages& images, const Call& call, const RunPart& run_pa
                                           bytes_to_fold(images, 1) * static_cast<double>(group));
   const std::int64_t share = group * std::clamp<std::int64_t>(batch / group / (4 * threads_for(call, cycles)), 1,
                                                               16);  // These reuse their memory.
-  const Execution execution{.threads = group == batch ? call.execution().threads : 1};
+  const Execution execution{.threads = group == batch ? call.execution().threads : 1,
+                            .watcher = call.execution().watcher};
 
   parallel_for(call, ceil_div(batch, share), cycles, [&](std::int64_t index) {
     Call own(call.function(), execution);

@@ -37,10 +37,7 @@ struct Places {
 
   /// The first row of src at a place; null if the border has none.
   [[nodiscard]] const std::byte* source_at(std::int64_t place, const Stencil& stencil) const {
-    const std::int64_t item =
-        place / per_volume * depth.dst_slices + std::min(place % per_volume, depth.dst_slices - 1);
-    return Depth::Slices(
-        depth, stencil, item)[static_cast<int>(std::max<std::int64_t>(place % per_volume - (depth.dst_slices - 1), 0))];
+    return Depth::Slices(depth, stencil, place / per_volume * depth.dst_slices)[static_cast<int>(place % per_volume)];
   }
 
   const Depth& depth;

@@ -10,6 +10,7 @@
 
 #include "cpu/present.hpp"
 #include "cpu/quotient.hpp"
+#include "cpu/sample_lanes.hpp"
 #include "cpu/strip_lanes.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -128,20 +129,18 @@ class WordDivider {
  public:
   explicit WordDivider(const Division& division)
       : divide_(static_cast<double>(division.divisor)),
-        excess_(static_cast<Float>(base - limits_of(type_of<Sample>).low * static_cast<double>(division.divisor))),
+        excess_(static_cast<Float>(-limits_of(type_of<Sample>).low * static_cast<double>(division.divisor))),
         truncates_(division.rounding == Rounding::toward_zero) {}
 
   template <class V>
   HWY_INLINE V operator()(V sums) const {
     const hn::Rebind<Float, hn::DFromV<V>> d;
-    const auto means = divide_(hn::Sub(hn::Or(hn::BitCast(d, sums), hn::Set(d, base)), hn::Set(d, excess_)));
+    const auto means = divide_(as_floats(d, sums, excess_));
     return hn::BitCast(hn::DFromV<V>(), rounded(truncates_ ? hn::Trunc(means) : means));
   }
 
  private:
   using Float = std::conditional_t<sizeof(Sample) == 2, float, double>;
-  /// A whole number in its low bits is added to it.
-  static constexpr Float base = 1 / std::numeric_limits<Float>::epsilon();
 
   Divider<Float> divide_;
   Float excess_;

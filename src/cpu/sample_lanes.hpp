@@ -17,6 +17,14 @@ namespace hn = hwy::HWY_NAMESPACE;
 /// Whether there are instructions for f16. Highway's stand-ins for them neither round nor keep infinities.
 inline constexpr bool converts_halves = HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2;
 
+/// Whole numbers that fit the mantissa of a float of their size, as such floats, less `excess`. Under the right
+/// exponent a number is its own mantissa, and only AVX-512 converts 64 bits.
+template <class D, class V>
+HWY_INLINE hn::Vec<D> as_floats(D d, V wholes, hn::TFromD<D> excess = 0) {
+  constexpr auto base = 1 / std::numeric_limits<hn::TFromD<D>>::epsilon();
+  return hn::Sub(hn::Or(hn::BitCast(d, wholes), hn::Set(d, base)), hn::Set(d, base + excess));
+}
+
 /// A vector of samples as wider lanes.
 template <class D, class Sample>
 HWY_INLINE hn::Vec<D> load_as(D d, const Sample* samples) {
@@ -32,8 +40,7 @@ HWY_INLINE hn::Vec<D> load_as(D d, const Sample* samples) {
   } else if constexpr (std::is_same_v<Lane, double> && sizeof(Sample) == 8) {
     return hn::ConvertTo(d, hn::LoadU(hn::Rebind<Sample, D>(), samples));
   } else if constexpr (std::is_same_v<Lane, double> && std::is_same_v<Sample, uint32_t>) {
-    const auto base = hn::Set(d, 0x1p52);
-    return hn::Sub(hn::Or(hn::BitCast(d, load_as(hn::RebindToUnsigned<D>(), samples)), base), base);
+    return as_floats(d, load_as(hn::RebindToUnsigned<D>(), samples));
   } else if constexpr (std::is_same_v<Lane, float>) {
     return hn::ConvertTo(d, load_as(integers, samples));
   } else if constexpr (std::is_same_v<Lane, double> && sizeof(Sample) < 4) {

@@ -266,8 +266,12 @@ bool rounds_results(const Stencil& stencil, Type lanes, bool is_exact) {
          (size_of(out) == 2 || (out == Type::i32 && stencil.rounding == Rounding::nearest_even));
 }
 
-/// What the kernel writes: the stencil's results if it can, and otherwise its lanes, which the store then converts.
-Type written_type(const Stencil& stencil, Type lanes, bool is_exact) {
+/// What the kernel writes: the stencil's results if it can, and otherwise its lanes, which the store then converts. A
+/// kernel for the samples present rounds only to integers.
+Type written_type(const Stencil& stencil, const WeightedSums& sums) {
+  const Type lanes = lanes_of(sums.last.arithmetic);
+  if (sums.present != nullptr && is_float(stencil.src.type)) return lanes;
+  const bool is_exact = sums.present == nullptr && sums.division.largest_sum > 0;
   return is_float(lanes) && !rounds_results(stencil, lanes, is_exact) ? lanes : stencil.result;
 }
 
@@ -279,8 +283,9 @@ bool is_exact_in_floats(const Division& division) {
 }
 
 bool can_sum_in_strips(const Stencil& stencil, Arithmetic arithmetic) {
-  return fits_strips(stencil) &&
-         (!stencil.epilogue || written_type(stencil, lanes_of(arithmetic), false) == stencil.result) &&
+  const Type lanes = lanes_of(arithmetic);
+  const bool writes_results = !is_float(lanes) || lanes == stencil.result || rounds_results(stencil, lanes, false);
+  return fits_strips(stencil) && (!stencil.epilogue || writes_results) &&
          strip_summer(stencil.src.type, {arithmetic}) != nullptr;
 }
 
@@ -300,10 +305,7 @@ bool sum_in_strips(const Call& call, const Stencil& stencil, WeightedSums sums) 
     kernel = strip_summer(stencil.src.type, {arithmetic, stencil.window, static_cast<bool>(sums.along_x),
                                              sums.present != nullptr, derivative_axis(sums.last)});
   Stencil written = stencil;
-  written.result = sums.division.output =
-      sums.present != nullptr && is_float(stencil.src.type)
-          ? lanes_of(arithmetic)
-          : written_type(stencil, lanes_of(arithmetic), sums.present == nullptr && sums.division.largest_sum > 0);
+  written.result = sums.division.output = written_type(stencil, sums);
   const int taps = 2 * sums.along_x.across + sums.last.across * sums.last.down;
   const double cycles = (12.0 + taps) * size_of(lanes_of(arithmetic)) * (sums.present != nullptr ? 2 : 1) / 64;
   return for_each_strip(call, written, cycles, [&](const Strip& strip) { kernel(sums, strip); });

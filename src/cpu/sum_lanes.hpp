@@ -142,12 +142,9 @@ class LongMeans {
   HWY_INLINE void store(const V* sums, const Destination& to, std::int64_t i) const {
     const hn::ScalableTag<double> d;
     const auto set = [d](double value) TAMIS_INLINED { return hn::Set(d, value); };
-    const auto less = [&](V whole, double excess) TAMIS_INLINED {
-      return hn::Sub(hn::Or(hn::BitCast(d, whole), set(0x1p52)), set(0x1p52 + excess));
-    };
     each_of<parts * Vectors / 2>([&](int n) TAMIS_INLINED {
-      const auto high = less(sums[2 * n + 1], std::is_signed_v<In> ? 0x1p31 * divisor_ : 0);
-      const auto low = less(hn::Sub(sums[2 * n], hn::ShiftLeft<32>(sums[2 * n + 1])), 0);
+      const auto high = as_floats(d, sums[2 * n + 1], std::is_signed_v<In> ? 0x1p31 * divisor_ : 0);
+      const auto low = as_floats(d, hn::Sub(sums[2 * n], hn::ShiftLeft<32>(sums[2 * n + 1])));
       const auto upper = hn::Floor(divide_(high));
       const auto rest = hn::MulAdd(hn::NegMulAdd(upper, set(divisor_), high), set(0x1p32), low);
       auto lower = divide_(rest);

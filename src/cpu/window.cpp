@@ -89,13 +89,13 @@ ThreadTiling WindowReduction::tiling() const {
   return tiling;
 }
 
-void WindowReduction::run(const ThreadTile& tile, const Load& load, const Store& store) const {
+void WindowReduction::run(const ThreadTile& tile, const LoadRow& load, const Store& store) const {
   if (chords_.empty() && runs_along_rows()) return run_sums(tile, load, store);
   if (chords_.empty()) return run_rectangle(tile, load, store);
   scatters() ? run_chords_by_scattering(tile, load, store) : run_chords(tile, load, store);
 }
 
-void WindowReduction::run_rectangle(const ThreadTile& tile, const Load& load, const Store& store) const {
+void WindowReduction::run_rectangle(const ThreadTile& tile, const LoadRow& load, const Store& store) const {
   const auto width = static_cast<int>(stencil_.window.width);
   const std::int64_t height = stencil_.window.height;
   const std::int64_t padded = tile.width + width - 1;
@@ -120,7 +120,7 @@ void WindowReduction::run_rectangle(const ThreadTile& tile, const Load& load, co
   });
 }
 
-void WindowReduction::run_sums(const ThreadTile& tile, const Load& load, const Store& store) const {
+void WindowReduction::run_sums(const ThreadTile& tile, const LoadRow& load, const Store& store) const {
   const auto [width, height] = stencil_.window;
   const std::int64_t bytes = (tile.width + width - 1) * pixel_;
   const std::int64_t margin = round_up(width * pixel_, cache_line) + cache_line;
@@ -143,7 +143,7 @@ void WindowReduction::tabulate(const Rows& tables, std::int64_t first, std::int6
   }
 }
 
-void WindowReduction::run_chords(const ThreadTile& tile, const Load& load, const Store& store) const {
+void WindowReduction::run_chords(const ThreadTile& tile, const LoadRow& load, const Store& store) const {
   const std::int64_t height = stencil_.window.height;
   const std::int64_t padded = tile.width + stencil_.window.width - 1;
   const std::int64_t levels = std::ssize(lengths_);
@@ -165,7 +165,7 @@ void WindowReduction::run_chords(const ThreadTile& tile, const Load& load, const
   }
 }
 
-void WindowReduction::run_chords_by_scattering(const ThreadTile& tile, const Load& load, const Store& store) const {
+void WindowReduction::run_chords_by_scattering(const ThreadTile& tile, const LoadRow& load, const Store& store) const {
   const int depth = row_step(stencil_);
   const std::int64_t height = stencil_.window.height / depth;
   const std::int64_t padded = tile.width + stencil_.window.width - 1;

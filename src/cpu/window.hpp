@@ -24,7 +24,6 @@ std::vector<Chord> chords_of(const Cells& mask, Size window);
 /// Only whole numbers are ever subtracted, so a NaN or an outlier touches only the windows that hold it.
 class WindowReduction {
  public:
-  using Load = LoadRow;
   /// Takes one row of results, in a buffer that it may change.
   using Store = std::function<void(std::int64_t row, std::byte* results)>;
 
@@ -35,13 +34,13 @@ class WindowReduction {
 
   [[nodiscard]] ThreadTiling tiling() const;
 
-  void run(const ThreadTile& tile, const Load& load, const Store& store) const;
+  void run(const ThreadTile& tile, const LoadRow& load, const Store& store) const;
 
  private:
-  void run_rectangle(const ThreadTile& tile, const Load& load, const Store& store) const;
-  void run_sums(const ThreadTile& tile, const Load& load, const Store& store) const;
-  void run_chords(const ThreadTile& tile, const Load& load, const Store& store) const;
-  void run_chords_by_scattering(const ThreadTile& tile, const Load& load, const Store& store) const;
+  void run_rectangle(const ThreadTile& tile, const LoadRow& load, const Store& store) const;
+  void run_sums(const ThreadTile& tile, const LoadRow& load, const Store& store) const;
+  void run_chords(const ThreadTile& tile, const LoadRow& load, const Store& store) const;
+  void run_chords_by_scattering(const ThreadTile& tile, const LoadRow& load, const Store& store) const;
 
   /// Fills the rows of `tables` after `first`, which has a padded row, with its extrema for each of `lengths_`.
   void tabulate(const Rows& tables, std::int64_t first, std::int64_t padded, std::vector<const std::byte*>& taps) const;
