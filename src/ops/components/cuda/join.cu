@@ -26,7 +26,8 @@ struct WordTiles {
     };
     const int runs_in_a_word = contacts.values.view.depth > 0 ? 64 : 32;
     const int in_all = tile_words * 32 / runs_in_a_word;
-    width = fitting(words.width, words.depth > 1 ? 2 : 4);
+    const int all_rows = fitting(words.height, in_all) * fitting(words.depth * words.items, in_all);
+    width = fitting(words.width, std::max(words.depth > 1 ? 2 : 4, in_all / all_rows));
     height = fitting(words.height, in_all / width / fitting(words.depth, 8));
     depth = in_all / width / height;
     nodes_in_a_row = width * runs_in_a_word + 1;
@@ -95,7 +96,7 @@ __global__ __launch_bounds__(Shared ? 1024
       node_counts[row] =
           exists ? runs.before[word + min(runs.words.width - x, std::int64_t{tiles.width})] - first_runs[row] + 1 : 0;
     }
-    __syncwarp();
+    __syncthreads();
     for_each_node([&](std::uint32_t node, unsigned) { forest.parent[node] = node; });
     __syncthreads();
 

@@ -1,6 +1,7 @@
 // Gradients of one row or one column. The cells beside the line repeat it, or are the constant border, so a thread
 // loads only along it. Limited by the instructions around each load.
 #include "core/line.hpp"
+#include "cuda/row_cells.cuh"
 #include "cuda/shapes.hpp"
 #include "ops/gradient/cuda/methods.hpp"
 #include "ops/gradient/cuda/slopes.cuh"
@@ -11,14 +12,6 @@ namespace {
 constexpr int threads = 128;
 constexpr int run = 4;
 
-template <class Value>
-__device__ __noinline__ Value cell_at(const Stencil& row, std::int64_t place) {
-  const std::int64_t x = border_index(place, row.src.size.width, row.border);
-  Value sample[] = {static_cast<Value>(row.border_value)};
-  if (x >= 0) BlockPlace<1, 1>{x, 0, blockIdx.y}.in(row.src).load(sample);
-  return sample[0];
-}
-
 /// `row` is the stencil, turned if it `is_column`.
 template <class Value, int Side>
 __global__ __launch_bounds__(threads) void gradient_of_line(const __grid_constant__ Stencil row,
@@ -28,14 +21,8 @@ __global__ __launch_bounds__(threads) void gradient_of_line(const __grid_constan
   const std::int64_t first = run * first_index();
   if (first >= row.dst.size.width) return;
   const auto outside = static_cast<Value>(row.border_value);
-  constexpr int span = run + Side - 1;
-  Value line[span];
-  if (const std::int64_t left = first + row.origin.x; left >= 0 && left + span <= row.src.size.width) {
-    BlockPlace<span, 1>{left, 0, blockIdx.y, 1, {1, 0}}.in(row.src).load(line);
-  } else {
-#pragma unroll
-    for (int i = 0; i < span; ++i) line[i] = cell_at<Value>(row, left + i);
-  }
+  Value line[run + Side - 1];
+  load_cells_of_row(line, row, first);
 
   Slopes<Value, 1, run> slopes;
 #pragma unroll
