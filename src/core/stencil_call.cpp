@@ -1,5 +1,7 @@
 #include "core/stencil_call.hpp"
 
+#include "core/planar.hpp"
+
 namespace tamis::detail {
 
 void check_result_type(const Call& call, Type dst, const StencilRules& rules) {
@@ -72,6 +74,25 @@ Stencil StencilCall::stencil(Size window, Flip flip) {
 
 ConstView StencilCall::src_under_dst() {
   return apart_from_outputs(options_.region ? src_.crop(*options_.region) : src_);
+}
+
+void StencilCall::in_planes(const ConstView& second, const std::function<void(const ConstView&)>& recipe) {
+  const auto on_planes = [&](const JobImages& planes) {
+    const auto given = std::tuple(src_, dst_, options_.skip_alpha);
+    std::tie(src_, dst_, options_.skip_alpha) = std::tuple(planes.stencil.src, planes.stencil.dst, false);
+    recipe(planes.second);
+    std::tie(src_, dst_, options_.skip_alpha) = given;
+  };
+  if constexpr (with_cuda) {
+    const Stencil whole = stencil_as_given({1, 1});
+    const Fit least = forced_method() == "planar" ? Fit::able : Fit::preferred;
+    const bool alike = second.empty() || second.channels == src_.channels;
+    // The recipe may need an image between its jobs, which is no larger than the planes.
+    if (on_gpu() && alike && !whole.empty() && gpu::fit_planar(whole, *this) >= least &&
+        gpu::in_planes({stencil({1, 1}), {dst_}, second}, *this, 0.5, on_planes))
+      return record_method("planar");
+  }
+  recipe(second);
 }
 
 }  // namespace tamis::detail

@@ -1,6 +1,7 @@
 // The call of a filter that has a window. It checks the images and options that all such filters share.
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "core/absence.hpp"
@@ -70,6 +71,14 @@ class StencilCall : public Call {
 
   /// The pixels of src that lie under dst's, apart from the outputs: an epilogue's `other`.
   ConstView src_under_dst();
+
+  /// Runs a `recipe` of several jobs, which treats all channels alike and makes its stencils as it runs. A GPU may
+  /// first transpose many channels to a batch of planes, once for all the jobs, and those are then the call's src and
+  /// dst. `second` is empty, or like src and apart from dst; the recipe is given what stands for it.
+  void in_planes(const ConstView& second, const std::function<void(const ConstView& second)>& recipe);
+  void in_planes(const std::function<void()>& recipe) {
+    in_planes({}, [&](const ConstView& /*second*/) { recipe(); });
+  }
 
   [[nodiscard]] const Absence& absence() const { return absence_; }
 

@@ -181,7 +181,7 @@ bool in_mosaic(const JobImages& images, Call& call, const ImageWork& work) {
   const auto layout_for = [&](std::int64_t first, std::int64_t count) {
     return Mosaic(call, images.stencil, pieces, first, count);
   };
-  return run_in_parts(pieces.count, layout_for, images, call, work);
+  return run_in_parts(pieces.count, layout_for, images, call, rearranged_share, work);
 }
 
 }  // namespace tamis::detail::gpu

@@ -159,11 +159,11 @@ struct Planar {
 
 }  // namespace
 
-bool in_planes(const JobImages& images, Call& call, const ImageWork& work) {
+bool in_planes(const JobImages& images, Call& call, double share, const ImageWork& work) {
   const auto layout_for = [&](std::int64_t first, std::int64_t count) {
     return Planar{call, static_cast<int>(first), static_cast<int>(count)};
   };
-  return run_in_parts(images.stencil.channels, layout_for, images, call, work);
+  return run_in_parts(images.stencil.channels, layout_for, images, call, share, work);
 }
 
 }  // namespace tamis::detail::gpu

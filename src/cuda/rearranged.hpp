@@ -50,12 +50,12 @@ std::int64_t bytes_for(const Layout& layout, JobImages images) {
   return bytes;
 }
 
-/// Runs the job in as few equal parts of `count` units as have room in the scratch bound.
+/// Runs the job in as few equal parts of `count` units as have room in `share` of the scratch left.
 /// `layout_for(first, count)` is the layout of a part. False if not even one unit has room.
 template <class LayoutFor>
-bool run_in_parts(std::int64_t count, LayoutFor layout_for, const JobImages& images, Call& call,
+bool run_in_parts(std::int64_t count, LayoutFor layout_for, const JobImages& images, Call& call, double share,
                   const ImageWork& work) {
-  const auto room = static_cast<std::int64_t>(call.scratch_left() / 4 * 3);  // The job itself may want the rest.
+  const auto room = static_cast<std::int64_t>(share * static_cast<double>(call.scratch_left()));
   const std::int64_t unit_bytes = bytes_for(layout_for(0, 1), images);
   if (unit_bytes > room) return false;
   const std::int64_t parts = ceil_div(count, room / unit_bytes);

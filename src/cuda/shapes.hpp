@@ -5,6 +5,7 @@
 #pragma once
 
 #include "core/line.hpp"
+#include "core/planar.hpp"
 #include "cuda/runtime.hpp"
 
 namespace tamis::detail::gpu {
@@ -12,9 +13,8 @@ namespace tamis::detail::gpu {
 /// Whether a line has enough samples to repay the launches.
 bool is_long_line(const Stencil& stencil, const Call& call);
 
-/// Many channels, as a batch of images of one channel each.
-Fit fit_planar(const Stencil& stencil, const Call& call);
-bool in_planes(const JobImages& images, Call& call, const ImageWork& work);
+/// Of the scratch that is left, what a job's images may take in their new shape. The job itself may want the rest.
+inline constexpr double rearranged_share = 0.75;
 
 /// What an operation's usual method spends on an image.
 struct Effort {
@@ -36,7 +36,8 @@ inline constexpr Method<Job> line_method{"line",
 
 template <class Job>
 bool run_planar(const Job& job, Call& call) {
-  return in_planes(JobImages::of(job), call, [&](const JobImages& moved) { hand_on("planar", moved.in(job), call); });
+  return in_planes(JobImages::of(job), call, rearranged_share,
+                   [&](const JobImages& moved) { hand_on("planar", moved.in(job), call); });
 }
 
 template <class Job>

@@ -103,6 +103,28 @@ bool skip_missing(StencilCall& call, const GuidedOptions& options, Moments& fit,
   return true;
 }
 
+/// Both stages of `guided`.
+void fit_and_average(StencilCall& call, const ConstView& guide, bool guides_itself, const GuidedOptions& options) {
+  const Stencil windows = call.stencil(options.window);
+  const bool filled = options.border == Border::constant;
+  const double guide_border = filled ? checked_constant(call, options.border_value, guide.type) : 0;
+  Moments fit{{windows, guide, guide_border}, formulas::LineFit{.epsilon = options.epsilon}};
+  const auto make = [&](const Stencil& stencil, const View& slopes, const Band& band) {
+    Moments job = fit.in(band);
+    job.stencil = stencil;
+    job.second_dst = slopes;
+    run(job, call);
+  };
+  const ConstView centres = options.region && !call.is_describing() ? guide.crop(*options.region) : guide;
+  Moments mean{{.stencil = call.stencil(options.window, Flip::yes), .centres = centres}, formulas::MeanOfLines{}};
+  const bool skips = skip_missing(call, options, fit, mean);
+  if (guides_itself && !skips) fit = {{windows}, formulas::SelfFit{.fit = {.epsilon = options.epsilon}}};
+  // A line's offset cancels the guide's own, which only in bytes is sure to be small.
+  const Type type =
+      size_of(guide.type) == 1 && !skips ? unrounded_sum_type(windows.src.type, windows.dst.type) : Type::f64;
+  in_two_stages(call, windows, type, make, mean);
+}
+
 }  // namespace
 
 void guided(ConstView src, ConstView guide, View dst, const GuidedOptions& options, const Execution& execution) {
@@ -116,25 +138,8 @@ void guided(ConstView src, ConstView guide, View dst, const GuidedOptions& optio
                 src.channels);
   }
   call.check_number("epsilon", options.epsilon, {1e-30, 1e30});
-  const bool filled = options.border == Border::constant;
-  const double guide_border = filled ? checked_constant(call, options.border_value, guide.type) : 0;
-  const Stencil windows = call.stencil(options.window);
-  guide = guides_itself ? windows.src : call.apart_from_outputs(guide);
-
-  Moments fit{{windows, guide, guide_border}, formulas::LineFit{.epsilon = options.epsilon}};
-  const auto make = [&](const Stencil& stencil, const View& slopes, const Band& band) {
-    Moments job = fit.in(band);
-    job.stencil = stencil;
-    job.second_dst = slopes;
-    run(job, call);
-  };
-  const ConstView centres = options.region && !call.is_describing() ? guide.crop(*options.region) : guide;
-  Moments mean{{.stencil = call.stencil(options.window, Flip::yes), .centres = centres}, formulas::MeanOfLines{}};
-  const bool skips = skip_missing(call, options, fit, mean);
-  if (guides_itself && !skips) fit = {{windows}, formulas::SelfFit{.fit = {.epsilon = options.epsilon}}};
-  // A line's offset cancels the guide's own, which only in bytes is sure to be small.
-  const Type type = size_of(guide.type) == 1 && !skips ? unrounded_sum_type(src.type, windows.dst.type) : Type::f64;
-  in_two_stages(call, windows, type, make, mean);
+  guide = guides_itself ? call.stencil(options.window).src : call.apart_from_outputs(guide);
+  call.in_planes(guide, [&](const ConstView& second) { fit_and_average(call, second, guides_itself, options); });
 }
 
 void wiener(ConstView src, View dst, const WienerOptions& options, const Execution& execution) {

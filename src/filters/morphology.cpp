@@ -27,23 +27,28 @@ void dilate(ConstView src, View dst, const MorphologyOptions& options, const Exe
 }
 
 void open(ConstView src, View dst, const MorphologyOptions& options, const Execution& execution) {
-  Morphology("open", src, dst, options, execution).run_two(Pass::erode, Pass::dilate);
+  Morphology call("open", src, dst, options, execution);
+  call.in_planes([&] { call.run_two(Pass::erode, Pass::dilate); });
 }
 
 void close(ConstView src, View dst, const MorphologyOptions& options, const Execution& execution) {
-  Morphology("close", src, dst, options, execution).run_two(Pass::dilate, Pass::erode);
+  Morphology call("close", src, dst, options, execution);
+  call.in_planes([&] { call.run_two(Pass::dilate, Pass::erode); });
 }
 
 void top_hat(ConstView src, View dst, const MorphologyOptions& options, const Execution& execution) {
-  Morphology("top_hat", src, dst, options, execution).run_hat(Pass::erode, Pass::dilate, Epilogue::subtracted_from);
+  Morphology call("top_hat", src, dst, options, execution);
+  call.in_planes([&] { call.run_hat(Pass::erode, Pass::dilate, Epilogue::subtracted_from); });
 }
 
 void black_hat(ConstView src, View dst, const MorphologyOptions& options, const Execution& execution) {
-  Morphology("black_hat", src, dst, options, execution).run_hat(Pass::dilate, Pass::erode, Epilogue::minus);
+  Morphology call("black_hat", src, dst, options, execution);
+  call.in_planes([&] { call.run_hat(Pass::dilate, Pass::erode, Epilogue::minus); });
 }
 
 void morphological_gradient(ConstView src, View dst, const MorphologyOptions& options, const Execution& execution) {
-  Morphology("morphological_gradient", src, dst, options, execution).run_gradient();
+  Morphology call("morphological_gradient", src, dst, options, execution);
+  call.in_planes([&] { call.run_gradient(); });
 }
 
 }  // namespace tamis
