@@ -82,6 +82,12 @@ def rows() -> Iterator[Row]:
         yield Row("erode ball 3", image, ours(tamis.erode, ball), None, near("minimum_filter", footprint=ball))
     for radius in (6, 12, 24):
         yield Row(f"erode ball {radius}", "uint16", ours(tamis.erode, tamis.ball(radius)))
+    for radius in (1, 3):
+        offsets = np.indices((2 * radius + 1,) * 3) - radius
+        heights = np.sqrt(np.maximum(radius**2 - (offsets**2).sum(0), 0), dtype=np.float32)
+        rolling = ours(tamis.erode, tamis.ball(radius), heights=heights)
+        peer = near("grey_erosion", footprint=tamis.ball(radius), structure=heights)
+        yield Row(f"rolling ball {radius}", "float32", rolling, None, peer, 1e-6)
     for side, dtype in ((3, "uint16"), (3, "float32"), (5, "uint16")):
         peers = diplib("MedianFilter", side), near("median_filter", side)
         yield Row(f"median {side}", dtype, ours(tamis.median, side), *peers)
@@ -91,7 +97,8 @@ def rows() -> Iterator[Row]:
     yield Row("distance, spaced", "blobs", ours(tamis.distance_transform, spacing=SPACING), *spaced, 1e-2)
     yield Row("distance by value", "labels", ours(tamis.distance_transform, by_value=True), edt, None, 1e-3)
     yield Row("distance, nearest", "blobs", distance_with_nearest)
-    yield Row("convolve 3", "float32", ours(tamis.convolve, np.random.default_rng(1).random((3, 3, 3))))
+    for side in (3, 7):
+        yield Row(f"convolve {side}", "float32", ours(tamis.convolve, np.random.default_rng(1).random((side,) * 3)))
     yield Row("laplace", "float32", ours(tamis.laplace))
     yield Row("sobel", "uint16", ours(tamis.sobel, 0))
     yield Row("gradient", "float32", ours(tamis.gradient))

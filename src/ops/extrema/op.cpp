@@ -4,9 +4,10 @@
 
 namespace tamis::detail {
 
-bool Extremum::has_mirrored_heights() const {
-  if (heights.on_gpu || mask.on_gpu) return false;
-  for (int y = 0, mirrored = heights.height - 1; y <= mirrored; ++y, --mirrored) {
+bool Extremum::has_mirrored_heights(int slices) const {
+  if (!heights || heights.on_gpu || mask.on_gpu) return false;
+  for (int y = 0; 2 * (y - y % slices) < heights.height; ++y) {
+    const int mirrored = heights.height - slices - y + 2 * (y % slices);
     for (int x = 0; x < heights.width; ++x) {
       if (mask.is_set(x, y) != mask.is_set(x, mirrored)) return false;
       const double height = heights.number(x, y);

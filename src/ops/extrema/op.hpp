@@ -19,8 +19,9 @@ struct Extremum {
 
   [[nodiscard]] Type unrounded_type() const { return stencil.src.type; }
   /// Whether the host sees finite heights that are the same upside down, as a ball's are. Two rows of samples that get
-  /// the same heights can be compared first, which halves the sums.
-  [[nodiscard]] bool has_mirrored_heights() const;
+  /// the same heights can be compared first, which halves the sums. If the rows are those of several `slices`, it is
+  /// each slice that is turned.
+  [[nodiscard]] bool has_mirrored_heights(int slices = 1) const;
   /// The result for a window in which no cell counts.
   [[nodiscard]] TAMIS_HD double identity() const {
     if (missing) return missing.value;

@@ -1,8 +1,9 @@
 // A grey mask, cell by cell. A thread keeps 16 neighbours in a row, and takes eight cells at a time out of registers.
 //
 // Rounding and saturation keep the order of sums, so they are done once, to the least or greatest. A tall mask goes in
-// pieces, unless its heights are mirrored. Limited by the minimum and maximum instructions, which for doubles are a
-// comparison and two selections.
+// pieces, unless its heights are mirrored, and one with a depth slice by slice. Limited by the minimum and maximum
+// instructions, which for doubles are a comparison and two selections.
+#include "core/depth.hpp"
 #include "cuda/cells.hpp"
 #include "cuda/tile.cuh"
 #include "ops/extrema/cuda/methods.hpp"
@@ -15,7 +16,7 @@ constexpr int outputs = 16;
 constexpr int taps = 8;
 constexpr int max_threads = 384;
 
-/// The heights with their sign, in rows that are padded to whole `taps`.
+/// The heights with their sign, slice by slice, in rows that are padded to whole `taps`.
 template <class Sum>
 struct HeightTable {
   static constexpr WordOf<Sum> unset = ~WordOf<Sum>{0};
@@ -23,9 +24,17 @@ struct HeightTable {
   WordOf<Sum>* cells;
   int* is_odd;  ///< Whether any height is `odd`.
   int pitch;
-  int height;
-  bool ignores_border;
-  bool is_mirrored;  ///< See `Extremum::has_mirrored_heights`. The mask is then one piece.
+  int width;
+  int height;  ///< Of a slice.
+  int slices;
+  bool ignores_x;  ///< Whether the border along that axis is `ignore`.
+  bool ignores_y;
+  bool is_mirrored;  ///< See `Extremum::has_mirrored_heights`. A slice is then one piece.
+
+  [[nodiscard]] TAMIS_HD bool ignores_border() const { return ignores_x || ignores_y; }
+  [[nodiscard]] __device__ bool counts(const TileSource& src, std::int64_t x, std::int64_t y) const {
+    return (!ignores_x || (x >= 0 && x < src.width)) && (!ignores_y || (y >= 0 && y < src.height));
+  }
 };
 
 /// The infinity that never wins, and stands for the cells that `ignore` leaves out.
@@ -38,18 +47,20 @@ __device__ bool is_odd(Sum value) {
   return is_nan(value) || value == -loser<Sum, Maximum>;
 }
 
-/// One block. A height beyond `most` saturates any sum, so it is clamped to what a `Sum` adds exactly.
+/// One block. A height beyond `most` saturates any sum, so it is clamped to what a `Sum` adds exactly. A flat
+/// mask has heights of -0, which change no sample.
 template <class Sum, bool Maximum>
 __global__ void list_heights(const __grid_constant__ CellParameter mask, const __grid_constant__ CellParameter cells,
                              int sign, double most, HeightTable<Sum> table) {
   const Cells heights = cells.get();
   bool odd = false;
-  for (int i = static_cast<int>(threadIdx.x); i < table.pitch * table.height; i += static_cast<int>(blockDim.x)) {
+  for (int i = static_cast<int>(threadIdx.x); i < table.pitch * table.height * table.slices;
+       i += static_cast<int>(blockDim.x)) {
     const int x = i % table.pitch;
-    const int y = i / table.pitch;
+    const int y = i / table.pitch % table.height * table.slices + i / table.pitch / table.height;
     table.cells[i] = table.unset;
-    if (x >= heights.width || !mask.get().is_set(x, y)) continue;
-    const double height = sign * heights.number(x, y);
+    if (x >= table.width || !mask.get().is_set(x, y)) continue;
+    const double height = heights ? sign * heights.number(x, y) : -0.0;
     const auto sum = static_cast<Sum>(fabs(height) > most ? copysign(most, height) : height);
     table.cells[i] = is_nan(sum) ? table.unset >> 1 : bits_as<WordOf<Sum>>(sum);
     odd |= is_odd<Maximum>(sum);
@@ -67,14 +78,15 @@ __device__ Sum better(Sum best, Sum sum) {
     return (Maximum ? sum > best : sum < best) ? sum : best;
 }
 
-/// Takes the rows [top, top + rows) of the mask into the tile's outputs.
+/// Takes `rows` rows of the table, from `first_cells` on, into the tile's outputs.
 template <class Sum, bool Maximum>
-__device__ void add_rows(const Tiling& tiling, const Tile& tile, const HeightTable<Sum>& table, int top, int rows) {
+__device__ void add_rows(const Tiling& tiling, const Tile& tile, const HeightTable<Sum>& table,
+                         const WordOf<Sum>* first_cells, int rows) {
   using Word = WordOf<Sum>;
   for_each_task(tile.height(), ceil_div(tile.width(), outputs), [&](int y, int run) {
     std::byte* out = my_plane(tiling.out) + y * tiling.out.pitch + run * outputs * sizeof(Sum);
     const std::byte* in = my_plane(tiling.in) + y * tiling.in.pitch + run * outputs * sizeof(Sum);
-    const Word* cells = table.cells + top * table.pitch;
+    const Word* cells = first_cells;
     Word best[outputs];
     load_words<outputs>(best, out);
 #pragma unroll 1
@@ -115,20 +127,15 @@ __device__ Sum& at(const Planes& planes, int x, int y) {
 
 /// The same, right for any samples and heights, but several times as slow.
 template <class Sum, bool Maximum>
-__device__ void add_rows_carefully(const Tiling& tiling, const Tile& tile, const HeightTable<Sum>& table, int top,
-                                   int rows) {
-  const Patch patch = tile.inputs();
-  const auto counts = [&](std::int64_t place, int size) {
-    return !table.ignores_border || (place >= 0 && place < size);
-  };
+__device__ void add_rows_carefully(const Tiling& tiling, const Tile& tile, const Patch& patch,
+                                   const HeightTable<Sum>& table, const WordOf<Sum>* cells, int rows) {
   for_each_task(tile.width(), tile.height(), [&](int x, int y) {
     Sum best = at<Sum>(tiling.out, x, y);
     for (int j = 0; j < rows; ++j) {
-      if (!counts(patch.y + top + y + j, tiling.src.height)) continue;
 #pragma unroll 1
       for (int i = 0; i < tiling.window_width; ++i) {
-        const WordOf<Sum> height = table.cells[(top + j) * table.pitch + i];
-        if (height != table.unset && counts(patch.x + x + i, tiling.src.width))
+        const WordOf<Sum> height = cells[j * table.pitch + i];
+        if (height != table.unset && table.counts(tiling.src, patch.x + x + i, patch.y + y + j))
           best = extremum<Maximum>(best, at<Sum>(tiling.in, x + i, y + j) + bits_as<Sum>(height));
       }
     }
@@ -138,13 +145,11 @@ __device__ void add_rows_carefully(const Tiling& tiling, const Tile& tile, const
 
 /// For the border `ignore`. The loader cannot do this, since an integer sample is never infinite.
 template <class Sum, bool Maximum>
-__device__ void lose_the_border(const Tiling& tiling, const Patch& patch) {
-  const auto is_outside = [&](int x, int y) {
-    return patch.x + x < 0 || patch.y + y < 0 || patch.x + x >= tiling.src.width || patch.y + y >= tiling.src.height;
-  };
-  if (!is_outside(0, 0) && !is_outside(patch.columns - 1, patch.rows - 1)) return;
+__device__ void lose_the_border(const Tiling& tiling, const Patch& patch, const HeightTable<Sum>& table) {
+  const auto counts = [&](int x, int y) { return table.counts(tiling.src, patch.x + x, patch.y + y); };
+  if (counts(0, 0) && counts(patch.columns - 1, patch.rows - 1)) return;
   for_each_task(patch.columns, patch.rows, [&](int x, int y) {
-    if (is_outside(x, y)) at<Sum>(tiling.in, x, y) = loser<Sum, Maximum>;
+    if (!counts(x, y)) at<Sum>(tiling.in, x, y) = loser<Sum, Maximum>;
   });
   __syncthreads();
 }
@@ -169,27 +174,49 @@ __device__ Sum rounded(Sum sum, Type type) {
   return static_cast<Sum>(fmin(fmax(sum, limits_of(type).low), limits_of(type).high));
 }
 
-/// The tiling's window is one piece of the mask. Its store rounds by itself, unless it has more to do. No block of
-/// doubles has 512 threads: that bound keeps it to 128 registers.
+/// Takes one slice of the table into the tile's outputs. Once a block must be `careful`, it stays so.
 template <class Sum, bool Maximum>
-__global__ __launch_bounds__(sizeof(Sum) == 4 ? max_threads : 512, sizeof(Sum) == 4 ? 2 : 1) void extremum_of_sums(
-    const __grid_constant__ Tiling tiling, const __grid_constant__ HeightTable<Sum> table, bool rounds) {
-  const Tile tile(tiling);
-  for_each_task(tiling.width, tile.height(), [&](int x, int y) { at<Sum>(tiling.out, x, y) = loser<Sum, Maximum>; });
-  bool careful = *table.is_odd != 0 && (sizeof(Sum) == 8 || table.ignores_border);
+__device__ void add_slice(const Tiling& tiling, const Tile& tile, const HeightTable<Sum>& table, int slice,
+                          bool& careful) {
 #pragma unroll 1
   for (int top = 0; top < table.height; top += tiling.window_height) {
     Patch patch = tile.inputs();
     patch.y += top;
     tile.load_lanes<Sum, true>(patch, table.height == tiling.window_height ? tile.whole_walk() : Walk{});
-    if (table.ignores_border) lose_the_border<Sum, Maximum>(tiling, patch);
+    if (table.ignores_border()) lose_the_border<Sum, Maximum>(tiling, patch, table);
     if constexpr (sizeof(Sum) == 8) careful |= has_odd_samples<Maximum>(tiling, patch);
+    const WordOf<Sum>* cells = table.cells + (slice * table.height + top) * table.pitch;
     const int rows = min(table.height - top, tiling.window_height);
     if (careful)
-      add_rows_carefully<Sum, Maximum>(tiling, tile, table, top, rows);
+      add_rows_carefully<Sum, Maximum>(tiling, tile, patch, table, cells, rows);
     else
-      add_rows<Sum, Maximum>(tiling, tile, table, top, rows);
+      add_rows<Sum, Maximum>(tiling, tile, table, cells, rows);
     __syncthreads();
+  }
+}
+
+/// The tiling's window is one piece of the mask. Its store rounds by itself, unless it has more to do. No block of
+/// doubles has 512 threads: that bound keeps it to 128 registers.
+template <class Sum, bool Maximum, bool HasDepth>
+__global__ __launch_bounds__(sizeof(Sum) == 4 ? max_threads : 512, sizeof(Sum) == 4 ? 2 : 1) void extremum_of_sums(
+    const __grid_constant__ Tiling tiling, const __grid_constant__ HeightTable<Sum> table,
+    const __grid_constant__ Stencil stencil, const __grid_constant__ Depth depth, bool rounds) {
+  const Tile tile(tiling);
+  for_each_task(tiling.width, tile.height(), [&](int x, int y) { at<Sum>(tiling.out, x, y) = loser<Sum, Maximum>; });
+  bool careful = *table.is_odd != 0 && (sizeof(Sum) == 8 || table.ignores_border());
+  if constexpr (HasDepth) {
+    const Depth::Slices slices(depth, stencil, tile.outputs().item);
+#pragma unroll 1
+    for (int k = 0; k < table.slices; ++k) {
+      TileSource slice = tiling.src;
+      slice.data = slices[k];
+      if (slice.data == nullptr && depth.border_z == Border::ignore) continue;
+      if (slice.data == nullptr) slice.width = 0, slice.border = Border::constant;
+      add_slice<Sum, Maximum>(tiling, tile.reading(slice), table, k, careful);
+    }
+    __syncthreads();
+  } else {
+    add_slice<Sum, Maximum>(tiling, tile, table, 0, careful);
   }
   if (rounds) {
     for_each_task(tile.width(), tile.height(), [&](int x, int y) {
@@ -204,7 +231,7 @@ bool floats_will_do(const Extremum& job) {
   const Type type = job.stencil.src.type;
   const Epilogue& epilogue = job.stencil.epilogue;
   if (!fits_f32(type) || (epilogue.reads_other() && !fits_f32(epilogue.other.type))) return false;
-  if (!is_float(type) || type == job.heights.type) return true;
+  if (!is_float(type) || !job.heights || type == job.heights.type) return true;
   bool alike = !job.heights.on_gpu;
   if (alike) {
     dispatch_among<float, Half, BFloat16>(type, [&]<class T>() {
@@ -217,35 +244,45 @@ bool floats_will_do(const Extremum& job) {
 template <class Sum, bool Maximum>
 bool run_with(const Extremum& job, Call& call) {
   const ExtremaTuning& tuning = for_card(extrema_tunings, call.card());
-  HeightTable<Sum> table{.pitch = round_up(job.heights.width, taps),
-                         .height = job.heights.height,
-                         .ignores_border = job.stencil.border == Border::ignore};
+  const Depth depth = Depth::of(job.stencil);
+  const auto width = static_cast<int>(job.stencil.window.width);
+  HeightTable<Sum> table{.pitch = round_up(width, taps),
+                         .width = width,
+                         .height = static_cast<int>(job.stencil.window.height) / depth.window,
+                         .slices = depth.window,
+                         .ignores_x = job.stencil.border == Border::ignore,
+                         .ignores_y = depth.border_y == Border::ignore};
   TileShape shape{look_up(tuning.grey_tile, table.height), outputs, 8, max_threads};
+  shape = with_busy_threads(shape, job.stencil, call.card(), outputs);
   const auto blocks_with = [&](int rows) {  // How many have room for the whole mask, roughly.
     return call.card().shared_bytes /
            ((shape.width + table.pitch + 4.0) * (rows + table.height) + (shape.width + 4) * rows) / sizeof(Sum);
   };
-  table.is_mirrored = blocks_with(shape.height / 2) >= 1 && job.has_mirrored_heights();
+  table.is_mirrored = blocks_with(shape.height / 2) >= 1 && job.has_mirrored_heights(table.slices);
   if (table.is_mirrored && blocks_with(shape.height) < 2) {
     shape.resident_blocks = 1;
     if (blocks_with(tuning.lone_grey_tile.height) >= 1) static_cast<TileSize&>(shape) = tuning.lone_grey_tile;
   }
-  const std::size_t cells = std::size_t{1} * table.pitch * table.height;
+  const std::size_t cells = std::size_t{1} * table.pitch * table.height * table.slices;
   Stencil piece = job.stencil;
   piece.result = type_of<Sum>;
-  if (!table.is_mirrored)
-    piece.window.height = ceil_div(table.height, ceil_div(table.height, tuning.grey_piece_height));
-  if (table.ignores_border) piece.border = Border::replicate;
-  const auto tiling = plan_tiles(piece, {piece.result, piece.result}, call.card(), shape,
-                                 [&](Tiling& t) { t.take_in_and_out(table.pitch + 1 - t.window_width); });
+  piece.window.height =
+      ceil_div(table.height, table.is_mirrored ? 1 : ceil_div(table.height, tuning.grey_piece_height));
+  if (table.ignores_x) piece.border = Border::replicate;
+  auto tiling = plan_tiles(piece, {piece.result, piece.result}, call.card(), shape,
+                           [&](Tiling& t) { t.take_in_and_out(table.pitch + 1 - t.window_width); });
   if (!tiling || 2 * cells * sizeof(Sum) >= call.scratch_left()) return false;
+  tiling->src.border_y = table.ignores_y ? Border::replicate : depth.border_y;
+  if (job.stencil.depth != nullptr) tiling->src.batch_stride = 0;
 
   table.cells = call.scratch<WordOf<Sum>>(cells + 1);
   table.is_odd = reinterpret_cast<int*>(advanced(table.cells, static_cast<std::ptrdiff_t>(cells)));
   const double most = sizeof(Sum) == 4 && !is_float(job.stencil.src.type) ? 0x1p17 : HUGE_VAL;
   launch(call, list_heights<Sum, Maximum>, {1, 1024}, {call, job.mask}, {call, job.heights}, job.height_sign, most,
          table);
-  launch_tiles(call, extremum_of_sums<Sum, Maximum>, *tiling, table, !job.stencil.has_plain_store());
+  const auto kernel =
+      job.stencil.depth != nullptr ? extremum_of_sums<Sum, Maximum, true> : extremum_of_sums<Sum, Maximum, false>;
+  launch_tiles(call, kernel, *tiling, table, job.stencil, depth, !job.stencil.has_plain_store());
   return true;
 }
 

@@ -74,8 +74,10 @@ Fit fit_runs(const Extremum& job, const Call& /*call*/) { return fit_if(job.mask
 
 Fit fit_ring(const Extremum& job, const Call& /*call*/) { return fit_if(job.stencil.depth != nullptr && !job.heights); }
 
+/// It also takes the flat masks that are too large for a ring.
 Fit fit_grey(const Extremum& job, const Call& /*call*/) {
-  return fit_if(job.heights && !is_wide_integer(job.stencil.src.type));
+  const bool is_deep_and_flat = job.stencil.depth != nullptr && job.mask && !job.missing;
+  return fit_if((job.heights || is_deep_and_flat) && !is_wide_integer(job.stencil.src.type));
 }
 
 bool runs(const Extremum& job, Call& call) {
@@ -106,7 +108,7 @@ Methods<Extremum> cuda_methods() {
       {"nested", fit_nested, extremum_nested},
       {"runs", fit_runs, runs},
       {"ring", fit_ring, extremum_in_ring, with_volumes},
-      {"grey", fit_grey, extremum_of_grey_mask},
+      {"grey", fit_grey, extremum_of_grey_mask, with_volumes},
       {"general", nullptr, extremum_general, with_volumes},
   };
   return methods;
