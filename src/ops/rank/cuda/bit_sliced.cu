@@ -29,6 +29,7 @@ struct Layout {
   Planes shifted;  ///< Row y has the previous bit and the current one of each column, 32 rows from y on.
   Planes result;   ///< Row b has bit b of each column of outputs.
   int cells;
+  int repeats = 1;  ///< How many rows of the mask lie on each row of samples.
 };
 
 template <class T>
@@ -49,7 +50,7 @@ __device__ void list_cells(const Layout& layout, const Cells& mask, int width, i
     const unsigned all = __ballot_sync(whole_warp, set);
     if (set)
       list.offsets[count + __popc(all & ((1U << lane) - 1))] =
-          y * layout.shifted.pitch + x * static_cast<int>(sizeof(uint2));
+          small_quotient(y, layout.repeats) * layout.shifted.pitch + x * static_cast<int>(sizeof(uint2));
     count += __popc(all);
   }
   if (count + lane < round_up(count, group)) list.offsets[count + lane] = 0;
@@ -218,7 +219,7 @@ __global__ __launch_bounds__(max_threads,
                                                                      const __grid_constant__ Layout layout,
                                                                      const __grid_constant__ Wanted wanted) {
   const Tile tile(tiling);
-  list_cells(layout, wanted.mask.get(), tiling.window_width, tiling.window_height);
+  list_cells(layout, wanted.mask.get(), tiling.window_width, tiling.window_height * layout.repeats);
   tile.load<Bytes>();
   const bool has_nan =
       slice_inputs(tile.inputs(), tiling.in, layout.sliced, KeyCode<Bytes>{tiling.result}, wanted.is_missing);
@@ -255,13 +256,18 @@ auto kernel_for(int cells) {
 bool start(const Ranking& job, const MissingTest& is_missing, Call& call) {
   const int bytes = size_of(job.stencil.src.type);
   Layout layout{};
+  Stencil stencil = job.stencil;
+  if (has_equal_slices(stencil)) {
+    layout.repeats = std::exchange(stencil.depth, nullptr)->window;
+    stencil.window.height /= layout.repeats;
+  }
   const int width = for_card(rank_tunings, call.card()).sliced_tile_width;
   const TileShape shape{{width, tile_height, width}, 32, tile_height, max_threads};
   const auto lay_out = [&](Tiling& t) {
     const int columns = t.width + t.window_width - 1;
     t.in = t.take(columns * bytes, t.height + t.window_height - 1);
     layout.shifted =
-        t.take(columns * static_cast<int>(sizeof(uint2)), static_cast<int>(job.stencil.window.height), t.in.offset);
+        t.take(columns * static_cast<int>(sizeof(uint2)), static_cast<int>(stencil.window.height), t.in.offset);
     t.spare_at(t.in.offset);
     layout.result = t.take(4 * t.width, 8 * bytes);
     t.out = t.take_out();
@@ -269,9 +275,9 @@ bool start(const Ranking& job, const MissingTest& is_missing, Call& call) {
     layout.sliced = t.take(columns * static_cast<int>(sizeof(uint2)), 8 * bytes + (is_missing ? 2 : 1));
   };
   const auto wanted = [&] { return Wanted{{call, job.mask}, job, is_missing}; };
-  const Lanes lanes = Lanes::as_stored(job.stencil);
-  if (job.stencil.depth != nullptr) {
-    const auto plan = plan_ring(job.stencil, lanes, call.card(), shape, [&](Tiling& t, Ring& ring) {
+  const Lanes lanes = Lanes::as_stored(stencil);
+  if (stencil.depth != nullptr) {
+    const auto plan = plan_ring(stencil, lanes, call.card(), shape, [&](Tiling& t, Ring& ring) {
       lay_out(t);
       ring.take_slots(t, layout.sliced);
     });
@@ -279,7 +285,7 @@ bool start(const Ranking& job, const MissingTest& is_missing, Call& call) {
     if (plan) launch_tiles(call, kernel, plan->tiling, plan->ring, layout, wanted());
     return plan.has_value();
   }
-  const auto tiling = plan_tiles(job.stencil, lanes, call.card(), shape, lay_out);
+  const auto tiling = plan_tiles(stencil, lanes, call.card(), shape, lay_out);
   if (!tiling) return false;
   const auto kernel = (bytes == 1 ? kernel_for<1> : bytes == 2 ? kernel_for<2> : kernel_for<4>)(job.most_cells());
   launch_tiles(call, kernel, *tiling, layout, wanted());

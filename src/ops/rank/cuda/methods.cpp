@@ -55,9 +55,10 @@ Fit fit_cube(const Ranking& job, const Call& /*call*/) {
 }
 
 Fit fit_sort(const Ranking& job, const Call& /*call*/) {
-  if (job.stencil.depth != nullptr) return fit_if(job.most_cells() <= max_cells_in_a_long_sort);
-  const auto [width, height] = job.stencil.window;
   const int bytes = size_of(job.stencil.src.type);
+  if (job.stencil.depth != nullptr)
+    return fit_if(job.most_cells() <= max_cells_in_a_long_sort, bytes > 1 || !has_equal_slices(job.stencil));
+  const auto [width, height] = job.stencil.window;
   const int most_cells = bytes == 8 ? max_cells_in_a_long_sort : max_sorted_cells;
   return fit_if(std::max(width, height) <= max_listed_side && job.most_cells() <= most_cells, bytes > 1);
 }

@@ -1,10 +1,18 @@
 // The GPU's methods for order statistics. Each is a `Method::run`, and methods.cpp chooses among them.
 #pragma once
 
+#include "core/depth.hpp"
 #include "cuda/runtime.hpp"
 #include "ops/rank/op.hpp"
 
 namespace tamis::detail::gpu {
+
+/// Whether all the slices of each window are the same image, as they are on a line.
+inline bool has_equal_slices(const Stencil& stencil) {
+  const Depth depth = Depth::of(stencil);
+  return stencil.depth != nullptr && depth.src_slices == 1 && depth.border_y == stencil.border &&
+         depth.border_z != Border::constant && depth.border_z != Border::ignore;
+}
 
 constexpr int max_network_side_for(int sample_bytes) { return sample_bytes == 8 ? 9 : sample_bytes == 4 ? 14 : 15; }
 inline constexpr int max_float_network_side = 11;  ///< For samples that stay floats.
