@@ -13,7 +13,7 @@ bool strides_fit(const auto& view) {
 }
 
 bool crosses_once(std::int64_t origin, std::int64_t outputs, std::int64_t window, std::int64_t size) {
-  return size <= 1 << 28 && origin > -size && origin + outputs + window <= 2 * size;
+  return size <= BorderLine::most_size && origin > -size && origin + outputs + window <= 2 * size;
 }
 
 unsigned blocks_for(std::int64_t count, int each) { return ceil_div(static_cast<unsigned>(count), each); }

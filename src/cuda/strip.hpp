@@ -15,6 +15,8 @@ namespace tamis::detail::gpu {
 
 /// One axis of the border. Within an image's side of the edge, every border is a straight line.
 struct BorderLine {
+  static constexpr int most_size = 1 << 28;
+
   BorderLine(std::int64_t origin, std::int64_t size, Border border);
 
   int origin;

@@ -34,17 +34,14 @@ struct CornerResponse {
   [[nodiscard]] bool is_usual(bool on_gpu) const {
     const auto [width, height] = stencil.dst.size;
     if (on_gpu && output_count(stencil) > 100'000 && (height <= 4 || width <= 12)) return false;
-    // A slope skips its middle cell, so a NaN there would not reach a window that has no other slope.
-    const bool has_lone_slopes = stencil.border == Border::constant && (side() == 2 || stencil.src.size.area() == 1);
-    if (has_lone_slopes && is_float(stencil.src.type)) return false;
     return window.width == window.height && window.width >= 2 && window.width <= max_side;
   }
 
-  /// `at(i, j)` gives the 3x3 cells.
+  /// `at(i, j)` gives the 3x3 cells. The middle one has no weight, but a NaN there must still show.
   template <class At>
   [[nodiscard]] TAMIS_HD auto slopes(At at) const {
     const auto along = [&](auto step) { return across[0] * (step(0) + step(2)) + across[1] * step(1); };
-    return std::array{along([&](int j) { return at(2, j) - at(0, j); }),
+    return std::array{along([&](int j) { return at(2, j) - at(0, j); }) + 0 * at(1, 1),
                       along([&](int i) { return at(i, 2) - at(i, 0); })};
   }
 

@@ -3,6 +3,7 @@
 #include "cuda/epilogue.cuh"
 #include "cuda/lone_sample.cuh"
 #include "cuda/processor.cuh"
+#include "cuda/strip.hpp"
 #include "ops/pyramid/cuda/methods.hpp"
 
 namespace tamis::detail::gpu {
@@ -11,31 +12,11 @@ namespace {
 constexpr int outputs = 4;
 constexpr int covered = 2 * outputs + 3;
 
-/// `border_index` along one axis, which most strips of a small image leave. One reflection or turn is a multiply-add.
-class BorderMap {
- public:
-  __device__ BorderMap(int size, Border border) : size_(size), border_(border) {
-    const std::int64_t last = size - 1;
-    const int gap = border == Border::reflect ? 1 : 0;
-    if (border == Border::replicate) before_ = 0, after_ = last;
-    if (border == Border::wrap) slope_ = 1, before_ = size, after_ = -size;
-    if (border == Border::reflect || border == Border::mirror) slope_ = -1, before_ = -gap, after_ = 2 * last + gap;
-  }
-
-  __device__ int operator()(std::int64_t index) const {
-    const auto is_inside = [&](std::uint64_t place) { return place < static_cast<std::uint64_t>(size_); };
-    if (is_inside(index)) return static_cast<int>(index);
-    const std::int64_t near = slope_ * index + (index < 0 ? before_ : after_);
-    return static_cast<int>(slope_ == 0 || is_inside(near) ? near : map_index(index, size_, border_));
-  }
-
- private:
-  int size_;
-  Border border_;
-  int slope_ = 0;
-  std::int64_t before_ = -1;
-  std::int64_t after_ = -1;
-};
+/// The windows along an axis. Mirrored, two pixels repeat, which takes one crossing of the edge where a mirror takes
+/// two.
+BorderLine windows_along(std::int64_t size, Border border, int side) {
+  return {-(side / 2), size, size == 2 && border == Border::mirror ? Border::wrap : border};
+}
 
 /// In an image that is `OneColumn` wide, all of a window's columns are that one.
 template <class Sum, bool OneColumn>
@@ -47,8 +28,8 @@ struct DownStrip {
   __device__ void operator()(Voxel strip, std::int64_t /*index*/) const {
     const ConstView& src = stencil.src;
     const std::int64_t top = outputs * strip.z;
-    const std::array rows = indices<covered>(2 * top - 2, src.size.height);
-    const std::array columns = indices<side>(2 * strip.y - side / 2, src.size.width);
+    const std::array rows = indices<covered>(along_y, 2 * top);
+    const std::array columns = indices<side>(along_x, 2 * strip.y);
     Sum sums[covered];
     dispatch(src.type == Type::boolean ? Type::u8 : src.type, [&]<class T>() {
       if constexpr (!std::is_same_v<T, bool> && (sizeof(Sum) == 8 || fits_f32(type_of<T>)))
@@ -64,15 +45,19 @@ struct DownStrip {
   }
 
   Stencil stencil;
+  BorderLine along_x = windows_along(stencil.src.size.width, stencil.border, side);
+  BorderLine along_y = windows_along(stencil.src.size.height, stencil.border, 5);
 
  private:
   /// Those in src of `Count` neighbours. They are negative beyond a constant border.
   template <int Count>
-  [[nodiscard]] __device__ std::array<int, Count> indices(std::int64_t first, std::int64_t size) const {
+  [[nodiscard]] __device__ std::array<int, Count> indices(const BorderLine& line, std::int64_t first) const {
     std::array<int, Count> all;
-    const BorderMap map(static_cast<int>(size), stencil.border);
 #pragma unroll
-    for (int i = 0; i < Count; ++i) all[i] = map(first + i);
+    for (int i = 0; i < Count; ++i) {
+      const int place = static_cast<int>(first) + i;
+      all[i] = stencil.border == Border::constant && line.outside(place) ? -1 : line.index(place);
+    }
     return all;
   }
 
@@ -114,7 +99,10 @@ BasicView<Void> upright(BasicView<Void> row) {
 
 }  // namespace
 
-Fit fit_strips(const PyramidStep& job, const Call& /*call*/) { return fit_if(!job.goes_up); }
+Fit fit_strips(const PyramidStep& job, const Call& /*call*/) {
+  const auto [width, height] = job.stencil.src.size;
+  return fit_if(!job.goes_up && std::max(width, height) <= BorderLine::most_size);
+}
 
 bool go_down_in_strips(const PyramidStep& job, Call& call) {
   Stencil stencil = job.stencil;
