@@ -68,6 +68,8 @@ std::vector<Filter> make_filters() {
       {"convolve_product", run_convolve, convolved},
       {"convolve_tolerant", run_convolve, convolved},
       {"convolve_large", run_convolve, convolved},
+      {"convolve_gpu", run_convolve, convolved},
+      {"convolve_large_gpu", run_convolve, convolved},
       {"gaussian",
        [](const Row& row, ConstView src, View dst, How how) {
          gaussian(src, dst, {.sigma = row.sigma(), .window = row.window, .skip_alpha = row.skip_alpha}, how);

@@ -72,7 +72,7 @@ Row::Row(const std::string& text) {
     for (std::int64_t i = 0; i < window.area(); ++i) {
       const std::int64_t weight =
           op == "convolve_product" ? (1 + i % window.width % 5) * (1 + i / window.width % 3) : 1 + random() % 15;
-      divisor += whole_weights.emplace_back(op == "convolve_large" ? 1000 * weight + 1 : weight);
+      divisor += whole_weights.emplace_back(op.starts_with("convolve_large") ? 1000 * weight + 1 : weight);
     }
     for (const std::int32_t weight : whole_weights)
       float_weights.push_back(static_cast<float>(weight) / static_cast<float>(divisor));
@@ -83,8 +83,13 @@ Row::Row(const std::string& text) {
 }
 
 Kernel Row::kernel() const {
-  return has_float_weights() ? Kernel(host_view(float_weights.data(), window))
-                             : Kernel(host_view(whole_weights.data(), window)).divided_by(divisor);
+  ConstView weights = has_float_weights() ? ConstView(host_view(float_weights.data(), window))
+                                          : ConstView(host_view(whole_weights.data(), window));
+  if (op.ends_with("_gpu")) {
+    if (!gpu_weights) gpu_weights = Image::from(weights, Cuda{});
+    weights = *gpu_weights;
+  }
+  return Kernel(weights).divided_by(has_float_weights() ? 1 : divisor);
 }
 
 reference::Window window_of(const Row& row, bool reflected) {

@@ -67,7 +67,8 @@ struct Row {
   tamis::DistanceOptions distance;
   tamis::Missing missing;
   int percent_missing = 0;
-  mutable std::optional<tamis::Image> nearest;  ///< A second output, made on first use.
+  mutable std::optional<tamis::Image> nearest;      ///< A second output, made on first use.
+  mutable std::optional<tamis::Image> gpu_weights;  ///< Likewise, for an op that ends with "_gpu".
 };
 
 // A row's arguments, as the reference takes them.

@@ -92,8 +92,17 @@ class Limits {
     for (const std::string type : {"u8", "u16", "f32"}) {
       for (const int window : family.windows) {
         add("option", family.row(type, window, "3of4"), family.row(type, window, "4"), 1.5);
-        if (family.op == "convolve" && type != "f32")
-          add("option", Family{"convolve_large", {}, {}}.row(type, window), family.row(type, window), 1.5);
+      }
+    }
+  }
+
+  /// Whole weights of some thousands, on the host and on the GPU.
+  void add_large_weights(const Family& family) {
+    for (const std::string type : {"u8", "u16", "i32", "i64"}) {
+      for (const int window : family.windows) {
+        add("option", Family{"convolve_large", {}, {}}.row(type, window), family.row(type, window), 1.5);
+        if (on_gpu_)
+          add("option", Family{"convolve_large_gpu", {}, {}}.row(type, window), family.row(type, window), 1.5);
       }
     }
   }
@@ -196,6 +205,7 @@ std::vector<Limit> limits(Size size, bool on_gpu) {
     limits.add_types(family);
     if (family.work == Work::exact_sums || family.op == "gaussian") limits.add_outputs(family);
     if (family.op != "gradient") limits.add_options(family);
+    if (family.op == "convolve") limits.add_large_weights(family);
     for (const int window : std::span(family.windows).first(std::min<std::size_t>(family.windows.size(), 2)))
       limits.add_shapes(family, window);
   }

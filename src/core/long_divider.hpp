@@ -6,14 +6,15 @@
 
 namespace tamis::detail {
 
-/// Rounded division of up to 96 bits by a constant of up to 32, in two digits.
+/// Rounded division by a constant: in two digits, for up to 96 bits by up to 32.
 class LongDivider {
  public:
   explicit LongDivider(std::int64_t divisor) : divisor_(divisor), reciprocal_(UINT64_MAX / std::abs(divisor)) {}
 
   /// As `store_quotient`.
   TAMIS_HD void store(Type type, void* out, Int128 sum, Rounding rounding) const {
-    const bool divides = divisor_ != 1 && !is_float(type) && reciprocal_ > UINT32_MAX;
+    const bool is_short = (sum < 0 ? -sum : sum) >> 96 == 0;
+    const bool divides = divisor_ != 1 && !is_float(type) && reciprocal_ > UINT32_MAX && is_short;
     store_quotient(type, out, divides ? quotient(sum, rounding) : sum, divides ? 1 : divisor_, rounding);
   }
 

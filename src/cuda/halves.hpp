@@ -8,12 +8,9 @@
 
 namespace tamis::detail::gpu {
 
-using WeightAt = std::function<double(int x, int y)>;
-
-/// A small window takes one pass, given its `weight_at`. Otherwise `sum(half)` runs the job, with no divisor, on a
-/// stencil from 32-bit samples. The magnitudes of the weights add up to `magnitude`, which is below 2^31. Only a box
-/// reaches beyond 2^20, where doubles no longer hold the sums.
-void sum_by_halves(Call& call, const Stencil& stencil, const WeightAt& weight_at, double magnitude,
-                   std::int64_t divisor, const std::function<void(const Stencil& half)>& sum);
+/// `sum(half)` runs the job, with no divisor, on a stencil from 32-bit samples. The magnitudes of the weights add up to
+/// `magnitude`, which is below 2^31. Only a box reaches beyond 2^20, where doubles no longer hold the sums.
+void sum_by_halves(Call& call, const Stencil& stencil, double magnitude, std::int64_t divisor,
+                   const std::function<void(const Stencil& half)>& sum);
 
 }  // namespace tamis::detail::gpu

@@ -14,6 +14,7 @@ using WideVectorStrip = VectorStrip<T, Side, 1, 4 * sizeof(T) / sizeof(ResultOf<
 
 struct WideWeights {
   double cells[25];  ///< Row by row; or the factor along x, and then that along y.
+  Cells unseen;      ///< Or else whole weights on the GPU.
   WideQuantiser quantiser;
   Rounding rounding;
 };
@@ -36,12 +37,19 @@ __device__ void pack_quotients(const double (&quotients)[Count], Rounding roundi
   if constexpr (sizeof(T) == 2) pack_words<T, Count>(wholes, words);
 }
 
-template <class T, int Side, bool Separable>
+enum class Weighing { full, separable, unseen };
+
+template <class T, int Side, Weighing Kind>
 __global__ __launch_bounds__(VectorStrips::most_threads) void sum_wide_vectors(
     const __grid_constant__ VectorStrips frame, const __grid_constant__ WideWeights weights) {
   using Shape = WideVectorStrip<T, Side>;
+  const Shape strip(frame);
+  double cells[Side * Side];
+#pragma unroll
+  for (int i = 0; i < Side * Side; ++i)
+    cells[i] = Kind == Weighing::unseen ? weights.unseen.at<std::int32_t>(i % Side, i / Side) : weights.cells[i];
   double begun[Side - 1][Shape::columns] = {};  // The sums of a window's rows up to each.
-  Shape(frame).walk([&](const typename Shape::Line& line, std::uint32_t* results) {
+  strip.walk([&](const typename Shape::Line& line, std::uint32_t* results) {
     double samples[Shape::columns + Side - 1];
 #pragma unroll
     for (int x = 0; x < Shape::columns + Side - 1; ++x) samples[x] = bits_as<T>(static_cast<Key<T>>(line[x]));
@@ -50,18 +58,26 @@ __global__ __launch_bounds__(VectorStrips::most_threads) void sum_wide_vectors(
     for (int x = 0; x < Shape::columns; ++x) {
       const auto with_row = [&](int j, double sum) {
 #pragma unroll
-        for (int i = 0; i < Side; ++i) sum = fma(weights.cells[j * Side + i], samples[x + i], sum);
+        for (int i = 0; i < Side; ++i) sum = fma(cells[j * Side + i], samples[x + i], sum);
         return sum;
       };
 #pragma unroll
       for (int j = Side - 1; j >= 0; --j) {
         const double above = j == 0 ? 0 : begun[j - 1][x];
         (j == Side - 1 ? sums : begun[j])[x] =
-            Separable ? fma(weights.cells[Side + j], with_row(0, 0), above) : with_row(j, above);
+            Kind == Weighing::separable ? fma(cells[Side + j], with_row(0, 0), above) : with_row(j, above);
       }
     }
     weights.quantiser.divide(sums);
     pack_quotients<T>(sums, weights.rounding, results);
+  });
+}
+
+template <int Side>
+auto kernel_for(Type type, const Cells& weights, const Cells& along_y) {
+  if (weights.on_gpu) return sum_wide_vectors<std::uint16_t, Side, Weighing::unseen>;
+  return dispatch_among<std::uint16_t, std::int32_t, std::uint32_t, float>(type, [&]<class T>() {
+    return along_y ? sum_wide_vectors<T, Side, Weighing::separable> : sum_wide_vectors<T, Side, Weighing::full>;
   });
 }
 
@@ -80,14 +96,13 @@ Fit fit_wide_vector_sums(const Stencil& stencil, const Call& call) {
 
 bool sum_in_wide_vectors(const Stencil& stencil, const Cells& weights, const Cells& along_y, std::int64_t divisor,
                          const Call& call) {
-  WideWeights ready{{}, WideQuantiser(static_cast<double>(divisor)), stencil.rounding};
+  WideWeights ready{{}, weights, WideQuantiser(static_cast<double>(divisor)), stencil.rounding};
   double* next = ready.cells;
-  for (const Cells& cells : {weights, along_y}) cells.for_each_number([&](double weight) { *next++ = weight; });
-  const auto kernel =
-      dispatch_among<std::uint16_t, std::int32_t, std::uint32_t, float>(stencil.src.type, [&]<class T>() {
-        if (stencil.window.width == 3) return along_y ? sum_wide_vectors<T, 3, true> : sum_wide_vectors<T, 3, false>;
-        return along_y ? sum_wide_vectors<T, 5, true> : sum_wide_vectors<T, 5, false>;
-      });
+  for (const Cells& cells : {weights, along_y}) {
+    if (!cells.on_gpu) cells.for_each_number([&](double weight) { *next++ = weight; });
+  }
+  const auto kernel = stencil.window.width == 3 ? kernel_for<3>(stencil.src.type, weights, along_y)
+                                                : kernel_for<5>(stencil.src.type, weights, along_y);
   const VectorStrips frame(stencil, call, 16);
   launch(call, kernel, frame.grid(), frame, ready);
   return true;

@@ -179,6 +179,7 @@ Type draw_input_type() {
 
 Type draw_output_type(Type input) {
   if (input == f32 && forced_method() == "wide_vectors") return f64;
+  if (input == u8 && forced_method() == "vectors" && chance(30)) return i16;
   return chance(70) ? input : one_of({u8, i8, u16, i16, i16, i32, i64, f16, f32, f32, f64, u32, u64, bf16, boolean});
 }
 
@@ -190,6 +191,7 @@ Scene draw_scene(Size window, double max_samples, std::optional<int> channels) {
   src.batch = chance(85) ? 1 : between(2, 4);
   src.size = draw_size(max_samples / src.channels / src.batch);
   if (chance(6)) make_awkward(scene, max_samples);
+  if (forced_method() == "row") src.size = {up_to(9'000, max_samples / src.channels / src.batch), 1};
   const bool is_tiny = forced_method().starts_with("whole");
   if (is_tiny) {
     make_tiny(src, max_samples / src.channels, 48, one_of({3, 2'000}));

@@ -17,6 +17,7 @@ struct BoxTuning {
   int least_running_width;
   Load least_for_running;
   BySampleSize<int> least_running_side;  ///< From here on they also beat one launch of tiles.
+  int most_long_cells;                   ///< Beyond these, `halves` is sooner.
 };
 
 inline constexpr Measured<BoxTuning> box_tunings[] = {
@@ -27,7 +28,8 @@ inline constexpr Measured<BoxTuning> box_tunings[] = {
       .most_running_height = 2'048,
       .least_running_width = 960,
       .least_for_running = 10'000,
-      .least_running_side = {40, 49, 49}}},
+      .least_running_side = {40, 49, 49},
+      .most_long_cells = 49}},
 };
 
 }  // namespace tamis::detail::gpu

@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <utility>
+#include <vector>
 
 #include "ops/correlate/op.hpp"
 
@@ -65,5 +66,17 @@ inline Correlation with_factors(const Correlation& job, const Cells& along_x, co
 /// Calls `use` with a job whose kernel is not given as factors: as a separable one, if the host can see that it has
 /// them.
 void with_factors_if_any(const Correlation& job, const std::function<void(const Correlation&)>& use);
+
+/// An exact `job` with a full kernel. If it has factors, which are on the host, `products` gets theirs, which must fit.
+inline Correlation multiplied_out(Correlation job, std::vector<std::int32_t>& products) {
+  if (!job.separable()) return job;
+  for (int y = 0; y < job.along_y.width; ++y) {
+    for (int x = 0; x < job.weights.width; ++x)
+      products.push_back(job.weights.at<std::int32_t>(x) * job.along_y.at<std::int32_t>(y));
+  }
+  job.weights = Cells::dense(products.data(), Type::i32, job.weights.width, job.along_y.width);
+  job.along_y = {};
+  return job;
+}
 
 }  // namespace tamis::detail

@@ -2,6 +2,7 @@
 #include "ops/box/cuda/methods.hpp"
 
 #include "cuda/halves.hpp"
+#include "cuda/long_sums.hpp"
 #include "cuda/present.hpp"
 #include "cuda/quad_strip.hpp"
 #include "cuda/shapes.hpp"
@@ -91,18 +92,26 @@ Fit fit_halves(const BoxSum& job, const Call& /*call*/) {
 }
 
 bool halves(const BoxSum& job, Call& call) {
-  sum_by_halves(
-      call, job.stencil, [](int, int) { return 1; }, static_cast<double>(job.stencil.window.area()), job.divisor,
-      [&](const Stencil& half) { run(BoxSum{half, 1}, call); });
+  sum_by_halves(call, job.stencil, static_cast<double>(job.stencil.window.area()), job.divisor,
+                [&](const Stencil& half) { run(BoxSum{half, 1}, call); });
   return true;
 }
 
-Cells ones(std::int64_t count) {
+Cells ones(std::int64_t width, std::int64_t height = 1) {
   static constexpr std::int32_t one = 1;
   return {.data = reinterpret_cast<const std::byte*>(&one),
           .type = Type::i32,
-          .width = static_cast<int>(count),
-          .height = 1};
+          .width = static_cast<int>(width),
+          .height = static_cast<int>(height)};
+}
+
+Fit fit_long(const BoxSum& job, const Call& call) {
+  return fit_if(long_sums_take(job.stencil), job.stencil.window.area() <= tuning(call).most_long_cells);
+}
+
+bool in_longs(const BoxSum& job, Call& call) {
+  const auto [width, height] = job.stencil.window;
+  return sum_in_longs(job.stencil, ones(width, height), job.divisor, call);
 }
 
 Fit fit_wide_vectors(const BoxSum& job, const Call& call) {
@@ -149,6 +158,7 @@ Methods<BoxSum> cuda_methods() {
       {"fused", fit_fused, box_fused},
       {"running", fit_running, box_running},
       {"two_pass", fit_two_pass, box_in_two_passes},
+      {"long", fit_long, in_longs},
       {"halves", fit_halves, halves},
       {"general", nullptr, box_general},
   };

@@ -4,7 +4,6 @@
 
 #include "cuda/cells.hpp"
 #include "cuda/warp.cuh"
-#include "ops/correlate/cuda/fixed_point.hpp"
 #include "ops/correlate/cuda/methods.hpp"
 #include "ops/correlate/cuda/sum_lanes.hpp"
 
@@ -24,11 +23,6 @@ __global__ void weigh_weights(const __grid_constant__ Correlation job, int* too_
   *too_large = magnitude(job.weights) * magnitude(job.along_y) < magnitude_limit ? 0 : 1;
 }
 
-void sum_halves(const Correlation& job, Call& call, const WeightAt& weight) {
-  sum_by_halves(call, job.stencil, weight, magnitude_of(job), job.divisor,
-                [&](const Stencil& half) { run(Correlation{half, job.weights, job.along_y}, call); });
-}
-
 }  // namespace
 
 Fit fit_halves(const Correlation& job, const Call& /*call*/) {
@@ -36,17 +30,17 @@ Fit fit_halves(const Correlation& job, const Call& /*call*/) {
 }
 
 bool correlate_by_halves(const Correlation& given, Call& call) {
-  if (!given.has_gpu_weights()) {
-    sum_halves(given, call, [&](int x, int y) { return weight_at(given, x, y); });
-    return true;
-  }
   Correlation job = given;
-  job.weights = upload(call, job.weights);
-  job.along_y = upload(call, job.along_y);
-  int* too_large = call.scratch<int>(1);
-  launch(call, weigh_weights, {1, 32}, job, too_large);
-  sum_halves(job, call, nullptr);
-  return correlate_generally(job, call, {too_large, true, true});
+  int* too_large = nullptr;
+  if (job.has_gpu_weights()) {
+    job.weights = upload(call, job.weights);
+    job.along_y = upload(call, job.along_y);
+    too_large = call.scratch<int>(1);
+    launch(call, weigh_weights, {1, 32}, job, too_large);
+  }
+  sum_by_halves(call, job.stencil, magnitude_of(job), job.divisor,
+                [&](const Stencil& half) { run(Correlation{half, job.weights, job.along_y}, call); });
+  return !job.has_gpu_weights() || correlate_generally(job, call, {too_large, true, true});
 }
 
 }  // namespace tamis::detail::gpu

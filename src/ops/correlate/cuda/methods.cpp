@@ -5,6 +5,7 @@
 
 #include "cuda/binary_mma.hpp"
 #include "cuda/fourier.hpp"
+#include "cuda/long_sums.hpp"
 #include "cuda/present.hpp"
 #include "cuda/quad_strip.hpp"
 #include "cuda/shapes.hpp"
@@ -42,6 +43,12 @@ bool vectors_take(const Correlation& job) {
     stored.src.type = stored.dst.type = stored.result = Type::u16;
     return job.stencil.has_plain_store() && Frame::take(stored) && strip_weights_take(job);
   }
+  if (std::is_same_v<Frame, VectorStrips> && type == Type::u8 && job.stencil.dst.type == Type::i16) {
+    Stencil stored = job.stencil;
+    stored.dst.type = stored.result = type;
+    return job.exact() && stored.window.width == 3 && stored.src.channels == 1 && job.stencil.has_plain_store() &&
+           Frame::take(stored) && strip_weights_take(job);
+  }
   const Lanes lanes = sum_lanes(job);
   const bool as_keys =
       lanes.out == Type::u8 && (type == Type::boolean || (type == Type::i8 && job.stencil.window.width == 3));
@@ -60,7 +67,10 @@ Fit fit_vectors(const Correlation& job, const Call& call) {
 
 Fit fit_wide_vectors(const Correlation& job, const Call& call) {
   const Fit fit = fit_wide_vector_sums(job.stencil, call);
-  if (fit == Fit::unable || job.has_gpu_weights() || magnitude_of(job) == HUGE_VAL) return Fit::unable;
+  // Doubles hold the sums of 25 samples of 16 bits, whatever their whole weights.
+  const bool needs_no_look = job.exact() && !job.separable() && job.stencil.src.type == Type::u16;
+  if (fit == Fit::unable || (job.has_gpu_weights() && !needs_no_look) || magnitude_of(job) == HUGE_VAL)
+    return Fit::unable;
   const std::optional<Lanes> lanes = lanes_for(job);
   return lanes && lanes->are_wide() ? fit : Fit::unable;
 }
@@ -210,6 +220,19 @@ Fit fit_all_axes(const SeparableCorrelation& job, const Call& call) {
 
 Fit fit_two_pass(const Correlation& job, const Call& /*call*/) { return fit_if(job.separable() && !job.exact()); }
 
+/// For weights that doubles are sure to hold, `halves` has the quicker multiply-adds, but more passes.
+Fit fit_long(const Correlation& job, const Call& call) {
+  const bool is_full = !job.separable() || (!job.has_gpu_weights() && magnitude_of(job) <= INT32_MAX);
+  const bool halves_may_not_do = job.has_gpu_weights() || fit_halves(job, call) == Fit::unable;
+  return fit_if(job.exact() && is_full && long_sums_take(job.stencil),
+                halves_may_not_do || job.stencil.window.area() <= tuning(call).most_long_taps[job.separable() ? 1 : 0]);
+}
+
+bool correlate_in_longs(const Correlation& job, Call& call) {
+  std::vector<std::int32_t> products;
+  return sum_in_longs(job.stencil, multiplied_out(job, products).weights, job.divisor, call);
+}
+
 PresentSum present_sum(const OfPresent<Correlation>& job) {
   return {job.stencil, job.absence, job.gain,
           job.weights, job.along_y, job.exact() ? 1 : 1.0 / static_cast<double>(job.divisor)};
@@ -252,6 +275,7 @@ Methods<Correlation> cuda_methods() {
       {"direct", fit_direct, ungated<correlate_directly>},
       {"ring", fit_ring, correlate_in_ring, with_volumes},
       {"two_pass", fit_two_pass, correlate_in_two_passes},
+      {"long", fit_long, correlate_in_longs},
       {"halves", fit_halves, correlate_by_halves},
       {"general", nullptr, ungated<correlate_generally>, with_volumes},
   };

@@ -4,6 +4,7 @@
 #include "cuda/vector_sums.cuh"
 #include "ops/correlate/cuda/methods.hpp"
 #include "ops/correlate/cuda/strip_weights.cuh"
+#include "ops/correlate/factor.hpp"
 
 namespace tamis::detail::gpu {
 namespace {
@@ -35,6 +36,9 @@ struct ShortFloatStrip : VectorStrip<std::uint16_t, Side, 1> {
   }
 };
 
+/// From bytes to i16, as for a derivative.
+using WideningStrip = VectorStrip<std::uint8_t, 3, 1, 2, std::int16_t>;
+
 template <int Rows, class Shape, class Sum>
 __device__ void weigh_fully(const Shape& strip, const Sum* cells, const Quantiser& quantiser, bool are_signed) {
   using T = typename Shape::Sample;
@@ -44,7 +48,10 @@ __device__ void weigh_fully(const Shape& strip, const Sum* cells, const Quantise
   walk_keys(strip, are_signed, [&](const typename Shape::Line& line, std::uint32_t* results) {
     Sum sums[Shape::columns];
     window.add(line, sums);
-    if constexpr (std::is_same_v<Sum, int>) {
+    if constexpr (std::is_same_v<Shape, WideningStrip>) {
+      if (quantiser.divider.divisor != 1) quantiser.divide<true>(sums);
+      pack_words<std::int16_t, Shape::columns>(sums, results);
+    } else if constexpr (std::is_same_v<Sum, int>) {
       reciprocal != 0 ? products_as_wholes(sums, reciprocal, quantiser.rounding, sums) : quantiser.divide<false>(sums);
       pack_words<T, Shape::columns>(sums, results);
     } else {
@@ -111,11 +118,21 @@ void start(const Correlation& given, const Call& call) {
   dispatch_frame<Frame, Side, float>(given.stencil, call, start_with);
 }
 
+void start_widening(const Correlation& job, const Call& call) {
+  std::vector<std::int32_t> products;
+  const VectorStrips frame(job.stencil, call, 16);
+  launch(call, correlate_vectors<WideningStrip, int, false>, frame.grid(), frame,
+         StripWeights<int, few_weights>(multiplied_out(job, products)), false);
+}
+
 }  // namespace
 
 template <class Frame>
 bool correlate_in_vectors(const Correlation& job, Call& call) {
-  (job.stencil.window.width == 3 ? start<Frame, 3> : start<Frame, 5>)(job, call);
+  if (job.stencil.dst.type != job.stencil.src.type)
+    start_widening(job, call);
+  else
+    (job.stencil.window.width == 3 ? start<Frame, 3> : start<Frame, 5>)(job, call);
   return true;
 }
 
