@@ -102,7 +102,8 @@ class Limits {
       for (const int window : family.windows) {
         add("option", Family{"convolve_large", {}, {}}.row(type, window), family.row(type, window), 1.5);
         if (on_gpu_)
-          add("option", Family{"convolve_large_gpu", {}, {}}.row(type, window), family.row(type, window), 1.5);
+          add("option", Family{"convolve_large_gpu", {}, {}}.row(type, window),
+              Family{"convolve_gpu", {}, {}}.row(type, window), 1.5);
       }
     }
   }

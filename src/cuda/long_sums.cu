@@ -1,94 +1,104 @@
-// Each word of 32 bits in a sample has a sum of 64 bits to itself, and those are joined in 128. Where even they could
-// overflow, the weights are taken in two digits. Limited by the wide multiply-adds, and a small window by the division.
+// Each word of 32 bits in a sample has a sum to itself, in a double, and those are joined in 128 bits. Weights that are
+// too large for that are taken a few bits at a time. Limited by the multiply-adds, and a small window by the division.
 #include "cuda/long_sums.hpp"
+
+#include <bit>
 
 #include "core/long_divider.hpp"
 #include "cuda/cells.hpp"
 #include "cuda/epilogue.cuh"
-#include "cuda/float_tile.cuh"
+#include "cuda/tile.cuh"
+#include "cuda/warp.cuh"
 
 namespace tamis::detail::gpu {
 namespace {
 
 constexpr int threads = 256;
-constexpr int rows = 4;  ///< A thread's outputs, in one column.
+constexpr int rows = 8;  ///< A thread's outputs, in one column.
 
-/// A sample as signed words, which is what the instruction multiplies. An unsigned word is taken as 2^31 less.
-template <int Words>
-struct SignedWords {
-  static __device__ SignedWords at(const std::byte* sample, bool is_signed) {
-    SignedWords signed_words;
-    load_words<Words>(signed_words.words, sample);
-#pragma unroll
-    for (int w = 0; w < Words; ++w) signed_words.words[w] ^= loss(w, is_signed);
-    return signed_words;
-  }
-  static __device__ std::uint32_t loss(int word, bool is_signed) {
-    return is_signed && word == Words - 1 ? 0 : top_bit<int>;
+/// Doubles hold the sums of words under weights whose magnitudes add up to 2^this.
+constexpr int magnitude_bits = 21;
+
+/// Some bits of each weight. Only the highest digit has a sign.
+struct Digit {
+  [[nodiscard]] __device__ double of(int weight) const {
+    return __hiloint2double(0x4330'0000, static_cast<int>((weight >> shift & mask) ^ top_bit<int>)) - (0x1p52 + 0x1p31);
   }
 
-  std::uint32_t words[Words];
+  int shift;
+  int mask = -1;
 };
 
-/// Adds the windows from `corner` down to `totals`. The magnitudes of `weights` add up to less than 2^32.
+/// Adds the windows from `corner` down to `totals`. `weights` are column by column.
+///
+/// A word is taken as it is for the low half of a double, which makes it a multiple of the least subnormal. So are the
+/// sums, whose bits are then whole numbers again. A signed word is first made 2^31 higher.
 template <int Words>
-__device__ void add_windows(const Tiling& tiling, const std::byte* corner, const int* weights, Int128 (&totals)[rows]) {
-  const bool is_signed = tiling.src.type == Type::i32 || tiling.src.type == Type::i64;
-  std::int64_t sums[rows][Words] = {};
-  std::int64_t total_weight = 0;
+__device__ void add_windows(const Tiling& tiling, const std::byte* corner, const int* weights, Digit digit,
+                            Int128 (&totals)[rows]) {
+  const std::uint32_t raise = tiling.src.type == Type::i32 || tiling.src.type == Type::i64 ? top_bit<int> : 0;
+  double sums[rows][Words] = {};
+  int total_weight = 0;
 #pragma unroll 1
   for (int i = 0; i < tiling.window_width; ++i, corner += 4 * Words) {
-    const auto sample = [&](int j) { return SignedWords<Words>::at(corner + j * tiling.in.pitch, is_signed); };
-    SignedWords<Words> ring[rows];
+    double ring[rows][Words];
+    const auto load = [&](double* to, int j) {
+      const auto* words = reinterpret_cast<const std::uint32_t*>(corner + j * tiling.in.pitch);
 #pragma unroll
-    for (int j = 0; j < rows - 1; ++j) ring[j] = sample(j);
+      for (int w = 0; w < Words; ++w)
+        to[w] = __hiloint2double(0, static_cast<int>(words[w] ^ (w == Words - 1 ? raise : 0)));
+    };
+#pragma unroll
+    for (int j = 0; j < rows - 1; ++j) load(ring[j], j);
 #pragma unroll 1
     for (int first = 0; first < tiling.window_height; first += rows) {
 #pragma unroll
-      for (int k = 0; k < rows && first + k < tiling.window_height; ++k) {
-        ring[(k + rows - 1) % rows] = sample(first + k + rows - 1);
-        const int weight = *weights++;
-        total_weight += weight;
+      for (int k = 0; k < rows && first + k < tiling.window_height; ++k, ++weights) {
+        load(ring[(k + rows - 1) % rows], first + k + rows - 1);
+        const double weight = digit.of(*weights);
+        total_weight += *weights >> digit.shift & digit.mask;
 #pragma unroll
         for (int n = 0; n < rows * Words; ++n) {
-          asm("mad.wide.s32 %0, %1, %2, %0;"
-              : "+l"(sums[n / Words][n % Words])
-              : "r"(weight), "r"(ring[(k + n / Words) % rows].words[n % Words]));
+          double& sum = sums[n / Words][n % Words];
+          sum = fma(weight, ring[(k + n / Words) % rows][n % Words], sum);
         }
       }
     }
   }
 #pragma unroll
-  for (int w = 0; w < Words; ++w) {
-    const std::int64_t lost = total_weight * SignedWords<Words>::loss(w, is_signed);
-#pragma unroll
-    for (int j = 0; j < rows; ++j) totals[j] += (Int128{sums[j][w]} + lost) << 32 * w;
+  for (int n = 0; n < rows * Words; ++n) {
+    const int w = n % Words;
+    const auto bits = bits_as<std::int64_t>(sums[n / Words][w]);
+    const std::int64_t sum = bits < 0 ? -(bits & INT64_MAX) : bits;
+    totals[n / Words] += Int128{sum - (w == Words - 1 ? std::int64_t{total_weight} * raise : 0)} << 32 * w;
   }
 }
 
-/// Writes the weights to `table`, column by column. If they are too large, their high and then their low 16 bits come
-/// in turn. Returns how many such digits they have.
-__device__ int list_digits(const Cells& weights, int* table) {
-  const auto for_each_weight = [&](auto visit) {
-    for_each_joint_task(weights.height, weights.width,
-                        [&](int j, int i) { visit(table[i * weights.height + j], weights.at<std::int32_t>(i, j)); });
-  };
-  bool are_large = false;
-  for_each_weight([&](int& cell, std::int64_t weight) {
-    cell = static_cast<int>(weight);
-    are_large |= llabs(weight) * weights.count() > UINT32_MAX;
-  });
-  if (!__syncthreads_or(are_large)) return 1;
-  for_each_weight([&](int& cell, int weight) { cell = weight >> 16, (&cell)[weights.count()] = weight & 0xffff; });
-  return 2;
+/// Each warp writes its share of the weights to `table`, and works out where their highest digit starts.
+__device__ int list_weights(const Cells& weights, int* table, int digit_bits) {
+  const int warps = static_cast<int>(blockDim.x * blockDim.y / 32);
+  const int warp = static_cast<int>((threadIdx.y * blockDim.x + threadIdx.x) / 32);
+  std::int64_t magnitude = 0;
+#pragma unroll 1
+  for (int cell = static_cast<int>(threadIdx.x % 32), turn = 0; cell < weights.count(); cell += 32) {
+    const int i = small_quotient(cell, weights.height);
+    const int weight = weights.at<std::int32_t>(i, cell - i * weights.height);
+    if (turn == warp) table[cell] = weight;
+    turn = turn + 1 < warps ? turn + 1 : 0;
+    magnitude += llabs(weight);
+  }
+  magnitude = sum_in_warp(magnitude);
+  int shift = 0;
+  while ((magnitude >> shift) + weights.count() > 1 << magnitude_bits) shift += digit_bits;
+  return shift;
 }
 
 template <int Words>
-__global__ __launch_bounds__(threads, 3) void sum_words(const __grid_constant__ Tiling tiling,
+__global__ __launch_bounds__(threads, 2) void sum_words(const __grid_constant__ Tiling tiling,
                                                         const __grid_constant__ Stencil stencil,
-                                                        const __grid_constant__ CellParameter weights,
+                                                        const __grid_constant__ CellParameter weights, int digit_bits,
                                                         LongDivider divider) {
-  const int digits = list_digits(weights.get(), shared_at<int>(0));
+  const int top_shift = list_weights(weights.get(), shared_at<int>(0), digit_bits);
   const Tile tile(tiling);
   tile.load<4 * Words>();
   const Patch patch = tile.outputs();
@@ -96,10 +106,10 @@ __global__ __launch_bounds__(threads, 3) void sum_words(const __grid_constant__ 
   for_each_task(patch.columns, channel < stencil.channels ? ceil_div(patch.rows, rows) : 0, [&](int x, int down) {
     Int128 totals[rows] = {};
 #pragma unroll 1
-    for (int digit = 0; digit < digits; ++digit) {
-      for (Int128& total : totals) total <<= 16;
-      add_windows<Words>(tiling, my_plane(tiling.in) + rows * down * tiling.in.pitch + 4 * Words * x,
-                         shared_at<int>(0) + digit * tiling.window_width * tiling.window_height, totals);
+    for (Digit digit{top_shift}; digit.shift >= 0; digit = {digit.shift - digit_bits, (1 << digit_bits) - 1}) {
+      for (Int128& total : totals) total <<= digit_bits;
+      add_windows<Words>(tiling, my_plane(tiling.in) + rows * down * tiling.in.pitch + 4 * Words * x, shared_at<int>(0),
+                         digit, totals);
     }
 #pragma unroll 1
     for (int y = rows * down; y < min(rows * (down + 1), patch.rows); ++y) {
@@ -120,11 +130,13 @@ bool sum_in_longs(const Stencil& stencil, const Cells& weights, std::int64_t div
   loaded.channels = stencil.channels;
   const TileShape shape{{64, 32, threads}, 32, rows, threads};
   const auto tiling = plan_tiles(loaded, Lanes::as_stored(loaded), call.card(), shape, [&](Tiling& t) {
-    t.take_bytes(2 * weights.count() * sizeof(int));
+    t.take_bytes(weights.count() * sizeof(int));
     t.in = t.take((t.width + t.window_width - 1) * bytes, t.height + t.window_height - 1);
   });
   if (!tiling) return false;
-  launch_tiles(call, bytes == 4 ? sum_words<1> : sum_words<2>, *tiling, stencil, {call, weights}, LongDivider(divisor));
+  const int digit_bits = magnitude_bits - 1 - static_cast<int>(std::bit_width<unsigned>(weights.count()));
+  launch_tiles(call, bytes == 4 ? sum_words<1> : sum_words<2>, *tiling, stencil, {call, weights}, digit_bits,
+               LongDivider(divisor));
   return true;
 }
 

@@ -32,8 +32,8 @@ class SeparableSums {
   float begun_[side - 1][Shape::columns] = {};  ///< The sums of a window's rows up to each.
 };
 
-/// The sums of a full kernel. A word holds a column's last `Rows` samples, and one instruction weighs them all, if the
-/// weights fit signed bytes.
+/// The sums of a full kernel. A word holds a column's last samples, and one instruction weighs `Rows` of them. For as
+/// many as the word holds, the weights must fit signed bytes; for two bytes, 16 bits.
 template <class Shape, class Sum, int Rows>
 class FullSums {
  public:
@@ -46,7 +46,7 @@ class FullSums {
       if constexpr (Rows == 1)
         weights = cells[cell];
       else
-        weights |= (cells[cell] & 0xff) << 8 * (Rows - 1 - (last_of_group(j) - j));
+        weights |= (cells[cell] & ((1 << weight_bits) - 1)) << weight_bits * (Rows - 1 - (last_of_group(j) - j));
     }
   }
 
@@ -59,8 +59,8 @@ class FullSums {
       if constexpr (Rows == 1)
         columns_[x] = line[x];
       else
-        columns_[x] = __byte_perm(columns_[x], line.bits[place / Rows],
-                                  Rows == 4 ? 0x4321 + 0x1000 * (place % 4) : 0x5432 + 0x2200 * (place % 2));
+        columns_[x] = __byte_perm(columns_[x], line.bits[place / lanes],
+                                  lanes == 4 ? 0x4321 + 0x1000 * (place % 4) : 0x5432 + 0x2200 * (place % 2));
     }
 #pragma unroll
     for (int j = side - 1; j >= last_of_group(0); --j) {
@@ -78,12 +78,16 @@ class FullSums {
 
  private:
   static constexpr int side = Shape::side;
+  static constexpr int lanes = samples_per_word<typename Shape::Sample>;
+  static constexpr int weight_bits = Rows == lanes ? 8 : 16;
 
   static constexpr int last_of_group(int j) { return std::min((j / Rows + 1) * Rows, int{side}) - 1; }
 
   static __device__ Sum weighed(std::uint32_t samples, Sum weights, Sum sum) {
     if constexpr (Rows == 4)
       asm("dp4a.u32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(samples), "r"(weights));
+    else if constexpr (Rows == 2 && lanes == 4)
+      asm("dp2a.hi.s32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(weights), "r"(samples));
     else if constexpr (Rows == 2)
       asm("dp2a.lo.u32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(samples), "r"(weights));
     else

@@ -11,6 +11,7 @@ namespace {
 
 /// Of the mask's cuboid. From here on, layers win on an H200.
 constexpr std::int64_t least_cells = 2'000;
+constexpr std::int64_t least_unseen_cells = 12'000;  ///< The same for a mask on the GPU, on an H100.
 /// An estimate of the set cells that a layer must stand for, to repay its passes.
 constexpr std::int64_t least_cells_in_a_layer = 100;
 
@@ -22,6 +23,15 @@ struct Layer {
 };
 
 bool holds(const Slice& outer, const Slice& inner) { return std::ranges::equal(outer, inner, std::greater_equal{}); }
+
+/// Those of slice `k` that lie within `bounds` along x and y.
+Cells cells_within(const Cells& mask, volume::Size window, const volume::Cuboid& bounds, std::int64_t k) {
+  Cells cells = mask.columns(static_cast<int>(bounds.x), static_cast<int>(bounds.width));
+  cells.data += (bounds.y * window.depth + k) * mask.y_step;
+  cells.height = static_cast<int>(bounds.height);
+  cells.y_step *= window.depth;
+  return cells;
+}
 
 /// Slice `k` of the mask, which is not empty, for the slices from `first` to before `end`.
 Layer layer_of(const Cells& mask, volume::Size window, int k, int first, int end) {
@@ -37,12 +47,7 @@ Layer layer_of(const Cells& mask, volume::Size window, int k, int first, int end
     }
   }
   const volume::Cuboid bounds{low.x, low.y, first, high.x + 1 - low.x, high.y + 1 - low.y, end - first};
-  if (count == bounds.width * bounds.height) return {bounds};
-  Cells cells = mask.columns(static_cast<int>(low.x), static_cast<int>(bounds.width));
-  cells.data += (low.y * window.depth + k) * mask.y_step;
-  cells.height = static_cast<int>(bounds.height);
-  cells.y_step *= window.depth;
-  return {bounds, cells};
+  return {bounds, count == bounds.width * bounds.height ? Cells{} : cells_within(mask, window, bounds, k)};
 }
 
 std::vector<Slice> slices_of(const Cells& mask, std::int64_t depth) {
@@ -53,8 +58,12 @@ std::vector<Slice> slices_of(const Cells& mask, std::int64_t depth) {
   return slices;
 }
 
-std::vector<Layer> layers_of(const Cells& mask, volume::Size window, const std::vector<Slice>& slices) {
+/// None if they stand for too few cells to repay their passes.
+std::vector<Layer> layers_of(const Cells& mask, volume::Size window) {
   const auto depth = static_cast<int>(window.depth);
+  const std::vector<Slice> slices = slices_of(mask, depth);
+  std::int64_t cells = 0;
+  for (const Slice& slice : slices) cells += std::ranges::count(slice, 1);
   std::vector<Layer> layers;
   std::vector<bool> is_done(depth);
   for (int k = 0; k < depth; ++k) {
@@ -64,6 +73,17 @@ std::vector<Layer> layers_of(const Cells& mask, volume::Size window, const std::
     while (first > 0 && holds(slices[first - 1], slices[k])) --first;
     for (; end < depth && holds(slices[end], slices[k]); ++end) is_done[end] = is_done[end] || slices[end] == slices[k];
     layers.push_back(layer_of(mask, window, k, first, end));
+  }
+  if (cells < least_cells_in_a_layer * std::ssize(layers) && forced_method().empty()) layers.clear();
+  return layers;
+}
+
+/// For a mask that the host cannot see.
+std::vector<Layer> layer_for_each_slice(const Cells& mask, volume::Size window) {
+  std::vector<Layer> layers;
+  for (std::int64_t k = 0; k < window.depth; ++k) {
+    const volume::Cuboid bounds{0, 0, k, window.width, window.height, 1};
+    layers.push_back({bounds, cells_within(mask, window, bounds, k)});
   }
   return layers;
 }
@@ -85,12 +105,9 @@ void run_layer(CuboidExtremum whole, const Layer& layer, Call& call) {
 
 bool run_layers(const CuboidExtremum& whole, Call& call) {
   const Cells& mask = whole.job.mask;
-  const std::vector<Slice> slices = slices_of(mask, whole.stencil.window.depth);
-  const std::vector<Layer> layers = layers_of(mask, whole.stencil.window, slices);
+  const std::vector<Layer> layers = (mask.on_gpu ? layer_for_each_slice : layers_of)(mask, whole.stencil.window);
   const auto count = static_cast<int>(layers.size());
-  std::int64_t cells = 0;
-  for (const Slice& slice : slices) cells += std::ranges::count(slice, 1);
-  if (count == 0 || (cells < least_cells_in_a_layer * count && forced_method().empty())) return false;
+  if (count == 0) return false;
   // Each slice of the scratch has the results of all layers, one below the other.
   const auto size_for = [&](volume::Cuboid part) { return volume::Size{part.width, count * part.height, part.depth}; };
   for_each_band(
@@ -116,8 +133,9 @@ bool run_layers(const CuboidExtremum& whole, Call& call) {
 Fit fit_layers(const CuboidExtremum& whole, const Call& call) {
   const Extremum& job = whole.job;
   const volume::Size window = whole.stencil.window;
-  return fit_if(job.mask && !job.mask.on_gpu && !job.heights && window.depth > 1 && !whole.stencil.empty(),
-                call.on_gpu() && window.count() >= least_cells && forced_method().empty());
+  return fit_if(job.mask && !job.heights && window.depth > 1 && !whole.stencil.empty(),
+                call.on_gpu() && window.count() >= (job.mask.on_gpu ? least_unseen_cells : least_cells) &&
+                    forced_method().empty());
 }
 
 }  // namespace

@@ -29,7 +29,7 @@ inline constexpr Measured<BoxTuning> box_tunings[] = {
       .least_running_width = 960,
       .least_for_running = 10'000,
       .least_running_side = {40, 49, 49},
-      .most_long_cells = 49}},
+      .most_long_cells = 36}},
 };
 
 }  // namespace tamis::detail::gpu

@@ -50,7 +50,7 @@ struct CorrelateTuning {
   int least_taps_saved;
   std::int64_t least_products_saved;
 
-  int most_long_taps[2];  ///< For a full kernel and for a separable one. Beyond these, `halves` is sooner.
+  int most_long_taps;  ///< Beyond these, `halves` is sooner.
 
   /// The sides that the blocks of an FFT may have, which are multiples of 64, and what a sample costs at each.
   struct {
@@ -99,7 +99,7 @@ inline constexpr Measured<CorrelateTuning> correlate_tunings[] = {
       .least_products_to_round = 160'000'000,
       .least_taps_saved = 90,
       .least_products_saved = 2'000'000'000,
-      .most_long_taps = {100, 25},
+      .most_long_taps = 36,
       .fft_sides = {{64, 1}, {128, 1}, {256, 1}, {512, 1.03}, {1024, 1.05}, {2048, 1.2}, {4096, 1.4}},
       .fft_band_bytes = 16 << 20,
       .fft_products_per_sample = 420,

@@ -220,12 +220,12 @@ Fit fit_all_axes(const SeparableCorrelation& job, const Call& call) {
 
 Fit fit_two_pass(const Correlation& job, const Call& /*call*/) { return fit_if(job.separable() && !job.exact()); }
 
-/// For weights that doubles are sure to hold, `halves` has the quicker multiply-adds, but more passes.
+/// `halves` has less to do for each tap, but more passes, and it is slow for weights on the GPU that turn out large.
 Fit fit_long(const Correlation& job, const Call& call) {
   const bool is_full = !job.separable() || (!job.has_gpu_weights() && magnitude_of(job) <= INT32_MAX);
   const bool halves_may_not_do = job.has_gpu_weights() || fit_halves(job, call) == Fit::unable;
   return fit_if(job.exact() && is_full && long_sums_take(job.stencil),
-                halves_may_not_do || job.stencil.window.area() <= tuning(call).most_long_taps[job.separable() ? 1 : 0]);
+                halves_may_not_do || job.stencil.window.area() <= tuning(call).most_long_taps);
 }
 
 bool correlate_in_longs(const Correlation& job, Call& call) {

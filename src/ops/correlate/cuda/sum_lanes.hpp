@@ -66,13 +66,18 @@ inline Lanes sum_lanes(const Correlation& job) {
   return sum_lanes(job.stencil, job.exact(), [&] { return is_blur(job); });
 }
 
-/// The narrowest lanes that are likely to do for the job, if any. Whole weights on the GPU mostly add up to their
-/// divisor, and if they sharpen, their magnitudes to a few times that. A kernel that finds them larger is slow.
+/// Whole weights on the GPU mostly add up to their divisor.
+inline double likely_magnitude_of(const Correlation& job) {
+  const bool guesses = job.exact() && job.has_gpu_weights();
+  return std::max(magnitude_of(job), guesses ? fabs(static_cast<double>(job.divisor)) : 0);
+}
+
+/// The narrowest lanes that are likely to do for the job, if any. A kernel that finds weights on the GPU too large is
+/// slow, so those get room to sharpen, which takes a few times their total.
 inline std::optional<Lanes> lanes_for(const Correlation& job) {
-  const double guess = job.exact() && job.has_gpu_weights() ? 4 * fabs(static_cast<double>(job.divisor)) : 0;
-  const double magnitude = std::max(magnitude_of(job), guess);
+  const double magnitude = likely_magnitude_of(job);
   const Lanes lanes = sum_lanes(job);
-  if (!lanes.are_wide() && narrow_sums_hold(job, magnitude)) return lanes;
+  if (!lanes.are_wide() && narrow_sums_hold(job, job.has_gpu_weights() ? 4 * magnitude : magnitude)) return lanes;
   return wide_sums_hold(job, magnitude) ? std::optional(wide_lanes) : std::nullopt;
 }
 

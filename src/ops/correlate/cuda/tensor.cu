@@ -131,7 +131,9 @@ Gate DigitMatrices::prepare(const Correlation& job, Call& call, Gate gate) {
 bool correlate_on_tensor_cores(const Correlation& job, Call& call, Gate gate) {
   const Lanes lanes = sum_lanes(job);
   DigitMatrices matrices(job, call);
-  if (matrices.most_digits == 0 && job.exact() && size_of(lanes.in) == 2) matrices = DigitMatrices(job, call, true);
+  const bool overflow =
+      job.has_gpu_weights() ? !narrow_sums_hold(job, likely_magnitude_of(job)) : matrices.most_digits == 0;
+  if (overflow && job.exact() && size_of(lanes.in) == 2) matrices = DigitMatrices(job, call, true);
   if (matrices.most_digits == 0) return false;
   const TileSize size =
       look_up(for_card(correlate_tunings, call.card()).tensor_tile, job.stencil.window.height)[size_of(lanes.in)];

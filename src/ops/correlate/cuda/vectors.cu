@@ -72,10 +72,13 @@ __global__ __launch_bounds__(VectorStrips::most_threads, Shape::side == 3 ? 4 : 
   const Quantiser& quantiser = weights.quantiser();
 
   if constexpr (std::is_same_v<Sum, int>) {
-    bool small = true;
-    for (const int cell : cells) small &= cell == static_cast<std::int8_t>(cell);
-    small ? weigh_fully<samples_per_word<T>>(strip, cells, quantiser, are_signed)
-          : weigh_fully<1>(strip, cells, quantiser, are_signed);
+    int bits = 0;  // Of any weight, apart from its sign.
+    for (const int cell : cells) bits |= cell ^ cell >> 31;
+    if (bits <= INT8_MAX) return weigh_fully<samples_per_word<T>>(strip, cells, quantiser, are_signed);
+    if constexpr (sizeof(T) == 1 && side == 3) {
+      if (bits <= INT16_MAX) return weigh_fully<2>(strip, cells, quantiser, are_signed);
+    }
+    weigh_fully<1>(strip, cells, quantiser, are_signed);
   } else {
 #pragma unroll
     for (int i = Separable ? side : 0; i < std::size(cells); ++i) cells[i] *= lift<T>;

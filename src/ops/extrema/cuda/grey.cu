@@ -22,7 +22,8 @@ struct HeightTable {
   static constexpr WordOf<Sum> unset = ~WordOf<Sum>{0};
 
   WordOf<Sum>* cells;
-  int* is_odd;  ///< Whether any height is `odd`.
+  int2* extents;  ///< For each row, and one more: where the `taps` with any set cell begin and end.
+  int* is_odd;    ///< Whether any height is `odd`.
   int pitch;
   int width;
   int height;  ///< Of a slice.
@@ -66,6 +67,15 @@ __global__ void list_heights(const __grid_constant__ CellParameter mask, const _
     odd |= is_odd<Maximum>(sum);
   }
   odd = __syncthreads_or(odd);
+  for (int row = static_cast<int>(threadIdx.x); row < table.height * table.slices;
+       row += static_cast<int>(blockDim.x)) {
+    int2 extent{};
+    for (int x = 0; x < table.width; ++x) {
+      if (table.cells[row * table.pitch + x] != table.unset)
+        extent = {extent.y == 0 ? x / taps * taps : extent.x, x + 1};
+    }
+    table.extents[row] = extent;
+  }
   if (threadIdx.x == 0) *table.is_odd = odd;
 }
 
@@ -78,25 +88,27 @@ __device__ Sum better(Sum best, Sum sum) {
     return (Maximum ? sum > best : sum < best) ? sum : best;
 }
 
-/// Takes `rows` rows of the table, from `first_cells` on, into the tile's outputs.
+/// Takes `rows` rows of the table, from `top` on, into the tile's outputs.
 template <class Sum, bool Maximum>
-__device__ void add_rows(const Tiling& tiling, const Tile& tile, const HeightTable<Sum>& table,
-                         const WordOf<Sum>* first_cells, int rows) {
+__device__ void add_rows(const Tiling& tiling, const Tile& tile, const HeightTable<Sum>& table, int top, int rows) {
   using Word = WordOf<Sum>;
   for_each_task(tile.height(), ceil_div(tile.width(), outputs), [&](int y, int run) {
     std::byte* out = my_plane(tiling.out) + y * tiling.out.pitch + run * outputs * sizeof(Sum);
     const std::byte* in = my_plane(tiling.in) + y * tiling.in.pitch + run * outputs * sizeof(Sum);
-    const Word* cells = first_cells;
+    const Word* cells = table.cells + top * table.pitch;
+    int2 next = table.extents[top];
     Word best[outputs];
     load_words<outputs>(best, out);
 #pragma unroll 1
-    for (int j = 0; j < (table.is_mirrored ? ceil_div(rows, 2) : rows); ++j, in += tiling.in.pitch) {
+    for (int j = 0; j < (table.is_mirrored ? ceil_div(rows, 2) : rows);
+         ++j, in += tiling.in.pitch, cells += table.pitch) {
+      const auto [begin, end] = std::exchange(next, table.extents[top + j + 1]);
       const int to_mirrored = table.is_mirrored ? (rows - 1 - 2 * j) * tiling.in.pitch : 0;
 #pragma unroll 1
-      for (int first = 0; first < table.pitch; first += taps, cells += taps) {
+      for (int first = begin; first < end; first += taps) {
         Word heights[taps];
         Word line[outputs + taps];
-        load_words<taps>(heights, cells);
+        load_words<taps>(heights, cells + first);
         load_words<outputs + taps>(line, in + first * sizeof(Sum));
         if (to_mirrored != 0) {
           Word other[outputs + taps];
@@ -128,13 +140,13 @@ __device__ Sum& at(const Planes& planes, int x, int y) {
 /// The same, right for any samples and heights, but several times as slow.
 template <class Sum, bool Maximum>
 __device__ void add_rows_carefully(const Tiling& tiling, const Tile& tile, const Patch& patch,
-                                   const HeightTable<Sum>& table, const WordOf<Sum>* cells, int rows) {
+                                   const HeightTable<Sum>& table, int top, int rows) {
   for_each_task(tile.width(), tile.height(), [&](int x, int y) {
     Sum best = at<Sum>(tiling.out, x, y);
     for (int j = 0; j < rows; ++j) {
 #pragma unroll 1
       for (int i = 0; i < tiling.window_width; ++i) {
-        const WordOf<Sum> height = cells[j * table.pitch + i];
+        const WordOf<Sum> height = table.cells[(top + j) * table.pitch + i];
         if (height != table.unset && table.counts(tiling.src, patch.x + x + i, patch.y + y + j))
           best = extremum<Maximum>(best, at<Sum>(tiling.in, x + i, y + j) + bits_as<Sum>(height));
       }
@@ -185,12 +197,12 @@ __device__ void add_slice(const Tiling& tiling, const Tile& tile, const HeightTa
     tile.load_lanes<Sum, true>(patch, table.height == tiling.window_height ? tile.whole_walk() : Walk{});
     if (table.ignores_border()) lose_the_border<Sum, Maximum>(tiling, patch, table);
     if constexpr (sizeof(Sum) == 8) careful |= has_odd_samples<Maximum>(tiling, patch);
-    const WordOf<Sum>* cells = table.cells + (slice * table.height + top) * table.pitch;
+    const int first = slice * table.height + top;
     const int rows = min(table.height - top, tiling.window_height);
     if (careful)
-      add_rows_carefully<Sum, Maximum>(tiling, tile, patch, table, cells, rows);
+      add_rows_carefully<Sum, Maximum>(tiling, tile, patch, table, first, rows);
     else
-      add_rows<Sum, Maximum>(tiling, tile, table, cells, rows);
+      add_rows<Sum, Maximum>(tiling, tile, table, first, rows);
     __syncthreads();
   }
 }
@@ -275,8 +287,10 @@ bool run_with(const Extremum& job, Call& call) {
   tiling->src.border_y = table.ignores_y ? Border::replicate : depth.border_y;
   if (job.stencil.depth != nullptr) tiling->src.batch_stride = 0;
 
-  table.cells = call.scratch<WordOf<Sum>>(cells + 1);
-  table.is_odd = reinterpret_cast<int*>(advanced(table.cells, static_cast<std::ptrdiff_t>(cells)));
+  const int rows = table.height * table.slices;
+  table.cells = call.scratch<WordOf<Sum>>(cells + 2 * rows + 3);  // One allocation, for all three.
+  table.extents = reinterpret_cast<int2*>(advanced(table.cells, static_cast<std::ptrdiff_t>(cells)));
+  table.is_odd = reinterpret_cast<int*>(advanced(table.extents, rows + 1));
   const double most = sizeof(Sum) == 4 && !is_float(job.stencil.src.type) ? 0x1p17 : HUGE_VAL;
   launch(call, list_heights<Sum, Maximum>, {1, 1024}, {call, job.mask}, {call, job.heights}, job.height_sign, most,
          table);
