@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cuda/tuning.hpp"
+#include "tamis/view.hpp"
 
 namespace tamis::detail::gpu {
 
@@ -21,6 +22,9 @@ struct CorrelateTuning {
   TileSize plain_direct_tile;  ///< In place of the first direct one, for one channel of up to 32 bits.
   TileSize split_tile;
   TileSize ring_tile;
+  TileSize piece_tile;
+  Size piece[2];  ///< Of a kernel, for floats and for doubles.
+  int least_halo_bytes_for_pieces;
   int least_side_for_all_axes;  ///< Of a volume's slices. Smaller ones leave too much of that method's tile idle.
 
   /// A separable filter in one launch loads its halo anew for each tile. Beyond this side, two passes cost less.
@@ -84,6 +88,9 @@ inline constexpr Measured<CorrelateTuning> correlate_tunings[] = {
       .plain_direct_tile = {128, 32, 128},
       .split_tile = {128, 64, 256},
       .ring_tile = {64, 32, 128},
+      .piece_tile = {64, 64, 256},
+      .piece = {{64, 32}, {32, 16}},
+      .least_halo_bytes_for_pieces = 60 << 10,
       .least_side_for_all_axes = 24,
       .most_fused_side = 81,
       .most_column_bytes = 2048,

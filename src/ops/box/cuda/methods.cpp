@@ -88,7 +88,7 @@ Fit fit_fused(const BoxSum& job, const Call& call) {
 Fit fit_two_pass(const BoxSum& job, const Call& /*call*/) { return fit_if(doubles_hold(job)); }
 
 Fit fit_halves(const BoxSum& job, const Call& /*call*/) {
-  return fit_if(is_wide_integer(job.stencil.src.type) && job.stencil.window.area() <= INT32_MAX);
+  return fit_if(halves_take(job.stencil, static_cast<double>(job.stencil.window.area())));
 }
 
 bool halves(const BoxSum& job, Call& call) {

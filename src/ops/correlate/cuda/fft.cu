@@ -223,7 +223,7 @@ bool correlate_by_fft(const Correlation& given, Call& call) {
     launch(call, scatter, columns, stencil, blocks, first, planes, notes, 1 / static_cast<double>(job.divisor));
   }
   launch(call, judge, grid_over(call, batch), batch, notes);
-  correlate_directly_or_generally(job, call, {notes.redo, true, true});
+  correlate_tap_by_tap(job, call, {notes.redo, true, true});
   return true;
 }
 

@@ -3,8 +3,10 @@
 
 #include <bit>
 
+#include "core/depth.hpp"
 #include "cuda/binary_mma.hpp"
 #include "cuda/fourier.hpp"
+#include "cuda/halves.hpp"
 #include "cuda/long_sums.hpp"
 #include "cuda/present.hpp"
 #include "cuda/quad_strip.hpp"
@@ -163,6 +165,15 @@ Fit fit_split_floats(const Correlation& job, const Call& call) {
                     stencil.window.area() >= (large ? limits.few_split_taps : limits.least_split_taps));
 }
 
+/// By the shared memory that a whole window would take beside a small tile.
+Fit fit_pieces(const Correlation& job, const Call& call) {
+  const auto [width, height] = job.stencil.window;
+  const std::int64_t slices = row_step(job.stencil);
+  const int bytes = size_of(lanes_for(job).value_or(wide_lanes).in);
+  return fit_if(!job.separable(),
+                (width + 32) * (height + 32 * slices) * bytes >= tuning(call).least_halo_bytes_for_pieces);
+}
+
 Fit fit_fft(const Correlation& job, const Call& call) {
   constexpr double least_tolerance = 1e-5;  // Transforms of floats stay well within this.
   if (job.tolerance < least_tolerance || job.separable() || !job.stencil.has_plain_store()) return Fit::unable;
@@ -193,18 +204,28 @@ Fit fit_factored(const Correlation& job, const Call& call) {
 bool factored(const Correlation& job, Call& call) {
   return correlate_factored(job, call, [](const Correlation& job, Call& call, Gate gate) {
     if (fit_tensor(job, call) == Fit::preferred && correlate_on_tensor_cores(job, call, gate)) return;
-    if (fit_split_floats(job, call) == Fit::preferred && correlate_split_floats(job, call, gate)) return;
-    correlate_directly_or_generally(job, call, gate);
+    if (fit_pieces(job, call) != Fit::preferred && fit_split_floats(job, call) == Fit::preferred &&
+        correlate_split_floats(job, call, gate))
+      return;
+    correlate_tap_by_tap(job, call, gate);
   });
 }
 
-Fit fit_separable(const Correlation& given, const Call& call) {
-  const Correlation job = as_separable(given);
-  const auto [width, height] = job.stencil.window;
-  // Beside a column on the GPU, the row of one weight would take a launch to upload.
-  const bool saves_little = !given.separable() && given.weights.on_gpu && height <= tuning(call).direct_tile[0].limit;
-  return fit_if(job.separable(),
-                !saves_little && (job.exact() || std::min(width, height) <= tuning(call).most_fused_side));
+/// Beside a column on the GPU, the row of one weight would take a launch to upload.
+bool factors_save_little(const Correlation& job, const Call& call) {
+  return !job.separable() && job.weights.on_gpu && job.stencil.window.height <= tuning(call).direct_tile[0].limit;
+}
+
+Fit fit_separable(const Correlation& job, const Call& call) {
+  const auto [shorter, longer] = std::minmax(job.stencil.window.width, job.stencil.window.height);
+  const CorrelateTuning& limits = tuning(call);
+  return fit_if(as_separable(job).separable(), !factors_save_little(job, call) && shorter <= limits.most_fused_side &&
+                                                   longer * size_of(sum_lanes(job).in) <= limits.most_column_bytes);
+}
+
+Fit fit_two_pass(const Correlation& job, const Call& call) {
+  return fit_if(as_separable(job).separable() && wide_sums_hold(job, likely_magnitude_of(job)),
+                !factors_save_little(job, call));
 }
 
 Fit fit_direct(const Correlation& job, const Call& /*call*/) { return fit_if(!job.separable()); }
@@ -218,14 +239,27 @@ Fit fit_all_axes(const SeparableCorrelation& job, const Call& call) {
   return fit_if(job.stencil.window.depth > 1, std::min(width, height) >= tuning(call).least_side_for_all_axes);
 }
 
-Fit fit_two_pass(const Correlation& job, const Call& /*call*/) { return fit_if(job.separable() && !job.exact()); }
-
-/// `halves` has less to do for each tap, but more passes, and it is slow for weights on the GPU that turn out large.
+/// `halves` has less to do for each tap, but more passes. Large weights double those, or on the GPU make it slow.
 Fit fit_long(const Correlation& job, const Call& call) {
-  const bool is_full = !job.separable() || (!job.has_gpu_weights() && magnitude_of(job) <= INT32_MAX);
-  const bool halves_may_not_do = job.has_gpu_weights() || fit_halves(job, call) == Fit::unable;
+  const double magnitude = magnitude_of(job);
+  const bool is_full = !job.separable() || (!job.has_gpu_weights() && magnitude <= INT32_MAX);
+  const bool may_be_large = job.has_gpu_weights() || magnitude >= magnitude_for_words;
   return fit_if(job.exact() && is_full && long_sums_take(job.stencil),
-                halves_may_not_do || job.stencil.window.area() <= tuning(call).most_long_taps);
+                job.stencil.window.area() <= tuning(call).most_long_taps || (may_be_large && !job.separable()));
+}
+
+Fit fit_halves(const Correlation& job, const Call& /*call*/) {
+  return fit_if(job.exact() && halves_take(job.stencil, likely_magnitude_of(job)));
+}
+
+bool halves(const Correlation& given, Call& call) {
+  const double magnitude = likely_magnitude_of(given);
+  const double limit = halves_are_words(given.stencil.src.type, magnitude) ? magnitude_for_words : magnitude_for_shorts;
+  correlate_below(limit, given, call, {}, [&](const Correlation& job) {
+    sum_by_halves(call, job.stencil, magnitude, job.divisor,
+                  [&](const Stencil& half) { run(Correlation{half, job.weights, job.along_y}, call); });
+  });
+  return true;
 }
 
 bool correlate_in_longs(const Correlation& job, Call& call) {
@@ -250,6 +284,12 @@ Fit fit_present(const OfPresent<Correlation>& job, const Call& call) {
 }
 
 }  // namespace
+
+void correlate_tap_by_tap(const Correlation& job, Call& call, Gate gate) {
+  if (fit_pieces(job, call) == Fit::preferred && correlate_in_pieces(job, call, gate)) return;
+  if (!correlate_directly(job, call, gate)) correlate_generally(job, call, gate);
+}
+
 }  // namespace gpu
 
 template <>
@@ -270,13 +310,14 @@ Methods<Correlation> cuda_methods() {
       {"factored", fit_factored, factored},
       {"toeplitz", fit_toeplitz, correlate_by_toeplitz},
       {"tensor", fit_tensor, ungated<correlate_on_tensor_cores>},
-      {"split_floats", fit_split_floats, ungated<correlate_split_floats>},
       {"separable", fit_separable, correlate_separably},
+      {"two_pass", fit_two_pass, correlate_in_two_passes},
+      {"pieces", fit_pieces, ungated<correlate_in_pieces>, with_volumes},
+      {"split_floats", fit_split_floats, ungated<correlate_split_floats>},
       {"direct", fit_direct, ungated<correlate_directly>},
       {"ring", fit_ring, correlate_in_ring, with_volumes},
-      {"two_pass", fit_two_pass, correlate_in_two_passes},
       {"long", fit_long, correlate_in_longs},
-      {"halves", fit_halves, correlate_by_halves},
+      {"halves", fit_halves, halves},
       {"general", nullptr, ungated<correlate_generally>, with_volumes},
   };
   return methods;

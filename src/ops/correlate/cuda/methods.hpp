@@ -21,11 +21,10 @@ bool correlate_on_tensor_cores(const Correlation& job, Call& call, Gate gate);
 bool correlate_split_floats(const Correlation& job, Call& call, Gate gate);
 bool correlate_separably(const Correlation& job, Call& call);
 bool correlate_directly(const Correlation& job, Call& call, Gate gate);
+bool correlate_in_pieces(const Correlation& job, Call& call, Gate gate);
 bool correlate_in_two_passes(const Correlation& job, Call& call);
 bool correlate_present(const OfPresent<Correlation>& job, Call& call);
 bool correlate_present_on_tensor_cores(const OfPresent<Correlation>& job, Call& call);
-Fit fit_halves(const Correlation& job, const Call& call);
-bool correlate_by_halves(const Correlation& job, Call& call);
 
 bool correlate_generally(const Correlation& job, Call& call, Gate gate);
 
@@ -38,10 +37,14 @@ bool split_floats_keep_the_bound(Size window);
 /// Queues `otherwise` for weights that have no factors, and a separable filter for those that do.
 bool correlate_factored(const Correlation& job, Call& call, void (*otherwise)(const Correlation&, Call&, Gate));
 
-/// For the methods that hand a job on, and cannot decline by then.
-inline void correlate_directly_or_generally(const Correlation& job, Call& call, Gate gate) {
-  if (!correlate_directly(job, call, gate)) correlate_generally(job, call, gate);
-}
+/// For the methods that hand a job on, and cannot decline by then: `pieces`, `direct`, or else `general`.
+void correlate_tap_by_tap(const Correlation& job, Call& call, Gate gate);
+
+/// Calls `method(job)`, which is right only for weights whose `magnitude_of` is below `limit`, if there is one. The
+/// caller has seen to that for host weights. If those on the GPU turn out larger, and `gate` is open, the general
+/// method writes dst again.
+void correlate_below(std::optional<double> limit, const Correlation& job, Call& call, Gate gate,
+                     const std::function<void(const Correlation&)>& method);
 
 /// A separable filter in one launch, planned ahead for a method that must queue other work first.
 struct SeparablePlan {

@@ -99,9 +99,10 @@ bool correlate_separably(const Correlation& given, Call& call) {
   return plan.has_value();
 }
 
-bool correlate_in_two_passes(const Correlation& job, Call& call) {
+bool correlate_in_two_passes(const Correlation& given, Call& call) {
+  const Correlation job = as_separable(given);
   static const float one = 1;  // The first pass is in floats, whatever the weights' type.
-  const Type between = narrow_sums_may_do(job) ? Type::f32 : Type::f64;
+  const Type between = !job.exact() && narrow_sums_may_do(job) ? Type::f32 : Type::f64;
   const int taps = job.along_y.width;
   const int most = for_card(correlate_tunings, call.card()).most_column_bytes / size_of(between);
   const int each = ceil_div(taps, ceil_div(taps, most));
@@ -110,19 +111,22 @@ bool correlate_in_two_passes(const Correlation& job, Call& call) {
   first.stencil.write_to({.type = between, .size = {16, 16}, .channels = job.stencil.dst.channels});
   if (!plan_separable(first, call)) return false;  // A plan can always fall back on this smallest tile.
 
-  const Cells along_x = upload(call, job.weights);
-  const Cells along_y = upload(call, job.along_y);
-  first.weights = upload(call, first.weights);
-  in_two_passes(call, job.stencil, between, Between::upright, [&](const Passes& passes) {
-    for (int top = 0; top < taps; top += each) {
-      first.along_y = along_y.columns(top, std::min(each, taps - top));
-      first.stencil = passes.columns;
-      first.stencil.window.height = first.along_y.width;
-      first.stencil.origin.y += top;
-      if (top > 0) first.stencil.epilogue = Epilogue::plus(passes.columns.dst);
-      run_separable(*plan_separable(first, call), first, call);
-    }
-    correlate_directly_or_generally({passes.rows, along_x, {}, job.divisor}, call, {});
+  correlate_below(limit_for_doubles(job), job, call, {}, [&](const Correlation& placed) {
+    const Cells along_x = upload(call, placed.weights);
+    const Cells along_y = upload(call, placed.along_y);
+    Correlation piece = first;
+    piece.weights = upload(call, first.weights);
+    in_two_passes(call, job.stencil, between, Between::upright, [&](const Passes& passes) {
+      for (int top = 0; top < taps; top += each) {
+        piece.along_y = along_y.columns(top, std::min(each, taps - top));
+        piece.stencil = passes.columns;
+        piece.stencil.window.height = piece.along_y.width;
+        piece.stencil.origin.y += top;
+        if (top > 0) piece.stencil.epilogue = Epilogue::plus(passes.columns.dst);
+        run_separable(*plan_separable(piece, call), piece, call);
+      }
+      correlate_tap_by_tap({passes.rows, along_x, {}, job.divisor}, call, {});
+    });
   });
   return true;
 }

@@ -30,6 +30,11 @@ TAMIS_HD inline bool wide_sums_hold(const Correlation& job, double magnitude) {
   return !job.exact() || magnitude * greatest_in_lane(job.stencil.src.type) < wide_sum_limit;
 }
 
+/// The magnitude up to which `wide_sums_hold`, if there is one.
+inline std::optional<double> limit_for_doubles(const Correlation& job) {
+  return job.exact() ? std::optional(wide_sum_limit / greatest_in_lane(job.stencil.src.type)) : std::nullopt;
+}
+
 /// The sum of the magnitudes of whole weights, as far as the host can see them; for floats, 1 if they are tame.
 inline double magnitude_of(const Cells& weights) {
   if (weights.on_gpu) return 1;

@@ -152,7 +152,7 @@ bool correlate_on_tensor_cores(const Correlation& job, Call& call, Gate gate) {
   tiling->gate = gate.flag != nullptr ? gate : has_digits;
   launch_tiles(call, kernel, *tiling, matrices);
   // Weights on the GPU may turn out to need more digits than there is room for.
-  if (job.has_gpu_weights()) correlate_directly_or_generally(job, call, {has_digits.flag, false, true});
+  if (job.has_gpu_weights()) correlate_tap_by_tap(job, call, {has_digits.flag, false, true});
   return true;
 }
 

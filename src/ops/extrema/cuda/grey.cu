@@ -3,9 +3,8 @@
 // Rounding and saturation keep the order of sums, so they are done once, to the least or greatest. A tall mask goes in
 // pieces, unless its heights are mirrored, and one with a depth slice by slice. Limited by the minimum and maximum
 // instructions, which for doubles are a comparison and two selections.
-#include "core/depth.hpp"
 #include "cuda/cells.hpp"
-#include "cuda/tile.cuh"
+#include "cuda/slices.cuh"
 #include "ops/extrema/cuda/methods.hpp"
 #include "ops/extrema/tuning.hpp"
 
@@ -22,8 +21,9 @@ struct HeightTable {
   static constexpr WordOf<Sum> unset = ~WordOf<Sum>{0};
 
   WordOf<Sum>* cells;
-  int2* extents;  ///< For each row, and one more: where the `taps` with any set cell begin and end.
-  int* is_odd;    ///< Whether any height is `odd`.
+  int2* extents;    ///< For each row, and one more: where the `taps` with any set cell begin and end.
+  int* is_odd;      ///< Whether any height is `odd`.
+  int* is_inexact;  ///< For 64-bit integers: whether any is too large for doubles. The general method then steps in.
   int pitch;
   int width;
   int height;  ///< Of a slice.
@@ -32,6 +32,9 @@ struct HeightTable {
   bool ignores_y;
   bool is_mirrored;  ///< See `Extremum::has_mirrored_heights`. A slice is then one piece.
 
+  __device__ void note(double whole) const {
+    if (is_inexact != nullptr && fabs(whole) >= wide_sum_limit) *is_inexact = 1;
+  }
   [[nodiscard]] TAMIS_HD bool ignores_border() const { return ignores_x || ignores_y; }
   [[nodiscard]] __device__ bool counts(const TileSource& src, std::int64_t x, std::int64_t y) const {
     return (!ignores_x || (x >= 0 && x < src.width)) && (!ignores_y || (y >= 0 && y < src.height));
@@ -76,7 +79,9 @@ __global__ void list_heights(const __grid_constant__ CellParameter mask, const _
     }
     table.extents[row] = extent;
   }
-  if (threadIdx.x == 0) *table.is_odd = odd;
+  if (threadIdx.x != 0) return;
+  *table.is_odd = odd;
+  if (table.is_inexact != nullptr) *table.is_inexact = 0;
 }
 
 /// For doubles it knows neither NaN nor -0.
@@ -168,10 +173,11 @@ __device__ void lose_the_border(const Tiling& tiling, const Patch& patch, const 
 
 /// Whether `better` will not do for the doubles that the block has loaded.
 template <bool Maximum>
-__device__ bool has_odd_samples(const Tiling& tiling, const Patch& patch) {
+__device__ bool has_odd_samples(const Tiling& tiling, const Patch& patch, const HeightTable<double>& table) {
   bool odd = false;
   for_each_task(patch.columns, patch.rows, [&](int x, int y) {
     const double sample = at<double>(tiling.in, x, y);
+    if (sample != loser<double, Maximum>) table.note(sample);
     odd |= is_odd<Maximum>(sample) || bits_as<std::uint64_t>(sample) == top_bit<double>;
   });
   return __syncthreads_or(odd);
@@ -186,6 +192,16 @@ __device__ Sum rounded(Sum sum, Type type) {
   return static_cast<Sum>(fmin(fmax(sum, limits_of(type).low), limits_of(type).high));
 }
 
+/// An epilogue takes an output and its other sample as doubles too.
+__device__ void note_difference(const Tiling& tiling, const Patch& outputs, const HeightTable<double>& table, int x,
+                                int y) {
+  const Place place{outputs.x + x, outputs.y + y, outputs.item, outputs.channel + static_cast<int>(threadIdx.y)};
+  const ConstView& other = tiling.epilogue.other;
+  if (table.is_inexact == nullptr) return;
+  table.note(at<double>(tiling.out, x, y));
+  if (tiling.epilogue.reads_other()) table.note(load_number(other.type, address_of(other, place)));
+}
+
 /// Takes one slice of the table into the tile's outputs. Once a block must be `careful`, it stays so.
 template <class Sum, bool Maximum>
 __device__ void add_slice(const Tiling& tiling, const Tile& tile, const HeightTable<Sum>& table, int slice,
@@ -196,7 +212,7 @@ __device__ void add_slice(const Tiling& tiling, const Tile& tile, const HeightTa
     patch.y += top;
     tile.load_lanes<Sum, true>(patch, table.height == tiling.window_height ? tile.whole_walk() : Walk{});
     if (table.ignores_border()) lose_the_border<Sum, Maximum>(tiling, patch, table);
-    if constexpr (sizeof(Sum) == 8) careful |= has_odd_samples<Maximum>(tiling, patch);
+    if constexpr (sizeof(Sum) == 8) careful |= has_odd_samples<Maximum>(tiling, patch, table);
     const int first = slice * table.height + top;
     const int rows = min(table.height - top, tiling.window_height);
     if (careful)
@@ -212,20 +228,13 @@ __device__ void add_slice(const Tiling& tiling, const Tile& tile, const HeightTa
 template <class Sum, bool Maximum, bool HasDepth>
 __global__ __launch_bounds__(sizeof(Sum) == 4 ? max_threads : 512, sizeof(Sum) == 4 ? 2 : 1) void extremum_of_sums(
     const __grid_constant__ Tiling tiling, const __grid_constant__ HeightTable<Sum> table,
-    const __grid_constant__ Stencil stencil, const __grid_constant__ Depth depth, bool rounds) {
+    const __grid_constant__ WindowSlices slices, bool rounds) {
   const Tile tile(tiling);
   for_each_task(tiling.width, tile.height(), [&](int x, int y) { at<Sum>(tiling.out, x, y) = loser<Sum, Maximum>; });
   bool careful = *table.is_odd != 0 && (sizeof(Sum) == 8 || table.ignores_border());
   if constexpr (HasDepth) {
-    const Depth::Slices slices(depth, stencil, tile.outputs().item);
-#pragma unroll 1
-    for (int k = 0; k < table.slices; ++k) {
-      TileSource slice = tiling.src;
-      slice.data = slices[k];
-      if (slice.data == nullptr && depth.border_z == Border::ignore) continue;
-      if (slice.data == nullptr) slice.width = 0, slice.border = Border::constant;
-      add_slice<Sum, Maximum>(tiling, tile.reading(slice), table, k, careful);
-    }
+    slices.for_each(tiling, tile,
+                    [&](int k, const Tile& slice) { add_slice<Sum, Maximum>(tiling, slice, table, k, careful); });
     __syncthreads();
   } else {
     add_slice<Sum, Maximum>(tiling, tile, table, 0, careful);
@@ -233,6 +242,7 @@ __global__ __launch_bounds__(sizeof(Sum) == 4 ? max_threads : 512, sizeof(Sum) =
   if (rounds) {
     for_each_task(tile.width(), tile.height(), [&](int x, int y) {
       at<Sum>(tiling.out, x, y) = rounded(at<Sum>(tiling.out, x, y), tiling.src.type);
+      if constexpr (sizeof(Sum) == 8) note_difference(tiling, tile.outputs(), table, x, y);
     });
   }
   tile.store<Sum, Finish::sixteen>();
@@ -284,19 +294,25 @@ bool run_with(const Extremum& job, Call& call) {
   auto tiling = plan_tiles(piece, {piece.result, piece.result}, call.card(), shape,
                            [&](Tiling& t) { t.take_in_and_out(table.pitch + 1 - t.window_width); });
   if (!tiling || 2 * cells * sizeof(Sum) >= call.scratch_left()) return false;
-  tiling->src.border_y = table.ignores_y ? Border::replicate : depth.border_y;
-  if (job.stencil.depth != nullptr) tiling->src.batch_stride = 0;
 
   const int rows = table.height * table.slices;
-  table.cells = call.scratch<WordOf<Sum>>(cells + 2 * rows + 3);  // One allocation, for all three.
+  table.cells = call.scratch<WordOf<Sum>>(cells + 2 * rows + 4);  // One allocation, for all four.
   table.extents = reinterpret_cast<int2*>(advanced(table.cells, static_cast<std::ptrdiff_t>(cells)));
   table.is_odd = reinterpret_cast<int*>(advanced(table.extents, rows + 1));
+  if (is_wide_integer(job.stencil.src.type)) table.is_inexact = advanced(table.is_odd, 1);
   const double most = sizeof(Sum) == 4 && !is_float(job.stencil.src.type) ? 0x1p17 : HUGE_VAL;
   launch(call, list_heights<Sum, Maximum>, {1, 1024}, {call, job.mask}, {call, job.heights}, job.height_sign, most,
          table);
-  const auto kernel =
-      job.stencil.depth != nullptr ? extremum_of_sums<Sum, Maximum, true> : extremum_of_sums<Sum, Maximum, false>;
-  launch_tiles(call, kernel, *tiling, table, job.stencil, depth, !job.stencil.has_plain_store());
+  const bool may_be_inexact = is_wide_integer(job.stencil.src.type);
+  const Extremum placed = may_be_inexact ? with_cells_on_gpu(job, call) : job;
+  Tiling of_slices = *tiling;
+  const WindowSlices slices(job.stencil, of_slices);
+  const bool rounds = !job.stencil.has_plain_store();
+  if (job.stencil.depth != nullptr)
+    launch_tiles(call, extremum_of_sums<Sum, Maximum, true>, of_slices, table, slices, rounds);
+  else
+    launch_tiles(call, extremum_of_sums<Sum, Maximum, false>, *tiling, table, slices, rounds);
+  if (may_be_inexact) extremum_generally(placed, call, {table.is_inexact, true, true});
   return true;
 }
 

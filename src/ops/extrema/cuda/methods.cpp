@@ -77,7 +77,7 @@ Fit fit_ring(const Extremum& job, const Call& /*call*/) { return fit_if(job.sten
 /// It also takes the flat masks that are too large for a ring.
 Fit fit_grey(const Extremum& job, const Call& /*call*/) {
   const bool is_deep_and_flat = job.stencil.depth != nullptr && job.mask && !job.missing;
-  return fit_if((job.heights || is_deep_and_flat) && !is_wide_integer(job.stencil.src.type));
+  return fit_if(job.heights || is_deep_and_flat);
 }
 
 bool runs(const Extremum& job, Call& call) {
@@ -109,7 +109,7 @@ Methods<Extremum> cuda_methods() {
       {"runs", fit_runs, runs},
       {"ring", fit_ring, extremum_in_ring, with_volumes},
       {"grey", fit_grey, extremum_of_grey_mask, with_volumes},
-      {"general", nullptr, extremum_general, with_volumes},
+      {"general", nullptr, ungated<extremum_generally>, with_volumes},
   };
   return methods;
 }

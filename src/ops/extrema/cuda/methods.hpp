@@ -18,7 +18,9 @@ Fit fit_whole_nested(const Extremum& job, const Call& call);
 bool extremum_of_whole_nested(const Extremum& job, Call& call);
 bool extremum_of_grey_mask(const Extremum& job, Call& call);
 bool extremum_in_ring(const Extremum& job, Call& call);
-bool extremum_general(const Extremum& job, Call& call);
+bool extremum_generally(const Extremum& job, Call& call, Gate gate);
+
+Extremum with_cells_on_gpu(Extremum job, Call& call);
 
 // These two take a flat, full rectangle. They do not look at the job's mask, so a gate can stand for its being full.
 bool extremum_fused(const Extremum& job, Call& call, Gate gate);
