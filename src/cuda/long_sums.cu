@@ -7,7 +7,7 @@
 #include "core/long_divider.hpp"
 #include "cuda/cells.hpp"
 #include "cuda/epilogue.cuh"
-#include "cuda/tile.cuh"
+#include "cuda/slices.cuh"
 #include "cuda/warp.cuh"
 
 namespace tamis::detail::gpu {
@@ -29,7 +29,7 @@ struct Digit {
   int mask = -1;
 };
 
-/// Adds the windows from `corner` down to `totals`. `weights` are column by column.
+/// Adds the windows from `corner` down to `totals`. `weights` are those of one slice, column by column.
 ///
 /// A word is taken as it is for the low half of a double, which makes it a multiple of the least subnormal. So are the
 /// sums, whose bits are then whole numbers again. A signed word is first made 2^31 higher.
@@ -75,14 +75,16 @@ __device__ void add_windows(const Tiling& tiling, const std::byte* corner, const
 }
 
 /// Each warp writes its share of the weights to `table`, and works out where their highest digit starts.
-__device__ int list_weights(const Cells& weights, int* table, int digit_bits) {
+__device__ int list_weights(const Tiling& tiling, const Cells& weights, int slices, int* table, int digit_bits) {
   const int warps = static_cast<int>(blockDim.x * blockDim.y / 32);
   const int warp = static_cast<int>((threadIdx.y * blockDim.x + threadIdx.x) / 32);
   std::int64_t magnitude = 0;
 #pragma unroll 1
   for (int cell = static_cast<int>(threadIdx.x % 32), turn = 0; cell < weights.count(); cell += 32) {
-    const int i = small_quotient(cell, weights.height);
-    const int weight = weights.at<std::int32_t>(i, cell - i * weights.height);
+    const int column = small_quotient(cell, tiling.window_height);
+    const int k = small_quotient(column, weights.width);
+    const int weight =
+        weights.at<std::int32_t>(column - k * weights.width, (cell - column * tiling.window_height) * slices + k);
     if (turn == warp) table[cell] = weight;
     turn = turn + 1 < warps ? turn + 1 : 0;
     magnitude += llabs(weight);
@@ -95,30 +97,41 @@ __device__ int list_weights(const Cells& weights, int* table, int digit_bits) {
 
 template <int Words>
 __global__ __launch_bounds__(threads, 2) void sum_words(const __grid_constant__ Tiling tiling,
+                                                        const __grid_constant__ WindowSlices slices,
                                                         const __grid_constant__ Stencil stencil,
                                                         const __grid_constant__ CellParameter weights, int digit_bits,
                                                         LongDivider divider) {
-  const int top_shift = list_weights(weights.get(), shared_at<int>(0), digit_bits);
+  const int top_shift = list_weights(tiling, weights.get(), slices.count(), shared_at<int>(0), digit_bits);
   const Tile tile(tiling);
-  tile.load<4 * Words>();
   const Patch patch = tile.outputs();
   const int channel = patch.channel + static_cast<int>(threadIdx.y);
-  for_each_task(patch.columns, channel < stencil.channels ? ceil_div(patch.rows, rows) : 0, [&](int x, int down) {
+  // The totals stay in registers, so a tile with more of them than threads is loaded more than once.
+#pragma unroll 1
+  for (int first = 0; first < patch.columns * ceil_div(patch.rows, rows); first += static_cast<int>(blockDim.x)) {
+    const int task = first + static_cast<int>(threadIdx.x);
+    const int down = small_quotient(task, patch.columns);
+    const int x = task - down * patch.columns;
+    const int end = channel < stencil.channels ? min(rows * (down + 1), patch.rows) : 0;
     Int128 totals[rows] = {};
 #pragma unroll 1
     for (Digit digit{top_shift}; digit.shift >= 0; digit = {digit.shift - digit_bits, (1 << digit_bits) - 1}) {
       for (Int128& total : totals) total <<= digit_bits;
-      add_windows<Words>(tiling, my_plane(tiling.in) + rows * down * tiling.in.pitch + 4 * Words * x, shared_at<int>(0),
-                         digit, totals);
+      slices.for_each(tiling, tile, [&](int k, const Tile& slice) {
+        __syncthreads();
+        slice.load<4 * Words>();
+        if (rows * down >= end) return;
+        add_windows<Words>(tiling, my_plane(tiling.in) + rows * down * tiling.in.pitch + 4 * Words * x,
+                           shared_at<int>(0) + k * tiling.window_width * tiling.window_height, digit, totals);
+      });
     }
 #pragma unroll 1
-    for (int y = rows * down; y < min(rows * (down + 1), patch.rows); ++y) {
+    for (int y = rows * down; y < end; ++y) {
       write_output(stencil, {patch.x + x, patch.y + y, patch.item, channel},
                    [&](void* out) { divider.store(stencil.result, out, totals[0], stencil.rounding); });
 #pragma unroll
       for (int j = 1; j < rows; ++j) totals[j - 1] = totals[j];
     }
-  });
+  }
 }
 
 }  // namespace
@@ -126,16 +139,18 @@ __global__ __launch_bounds__(threads, 2) void sum_words(const __grid_constant__ 
 bool sum_in_longs(const Stencil& stencil, const Cells& weights, std::int64_t divisor, Call& call) {
   const int bytes = size_of(stencil.src.type);
   Stencil loaded = stencil;  // Threads store for themselves.
+  loaded.window.height /= row_step(stencil);
   loaded.write_to(stencil.dst);
   loaded.channels = stencil.channels;
   const TileShape shape{{64, 32, threads}, 32, rows, threads};
-  const auto tiling = plan_tiles(loaded, Lanes::as_stored(loaded), call.card(), shape, [&](Tiling& t) {
+  auto tiling = plan_tiles(loaded, Lanes::as_stored(loaded), call.card(), shape, [&](Tiling& t) {
     t.take_bytes(weights.count() * sizeof(int));
     t.in = t.take((t.width + t.window_width - 1) * bytes, t.height + t.window_height - 1);
   });
   if (!tiling) return false;
   const int digit_bits = magnitude_bits - 1 - static_cast<int>(std::bit_width<unsigned>(weights.count()));
-  launch_tiles(call, bytes == 4 ? sum_words<1> : sum_words<2>, *tiling, stencil, {call, weights}, digit_bits,
+  const WindowSlices slices(stencil, *tiling);
+  launch_tiles(call, bytes == 4 ? sum_words<1> : sum_words<2>, *tiling, slices, stencil, {call, weights}, digit_bits,
                LongDivider(divisor));
   return true;
 }

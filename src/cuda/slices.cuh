@@ -13,6 +13,7 @@ class WindowSlices {
   /// Also readies `tiling`, whose window lies within a slice.
   WindowSlices(const Stencil& stencil, Tiling& tiling) : stencil_(stencil), depth_(Depth::of(stencil)) {
     tiling.src.batch_stride = 0;
+    tiling.ahead = {};
     tiling.src.border_y = depth_.border_y == Border::ignore ? Border::replicate : depth_.border_y;
   }
 

@@ -216,7 +216,7 @@ using VolumeKernel = VolumeSums;
 TEST_P(VolumeKernel, MatchesTheReference) { holds_for(full); }
 
 TAMIS_INSTANTIATE(VolumeKernel,
-                  testing::ValuesIn(volume_back_ends(Family::convolve, {"folded", "taps", "ring", "pieces"})));
+                  testing::ValuesIn(volume_back_ends(Family::convolve, {"folded", "taps", "ring", "pieces", "long"})));
 
 TEST_P(VolumeSums, SeparableKernelsMatchTheReference) { holds_for(separable); }
 TEST_P(VolumeSums, BoxesMatchTheReference) { holds_for(box); }

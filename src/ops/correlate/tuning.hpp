@@ -23,8 +23,8 @@ struct CorrelateTuning {
   TileSize split_tile;
   TileSize ring_tile;
   TileSize piece_tile;
-  Size piece[2];  ///< Of a kernel, for floats and for doubles.
-  int least_halo_bytes_for_pieces;
+  Size piece[2];                        ///< Of a kernel, for floats and for doubles.
+  UpTo<int> least_bytes_for_pieces[2];  ///< By the kernel's rows.
   int least_side_for_all_axes;  ///< Of a volume's slices. Smaller ones leave too much of that method's tile idle.
 
   /// A separable filter in one launch loads its halo anew for each tile. Beyond this side, two passes cost less.
@@ -39,6 +39,7 @@ struct CorrelateTuning {
   int least_tensor_width;
   /// It gains nothing from a separable kernel, so above this side it loses to the methods that do.
   int most_tensor_separable_side;
+  int most_tensor_float_taps;  ///< For more, `pieces` is sooner.
   /// Float weights on the GPU get room for three digits up to this many taps. More taps are smaller, and need two.
   int most_three_digit_taps;
 
@@ -90,7 +91,7 @@ inline constexpr Measured<CorrelateTuning> correlate_tunings[] = {
       .ring_tile = {64, 32, 128},
       .piece_tile = {64, 64, 256},
       .piece = {{64, 32}, {32, 16}},
-      .least_halo_bytes_for_pieces = 60 << 10,
+      .least_bytes_for_pieces = {{7, 300 << 10}, {any_size, 35 << 10}},
       .least_side_for_all_axes = 24,
       .most_fused_side = 81,
       .most_column_bytes = 2048,
@@ -99,6 +100,7 @@ inline constexpr Measured<CorrelateTuning> correlate_tunings[] = {
       .least_tensor_taps = 12,
       .least_tensor_width = 32,
       .most_tensor_separable_side = 17,
+      .most_tensor_float_taps = 128 * 128,
       .most_three_digit_taps = 256,
       .least_split_taps = 400,
       .few_split_taps = 225,

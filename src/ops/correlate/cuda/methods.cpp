@@ -150,7 +150,8 @@ Fit fit_tensor(const Correlation& job, const Call& call) {
   // pointers, could not know whether scratch is needed.
   const bool short_factors =
       job.exact() && stencil.window != Size{5, 5} && std::max(width, height) <= limits.most_tensor_separable_side;
-  return fit_if(able, large && (!job.separable() || short_factors));
+  const bool crowds_its_tile = !job.exact() && width * height > limits.most_tensor_float_taps;
+  return fit_if(able, large && !crowds_its_tile && (!job.separable() || short_factors));
 }
 
 /// Other architectures' tensor cores keep fewer bits of a sum, or on most cards are too slow for it. A newer card may
@@ -165,13 +166,12 @@ Fit fit_split_floats(const Correlation& job, const Call& call) {
                     stencil.window.area() >= (large ? limits.few_split_taps : limits.least_split_taps));
 }
 
-/// By the shared memory that a whole window would take beside a small tile.
+/// By the shared memory that a whole window would take beside a small tile. A low one has too little work in a piece.
 Fit fit_pieces(const Correlation& job, const Call& call) {
-  const auto [width, height] = job.stencil.window;
+  const auto [width, rows] = job.stencil.window;
   const std::int64_t slices = row_step(job.stencil);
-  const int bytes = size_of(lanes_for(job).value_or(wide_lanes).in);
-  return fit_if(!job.separable(),
-                (width + 32) * (height + 32 * slices) * bytes >= tuning(call).least_halo_bytes_for_pieces);
+  const std::int64_t bytes = (width + 32) * (rows + 32 * slices) * size_of(lanes_for(job).value_or(wide_lanes).in);
+  return fit_if(!job.separable(), bytes >= look_up(tuning(call).least_bytes_for_pieces, rows));
 }
 
 Fit fit_fft(const Correlation& job, const Call& call) {
@@ -220,7 +220,7 @@ Fit fit_separable(const Correlation& job, const Call& call) {
   const auto [shorter, longer] = std::minmax(job.stencil.window.width, job.stencil.window.height);
   const CorrelateTuning& limits = tuning(call);
   return fit_if(as_separable(job).separable(), !factors_save_little(job, call) && shorter <= limits.most_fused_side &&
-                                                   longer * size_of(sum_lanes(job).in) <= limits.most_column_bytes);
+                                                   longer * size_of(sum_lanes(job).in) <= 2 * limits.most_column_bytes);
 }
 
 Fit fit_two_pass(const Correlation& job, const Call& call) {
@@ -242,10 +242,12 @@ Fit fit_all_axes(const SeparableCorrelation& job, const Call& call) {
 /// `halves` has less to do for each tap, but more passes. Large weights double those, or on the GPU make it slow.
 Fit fit_long(const Correlation& job, const Call& call) {
   const double magnitude = magnitude_of(job);
-  const bool is_full = !job.separable() || (!job.has_gpu_weights() && magnitude <= INT32_MAX);
+  const bool is_full =
+      !job.separable() || (job.stencil.depth == nullptr && !job.has_gpu_weights() && magnitude <= INT32_MAX);
   const bool may_be_large = job.has_gpu_weights() || magnitude >= magnitude_for_words;
   return fit_if(job.exact() && is_full && long_sums_take(job.stencil),
-                job.stencil.window.area() <= tuning(call).most_long_taps || (may_be_large && !job.separable()));
+                job.stencil.window.area() <= tuning(call).most_long_taps || job.stencil.depth != nullptr ||
+                    (may_be_large && !job.separable()));
 }
 
 Fit fit_halves(const Correlation& job, const Call& /*call*/) {
@@ -316,7 +318,7 @@ Methods<Correlation> cuda_methods() {
       {"split_floats", fit_split_floats, ungated<correlate_split_floats>},
       {"direct", fit_direct, ungated<correlate_directly>},
       {"ring", fit_ring, correlate_in_ring, with_volumes},
-      {"long", fit_long, correlate_in_longs},
+      {"long", fit_long, correlate_in_longs, with_volumes},
       {"halves", fit_halves, halves},
       {"general", nullptr, ungated<correlate_generally>, with_volumes},
   };

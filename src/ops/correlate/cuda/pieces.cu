@@ -12,8 +12,6 @@
 namespace tamis::detail::gpu {
 namespace {
 
-constexpr int max_threads = 256;
-
 struct PieceWeights {
   Cells cells;              ///< On the GPU.
   double scale;             ///< Floats take the divisor in here,
@@ -53,11 +51,11 @@ __device__ void add_piece(const Tiling& tiling, const Tile& tile, const Planes& 
   __syncthreads();
 }
 
-/// The tiling's window is one piece.
+/// The tiling's window is one piece. The bound is one that leaves 128 registers.
 template <class Sum>
-__global__ __launch_bounds__(max_threads, 2) void correlate_pieces(const __grid_constant__ Tiling tiling,
-                                                                   const __grid_constant__ WindowSlices slices,
-                                                                   const __grid_constant__ PieceWeights weights) {
+__global__ __launch_bounds__(max_tile_threads, 1) void correlate_pieces(const __grid_constant__ Tiling tiling,
+                                                                        const __grid_constant__ WindowSlices slices,
+                                                                        const __grid_constant__ PieceWeights weights) {
   if (is_closed(tiling.gate)) return;
   const Tile tile(tiling);
   for_each_run<Sum>(tiling, tile, [](auto& sums, int, int) {
@@ -95,7 +93,7 @@ bool correlate_in_pieces(const Correlation& job, Call& call, Gate gate) {
   piece.window = {std::min(piece.window.width, most.width), ceil_div(height, ceil_div(height, most.height))};
   const auto divisor = static_cast<double>(job.divisor);
   PieceWeights weights{{}, lane == Type::f64 ? 1 : 1 / divisor, WideQuantiser(divisor)};
-  const TileShape shape = with_busy_threads({tuning.piece_tile, 16, 8, max_threads}, piece, call.card(), fir_outputs);
+  const TileShape shape = with_busy_threads({tuning.piece_tile, 16, 8, roomy_threads}, piece, call.card(), fir_outputs);
   auto tiling = plan_tiles(piece, {lane, lane}, call.card(), shape, [&](Tiling& t) {
     t.take_in_and_out(3);
     weights.piece.pitch = round_up(t.window_width, 4) * size_of(lane);
