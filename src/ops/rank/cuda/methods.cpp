@@ -64,13 +64,13 @@ Fit fit_sort(const Ranking& job, const Call& /*call*/) {
 }
 
 Fit fit_bit_sliced(const Ranking& job, const Call& call) {
+  if (job.stencil.window.height / row_step(job.stencil) > max_listed_side) return Fit::unable;
+  if (job.stencil.depth != nullptr) return fit_if(job.most_cells() <= max_sliced_cells_in_depth);
   const int bytes = size_of(job.stencil.src.type);
   const int most = job.mask ? tuning(call).most_sliced_mask_cells[bytes]
                             : tuning(call).most_sliced_rectangle_cells[bytes] / (job.takes_a_mean() ? 2 : 1);
-  const std::int64_t rows = job.stencil.window.height / row_step(job.stencil);
-  return fit_if(
-      bytes <= 4 && job.most_cells() <= max_sliced_cells && rows <= max_listed_side,
-      (job.most_cells() <= most && fit_thresholds(job, call) != Fit::preferred) || job.stencil.depth != nullptr);
+  return fit_if(bytes <= 4 && job.most_cells() <= max_sliced_cells,
+                job.most_cells() <= most && fit_thresholds(job, call) != Fit::preferred);
 }
 
 Fit fit_bisection(const Ranking& job, const Call& /*call*/) { return fit_if(job.stencil.depth != nullptr); }

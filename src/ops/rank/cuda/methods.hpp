@@ -17,10 +17,11 @@ inline bool has_equal_slices(const Stencil& stencil) {
 constexpr int max_network_side_for(int sample_bytes) { return sample_bytes == 8 ? 9 : sample_bytes == 4 ? 14 : 15; }
 inline constexpr int max_float_network_side = 11;  ///< For samples that stay floats.
 inline constexpr int max_sorted_cells = 16;
-/// In volumes, where it is a ball of radius 2, and for 64 bits, which have no bit slices.
+/// In volumes, where it is a ball of radius 2, and for 64 bits, which on images have no bit slices.
 inline constexpr int max_cells_in_a_long_sort = 33;
 inline constexpr int max_sliced_cells = 225;  ///< As many as there are registers for.
-inline constexpr int max_listed_side = 32;    ///< A warp lists a mask's cells, and a bit slice has 32 rows to spare.
+inline constexpr int max_sliced_cells_in_depth = 1536;
+inline constexpr int max_listed_side = 32;  ///< A warp lists a mask's cells, and a bit slice has 32 rows to spare.
 inline constexpr Size most_threshold_window{49, 33};
 
 /// A median of three along rows walks down the strips of a 3x3.
