@@ -157,7 +157,7 @@ class Limits {
 
   void add_windows(const std::string& op, int widest) {
     const Family family{op, {}, {}};
-    for (const std::string type : {"u8", "u16", "f32", "f64"}) {
+    for (const std::string type : {"u8", "u16", "i32", "f32", "f64"}) {
       for (int window = 3; 2 * window < std::min<std::int64_t>(widest, size_.height); window = 2 * window + 1)
         add("window", family.row(type, 2 * window + 1), family.row(type, window), 4);
     }

@@ -210,7 +210,10 @@ void* Call::scratch(std::size_t bytes) {
 void Call::rehearse(const std::function<void()>& work) {
   if (is_query() || !has_lent_scratch()) return;
   is_query_ = true;
-  work();
+  {
+    const ScratchScope scope(*this);
+    work();
+  }
   is_query_ = false;
 }
 

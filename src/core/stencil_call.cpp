@@ -87,7 +87,7 @@ void StencilCall::in_planes(const ConstView& second, const std::function<void(co
     const Stencil whole = stencil_as_given({1, 1});
     const Fit least = forced_method() == "planar" ? Fit::able : Fit::preferred;
     const bool alike = second.empty() || second.channels == src_.channels;
-    // The recipe may need an image between its jobs, which is no larger than the planes.
+    // The planes get half of the scratch. The other half holds an image between the jobs, which is no larger.
     if (on_gpu() && alike && !whole.empty() && gpu::fit_planar(whole, *this) >= least &&
         gpu::in_planes({stencil({1, 1}), {dst_}, second}, *this, 0.5, on_planes))
       return record_method("planar");

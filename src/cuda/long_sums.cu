@@ -74,7 +74,7 @@ __device__ void add_windows(const Tiling& tiling, const std::byte* corner, const
   }
 }
 
-/// Each warp writes its share of the weights to `table`, and works out where their highest digit starts.
+/// Returns the shift of the weights' highest digit. Each warp reads them all for that, and writes its share to `table`.
 __device__ int list_weights(const Tiling& tiling, const Cells& weights, int slices, int* table, int digit_bits) {
   const int warps = static_cast<int>(blockDim.x * blockDim.y / 32);
   const int warp = static_cast<int>((threadIdx.y * blockDim.x + threadIdx.x) / 32);

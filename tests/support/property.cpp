@@ -87,10 +87,11 @@ void Trial::run() {
   Execution execution{.threads = one_of({0, 0, 0, 1, 3})};
   std::optional<Canvas> scratch;
   if (src_.device.is_cuda() && chance(50)) {
-    // No more than the call asks for, full of rubbish, and flush against an unmapped page.
+    // No more than the call asks for, full of rubbish, and either flush against an unmapped page or misaligned.
     std::size_t bytes = 0;
     case_.run(src_, dst_, {.scratch_query = &bytes});
-    scratch.emplace(src_.device, Shape{Type::u8, {static_cast<std::int64_t>(bytes), 1}}, Layout{.at_end = true});
+    const std::int64_t room = static_cast<std::int64_t>(bytes) + one_of({0, 0, 255});
+    scratch.emplace(src_.device, Shape{Type::u8, {room, 1}}, Layout{.at_end = true});
     if (bytes > 0) execution.scratch = {scratch->view().data, bytes};
   }
 #if TAMIS_WITH_CUDA

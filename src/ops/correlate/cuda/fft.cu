@@ -207,6 +207,8 @@ bool correlate_by_fft(const Correlation& given, Call& call) {
   auto* flags = reinterpret_cast<int*>(advanced(numbers, 1));
   const Notes notes{numbers, flags, reinterpret_cast<std::uint32_t*>(advanced(flags, 1))};
 
+  const auto redo = [&] { correlate_tap_by_tap(job, call, {notes.redo, true, true}); };
+  call.rehearse(redo);
   launch(call, weigh, {1, weighing_threads}, job.weights, batch, notes);
   launch(call, lay_weights, grid_over(call, area), job.weights, blocks.size, spectrum, notes);
   transform(spectrum, 1, Fourier::Direction::forward);
@@ -223,7 +225,7 @@ bool correlate_by_fft(const Correlation& given, Call& call) {
     launch(call, scatter, columns, stencil, blocks, first, planes, notes, 1 / static_cast<double>(job.divisor));
   }
   launch(call, judge, grid_over(call, batch), batch, notes);
-  correlate_tap_by_tap(job, call, {notes.redo, true, true});
+  redo();
   return true;
 }
 

@@ -167,11 +167,25 @@ Fit fit_split_floats(const Correlation& job, const Call& call) {
 }
 
 /// By the shared memory that a whole window would take beside a small tile. A low one has too little work in a piece.
+/// Exact sums are in doubles there, which only some cards can afford if ints would do.
 Fit fit_pieces(const Correlation& job, const Call& call) {
   const auto [width, rows] = job.stencil.window;
-  const std::int64_t slices = row_step(job.stencil);
-  const std::int64_t bytes = (width + 32) * (rows + 32 * slices) * size_of(lanes_for(job).value_or(wide_lanes).in);
-  return fit_if(!job.separable(), bytes >= look_up(tuning(call).least_bytes_for_pieces, rows));
+  const Lanes lanes = lanes_for(job).value_or(wide_lanes);
+  const std::int64_t bytes = (width + 32) * (rows + std::int64_t{32} * row_step(job.stencil)) * size_of(lanes.in);
+  const int architecture = call.card().architecture;
+  const bool has_quick_doubles = architecture == 80 || architecture == 90 || architecture == 100;
+  return fit_if(!job.separable(), bytes >= look_up(tuning(call).least_bytes_for_pieces, rows) &&
+                                      (!job.exact() || lanes.are_wide() || has_quick_doubles));
+}
+
+// A window that finds no room in these two goes in pieces after all.
+
+bool direct(const Correlation& job, Call& call, Gate gate) {
+  return correlate_directly(job, call, gate) || correlate_in_pieces(job, call, gate);
+}
+
+bool ring(const Correlation& job, Call& call) {
+  return correlate_in_ring(job, call) || correlate_in_pieces(job, call, {});
 }
 
 Fit fit_fft(const Correlation& job, const Call& call) {
@@ -239,7 +253,8 @@ Fit fit_all_axes(const SeparableCorrelation& job, const Call& call) {
   return fit_if(job.stencil.window.depth > 1, std::min(width, height) >= tuning(call).least_side_for_all_axes);
 }
 
-/// `halves` has less to do for each tap, but more passes. Large weights double those, or on the GPU make it slow.
+/// `halves` has less to do for each tap, but takes a pass for each half. Under large weights it takes twice the passes,
+/// and if it finds them large only on the GPU, the general method.
 Fit fit_long(const Correlation& job, const Call& call) {
   const double magnitude = magnitude_of(job);
   const bool is_full =
@@ -289,7 +304,7 @@ Fit fit_present(const OfPresent<Correlation>& job, const Call& call) {
 
 void correlate_tap_by_tap(const Correlation& job, Call& call, Gate gate) {
   if (fit_pieces(job, call) == Fit::preferred && correlate_in_pieces(job, call, gate)) return;
-  if (!correlate_directly(job, call, gate)) correlate_generally(job, call, gate);
+  if (!direct(job, call, gate)) correlate_generally(job, call, gate);
 }
 
 }  // namespace gpu
@@ -316,8 +331,8 @@ Methods<Correlation> cuda_methods() {
       {"two_pass", fit_two_pass, correlate_in_two_passes},
       {"pieces", fit_pieces, ungated<correlate_in_pieces>, with_volumes},
       {"split_floats", fit_split_floats, ungated<correlate_split_floats>},
-      {"direct", fit_direct, ungated<correlate_directly>},
-      {"ring", fit_ring, correlate_in_ring, with_volumes},
+      {"direct", fit_direct, ungated<direct>},
+      {"ring", fit_ring, ring, with_volumes},
       {"long", fit_long, correlate_in_longs, with_volumes},
       {"halves", fit_halves, halves},
       {"general", nullptr, ungated<correlate_generally>, with_volumes},

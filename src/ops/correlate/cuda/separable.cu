@@ -101,7 +101,7 @@ bool correlate_separably(const Correlation& given, Call& call) {
 
 bool correlate_in_two_passes(const Correlation& given, Call& call) {
   const Correlation job = as_separable(given);
-  static const float one = 1;  // The first pass is in floats, whatever the weights' type.
+  static const float one = 1;  // It keeps the first pass from counting as exact, whatever the weights' type.
   const Type between = !job.exact() && narrow_sums_may_do(job) ? Type::f32 : Type::f64;
   const int taps = job.along_y.width;
   const int most = for_card(correlate_tunings, call.card()).most_column_bytes / size_of(between);

@@ -150,9 +150,13 @@ bool correlate_on_tensor_cores(const Correlation& job, Call& call, Gate gate) {
     return matrices.by_bytes ? correlate_tensor<T, has_two_bytes> : correlate_tensor<T, false>;
   });
   tiling->gate = gate.flag != nullptr ? gate : has_digits;
-  launch_tiles(call, kernel, *tiling, matrices);
   // Weights on the GPU may turn out to need more digits than there is room for.
-  if (job.has_gpu_weights()) correlate_tap_by_tap(job, call, {has_digits.flag, false, true});
+  const auto otherwise = [&] {
+    if (job.has_gpu_weights()) correlate_tap_by_tap(job, call, {has_digits.flag, false, true});
+  };
+  call.rehearse(otherwise);
+  launch_tiles(call, kernel, *tiling, matrices);
+  otherwise();
   return true;
 }
 

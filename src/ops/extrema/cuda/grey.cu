@@ -1,4 +1,5 @@
-// A grey mask, cell by cell. A thread keeps 16 neighbours in a row, and takes eight cells at a time out of registers.
+// A grey mask, or a flat one that is too large for a ring, cell by cell. A thread keeps 16 neighbours in a row, and
+// takes eight cells at a time out of registers.
 //
 // Rounding and saturation keep the order of sums, so they are done once, to the least or greatest. A tall mask goes in
 // pieces, unless its heights are mirrored, and one with a depth slice by slice. Limited by the minimum and maximum
@@ -21,9 +22,10 @@ struct HeightTable {
   static constexpr WordOf<Sum> unset = ~WordOf<Sum>{0};
 
   WordOf<Sum>* cells;
-  int2* extents;    ///< For each row, and one more: where the `taps` with any set cell begin and end.
-  int* is_odd;      ///< Whether any height is `odd`.
-  int* is_inexact;  ///< For 64-bit integers: whether any is too large for doubles. The general method then steps in.
+  int2* extents;  ///< For each row: the first of the `taps` with a set cell, and the cell after its last. Then a spare.
+  int* is_odd;    ///< Whether any height is `odd`.
+  int* is_inexact;  ///< For 64-bit integers: whether any sample or result is too large for doubles, and dst must be
+                    ///< redone.
   int pitch;
   int width;
   int height;  ///< Of a slice.
@@ -81,6 +83,7 @@ __global__ void list_heights(const __grid_constant__ CellParameter mask, const _
   }
   if (threadIdx.x != 0) return;
   *table.is_odd = odd;
+  table.extents[table.height * table.slices] = {};
   if (table.is_inexact != nullptr) *table.is_inexact = 0;
 }
 
@@ -299,12 +302,12 @@ bool run_with(const Extremum& job, Call& call) {
   table.cells = call.scratch<WordOf<Sum>>(cells + 2 * rows + 4);  // One allocation, for all four.
   table.extents = reinterpret_cast<int2*>(advanced(table.cells, static_cast<std::ptrdiff_t>(cells)));
   table.is_odd = reinterpret_cast<int*>(advanced(table.extents, rows + 1));
-  if (is_wide_integer(job.stencil.src.type)) table.is_inexact = advanced(table.is_odd, 1);
-  const double most = sizeof(Sum) == 4 && !is_float(job.stencil.src.type) ? 0x1p17 : HUGE_VAL;
-  launch(call, list_heights<Sum, Maximum>, {1, 1024}, {call, job.mask}, {call, job.heights}, job.height_sign, most,
-         table);
   const bool may_be_inexact = is_wide_integer(job.stencil.src.type);
   const Extremum placed = may_be_inexact ? with_cells_on_gpu(job, call) : job;
+  if (may_be_inexact) table.is_inexact = advanced(table.is_odd, 1);
+  const double most = sizeof(Sum) == 4 && !is_float(job.stencil.src.type) ? 0x1p17 : HUGE_VAL;
+  launch(call, list_heights<Sum, Maximum>, {1, 1024}, {call, placed.mask}, {call, placed.heights}, job.height_sign,
+         most, table);
   Tiling of_slices = *tiling;
   const WindowSlices slices(job.stencil, of_slices);
   const bool rounds = !job.stencil.has_plain_store();

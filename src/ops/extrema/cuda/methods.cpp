@@ -74,9 +74,10 @@ Fit fit_runs(const Extremum& job, const Call& /*call*/) { return fit_if(job.mask
 
 Fit fit_ring(const Extremum& job, const Call& /*call*/) { return fit_if(job.stencil.depth != nullptr && !job.heights); }
 
-/// It also takes the flat masks that are too large for a ring.
+/// It also takes the flat masks that are too large for a ring, unless doubles cannot hold their identity.
 Fit fit_grey(const Extremum& job, const Call& /*call*/) {
-  const bool is_deep_and_flat = job.stencil.depth != nullptr && job.mask && !job.missing;
+  const bool is_deep_and_flat =
+      job.stencil.depth != nullptr && job.mask && !job.missing && !is_wide_integer(job.stencil.src.type);
   return fit_if(job.heights || is_deep_and_flat);
 }
 

@@ -11,6 +11,16 @@ namespace {
 
 std::int64_t steps_for(const Gradient& /*job*/) { return 40; }
 
+/// It does what a mosaic would, without the copies.
+Fit fit_columns(const Gradient& job, const Call& call) {
+  const bool preferred = fit_mosaic(job.stencil, call, {steps_for(job)}) == Fit::preferred;
+  Stencil one_image = job.stencil;
+  one_image.dst.batch = 1;
+  return fit_if(
+      worth_a_look(preferred) && job.sums_in_floats() && one_image.src.channels == 1 && Strips::can_read(one_image, 1),
+      preferred);
+}
+
 Fit fit_tiled(const Gradient& job, const Call& call) {
   const Stencil& stencil = job.stencil;
   return fit_if(stencil.src.channels == 1,
@@ -29,10 +39,10 @@ template <>
 Methods<Gradient> cuda_methods() {
   using namespace gpu;
   static constexpr Method<Gradient> methods[] = {
-      {"line", fit_line, gradient_on_line},    planar_method<Gradient>,
-      mosaic_method<steps_for, Gradient>,      {"bytes", fit_bytes, gradient_of_bytes},
-      {"tiled", fit_tiled, gradient_in_tiles}, {"strips", fit_strips, gradient_in_strips},
-      {"general", nullptr, gradient_general},
+      {"line", fit_line, gradient_on_line},          planar_method<Gradient>,
+      {"columns", fit_columns, gradient_in_columns}, mosaic_method<steps_for, Gradient>,
+      {"bytes", fit_bytes, gradient_of_bytes},       {"tiled", fit_tiled, gradient_in_tiles},
+      {"strips", fit_strips, gradient_in_strips},    {"general", nullptr, gradient_general},
   };
   return methods;
 }

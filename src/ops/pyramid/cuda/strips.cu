@@ -12,8 +12,7 @@ namespace {
 constexpr int outputs = 4;
 constexpr int covered = 2 * outputs + 3;
 
-/// The windows along an axis. Mirrored, two pixels repeat, which takes one crossing of the edge where a mirror takes
-/// two.
+/// A `BorderLine` crosses an edge once, which is too little for a mirror of two pixels. But that equals a wrap.
 BorderLine windows_along(std::int64_t size, Border border, int side) {
   return {-(side / 2), size, size == 2 && border == Border::mirror ? Border::wrap : border};
 }

@@ -1,4 +1,5 @@
-// Any rank of any mask of a few hundred cells, one bit of the result at a time, for 32 outputs an instruction.
+// Any rank of any mask of up to 225 cells, or with a depth 1,536, one bit of the result at a time, for 32 outputs an
+// instruction.
 //
 // A thread has a column of 32 outputs, one to a bit. For each cell it keeps a word that says for which of them that
 // cell still agrees with the result so far. Counting those whose next bit is 0 decides the result's. That is four
@@ -352,7 +353,8 @@ bool start(const Ranking& job, const MissingTest& is_missing, Call& call) {
   const int bytes = size_of(job.stencil.src.type);
   Layout layout{};
   Stencil stencil = job.stencil;
-  if (has_equal_slices(stencil) && job.most_cells() <= max_sliced_cells && bytes <= 4) {
+  if (has_equal_slices(stencil) && job.most_cells() <= max_sliced_cells && bytes <= 4 &&
+      stencil.window.area() <= UINT16_MAX) {
     layout.repeats = std::exchange(stencil.depth, nullptr)->window;
     stencil.window.height /= layout.repeats;
   }
@@ -380,7 +382,8 @@ bool start(const Ranking& job, const MissingTest& is_missing, Call& call) {
       lay_out(t);
       ring.take_slots(t, layout.sliced);
       layout.counts = t.take(4 * t.width, total_digits + t.threads / t.width * share_digits);
-      if (t.threads < shares * t.width) t.take_bytes(call.card().shared_bytes);  // Too many planes share the threads.
+      // Several planes may leave each too few threads. Such a tiling is turned down, by making it too large.
+      if (t.threads < shares * t.width) t.take_bytes(call.card().shared_bytes);
     });
     const auto kernel = bytes == 1   ? rank_of_ring<1>
                         : bytes == 2 ? rank_of_ring<2>
