@@ -51,9 +51,11 @@ def edt(image: Any, **options: Any) -> Any:
 
 def cupy(function: str, *arguments: Any, **options: Any) -> Callable[[Any], Any]:
     def run(image: Any) -> Any:
+        from cupy import asarray  # noqa: PLC0415
         from cupyx.scipy import ndimage  # noqa: PLC0415
 
-        return getattr(ndimage, function)(image, *arguments, **options)
+        cells = {name: asarray(options[name]) for name in options.keys() & {"structure"}}
+        return getattr(ndimage, function)(image, *arguments, **options | cells)
 
     return run
 
@@ -91,13 +93,15 @@ def rows() -> Iterator[Row]:
     for side, dtype in ((3, "uint16"), (3, "float32"), (5, "uint16")):
         peers = diplib("MedianFilter", side), near("median_filter", side)
         yield Row(f"median {side}", dtype, ours(tamis.median, side), *peers)
+    for name, window in (("ball 3", ball), ("7", 7), ("11", 11)):
+        yield Row(f"median {name}", "uint16", ours(tamis.median, window))
     exact = partial(cupy, "distance_transform_edt", float64_distances=False)
     yield Row("distance", "blobs", ours(tamis.distance_transform), edt, exact(), 1e-3)
     spaced = partial(edt, anisotropy=SPACING), exact(sampling=SPACING)
     yield Row("distance, spaced", "blobs", ours(tamis.distance_transform, spacing=SPACING), *spaced, 1e-2)
     yield Row("distance by value", "labels", ours(tamis.distance_transform, by_value=True), edt, None, 1e-3)
     yield Row("distance, nearest", "blobs", distance_with_nearest)
-    for side in (3, 7):
+    for side in (3, 7, 21):
         yield Row(f"convolve {side}", "float32", ours(tamis.convolve, np.random.default_rng(1).random((side,) * 3)))
     yield Row("laplace", "float32", ours(tamis.laplace))
     yield Row("sobel", "uint16", ours(tamis.sobel, 0))
