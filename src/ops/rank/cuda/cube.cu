@@ -14,8 +14,7 @@ template <class Lane, int Side>
 __global__ __launch_bounds__(max_threads, Side == 3 && sizeof(Lane) < 8 ? 2 : 1) void median_of_cube(
     const __grid_constant__ Tiling tiling, const __grid_constant__ Ring ring, WordOps<Lane> word_ops) {
   int steps_with_nan = 0;
-  // No filter needs so large an epilogue, but with a smaller one a 5x5x5 of u16 takes 6% longer.
-  march<typename WordOps<Lane>::Out, Finish::sixteen>(
+  march<typename WordOps<Lane>::Out>(
       tiling, ring,
       [&](const Tile& tile, const Planes& slot) {
         steps_with_nan = stage_words(tile, tiling, word_ops, slot) ? Side : max(steps_with_nan - 1, 0);
