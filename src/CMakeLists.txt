@@ -40,6 +40,11 @@ target_compile_definitions(tamis_objects PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:HWY_
 target_compile_options(tamis_objects PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-fno-math-errno;-fno-trapping-math>")
 # For nvcc this is the level of host code alone, which has no loop that would repay the size of -O3.
 string(REPLACE -O3 -O2 CMAKE_CUDA_FLAGS_RELEASE "${CMAKE_CUDA_FLAGS_RELEASE}")
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND NOT TAMIS_SANITIZE)
+  # On x86, GCC would leave each of these kernels' chains of steps in one piece, and the processor would wait on it.
+  set_source_files_properties(cpu/strip_sums.cpp ops/rank/cpu/strips.cpp
+                              PROPERTIES COMPILE_OPTIONS "-fschedule-insns;-fsched-pressure")
+endif()
 if(TAMIS_SANITIZE MATCHES "address")
   # These unrolled kernels would take minutes to compile. Their loads and stores are still checked.
   set_source_files_properties(

@@ -51,12 +51,6 @@ class LadderLanes {
     return key;
   }
 
-  /// The same for a ladder with the greatest first and no hole to move, in one instruction fewer.
-  [[nodiscard]] HWY_INLINE V load_descending(const std::byte* samples) const {
-    if constexpr (!AreFloats) return load(samples);
-    return hn::Sub(hn::Sub(turn_, set(1)), mirrored(hn::LoadU(Tag(), reinterpret_cast<const Lane*>(samples))));
-  }
-
   [[nodiscard]] HWY_INLINE V sample_of(V key) const {
     if constexpr (Missing == Hole::within) {
       const V upper = hn::IfThenElse(hn::Eq(key, set(top)), missing_, hn::Add(key, set(1)));
@@ -66,11 +60,6 @@ class LadderLanes {
     if constexpr (!AreFloats) return hn::Xor(key, flip_);
     const V bits = mirrored(hn::Xor(key, flip_));
     return hn::IfThenElse(hn::Gt(hn::And(bits, set(top)), infinity_), nan_, bits);
-  }
-
-  /// `key`, unless `least` is that of a NaN which comes first.
-  [[nodiscard]] HWY_INLINE V unless_nan(V key, V least) const {
-    return hn::IfThenElse(hn::Lt(least, hn::Add(hn::Not(infinity_), turn_)), least, key);
   }
 
  private:

@@ -72,8 +72,9 @@ void sum_strip(const WeightedSums& job, const Strip& given) {
   });
 }
 
-/// The same for a separable square.
-template <class Lanes, int Side>
+/// The same for a separable square. Where `Adjacent` samples are in pairs, every other cell is made of its neighbours'
+/// lanes, since loads that cross cache lines are the limit.
+template <class Lanes, int Side, bool Adjacent = false>
 void sum_square(const WeightedSums& job, const Strip& given) {
   using V = typename Lanes::V;
   using Taps = typename Lanes::Taps;
@@ -87,14 +88,26 @@ void sum_square(const WeightedSums& job, const Strip& given) {
   along_y.spread(y_weights);
   store_sums(lanes, strip, [&](std::int64_t i, auto& sums) TAMIS_INLINED {
     each_of<strip_height>([&](int r) TAMIS_INLINED { along_y.start(sums[r]); });
+    V rows[Side + strip_height - 1][Lanes::vectors];
     each_of<Side + strip_height - 1>([&](int j) TAMIS_INLINED {
-      V row[Lanes::vectors];
+      auto& row = rows[j];
       each_of<Lanes::vectors>([&](int v) TAMIS_INLINED { row[v] = hn::Zero(hn::DFromV<V>()); });
+      V cells[Side][Lanes::vectors];
       each_of<Side>([&](int x) TAMIS_INLINED {
-        V cell[Lanes::vectors];
-        loader(lanes, strip, i)(j, x * along_x.step, cell);
-        Taps::add(cell, x_weights[x], row);
+        if (!Adjacent || x % 2 == 0) loader(lanes, strip, i)(j, x * (Adjacent ? 1 : along_x.step), cells[x]);
       });
+      each_of<Side>([&](int x) TAMIS_INLINED {
+        if constexpr (Adjacent) {
+          if (x % 2 == 1) Lanes::between(cells[x - 1], cells[x + 1], cells[x]);
+        }
+        Taps::add(cells[x], x_weights[x], row);
+      });
+      if (const int r = j + 1 - Side; Taps::arithmetic == Arithmetic::additions && Side > 3) {
+        // A box is the one above it, with a row more and a row fewer.
+        return each_of<Lanes::vectors>([&](int v) TAMIS_INLINED {
+          sums[std::max(r, 0)][v] = hn::Add(row[v], r > 0 ? hn::Sub(sums[r - 1][v], rows[r - 1][v]) : sums[0][v]);
+        });
+      }
       each_of<Side>([&](int y) TAMIS_INLINED {
         if (j >= y && j - y < strip_height) Taps::add(row, y_weights[y], sums[j - y]);
       });
@@ -195,6 +208,9 @@ SumStrip integer_kernel(const SumForm& form) {
     if (form.derivative == Axis::y) return sum_derivative<Narrow, Axis::y>;
     if (!form.separable && form.window == Size{3, 3}) return sum_small_grid<Narrow>;
   } else if constexpr (unrolls_small_windows) {
+    if constexpr (vector_bytes == cache_line && sizeof(In) <= 2) {
+      if (form.separable && form.is_one_channel && form.window == Size{5, 5}) return sum_square<Narrow, 5, true>;
+    }
     if (form.separable && form.window == Size{3, 3}) return sum_square<Narrow, 3>;
     if (form.separable && form.window == Size{5, 5}) return sum_square<Narrow, 5>;
   }
@@ -302,8 +318,9 @@ bool sum_in_strips(const Call& call, const Stencil& stencil, WeightedSums sums) 
   const Arithmetic arithmetic = sums.last.arithmetic;
   SumStrip kernel = sums.present != nullptr ? byte_blur_for(sums) : nullptr;
   if (kernel == nullptr)
-    kernel = strip_summer(stencil.src.type, {arithmetic, stencil.window, static_cast<bool>(sums.along_x),
-                                             sums.present != nullptr, derivative_axis(sums.last)});
+    kernel = strip_summer(stencil.src.type,
+                          {arithmetic, stencil.window, static_cast<bool>(sums.along_x), sums.present != nullptr,
+                           derivative_axis(sums.last), stencil.src.channels == 1});
   Stencil written = stencil;
   written.result = sums.division.output = written_type(stencil, sums);
   const int taps = 2 * sums.along_x.across + sums.last.across * sums.last.down;

@@ -16,6 +16,7 @@ struct SumForm {
   bool separable = true;
   bool present = false;
   std::optional<Axis> derivative = {};
+  bool is_one_channel = false;
 };
 
 /// Whether f32 lanes give exact results for a division of whole sums.

@@ -32,7 +32,11 @@ ThreadTile middle_of(const Stencil& stencil, const ThreadTile& tile) {
   std::int64_t begin = first;
   while (begin < first + unit && (row + begin * pixel) % cache_line != 0) ++begin;
   if (begin == first + unit || !stencil.has_plain_store()) begin = first;
-  const std::int64_t width = (end - begin) / unit * unit;
+  std::int64_t width = (end - begin) / unit * unit;
+  // The ends are made in whole blocks, so they may as well fill those.
+  const std::int64_t ends = width < tile.width ? (tile.width - width + stencil.window.width - 1) * pixel : 0;
+  const std::int64_t spare = (round_up(ends, strip_block_bytes) - ends) / pixel / unit * unit;
+  if ((width - spare) * pixel >= strip_block_bytes) width -= spare;
   return width * pixel < strip_block_bytes ? columns_of(tile, right, right) : columns_of(tile, begin, begin + width);
 }
 

@@ -70,6 +70,11 @@ struct ByteFractions : PairLanes<Arithmetic::fractions, In, Vectors> {
     });
   }
 
+  /// What `load` would give one sample on from `before`, if `after` is two on.
+  static HWY_INLINE void between(const V* before, const V* after, V* lanes) {
+    lanes[0] = before[1], lanes[1] = after[0];
+  }
+
   HWY_INLINE void store(const V* sums, const Destination& to, std::int64_t i) const {
     Base::store_pairs(sums, to, i, [](V even, V odd) TAMIS_INLINED {
       return hn::OrAnd(hn::ShiftRight<8>(even), odd, Base::high_halves());
@@ -94,6 +99,11 @@ class PairMeans : public PairLanes<Arithmetic::additions, In, Vectors> {
       even = pairs;
       odd = hn::ShiftRight<bits>(pairs);
     });
+  }
+
+  static HWY_INLINE void between(const V* before, const V* after, V* lanes) {
+    lanes[0] = hn::Or(before[1], hn::ShiftLeft<bits>(after[0]));
+    lanes[1] = hn::AndNot(Base::high_halves(), after[0]);
   }
 
   HWY_INLINE void store(const V* sums, const Destination& to, std::int64_t i) const {

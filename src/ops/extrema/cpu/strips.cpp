@@ -51,7 +51,8 @@ void find_minima(const StripMask& mask, const Ladder& given, const Strip& strip)
   const std::int64_t pixel = mask.pixel_bytes;
   constexpr std::int64_t block = strip_vectors * Row::lanes;
   constexpr std::int64_t size = sizeof(typename Row::Lane);
-  ColumnResults<typename Row::Lane> columns(strip, (width - 1) * pixel / size);
+  constexpr int planes = Lanes::are_floats ? ceil_div(most_strip_side + strip_height - 1, strip_height) : 1;
+  ColumnResults<typename Row::Lane, planes> columns(strip, (width - 1) * pixel / size);
   const auto take_columns = [&, height = height](std::int64_t i) TAMIS_INLINED {
     Row rows[strip_height];
     for_each_covered_row<strip_height>(height, [&]<int First, int Last>(std::int64_t j) TAMIS_INLINED {
@@ -60,20 +61,32 @@ void find_minima(const StripMask& mask, const Ladder& given, const Strip& strip)
     });
     each_of<strip_height>([&](int r) TAMIS_INLINED { rows[r].store(columns.at(i, r)); });
   };
+  // A float's key takes longer to make than to load, so those of the covered rows are kept.
+  const auto keys_at = [&](std::int64_t i, int j) TAMIS_INLINED { return columns.at(i, 0, j); };
+  const auto make_keys = [&](std::int64_t i) TAMIS_INLINED {
+    for (int j = 0; j < strip.covered; ++j) Row(ladder, strip.in[j] + i * size).store(keys_at(i, j));
+  };
+  const auto take_cells = [&](Row* rows, auto cell_at) TAMIS_INLINED {
+    for (const StripMask::Group& group : mask.groups) {
+      Row least;
+      for (const auto [x, j] : group.cells) least.take(cell_at(x, j));
+      each_of<strip_height>([&](int r) TAMIS_INLINED {
+        if ((group.holders >> r & 1) != 0) rows[r].take(least);
+      });
+    }
+  };
   for_each_block<block, size>(strip, [&, width = width](std::int64_t i) TAMIS_INLINED {
     const std::int64_t at = i * size;
     Row rows[strip_height];
-    if (mask.cells.empty()) {
+    if (mask.groups.empty()) {
       columns.template cover<block>(i, take_columns);
       for (std::int64_t x = 0; x < width; ++x)
         each_of<strip_height>([&](int r) TAMIS_INLINED { rows[r].take(Row(columns.at(i + x * (pixel / size), r))); });
+    } else if (Lanes::are_floats && mask.has_short_halo()) {
+      columns.template cover<block>(i, make_keys);
+      take_cells(rows, [&](int x, int j) TAMIS_INLINED { return Row(keys_at(i + x * (pixel / size), j)); });
     } else {
-      for (const auto [x, j, holders] : mask.cells) {
-        const Row cell(ladder, strip.in[j] + at + x * pixel);
-        each_of<strip_height>([&, holders = holders](int r) TAMIS_INLINED {
-          if ((holders >> r & 1) != 0) rows[r].take(cell);
-        });
-      }
+      take_cells(rows, [&](int x, int j) TAMIS_INLINED { return Row(ladder, strip.in[j] + at + x * pixel); });
     }
     each_of<strip_height>([&](int r) TAMIS_INLINED {
       const Destination to{strip.out[r], store};
@@ -137,13 +150,16 @@ FindMinima minima_finder(Type type, Ladder::Hole hole, bool is_3x3) {
 StripMask strip_mask(const Extremum& job) {
   const Size window = job.stencil.window;
   StripMask mask{window, job.stencil.src.pixel_bytes()};
-  const bool by_cells = job.mask || (window.width - 1) * mask.pixel_bytes > most_strip_halo_bytes;
+  const bool by_cells = job.mask || !mask.has_short_halo();
   for (int j = 0; by_cells && j < window.height + strip_height - 1; ++j) {
     for (int x = 0; x < window.width; ++x) {
       int holders = 0;
       for (int r = 0; r < strip_height; ++r)
         holders |= j >= r && j - r < window.height && job.mask.is_set(x, j - r) ? 1 << r : 0;
-      if (holders != 0) mask.cells.push_back({x, j, holders});
+      if (holders == 0) continue;
+      const auto group = std::ranges::find(mask.groups, holders, &StripMask::Group::holders);
+      (group != mask.groups.end() ? *group : mask.groups.emplace_back(StripMask::Group{holders}))
+          .cells.push_back({x, j});
     }
   }
   return mask;
