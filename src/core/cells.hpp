@@ -46,6 +46,13 @@ struct Cells {
     });
   }
 
+  /// The sum of the numbers' magnitudes, but at least 1. On the host.
+  [[nodiscard]] double magnitude() const {
+    double total = 0;
+    for_each_number([&](double number) { total += std::abs(number); });
+    return std::max(total, 1.0);
+  }
+
   /// For a mask. An absent one has every cell set.
   [[nodiscard]] TAMIS_HD bool is_set(int x, int y) const { return !*this || at<std::uint8_t>(x, y) != 0; }
 

@@ -46,11 +46,14 @@ TAMIS_HD constexpr int bytes_of(Type type) {
 /// Whether a double cannot hold every sample of `type`.
 TAMIS_HD constexpr bool is_wide_integer(Type type) { return type == Type::i64 || type == Type::u64; }
 
+/// Whether it is an integer of 32 or 64 bits.
+constexpr bool is_long_integer(Type type) { return !is_float(type) && size_of(type) >= 4; }
+
 /// Whether a float holds every sample of `type`.
 TAMIS_HD constexpr bool fits_f32(Type type) { return size_of(type) <= 2 || type == Type::f32; }
 
 template <class Function>
-decltype(auto) dispatch_tuned(Type type, Function&& function) {
+constexpr decltype(auto) dispatch_tuned(Type type, Function&& function) {
   return dispatch_among<std::uint8_t, std::uint16_t, std::int16_t, float>(type, function);
 }
 

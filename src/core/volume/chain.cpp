@@ -1,5 +1,7 @@
 #include "core/volume/chain.hpp"
 
+#include <numeric>
+
 #include "cpu/tuning.hpp"
 
 namespace tamis::detail {
@@ -74,50 +76,58 @@ VolumeStencil VolumeBand::of(VolumeStencil stencil) const {
 
 void for_each_band(Call& call, const VolumeStencil& stencil, const Intermediates& intermediates,
                    const std::function<void(const VolumeBand&, std::span<const volume::View>)>& work) {
-  std::array<volume::View, 3> between;
-  between.fill(layout_for(stencil, intermediates.type, {}, 1, nullptr));
+  const auto layout_of = [&](std::size_t i, Cuboid part, std::int64_t items = 1, void* data = nullptr) {
+    return layout_for(stencil, intermediates[i].type, intermediates[i].size_for(part), items, data);
+  };
+  std::vector<volume::View> between;
+  for (const Intermediate& own : intermediates) between.push_back(layout_for(stencil, own.type, {}, 1, nullptr));
   if (stencil.empty()) return work({}, between);
-  const auto bytes_for = [&](Cuboid part) {
-    return layout_for(stencil, intermediates.type, intermediates.size_for(part), 1, nullptr).front.batch_stride;
+  const auto bytes_for = [&](volume::Size size) {
+    double total = 0;
+    for (std::size_t i = 0; i < between.size(); ++i) total += layout_of(i, all_of(size)).front.batch_stride;
+    return total;
   };
 
   // The jobs get the other half of the scratch.
-  const double room = std::clamp(0.5 * static_cast<double>(call.scratch_left()), least_band_bytes, most_band_bytes) /
-                      intermediates.count;
-  const double wanted = call.on_gpu() ? room : std::min(room, cpu::tuning::volume_band_bytes);
-  const auto halved = [&](volume::Size size, std::int64_t volume::Size::* side, std::int64_t least, double budget) {
-    while (static_cast<double>(bytes_for(all_of(size))) > budget && size.*side >= 2 * least) {
+  const double room = std::clamp(0.5 * static_cast<double>(call.scratch_left()), least_band_bytes, most_band_bytes);
+  const double wanted = call.on_gpu() ? room : std::min(room, cpu::tuning::volume_band_bytes * between.size());
+  // A step that saves less than `saving` of the bytes leaves mostly halo.
+  const auto halved = [&](volume::Size size, std::int64_t volume::Size::* side, std::int64_t least, double budget,
+                          double saving) {
+    while (bytes_for(size) > budget && size.*side >= 2 * least) {
       volume::Size half = size;
       half.*side = ceil_div(size.*side, 2);
-      const bool mostly_halo = 4 * bytes_for(all_of(half)) > 3 * bytes_for(all_of(size));
-      if (mostly_halo) break;
+      if (bytes_for(half) > (1 - saving) * bytes_for(size)) break;
       size = half;
     }
     return size;
   };
   // Splitting the batch or the slices repeats the least work, so those go first.
   const volume::Size whole = stencil.dst.size();
-  volume::Size size = halved(whole, &volume::Size::depth, stencil.window.depth, wanted);
-  if (whole.depth == 1) size = halved(size, &volume::Size::height, 4 * stencil.window.height, wanted);
-  for (const auto side : {&volume::Size::depth, &volume::Size::height, &volume::Size::width})
-    size = halved(size, side, 1, room);
+  volume::Size size = halved(whole, &volume::Size::depth, stencil.window.depth, wanted, 0.25);
+  if (whole.depth == 1) size = halved(size, &volume::Size::height, 4 * stencil.window.height, wanted, 0.25);
+  for (const auto& [budget, saving] : {std::pair{room, 0.25}, {1.5 * room, 0.1}}) {
+    for (const auto side : {&volume::Size::depth, &volume::Size::height, &volume::Size::width})
+      size = halved(size, side, 1, budget, saving);
+  }
 
-  std::int64_t item_bytes = 0;
-  for_each_part(whole, size, [&](Cuboid part) { item_bytes = std::max(item_bytes, bytes_for(part)); });
+  std::vector<std::int64_t> item_bytes(between.size());
+  for_each_part(whole, size, [&](Cuboid part) {
+    for (std::size_t i = 0; i < between.size(); ++i)
+      item_bytes[i] = std::max(item_bytes[i], layout_of(i, part).front.batch_stride);
+  });
   const std::int64_t batch = stencil.dst.front.batch;
-  const std::int64_t items = std::clamp<std::int64_t>(static_cast<std::int64_t>(wanted) / item_bytes, 1, batch);
+  const std::int64_t items = std::clamp<std::int64_t>(
+      static_cast<std::int64_t>(wanted) / std::reduce(item_bytes.begin(), item_bytes.end()), 1, batch);
   const Call::ScratchScope scope(call);
-  std::array<void*, 3> memory{};
-  for (int i = 0; i < intermediates.count; ++i)
-    memory[i] =
-        call.scratch(items * item_bytes / (i == intermediates.only_for_bytes ? size_of(intermediates.type) : 1));
+  for (std::size_t i = 0; i < between.size(); ++i) between[i].front.data = call.scratch(items * item_bytes[i]);
 
   const auto each_band = [&] {
     for (std::int64_t item = 0; item < batch; item += items) {
       for_each_part(whole, size, [&](Cuboid part) {
         const VolumeBand band{part, item, std::min(items, batch - item)};
-        for (int i = 0; i < intermediates.count; ++i)
-          between[i] = layout_for(stencil, intermediates.type, intermediates.size_for(part), band.items, memory[i]);
+        for (std::size_t i = 0; i < between.size(); ++i)
+          between[i] = layout_of(i, part, band.items, between[i].front.data);
         work(band, between);
       });
     }
@@ -154,7 +164,7 @@ void in_two_passes(Call& call, const VolumeStencil& stencil, const FirstPass& pa
     along_z ? size.depth = part.depth : size.height = part.height;
     return size;
   };
-  for_each_band(call, stencil, {pass.result, 1, size_for}, [&](const VolumeBand& band, auto between) {
+  for_each_band(call, stencil, {{pass.result, size_for}}, [&](const VolumeBand& band, auto between) {
     VolumeStencil lines = band.of(stencil);
     VolumeStencil others = lines;
     const Cuboid source = source_of(stencil, band.part);

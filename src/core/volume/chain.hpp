@@ -1,6 +1,8 @@
 // Chains of jobs on volumes, as core/chain.hpp has them for images, and the passes of a separable window.
 #pragma once
 
+#include <vector>
+
 #include "core/chain.hpp"
 #include "core/volume/call.hpp"
 
@@ -35,14 +37,13 @@ struct VolumeBand {
 /// A part of src that holds every voxel which a part of dst depends on, and on which the borders work out the same.
 volume::Cuboid source_of(const VolumeStencil& stencil, volume::Cuboid part);
 
-/// The volumes that lie between the jobs of a chain. They have dst's channels.
-struct Intermediates {
+/// A volume that lies between the jobs of a chain. It has dst's channels.
+struct Intermediate {
   Type type;
-  int count = 1;  ///< At most 3.
-  /// Their size for a band.
+  /// Its size for a band.
   std::function<volume::Size(volume::Cuboid)> size_for = &volume::Cuboid::size;
-  int only_for_bytes = -1;  ///< The one, if any, that gets only the room of `u8` samples.
 };
+using Intermediates = std::vector<Intermediate>;
 
 /// Calls `work(band, between)` for as few bands of `stencil`'s dst as the scratch bound, or the CPU's cache, allows.
 void for_each_band(Call& call, const VolumeStencil& stencil, const Intermediates& intermediates,
@@ -78,7 +79,7 @@ Second after(Second second, First first, VolumeCall& call) {
 /// Writes `combine` of two jobs' results.
 template <JobOnVolumes Job>
 void run_both(const Job& job, Epilogue (*combine)(const ConstView& other), const Job& other, Call& call) {
-  for_each_band(call, job.stencil, {other.unrounded_type()}, [&](const VolumeBand& band, auto between) {
+  for_each_band(call, job.stencil, Intermediates{{other.unrounded_type()}}, [&](const VolumeBand& band, auto between) {
     run_into(between[0], band.of(other), call);
     run(with(band.of(job), combine, between[0]), call);
   });

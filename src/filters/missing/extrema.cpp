@@ -10,8 +10,8 @@ namespace tamis::detail {
 namespace {
 
 void mark_empty_windows(const CuboidExtremum& whole, const Absence& absence, Call& call) {
-  for_each_split(whole.stencil, Type::u8, 2, absence, call, [&](Split& band) {
-    const VolumeStencil any_present = band.on_presence(Type::u8, 0);
+  for_each_split(whole.stencil, {.outputs = {Type::u8}}, absence, call, [&](Split& band) {
+    const VolumeStencil any_present = band.on_presence();
     run(CuboidExtremum{{any_present, {.maximum = true, .mask = whole.job.mask}}}, call);
     mark(band.stencil, absence.out_bits, any_present.dst, is_zero, call);
   });
@@ -22,9 +22,9 @@ void run_on_floats(const CuboidExtremum& whole, const Absence& absence, Call& ca
   const Type type = whole.stencil.src.front.type;
   const Type real = real_type(type);
   const double identity = whole.job.maximum ? -HUGE_VAL : HUGE_VAL;
-  for_each_split(whole.stencil, real, 3, absence, call, [&](Split& band) {
+  for_each_split(whole.stencil, {{type, real}, {type}}, absence, call, [&](Split& band) {
     VolumeStencil stencil = band.on_values(0);
-    const volume::View floats = band.sources_in(2, real);
+    const volume::View floats = band.sources[1];
     for_each_stack({floats}, [&](auto images_of) {
       const View dst = images_of(floats);
       run_aside(Pointwise{{.src = images_of(stencil.src), .dst = dst, .channels = dst.channels, .result = type}}, call);
@@ -35,7 +35,7 @@ void run_on_floats(const CuboidExtremum& whole, const Absence& absence, Call& ca
 
     // The results are rounded to the samples' type before any epilogue.
     VolumeStencil store = band.stencil;
-    stencil.write_to(band.outputs_in(0, type));
+    stencil.write_to(band.outputs[0]);
     stencil.result = real;
     run(CuboidExtremum{{stencil, whole.job}}, call);
     store.src = stencil.dst, store.window = {1, 1, 1}, store.origin = {};
@@ -47,7 +47,7 @@ void run_filled(const CuboidExtremum& whole, const Absence& absence, Call& call)
   const Type type = whole.stencil.src.front.type;
   if (whole.job.heights && !is_float(type)) return run_on_floats(whole, absence, call);
   const double identity = whole.on({.src = whole.stencil.src.front}).identity();
-  for_each_split(whole.stencil, type, 2, absence, call,
+  for_each_split(whole.stencil, {{type}}, absence, call,
                  [&](Split& band) { run(CuboidExtremum{{band.on_values(identity), whole.job}}, call); });
 }
 

@@ -3,11 +3,6 @@
 #include "core/steps/ordinals.hpp"
 
 namespace tamis::detail {
-namespace {
-
-constexpr int presence_room = 1;
-
-}  // namespace
 
 void mark(const VolumeStencil& stencil, std::uint64_t bits, const volume::ConstView& flags,
           const MissingTest& is_missing, Call& call, const Gain* unless_rescaled) {
@@ -18,25 +13,15 @@ void mark(const VolumeStencil& stencil, std::uint64_t bits, const volume::ConstV
   });
 }
 
-Split::Split(const VolumeStencil& whole, const VolumeBand& band, std::span<const volume::View> room,
-             const Absence& absence, Call& call)
+Split::Split(const VolumeStencil& whole, const VolumeBand& band, std::span<const volume::View> sources,
+             std::span<const volume::View> outputs, const Absence& absence, Call& call)
     : part(band),
       stencil(band.of(whole)),
-      room_(room),
+      sources(sources),
+      outputs(outputs),
       absence_(absence),
       call_(call),
       source_(source_of(whole, band.part)) {}
-
-volume::View Split::like(volume::ConstView model, int room, Type type) const {
-  model.front.type = type;
-  return packed_like(model, room_[room].front.data);
-}
-
-volume::View Split::outputs_in(int room, Type type) const {
-  volume::ConstView model = stencil.dst;
-  model.front.channels = stencil.src.front.channels;
-  return like(model, room, type);
-}
 
 VolumeStencil Split::reading(const volume::View& src, double border_value) const {
   VolumeStencil result = stencil;
@@ -49,35 +34,36 @@ VolumeStencil Split::reading(const volume::View& src, double border_value) const
 
 void Split::split(const volume::View& values, std::uint64_t fill) {
   const volume::ConstView src = stencil.src.crop(source_);
-  presence_ = sources_in(presence_room, Type::u8);
+  has_presence_ = true;
   for_each_stack({src}, [&](auto images_of) {
-    run_aside(Filling{images_of(src), absence_.is_missing, images_of(values), fill, images_of(presence_)}, call_);
+    run_aside(Filling{images_of(src), absence_.is_missing, images_of(values), fill, images_of(presence())}, call_);
   });
 }
 
 VolumeStencil Split::on_values(double fill) {
-  const Type type = stencil.src.front.type;
-  const volume::View values = sources_in(0, type);
-  split(values, bits_of(type, fill));
-  return reading(values, absence_.border_is_missing ? fill : stencil.border_value);
+  split(sources.front(), bits_of(stencil.src.front.type, fill));
+  return reading(sources.front(), absence_.border_is_missing ? fill : stencil.border_value);
 }
 
-VolumeStencil Split::on_presence(Type type, int into) {
-  if (presence_.empty()) split({}, 0);
-  VolumeStencil result = reading(presence_, absence_.border_is_missing ? 0 : 1);
-  result.write_to(outputs_in(into, type));
+VolumeStencil Split::on_presence() {
+  if (!has_presence_) split({}, 0);
+  VolumeStencil result = reading(presence(), absence_.border_is_missing ? 0 : 1);
+  result.write_to(outputs.back());
   return result;
 }
 
-void for_each_split(const VolumeStencil& stencil, Type widest, int rooms, const Absence& absence, Call& call,
+void for_each_split(const VolumeStencil& stencil, const Rooms& rooms, const Absence& absence, Call& call,
                     const std::function<void(Split&)>& work) {
   if (!has_work(stencil, call)) return;
-  // The rooms have src's channels, and what the windows cover of it is no smaller than the outputs.
   VolumeStencil shape = stencil;
   shape.dst.front.channels = stencil.src.front.channels;
-  const auto size_for = [&](volume::Cuboid part) { return source_of(stencil, part).size(); };
-  for_each_band(call, shape, {widest, rooms, size_for, presence_room}, [&](const VolumeBand& band, auto room) {
-    Split split(stencil, band, room, absence, call);
+  const auto covered = [&](volume::Cuboid part) { return source_of(stencil, part).size(); };
+  Intermediates all;
+  for (const Type type : rooms.sources) all.push_back({type, covered});
+  all.push_back({Type::u8, covered});
+  for (const Type type : rooms.outputs) all.push_back({type});
+  for_each_band(call, shape, all, [&](const VolumeBand& band, auto room) {
+    Split split(stencil, band, room.first(rooms.sources.size() + 1), room.last(rooms.outputs.size()), absence, call);
     work(split);
   });
 }

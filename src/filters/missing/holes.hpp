@@ -34,42 +34,44 @@ void for_each_stack(std::initializer_list<volume::ConstView> views, Work work) {
 void mark(const VolumeStencil& stencil, std::uint64_t bits, const volume::ConstView& flags,
           const MissingTest& is_missing, Call& call, const Gain* unless_rescaled = nullptr);
 
-/// One band of a chain, with room for three volumes.
+/// The volumes that a chain keeps for each band, beside the presence. All have src's channels.
+struct Rooms {
+  std::vector<Type> sources = {};  ///< Of the shape that the band's windows cover. The first is for the values.
+  std::vector<Type> outputs = {};
+};
+
+/// One band of a chain.
 class Split {
  public:
-  Split(const VolumeStencil& whole, const VolumeBand& band, std::span<const volume::View> room, const Absence& absence,
-        Call& call);
+  /// `sources` ends with the presence.
+  Split(const VolumeStencil& whole, const VolumeBand& band, std::span<const volume::View> sources,
+        std::span<const volume::View> outputs, const Absence& absence, Call& call);
 
-  /// The stencil of the band, but on its values, which have `fill` for each missing sample. They take room 0, and the
-  /// presence is made with them.
+  /// The stencil of the band, but on its values, which have `fill` for each missing sample. The presence is made with
+  /// them.
   [[nodiscard]] VolumeStencil on_values(double fill);
-  /// The same on its presence, which takes room 1. It writes a `type` to the room `into`.
-  [[nodiscard]] VolumeStencil on_presence(Type type, int into);
-  /// A volume of the shape of the band's outputs, or of what their windows cover.
-  [[nodiscard]] volume::View outputs_in(int room, Type type) const;
-  [[nodiscard]] volume::View sources_in(int room, Type type) const {
-    return like(stencil.src.crop(source_), room, type);
-  }
-  [[nodiscard]] const volume::View& presence() const { return presence_; }
+  /// The same on its presence. It writes the last of the `outputs`.
+  [[nodiscard]] VolumeStencil on_presence();
+  [[nodiscard]] const volume::View& presence() const { return sources.back(); }
 
   VolumeBand part;
   /// That part of the whole stencil.
   VolumeStencil stencil;
+  std::span<const volume::View> sources;
+  std::span<const volume::View> outputs;
 
  private:
-  [[nodiscard]] volume::View like(volume::ConstView model, int room, Type type) const;
   [[nodiscard]] VolumeStencil reading(const volume::View& src, double border_value) const;
   void split(const volume::View& values, std::uint64_t fill);
 
-  std::span<const volume::View> room_;
   const Absence& absence_;
   Call& call_;
   volume::Cuboid source_;
-  volume::View presence_;
+  bool has_presence_ = false;
 };
 
-/// Calls `work` for each band. `widest` is the largest type that it keeps, in so many `rooms`.
-void for_each_split(const VolumeStencil& stencil, Type widest, int rooms, const Absence& absence, Call& call,
+/// Calls `work` for each band.
+void for_each_split(const VolumeStencil& stencil, const Rooms& rooms, const Absence& absence, Call& call,
                     const std::function<void(Split&)>& work);
 
 /// False, with nothing done, if no method takes the job. Its border may still be `ignore`.

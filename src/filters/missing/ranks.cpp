@@ -51,9 +51,9 @@ void rank_among_counts(const OnVolumes<Ranking>& whole, const Absence& absence, 
   const auto [kind, argument] = whole.job.statistic;
   const Call::ScratchScope scope(call);
   const MaskWeights weights(whole.job.mask, call);
-  for_each_split(whole.stencil, size_of(type) == 8 ? type : Type::i32, 3, absence, call, [&](Split& band) {
+  for_each_split(whole.stencil, {{type}, {Type::i32}}, absence, call, [&](Split& band) {
     VolumeStencil values = band.on_values(limits_of(type).high);
-    const VolumeStencil counting = band.on_presence(Type::i32, 2);
+    const VolumeStencil counting = band.on_presence();
     const volume::View& counts = counting.dst;
     count_present(counting, weights.cells, call);
     if (kind != Statistic::Kind::median) {

@@ -66,13 +66,12 @@ using PlainSum = std::function<void(const VolumeStencil&, std::int64_t divisor)>
 void rescale(const VolumeStencil& stencil, const Weights& weights, const Gain* gain_on_gpu, const PlainSum& sum,
              const Absence& absence, Call& call) {
   const Type type = weights.type_for_sums(stencil);
-  const Type widest = std::max(type, stencil.src.front.type, [](Type a, Type b) { return size_of(a) < size_of(b); });
   const std::int64_t divisor = weights.exact ? 1 : weights.divisor;
-  for_each_split(stencil, widest, 3, absence, call, [&](Split& band) {
+  for_each_split(stencil, {{stencil.src.front.type}, {type, type}}, absence, call, [&](Split& band) {
     VolumeStencil sums = band.on_values(0);
-    sums.write_to(band.outputs_in(2, type));
+    sums.write_to(band.outputs[0]);
     sum(sums, divisor);
-    const VolumeStencil present = band.on_presence(type, 0);
+    const VolumeStencil present = band.on_presence();
     sum(present, divisor);
     for_each_stack({band.stencil.dst}, [&](auto images_of) {
       run_aside(Rescaling{images_of(sums.dst), images_of(present.dst), images_of(band.stencil.dst), stencil.channels,
@@ -169,8 +168,8 @@ void run_on_present(const SeparableCorrelation& job, VolumeStencilCall& call) {
 
 void spoil(const VolumeStencil& stencil, std::span<const Spoilt> outputs, int compared, const Absence& absence,
            Call& call, const Gain* unless_rescaled) {
-  for_each_split(stencil, Type::u8, 2, absence, call, [&](Split& band) {
-    const VolumeStencil whole_windows = band.on_presence(Type::u8, 0);
+  for_each_split(stencil, {.outputs = {Type::u8}}, absence, call, [&](Split& band) {
+    const VolumeStencil whole_windows = band.on_presence();
     run(CuboidExtremum{{whole_windows, {.maximum = false}}}, call);
     for (const auto& [view, bits] : outputs) {
       VolumeStencil output = band.stencil;

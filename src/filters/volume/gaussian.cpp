@@ -62,8 +62,9 @@ void gaussian_laplace(ConstView src, View dst, const GaussianLaplaceOptions& opt
     run(with(second, Epilogue::plus, sums[0]), call);
     run(with(band.of(xx.job), Epilogue::plus, sums[1]), call);
   };
-  run_on_whole_windows(xx.job.stencil, call,
-                       [&] { for_each_band(call, xx.job.stencil, {xx.job.unrounded_type(), 2}, add_up); });
+  run_on_whole_windows(xx.job.stencil, call, [&] {
+    for_each_band(call, xx.job.stencil, Intermediates(2, {xx.job.unrounded_type()}), add_up);
+  });
 }
 
 void difference_of_gaussians(ConstView src, View dst, const DifferenceOfGaussiansOptions& options,

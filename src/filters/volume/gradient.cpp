@@ -48,7 +48,7 @@ void gradient(ConstView src, const GradientOutputs& outputs, const GradientOptio
   };
   const auto measure = [&](const VolumeStencil& own) {
     const Type type = unrounded_sum_type(source, own.result);
-    for_each_band(call, own, {type, 3}, [&](const VolumeBand& band, auto parts) {
+    for_each_band(call, own, Intermediates(3, {type}), [&](const VolumeBand& band, auto parts) {
       for (std::size_t axis = 0; axis < 3; ++axis) {
         VolumeStencil part = band.of(own);
         part.write_to(parts[axis]);

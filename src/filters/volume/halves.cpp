@@ -16,7 +16,7 @@ bool run_by_halves(const VolumeStencil& whole, double magnitude, std::int64_t di
   if (!forced_method().empty() || (whole.has_border(Border::wrap) && most_bytes > call.scratch_left())) return false;
 
   const auto size_for = [&](volume::Cuboid part) { return source_of(whole, part).size(); };
-  for_each_band(call, whole, {Type::f64, 3, size_for}, [&](const VolumeBand& band, auto room) {
+  for_each_band(call, whole, Intermediates(3, {Type::f64, size_for}), [&](const VolumeBand& band, auto room) {
     const auto doubles_like = [&](volume::ConstView model, int number) {
       model.front.type = Type::f64;
       return packed_like(model, room[number].front.data);
@@ -42,10 +42,7 @@ bool run_by_halves(const VolumeStencil& whole, double magnitude, std::int64_t di
 }
 
 double whole_magnitude(const Cells& weights) {
-  if (weights.type != Type::i32 || weights.on_gpu) return HUGE_VAL;
-  double magnitude = 0;
-  weights.for_each_number([&](double weight) { magnitude += std::abs(weight); });
-  return std::max(magnitude, 1.0);
+  return weights.type == Type::i32 && !weights.on_gpu ? weights.magnitude() : HUGE_VAL;
 }
 
 }  // namespace tamis::detail

@@ -110,23 +110,22 @@ bool run_layers(const CuboidExtremum& whole, Call& call) {
   if (count == 0) return false;
   // Each slice of the scratch has the results of all layers, one below the other.
   const auto size_for = [&](volume::Cuboid part) { return volume::Size{part.width, count * part.height, part.depth}; };
-  for_each_band(
-      call, whole.stencil, {whole.stencil.src.front.type, 1, size_for}, [&](const VolumeBand& band, auto all) {
-        const auto [width, height, depth] = band.part.size();
-        const auto results_of = [&](int layer) { return all[0].crop({0, layer * height, 0, width, height, depth}); };
-        for (int i = 0; i < count; ++i) {
-          CuboidExtremum part = band.of(whole);
-          part.stencil.write_to(results_of(i));
-          run_layer(part, layers[i], call);
-        }
-        VolumeStencil last = band.of(whole.stencil);
-        last.src = results_of(0);
-        last.window = {1, 1, 1};
-        last.origin = {};
-        for_each_batch(last, call, [&](const Stencil& batch) {
-          run_through_stack(whole.on(batch), count, height * batch.src.row_stride, call);
-        });
-      });
+  for_each_band(call, whole.stencil, {{whole.stencil.src.front.type, size_for}}, [&](const VolumeBand& band, auto all) {
+    const auto [width, height, depth] = band.part.size();
+    const auto results_of = [&](int layer) { return all[0].crop({0, layer * height, 0, width, height, depth}); };
+    for (int i = 0; i < count; ++i) {
+      CuboidExtremum part = band.of(whole);
+      part.stencil.write_to(results_of(i));
+      run_layer(part, layers[i], call);
+    }
+    VolumeStencil last = band.of(whole.stencil);
+    last.src = results_of(0);
+    last.window = {1, 1, 1};
+    last.origin = {};
+    for_each_batch(last, call, [&](const Stencil& batch) {
+      run_through_stack(whole.on(batch), count, height * batch.src.row_stride, call);
+    });
+  });
   return true;
 }
 
