@@ -220,6 +220,7 @@ std::vector<Limit> limits(Size size, bool on_gpu) {
   if (!on_gpu) limits.add_medians();
   for (const char* op : {"box", "gaussian", "min"}) limits.add_windows(op, 2048);
   limits.add_windows("erode_disk", 256);
+  for (const char* op : {"wiener", "local_threshold", "guided"}) limits.add_windows(op, 512);
   return limits.all;
 }
 

@@ -107,17 +107,24 @@ class Call {
   /// of it before the first part writes.
   void rehearse(const std::function<void()>& work);
 
-  /// Gives back the scratch taken during its life.
+  /// Gives back the scratch taken during its life. A documented exception may take some `beyond_bound` meanwhile.
   class ScratchScope {
    public:
-    explicit ScratchScope(Call& call) : call_(call), blocks_(call.blocks_.size()) {}
-    ~ScratchScope() { call_.release_to(blocks_); }
+    explicit ScratchScope(Call& call, std::size_t beyond_bound = 0)
+        : call_(call), blocks_(call.blocks_.size()), beyond_bound_(beyond_bound) {
+      call.allowed_ += beyond_bound;
+    }
+    ~ScratchScope() {
+      call_.release_to(blocks_);
+      call_.allowed_ -= beyond_bound_;
+    }
     ScratchScope(const ScratchScope&) = delete;
     ScratchScope& operator=(const ScratchScope&) = delete;
 
    private:
     Call& call_;
     std::size_t blocks_;
+    std::size_t beyond_bound_;
   };
 
  protected:

@@ -40,7 +40,7 @@ Stencil Band::of(Stencil stencil) const {
 }
 
 void for_each_band(Call& call, const Stencil& stencil, double share, const std::function<View(Size)>& layout_for,
-                   const std::function<void(const Band&, const View&)>& work) {
+                   const std::function<void(const Band&, const View&)>& work, std::int64_t least_rows) {
   if (stencil.empty()) return work({}, layout_for({}));
   const Size whole = stencil.dst.size;
   const std::int64_t batch = stencil.dst.batch;
@@ -50,7 +50,7 @@ void for_each_band(Call& call, const Stencil& stencil, double share, const std::
       static_cast<std::int64_t>(std::min(share * static_cast<double>(call.scratch_left()), most_band_bytes));
   Size size{std::min<std::int64_t>(whole.width, 1 << 30), whole.height};
   const auto item_bytes = [&] { return layout_for(size).batch_stride; };
-  while (item_bytes() > budget && size.height > 256) size.height = round_up(size.height / 2, 128);
+  while (item_bytes() > budget && size.height > least_rows) size.height = round_up(size.height / 2, least_rows / 2);
   while (item_bytes() > budget && size.width > stencil.window.width) size.width = ceil_div(size.width, 2);
   while (item_bytes() > budget && size.height > 1) size.height = ceil_div(size.height, 2);
   const std::int64_t items = std::clamp<std::int64_t>(budget / item_bytes(), 1, batch);

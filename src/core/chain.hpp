@@ -44,9 +44,9 @@ struct Band {
 
 /// Calls `work(band, between)` for as few bands of `stencil`'s dst as the scratch bound allows. `layout_for(size)` lays
 /// out the intermediate image for one band of one image, and `between` is a batch of those. They may take `share` of
-/// the scratch that is left; `work` has the rest.
+/// the scratch that is left; `work` has the rest. Bands get narrower before they get lower than `least_rows`.
 void for_each_band(Call& call, const Stencil& stencil, double share, const std::function<View(Size)>& layout_for,
-                   const std::function<void(const Band&, const View& between)>& work);
+                   const std::function<void(const Band&, const View& between)>& work, std::int64_t least_rows = 256);
 
 /// Makes `first` write, in scratch, the part of its result that `second` needs, and `second` read it there.
 void connect(Stencil& first, Stencil& second, StencilCall& call);

@@ -29,16 +29,17 @@ void in_two_stages(StencilCall& call, const Stencil& first, Type type, const Fir
     return packed_like(
         {nullptr, type, {padded.width, 2 * padded.height}, whole.src.channels, 0, 1, 0, whole.dst.device}, nullptr);
   };
-  // A band of few windows repeats much of the work, so even the scratch bound leaves it one. On the CPU it should stay
-  // in the cache.
+  // A band of few windows repeats much of the work, so the room for one does not count toward the scratch bound. On the
+  // CPU a band should stay in the cache.
   const auto bytes_for = [&](std::int64_t windows) {
     return static_cast<double>(layout_for({windows * whole.window.width, windows * whole.window.height}).batch_stride);
   };
-  const auto left = static_cast<double>(call.scratch_left() + 1);
-  const double wanted = call.on_gpu() ? left : std::max(cpu::tuning::volume_band_bytes, bytes_for(16));
-  const double share = std::max(std::min(wanted, 0.75 * left), bytes_for(1)) / left;
+  const double most = 0.75 * static_cast<double>(call.scratch_left());
+  const double wanted = call.on_gpu() ? most : std::max(bytes_for(16), cpu::tuning::volume_band_bytes);
+  const Call::ScratchScope scope(call, static_cast<std::size_t>(bytes_for(1)));
+  const double share = (std::max(std::min(wanted, most), bytes_for(1)) + 1) / static_cast<double>(call.scratch_left());
 
-  for_each_band(call, whole, share, layout_for, [&](const Band& band, const View& room) {
+  const auto run_band = [&](const Band& band, const View& room) {
     Moments job = second.in(band);
     const Rect part = source_part(job.stencil);
     const View other = room.crop({0, part.height, part.width, part.height});
@@ -48,7 +49,8 @@ void in_two_stages(StencilCall& call, const Stencil& first, Type type, const Fir
     make(stage, other, band);
     job.second = other;
     run(job, call);
-  });
+  };
+  for_each_band(call, whole, share, layout_for, run_band, std::max<std::int64_t>(256, 2 * whole.window.height));
 }
 
 /// A job on src's windows and the samples under their anchors.
@@ -138,8 +140,10 @@ void guided(ConstView src, ConstView guide, View dst, const GuidedOptions& optio
                 src.channels);
   }
   call.check_number("epsilon", options.epsilon, {1e-30, 1e30});
-  guide = guides_itself ? call.stencil(options.window).src : call.apart_from_outputs(guide);
-  call.in_planes(guide, [&](const ConstView& second) { fit_and_average(call, second, guides_itself, options); });
+  if (guides_itself)
+    return call.in_planes([&] { fit_and_average(call, call.stencil(options.window).src, true, options); });
+  call.in_planes(call.apart_from_outputs(guide),
+                 [&](const ConstView& second) { fit_and_average(call, second, false, options); });
 }
 
 void wiener(ConstView src, View dst, const WienerOptions& options, const Execution& execution) {

@@ -179,6 +179,16 @@ TEST_P(Lanes, WindowsLargerThanTheImageStayWithinTheScratchBound) {
   EXPECT_EQ(last_method(), "taps");
 }
 
+TEST_P(Lanes, TheImagesBetweenAChainsJobsLeaveThemRoom) {
+  const Image src = noise(u8, {2400, 1400});
+  Image dst = Image::like(src);
+  box(src, dst, {.window = {2047, 2047}, .border = Border::ignore});
+  EXPECT_EQ(last_method(), "blocks");
+  const Rect column{0, 0, 4, 1400};
+  guided(src, src, dst.view().crop(column), {.window = {1023, 1023}, .epsilon = 9, .region = column});
+  EXPECT_EQ(last_method(), "blocks");
+}
+
 TEST_P(Lanes, EveryTypeHasFastOrderFilters) {
   constexpr Size size{70, 9};
   for (const Type type : types) {

@@ -122,6 +122,17 @@ TEST_P(LargeWindows, MasksOnVolumes) {
   });
 }
 
+// Sums of bytes are exact on both back ends.
+TEST_P(LargeWindows, MomentsAndMissingSamples) {
+  for (const Size window : {Size{301, 301}, {1023, 3}, {1, 700}, {129, 65}, {2047, 1500}}) {
+    expect_method("two_pass", noise(u8, {3000, 1501}), [&](View src, View dst, How how) {
+      local_threshold(src, dst, {.window = window, .level = LocalLevel::sauvola, .k = 0}, how);
+    });
+  }
+  expect_method("two_pass", noise(u8, {3840, 2160}),
+                [](View src, View dst, How how) { box(src, dst, {.window = {1501, 1501}, .missing = {0}}, how); });
+}
+
 // In place, the planes of all the channels do not fit the scratch bound at once.
 TEST_P(LargeWindows, RecipesOnManyChannels) {
   for (const bool in_place : {false, true}) {

@@ -231,9 +231,25 @@ TEST_P(Scratch, IsBoundedWhateverTheWindow) {
         for (const Filter& filter : every_filter(side)) {
           std::size_t bytes = 0;
           filter.run(image, image, {.scratch_query = &bytes});
-          EXPECT_LE(bytes, allowed) << text(filter.name, ' ', type, ' ', image_size, " side ", side, ' ',
-                                            last_method());
+          const bool in_two_stages =
+              text(filter.name) == "guided" || text(filter.name) == "harris";  // See docs/edges.md.
+          EXPECT_LE(bytes, allowed + (in_two_stages ? 64 * side * side : 0))
+              << text(filter.name, ' ', type, ' ', image_size, " side ", side, ' ', last_method());
         }
+      }
+    }
+  }
+}
+
+TEST_P(Scratch, IsBoundedForMissingSamplesUnderAWindowAsLargeAsTheImage) {
+  for (const Type type : {u8, u16, f32}) {
+    for (const Size size : {Size{3840, 2160}, Size{8192, 8192}}) {
+      const View image{nullptr, type, size, 1, size.width * size_of(type), 1, 0, device()};
+      for (const std::int64_t side : {1023, 2047, 4095}) {
+        std::size_t bytes = 0;
+        box(image, image, {.window = {side, side}, .missing = {0}}, {.scratch_query = &bytes});
+        EXPECT_LE(bytes, 4 * size.area() * size_of(type) + (16 << 20)) << text(type, ' ', size, " side ", side);
+        EXPECT_NE(last_method(), "general");
       }
     }
   }

@@ -8,6 +8,10 @@ bool Moments::skips_absent() const {
   return std::visit([](const auto& own) { return own.skips_absent; }, formula);
 }
 
+int Moments::terms() const {
+  return std::visit([](const auto& own) { return own.terms; }, formula);
+}
+
 bool Moments::computes_in_floats() const {
   if (skips_absent()) return false;
   const int degree = std::visit([](const auto& own) { return own.cancelling_degree; }, formula);

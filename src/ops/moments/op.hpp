@@ -35,6 +35,7 @@ struct Moments : MomentImages {
   [[nodiscard]] bool computes_in_floats() const;
 
   [[nodiscard]] bool skips_absent() const;
+  [[nodiscard]] int terms() const;
 
   /// The job that writes just this band.
   [[nodiscard]] Moments in(const Band& band) const;

@@ -10,8 +10,8 @@ namespace tamis::detail::gpu {
 
 /// The columns that a block sums, with a thread for each.
 inline constexpr int moment_columns = 256;
-/// With larger windows than this, the general method is taken.
-inline constexpr Size most_fused_window{193, 512};
+/// The widest window that leaves a block some outputs.
+inline constexpr int most_fused_width = 193;
 
 /// The neighbouring windows that a thread sums together: 4, 8 or 16. They share most with a side of at least one less,
 /// so each formula has the run that suits its usual window.
@@ -25,6 +25,13 @@ template <>
 inline constexpr int run_for<formulas::Corner> = 4;
 template <>
 inline constexpr int run_for<formulas::SkippingAbsent<formulas::LineFit>> = 4;
+
+/// The widest window for which `fused` is sooner than two passes, if it sums doubles; with floats, half as wide again.
+/// Longer runs go further. It may be twice as tall.
+template <class Formula>
+inline constexpr int most_sooner_fused_width = run_for<Formula> == 4   ? 40
+                                               : run_for<Formula> == 8 ? 72
+                                                                       : 100;
 
 /// A threshold's window is often much larger. From this side on, its run is twice as long.
 inline constexpr int least_side_for_long_run = 31;

@@ -1,66 +1,13 @@
 // Each thread sums runs of windows down one column, straight from the image into shared memory. The threads then sum
 // along the rows, and finish blocks of outputs. Limited by instructions.
 #include "core/chain.hpp"
-#include "core/steps/ordinals.hpp"
-#include "cuda/float_tile.cuh"
-#include "cuda/lone_sample.cuh"
+#include "ops/moments/cuda/images.cuh"
 #include "ops/moments/cuda/methods.hpp"
 #include "ops/moments/cuda/runs.cuh"
 #include "ops/moments/tuning.hpp"
 
 namespace tamis::detail::gpu {
 namespace {
-
-/// One channel of one column of the endless image that a border makes, from `top` down.
-class Column {
- public:
-  __device__ Column(const ConstView& image, const Place& top, Border border, double border_value)
-      : image_(image), top_(top.y), border_(border), border_value_(border_value) {
-    const std::int64_t x = map_index(top.x, image.size.width, border);
-    const std::int64_t sample = x * image.channels + min(top.channel, image.channels - 1);
-    samples_ = x < 0 ? nullptr : row_of<const std::byte>(image, 0, top.item) + sample * bytes_of(image.type);
-  }
-
-  [[nodiscard]] __device__ bool is_in_image(int rows) const {
-    return samples_ != nullptr && top_ >= 0 && top_ + rows <= image_.size.height;
-  }
-
-  /// Asks for the first `rows` at once. Calls would otherwise wait for memory one after the other.
-  __device__ void prefetch(int rows) const {
-    const std::int64_t end = min(top_ + rows, image_.size.height);
-    for (std::int64_t y = max(top_, std::int64_t{0}); y < end && samples_ != nullptr; ++y)
-      asm volatile("prefetch.global.L1 [%0];" ::"l"(samples_ + y * image_.row_stride));
-  }
-
-  /// What gives the samples from `row` on, in turn. Unless `T` is void, it is their type and they are in the image.
-  template <class T, class Sum>
-  [[nodiscard]] __device__ auto reader(int row) const {
-    if constexpr (std::is_void_v<T>) {
-      return [*this, y = top_ + row]() mutable {
-        return static_cast<Sum>(any_sample(image_, samples_, y++, border_, border_value_));
-      };
-    } else {
-      return [stride = image_.row_stride, sample = samples_ + (top_ + row) * image_.row_stride]() mutable {
-        const Sum value = load_converted<Sum>(reinterpret_cast<const T*>(sample));
-        sample += stride;
-        return value;
-      };
-    }
-  }
-
- private:
-  static __device__ __noinline__ double any_sample(const ConstView& image, const std::byte* column, std::int64_t y,
-                                                   Border border, double border_value) {
-    y = border_index(y, image.size.height, border);
-    return column == nullptr || y < 0 ? border_value : load_number(image.type, column + y * image.row_stride);
-  }
-
-  const ConstView& image_;
-  const std::byte* samples_;  // In the first row. Null beyond a constant border.
-  std::int64_t top_;
-  Border border_;
-  double border_value_;
-};
 
 /// A block's outputs: a few rows, and as many columns as leave a thread for each column under their windows.
 template <class Formula, class Sum, int Run>
@@ -98,9 +45,9 @@ class Ribbon {
     const Place top{outputs_.x + thread() + stencil_.origin.x, outputs_.y + stencil_.origin.y, outputs_.item,
                     outputs_.channel};
     const ConstView& other = Formula::inputs == 2 ? job_.second : stencil_.src;
-    const Column first(stencil_.src, top, stencil_.border, outside(stencil_.border_value));
-    const Column second =
-        Formula::inputs == 2 ? Column(other, top, stencil_.border, outside(job_.second_border_value)) : first;
+    const auto columns = columns_at<Formula>(job_, top);
+    const Column& first = columns.front();
+    const Column& second = columns.back();
     const int height = rows + static_cast<int>(stencil_.window.height) - 1;
     const auto sums_as = [&]<class A, class B>(A, B) {
       if (read_as(stencil_.src.type) != type_of<A> || read_as(other.type) != type_of<B>) return false;
@@ -153,54 +100,9 @@ class Ribbon {
     const int x = thread() % (moment_columns / 4) * 4;
     const int y = thread() / (moment_columns / 4) * share;
     if (x >= outputs_.columns || y >= outputs_.rows) return;
-    const auto block_in = [&](const auto& image) {
-      const std::int64_t sample = (outputs_.x + x) * image.channels + min(outputs_.channel, image.channels - 1);
-      const BlockPlace<share, 4> place{sample,
-                                       outputs_.y + y,
-                                       outputs_.item,
-                                       image.channels,
-                                       Point{0, 1},
-                                       outputs_.rows - y,
-                                       min(outputs_.columns - x, 4)};
-      return place.in(image);
-    };
-    Sum centres[4 * share] = {};
-    if constexpr (Formula::has_centre) block_in(job_.centres).load(centres);
-    if constexpr (Formula::has_centre && Formula::skips_absent) {
-#pragma unroll 1
-      for (const Holes& holes : job_.holes) {
-        if (!holes.is_missing) continue;
-        Sum samples[4 * share] = {};
-        block_in(holes.image).load(samples);
-#pragma unroll
-        for (int n = 0; n < 4 * share; ++n)
-          centres[n] = holes.is_missing.of_number(samples[n]) ? absent<Sum> : centres[n];
-      }
-    }
-    const auto count = static_cast<Sum>(static_cast<int>(stencil_.window.area()));
-    Sum results[Formula::outputs][4 * share];
-#pragma unroll
-    for (int j = 0; j < share; ++j) {
-      Four<Sum> sums[terms];
-#pragma unroll
-      for (int k = 0; k < terms; ++k) sums[k] = four_at(k, x, y + j);
-#pragma unroll
-      for (int i = 0; i < 4; ++i) {
-        Terms own;
-#pragma unroll
-        for (int k = 0; k < terms; ++k) own[k] = sums[k].values[i];
-        const auto finished = in_channel(formula, outputs_.channel).finish(own, count, centres[4 * j + i]);
-        results[0][4 * j + i] = finished.front();
-        results[Formula::outputs - 1][4 * j + i] = finished.back();
-      }
-    }
-    if constexpr (Formula::skips_absent) {
-      const double out = number_of(stencil_.dst.type, job_.out_bits);
-#pragma unroll
-      for (Sum& result : results[0]) result = result == absent<Sum> ? out : result;
-    }
-    block_in(stencil_.dst).store(results[0], stencil_.rounding);
-    if constexpr (Formula::outputs == 2) block_in(job_.second_dst).store(results[1], stencil_.rounding);
+    const Place first{outputs_.x + x, outputs_.y + y, outputs_.item, outputs_.channel};
+    finish_moments<share, Sum>(job_, formula, first, outputs_.rows - y, min(outputs_.columns - x, 4),
+                               [&](int k, int j) { return four_at(k, x, y + j); });
   }
 
  private:
@@ -213,16 +115,6 @@ class Ribbon {
     return *reinterpret_cast<Four<Sum>*>(row_of_sums(term, y, window_pitch) + x);
   }
 
-  template <class Term>
-  static __device__ Term marked(Term sample, const MissingTest& is_missing) {
-    if constexpr (Formula::skips_absent) return is_missing.of_number(sample) ? absent<Term> : sample;
-    return sample;
-  }
-  /// What an input has beyond the image.
-  [[nodiscard]] __device__ double outside(double border_value) const {
-    return Formula::skips_absent && stencil_.border == Border::ignore ? absent<double> : border_value;
-  }
-
   template <class A, class B>
   __device__ void sum_down(const Column& first, const Column& second) const {
     // Floats are taken only where the sums are exact, so a long run may convert its sums instead of its samples.
@@ -230,8 +122,7 @@ class Ribbon {
 #pragma unroll 1
     for (int y = 0; y < outputs_.rows; y += run) {
       const auto next = [&job = job_, a = first.reader<A, Term>(y), b = second.reader<B, Term>(y)]() mutable {
-        return Formula::terms_of(marked(a(), job.src_is_missing),
-                                 Formula::inputs == 2 ? marked(b(), job.second_is_missing) : Term{});
+        return terms_of<Formula>(job, a(), Formula::inputs == 2 ? b() : Term{});
       };
       std::array<Term, terms> sums[run];
       sum_run<run>(static_cast<int>(stencil_.window.height), next, sums);
@@ -276,22 +167,7 @@ bool start(const Moments& job, const Formula& formula, const Call& call) {
   return true;
 }
 
-/// Whether the kernel, which sees only doubles, can tell the missing samples and write a missing output.
-bool doubles_suffice(const Moments& job) {
-  const Type dst = job.stencil.dst.type;
-  const auto can_tell = [&](const Holes& holes) { return double_identifies(holes.image.type, holes.is_missing.value); };
-  return double_identifies(job.stencil.src.type, job.src_is_missing.value) &&
-         double_identifies(job.second.type, job.second_is_missing.value) && std::ranges::all_of(job.holes, can_tell) &&
-         double_identifies(dst, number_of(dst, job.out_bits));
-}
-
 }  // namespace
-
-Fit fit_fused(const Moments& job, const Call& /*call*/) {
-  if (job.skips_absent() && !doubles_suffice(job)) return fit_if(false);
-  const Size window = job.stencil.window;
-  return fit_if(window.width <= most_fused_window.width && window.height <= most_fused_window.height);
-}
 
 bool moments_fused(const Moments& job, Call& call) {
   using formulas::AboveMean;

@@ -20,9 +20,8 @@ bool moments_in_strips(const Moments& job, Call& call);
 Fit fit_vectors(const Moments& job, const Call& call);
 bool threshold_in_vectors(const Moments& job, Call& call);
 
-Fit fit_fused(const Moments& job, const Call& call);
 bool moments_fused(const Moments& job, Call& call);
-
+bool moments_in_two_passes(const Moments& job, Call& call);
 bool moments_general(const Moments& job, Call& call);
 
 }  // namespace tamis::detail::gpu

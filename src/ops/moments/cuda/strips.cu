@@ -18,8 +18,7 @@ __global__ __launch_bounds__(strips::max_threads) void moments_of_strips(const _
   using Terms = std::array<Sum, Formula::terms>;
   const NarrowStrip<Side> strip(frame);
   float samples[rows + Side - 1][1];
-  dispatch_among<std::uint8_t, std::uint16_t, std::int16_t, float>(src,
-                                                                   [&]<class T>() { strip.template load<T>(samples); });
+  dispatch_tuned(src, [&]<class T>() { strip.template load<T>(samples); });
   Terms terms[rows + Side - 1];
 #pragma unroll
   for (int y = 0; y < rows + Side - 1; ++y) terms[y] = Formula::terms_of(Sum{samples[y][0]}, Sum{});
