@@ -248,7 +248,7 @@ void divide_in_doubles(const Division& division, const std::byte* row, std::byte
 
 bool divide_in_place(const Division& division, std::byte* row, std::int64_t count) {
   const std::int64_t magnitude = std::abs(division.divisor);
-  if (!is_float(division.output) && size_of(division.output) >= 4) {
+  if (is_long_integer(division.output)) {
     const bool whole = division.largest_sum > 0 && division.largest_sum < 0x1p51 && magnitude < std::int64_t{1} << 40;
     const bool able = size_of(division.output) == 8 ? whole && division.sums == Type::f64
                                                     : whole || (division.divisor == 1 && division.digits == 1);

@@ -15,7 +15,7 @@ inline constexpr double magnitude_for_words = wide_sum_limit / 0x1p32;
 inline constexpr double magnitude_for_shorts = wide_sum_limit / 0x1p16;
 
 inline bool halves_take(const Stencil& stencil, double magnitude) {
-  return !is_float(stencil.src.type) && size_of(stencil.src.type) >= 4 && magnitude < magnitude_for_shorts;
+  return is_long_integer(stencil.src.type) && magnitude < magnitude_for_shorts;
 }
 
 /// Whether such weights get parts of 32 bits, not 16.

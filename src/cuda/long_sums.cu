@@ -149,7 +149,7 @@ bool sum_in_longs(const Stencil& stencil, const Cells& weights, std::int64_t div
   });
   if (!tiling) return false;
   const int digit_bits = magnitude_bits - 1 - static_cast<int>(std::bit_width<unsigned>(weights.count()));
-  const WindowSlices slices(stencil, *tiling);
+  const WindowSlices slices(stencil);
   launch_tiles(call, bytes == 4 ? sum_words<1> : sum_words<2>, *tiling, slices, stencil, {call, weights}, digit_bits,
                LongDivider(divisor));
   return true;

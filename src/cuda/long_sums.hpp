@@ -8,7 +8,7 @@
 namespace tamis::detail::gpu {
 
 inline bool long_sums_take(const Stencil& stencil) {
-  return !is_float(stencil.src.type) && size_of(stencil.src.type) >= 4 && stencil.window.area() < 1 << 16;
+  return is_long_integer(stencil.src.type) && stencil.window.area() < 1 << 16;
 }
 
 /// The weights are i32, one for each cell of the window. False, with nothing done, if a tile has no room.

@@ -30,9 +30,8 @@ __device__ void march(const Tiling& tiling, const Ring& ring, Load load, Compute
   for (int step = 1 - depth.window; step < count; ++step) {
     const Tile tile(tiling, blockIdx.x, tiling.first_row + blockIdx.y, volume * depth.dst_slices + begin + step);
     const std::int64_t z = map_index(depth.origin + begin + step + depth.window - 1, depth.src_slices, depth.border_z);
-    TileSource slice = tiling.src;
-    slice.data += volume * ring.volume_stride + z * depth.src_slice_stride;
-    if (z < 0) slice.width = 0, slice.border = Border::constant;
+    const std::byte* data = tiling.src.data + volume * tiling.src.batch_stride + z * depth.src_slice_stride;
+    const TileSource slice = tiling.src.slice_at(z < 0 ? nullptr : data);
     load(tile.reading(slice), Slots{ring, front}[0]);
     front = front + 1 < depth.window ? front + 1 : 0;
     if (step < 0) continue;

@@ -11,7 +11,6 @@ namespace tamis::detail::gpu {
 /// The second parameter of such a kernel.
 struct Ring {
   Depth depth;
-  std::ptrdiff_t volume_stride;
   int length;     ///< The slices of dst that one block takes.
   int stretches;  ///< The blocks that lie behind each other in a volume.
   Planes first_slot;
@@ -40,7 +39,7 @@ inline TileShape for_slices(TileShape shape, const Stencil& stencil, const Card&
 template <class LayOut>
 std::optional<RingPlan> plan_ring(const Stencil& stencil, Lanes lanes, const Card& card, TileShape shape,
                                   LayOut lay_out) {
-  Ring ring{*stencil.depth, stencil.src.batch_stride};
+  Ring ring{*stencil.depth};
   const Depth& depth = ring.depth;
   Stencil slice = stencil;
   slice.window.height /= depth.window;
@@ -62,7 +61,6 @@ std::optional<RingPlan> plan_ring(const Stencil& stencil, Lanes lanes, const Car
   ring.length = std::max(ring.length, depth.window - 1);
   ring.stretches = static_cast<int>(ceil_div(depth.dst_slices, ring.length));
   tiling->dst.batch = volumes * ring.stretches;
-  tiling->src.batch_stride = 0;
   tiling->src.border_y = depth.border_y;
   tiling->ahead = {};
   return RingPlan{*tiling, ring};

@@ -257,6 +257,10 @@ Grid grid_over(const Call& call, std::int64_t count, int threads) {
           static_cast<unsigned>(threads)};
 }
 
+Grid grid_over(const Call& call, std::int64_t count, Gate gate) {
+  return grid_over(call, gate.rarely_open ? std::min<std::int64_t>(count, 1024 * call.card().multiprocessors) : count);
+}
+
 void launch_untyped(const Call& call, const void* kernel, const Grid& grid, void** arguments) {
   if (call.is_query()) return;
   cudaLaunchAttribute early{.id = cudaLaunchAttributeProgrammaticStreamSerialization};

@@ -45,6 +45,9 @@ struct Gate {
   bool rarely_open = false;
 };
 
+/// For a kernel behind `gate`. Few blocks are the sooner done with finding it closed.
+Grid grid_over(const Call& call, std::int64_t count, Gate gate);
+
 /// A method that can run behind a gate, as a `Method::run` with none.
 template <auto Run, class Job>
 bool ungated(const Job& job, Call& call) {

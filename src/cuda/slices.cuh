@@ -10,12 +10,8 @@ namespace tamis::detail::gpu {
 /// A kernel parameter, declared `const __grid_constant__`. An image counts as one slice.
 class WindowSlices {
  public:
-  /// Also readies `tiling`, whose window lies within a slice.
-  WindowSlices(const Stencil& stencil, Tiling& tiling) : stencil_(stencil), depth_(Depth::of(stencil)) {
-    tiling.src.batch_stride = 0;
-    tiling.ahead = {};
-    tiling.src.border_y = depth_.border_y == Border::ignore ? Border::replicate : depth_.border_y;
-  }
+  /// The tiling's window must lie within a slice.
+  explicit WindowSlices(const Stencil& stencil) : stencil_(stencil), depth_(Depth::of(stencil)) {}
 
   [[nodiscard]] __device__ int count() const { return depth_.window; }
 
@@ -25,10 +21,9 @@ class WindowSlices {
     const Depth::Slices slices(depth_, stencil_, tile.outputs().item);
 #pragma unroll 1
     for (int k = 0; k < count(); ++k) {
-      TileSource slice = tiling.src;
-      slice.data = slices[k];
+      TileSource slice = tiling.src.slice_at(slices[k]);
       if (slice.data == nullptr && depth_.border_z == Border::ignore) continue;
-      if (slice.data == nullptr) slice.width = 0, slice.border = Border::constant;
+      slice.border_y = depth_.border_y == Border::ignore ? Border::replicate : depth_.border_y;
       visit(k, tile.reading(slice));
     }
   }

@@ -55,6 +55,15 @@ struct TileSource {
   TileSource() = default;
   explicit TileSource(ConstView view, Border border = Border::replicate, double border_value = 0);
 
+  /// One slice of a volume, as the only image of a batch. If it is null, it lies beyond a constant border.
+  [[nodiscard]] TAMIS_HD TileSource slice_at(const std::byte* slice) const {
+    TileSource source = *this;
+    source.data = slice;
+    source.batch_stride = 0;
+    if (slice == nullptr) source.width = 0, source.border = Border::constant;
+    return source;
+  }
+
   const std::byte* data;
   std::ptrdiff_t row_stride;
   std::ptrdiff_t batch_stride;

@@ -12,7 +12,9 @@ struct RankTuning {
   /// The planner halves a tile that has three channels. From this side on, the halo would then outweigh it, so it
   /// starts twice as tall.
   int least_side_for_tall_rgb_tile;
-  UpTo<BySampleSize<TileSize>> cube_tile[2];  ///< By the window's side.
+  /// By the window's side. For 5, a thread runs the network twice in a step, since the code between two steps drives it
+  /// out of the instruction cache.
+  UpTo<BySampleSize<TileSize>> cube_tile[2];
   TileSize bisection_tile;
   TileSize sort_tile;
   int sliced_tile_width;
@@ -34,7 +36,7 @@ inline constexpr Measured<RankTuning> rank_tunings[] = {
       .network_tile = {{128, 64, 128}, {128, 64, 128}, {128, 32, 128}, {128, 16, 128}},
       .least_side_for_tall_rgb_tile = 7,
       .cube_tile = {{3, {{128, 32, 128}, {128, 32, 128}, {128, 16, 128}, {128, 16, 256}}},
-                    {any_size, {{128, 32, 256}, {128, 32, 256}, {128, 16, 256}, {128, 16, 256}}}},
+                    {any_size, {{128, 64, 256}, {128, 64, 256}, {128, 32, 256}, {128, 16, 256}}}},
       .bisection_tile = {32, 32, 512},
       .sort_tile = {128, 32, 256},
       .sliced_tile_width = 128,

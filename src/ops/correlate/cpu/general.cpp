@@ -9,14 +9,6 @@
 namespace tamis::detail::cpu {
 namespace {
 
-double total_magnitude(const Cells& weights) {
-  double total = 0;
-  for (int y = 0; y < weights.height; ++y) {
-    for (int x = 0; x < weights.width; ++x) total += std::abs(weights.number(x, y));
-  }
-  return std::max(total, 1.0);
-}
-
 void add_product(double& sum, double weight, double value) { sum += weight * value; }
 void add_product(Int128& sum, double weight, Int128 value) { sum += static_cast<std::int32_t>(weight) * value; }
 void add_product(WideSum& sum, double weight, Int128 value) { sum.add(value, static_cast<std::int32_t>(weight)); }
@@ -77,7 +69,7 @@ bool correlate_general(const Correlation& job, Call& call) {
 
 double largest_sum(const Correlation& job) {
   const auto [low, high] = limits_of(job.stencil.src.type);
-  return std::max(-low, high) * total_magnitude(job.weights) * total_magnitude(job.along_y);
+  return std::max(-low, high) * job.weights.magnitude() * job.along_y.magnitude();
 }
 
 }  // namespace tamis::detail::cpu

@@ -20,9 +20,7 @@ __global__ void correlate_samples(const __grid_constant__ Correlation job, const
 }
 
 void start(const Correlation& job, const Call& call, Gate gate) {
-  const std::int64_t most = gate.rarely_open ? 1024 * call.card().multiprocessors : INT64_MAX;
-  launch(call, correlate_samples, grid_over(call, std::min(output_count(job.stencil), most)), job,
-         Depth::of(job.stencil), gate);
+  launch(call, correlate_samples, grid_over(call, output_count(job.stencil), gate), job, Depth::of(job.stencil), gate);
 }
 
 }  // namespace

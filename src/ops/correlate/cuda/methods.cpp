@@ -256,13 +256,13 @@ Fit fit_all_axes(const SeparableCorrelation& job, const Call& call) {
 /// `halves` has less to do for each tap, but takes a pass for each half. Under large weights it takes twice the passes,
 /// and if it finds them large only on the GPU, the general method.
 Fit fit_long(const Correlation& job, const Call& call) {
+  if (!job.exact() || !long_sums_take(job.stencil)) return Fit::unable;
   const double magnitude = magnitude_of(job);
   const bool is_full =
       !job.separable() || (job.stencil.depth == nullptr && !job.has_gpu_weights() && magnitude <= INT32_MAX);
   const bool may_be_large = job.has_gpu_weights() || magnitude >= magnitude_for_words;
-  return fit_if(job.exact() && is_full && long_sums_take(job.stencil),
-                job.stencil.window.area() <= tuning(call).most_long_taps || job.stencil.depth != nullptr ||
-                    (may_be_large && !job.separable()));
+  return fit_if(is_full, job.stencil.window.area() <= tuning(call).most_long_taps || job.stencil.depth != nullptr ||
+                             (may_be_large && !job.separable()));
 }
 
 Fit fit_halves(const Correlation& job, const Call& /*call*/) {

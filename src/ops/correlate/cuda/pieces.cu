@@ -102,7 +102,7 @@ bool correlate_in_pieces(const Correlation& job, Call& call, Gate gate) {
   if (!tiling) return false;
 
   tiling->gate = gate;
-  const WindowSlices slices(job.stencil, *tiling);
+  const WindowSlices slices(job.stencil);
   const std::optional<double> limit = lane == Type::f32 ? HUGE_VAL : limit_for_doubles(job);
   correlate_below(limit, job, call, gate, [&](const Correlation& placed) {
     weights.cells = upload(call, placed.weights);

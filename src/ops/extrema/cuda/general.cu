@@ -18,9 +18,8 @@ __global__ void extremum_of_samples(const __grid_constant__ Extremum job, const 
 }
 
 void start(const Extremum& job, const Call& call, Gate gate) {
-  const std::int64_t most = gate.rarely_open ? 1024 * call.card().multiprocessors : INT64_MAX;
-  launch(call, extremum_of_samples, grid_over(call, std::min(output_count(job.stencil), most)), job,
-         Depth::of(job.stencil), gate);
+  launch(call, extremum_of_samples, grid_over(call, output_count(job.stencil), gate), job, Depth::of(job.stencil),
+         gate);
 }
 
 }  // namespace

@@ -308,13 +308,9 @@ bool run_with(const Extremum& job, Call& call) {
   const double most = sizeof(Sum) == 4 && !is_float(job.stencil.src.type) ? 0x1p17 : HUGE_VAL;
   launch(call, list_heights<Sum, Maximum>, {1, 1024}, {call, placed.mask}, {call, placed.heights}, job.height_sign,
          most, table);
-  Tiling of_slices = *tiling;
-  const WindowSlices slices(job.stencil, of_slices);
-  const bool rounds = !job.stencil.has_plain_store();
-  if (job.stencil.depth != nullptr)
-    launch_tiles(call, extremum_of_sums<Sum, Maximum, true>, of_slices, table, slices, rounds);
-  else
-    launch_tiles(call, extremum_of_sums<Sum, Maximum, false>, *tiling, table, slices, rounds);
+  const bool has_depth = job.stencil.depth != nullptr;
+  launch_tiles(call, has_depth ? extremum_of_sums<Sum, Maximum, true> : extremum_of_sums<Sum, Maximum, false>, *tiling,
+               table, WindowSlices(job.stencil), !job.stencil.has_plain_store());
   if (may_be_inexact) extremum_generally(placed, call, {table.is_inexact, true, true});
   return true;
 }

@@ -19,7 +19,7 @@ struct SlopesOfColumn {
     const auto y = static_cast<int>(rows * strip.y);
     float samples[rows + Side - 1][Side];
     const std::byte* image = frame.src + strip.item * frame.src_batch_stride;
-    dispatch_among<std::uint8_t, std::uint16_t, std::int16_t, float>(type, [&]<class T>() {
+    dispatch_tuned(type, [&]<class T>() {
 #pragma unroll
       for (int j = 0; j < rows + Side - 1; ++j) {
         const auto* row =

@@ -31,7 +31,8 @@ bool median_of_cubes(const Ranking& job, Call& call) {
   const Stencil& stencil = job.stencil;
   const Lanes lanes = lanes_for_networks(stencil.src.type);
   const TileSize size = look_up(for_card(rank_tunings, call.card()).cube_tile, stencil.window.width)[size_of(lanes.in)];
-  const TileShape shape = for_slices({size, 16, 4, max_threads}, stencil, call.card());
+  TileShape shape = for_slices({size, 16, 4, max_threads}, stencil, call.card());
+  if (stencil.window.width == 5 && shape.threads == max_threads) shape.resident_blocks = 1;  // It takes every register.
   const auto plan = plan_ring(stencil, lanes, call.card(), shape, [&](Tiling& t, Ring& ring) {
     ring.take_slots(t, take_words(t, 4 * network_part_words));
     t.out = t.take_out();

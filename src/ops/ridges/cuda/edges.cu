@@ -31,8 +31,7 @@ __global__ __launch_bounds__(32 *
   wait_and_make_way();
 
   float own[rows + Side + 1][1];
-  dispatch_among<std::uint8_t, std::uint16_t, std::int16_t, float>(
-      src, [&]<class T>() { Strip<rows>(frame, x, y, 0).template load<T>(own); });
+  dispatch_tuned(src, [&]<class T>() { Strip<rows>(frame, x, y, 0).template load<T>(own); });
   float samples[rows + Side + 1][Side];
 #pragma unroll
   for (int n = 0; n < (rows + Side + 1) * Side; ++n) {
