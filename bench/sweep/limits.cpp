@@ -141,15 +141,17 @@ class Limits {
     }
   }
 
-  void add_shapes(const Family& family, int window) {
+  /// `holes` ends the row's name.
+  void add_shapes(const Family& family, int window, const std::string& holes = "") {
     const std::int64_t pixels = size_.area();
     for (const std::string type : {"u8", "f32"}) {
-      const Call ordinary{family.row(type, window), size_};
+      const Call ordinary{family.row(type, window) + holes, size_};
       const auto batch_of = [&](Size size) { return Call{ordinary.row, size, pixels / size.area()}; };
       all.push_back({"shape", {ordinary.row, {pixels, 1}}, ordinary, 3});
       all.push_back({"shape", {ordinary.row, {1, pixels}}, ordinary, 3});
       if (family.op != "canny")  // It makes one plane of them all.
-        all.push_back({"shape", {family.row(type, window, "64"), {size_.width / 8, size_.height / 8}}, ordinary, 3});
+        all.push_back(
+            {"shape", {family.row(type, window, "64") + holes, {size_.width / 8, size_.height / 8}}, ordinary, 3});
       all.push_back({"shape", batch_of({28, 28}), ordinary, 3});
       all.push_back({"shape", batch_of({8, 8}), ordinary, 6});
     }
@@ -214,6 +216,7 @@ std::vector<Limit> limits(Size size, bool on_gpu) {
     limits.add_types(family);
     limits.add_shapes(family, family.windows.front());
   }
+  for (const char* op : {"box", "median"}) limits.add_shapes({op, {}, {}}, 3, "@30=0");
   limits.add_distances();
   limits.add_grey_masks();
   limits.add_missing();

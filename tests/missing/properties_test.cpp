@@ -49,8 +49,9 @@ TEST_P(BoxOfPresent, MatchesTheReference) {
 }
 
 TAMIS_INSTANTIATE(BoxOfPresent,
-                  testing::ValuesIn(back_ends_named(Family::box, {"present", "present_strips", "present_vectors",
-                                                                  "present_toeplitz", "rim"})));
+                  testing::ValuesIn(back_ends_named(Family::box,
+                                                    {"present", "present_strips", "present_vectors", "present_toeplitz",
+                                                     "rim", "line", "folded", "planar", "mosaic"})));
 
 class WeightsOfPresent : public PropertyTest {
  protected:
@@ -110,8 +111,9 @@ TEST_P(WeightsOfPresent, MatchesTheReference) {
 }
 
 TAMIS_INSTANTIATE(WeightsOfPresent,
-                  testing::ValuesIn(back_ends_named(Family::convolve, {"present", "present_strips", "present_vectors",
-                                                                       "present_toeplitz", "present_tensor", "rim"})));
+                  testing::ValuesIn(back_ends_named(Family::convolve,
+                                                    {"present", "present_strips", "present_vectors", "present_toeplitz",
+                                                     "present_tensor", "rim", "line", "folded", "planar", "mosaic"})));
 
 /// Sets `options.window`, and returns the options.
 template <class Options, class Src>
@@ -224,7 +226,8 @@ TEST_P(RanksOfPresent, MatchesTheReference) {
 TAMIS_INSTANTIATE(RanksOfPresent,
                   testing::ValuesIn(back_ends_named(Family::median,
                                                     {"present", "present_bits", "present_thresholds", "rim",
-                                                     "bit_sliced", "histogram", "sorted_tile", "bisection"})));
+                                                     "bit_sliced", "histogram", "sorted_tile", "bisection", "line",
+                                                     "folded", "planar", "mosaic"})));
 
 }  // namespace
 }  // namespace tamis::test

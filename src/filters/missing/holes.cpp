@@ -13,6 +13,12 @@ void mark(const VolumeStencil& stencil, std::uint64_t bits, const volume::ConstV
   });
 }
 
+bool make_border_missing(Stencil& stencil, const Absence& absence) {
+  if (!value_is_missing(absence.is_missing, stencil.src.type)) return false;
+  if (absence.border_is_missing) stencil.border = Border::constant, stencil.border_value = absence.is_missing.value;
+  return true;
+}
+
 Split::Split(const VolumeStencil& whole, const VolumeBand& band, std::span<const volume::View> sources,
              std::span<const volume::View> outputs, const Absence& absence, Call& call)
     : part(band),

@@ -9,6 +9,7 @@
 #include "core/volume/chain.hpp"
 #include "core/volume/job.hpp"
 #include "ops/absence/op.hpp"
+#include "ops/reshape/op.hpp"
 
 namespace tamis::detail {
 
@@ -74,18 +75,29 @@ class Split {
 void for_each_split(const VolumeStencil& stencil, const Rooms& rooms, const Absence& absence, Call& call,
                     const std::function<void(Split&)>& work);
 
+/// Has a border `ignore` made of missing samples instead. False if there can be none.
+bool make_border_missing(Stencil& stencil, const Absence& absence);
+
 /// False, with nothing done, if no method takes the job. Its border may still be `ignore`.
 template <class Job>
 bool run_at_once(OfPresent<Job> job, Call& call) {
-  Stencil& stencil = job.stencil;
-  const MissingTest& is_missing = job.absence.is_missing;
-  // The plain jobs of a chain have methods for narrow images and for many channels.
-  const auto [width, height] = stencil.dst.size;
-  const bool awkward = output_count(stencil) > 100'000 && (width < 32 || height < 16 || stencil.channels > 4);
-  const bool wanted = forced_method().empty() ? !awkward : forced_method().starts_with("present");
-  if (stencil.empty() || !value_is_missing(is_missing, stencil.src.type) || !wanted) return false;
-  if (job.absence.border_is_missing) stencil.border = Border::constant, stencil.border_value = is_missing.value;
-  return run_best(methods_on<OfPresent<Job>>(call.device()), job, call);
+  const std::string_view forced = forced_method();
+  const bool wanted = forced.empty() || forced.starts_with("present") || forced == "mosaic" || forced == "folded";
+  return wanted && !job.stencil.empty() && make_border_missing(job.stencil, job.absence) &&
+         run_best(methods_on<OfPresent<Job>>(call.device()), job, call);
+}
+
+/// Calls `work(job, call)`, or for narrow images and many channels, calls it on parts of a better shape.
+template <class Job, class Work>
+void in_a_good_shape(const Job& job, std::int64_t steps, const Absence& absence, Call& call, Work work) {
+  const auto on_part = [&](const Stencil& stencil, Call& own) {
+    Job part = job;
+    part.stencil = stencil;
+    work(part, own);
+  };
+  Stencil stencil = job.stencil;
+  make_border_missing(stencil, absence);
+  if (!run_reshaped({stencil, steps, on_part}, call)) work(job, call);
 }
 
 /// Runs `work`, which writes the stencil's dst in any number of steps, and then does what `keep` asks.

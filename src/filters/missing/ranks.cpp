@@ -83,10 +83,12 @@ void rank_in_steps(const OnVolumes<Ranking>& whole, const Absence& absence, Call
 void run_on_present(const Ranking& job, StencilCall& call) {
   const Absence& absence = call.absence();
   if (!absence) return run(job, call);
-  const VolumeStencil stencil = as_volume(job.stencil);
-  keeping_missing(call, stencil, [&] {
-    if (!absence.is_missing.of_bits(absence.out_bits) || !run_at_once(OfPresent<Ranking>{job, absence}, call))
-      rank_in_steps({stencil, job}, absence, call);
+  const auto rank = [&](const Ranking& part, Call& own) {
+    if (!absence.is_missing.of_bits(absence.out_bits) || !run_at_once(OfPresent<Ranking>{part, absence}, own))
+      rank_in_steps({as_volume(part.stencil), part}, absence, own);
+  };
+  keeping_missing(call, as_volume(job.stencil), [&] {
+    in_a_good_shape(job, std::min(100 + 10 * std::int64_t{job.most_cells()}, std::int64_t{1000}), absence, call, rank);
   });
 }
 

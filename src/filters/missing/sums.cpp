@@ -81,44 +81,44 @@ void rescale(const VolumeStencil& stencil, const Weights& weights, const Gain* g
   });
 }
 
-/// `at_once()` may do it all instead, if the weights are on the host.
-template <class AnyCall, class AtOnce>
-void sum_present(const VolumeStencil& stencil, const Weights& weights, AnyCall& call, const PlainSum& sum,
-                 AtOnce at_once) {
-  const Absence& absence = call.absence();
-  if (!weights.one_sign) {
-    if (!absence.has_value) {
-      call.refuse(ErrorCode::bad_value,
-                  "border is ignore, but the weights have both signs; give missing to have the "
-                  "outputs near the edge marked, or another border");
-    }
-    VolumeStencil plain = stencil;
-    plain.border = with_constant_for_ignore(stencil.border);
-    return keeping_missing(call, plain, [&] {
-      if (!weights.on_gpu && !spreads_by_itself(plain, absence) && at_once()) return;
-      sum(plain, weights.divisor);
-      spoil(plain, absence, call);
-    });
-  }
-  keeping_missing(call, stencil, [&] {
-    if (!weights.on_gpu) {
-      const auto plain = [&](const VolumeStencil& part) { sum(part, weights.divisor); };
-      const auto chain = [&](const VolumeStencil& part) { rescale(part, weights, nullptr, sum, absence, call); };
-      if (!(weights.total != 0 && run_with_rim(stencil, absence, call, plain, chain)) && !at_once()) chain(stencil);
-      return;
-    }
-    if (!has_work(stencil, call)) return;
-    const Call::ScratchScope scope(call);
-    Gain* gain = call.template scratch<Gain>(1);
-    run_aside(Weighing{weights.factors, weights.divisor, weights.exact, gain}, call);
-    rescale(stencil, weights, gain, sum, absence, call);
-    spoil(stencil, std::array{Spoilt{stencil.dst, absence.out_bits}}, 0, absence, call, gain);
-  });
+void check_signs(const Weights& weights, const Absence& absence, const Call& call) {
+  if (weights.one_sign || absence.has_value) return;
+  call.refuse(ErrorCode::bad_value,
+              "border is ignore, but the weights have both signs; give missing to have the "
+              "outputs near the edge marked, or another border");
 }
 
-bool never() { return false; }
+/// `at_once()` may do it all instead, if the weights are on the host.
+void sum_present(const VolumeStencil& stencil, const Weights& weights, const Absence& absence, Call& call,
+                 const PlainSum& sum, const std::function<bool()>& at_once) {
+  if (!weights.one_sign) {
+    VolumeStencil plain = stencil;
+    plain.border = with_constant_for_ignore(stencil.border);
+    if (!weights.on_gpu && !spreads_by_itself(plain, absence) && at_once()) return;
+    sum(plain, weights.divisor);
+    return spoil(plain, absence, call);
+  }
+  if (!weights.on_gpu) {
+    const auto plain = [&](const VolumeStencil& part) { sum(part, weights.divisor); };
+    const auto chain = [&](const VolumeStencil& part) { rescale(part, weights, nullptr, sum, absence, call); };
+    if (!(weights.total != 0 && run_with_rim(stencil, absence, call, plain, chain)) && !at_once()) chain(stencil);
+    return;
+  }
+  if (!has_work(stencil, call)) return;
+  const Call::ScratchScope scope(call);
+  Gain* gain = call.scratch<Gain>(1);
+  run_aside(Weighing{weights.factors, weights.divisor, weights.exact, gain}, call);
+  rescale(stencil, weights, gain, sum, absence, call);
+  spoil(stencil, std::array{Spoilt{stencil.dst, absence.out_bits}}, 0, absence, call, gain);
+}
 
-PlainSum box_sums(Call& call) {
+void sum_volumes(const VolumeStencil& stencil, const Weights& weights, VolumeStencilCall& call, const PlainSum& sum) {
+  check_signs(weights, call.absence(), call);
+  keeping_missing(call, stencil,
+                  [&] { sum_present(stencil, weights, call.absence(), call, sum, [] { return false; }); });
+}
+
+PlainSum sums_of(const BoxSum& /*job*/, Call& call) {
   return [&](const VolumeStencil& stencil, std::int64_t divisor) { run(CuboidSum{stencil, divisor}, call); };
 }
 
@@ -129,32 +129,38 @@ PlainSum sums_of(const Correlation& job, Call& call) {
   };
 }
 
+template <class Job>
+void sum_images(const Job& job, const Weights& weights, std::int64_t steps, StencilCall& call) {
+  const Absence& absence = call.absence();
+  check_signs(weights, absence, call);
+  const auto sum = [&](const Job& part, Call& own) {
+    sum_present(as_volume(part.stencil), weights, absence, own, sums_of(part, own),
+                [&] { return run_at_once(OfPresent<Job>{part, absence, weights.gain()}, own); });
+  };
+  keeping_missing(call, as_volume(job.stencil), [&] { in_a_good_shape(job, steps, absence, call, sum); });
+}
+
 }  // namespace
 
 void run_on_present(const BoxSum& job, StencilCall& call) {
   if (!call.absence()) return run(job, call);
-  const VolumeStencil stencil = as_volume(job.stencil);
-  const Weights weights = Weights::of_box(stencil, job.divisor);
-  sum_present(stencil, weights, call, box_sums(call),
-              [&] { return run_at_once(OfPresent<BoxSum>{job, call.absence(), weights.gain()}, call); });
+  sum_images(job, Weights::of_box(as_volume(job.stencil), job.divisor), 100, call);
 }
 
 void run_on_present(const Correlation& job, StencilCall& call) {
   if (!call.absence()) return run(job, call);
-  const Weights weights = Weights::of({job.weights, job.along_y}, job.divisor, job.exact());
-  sum_present(as_volume(job.stencil), weights, call, sums_of(job, call),
-              [&] { return run_at_once(OfPresent<Correlation>{job, call.absence(), weights.gain()}, call); });
+  sum_images(job, Weights::of({job.weights, job.along_y}, job.divisor, job.exact()), 80 + 2 * job.weight_count(), call);
 }
 
 void run_on_present(const CuboidSum& job, VolumeStencilCall& call) {
   if (!call.absence()) return run(job, call);
-  sum_present(job.stencil, Weights::of_box(job.stencil, job.divisor), call, box_sums(call), never);
+  sum_volumes(job.stencil, Weights::of_box(job.stencil, job.divisor), call, sums_of(BoxSum{}, call));
 }
 
 void run_on_present(const OnVolumes<Correlation>& whole, VolumeStencilCall& call) {
   if (!call.absence()) return run(whole, call);
   const Correlation job = whole.on({.src = whole.stencil.src.front});
-  sum_present(whole.stencil, Weights::of({job.weights}, job.divisor, job.exact()), call, sums_of(job, call), never);
+  sum_volumes(whole.stencil, Weights::of({job.weights}, job.divisor, job.exact()), call, sums_of(job, call));
 }
 
 void run_on_present(const SeparableCorrelation& job, VolumeStencilCall& call) {
@@ -163,7 +169,7 @@ void run_on_present(const SeparableCorrelation& job, VolumeStencilCall& call) {
     run(SeparableCorrelation{stencil, job.factors, divisor}, call);
   };
   const auto [x, y, z] = job.factors;
-  sum_present(job.stencil, Weights::of({x, y, z}, job.divisor, job.exact()), call, sum, never);
+  sum_volumes(job.stencil, Weights::of({x, y, z}, job.divisor, job.exact()), call, sum);
 }
 
 void spoil(const VolumeStencil& stencil, std::span<const Spoilt> outputs, int compared, const Absence& absence,

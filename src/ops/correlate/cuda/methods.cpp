@@ -35,21 +35,25 @@ bool strip_weights_take(const Correlation& job) {
 
 std::int64_t steps_for(const Correlation& job) { return 20 + job.weight_count(); }
 
+/// The type whose strips also serve a job that strips do not take by themselves: 16-bit floats, or a 3x3 from `u8` to
+/// `i16`.
+std::optional<Type> stand_in_for(const Correlation& job) {
+  const Stencil& stencil = job.stencil;
+  const Type type = stencil.src.type;
+  if (is_float(type) && size_of(type) == 2 && stencil.dst.type == type) return Type::u16;
+  const bool widens = type == Type::u8 && stencil.dst.type == Type::i16;
+  return widens && job.exact() && stencil.window.width == 3 && stencil.src.channels == 1 ? std::optional(type)
+                                                                                         : std::nullopt;
+}
+
 /// Exact factors are summed in floats, which must hold their sums and the divisor's reciprocal.
 template <class Frame>
 bool vectors_take(const Correlation& job) {
   const Type type = job.stencil.src.type;
-  if (std::is_same_v<Frame, VectorStrips> && (type == Type::f16 || type == Type::bf16) &&
-      job.stencil.dst.type == type) {
+  if (const std::optional<Type> stand_in = stand_in_for(job); stand_in && std::is_same_v<Frame, VectorStrips>) {
     Stencil stored = job.stencil;
-    stored.src.type = stored.dst.type = stored.result = Type::u16;
+    stored.src.type = stored.dst.type = stored.result = *stand_in;
     return job.stencil.has_plain_store() && Frame::take(stored) && strip_weights_take(job);
-  }
-  if (std::is_same_v<Frame, VectorStrips> && type == Type::u8 && job.stencil.dst.type == Type::i16) {
-    Stencil stored = job.stencil;
-    stored.dst.type = stored.result = type;
-    return job.exact() && stored.window.width == 3 && stored.src.channels == 1 && job.stencil.has_plain_store() &&
-           Frame::take(stored) && strip_weights_take(job);
   }
   const Lanes lanes = sum_lanes(job);
   const bool as_keys =

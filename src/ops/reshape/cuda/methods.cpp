@@ -1,0 +1,20 @@
+// The shapes that the GPU can give to any work.
+#include "cuda/shapes.hpp"
+#include "ops/reshape/op.hpp"
+
+namespace tamis::detail {
+namespace {
+
+std::int64_t steps_for(const Reshaping& job) { return job.steps; }
+
+}  // namespace
+
+template <>
+Methods<Reshaping> cuda_methods() {
+  using namespace gpu;
+  static constexpr Method<Reshaping> methods[] = {as_rows, planar_method<Reshaping>,
+                                                  mosaic_method<steps_for, Reshaping>, as_it_is};
+  return methods;
+}
+
+}  // namespace tamis::detail
