@@ -82,6 +82,8 @@ void sum_square(const WeightedSums& job, const Strip& given) {
   const Lanes lanes(job);
   const Taps along_x(job.along_x);
   const Taps along_y(job.last);
+  // After the first, a box is the one above it with a row more and a row fewer.
+  constexpr bool slides = Taps::arithmetic == Arithmetic::additions && Side > 3;
   V x_weights[Side];
   V y_weights[Side];
   along_x.spread(x_weights);
@@ -102,14 +104,12 @@ void sum_square(const WeightedSums& job, const Strip& given) {
         }
         Taps::add(cells[x], x_weights[x], row);
       });
-      if (const int r = j + 1 - Side; Taps::arithmetic == Arithmetic::additions && Side > 3) {
-        // A box is the one above it, with a row more and a row fewer.
-        return each_of<Lanes::vectors>([&](int v) TAMIS_INLINED {
-          sums[std::max(r, 0)][v] = hn::Add(row[v], r > 0 ? hn::Sub(sums[r - 1][v], rows[r - 1][v]) : sums[0][v]);
-        });
+      if (const int r = j + 1 - Side; slides && r > 0) {
+        each_of<Lanes::vectors>(
+            [&](int v) TAMIS_INLINED { sums[r][v] = hn::Add(hn::Sub(sums[r - 1][v], rows[r - 1][v]), row[v]); });
       }
       each_of<Side>([&](int y) TAMIS_INLINED {
-        if (j >= y && j - y < strip_height) Taps::add(row, y_weights[y], sums[j - y]);
+        if (j >= y && j - y < (slides ? 1 : strip_height)) Taps::add(row, y_weights[y], sums[j - y]);
       });
     });
   });

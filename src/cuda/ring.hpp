@@ -62,7 +62,6 @@ std::optional<RingPlan> plan_ring(const Stencil& stencil, Lanes lanes, const Car
   ring.stretches = static_cast<int>(ceil_div(depth.dst_slices, ring.length));
   tiling->dst.batch = volumes * ring.stretches;
   tiling->src.border_y = depth.border_y;
-  tiling->ahead = {};
   return RingPlan{*tiling, ring};
 }
 

@@ -177,7 +177,8 @@ Tiling start_tiling(const Stencil& stencil, Lanes lanes, const Card& card, TileS
   }
   if (shape.rows_per_warp != 0) tiling.threads = 32 * std::max(tiling.height / shape.rows_per_warp, 2);
   prepare_inner_tiles(tiling);
-  tiling.ahead = read_ahead_for(tiling, stencil.src, for_card(shared_tunings, card).read_ahead_bytes);
+  if (stencil.depth == nullptr)
+    tiling.ahead = read_ahead_for(tiling, stencil.src, for_card(shared_tunings, card).read_ahead_bytes);
   return tiling;
 }
 

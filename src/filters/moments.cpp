@@ -37,7 +37,8 @@ void in_two_stages(StencilCall& call, const Stencil& first, Type type, const Fir
   const double most = 0.75 * static_cast<double>(call.scratch_left());
   const double wanted = call.on_gpu() ? most : std::max(bytes_for(16), cpu::tuning::volume_band_bytes);
   const Call::ScratchScope scope(call, static_cast<std::size_t>(bytes_for(1)));
-  const double share = (std::max(std::min(wanted, most), bytes_for(1)) + 1) / static_cast<double>(call.scratch_left());
+  const double bytes = std::max(std::min(wanted, most), bytes_for(1));
+  const double share = (bytes + 1) / static_cast<double>(call.scratch_left());  // It must not round down.
 
   const auto run_band = [&](const Band& band, const View& room) {
     Moments job = second.in(band);

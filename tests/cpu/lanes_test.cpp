@@ -189,6 +189,15 @@ TEST_P(Lanes, TheImagesBetweenAChainsJobsLeaveThemRoom) {
   EXPECT_EQ(last_method(), "blocks");
 }
 
+TEST_P(Lanes, ARowWithMissingSamplesIsCutOnlyIntoPiecesLongerThanItsWindow) {
+  const Image src = noise(u16, {100'001, 1});
+  Image dst = Image::like(src);
+  median(src, dst, {.window = {5, 1}, .missing = {0}});
+  EXPECT_EQ(last_method(), "line");
+  median(src, dst, {.window = {10'001, 1}, .missing = {0}});
+  EXPECT_EQ(last_method(), "sorted_tile");
+}
+
 TEST_P(Lanes, EveryTypeHasFastOrderFilters) {
   constexpr Size size{70, 9};
   for (const Type type : types) {

@@ -129,6 +129,9 @@ TEST_P(LargeWindows, MomentsAndMissingSamples) {
       local_threshold(src, dst, {.window = window, .level = LocalLevel::sauvola, .k = 0}, how);
     });
   }
+  expect_method("two_pass", noise(u8, {8, 8}), [](View src, View dst, How how) {  // Of more cells than an int holds.
+    local_threshold(src, dst, {.window = {65'535, 32'771}, .level = LocalLevel::sauvola, .k = 0}, how);
+  });
   expect_method("two_pass", noise(u8, {3840, 2160}),
                 [](View src, View dst, How how) { box(src, dst, {.window = {1501, 1501}, .missing = {0}}, how); });
 }

@@ -88,7 +88,7 @@ void for_each_band(Call& call, const VolumeStencil& stencil, const Intermediates
     return total;
   };
 
-  // The jobs get the other half of the scratch.
+  // The jobs should get the other half of the scratch.
   const double room = std::clamp(0.5 * static_cast<double>(call.scratch_left()), least_band_bytes, most_band_bytes);
   const double wanted = call.on_gpu() ? room : std::min(room, cpu::tuning::volume_band_bytes * between.size());
   // A step that saves less than `saving` of the bytes leaves mostly halo.
@@ -106,6 +106,7 @@ void for_each_band(Call& call, const VolumeStencil& stencil, const Intermediates
   const volume::Size whole = stencil.dst.size();
   volume::Size size = halved(whole, &volume::Size::depth, stencil.window.depth, wanted, 0.25);
   if (whole.depth == 1) size = halved(size, &volume::Size::height, 4 * stencil.window.height, wanted, 0.25);
+  // Bands that would leave the jobs less than a quarter are worth cutting even for a small saving.
   for (const auto& [budget, saving] : {std::pair{room, 0.25}, {1.5 * room, 0.1}}) {
     for (const auto side : {&volume::Size::depth, &volume::Size::height, &volume::Size::width})
       size = halved(size, side, 1, budget, saving);

@@ -51,7 +51,7 @@ class Split {
   /// The stencil of the band, but on its values, which have `fill` for each missing sample. The presence is made with
   /// them.
   [[nodiscard]] VolumeStencil on_values(double fill);
-  /// The same on its presence. It writes the last of the `outputs`.
+  /// The same on its presence, with the last of the `outputs` as its dst.
   [[nodiscard]] VolumeStencil on_presence();
   [[nodiscard]] const volume::View& presence() const { return sources.back(); }
 
@@ -85,6 +85,12 @@ bool run_at_once(OfPresent<Job> job, Call& call) {
   const bool wanted = forced.empty() || forced.starts_with("present") || forced == "mosaic" || forced == "folded";
   return wanted && !job.stencil.empty() && make_border_missing(job.stencil, job.absence) &&
          run_best(methods_on<OfPresent<Job>>(call.device()), job, call);
+}
+
+/// A job on one row or one column as its operation's `on_a_row`, and any other as it is.
+template <class Job>
+Job with_line_as_row(const Job& job) {
+  return !job.stencil.empty() && is_line(job) ? on_a_row(job) : job;
 }
 
 /// Calls `work(job, call)`, or for narrow images and many channels, calls it on parts of a better shape.

@@ -7,6 +7,7 @@
 #include "filters/volume/cuboid.hpp"
 #include "ops/correlate/op.hpp"
 #include "ops/pointwise/op.hpp"
+#include "ops/rank/line.hpp"
 
 namespace tamis::detail {
 namespace {
@@ -87,9 +88,10 @@ void run_on_present(const Ranking& job, StencilCall& call) {
     if (!absence.is_missing.of_bits(absence.out_bits) || !run_at_once(OfPresent<Ranking>{part, absence}, own))
       rank_in_steps({as_volume(part.stencil), part}, absence, own);
   };
-  keeping_missing(call, as_volume(job.stencil), [&] {
-    in_a_good_shape(job, std::min(100 + 10 * std::int64_t{job.most_cells()}, std::int64_t{1000}), absence, call, rank);
-  });
+  // Merging a window's rows would change another rank's share of the cells.
+  const Ranking shaped = job.statistic.kind == Statistic::Kind::median ? with_line_as_row(job) : job;
+  const std::int64_t steps = 100 + 10 * std::min(job.most_cells(), 90);
+  keeping_missing(call, as_volume(job.stencil), [&] { in_a_good_shape(shaped, steps, absence, call, rank); });
 }
 
 void run_on_present(const OnVolumes<Ranking>& job, VolumeStencilCall& call) {

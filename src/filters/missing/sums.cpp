@@ -2,6 +2,8 @@
 
 #include "filters/missing/rim.hpp"
 #include "filters/volume/separable.hpp"
+#include "ops/box/line.hpp"
+#include "ops/correlate/line.hpp"
 
 namespace tamis::detail {
 namespace {
@@ -118,9 +120,11 @@ void sum_volumes(const VolumeStencil& stencil, const Weights& weights, VolumeSte
                   [&] { sum_present(stencil, weights, call.absence(), call, sum, [] { return false; }); });
 }
 
-PlainSum sums_of(const BoxSum& /*job*/, Call& call) {
+PlainSum box_sums(Call& call) {
   return [&](const VolumeStencil& stencil, std::int64_t divisor) { run(CuboidSum{stencil, divisor}, call); };
 }
+
+PlainSum sums_of(const BoxSum& /*job*/, Call& call) { return box_sums(call); }
 
 /// An FFT would spread a sentinel, and leave no weight exactly 0.
 PlainSum sums_of(const Correlation& job, Call& call) {
@@ -129,32 +133,37 @@ PlainSum sums_of(const Correlation& job, Call& call) {
   };
 }
 
+Weights weights_of(const BoxSum& job) { return Weights::of_box(as_volume(job.stencil), job.divisor); }
+Weights weights_of(const Correlation& job) { return Weights::of({job.weights, job.along_y}, job.divisor, job.exact()); }
+
 template <class Job>
-void sum_images(const Job& job, const Weights& weights, std::int64_t steps, StencilCall& call) {
+void sum_images(const Job& given, std::int64_t steps, StencilCall& call) {
+  const Job job = with_line_as_row(given);
+  const Weights weights = weights_of(job);
   const Absence& absence = call.absence();
   check_signs(weights, absence, call);
   const auto sum = [&](const Job& part, Call& own) {
     sum_present(as_volume(part.stencil), weights, absence, own, sums_of(part, own),
                 [&] { return run_at_once(OfPresent<Job>{part, absence, weights.gain()}, own); });
   };
-  keeping_missing(call, as_volume(job.stencil), [&] { in_a_good_shape(job, steps, absence, call, sum); });
+  keeping_missing(call, as_volume(given.stencil), [&] { in_a_good_shape(job, steps, absence, call, sum); });
 }
 
 }  // namespace
 
 void run_on_present(const BoxSum& job, StencilCall& call) {
   if (!call.absence()) return run(job, call);
-  sum_images(job, Weights::of_box(as_volume(job.stencil), job.divisor), 100, call);
+  sum_images(job, 100, call);
 }
 
 void run_on_present(const Correlation& job, StencilCall& call) {
   if (!call.absence()) return run(job, call);
-  sum_images(job, Weights::of({job.weights, job.along_y}, job.divisor, job.exact()), 80 + 2 * job.weight_count(), call);
+  sum_images(job, 80 + 2 * job.weight_count(), call);
 }
 
 void run_on_present(const CuboidSum& job, VolumeStencilCall& call) {
   if (!call.absence()) return run(job, call);
-  sum_volumes(job.stencil, Weights::of_box(job.stencil, job.divisor), call, sums_of(BoxSum{}, call));
+  sum_volumes(job.stencil, Weights::of_box(job.stencil, job.divisor), call, box_sums(call));
 }
 
 void run_on_present(const OnVolumes<Correlation>& whole, VolumeStencilCall& call) {

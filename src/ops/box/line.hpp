@@ -6,14 +6,15 @@
 
 namespace tamis::detail {
 
-inline bool box_on_line(const BoxSum& given, Call& call) {
-  BoxSum job = given;
+inline BoxSum on_a_row(BoxSum job) {
   turn_to_row(job);
   if (rows_repeat(job.stencil) && job.divisor == job.stencil.window.area()) {
     keep_one_row(job.stencil);
     job.divisor = job.stencil.window.width;
   }
-  return run_row(job, call);
+  return job;
 }
+
+inline bool box_on_line(const BoxSum& job, Call& call) { return run_row(on_a_row(job), call); }
 
 }  // namespace tamis::detail

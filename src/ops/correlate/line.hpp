@@ -8,14 +8,19 @@
 
 namespace tamis::detail {
 
-inline bool correlate_on_line(const Correlation& given, Call& call) {
-  Correlation job = given;
+/// Its rows are not yet merged.
+inline Correlation on_a_row(Correlation job) {
   if (turn_to_row(job)) {
     if (job.separable())
       std::swap(job.weights, job.along_y);
     else
       job.weights = job.weights.transposed();
   }
+  return job;
+}
+
+inline bool correlate_on_line(const Correlation& given, Call& call) {
+  Correlation job = on_a_row(given);
   const Cells columns = job.separable() ? job.along_y.transposed() : job.weights;
   if (!rows_repeat(job.stencil) || columns.on_gpu) return run_row(job, call);
 

@@ -14,7 +14,8 @@ inline constexpr int moment_columns = 256;
 inline constexpr int most_fused_width = 193;
 
 /// The neighbouring windows that a thread sums together: 4, 8 or 16. They share most with a side of at least one less,
-/// so each formula has the run that suits its usual window.
+/// so each formula has the run that suits its usual window. A threshold's windows vary so much that it also has runs
+/// half and twice as long.
 template <class Formula>
 inline constexpr int run_for = 8;
 template <>
@@ -32,9 +33,6 @@ template <class Formula>
 inline constexpr int most_sooner_fused_width = run_for<Formula> == 4   ? 40
                                                : run_for<Formula> == 8 ? 72
                                                                        : 100;
-
-/// A threshold's window is often much larger. From this side on, its run is twice as long.
-inline constexpr int least_side_for_long_run = 31;
 
 /// The outputs for each multiprocessor up to which strips finish first.
 inline constexpr std::int64_t most_for_threshold_strips = 5'000;

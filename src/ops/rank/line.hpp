@@ -8,8 +8,7 @@
 
 namespace tamis::detail {
 
-inline bool rank_on_line(const Ranking& given, Call& call) {
-  Ranking job = given;
+inline Ranking on_a_row(Ranking job) {
   if (turn_to_row(job)) job.mask = job.mask.transposed();
   if (rows_repeat(job.stencil) && !job.mask) {
     const auto rows = static_cast<int>(job.stencil.window.height);
@@ -20,6 +19,11 @@ inline bool rank_on_line(const Ranking& given, Call& call) {
     job.count /= rows;
     keep_one_row(job.stencil);
   }
+  return job;
+}
+
+inline bool rank_on_line(const Ranking& given, Call& call) {
+  Ranking job = on_a_row(given);
   Stencil& stencil = job.stencil;
   const Depth depth{static_cast<int>(stencil.window.height), stencil.border, stencil.border, stencil.origin.y};
   // The methods for volumes are slow for more cells, and a GPU's have no room for a large window.

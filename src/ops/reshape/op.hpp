@@ -12,14 +12,16 @@ struct Reshaping {
   std::function<void(const Stencil&, Call&)> work;
 };
 
-/// The method `line`. Only the work knows its cells, so no column is turned, and no rows of a window are merged.
-inline constexpr Method<Reshaping> as_rows{"line",
-                                           [](const Reshaping& job, const Call& /*call*/) {
-                                             return fit_if(job.stencil.src.size.height == 1 &&
-                                                           job.stencil.window.height == 1 &&
-                                                           job.stencil.origin.y == 0 && is_line(job));
-                                           },
-                                           run_row<Reshaping>};
+/// The method `line`. Only the work knows its cells, so no column is turned, and no rows of a window are merged. It may
+/// copy each piece with its halo, so the window should be no longer than a piece.
+inline constexpr Method<Reshaping> as_rows{
+    "line",
+    [](const Reshaping& job, const Call& /*call*/) {
+      const Stencil& row = job.stencil;
+      return fit_if(row.src.size.height == 1 && row.window.height == 1 && row.origin.y == 0 && is_line(job),
+                    row.window.width * row.window.width <= row.dst.size.width);
+    },
+    run_row<Reshaping>};
 
 /// The last of each list.
 inline constexpr Method<Reshaping> as_it_is{

@@ -61,8 +61,8 @@ void find_minima(const StripMask& mask, const Ladder& given, const Strip& strip)
     });
     each_of<strip_height>([&](int r) TAMIS_INLINED { rows[r].store(columns.at(i, r)); });
   };
-  // A float's key takes longer to make than to load, so those of the covered rows are kept.
-  const auto keys_at = [&](std::int64_t i, int j) TAMIS_INLINED { return columns.at(i, 0, j); };
+  // A float's key takes longer to make than to load, so those of the covered rows are kept, one in each plane.
+  const auto keys_at = [&](std::int64_t i, int j) TAMIS_INLINED { return columns.at(i, j / planes, j % planes); };
   const auto make_keys = [&](std::int64_t i) TAMIS_INLINED {
     for (int j = 0; j < strip.covered; ++j) Row(ladder, strip.in[j] + i * size).store(keys_at(i, j));
   };

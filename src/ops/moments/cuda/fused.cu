@@ -148,7 +148,7 @@ __global__ __launch_bounds__(moment_columns, (Ribbon<Formula, Sum, Run>::residen
   ribbon.finish(formula);
 }
 
-template <class Sum, class Formula, int Run = run_for<Formula>>
+template <class Sum, class Formula, int Run>
 bool start(const Moments& job, const Formula& formula, const Call& call) {
   using Shape = Ribbon<Formula, Sum, Run>;
   constexpr std::int64_t most = 65'535;
@@ -170,16 +170,22 @@ bool start(const Moments& job, const Formula& formula, const Call& call) {
 }  // namespace
 
 bool moments_fused(const Moments& job, Call& call) {
-  using formulas::AboveMean;
-  const auto [width, height] = job.stencil.window;
-  const auto* threshold = std::get_if<AboveMean>(&job.formula);
-  if (threshold != nullptr && job.computes_in_floats() && std::min(width, height) >= least_side_for_long_run)
-    return start<float, AboveMean, 2 * run_for<AboveMean>>(job, *threshold, call);
+  const std::int64_t side = std::min(job.stencil.window.width, job.stencil.window.height);
+  const auto sum_as = [&]<class Sum, class Formula>(const Formula& formula) {
+    constexpr int usual = run_for<Formula>;
+    if constexpr (std::is_same_v<Formula, formulas::AboveMean>) {
+      if (side < usual - 1) return start<Sum, Formula, usual / 2>(job, formula, call);
+      if constexpr (std::is_same_v<Sum, float>) {
+        if (side >= 2 * usual - 1) return start<Sum, Formula, 2 * usual>(job, formula, call);
+      }
+    }
+    return start<Sum, Formula, usual>(job, formula, call);
+  };
   const auto run = [&]<class Formula>(const Formula& formula) {
     if constexpr (!Formula::skips_absent) {
-      if (job.computes_in_floats()) return start<float>(job, formula, call);
+      if (job.computes_in_floats()) return sum_as.template operator()<float>(formula);
     }
-    return start<double>(job, formula, call);
+    return sum_as.template operator()<double>(formula);
   };
   return std::visit(run, job.formula);
 }

@@ -119,7 +119,7 @@ __device__ void finish_moments(const MomentImages& job, const Formula& formula, 
       for (int n = 0; n < 4 * Rows; ++n) centres[n] = holes.is_missing.of_number(samples[n]) ? absent<Sum> : centres[n];
     }
   }
-  const auto count = static_cast<Sum>(static_cast<int>(stencil.window.area()));
+  const auto count = static_cast<Sum>(static_cast<std::uint32_t>(stencil.window.area()));
   Sum results[Formula::outputs][4 * Rows];
 #pragma unroll
   for (int j = 0; j < Rows; ++j) {
