@@ -223,7 +223,8 @@ std::vector<Limit> limits(Size size, bool on_gpu) {
   if (!on_gpu) limits.add_medians();
   for (const char* op : {"box", "gaussian", "min"}) limits.add_windows(op, 2048);
   limits.add_windows("erode_disk", 256);
-  for (const char* op : {"wiener", "local_threshold", "guided"}) limits.add_windows(op, 512);
+  for (const char* op : {"wiener", "local_threshold"}) limits.add_windows(op, 512);
+  limits.add_windows("guided", 64);  // Its reference takes the square of a window's area.
   return limits.all;
 }
 

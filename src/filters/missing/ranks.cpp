@@ -22,10 +22,13 @@ class MaskWeights {
       cells = Cells::dense(on_host_.data(), Type::i32, mask.width, mask.height);
       return;
     }
-    const ConstView src{mask.data, Type::u8, {mask.width, mask.height}, 1, mask.y_step, 1, 0, call.device()};
+    const bool is_turned = mask.x_step != 1;
+    const Cells stored = is_turned ? mask.transposed() : mask;
+    const ConstView src{stored.data, Type::u8, {stored.width, stored.height}, 1, stored.y_step, 1, 0, call.device()};
     const View dst = call.scratch_like({nullptr, Type::i32, src.size, 1, 0, 1, 0, call.device()});
     run_aside(Selection{{.src = src, .dst = dst, .channels = 1}, {0, 0}, {.sample = 0}, {.sample = 1}}, call);
-    cells = Cells::dense(dst.data, Type::i32, mask.width, mask.height, true);
+    cells = Cells::dense(dst.data, Type::i32, stored.width, stored.height, true);
+    if (is_turned) cells = cells.transposed();
     total = call.scratch<Gain>(1);
     run_aside(Weighing{{cells}, 1, false, total}, call);
   }
