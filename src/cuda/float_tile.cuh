@@ -44,7 +44,7 @@ __device__ void for_each_joint_task(int columns, int rows, Task task) {
 inline constexpr int inner_rows = 6;
 
 /// The commonest load: one channel of 8 or 16 bits, inside the image, four samples at a time. `convert(words)` makes
-/// floats of them. As in `PatchLoader`, the aligned words around such a patch may be read.
+/// floats of them. As in `VectorLoader`, the aligned words around such a patch may be read.
 template <int Bytes, class Convert>
 __device__ void load_inner(const TileSource& src, const Patch& patch, const Planes& to, Convert convert) {
   const std::byte* corner = src.data + patch.item * src.batch_stride + patch.y * src.row_stride + patch.x * Bytes;

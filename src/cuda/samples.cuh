@@ -54,16 +54,10 @@ __device__ void for_each_cell(const Stencil& stencil, const Place& place, Visit 
   const T outside = to_sample<T>(stencil.border_value);
   const int width = static_cast<int>(stencil.window.width);
   const std::int64_t left = place.x + stencil.origin.x;
-  const bool within_row = left >= 0 && left + width <= src.size.width;
+#pragma unroll 1
   for (int j = 0; j < stencil.window.height; ++j) {
     const std::int64_t y = map_index(place.y + stencil.origin.y + j, src.size.height, stencil.border);
     const T* row = row_of<const T>(src, y, place.item) + place.channel;
-    if (y >= 0 && within_row) {
-      row += left * src.channels;
-#pragma unroll 1
-      for (int i = 0; i < width; ++i, row += src.channels) visit(i, j, *row);
-      continue;
-    }
 #pragma unroll 1
     for (int i = 0; i < width; ++i) {
       const std::int64_t x = map_index(left + i, src.size.width, stencil.border);

@@ -88,7 +88,7 @@ class Tile {
   template <int Bytes>
   __device__ void load(std::byte* memory = shared_memory()) const {
     read_ahead();
-    load_patch<Bytes>(*src_, inputs(), *in_, memory, whole_walk());
+    load_patch<Unsigned<Bytes>>(*src_, inputs(), *in_, whole_walk(), memory);
     __syncthreads();
   }
 
@@ -96,10 +96,10 @@ class Tile {
   /// one. Floats are made only from other floats, unless the kernel asks for them `FromIntegers` too.
   template <class Lane, bool FromIntegers = false>
   __device__ void load_lanes(const Patch& patch, const Walk& whole) const {
-    if constexpr (!holds_keys(type_of<Lane>) && type_of<Lane> != Type::i32) {
-      if (tiling_.recodes_in) return load_values<Lane, FromIntegers>(*src_, patch, *in_, whole), __syncthreads();
-    }
-    load_patch<sizeof(Lane)>(*src_, patch, *in_, shared_memory(), whole);
+    if constexpr (!holds_keys(type_of<Lane>) && type_of<Lane> != Type::i32)
+      load_values<Lane, FromIntegers>(*src_, patch, *in_, whole, tiling_.recodes_in);
+    else
+      load_patch<Lane>(*src_, patch, *in_, whole);
     __syncthreads();
     if constexpr (holds_keys(type_of<Lane>)) {
       if (!tiling_.recodes_in) return;

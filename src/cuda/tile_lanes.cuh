@@ -47,18 +47,19 @@ __device__ void load_any_values(const TileSource& src, const Patch& patch, const
   }
 }
 
-/// `load_patch` for samples whose values go into other lanes. The usual ones move as vectors.
+/// Loads the values of samples into lanes that hold values. `converts` unless they are such lanes already. The usual
+/// ones move as vectors.
 template <class Lane, bool FromIntegers>
-__device__ void load_values(const TileSource& src, const Patch& patch, const Planes& to, const Walk& whole) {
+__device__ void load_values(const TileSource& src, const Patch& patch, const Planes& to, const Walk& whole,
+                            bool converts) {
   if constexpr (std::is_same_v<Lane, float> && !FromIntegers) {
-    load_patch<2, float>(src, patch, to, shared_memory(), whole);
+    load_patch<float, 2>(src, patch, to, whole);
+  } else if constexpr (std::is_same_v<Lane, double>) {
+    const int size = patch.planes == src.channels ? bytes_of(src.type) : 0;
+    if (converts && size != 4 && size != 2) return load_any_values<double>(src, patch, to);
+    load_patch<double, 4, 2>(src, patch, to, whole);
   } else {
-    if constexpr (std::is_same_v<Lane, double>) {
-      const int size = patch.planes == src.channels ? bytes_of(src.type) : 0;
-      if (size == 4) return load_patch<4, double>(src, patch, to, shared_memory(), whole);
-      if (size == 2) return load_patch<2, double>(src, patch, to, shared_memory(), whole);
-    }
-    load_any_values<Lane>(src, patch, to);
+    converts ? load_any_values<Lane>(src, patch, to) : load_patch<Lane>(src, patch, to, whole);
   }
 }
 

@@ -6,6 +6,8 @@
 
 #include <cuda_pipeline.h>
 
+#include <cstring>
+
 #include "cuda/block.cuh"
 #include "cuda/samples.cuh"
 #include "cuda/widen.cuh"
@@ -23,16 +25,38 @@ struct Patch {
   int planes;
 };
 
-/// Given a `Lane`, it widens the samples' values to that. Otherwise it moves their bits.
-template <int Bytes, class Lane = Unsigned<Bytes>>
-class PatchLoader {
+/// Indices to step over.
+struct Gap {
+  int begin = 0;
+  int end = 0;
+
+  [[nodiscard]] __device__ int size() const { return end - begin; }
+  [[nodiscard]] __device__ int skip(int index) const { return index < begin ? index : index + size(); }
+};
+
+/// The part of a patch that its frame surrounds.
+struct Opening {
+  Gap columns;
+  Gap rows;
+};
+
+/// Calls `function(bytes)` with a constant: the one of the `Sizes` that `size` is, or else the last.
+template <int First, int... Sizes, class Function>
+__device__ auto with_size(int size, Function function) {
+  if constexpr (sizeof...(Sizes) != 0) {
+    if (size != First) return with_size<Sizes...>(size, function);
+  }
+  return function(std::integral_constant<int, First>{});
+}
+
+/// Loads what can move as vectors. Samples of fewer `Bytes` than a `Lane` are widened to it.
+template <int Bytes, class Lane>
+class VectorLoader {
  public:
-  /// Rows of `to` must have room for `patch.columns` rounded up to a vector.
-  __device__ PatchLoader(const TileSource& src, const Patch& patch, std::byte* to, const Planes& layout)
+  __device__ VectorLoader(const TileSource& src, const Patch& patch, std::byte* to, const Planes& layout)
       : src_(src), patch_(patch), image_(src.data + patch.item * src.batch_stride), to_(to), layout_(layout) {}
 
-  /// `whole` is the walk over the patch's vectors if the caller knows that it has no frame, and else has no columns.
-  __device__ void load(const Walk& whole) const {
+  [[nodiscard]] __device__ Opening load(const Walk& whole) const {
     const Core core = whole.columns != 0 ? Core{0, 0, patch_.rows, whole} : find_core();
     if (Bytes >= 4 && !widens && patch_.planes == 1 && __isShared(to_))
       copy_words(core);
@@ -42,16 +66,8 @@ class PatchLoader {
       load_vectors<3, 1>(core);
     else
       load_vectors<4, 1>(core);
-    if (whole.columns != 0) return;
-
-    const Gap columns{min(core.first * group, patch_.columns),
-                      min((core.first + core.walk.columns) * group, patch_.columns)};
-#pragma unroll 1
-    for (int part = 0; part < 2; ++part) {
-      const bool sides = part == 0;
-      load_samples(sides ? 0 : columns.begin, sides ? patch_.columns : columns.end, sides ? columns : Gap{},
-                   sides ? Gap{} : Gap{core.top, core.bottom});
-    }
+    return {{min(core.first * group, patch_.columns), min((core.first + core.walk.columns) * group, patch_.columns)},
+            {core.top, core.bottom}};
   }
 
  private:
@@ -59,21 +75,12 @@ class PatchLoader {
   static constexpr int lane_bytes = sizeof(Lane);
   static constexpr bool widens = lane_bytes > Bytes;
 
-  /// What moves as vectors: `walk.columns` groups from `first` on, in the rows [top, bottom).
+  /// `walk.columns` groups from `first` on, in the rows [top, bottom).
   struct Core {
     int first;
     int top;
     int bottom;
     Walk walk;
-  };
-
-  /// Indices to step over.
-  struct Gap {
-    int begin = 0;
-    int end = 0;
-
-    [[nodiscard]] __device__ int size() const { return end - begin; }
-    [[nodiscard]] __device__ int skip(int index) const { return index < begin ? index : index + size(); }
   };
 
   /// An aligned vector may begin up to 15 bytes before the samples wanted, or end as many after. Rows that hold a whole
@@ -171,44 +178,6 @@ class PatchLoader {
     }
   }
 
-  /// The columns [begin, end) of every row, but for the gaps.
-  __device__ void load_samples(int begin, int end, Gap column_gap, Gap row_gap) const {
-    using Sample = Unsigned<Bytes>;
-    constexpr int depth = 4;
-    const int rows = patch_.rows - row_gap.size();
-    if (rows == 0) return;
-    for_each_column(walk_over((end - begin - column_gap.size()) * patch_.planes), [&](int index, int first_row,
-                                                                                      int row_step) {
-      const int pixel = small_quotient(index, patch_.planes);
-      const int plane = index - pixel * patch_.planes;
-      const int column = column_gap.skip(begin + pixel);
-      const std::int64_t x = border_index(patch_.x + column, src_.width, src_.border);
-      const std::byte* top = image_ + (x * src_.channels + patch_.channel + plane) * Bytes;
-      std::byte* to = to_ + plane * layout_.stride + column * lane_bytes;
-#pragma unroll 1
-      for (int next = first_row; next < rows; next += depth * row_step) {
-        // Past the end, a row is done again.
-        const auto row = [&](int d) { return row_gap.skip(next + d * row_step < rows ? next + d * row_step : next); };
-        Sample samples[depth];
-#pragma unroll
-        for (int d = 0; d < depth; ++d) {
-          const std::int64_t y = border_index(patch_.y + row(d), src_.height, src_.border_y);
-          samples[d] = static_cast<Sample>(src_.fill[0] | (Bytes == 8 ? std::uint64_t{src_.fill[1]} << 32 : 0));
-          if (x >= 0 && y >= 0) samples[d] = __ldg(reinterpret_cast<const Sample*>(top + y * src_.row_stride));
-        }
-#pragma unroll
-        for (int d = 0; d < depth; ++d) {
-          Unsigned<lane_bytes> lane[] = {samples[d]};
-          if constexpr (widens) {
-            const std::uint32_t word = samples[d];
-            widen<Bytes, Lane>(src_.type, &word, lane);
-          }
-          *reinterpret_cast<Unsigned<lane_bytes>*>(to + row(d) * layout_.pitch) = lane[0];
-        }
-      }
-    });
-  }
-
   const TileSource& src_;
   const Patch& patch_;
   const std::byte* image_;
@@ -216,11 +185,100 @@ class PatchLoader {
   const Planes& layout_;
 };
 
+/// Turns rows of the endless image, counted from `top`, into rows of src; -1 for the constant.
+template <int Count>
+__device__ void find_rows(const TileSource& src, std::int64_t top, int (&rows)[Count]) {
+  bool inside = true;
+#pragma unroll
+  for (const int row : rows) inside &= static_cast<std::uint64_t>(top + row) < static_cast<unsigned>(src.height);
+  if (inside) {
+#pragma unroll
+    for (int& row : rows) row += static_cast<int>(top);
+    return;
+  }
+  // They rotate through one copy of the border's code, which is long.
+#pragma unroll 1
+  for (int turn = 0; turn < Count; ++turn) {
+    const auto y = static_cast<int>(border_index(top + rows[0], src.height, src.border_y));
+#pragma unroll
+    for (int i = 1; i < Count; ++i) rows[i - 1] = rows[i];
+    rows[Count - 1] = y;
+  }
+}
+
+/// The bits of `Lane`s for some samples in a column, which begins at `top` or is null for the constant.
+template <int Bytes, class Lane, int Count>
+__device__ void read_column(const TileSource& src, const std::byte* top, const int (&rows)[Count],
+                            Unsigned<sizeof(Lane)> (&lanes)[Count]) {
+  using Sample = Unsigned<Bytes>;
+  Sample samples[Count];
+#pragma unroll
+  for (int i = 0; i < Count; ++i) {
+    samples[i] = static_cast<Sample>(src.fill[0] | (Bytes == 8 ? std::uint64_t{src.fill[1]} << 32 : 0));
+    if (top != nullptr && rows[i] >= 0)
+      samples[i] = __ldg(reinterpret_cast<const Sample*>(top + rows[i] * src.row_stride));
+  }
+  if constexpr (Bytes == sizeof(Lane)) {
+#pragma unroll
+    for (int i = 0; i < Count; ++i) lanes[i] = samples[i];
+  } else {
+    std::uint32_t words[Count * Bytes / 4];
+    std::memcpy(words, samples, sizeof words);
+    widen<Bytes, Lane>(src.type, words, lanes);
+  }
+}
+
+/// The columns [begin, end) of every row, sample by sample, but for the `gaps`.
+template <class Lane, int... Sizes>
+__device__ void load_samples(const TileSource& src, const Patch& patch, std::byte* to, const Planes& layout, int begin,
+                             int end, const Opening& gaps) {
+  constexpr int depth = 4;
+  const int rows = patch.rows - gaps.rows.size();
+  if (rows == 0) return;
+  const int size = with_size<Sizes...>(bytes_of(src.type), [](int bytes) { return bytes; });
+  const Walk walk = walk_over((end - begin - gaps.columns.size()) * patch.planes);
+  for_each_column(walk, [&](int index, int first_row, int row_step) {
+    const int pixel = small_quotient(index, patch.planes);
+    const int plane = index - pixel * patch.planes;
+    const int column = gaps.columns.skip(begin + pixel);
+    const std::int64_t x = border_index(patch.x + column, src.width, src.border);
+    const std::byte* top =
+        x < 0 ? nullptr : src.data + patch.item * src.batch_stride + (x * src.channels + patch.channel + plane) * size;
+    std::byte* first = to + plane * layout.stride + column * sizeof(Lane);
+#pragma unroll 1
+    for (int next = first_row; next < rows; next += depth * row_step) {
+      // Past the end, a row is done again.
+      const auto row = [&](int d) { return gaps.rows.skip(next + d * row_step < rows ? next + d * row_step : next); };
+      int in_src[depth] = {row(0), row(1), row(2), row(3)};
+      find_rows(src, patch.y, in_src);
+      Unsigned<sizeof(Lane)> lanes[depth];
+      with_size<Sizes...>(size, [&](auto bytes) { read_column<bytes(), Lane>(src, top, in_src, lanes); });
+#pragma unroll
+      for (int d = 0; d < depth; ++d)
+        *reinterpret_cast<Unsigned<sizeof(Lane)>*>(first + row(d) * layout.pitch) = lanes[d];
+    }
+  });
+}
+
+/// Moves the bits of samples of a `Lane`'s size, and widens the values of those that have one of the `Narrower` sizes.
+/// Rows of `to` must have room for `patch.columns` rounded up to a vector. `whole` is the walk over the patch's vectors
+/// if the caller knows that it has no frame, and else has no columns.
+///
 /// All of a block's threads call this. The caller synchronises them afterwards.
-template <int Bytes, class Lane = Unsigned<Bytes>>
-__device__ void load_patch(const TileSource& src, const Patch& patch, const Planes& to,
-                           std::byte* memory = shared_memory(), const Walk& whole = {}) {
-  PatchLoader<Bytes, Lane>(src, patch, memory + to.offset, to).load(whole);
+template <class Lane, int... Narrower>
+__device__ void load_patch(const TileSource& src, const Patch& patch, const Planes& to, const Walk& whole,
+                           std::byte* memory = shared_memory()) {
+  memory += to.offset;
+  const Opening done = with_size<Narrower..., sizeof(Lane)>(
+      bytes_of(src.type), [&](auto bytes) { return VectorLoader<bytes(), Lane>(src, patch, memory, to).load(whole); });
+  if (whole.columns != 0) return;
+#pragma unroll 1
+  for (int part = 0; part < 2; ++part) {
+    const bool sides = part == 0;
+    load_samples<Lane, Narrower..., sizeof(Lane)>(src, patch, memory, to, sides ? 0 : done.columns.begin,
+                                                  sides ? patch.columns : done.columns.end,
+                                                  {sides ? done.columns : Gap{}, sides ? Gap{} : done.rows});
+  }
 }
 
 }  // namespace tamis::detail::gpu

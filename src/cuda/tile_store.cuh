@@ -159,20 +159,16 @@ __device__ void store_patch(const Tiling& tiling, const Patch& patch) {
   const View& dst = tiling.dst;
   const Planes& layout = tiling.out;
   const int sample_bytes = Bytes != 0 ? Bytes : tiling.sample_bytes;
-  const auto with_size = [&](auto function) {
+  const auto with_sample_size = [&](auto function) {
     if constexpr (Bytes != 0)
-      function(std::integral_constant<int, Bytes>{});
-    else if (sample_bytes == 1)
-      function(std::integral_constant<int, 1>{});
-    else if (sample_bytes == 2)
-      function(std::integral_constant<int, 2>{});
+      with_size<Bytes>(Bytes, function);
     else
-      function(std::integral_constant<int, 4>{});
+      with_size<1, 2, 4>(sample_bytes, function);
   };
   int offset = layout.offset;
   if (patch.planes > 1) {
     std::byte* woven = shared_memory() + tiling.spare;
-    with_size([&](auto size) {
+    with_sample_size([&](auto size) {
       if (patch.planes == 3)
         interleave<size(), 3>(woven, shared_memory() + offset, layout, patch.columns, patch.rows);
       else
@@ -193,6 +189,8 @@ __device__ void store_patch(const Tiling& tiling, const Patch& patch) {
 
   const bool one_of_many = patch.planes != dst.channels;
   if (!tiling.plain_store) {
+    // This spares the code for results of other sizes.
+    __builtin_assume(Bytes != 0 ? bytes_of(tiling.result) == Bytes : bytes_of(tiling.result) <= 4);
     const BlockPlace<4, 4> corner{first, patch.y, patch.item, one_of_many ? dst.channels : 1};
     if (Bytes == 1 && Pace != Finish::one && subtract_vectors(tiling, corner, offset, pitch, samples, patch.rows))
       return;
@@ -204,7 +202,7 @@ __device__ void store_patch(const Tiling& tiling, const Patch& patch) {
     return finish_rows<Value, Pace>(tiling, corner, offset, pitch, samples, patch.rows);
   }
   if (one_of_many || tiling.skips_alpha)
-    return with_size([&](auto size) { scatter<size()>(to, tiling, from, pitch, samples, patch.rows); });
+    return with_sample_size([&](auto size) { scatter<size()>(to, tiling, from, pitch, samples, patch.rows); });
   store_rows(to, dst.row_stride, from, pitch, bytes, patch.rows);
 }
 
