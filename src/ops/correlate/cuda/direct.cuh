@@ -13,10 +13,10 @@ template <class T, class Sum, class ForEachRow>
 __device__ void add_rows(const Tile& tile, const Tiling& tiling, const TileWeights& weights, ForEachRow for_each_row) {
   for_each_task(tile.height(), ceil_div(tile.width(), fir_outputs), [&](int y, int run) {
     Sum sums[fir_outputs] = {};
-    for_each_stretch(tiling.window_width, [&](int first, auto taps) {
+    for_each_stretch<1>(tiling.window_width, [&](int first, auto taps) {
       const Sum* row = weights.rows<Sum>() + first;
       for_each_row(y * tiling.in.pitch + (run * fir_outputs + first) * sizeof(T), [&](const std::byte* in) {
-        add_taps<decltype(taps)::value>(sums, row, along_row<Sum, T>(in));
+        add_taps(sums, row, taps, along_row<Sum, T>(in));
         row += round_up(tiling.window_width, 4);
       });
     });

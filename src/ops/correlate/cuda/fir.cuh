@@ -1,7 +1,7 @@
 // Lines of a correlation with any number of taps, out of registers.
 //
-// A line is cut into stretches of at most 16 taps, and each length of stretch has its own unrolled code. Padding to one
-// length would waste work, and 0 x NaN would spread the NaN.
+// A line is cut into stretches of at most 16 taps, which have unrolled code. Padding them to one length would waste
+// work, and 0 x NaN would spread the NaN.
 #pragma once
 
 #include "core/sample.hpp"
@@ -12,15 +12,22 @@ namespace tamis::detail::gpu {
 /// The outputs that a thread computes at once.
 inline constexpr int fir_outputs = 16;
 
-/// sums[i] += weights[k] x line[i + k] for each k below `Taps`, where `read(at, four)` fetches line[at, at + 4).
-template <int Taps, class Sum, class Read>
-__device__ void add_taps(Sum (&sums)[fir_outputs], const Sum* weights, Read read) {
-  Sum line[round_up(fir_outputs + Taps - 1, 4)];
+/// A stretch of more than `Most` - `Step` taps: `count`, but no more than `Most`.
+template <int Most, int Step>
+struct Taps {
+  int count;
+};
+
+/// sums[i] += weights[k] x line[i + k] for each of the taps k, where `read(at, four)` fetches line[at, at + 4).
+template <int Most, int Step, class Sum, class Read>
+__device__ void add_taps(Sum (&sums)[fir_outputs], const Sum* weights, Taps<Most, Step> taps, Read read) {
+  Sum line[round_up(fir_outputs + Most - 1, 4)];
   WordOf<Sum> four[4];
 #pragma unroll
   for (int i = 0; i < fir_outputs; i += 4) read(i, line + i);
 #pragma unroll
-  for (int k = 0; k < Taps; ++k) {
+  for (int k = 0; k < Most; ++k) {
+    if (k > Most - Step && k >= taps.count) break;
     if (k % 4 == 0) load_words<4>(four, weights + k);
     if (k % 4 == 1) read(fir_outputs + k - 1, line + fir_outputs + k - 1);
 #pragma unroll
@@ -28,13 +35,15 @@ __device__ void add_taps(Sum (&sums)[fir_outputs], const Sum* weights, Read read
   }
 }
 
-/// Calls `stretch(first, length)`, with the length as a constant.
-template <class Stretch>
+/// Calls `stretch(first, taps)` with the `Taps` of each. So many lengths as `Step` share their code, and the shorter
+/// ones leave it early. In a loop over a full kernel's rows, those tests would cost a twentieth of the time.
+template <int Step, class Stretch>
 __device__ void for_each_stretch(int taps, Stretch stretch) {
   constexpr int longest = 16;
 #pragma unroll 1
   for (int first = 0; first < taps; first += longest) {
-    with_constant<1, longest>(taps - first, [&](auto length) { stretch(first, length); });
+    with_constant<1, longest / Step>(ceil_div(taps - first, Step),
+                                     [&](auto steps) { stretch(first, Taps<Step * steps(), Step>{taps - first}); });
   }
 }
 

@@ -41,11 +41,11 @@ __device__ void add_piece(const Tiling& tiling, const Tile& tile, const Planes& 
   patch.y += corner.y, patch.rows += size.y - tiling.window_height;
   tile.load_lanes<Sum, true>(patch, {});
   for_each_run<Sum>(tiling, tile, [&](auto& sums, int x, int y) {
-    for_each_stretch(size.x, [&](int first, auto taps) {
+    for_each_stretch<1>(size.x, [&](int first, auto taps) {
       const std::byte* in = my_plane(tiling.in) + y * tiling.in.pitch + (x + first) * sizeof(Sum);
 #pragma unroll 1
       for (int j = 0; j < size.y; ++j, in += tiling.in.pitch)
-        add_taps<decltype(taps)::value>(sums, cell_of<Sum>(piece, first, j), along_row<Sum, Sum>(in));
+        add_taps(sums, cell_of<Sum>(piece, first, j), taps, along_row<Sum, Sum>(in));
     });
   });
   __syncthreads();

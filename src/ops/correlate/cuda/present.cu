@@ -49,9 +49,9 @@ __global__ __launch_bounds__(roomy_threads, 2) void weigh_twice(const __grid_con
   for_each_task(tile.inputs().columns, 2 * ceil_div(tile.height(), fir_outputs), [&](int x, int run) {
     const int y = run / 2 * fir_outputs;
     float sums[fir_outputs] = {};
-    for_each_stretch(tiling.window_height, [&](int first, auto taps) {
+    for_each_stretch<4>(tiling.window_height, [&](int first, auto taps) {
       const std::byte* top = my_plane(tiling.in) + (y + first) * tiling.in.pitch + x * sizeof(T);
-      add_taps<taps()>(sums, weights.along_y<float>() + first, [&](int at, float* four) {
+      add_taps(sums, weights.along_y<float>() + first, taps, [&](int at, float* four) {
         down_column<float, T>(top, tiling.in.pitch)(at, four);
 #pragma unroll
         for (int i = 0; i < 4; ++i) four[i] = digit_of<T>(run % 2, means, four[i]);
@@ -63,9 +63,9 @@ __global__ __launch_bounds__(roomy_threads, 2) void weigh_twice(const __grid_con
   __syncthreads();
 
   store_means(tile, tiling, means, [&](int digit, int y, int x, float(&sums)[fir_outputs]) {
-    for_each_stretch(tiling.window_width, [&](int first, auto taps) {
+    for_each_stretch<4>(tiling.window_width, [&](int first, auto taps) {
       const auto* left = reinterpret_cast<const std::byte*>(row_of_sums(digit, y) + x + first);
-      add_taps<taps()>(sums, weights.rows<float>() + first, along_row<float, float>(left));
+      add_taps(sums, weights.rows<float>() + first, taps, along_row<float, float>(left));
     });
   });
   tile.store();
@@ -95,12 +95,12 @@ __global__ __launch_bounds__(roomy_threads, 2) void weigh_rows(const __grid_cons
   __syncthreads();
 
   store_means(tile, tiling, means, [&](int digit, int y, int x, float(&sums)[fir_outputs]) {
-    for_each_stretch(tiling.window_width, [&](int first, auto taps) {
+    for_each_stretch<4>(tiling.window_width, [&](int first, auto taps) {
       const float* row = weights.rows<float>() + first;
       const std::byte* in = row_of_digits(digit, y) + (x + first) * sizeof(float);
 #pragma unroll 1
       for (int j = 0; j < tiling.window_height; ++j, in += split.pitch, row += round_up(tiling.window_width, 4))
-        add_taps<taps()>(sums, row, along_row<float, float>(in));
+        add_taps(sums, row, taps, along_row<float, float>(in));
     });
   });
   tile.store();

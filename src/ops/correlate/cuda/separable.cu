@@ -30,10 +30,10 @@ __global__ __launch_bounds__(roomy_threads,
   for_each_task(tile.inputs().columns, ceil_div(tile.height(), fir_outputs), [&](int x, int run) {
     const int y = run * fir_outputs;
     Sum sums[fir_outputs] = {};
-    for_each_stretch(tiling.window_height, [&](int first, auto taps) {
+    for_each_stretch<4>(tiling.window_height, [&](int first, auto taps) {
       const std::byte* top = my_plane(tiling.in) + (y + first) * tiling.in.pitch + x * sizeof(T);
-      add_taps<taps()>(sums, weights.along_y<Sum>() + first,
-                       down_column<Sum, T, takes_bits<T, Sum>>(top, tiling.in.pitch));
+      add_taps(sums, weights.along_y<Sum>() + first, taps,
+               down_column<Sum, T, takes_bits<T, Sum>>(top, tiling.in.pitch));
     });
 #pragma unroll
     for (int i = 0; i < fir_outputs; ++i)
@@ -43,9 +43,9 @@ __global__ __launch_bounds__(roomy_threads,
 
   for_each_task(tile.height(), ceil_div(tile.width(), fir_outputs), [&](int y, int run) {
     Sum sums[fir_outputs] = {};
-    for_each_stretch(tiling.window_width, [&](int first, auto taps) {
+    for_each_stretch<4>(tiling.window_width, [&](int first, auto taps) {
       const std::byte* left = my_plane(between) + y * between.pitch + (run * fir_outputs + first) * sizeof(Sum);
-      add_taps<taps()>(sums, weights.rows<Sum>() + first, along_row<Sum, Sum>(left));
+      add_taps(sums, weights.rows<Sum>() + first, taps, along_row<Sum, Sum>(left));
     });
     weights.store(sums, run_at<fir_outputs>(my_plane(tiling.out) + y * tiling.out.pitch, run * fir_outputs));
   });
