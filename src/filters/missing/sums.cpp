@@ -120,11 +120,10 @@ void sum_volumes(const VolumeStencil& stencil, const Weights& weights, VolumeSte
                   [&] { sum_present(stencil, weights, call.absence(), call, sum, [] { return false; }); });
 }
 
-PlainSum box_sums(Call& call) {
+/// For boxes, of images or volumes.
+PlainSum sums_of(const auto& /*box*/, Call& call) {
   return [&](const VolumeStencil& stencil, std::int64_t divisor) { run(CuboidSum{stencil, divisor}, call); };
 }
-
-PlainSum sums_of(const BoxSum& /*job*/, Call& call) { return box_sums(call); }
 
 /// An FFT would spread a sentinel, and leave no weight exactly 0.
 PlainSum sums_of(const Correlation& job, Call& call) {
@@ -163,7 +162,7 @@ void run_on_present(const Correlation& job, StencilCall& call) {
 
 void run_on_present(const CuboidSum& job, VolumeStencilCall& call) {
   if (!call.absence()) return run(job, call);
-  sum_volumes(job.stencil, Weights::of_box(job.stencil, job.divisor), call, box_sums(call));
+  sum_volumes(job.stencil, Weights::of_box(job.stencil, job.divisor), call, sums_of(job, call));
 }
 
 void run_on_present(const OnVolumes<Correlation>& whole, VolumeStencilCall& call) {

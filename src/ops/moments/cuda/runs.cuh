@@ -5,16 +5,18 @@
 
 namespace tamis::detail::gpu {
 
+template <class Terms>
+__device__ const Terms& add(Terms& to, const Terms& terms) {
+#pragma unroll
+  for (std::size_t k = 0; k < to.size(); ++k) to[k] += terms[k];
+  return to;
+}
+
 /// The sums of `Run` neighbouring windows of `length` along a line, whose cells' terms `next()` gives in turn. Each is
 /// its own end of the first cells, the cells that they all share, and its own start of the last, so nothing is
 /// subtracted.
 template <int Run, class Terms, class Next>
 __device__ void sum_run(int length, Next next, Terms* sums) {
-  const auto add = [](Terms& to, const Terms& terms) -> const Terms& {
-#pragma unroll
-    for (std::size_t k = 0; k < to.size(); ++k) to[k] += terms[k];
-    return to;
-  };
   if (length < Run - 1) {
 #pragma unroll
     for (int n = 0; n < Run; ++n) sums[n] = {};

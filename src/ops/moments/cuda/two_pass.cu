@@ -7,18 +7,12 @@
 #include "cuda/processor.cuh"
 #include "ops/moments/cuda/images.cuh"
 #include "ops/moments/cuda/methods.hpp"
+#include "ops/moments/cuda/runs.cuh"
 
 namespace tamis::detail::gpu {
 namespace {
 
 constexpr int threads = 256;
-
-template <class Terms>
-__device__ const Terms& add(Terms& to, const Terms& terms) {
-#pragma unroll
-  for (std::size_t k = 0; k < to.size(); ++k) to[k] += terms[k];
-  return to;
-}
 
 /// Windows along a line, in blocks that are no longer than one. Each of a block's `parts` is a thread's `Run`.
 template <int Run, int MostParts>
