@@ -5,11 +5,14 @@ find_package(TBB REQUIRED)
 # Only a header of KISS FFT is used, so nothing links to it.
 find_path(TAMIS_KISSFFT_INCLUDE_DIR kissfft/kissfft.hh REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS core/*.cpp core/*/*.cpp cpu/*.cpp filters/*.cpp filters/*/*.cpp ops/*.cpp
-     ops/*/*.cpp ops/*/cpu/*.cpp)
+# Planners check, plan and launch. They touch no pixel.
+file(GLOB planners CONFIGURE_DEPENDS core/*.cpp core/*/*.cpp filters/*.cpp filters/*/*.cpp ops/*.cpp ops/*/*.cpp)
+file(GLOB kernels CONFIGURE_DEPENDS cpu/*.cpp ops/*/cpu/*.cpp)
 if(TAMIS_WITH_CUDA)
-  file(GLOB cuda_sources CONFIGURE_DEPENDS cuda/*.cpp cuda/*.cu ops/*/cuda/*.cpp ops/*/cuda/*.cu)
-  list(APPEND sources ${cuda_sources})
+  file(GLOB cuda_planners CONFIGURE_DEPENDS cuda/*.cpp ops/*/cuda/*.cpp)
+  file(GLOB cuda_kernels CONFIGURE_DEPENDS cuda/*.cu ops/*/cuda/*.cu)
+  list(APPEND planners ${cuda_planners})
+  list(APPEND kernels ${cuda_kernels})
 endif()
 
 set(dependencies hwy::hwy TBB::tbb ${CMAKE_DL_LIBS})
@@ -23,7 +26,7 @@ set_target_properties(tamis_network_generator PROPERTIES RUNTIME_OUTPUT_DIRECTOR
 set(networks median_networks.inc cpu_networks.inc)
 add_custom_command(OUTPUT ${networks} COMMAND tamis_network_generator ${networks} DEPENDS tamis_network_generator)
 
-add_library(tamis_objects OBJECT ${sources} ${networks})
+add_library(tamis_objects OBJECT ${kernels} ${planners} ${networks})
 target_include_directories(tamis_objects PRIVATE ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR}
                                                  ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(tamis_objects SYSTEM PRIVATE ${TAMIS_KISSFFT_INCLUDE_DIR})
@@ -38,8 +41,18 @@ target_compile_definitions(tamis_objects PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:HWY_
 ~(HWY_${targets}|HWY_EMU128|HWY_SCALAR)>")
 # These change no result, and let plain loops with roots, rounding and comparisons vectorise.
 target_compile_options(tamis_objects PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-fno-math-errno;-fno-trapping-math>")
-# For nvcc this is the level of host code alone, which has no loop that would repay the size of -O3.
+# Planners have no loop that would repay the size of -O3. Nor has the host code of .cu files, which is all that nvcc's
+# level is for. -Os would save another 0.5 MB, but adds half a microsecond to a call.
+set_source_files_properties(${planners} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
 string(REPLACE -O3 -O2 CMAKE_CUDA_FLAGS_RELEASE "${CMAKE_CUDA_FLAGS_RELEASE}")
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # GCC's -O3 also unrolls the remainder of each vectorised loop, which can outweigh the loop. These files have many
+  # plain loops, and no short one that must be unrolled.
+  set_source_files_properties(
+    cpu/epilogue.cpp ops/absence/cpu/methods.cpp ops/flooding/cpu/methods.cpp ops/measure/cpu/methods.cpp
+    ops/moments/cpu/methods.cpp ops/pyramid/cpu/methods.cpp ops/rank/cpu/general.cpp ops/volume_distance/cpu/kinds.cpp
+    PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O2;-fvect-cost-model=dynamic;-funswitch-loops>")
+endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND NOT TAMIS_SANITIZE)
   # On x86, GCC would leave each of these kernels' chains of steps in one piece, and the processor would wait on it.
   set_source_files_properties(cpu/strip_sums.cpp ops/rank/cpu/strips.cpp

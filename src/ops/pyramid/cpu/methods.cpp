@@ -34,6 +34,7 @@ void gather_pixels(const std::array<const std::byte*, Count> rows, std::int64_t 
   const auto copy = [&](auto size) {
 #pragma GCC unroll 4
     for (std::int64_t x = 0; x < count; ++x) {
+#pragma GCC unroll 2
       for (const std::byte* row : rows) std::memcpy(std::exchange(out, out + bytes), row + x * step, size);
     }
   };
@@ -72,6 +73,7 @@ template <class T, class Sum, std::size_t Count>
 #pragma GCC ivdep
     for (std::int64_t i = 0; i < pairs; ++i) {
       Pair both[Count];
+#pragma GCC unroll 5
       for (std::size_t j = 0; j < Count; ++j)
         std::memcpy(&both[j], static_cast<const T*>(rows[j]) + 2 * i, sizeof(Pair));
       even[i] =
