@@ -118,6 +118,7 @@ class Limits {
         add("distance", row(op), row("distance"), 3);
       add("distance", row("distance", "u16"), row("distance"), 1.5);
       add("distance", row("distance", "f64"), row("distance"), 1.8);
+      if (sites != "circle") add_shapes(row("distance"));
     }
   }
 
@@ -141,19 +142,24 @@ class Limits {
     }
   }
 
+  void add_shapes(const std::string& row) {
+    const std::int64_t pixels = size_.area();
+    const Call ordinary{row, size_};
+    const auto batch_of = [&](Size size) { return Call{row, size, pixels / size.area()}; };
+    all.push_back({"shape", {row, {pixels, 1}}, ordinary, 3});
+    all.push_back({"shape", {row, {1, pixels}}, ordinary, 3});
+    all.push_back({"shape", batch_of({28, 28}), ordinary, 3});
+    all.push_back({"shape", batch_of({8, 8}), ordinary, 6});
+  }
+
   /// `holes` ends the row's name.
   void add_shapes(const Family& family, int window, const std::string& holes = "") {
-    const std::int64_t pixels = size_.area();
     for (const std::string type : {"u8", "f32"}) {
-      const Call ordinary{family.row(type, window) + holes, size_};
-      const auto batch_of = [&](Size size) { return Call{ordinary.row, size, pixels / size.area()}; };
-      all.push_back({"shape", {ordinary.row, {pixels, 1}}, ordinary, 3});
-      all.push_back({"shape", {ordinary.row, {1, pixels}}, ordinary, 3});
-      if (family.op != "canny")  // It makes one plane of them all.
-        all.push_back(
-            {"shape", {family.row(type, window, "64") + holes, {size_.width / 8, size_.height / 8}}, ordinary, 3});
-      all.push_back({"shape", batch_of({28, 28}), ordinary, 3});
-      all.push_back({"shape", batch_of({8, 8}), ordinary, 6});
+      const std::string row = family.row(type, window) + holes;
+      add_shapes(row);
+      if (family.op == "canny") continue;  // It makes one plane of all channels.
+      const Call channels{family.row(type, window, "64") + holes, {size_.width / 8, size_.height / 8}};
+      all.push_back({"shape", channels, {row, size_}, 3});
     }
   }
 

@@ -47,7 +47,10 @@ TEST_P(DistanceMethods, GiveTheGeneralOnesBits) {
   };
   // The widest have squares beyond 32 bits, and envelopes of more than one chunk.
   for (const auto& [size, batch, method] : {Images{{301, 90}, 1, "search"},
-                                            {{9, 7}, 300, "search"},
+                                            {{9, 7}, 300, "narrow"},
+                                            {{64, 75}, 2, "narrow"},
+                                            {{3, 50'001}, 1, "narrow"},
+                                            {{65, 7}, 30, "search"},
                                             {{70'001, 2}, 1, "search"},
                                             {{70'001, 1}, 1, "line"},
                                             {{1, 7000}, 2, "line"}}) {
@@ -56,10 +59,12 @@ TEST_P(DistanceMethods, GiveTheGeneralOnesBits) {
       const Image src = sites_by_chance(size, share, batch);
       for (const Spacing spacing : {Spacing{1, 1}, {0.3, 0.3}, {0.7, 1.3}}) {
         if (size.width > 70'000 && size.height > 1 && spacing.x == 0.3) continue;
+        if (method == "narrow" && spacing.x != spacing.y) continue;  // It would leave near ties to another.
         DistanceOptions options{.spacing = spacing, .signed_distance = ++number % 2 == 0};
         if (number % 5 == 0) options.max_distance = 12.5;
         if (number % 4 == 3)
           options.region = Rect{size.width / 3, size.height / 3, (size.width + 1) / 2, (size.height + 1) / 2};
+        if (options.region && method == "narrow") options.region->x = 0, options.region->width = size.width;
         SCOPED_TRACE(text(size, " share ", share, " case ", number));
         expect_as_general(src, options, method);
       }

@@ -128,6 +128,34 @@ TEST_P(Distance, MatchesTheReference) {
 
 TAMIS_INSTANTIATE(Distance, testing::ValuesIn(back_ends(Family::distance)));
 
+using DistanceOfLongImages = BackEndTest;
+
+/// Threads or blocks share these columns, and must pass their few sites along.
+TEST_P(DistanceOfLongImages, ReachesFarSites) {
+  for (const Size size : {Size{1, 700'001}, {700'001, 1}, {3, 200'003}, {200'003, 5}, {40, 20'011}}) {
+    const auto at = [&](double share) {
+      return Point{static_cast<std::int64_t>(share * size.width), static_cast<std::int64_t>(share * size.height)};
+    };
+    const Point sites[] = {at(0.3), at(0.31), at(0.8)};
+    Plane plane{Type::u8, size, Values(size.area(), 1)};
+    for (const Point site : sites) plane(site.x, site.y) = 0;
+    const Canvas dst(device(), Shape{Type::i64, size});
+    distance_transform(Canvas(device(), plane), {.squared = dst});
+
+    Values wanted(size.area(), INFINITY);
+    for (std::int64_t i = 0; i < size.area(); ++i) {
+      for (const Point site : sites) {
+        const Real dx = i % size.width - site.x;
+        const Real dy = i / size.width - site.y;  // NOLINT(bugprone-integer-division)
+        wanted[i] = std::min(wanted[i], dx * dx + dy * dy);
+      }
+    }
+    EXPECT_TRUE(dst.samples() == wanted) << text(size);
+  }
+}
+
+TAMIS_INSTANTIATE(DistanceOfLongImages, testing::Values(on_cpu, on_cuda));
+
 using DistanceSites = BackEndTest;
 
 TEST_P(DistanceSites, AreTestedExactlyBeyondADouble) {

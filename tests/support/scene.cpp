@@ -192,7 +192,8 @@ Scene draw_scene(Size window, double max_samples, std::optional<int> channels) {
   src.size = draw_size(max_samples / src.channels / src.batch);
   if (chance(6)) make_awkward(scene, max_samples);
   if (forced_method() == "row") src.size = {up_to(9'000, max_samples / src.channels / src.batch), 1};
-  const bool is_tiny = forced_method().starts_with("whole");
+  if (forced_method() == "narrow") src.size.width = std::min(src.size.width, between(1, 40));
+  const bool is_tiny = forced_method().starts_with("whole") || (forced_method() == "narrow" && chance(40));
   if (is_tiny) {
     make_tiny(src, max_samples / src.channels, 48, one_of({3, 2'000}));
     scene.src_layout = {.at_end = chance(50)};

@@ -9,5 +9,7 @@ inline constexpr int block_warps = 4;  ///< For the lower levels and the pixels.
 inline constexpr int top_warps = 8;    ///< The most that share one anchor of the top level.
 /// Sites are dense in a tile if this many of its columns have two or more.
 inline constexpr int least_dense_columns = 16;
+/// Up to so many columns, it is quickest for each pixel to try them all.
+inline constexpr int most_narrow_columns = 16;
 
 }  // namespace tamis::detail::gpu::distance_tuning

@@ -175,6 +175,49 @@ bool search_scaled(const double* gaps, double spacing, int limit, double* square
   return search_wide(gaps, limit, [&](int dx) { return costs[std::abs(dx)]; }, squares, count);
 }
 
+template <bool FindsColumns, class T>
+void search_each_row(const T* heights, int width, double spacing, T* squares, T* across, std::int64_t count) {
+  const hn::ScalableTag<T> d;
+  constexpr int lanes = hn::MaxLanes(d);
+  const auto none = hn::Set(d, no_square<T>);
+  T columns[widest_narrow + lanes];
+  T costs[widest_narrow];
+  for (int i = 0, x = 0; i < width + lanes; ++i, x = x + 1 == width ? 0 : x + 1) columns[i] = x;
+  for (int step = 0; step < width; ++step) costs[step] = static_cast<T>((step * spacing) * (step * spacing));
+
+  const int advance = lanes % width;
+  int column = 0;
+  for (std::int64_t i = 0; i < count; i += lanes, column += column + advance < width ? advance : advance - width) {
+    const auto to_left = hn::LoadU(d, columns + column);
+    const auto to_right = hn::Sub(hn::Set(d, width - 1), to_left);
+    auto best = hn::IfThenElseZero(hn::FirstN(d, count - i), hn::LoadU(d, heights + i));
+    auto found = hn::Zero(d);
+    auto steps = hn::Zero(d);
+    for (int step = 1; step < width; ++step) {
+      const auto cost = hn::Set(d, costs[step]);
+      if (step % 4 == 1 && hn::AllTrue(d, hn::Lt(best, cost))) break;
+      steps = hn::Add(steps, hn::Set(d, 1));
+      const auto left = hn::IfThenElse(hn::Lt(to_left, steps), none, hn::LoadU(d, heights + i - step));
+      const auto right = hn::IfThenElse(hn::Lt(to_right, steps), none, hn::LoadU(d, heights + i + step));
+      const auto nearer = hn::Add(hn::Min(hn::Min(left, right), hn::Sub(none, cost)), cost);
+      if constexpr (FindsColumns) {  // The leftmost wins a tie.
+        const auto is_right = hn::Lt(right, left);
+        const auto keeps = hn::Or(hn::Lt(best, nearer), hn::And(hn::Eq(best, nearer), is_right));
+        found = hn::IfThenElse(keeps, found, hn::IfThenElse(is_right, steps, hn::Neg(steps)));
+      }
+      best = hn::Min(best, nearer);
+    }
+    hn::StoreU(best, d, squares + i);
+    if constexpr (FindsColumns) hn::StoreU(found, d, across + i);
+  }
+}
+
+template <class T>
+void search_rows(const T* heights, int width, double spacing, T* squares, T* across, std::int64_t count) {
+  (across != nullptr ? search_each_row<true, T> : search_each_row<false, T>)(heights, width, spacing, squares, across,
+                                                                             count);
+}
+
 /// A float's root of a square that it holds exactly is the double's root, rounded.
 void take_unit_roots(int32_t* squares, int32_t largest, std::int64_t count) {
   for (std::int64_t x = 0; x < count; x += hn::Lanes(di)) {
@@ -251,6 +294,12 @@ bool search_scaled(const double* gaps, double spacing, int limit, double* square
 }
 
 template <class Square>
+void search_rows(const Square* heights, int width, double spacing, Square* squares, Square* across,
+                 std::int64_t count) {
+  TAMIS_DISPATCH(search_rows<Square>)(heights, width, spacing, squares, across, count);
+}
+
+template <class Square>
 void take_roots(Square* squares, Square largest, double unit, std::int64_t count) {
   TAMIS_DISPATCH(take_roots<Square>)(squares, largest, unit, count);
 }
@@ -260,6 +309,8 @@ void widen_squares(const Square* squares, Square largest, double unit, bool root
   TAMIS_DISPATCH(widen_squares<Square>)(squares, largest, unit, root, out, count);
 }
 
+template void search_rows(const std::int32_t*, int, double, std::int32_t*, std::int32_t*, std::int64_t);
+template void search_rows(const double*, int, double, double*, double*, std::int64_t);
 template void take_roots(std::int32_t*, std::int32_t, double, std::int64_t);
 template void take_roots(double*, double, double, std::int64_t);
 template void widen_squares(const std::int32_t*, std::int32_t, double, bool, double*, std::int64_t);

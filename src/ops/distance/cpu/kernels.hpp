@@ -41,6 +41,15 @@ inline constexpr Square no_square = INT32_MAX;
 template <>
 inline constexpr double no_square<double> = HUGE_VAL;
 
+/// The most columns that `search_rows` takes.
+inline constexpr int widest_narrow = 64;
+
+/// For rows of `width` that lie end to end, and the squared `heights` from each pixel to a site in its column: the
+/// squared distances to the nearest sites and, unless it is null, the columns `across` to them. It reads
+/// `widest_narrow` before the heights and twice that after them, and overruns the others by `widest_narrow`.
+template <class Square>
+void search_rows(const Square* heights, int width, double spacing, Square* squares, Square* across, std::int64_t count);
+
 /// In place, from squares of `int32_t` or double to the f32 roots of square x `unit`, with their signs. A square above
 /// `largest` gives an infinity.
 template <class Square>

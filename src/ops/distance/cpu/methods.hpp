@@ -1,6 +1,7 @@
 // The CPU's methods for distances. Each is a `Method::run`, and methods.cpp chooses among them.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 
 #include "cpu/parallel.hpp"
@@ -25,7 +26,22 @@ inline bool has_small_squares(const DistanceMap& job) {
   return width * width + height * height < INT32_MAX;
 }
 
-bool distance_along_a_line(const DistanceMap& job, Call& call);
+/// Whether `test(view)` holds for src and each output that is wanted.
+bool all_images(const DistanceMap& job, auto test) {
+  return std::ranges::all_of(std::initializer_list<ConstView>{job.src, job.distance, job.squared, job.nearest},
+                             [&](const ConstView& view) { return view.empty() || test(view); });
+}
+
+/// With unequal spacings, a search may choose another of two sites that are equally near but for rounding errors. That
+/// shows in the last place of a double, or in an integer, and the results must not depend on which way a row goes.
+inline bool hides_near_ties(const DistanceMap& job) {
+  const auto hides = [](const View& output) {
+    return output.empty() || (is_float(output.type) && fits_f32(output.type));
+  };
+  return job.nearest.empty() && hides(job.distance) && hides(job.squared);
+}
+
+bool distance_in_pieces(const DistanceMap& job, Call& call);
 bool distance_by_search(const DistanceMap& job, Call& call);
 bool distance_general(const DistanceMap& job, Call& call);
 

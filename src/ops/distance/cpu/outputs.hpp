@@ -1,6 +1,8 @@
 // From rows of squared distances to a job's outputs.
 #pragma once
 
+#include <algorithm>
+
 #include "cpu/row_writer.hpp"
 #include "ops/distance/cpu/kernels.hpp"
 
@@ -30,6 +32,16 @@ class RowOutputs {
   RowWriter squared_;
   RowWriter nearest_;
 };
+
+/// For a signed map: where the search among the other pixels found a distance, it takes the place of a site's 0.
+/// `sites` may be null.
+template <class Square>
+void take_inside(const Square* inner_squares, const Site* inner_sites, Square* squares, Site* sites,
+                 std::int64_t count) {
+  for (std::int64_t x = 0; x < count && sites != nullptr; ++x)
+    sites[x] = (inner_squares[x] != 0 ? inner_sites : sites)[x];
+  std::transform(squares, squares + count, inner_squares, squares, std::minus{});
+}
 
 /// The largest square that lies within the job's `max_distance`. It is below `no_square`.
 template <class Square>

@@ -17,15 +17,6 @@ int search_limit(const DistanceMap& job) {
   return static_cast<int>(std::min<double>(job.max_distance / job.spacing.x + 1, INT32_MAX));
 }
 
-/// With unequal spacings, a search may choose another of two sites that are equally near but for rounding errors. That
-/// shows in the last place of a double, or in an integer, and the results must not depend on which way a row goes.
-bool hides_near_ties(const DistanceMap& job) {
-  const auto hides = [](const View& output) {
-    return output.empty() || (is_float(output.type) && fits_f32(output.type));
-  };
-  return hides(job.distance) && hides(job.squared);
-}
-
 /// The squared distances from a band's rows to one set of sites, and those sites if the job wants them. `Square` is as
 /// in `RowOutputs`, and `Number` as in `Envelope`.
 template <class Square, class Number>
@@ -54,18 +45,9 @@ class RowSolver {
                         [&](std::int64_t begin, std::int64_t end, Point site) { fill(begin, end, y, site); });
   }
 
-  /// For a signed map: where `inside` has a distance, it takes the place of this one's 0.
-  void take_in(const RowSolver& inside) {
-    Square* own = squares();
-    const Square* others = inside.squares();
-    for (std::int64_t x = 0; x < region_.width && wants_sites_; ++x)
-      sites()[x] = (others[x] != 0 ? inside : *this).sites()[x];
-    std::transform(own, own + region_.width, others, own, std::minus{});
-  }
-
  private:
   [[nodiscard]] bool can_search() const {
-    return std::is_integral_v<Square> || (!wants_sites_ && (job_.isotropic() || hides_near_ties(job_)));
+    return std::is_integral_v<Square> || (job_.isotropic() ? !wants_sites_ : hides_near_ties(job_));
   }
 
   /// The row of gaps as `Lane`s that `find` fills, with `far` in its margins. Returns the region's part.
@@ -135,7 +117,7 @@ void solve_band(const DistanceMap& job, const ThreadTile& band, const Columns& s
     outside.solve(band.y + y);
     if (inside) {
       inside->solve(band.y + y);
-      outside.take_in(*inside);
+      take_inside(inside->squares(), inside->sites(), outside.squares(), outside.sites(), band.width);
     }
     outputs.write(y, outside.squares(), outside.sites());
   }

@@ -40,15 +40,16 @@ __global__ void pack_sites(Columns columns, ConstView src, InRange<T> is_site, b
 constexpr int link_threads = 1024;
 
 /// Finds the sites above and below each band. A block takes `blockDim.x` columns, each cut into `blockDim.y` stretches
-/// of bands, and passes the stretches' first and last sites along through shared memory.
-__global__ __launch_bounds__(link_threads) void link_bands(Columns columns) {
+/// of bands, and passes the stretches' first and last sites along through shared memory. If `gridDim.y` blocks share
+/// those columns, a launch that `only_tells` first puts the first and last sites of each in `columns.sections`.
+__global__ __launch_bounds__(link_threads) void link_bands(Columns columns, bool only_tells) {
   __shared__ int last_of[link_threads];
   __shared__ std::uint32_t first_of[link_threads];
   const int across = static_cast<int>(blockDim.x);
   const int thread = static_cast<int>(threadIdx.y) * across + static_cast<int>(threadIdx.x);
   const int threads = static_cast<int>(blockDim.y) * across;
-  const int stretch = ceil_div(columns.bands, static_cast<int>(blockDim.y));
-  const int begin = min(static_cast<int>(threadIdx.y) * stretch, columns.bands);
+  const int stretch = ceil_div(columns.bands, static_cast<int>(gridDim.y * blockDim.y));
+  const int begin = min(static_cast<int>(blockIdx.y * blockDim.y + threadIdx.y) * stretch, columns.bands);
   const int end = min(begin + stretch, columns.bands);
   const auto last_site = [](int band, std::uint32_t sites) {
     return band * band_height + 31 - __clz(static_cast<int>(sites));
@@ -66,6 +67,17 @@ __global__ __launch_bounds__(link_threads) void link_bands(Columns columns) {
     const auto at = [&](int band) -> BandColumn& { return column[std::int64_t{band} * columns.width]; };
     int above = static_cast<int>(BandColumn::none_above);
     std::uint32_t below = BandColumn::none_below;
+    const auto section = [&](unsigned number) -> BandColumn& { return columns.sections[number * total + index]; };
+    if (!only_tells && index < total) {
+#pragma unroll 8
+      for (unsigned i = 0; i < (threadIdx.y == 0 ? blockIdx.y : 0); ++i)
+        above = max(above, static_cast<int>(section(i).above));
+#pragma unroll 8
+      for (unsigned i = threadIdx.y + 1 == blockDim.y ? blockIdx.y + 1 : gridDim.y; i < gridDim.y; ++i)
+        below = min(below, section(i).below);
+    }
+    const int outer_above = above;
+    const std::uint32_t outer_below = below;
 #pragma unroll 4
     for (int band = begin; band < stop; ++band) {
       const std::uint32_t sites = at(band).sites;
@@ -80,8 +92,13 @@ __global__ __launch_bounds__(link_threads) void link_bands(Columns columns) {
       if (thread >= step) above = max(above, last_of[thread - step]);
       if (thread + step < threads) below = min(below, first_of[thread + step]);
     }
-    above = thread >= across ? last_of[thread - across] : static_cast<int>(BandColumn::none_above);
-    below = thread + across < threads ? first_of[thread + across] : BandColumn::none_below;
+    if (only_tells) {
+      if (threadIdx.y == 0 && index < total)
+        section(blockIdx.y) = {.above = static_cast<std::uint32_t>(last_of[threads - across + thread]), .below = below};
+      continue;
+    }
+    above = thread >= across ? last_of[thread - across] : outer_above;
+    below = thread + across < threads ? first_of[thread + across] : outer_below;
 #pragma unroll 4
     for (int down = begin, up = stop - 1; down < stop; ++down, --up) {
       const std::uint32_t upper = at(down).sites;
@@ -119,6 +136,20 @@ __global__ void merge_groups(Columns columns) {
   }
 }
 
+/// Where there are too few columns to fill the GPU, several blocks share each.
+Grid grid_to_link(const Columns& columns, const Call& call) {
+  constexpr int least_stretch = 4;
+  constexpr int most_blocks = 128;
+  const std::int64_t total = columns.batch * columns.width;
+  const auto across = std::bit_ceil(static_cast<unsigned>(std::min<std::int64_t>(total, 32)));
+  const auto stretches = static_cast<unsigned>(ceil_div(columns.bands, least_stretch));
+  const unsigned down = std::min(link_threads / across, std::bit_ceil(stretches));
+  const unsigned blocks = grid_over(call, total, static_cast<int>(across)).blocks.x;
+  // A second launch must repay itself.
+  const unsigned sections = stretches > 4 * down ? std::clamp(most_blocks / blocks, 1U, stretches / down) : 1;
+  return {{blocks, sections}, {across, down}};
+}
+
 }  // namespace
 
 Columns make_columns(const DistanceMap& job, Call& call) {
@@ -132,8 +163,13 @@ Columns make_columns(const DistanceMap& job, Call& call) {
       columns.width > group_width ? static_cast<int>(ceil_div(std::int64_t{columns.width}, group_width)) : 0;
   columns.batch = job.src.batch;
   const std::int64_t lines = columns.batch * columns.bands;
-  columns.columns = call.scratch<BandColumn>(lines * (std::int64_t{columns.width} + columns.group_count));
-  if (!call.is_query()) columns.groups = columns.columns + lines * columns.width;
+  const std::int64_t sections = grid_to_link(columns, call).blocks.y;
+  const std::int64_t bands_and_groups = lines * (std::int64_t{columns.width} + columns.group_count);
+  columns.columns =
+      call.scratch<BandColumn>(bands_and_groups + (sections > 1 ? sections * columns.batch * columns.width : 0));
+  if (call.is_query()) return columns;
+  columns.groups = columns.columns + lines * columns.width;
+  columns.sections = columns.columns + bands_and_groups;
   return columns;
 }
 
@@ -149,12 +185,9 @@ void find_columns(const Columns& columns, const DistanceMap& job, bool inverted,
            grid_over(call, lines * columns.width / (in_words ? count : 1), 128), columns, src, InRange<T>(job.sites),
            inverted);
   });
-  if (columns.bands > 1) {
-    const std::int64_t total = columns.batch * columns.width;
-    const auto across = std::bit_ceil(static_cast<unsigned>(std::min<std::int64_t>(total, 32)));
-    const auto down = std::min(link_threads / across, std::bit_ceil(static_cast<unsigned>(ceil_div(columns.bands, 4))));
-    launch(call, link_bands, {grid_over(call, total, static_cast<int>(across)).blocks, {across, down}}, columns);
-  }
+  const Grid grid = grid_to_link(columns, call);
+  if (grid.blocks.y > 1) launch(call, link_bands, grid, columns, true);
+  if (columns.bands > 1) launch(call, link_bands, grid, columns, false);
   if (columns.group_count > 0) launch(call, merge_groups, grid_over(call, lines * columns.group_count * 8), columns);
 }
 

@@ -43,8 +43,9 @@ struct alignas(16) BandColumn {
 
 /// The columns of a batch.
 struct Columns {
-  BandColumn* columns;  ///< By image, band and x.
-  BandColumn* groups;   ///< The same for every 32 columns as if they were one: a bound on all of them.
+  BandColumn* columns;   ///< By image, band and x.
+  BandColumn* groups;    ///< The same for every 32 columns as if they were one: a bound on all of them.
+  BandColumn* sections;  ///< Working memory to link long columns.
   int width;
   int height;
   int bands;

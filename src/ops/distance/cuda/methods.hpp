@@ -22,6 +22,7 @@ inline bool is_turned(const DistanceMap& job) {
   return job.src.size.height <= band_height && job.src.size.width > job.src.size.height;
 }
 
+bool distance_in_narrow_images(const DistanceMap& job, Call& call);
 bool distance_in_tiles(const DistanceMap& job, Call& call);
 bool distance_with_sites(const DistanceMap& job, Call& call);
 bool distance_by_anchors(const DistanceMap& job, Call& call);

@@ -5,6 +5,9 @@
 
 namespace tamis::detail::gpu {
 
+/// 0 would take `sqrt`'s slow path.
+inline __device__ double root_of(double square) { return square == 0 ? 0 : sqrt(square == 0 ? 1 : square); }
+
 /// What `DistanceMap::write` would give for f32 distances and i32 sites, in a third of its instructions.
 inline __device__ void write_usual_outputs(const DistanceMap& job, const Columns& columns,
                                            const std::uint32_t (*found)[group_width + 1], std::int64_t item, int left,
@@ -25,8 +28,7 @@ inline __device__ void write_usual_outputs(const DistanceMap& job, const Columns
   for (int y = begin; y < end; ++y, distance += job.distance.row_stride, nearest += job.nearest.row_stride) {
     const int site_x = static_cast<int>(found[y - top][lane]);
     const int site_y = site_x < 0 ? y : BandColumn::at(band + site_x).row_of_nearest(y);
-    const double square = job.square_of(x - site_x, y - site_y);
-    const double length = square == 0 ? 0 : sqrt(square == 0 ? 1 : square);  // 0 would take the slow path.
+    const double length = root_of(job.square_of(x - site_x, y - site_y));
     const bool none = site_x < 0 || length > job.max_distance;
     if (job.distance.data != nullptr)
       *reinterpret_cast<float*>(distance) = none ? HUGE_VALF : static_cast<float>(length);
