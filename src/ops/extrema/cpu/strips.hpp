@@ -1,6 +1,8 @@
 // What the kernels of strips.cpp take.
 #pragma once
 
+#include <array>
+#include <optional>
 #include <vector>
 
 #include "cpu/keys.hpp"
@@ -13,15 +15,12 @@ struct StripMask {
     int x;
     int row;
   };
-  /// The cells that the same windows of a strip have.
-  struct Group {
-    int holders;  ///< A bit for each of the strip's rows.
-    std::vector<Cell> cells = {};
-  };
 
   Size window;
   std::int64_t pixel_bytes;
-  std::vector<Group> groups = {};  ///< None for a rectangle whose columns can go first.
+  /// Of the rows that two windows cover, one above the other: the cells of both, of the upper alone and of the lower
+  /// alone. None for a rectangle whose columns can go first.
+  std::optional<std::array<std::vector<Cell>, 3>> cells = {};
 
   /// Whether a kernel has room to keep what it makes of the samples beside a block.
   [[nodiscard]] bool has_short_halo() const { return (window.width - 1) * pixel_bytes <= most_strip_halo_bytes; }
