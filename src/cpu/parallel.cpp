@@ -128,9 +128,10 @@ std::int64_t tile_width(const Stencil& stencil, std::int64_t samples) {
   return std::min(std::max(samples / stencil.src.channels, 2 * stencil.window.width), stencil.dst.size.width);
 }
 
-ThreadTiling ring_tiling(const Stencil& stencil, std::int64_t rows, int sample_bytes, double cycles) {
-  const std::int64_t width =
-      tile_width(stencil, std::clamp(ring_bytes / rows, least_ring_row_bytes, most_ring_row_bytes) / sample_bytes);
+ThreadTiling ring_tiling(const Stencil& stencil, std::int64_t rows, int sample_bytes, double cycles,
+                         std::int64_t most_row_bytes) {
+  const std::int64_t row_bytes = std::clamp(ring_bytes / rows, least_ring_row_bytes, most_ring_row_bytes);
+  const std::int64_t width = tile_width(stencil, std::min(row_bytes, most_row_bytes) / sample_bytes);
   return {width, cycles, rows * Rows::stride_for((width + stencil.window.width) * stencil.src.channels * sample_bytes)};
 }
 

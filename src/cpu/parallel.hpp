@@ -47,6 +47,7 @@ std::int64_t tile_width(const Stencil& stencil, std::int64_t samples);
 
 /// The tiling for a method that keeps `rows` padded rows with `sample_bytes` for each sample, and spends about `cycles`
 /// on a sample.
-ThreadTiling ring_tiling(const Stencil& stencil, std::int64_t rows, int sample_bytes, double cycles);
+ThreadTiling ring_tiling(const Stencil& stencil, std::int64_t rows, int sample_bytes, double cycles,
+                         std::int64_t most_row_bytes = INT64_MAX);
 
 }  // namespace tamis::detail::cpu

@@ -94,7 +94,52 @@ void run_sums(const int32_t* in, std::int64_t pixel, std::int64_t width, int32_t
   }
 }
 
+/// A pixel of up to four lanes at a time. Each store's spare lanes are overwritten by the next.
+void run_sums_by_pixels(const int32_t* in, std::int64_t pixel, std::int64_t width, int32_t* out, std::int64_t count) {
+  const hn::FixedTag<int32_t, 4> d;
+  constexpr int at_once = 4;
+  const std::int64_t lead = (width - 1) * pixel;
+  auto sums = hn::Zero(d);
+  Lookahead ahead;
+  for (std::int64_t i = -lead; i < count;) {
+    ahead.fetch<1>();
+    for (int n = 0; n < at_once; ++n, i += pixel) {
+      sums = hn::Add(sums, hn::Sub(hn::LoadU(d, in + i + lead), hn::LoadU(d, in + i - pixel)));
+      hn::StoreU(sums, d, out + i);
+    }
+  }
+}
+
+#if HWY_TARGET == HWY_AVX2
+/// For pixels of one lane, by shifts within each half of a vector.
+void run_sums_in_halves(const int32_t* in, std::int64_t /*pixel*/, std::int64_t width, int32_t* out,
+                        std::int64_t count) {
+  const hn::ScalableTag<int32_t> d;
+  constexpr std::int64_t lanes = hn::MaxLanes(d);
+  // In every lane of a half: the sum just before it, and the total of its own changes.
+  auto before = hn::Zero(d);
+  auto totals = hn::Zero(d);
+  Lookahead ahead;
+#pragma GCC unroll 2
+  for (std::int64_t i = -round_up(width - 1, lanes); i < count; i += lanes) {
+    ahead.fetch<1>();
+    auto changes = hn::Sub(hn::LoadU(d, in + i + width - 1), hn::LoadU(d, in + i - 1));
+    changes = hn::Add(changes, hn::ShiftLeftLanes<1>(d, changes));
+    changes = hn::Add(changes, hn::ShiftLeftLanes<2>(d, changes));
+    const auto next = hn::Broadcast<3>(changes);
+    before = hn::Add(before, hn::Add(totals, hn::ConcatLowerUpper(d, next, totals)));
+    totals = next;
+    hn::StoreU(hn::Add(before, changes), d, out + i);
+  }
+}
+#endif
+
+/// Only AVX-512 has enough lanes to repay the wait for a lookup across them.
 RunSums sum_runner(std::int64_t pixel) {
+#if HWY_TARGET == HWY_AVX2
+  if (pixel == 1) return run_sums_in_halves;
+#endif
+  if (HWY_LANES(int32_t) < 16 && pixel > 1 && pixel <= 4) return run_sums_by_pixels;
   constexpr RunSums by_steps[] = {run_sums<0>, run_sums<1>, run_sums<2>, run_sums<3>, run_sums<4>};
   return by_steps[std::bit_width(static_cast<std::uint64_t>((HWY_LANES(int32_t) - 1) / pixel))];
 }

@@ -50,7 +50,8 @@ void RowWriter::write_short(std::int64_t first, std::span<std::byte* const> resu
 std::optional<LineStore> RowWriter::line_store(std::int64_t row) const {
   if (stencil_ != nullptr) return std::nullopt;
   const auto start = reinterpret_cast<std::uintptr_t>(address(dst_, row));
-  if (channels_ == dst_.channels) return LineStore{streams_ && (start | dst_.row_stride) % cache_line == 0};
+  const bool crowds = dst_.row_stride % tuning::crowded_stride == 0 && best_target() != HWY_AVX3;
+  if (channels_ == dst_.channels) return LineStore{streams_ && !crowds && (start | dst_.row_stride) % cache_line == 0};
   const std::int64_t pixel = dst_.pixel_bytes();
   if (best_target() != HWY_AVX3 || cache_line % pixel != 0) return std::nullopt;
   std::uint64_t kept = (std::uint64_t{1} << channels_ * size_of(dst_.type)) - 1;

@@ -17,6 +17,8 @@ inline constexpr double cycles_per_poll = 3e8;
 inline constexpr std::int64_t ring_bytes = 384 << 10;
 inline constexpr std::int64_t least_ring_row_bytes = 4 << 10;
 inline constexpr std::int64_t most_ring_row_bytes = 18 << 10;
+/// A box of floats takes many passes over each row, which gain more from the first-level cache.
+inline constexpr std::int64_t most_float_box_row_bytes = 6 << 10;
 
 /// Reading a row asks for this much of the next one. Kernels ask for the rest, and for as many rows as they make at
 /// once.
@@ -51,5 +53,8 @@ inline constexpr double volume_band_bytes = 6 << 20;
 
 /// An output this large will have left the cache before anyone reads it, so it is written past the cache.
 inline constexpr std::size_t least_bytes_to_stream = 7 << 20;
+/// But not several rows at once, if they are a multiple of this apart: loads from a src that is laid out alike then
+/// wait for those stores, and a call takes five times as long. Zen 5, which has AVX-512, shows none of it.
+inline constexpr std::int64_t crowded_stride = 2048;
 
 }  // namespace tamis::detail::cpu::tuning

@@ -1,4 +1,4 @@
-// A rectangle goes down the columns by a `ColumnReduction`, then along the row by spans that grow fourfold;
+// A rectangle goes down the columns by a `ColumnReduction`, then along the row by spans that grow a few times over;
 // sums in i32 run instead, adding what enters and subtracting what leaves.
 // Any other mask is a set of chords, read from tables of each row's extrema by length (Urbach and Wilkinson).
 // A small mask keeps the tables of all its rows. A large one keeps one row's, and a ring of unfinished results.
@@ -19,6 +19,23 @@ constexpr int radix = 4;
 /// Taps of `span` cells from `row` that cover `length`; the last may overlap its neighbour.
 void cover(std::vector<const std::byte*>& taps, const std::byte* row, std::int64_t pixel, int span, int length) {
   for (int x = 0; x < length; x += span) taps.push_back(row + std::min(x, length - span) * pixel);
+}
+
+/// The lengths of the spans that make a sum of `width` cells in the fewest loads and stores. They are the powers of one
+/// base, and its digits say how many of each go into the sum.
+std::vector<int> spans_to_sum(int width) {
+  constexpr int cost_of_pass = 3;
+  std::vector<int> best{1};
+  int least = width <= few_to_reduce ? 0 : width;
+  for (int base = 3; base <= 8; ++base) {
+    std::vector<int> lengths{1};
+    for (int rest = width, cost = 0; rest >= base; rest /= base) {
+      lengths.push_back(lengths.back() * base);
+      cost += base + cost_of_pass + rest % base;
+      if (cost + rest / base < least) best = lengths, least = cost + rest / base;
+    }
+  }
+  return best;
 }
 
 }  // namespace
@@ -46,8 +63,9 @@ WindowReduction::WindowReduction(const Stencil& stencil, const Cells& mask, Redu
       pixel_(std::int64_t{stencil.src.channels} * sample_),
       lengths_{1} {
   if (!mask) {
-    while (!runs_along_rows() && lengths_.back() * few_to_reduce < stencil.window.width)
-      lengths_.push_back(lengths_.back() * radix);
+    const auto width = static_cast<int>(stencil.window.width);
+    while (may_overlap_ && lengths_.back() * few_to_reduce < width) lengths_.push_back(lengths_.back() * radix);
+    if (!may_overlap_ && !runs_along_rows()) lengths_ = spans_to_sum(width);
     return;
   }
   chords_ = chords_of(mask, stencil.window);
@@ -73,9 +91,11 @@ bool WindowReduction::runs_along_rows() const {
 ThreadTiling WindowReduction::tiling() const {
   const std::int64_t height = stencil_.window.height;
   const std::int64_t levels = std::ssize(lengths_);
+  const bool sums_floats = is_float(lanes_) && slide_ == nullptr;
   const auto keeping = [&](std::int64_t rows) {
     return ring_tiling(stencil_, rows, sample_,
-                       (8.0 + 3.0 * levels * row_step(stencil_) + std::ssize(chords_)) * sample_ / 32);
+                       (8.0 + 3.0 * levels * row_step(stencil_) + std::ssize(chords_)) * sample_ / 32,
+                       sums_floats ? tuning::most_float_box_row_bytes : INT64_MAX);
   };
   ThreadTiling tiling = keeping(chords_.empty() ? height + levels + 4
                                 : scatters() ? std::min(height / row_step(stencil_), stencil_.dst.size.height) + levels
@@ -84,8 +104,7 @@ ThreadTiling WindowReduction::tiling() const {
     tiling = keeping((slide_ != nullptr ? 2 : ColumnReduction::rows_to_reload(height)) + levels + 4);
     tiling.bytes = std::max(tiling.bytes, tuning::most_column_ring_bytes);  // A narrower tile may keep its rows.
   }
-  if (is_float(lanes_) && slide_ == nullptr)
-    tiling.row_multiple = height;  // A float sum depends on where the blocks begin.
+  if (sums_floats) tiling.row_multiple = height;  // A float sum depends on where the blocks begin.
   return tiling;
 }
 

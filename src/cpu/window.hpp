@@ -56,7 +56,7 @@ class WindowReduction {
   std::int64_t pixel_;
   std::vector<Chord> chords_;  // None for a rectangle.
   std::vector<int> level_of_;  // For each chord, its length's place in `lengths_`.
-  std::vector<int> lengths_;   // Ascending from 1, with every chord's among them, and each at most 4 times the last.
+  std::vector<int> lengths_;  // Ascending from 1, with every chord's among them, and each a few times the last at most.
 };
 
 }  // namespace tamis::detail::cpu
