@@ -72,6 +72,28 @@ TEST_P(DistanceMethods, GiveTheGeneralOnesBits) {
   }
 }
 
+// One site in a corner gives many different squares: beyond those that a float holds, and up to the largest i32.
+TEST_P(DistanceMethods, RoundRootsAsDoublesDo) {
+  for (const Size size : {Size{300, 300}, {4200, 20}, {32'700, 6}, {46'340, 1}}) {
+    Image src = sites_by_chance(size, 0);
+    *src.view().row<std::uint8_t>(0) = 0;
+    const auto expect_same = [&](Type type, const DistanceOptions& options) {
+      Image fast(type, size);
+      Image general(type, size);
+      distance_transform(src, fast, options);
+      const ForceMethod forced("general");
+      distance_transform(src, {.distance = general}, options);
+      EXPECT_TRUE(same_bits(fast, general)) << text(size, ' ', name(type), ' ', options.spacing.x);
+    };
+    for (const double spacing : {1.0, 0.1, 1.0 / 3, 2.0, 1 + 0x1p-24, 0.65e-6, 3e14, 1e-30})
+      expect_same(f32, {.spacing = {spacing, spacing}});
+    for (const Type type : {u8, u16, i32}) {
+      for (const Rounding rounding : {Rounding::nearest_even, Rounding::toward_zero})
+        expect_same(type, {.rounding = rounding});
+    }
+  }
+}
+
 TAMIS_INSTANTIATE(DistanceMethods, testing::ValuesIn(automatic_on_each_target()));
 
 }  // namespace

@@ -22,6 +22,8 @@ constexpr hn::ScalableTag<double> dd;
 constexpr hn::Half<hn::ScalableTag<int32_t>> half_ints;
 constexpr hn::Half<hn::ScalableTag<float>> half_floats;
 using Words = hn::Vec<decltype(du)>;
+using Ints = hn::Vec<decltype(di)>;
+using Floats = hn::Vec<decltype(df)>;
 
 /// 127 more than the place of the highest bit.
 HWY_INLINE Words exponent(Words bits) {
@@ -218,28 +220,72 @@ void search_rows(const T* heights, int width, double spacing, T* squares, T* acr
                                                                              count);
 }
 
-/// A float's root of a square that it holds exactly is the double's root, rounded.
-void take_unit_roots(int32_t* squares, int32_t largest, std::int64_t count) {
+/// Replaces each square by `root_of(magnitudes)`, with its sign. Those above `largest` are given as 0.
+template <class RootOf>
+HWY_INLINE void replace_by_roots(int32_t* squares, int32_t largest, std::int64_t count, RootOf root_of) {
   for (std::int64_t x = 0; x < count; x += hn::Lanes(di)) {
     const auto square = hn::LoadU(di, squares + x);
-    const auto magnitude = hn::Abs(square);
-    const auto none = hn::Gt(magnitude, hn::Set(di, largest));
-    auto root = hn::Sqrt(hn::ConvertTo(df, magnitude));
-    if (!hn::AllFalse(di, hn::AndNot(none, hn::Gt(magnitude, hn::Set(di, 1 << 24))))) {
-      // f32 does not hold these squares.
-      root =
-          hn::Combine(df, hn::DemoteTo(half_floats, hn::Sqrt(hn::PromoteTo(dd, hn::UpperHalf(half_ints, magnitude)))),
-                      hn::DemoteTo(half_floats, hn::Sqrt(hn::PromoteTo(dd, hn::LowerHalf(half_ints, magnitude)))));
-    }
-    root = hn::IfThenElse(hn::RebindMask(df, none), hn::Inf(df), root);
+    const auto none = hn::Gt(hn::Abs(square), hn::Set(di, largest));
+    const Floats root =
+        hn::IfThenElse(hn::RebindMask(df, none), hn::Inf(df), root_of(hn::IfThenZeroElse(none, hn::Abs(square))));
     hn::StoreU(hn::BitCast(di, hn::CopySignToAbs(root, hn::BitCast(df, square))), di, squares + x);
   }
+}
+
+HWY_INLINE bool floats_hold(Ints squares) { return hn::AllFalse(di, hn::Gt(squares, hn::Set(di, 1 << 24))); }
+
+HWY_INLINE Floats roots_by_doubles(Ints squares, double unit) {
+  const auto of = [=](auto half) HWY_ATTR {
+    return hn::DemoteTo(half_floats, hn::Sqrt(hn::Mul(hn::PromoteTo(dd, half), hn::Set(dd, unit))));
+  };
+  return hn::Combine(df, of(hn::UpperHalf(half_ints, squares)), of(hn::LowerHalf(half_ints, squares)));
+}
+
+/// A float's root of a square that it holds exactly is the double's root, rounded.
+void take_unit_roots(int32_t* squares, int32_t largest, std::int64_t count) {
+  replace_by_roots(squares, largest, count, [](Ints whole) HWY_ATTR {
+    return floats_hold(whole) ? hn::Sqrt(hn::ConvertTo(df, whole)) : roots_by_doubles(whole, 1);
+  });
+}
+
+/// The root and the spacing are each a float and a small rest. Their product is taken a little high and a little low,
+/// by more than it can be out, and doubles are needed only where those two round apart.
+void take_scaled_roots(int32_t* squares, int32_t largest, double unit, std::int64_t count) {
+  constexpr double slack = HWY_ARCH_X86 ? 0x1p-34 : 0x1p-30;  // NEON's reciprocals are rougher.
+  const double spacing = std::sqrt(unit);
+  const Floats high = hn::Set(df, static_cast<float>(spacing));
+  const Floats above = hn::Set(df, static_cast<float>(spacing * (1 + slack) - hn::GetLane(high)));
+  const Floats below = hn::Set(df, static_cast<float>(spacing * (1 - slack) - hn::GetLane(high)));
+  const Floats half = hn::Mul(high, hn::Set(df, 0.5F));
+  replace_by_roots(squares, largest, count, [=](Ints whole) HWY_ATTR {
+    const Floats square = hn::ConvertTo(df, whole);
+    const Floats root = hn::Sqrt(square);
+    const Floats slope = hn::Mul(hn::ApproximateReciprocalSqrt(hn::Max(square, hn::Set(df, 1))), half);
+    const Floats rest = hn::Mul(hn::NegMulAdd(root, root, square), slope);
+    const Floats upper = hn::MulAdd(root, high, hn::MulAdd(root, above, rest));
+    const Floats lower = hn::MulAdd(root, high, hn::MulAdd(root, below, rest));
+    return floats_hold(whole) && hn::AllTrue(df, hn::Eq(upper, lower)) ? upper : roots_by_doubles(whole, unit);
+  });
+}
+
+/// The whole number nearest to a float's root is within one of the result, and its square says which way.
+void take_whole_roots(int32_t* squares, int32_t largest, Rounding rounding, std::int64_t count) {
+  replace_by_roots(squares, largest, count, [=](Ints whole) HWY_ATTR {
+    const Ints near = hn::NearestInt(hn::Sqrt(hn::ConvertTo(df, whole)));
+    const Ints rest = hn::Sub(whole, hn::Mul(near, near));
+    const auto add_if = [](auto mask, Ints number, int step)
+                            HWY_ATTR { return hn::IfThenElse(mask, hn::Add(number, hn::Set(di, step)), number); };
+    if (rounding == Rounding::toward_zero) return hn::ConvertTo(df, add_if(hn::Lt(rest, hn::Zero(di)), near, -1));
+    const Ints least = hn::Min(hn::Sub(hn::Set(di, 1), near), hn::Zero(di));
+    return hn::ConvertTo(df, add_if(hn::Lt(rest, least), add_if(hn::Gt(rest, near), near, 1), -1));
+  });
 }
 
 template <class Square>
 void take_roots(Square* squares, Square largest, double unit, std::int64_t count) {
   if constexpr (std::is_integral_v<Square>) {
     if (unit == 1) return take_unit_roots(squares, largest, count);
+    if (HWY_NATIVE_FMA && unit > 0x1p-100 && unit < 0x1p100) return take_scaled_roots(squares, largest, unit, count);
   }
   for (std::int64_t x = 0; x < count; x += hn::Lanes(dd)) {
     hn::Vec<decltype(dd)> square;
@@ -302,6 +348,10 @@ void search_rows(const Square* heights, int width, double spacing, Square* squar
 template <class Square>
 void take_roots(Square* squares, Square largest, double unit, std::int64_t count) {
   TAMIS_DISPATCH(take_roots<Square>)(squares, largest, unit, count);
+}
+
+void take_whole_roots(std::int32_t* squares, std::int32_t largest, Rounding rounding, std::int64_t count) {
+  TAMIS_DISPATCH(take_whole_roots)(squares, largest, rounding, count);
 }
 
 template <class Square>

@@ -55,6 +55,9 @@ void search_rows(const Square* heights, int width, double spacing, Square* squar
 template <class Square>
 void take_roots(Square* squares, Square largest, double unit, std::int64_t count);
 
+/// The same for a unit of 1, with the roots rounded to whole numbers.
+void take_whole_roots(std::int32_t* squares, std::int32_t largest, Rounding rounding, std::int64_t count);
+
 /// The same to doubles: the roots, or the products themselves. It overruns neither row.
 template <class Square>
 void widen_squares(const Square* squares, Square largest, double unit, bool root, double* out, std::int64_t count);

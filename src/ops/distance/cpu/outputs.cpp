@@ -42,7 +42,14 @@ void RowOutputs<Square>::write(std::int64_t y, Square* squares, Site* sites) con
   if (!job_.nearest.empty()) write_sites(y, squares, sites);
   if (!job_.squared.empty()) write_numbers(squared_, job_.squared.type, false, y, squares);
   if (job_.distance.empty()) return;
-  if (job_.distance.type != Type::f32) return write_numbers(distance_, job_.distance.type, true, y, squares);
+  const Type type = job_.distance.type;
+  if constexpr (std::is_integral_v<Square>) {
+    if (!is_float(type) && job_.spacing.x == 1) {
+      take_whole_roots(squares, largest_, job_.rounding, width_);
+      return distance_.write_from(y, [&](std::byte* out) { convert_row(Type::f32, squares, type, out, width_); });
+    }
+  }
+  if (type != Type::f32) return write_numbers(distance_, type, true, y, squares);
   take_roots(squares, largest_, unit_of<Square>(job_), width_);
   distance_.write(y, reinterpret_cast<const std::byte*>(squares));
 }
