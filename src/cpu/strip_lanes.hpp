@@ -42,6 +42,20 @@ HWY_INLINE void keep_in_register([[maybe_unused]] V& vector) {
 #endif
 }
 
+/// Has the compiler finish these vectors here. It would rather put each one's steps in a row, and wait on each step.
+template <class V, int Count>
+HWY_INLINE void settle([[maybe_unused]] V (&vectors)[Count]) {
+#if HWY_ARCH_X86
+  each_of<Count>([&](int v) TAMIS_INLINED { asm volatile("" : "+v"(vectors[v].raw)); });
+#endif
+}
+
+/// An index that the compiler keeps as it is. It would otherwise keep a pointer for each cell, most of them in memory.
+HWY_INLINE std::int64_t held(std::int64_t index) {
+  asm("" : "+r"(index));
+  return index;
+}
+
 /// Calls `visit.operator()<First, Last>(j)` for each row j that `Height` rows of windows cover, where those from
 /// `First` to `Last` hold it. A window has `down` rows, at least `Height` - 1.
 template <int Height, class Visit>
@@ -64,7 +78,7 @@ HWY_INLINE void for_each_block(const Strip& strip, Visit visit) {
       each_of<ceil_div(Block * SampleBytes, std::int64_t{64})>(
           [&](int n) TAMIS_INLINED { __builtin_prefetch(next + 64 * n); });
     }
-    visit(i);
+    visit(held(i));
   }
 }
 
@@ -108,8 +122,11 @@ class ColumnResults {
     for (std::int64_t at = i, end = end_ + halo_; at < end; at += Block) make(std::min(at, end - Block));
   }
 
+  /// How far into the stretch a column lies.
+  [[nodiscard]] HWY_INLINE std::int64_t place_of(std::int64_t column) const { return column - begin_; }
+
   HWY_INLINE Lane* at(std::int64_t column, int row, int plane = 0) {
-    return beside(lanes_ + (row * Planes + plane) * pitch, column - begin_);
+    return beside(lanes_ + (row * Planes + plane) * pitch, place_of(column));
   }
   /// So many columns on from one of the first phase.
   static HWY_INLINE Lane* beside(Lane* first, std::size_t columns) {

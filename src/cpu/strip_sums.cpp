@@ -1,5 +1,5 @@
-// A block of sums stays in registers from the loads of src's samples to the stores of dst's. In integer lanes, the
-// commonest windows have no loop over their taps, which would take as long as the arithmetic.
+// A block of sums stays in registers from the loads of src's samples to the stores of dst's. The commonest
+// windows have no loop over their taps, which would take as long as the arithmetic.
 #include "cpu/strip_sums.hpp"
 
 #include <algorithm>
@@ -96,7 +96,8 @@ void sum_square(const WeightedSums& job, const Strip& given) {
       each_of<Lanes::vectors>([&](int v) TAMIS_INLINED { row[v] = hn::Zero(hn::DFromV<V>()); });
       V cells[Side][Lanes::vectors];
       each_of<Side>([&](int x) TAMIS_INLINED {
-        if (!Adjacent || x % 2 == 0) loader(lanes, strip, i)(j, x * (Adjacent ? 1 : along_x.step), cells[x]);
+        if (!Adjacent || x % 2 == 0)
+          loader(lanes, strip, Adjacent ? i + x : held(i + x * along_x.step))(j, 0, cells[x]);
       });
       each_of<Side>([&](int x) TAMIS_INLINED {
         if constexpr (Adjacent) {
@@ -110,6 +111,7 @@ void sum_square(const WeightedSums& job, const Strip& given) {
       }
       each_of<Side>([&](int y) TAMIS_INLINED {
         if (j >= y && j - y < (slides ? 1 : strip_height)) Taps::add(row, y_weights[y], sums[j - y]);
+        if (!many_registers && j >= y && j - y < strip_height && !slides) settle(sums[j - y]);
       });
     });
   });
@@ -129,9 +131,10 @@ void sum_small_grid(const WeightedSums& job, const Strip& given) {
     each_of<3 * (strip_height + 2)>([&](int n) TAMIS_INLINED {
       const int j = n / 3;
       typename Lanes::V cell[Lanes::vectors];
-      loader(lanes, strip, i)(j, n % 3 * taps.step, cell);
+      loader(lanes, strip, held(i + n % 3 * taps.step))(j, 0, cell);
+      settle(cell);
       each_of<3>([&](int y) TAMIS_INLINED {
-        if (j >= y && j - y < strip_height) Taps::add(cell, weights[3 * y + n % 3], sums[j - y]);
+        if (j >= y && j - y < strip_height) Taps::add(cell, weights[3 * y + n % 3], sums[j - y]), settle(sums[j - y]);
       });
     });
   });
@@ -153,7 +156,7 @@ void sum_derivative(const WeightedSums& job, const Strip& given) {
     V rows[strip_height + 2][Lanes::vectors];
     each_of<strip_height + 2>([&](int j) TAMIS_INLINED {
       V cells[3][Lanes::vectors];
-      each_of<3>([&](int x) TAMIS_INLINED { loader(lanes, strip, i)(j, x * taps.step, cells[x]); });
+      each_of<3>([&](int x) TAMIS_INLINED { loader(lanes, strip, held(i + x * taps.step))(j, 0, cells[x]); });
       each_of<Lanes::vectors>([&](int v) TAMIS_INLINED {
         rows[j][v] = weigh(Axis::x, cells[0][v], cells[1][v], cells[2][v]);
         if (j >= 2) sums[j - 2][v] = weigh(Axis::y, rows[j - 2][v], rows[j - 1][v], rows[j][v]);
@@ -199,7 +202,6 @@ SumStrip kernel_of(const SumForm& form) {
   }
 }
 
-/// Floats gain nothing from kernels for squares, since their loads and multiply-adds limit them either way.
 template <template <class, int> class Lanes, class In>
 SumStrip integer_kernel(const SumForm& form) {
   using Narrow = Lanes<In, 2>;
@@ -220,8 +222,14 @@ SumStrip integer_kernel(const SumForm& form) {
 template <class In, class Lane>
 SumStrip float_kernel(const SumForm& form) {
   using Present = PresentFloatSums<In, Lane>;
-  if (!form.present) return kernel_of<FloatSums<In, Lane>>(form);
-  return form.separable ? sum_columns_first<Present> : sum_strip<Present, false>;
+  using Plain = FloatSums<In, Lane>;
+  if (form.present) return form.separable ? sum_columns_first<Present> : sum_strip<Present, false>;
+  // With more vectors to each turn of a loop, its loads and multiply-adds are the limit either way.
+  if constexpr (unrolls_small_windows && !many_registers && std::is_same_v<In, Lane>) {
+    if (form.window == Size{3, 3}) return form.separable ? sum_square<Plain, 3> : sum_small_grid<Plain>;
+    if (form.separable && form.window == Size{5, 5}) return sum_square<Plain, 5>;
+  }
+  return kernel_of<Plain>(form);
 }
 
 SumStrip strip_summer(Type type, const SumForm& form) {
@@ -240,6 +248,9 @@ SumStrip strip_summer(Type type, const SumForm& form) {
     constexpr Type in = type_of<In>;
     if constexpr (in == Type::f64 || in == Type::i32 || in == Type::f32 || in == Type::u16) {
       if (form.arithmetic == f64) return float_kernel<In, double>(form);
+    }
+    if constexpr (many_registers && (in == Type::u32 || is_wide_integer(in))) {
+      if (form.arithmetic == f64 && !form.present) return kernel_of<FloatSums<In, double>>(form);
     }
     if constexpr (fits_f32(in) && in != Type::boolean && (converts_halves || in != Type::f16)) {
       if (form.arithmetic == f32) return float_kernel<In, float>(form);
@@ -277,7 +288,7 @@ bool rounds_results(const Stencil& stencil, Type lanes, bool is_exact) {
   const Type out = stencil.result;
   if (is_float(in)) return lanes == Type::f32 && is_short_float(out) && best_target() <= HWY_AVX2;
   if (is_float(out)) return false;
-  if (size_of(out) == size_of(in)) return true;
+  if (size_of(out) == size_of(in)) return !is_wide_integer(out);
   return is_exact && lanes == Type::f32 &&
          (size_of(out) == 2 || (out == Type::i32 && stencil.rounding == Rounding::nearest_even));
 }

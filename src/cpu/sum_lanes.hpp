@@ -182,7 +182,7 @@ struct ShortSums {
   static constexpr std::int64_t lanes = HWY_LANES(int16_t);
   static constexpr int vectors = Vectors;
   static constexpr std::int64_t samples = Vectors * lanes;
-  static constexpr int parts = parts_for<In>(samples);
+  static constexpr int parts = parts_for<int16_t>(samples);
 
   explicit ShortSums(const WeightedSums& /*sums*/) {}
 
@@ -248,7 +248,7 @@ class FloatSums : public FloatLanes<In, Lane, 1> {
       if (rounder_.divides) return store(Lane{}, rounder_.divide);
       return store(Lane{}, [](V whole) TAMIS_INLINED { return whole; });
     }
-    if constexpr (std::is_integral_v<In>) {
+    if constexpr (std::is_integral_v<In> && sizeof(In) < 8) {
       if (size_of(output_) == sizeof(In))
         return rounder_.with_steps([&](auto finish) TAMIS_INLINED { store(In{}, finish); });
     }

@@ -37,7 +37,11 @@ PresentSums in_floats(PresentSums sums) {
 
 bool has_strips(const BoxSum& given) {
   const BoxSum job = narrowed(given);
-  return fits_strips(job.stencil) && can_sum_in_strips(job.stencil, arithmetic_for(division_for(job)));
+  if (!fits_strips(job.stencil)) return false;
+  const Division division = division_for(job);
+  const Arithmetic arithmetic = arithmetic_for(division);
+  return (arithmetic == Arithmetic::additions || division.largest_sum < 0x1p51) &&
+         can_sum_in_strips(job.stencil, arithmetic);
 }
 
 bool box_in_strips(const BoxSum& given, Call& call) {
