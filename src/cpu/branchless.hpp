@@ -60,9 +60,9 @@ inline std::uint64_t joined(double high, double low, double least) {
   return bits_as<std::uint64_t>(upper + 0x1.8p52) << 32 | (bits_as<std::uint64_t>(lower + 0x1p52) & 0xffff'ffff);
 }
 
-/// A whole number, or an infinity, as a 64-bit integer, saturated.
+/// A whole number, or an infinity, as a 64-bit integer, saturated. GCC would call it, a sample at a time.
 template <class T>
-T from_whole(double value) {
+[[gnu::always_inline]] inline T from_whole(double value) {
   const double high = std::floor(value * 0x1p-32);
   return static_cast<T>(joined(high, value - high * 0x1p32, std::is_signed_v<T> ? -0x1p31 : 0));
 }
