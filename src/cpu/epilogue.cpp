@@ -35,14 +35,16 @@ void widen(const T* in, Value* out, std::int64_t count) {
     widen(floats, out, count);
   } else if constexpr (std::is_same_v<T, bool>) {
     widen(reinterpret_cast<const std::uint8_t*>(in), out, count);
-  } else if constexpr (std::is_integral_v<T> && sizeof(T) <= 2 && std::is_same_v<Value, float>) {
+  } else if constexpr (std::is_integral_v<T> && sizeof(T) <= 2 && std::is_floating_point_v<Value>) {
     const hn::ScalableTag<Value> d;
     constexpr std::int64_t lanes = hn::MaxLanes(d);
     const std::int64_t whole = count / lanes * lanes;
 #pragma GCC unroll 4
     for (std::int64_t i = 0; i < whole; i += lanes) {
-      const auto samples = hn::LoadU(hn::Rebind<T, decltype(d)>(), in + i);
-      hn::StoreU(hn::ConvertTo(d, hn::PromoteTo(hn::RebindToSigned<decltype(d)>(), samples)), d, out + i);
+      const auto samples =
+          hn::PromoteTo(hn::Rebind<int32_t, decltype(d)>(), hn::LoadU(hn::Rebind<T, decltype(d)>(), in + i));
+      if constexpr (sizeof(Value) == 4) hn::StoreU(hn::ConvertTo(d, samples), d, out + i);
+      if constexpr (sizeof(Value) == 8) hn::StoreU(hn::PromoteTo(d, samples), d, out + i);
     }
     std::copy(in + whole, in + count, out + whole);
   } else if constexpr (is_wide_integer(type_of<T>) && std::is_same_v<Value, float>) {

@@ -110,7 +110,7 @@ void divide_in_16_bits(const Division& division, std::byte* row, std::int64_t co
   pack<uint8_t>(row, count, [=](std::int64_t i) HWY_ATTR { return divide.finish(packed<uint8_t>(quotients, i)); });
 }
 
-/// To integers of 32 or 64 bits and no larger than the sums, which are whole or need no division.
+/// To integers no larger than the sums, which are whole or need no division.
 template <class Sum>
 void divide_to_words(const Division& division, std::byte* row, std::int64_t count) {
   constexpr hn::ScalableTag<double> dd;
@@ -125,15 +125,11 @@ void divide_to_words(const Division& division, std::byte* row, std::int64_t coun
         return hn::BitCast(d64, hn::Add(finish(hn::PromoteTo(dd, sums)), shifter));
       }
     };
-    if (size_of(division.output) == 8) {
-      for (std::int64_t i = 0; i < count; i += lanes / 2)
-        hn::StoreU(hn::Sub(results(i), hn::BitCast(d64, shifter)), d64, reinterpret_cast<int64_t*>(row) + i);
-      return;
-    }
-    for (std::int64_t i = 0; i < count; i += lanes) {
-      hn::StoreU(hn::ConcatEven(di, hn::BitCast(di, results(i + lanes / 2)), hn::BitCast(di, results(i))), di,
-                 reinterpret_cast<int32_t*>(row) + i);
-    }
+    dispatch_size(division.output, [&]<class Word>() HWY_ATTR {
+      pack<Word>(row, count, [=](std::int64_t i) HWY_ATTR {
+        return sizeof(Word) == 8 ? hn::Sub(results(i), hn::BitCast(d64, shifter)) : results(i);
+      });
+    });
   };
   const Divider<double> divide(static_cast<double>(division.divisor));
   const bool truncate = division.rounding == Rounding::toward_zero;
@@ -248,7 +244,7 @@ void divide_in_doubles(const Division& division, const std::byte* row, std::byte
 
 bool divide_in_place(const Division& division, std::byte* row, std::int64_t count) {
   const std::int64_t magnitude = std::abs(division.divisor);
-  if (is_long_integer(division.output)) {
+  if (is_long_integer(division.output) || (!is_float(division.output) && division.sums == Type::f64)) {
     const bool whole = division.largest_sum > 0 && division.largest_sum < 0x1p51 && magnitude < std::int64_t{1} << 40;
     const bool able = size_of(division.output) == 8 ? whole && division.sums == Type::f64
                                                     : whole || (division.divisor == 1 && division.digits == 1);

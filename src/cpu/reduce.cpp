@@ -67,13 +67,13 @@ void slide(const std::byte* more, const std::byte* fewer, std::byte* sums, std::
 }
 
 /// Within a vector the sums run by doubling, in `Steps` of them. A pixel that fills a vector needs none.
-template <int Steps>
-void run_sums(const int32_t* in, std::int64_t pixel, std::int64_t width, int32_t* out, std::int64_t count) {
-  const hn::ScalableTag<int32_t> d;
+template <class T, int Steps>
+void run_sums(const T* in, std::int64_t pixel, std::int64_t width, T* out, std::int64_t count) {
+  const hn::ScalableTag<T> d;
   constexpr int lanes = hn::MaxLanes(d);
   const auto lookup = [&](auto lane_of) HWY_ATTR {
-    int32_t indices[lanes];
-    for (int i = 0; i < lanes; ++i) indices[i] = static_cast<int32_t>(std::max<std::int64_t>(lane_of(i), 0));
+    hwy::MakeSigned<T> indices[lanes];
+    for (int i = 0; i < lanes; ++i) indices[i] = static_cast<int>(std::max<std::int64_t>(lane_of(i), 0));
     return hn::SetTableIndices(d, indices);
   };
   const auto last_pixel = lookup([=](int i) { return lanes - pixel + i % static_cast<int>(pixel); });
@@ -94,39 +94,51 @@ void run_sums(const int32_t* in, std::int64_t pixel, std::int64_t width, int32_t
   }
 }
 
-/// A pixel of up to four lanes at a time. Each store's spare lanes are overwritten by the next.
-void run_sums_by_pixels(const int32_t* in, std::int64_t pixel, std::int64_t width, int32_t* out, std::int64_t count) {
-  const hn::FixedTag<int32_t, 4> d;
+/// A pixel at a time, in a pass for each vector of its lanes. The last goes first, since its spare lanes spoil the next
+/// pixel's.
+template <class T, int MostLanes>
+void run_sums_by_pixels(const T* in, std::int64_t pixel, std::int64_t width, T* out, std::int64_t count) {
+  const hn::CappedTag<T, MostLanes> d;
+  constexpr std::int64_t lanes = hn::MaxLanes(d);
   constexpr int at_once = 4;
   const std::int64_t lead = (width - 1) * pixel;
-  auto sums = hn::Zero(d);
   Lookahead ahead;
-  for (std::int64_t i = -lead; i < count;) {
-    ahead.fetch<1>();
-    for (int n = 0; n < at_once; ++n, i += pixel) {
+  for (std::int64_t first = (pixel - 1) / lanes * lanes; first >= 0; first -= lanes) {
+    auto sums = hn::Zero(d);
+    const auto advance = [&](std::int64_t i) HWY_ATTR {
       sums = hn::Add(sums, hn::Sub(hn::LoadU(d, in + i + lead), hn::LoadU(d, in + i - pixel)));
       hn::StoreU(sums, d, out + i);
+    };
+    std::int64_t i = first - lead;
+    while (i + (at_once - 1) * pixel < count) {
+      ahead.fetch<1>();
+      for (int n = 0; n < at_once; ++n, i += pixel) advance(i);
     }
+    for (; i < count; i += pixel) advance(i);
   }
 }
 
 #if HWY_TARGET == HWY_AVX2
-/// For pixels of one lane, by shifts within each half of a vector.
-void run_sums_in_halves(const int32_t* in, std::int64_t /*pixel*/, std::int64_t width, int32_t* out,
-                        std::int64_t count) {
-  const hn::ScalableTag<int32_t> d;
+/// By shifts within each half of a vector, which holds one pixel or has pixels of one lane.
+template <class T, int Pixel>
+void run_sums_in_halves(const T* in, std::int64_t /*pixel*/, std::int64_t width, T* out, std::int64_t count) {
+  const hn::ScalableTag<T> d;
   constexpr std::int64_t lanes = hn::MaxLanes(d);
-  // In every lane of a half: the sum just before it, and the total of its own changes.
+  const std::int64_t lead = (width - 1) * Pixel;
+  // In every pixel of a half: the sum just before it, and the total of its own changes.
   auto before = hn::Zero(d);
   auto totals = hn::Zero(d);
   Lookahead ahead;
 #pragma GCC unroll 2
-  for (std::int64_t i = -round_up(width - 1, lanes); i < count; i += lanes) {
+  for (std::int64_t i = -round_up(lead, lanes); i < count; i += lanes) {
     ahead.fetch<1>();
-    auto changes = hn::Sub(hn::LoadU(d, in + i + width - 1), hn::LoadU(d, in + i - 1));
-    changes = hn::Add(changes, hn::ShiftLeftLanes<1>(d, changes));
-    changes = hn::Add(changes, hn::ShiftLeftLanes<2>(d, changes));
-    const auto next = hn::Broadcast<3>(changes);
+    auto changes = hn::Sub(hn::LoadU(d, in + i + lead), hn::LoadU(d, in + i - Pixel));
+    auto next = changes;
+    if constexpr (Pixel == 1) {
+      changes = hn::Add(changes, hn::ShiftLeftLanes<1>(d, changes));
+      if constexpr (lanes == 8) changes = hn::Add(changes, hn::ShiftLeftLanes<2>(d, changes));
+      next = hn::Broadcast<lanes / 2 - 1>(changes);
+    }
     before = hn::Add(before, hn::Add(totals, hn::ConcatLowerUpper(d, next, totals)));
     totals = next;
     hn::StoreU(hn::Add(before, changes), d, out + i);
@@ -134,14 +146,27 @@ void run_sums_in_halves(const int32_t* in, std::int64_t /*pixel*/, std::int64_t 
 }
 #endif
 
+template <class T, auto Kernel>
+void run_bytes(const std::byte* in, std::int64_t pixel, std::int64_t width, std::byte* out, std::int64_t count) {
+  Kernel(reinterpret_cast<const T*>(in), pixel, width, reinterpret_cast<T*>(out), count);
+}
+
 /// Only AVX-512 has enough lanes to repay the wait for a lookup across them.
-RunSums sum_runner(std::int64_t pixel) {
+RunSums sum_runner(Type type, std::int64_t pixel) {
+  return dispatch_among<int32_t, double>(type, [=]<class T>() -> RunSums {
+    constexpr std::int64_t lanes = HWY_LANES(T);
 #if HWY_TARGET == HWY_AVX2
-  if (pixel == 1) return run_sums_in_halves;
+    if (pixel == 1) return run_bytes<T, run_sums_in_halves<T, 1>>;
+    if (pixel == lanes / 2) return run_bytes<T, run_sums_in_halves<T, lanes / 2>>;
 #endif
-  if (HWY_LANES(int32_t) < 16 && pixel > 1 && pixel <= 4) return run_sums_by_pixels;
-  constexpr RunSums by_steps[] = {run_sums<0>, run_sums<1>, run_sums<2>, run_sums<3>, run_sums<4>};
-  return by_steps[std::bit_width(static_cast<std::uint64_t>((HWY_LANES(int32_t) - 1) / pixel))];
+    if (HWY_LANES(uint8_t) < 64 && pixel > 1 && pixel <= 4) return run_bytes<T, run_sums_by_pixels<T, 4>>;
+    // Otherwise the last pixel's sums would be loaded while their stores are still on the way.
+    if (pixel > lanes / 2 && pixel <= 4 * lanes) return run_bytes<T, run_sums_by_pixels<T, lanes>>;
+    constexpr RunSums by_steps[] = {run_bytes<T, run_sums<T, 0>>, run_bytes<T, run_sums<T, 1>>,
+                                    run_bytes<T, run_sums<T, 2>>, run_bytes<T, run_sums<T, 3>>,
+                                    run_bytes<T, run_sums<T, 4>>};
+    return by_steps[std::bit_width(static_cast<std::uint64_t>((lanes - 1) / pixel))];
+  });
 }
 
 Slide slider(Type lanes) {
@@ -166,7 +191,7 @@ namespace tamis::detail::cpu {
 
 Reduce reducer(Reduction reduction, Type lanes) { return TAMIS_DISPATCH(reducer)(reduction, lanes); }
 
-RunSums sum_runner(std::int64_t pixel) { return TAMIS_DISPATCH(sum_runner)(pixel); }
+RunSums sum_runner(Type lanes, std::int64_t pixel) { return TAMIS_DISPATCH(sum_runner)(lanes, pixel); }
 
 Slide slider(Type lanes) { return TAMIS_DISPATCH(slider)(lanes); }
 

@@ -25,9 +25,10 @@ Slide slider(Type lanes);
 
 /// The sums of each `width` pixels along a row, of `pixel` lanes each. It overruns both rows, and starts that many
 /// pixels and a cache line before them, where both must have zeros at first.
-using RunSums = void (*)(const std::int32_t* in, std::int64_t pixel, std::int64_t width, std::int32_t* out,
+using RunSums = void (*)(const std::byte* in, std::int64_t pixel, std::int64_t width, std::byte* out,
                          std::int64_t count);
 
-RunSums sum_runner(std::int64_t pixel);
+/// For i32, or whole numbers in f64.
+RunSums sum_runner(Type lanes, std::int64_t pixel);
 
 }  // namespace tamis::detail::cpu

@@ -1,5 +1,5 @@
 // A rectangle goes down the columns by a `ColumnReduction`, then along the row by spans that grow a few times over;
-// sums in i32 run instead, adding what enters and subtracting what leaves.
+// wide sums of whole numbers run instead, adding what enters and subtracting what leaves.
 // Any other mask is a set of chords, read from tables of each row's extrema by length (Urbach and Wilkinson).
 // A small mask keeps the tables of all its rows. A large one keeps one row's, and a ring of unfinished results.
 #include "cpu/window.hpp"
@@ -85,7 +85,7 @@ bool WindowReduction::scatters() const {
 }
 
 bool WindowReduction::runs_along_rows() const {
-  return slide_ != nullptr && lanes_ == Type::i32 && stencil_.window.width > few_to_reduce;
+  return slide_ != nullptr && lanes_ != Type::u16 && stencil_.window.width > few_to_reduce;
 }
 
 ThreadTiling WindowReduction::tiling() const {
@@ -145,10 +145,9 @@ void WindowReduction::run_sums(const ThreadTile& tile, const LoadRow& load, cons
   const std::int64_t margin = round_up(width * pixel_, cache_line) + cache_line;
   const std::int64_t lanes = pixel_ / size_of(lanes_);
   const Rows rows(2, margin + bytes);
-  const auto sums = [&](int row) { return reinterpret_cast<std::int32_t*>(rows[row] + margin); };
-  const RunSums run_along = sum_runner(lanes);
+  const RunSums run_along = sum_runner(lanes_, lanes);
   ColumnReduction(reduce_, slide_, height, bytes).run(tile.height, load, rows[0] + margin, [&](std::int64_t y) {
-    run_along(sums(0), lanes, width, sums(1), tile.width * lanes);
+    run_along(rows[0] + margin, lanes, width, rows[1] + margin, tile.width * lanes);
     store(y, rows[1] + margin);
   });
 }

@@ -73,7 +73,8 @@ PresentSums present_sums(const OfPresent<BoxSum>& job) {
 bool box_of_present(const OfPresent<BoxSum>& job, Call& call) {
   const Stencil& stencil = job.stencil;
   const PresentSums sums = present_sums(job);
-  const WindowReduction window(stencil, {}, Reduction::sum, sums.lanes, sums.digits());
+  const WindowReduction window(stencil, {}, Reduction::sum, sums.lanes, sums.digits(),
+                               sums.largest_sum > 0 && sums.largest_sum < largest_f64_sum);
   return for_each_tile_if_room(call, stencil, window.tiling(), [&](const ThreadTile& tile) {
     const RowReader reader(stencil, tile);
     const RowWriter writer(stencil, tile);
