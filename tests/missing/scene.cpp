@@ -35,7 +35,7 @@ Content with_holes(const Content& content, Real value) {
 }
 
 VolumeScene draw_image_scene(double max_steps) {
-  const Size window = draw_window();
+  const Size window = chance(8) ? Size{2 * between(1, 4) + 1, 1} : draw_window();  // As lines make of squares.
   const Scene images = draw_scene(window, max_steps / (window.area() + 20));
   const auto as_volume = [](Size size) { return Stacking{{size.width, size.height, 1}}; };
   VolumeScene scene{images,       as_volume(images.src.size), as_volume(images.dst.size), as_volume(window), {}, {},

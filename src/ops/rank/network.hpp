@@ -40,6 +40,7 @@ struct NetworkShape {
   int tile_width;
   int tile_height;
   int depth = 1;  ///< Of the window: 1, or its side.
+  bool is_one_row = false;
 };
 
 /// The networks that the build generates. Taller tiles save under a fifth of the work, and need twice the registers.
@@ -110,7 +111,7 @@ class NetworkBuilder {
   };
 
   Network of_windows(NetworkShape shape) {
-    window_ = {shape.side, shape.side, shape.depth};
+    window_ = {shape.side, shape.is_one_row ? 1 : shape.side, shape.depth};
     select({{}, {shape.tile_width, shape.tile_height, 1}}, {}, {}, 0);
     return without_dead_nodes();
   }

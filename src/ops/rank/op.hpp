@@ -86,6 +86,12 @@ struct Ranking {
   [[nodiscard]] bool is_square_median() const {
     return is_plain_median() && stencil.window.width == stencil.window.height && count > 1 && stencil.depth == nullptr;
   }
+  /// Whether a network sorts the lower half of this window: a square or a row of 3, 5, 7 or 9.
+  [[nodiscard]] bool has_half_network() const {
+    const auto [width, height] = stencil.window;
+    return statistic.kind == Statistic::Kind::median && !mask && stencil.depth == nullptr && width % 2 == 1 &&
+           width >= 3 && width <= 9 && (height == width || height == 1);
+  }
 };
 
 template <>

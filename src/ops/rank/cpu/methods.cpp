@@ -50,9 +50,7 @@ Fit fit_histogram(const Ranking& job, const Call& /*call*/) {
 Fit fit_sorted_tile(const Ranking& /*job*/, const Call& /*call*/) { return fit_if(has_simd()); }
 
 Fit fit_present(const OfPresent<Ranking>& job, const Call& /*call*/) {
-  const std::int64_t side = job.stencil.window.width;
-  return fit_if(has_simd() && job.statistic.kind == Statistic::Kind::median && job.is_square_median() &&
-                side % 2 == 1 && side <= 9);
+  return fit_if(has_simd() && job.has_half_network());
 }
 
 Fit fit_present_bits(const OfPresent<Ranking>& job, const Call& call) {

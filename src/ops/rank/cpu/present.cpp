@@ -1,5 +1,6 @@
-// The median of the samples present in a small square, as in cuda/present.cu. A network for a column of four outputs
-// sorts the lower half of each window, in which missing samples come last, and the number present picks the middle.
+// The median of the samples present in a small square or row, as in cuda/present.cu. A network for a column of four
+// outputs sorts the lower half of each window, in which missing samples come last, and the number present picks the
+// middle.
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -24,23 +25,23 @@
 HWY_BEFORE_NAMESPACE();
 namespace tamis::detail::cpu::HWY_NAMESPACE {
 
-template <class T, int Side>
+template <class T, int Side, int Height>
 struct HalfOps : Comparisons<T> {
   using Tag = hn::ScalableTag<T>;
   using V = hn::Vec<Tag>;
-  static constexpr int kept = Side * Side / 2 + 1;
+  static constexpr int kept = Side * Height / 2 + 1;
 
   const std::byte* const* in;
   std::byte* const* out;
   std::int64_t pixel;
   std::int64_t at;
   bool are_floats;
-  V absent[Side + unrolled_height - 1];  // Minus the number in each row.
+  V absent[Height + unrolled_height - 1];  // Minus the number in each row.
 
   HWY_INLINE HalfOps(const std::byte* const* rows, std::byte* const* middles, std::int64_t pixel_bytes,
                      std::int64_t offset, bool floats)
       : in(rows), out(middles), pixel(pixel_bytes), at(offset), are_floats(floats) {
-    each_of<Side + unrolled_height - 1>([&](int y) TAMIS_INLINED { absent[y] = set(0); });
+    each_of<Height + unrolled_height - 1>([&](int y) TAMIS_INLINED { absent[y] = set(0); });
   }
 
   /// A network loads each cell once.
@@ -69,8 +70,8 @@ struct HalfOps : Comparisons<T> {
   template <class... Values>
   HWY_INLINE void store_half(int y, Values... values) const {
     const V sorted[kept] = {values...};
-    V count = set(Side * Side);
-    each_of<Side>([&](int j) TAMIS_INLINED { count = hn::Add(count, absent[y + j]); });
+    V count = set(Side * Height);
+    each_of<Height>([&](int j) TAMIS_INLINED { count = hn::Add(count, absent[y + j]); });
     const V last = hn::Sub(hn::Max(count, set(1)), set(1));
     const V even = pick<0>(sorted, hn::Add(last, set(2)));
     const V odd = pick<1>(sorted, last);
@@ -85,19 +86,23 @@ struct HalfOps : Comparisons<T> {
   }
 };
 
-template <class T, int Side>
+template <class T, int Side, int Height = Side>
 void select_middles(const std::byte* const* in, std::int64_t pixel, std::byte* const* out, std::int64_t bytes,
                     bool are_floats) {
-  std::array<const std::byte*, Side + unrolled_height - 1> rows;
+  std::array<const std::byte*, Height + unrolled_height - 1> rows;
   std::copy_n(in, rows.size(), rows.begin());
   for (std::int64_t at = 0; at < bytes; at += HWY_LANES(uint8_t)) {
-    HalfOps<T, Side> ops(rows.data(), out, pixel, at, are_floats);
-    ColumnHalfNetwork<Side>::run(ops);
+    HalfOps<T, Side, Height> ops(rows.data(), out, pixel, at, are_floats);
+    std::conditional_t<Height == 1, RowHalfNetwork<Side>, HalfNetwork<Side>>::run(ops);
   }
 }
 
-SelectMiddles selector_of_middles(Type lanes, std::int64_t side) {
+SelectMiddles selector_of_middles(Type lanes, Size window) {
   return dispatch_keys(lanes, [&]<class T>() -> SelectMiddles {
+    const std::int64_t side = window.width;
+    constexpr SelectMiddles rows[] = {select_middles<T, 3, 1>, select_middles<T, 5, 1>, select_middles<T, 7, 1>,
+                                      select_middles<T, 9, 1>};
+    if (window.height == 1) return rows[side / 2 - 1];
     if (side == 3) return select_middles<T, 3>;
     if (side == 5) return select_middles<T, 5>;
 #if HWY_TARGET != HWY_SSE4 && !defined(__SANITIZE_ADDRESS__)  // There these would not repay their time to compile.
@@ -116,8 +121,8 @@ HWY_AFTER_NAMESPACE();
 namespace tamis::detail::cpu {
 namespace {
 
-SelectMiddles selector_of_middles(Type lanes, std::int64_t side) {
-  return TAMIS_DISPATCH(selector_of_middles)(lanes, side);
+SelectMiddles selector_of_middles(Type lanes, Size window) {
+  return TAMIS_DISPATCH(selector_of_middles)(lanes, window);
 }
 
 void median_tile(const OfPresent<Ranking>& job, SelectMiddles select, const ThreadTile& tile) {
@@ -149,7 +154,7 @@ void median_tile(const OfPresent<Ranking>& job, SelectMiddles select, const Thre
 }  // namespace
 
 bool median_of_present(const OfPresent<Ranking>& job, Call& call) {
-  const SelectMiddles select = selector_of_middles(key_type(job.stencil.src.type), job.stencil.window.width);
+  const SelectMiddles select = selector_of_middles(key_type(job.stencil.src.type), job.stencil.window);
   if (select == nullptr) return false;
   const int bytes = size_of(job.stencil.src.type);
   ThreadTiling tiling =

@@ -77,9 +77,8 @@ Fit fit_bisection(const Ranking& job, const Call& /*call*/) { return fit_if(job.
 
 Fit fit_present(const OfPresent<Ranking>& job, const Call& /*call*/) {
   const Type type = job.stencil.src.type;
-  const std::int64_t side = job.stencil.window.width;
-  return fit_if(job.statistic.kind == Statistic::Kind::median && job.is_square_median() && side % 2 == 1 &&
-                side <= (size_of(type) == 8 ? 7 : 9) && (!is_float(type) || size_of(type) > 2));
+  return fit_if(job.has_half_network() && (size_of(type) < 8 || job.stencil.window.height < 9) &&
+                (!is_float(type) || size_of(type) > 2));
 }
 
 Fit fit_present_bits(const OfPresent<Ranking>& job, const Call& call) {

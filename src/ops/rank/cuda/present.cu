@@ -1,6 +1,6 @@
-// The median of the samples present in a small square. Missing ones sort last, a network that a thread's 4x2 outputs
-// share sorts the lower half of each window, and the number present picks the middle. Limited by the rate of minimum
-// and maximum instructions.
+// The median of the samples present in a small square or row. Missing ones sort last, a network that a thread's 4x2
+// outputs share sorts the lower half of each window, and the number present picks the middle. Limited by the rate of
+// minimum and maximum instructions.
 #include <bit>
 
 #include "cuda/missing_keys.hpp"
@@ -11,19 +11,21 @@
 namespace tamis::detail::gpu {
 namespace {
 
-template <class Lane, int Side>
+template <class Lane, int Side, int Height>
 struct HalfOps : WordOps<Lane> {
   using Word = WordOf<Lane>;
   using Base = WordOps<Lane>;
-  static constexpr int kept = Side * Side / 2 + 1;
+  static constexpr int kept = Side * Height / 2 + 1;
   static constexpr std::uint32_t ones = Base::lanes == 2 ? 0x0001'0001 : 1;
 
   const HoleCode<sizeof(Lane)>& holes;
   const Word* corner;
-  Word results[2][4];
+  Word (&results)[2][4];
   Word sorted[2][4][kept];
   std::uint32_t present[2][4] = {};
   int received[2][4] = {};  // These are all known at compile time.
+
+  __device__ void run() { std::conditional_t<Height == 1, RowHalfNetwork<Side>, HalfNetwork<Side>>::run(*this); }
 
   /// A network loads each word once.
   [[nodiscard]] __device__ Word load(int x, int y) {
@@ -31,7 +33,7 @@ struct HalfOps : WordOps<Lane> {
     const std::uint32_t is_present = Base::lanes == 2 ? __vminu2(~word, ones) : word != ~Word{0};
 #pragma unroll
     for (int i = 0; i < 8; ++i) {
-      if (x >= i % 4 && x < i % 4 + Side && y >= i / 4 && y < i / 4 + Side) present[i / 4][i % 4] += is_present;
+      if (x >= i % 4 && x < i % 4 + Side && y >= i / 4 && y < i / 4 + Height) present[i / 4][i % 4] += is_present;
     }
     return word;
   }
@@ -73,33 +75,44 @@ struct HalfOps : WordOps<Lane> {
   }
 };
 
-constexpr int threads_for(int lane_bytes, int side) { return side >= 7 || lane_bytes == 8 ? 256 : max_tile_threads; }
+constexpr int threads_for(int lane_bytes, int height) {
+  return height >= 7 || lane_bytes == 8 ? 256 : max_tile_threads;
+}
 
-template <class Lane, int Side>
-__global__ __launch_bounds__(threads_for(sizeof(Lane), Side),
-                             Side == 3 ? 2 : 1) void middle_of_tile(const __grid_constant__ Tiling tiling,
-                                                                    Planes staged, WordOps<Lane> word_ops, Hole hole) {
+/// The window's width is one of `Sides`. The networks for rows are short, so they share a tile's loads and stores.
+template <class Lane, int Height, int... Sides>
+__global__ __launch_bounds__(threads_for(sizeof(Lane), Height),
+                             Height <= 3 ? 2 : 1) void middle_of_tile(const __grid_constant__ Tiling tiling,
+                                                                      Planes staged, WordOps<Lane> word_ops,
+                                                                      Hole hole) {
   using Word = WordOf<Lane>;
   const Tile tile(tiling);
   const HoleCode<sizeof(Lane)> holes(hole, false);
   stage_words(tile, tiling, word_ops, staged, [&](Word word) { return holes.moved(word); });
   const int rows = min(tile.height(), word_ops.rows_of(tiling));
   for_each_task(ceil_div(tile.width(), 4), ceil_div(rows, 2), [&](int group, int pair) {
-    HalfOps<Lane, Side> ops{
-        word_ops, holes, reinterpret_cast<const Word*>(my_plane(staged)) + 2 * pair * network_row_words<Word> + group};
-    HalfNetwork<Side>::run(ops);
+    const Word* corner = reinterpret_cast<const Word*>(my_plane(staged)) + 2 * pair * network_row_words<Word> + group;
+    Word results[2][4];
+    const auto select = [&]<int Side>() {
+      if (Height > 1 || tiling.window_width == Side)
+        HalfOps<Lane, Side, Height>{word_ops, holes, corner, results}.run();
+    };
+    (select.template operator()<Sides>(), ...);
 #pragma unroll
-    for (int y = 0; y < 2; ++y) word_ops.store(tiling, group, 2 * pair + y, ops.results[y]);
+    for (int y = 0; y < 2; ++y) word_ops.store(tiling, group, 2 * pair + y, results[y]);
   });
   tile.store<typename WordOps<Lane>::Out, WordOps<Lane>::pace>();
 }
 
 template <class Lane>
-auto kernel_for(std::int64_t side) {
+auto kernel_for(std::int64_t height) {
+  if (height == 1) return middle_of_tile<Lane, 1, 3, 5, 7, 9>;
   if constexpr (sizeof(Lane) < 8) {
-    if (side == 9) return middle_of_tile<Lane, 9>;
+    if (height == 9) return middle_of_tile<Lane, 9, 9>;
   }
-  return side == 3 ? middle_of_tile<Lane, 3> : side == 5 ? middle_of_tile<Lane, 5> : middle_of_tile<Lane, 7>;
+  return height == 3   ? middle_of_tile<Lane, 3, 3>
+         : height == 5 ? middle_of_tile<Lane, 5, 5>
+                       : middle_of_tile<Lane, 7, 7>;
 }
 
 }  // namespace
@@ -112,14 +125,14 @@ bool median_of_present(const OfPresent<Ranking>& job, Call& call) {
   const Hole hole = lanes.nan_last ? Hole{UINT64_MAX} : std::exchange(lanes.hole, {});
   if (size_of(type) == 2) lanes = lanes_for_networks(type);
 
-  const int side = static_cast<int>(stencil.window.width);
+  const int height = static_cast<int>(stencil.window.height);
   const TileSize size = for_card(rank_tunings, call.card()).network_tile[size_of(type)];
   Planes staged;
-  const auto tiling = plan_tiles(stencil, lanes, call.card(), {size, 16, 8, threads_for(size_of(type), side)},
+  const auto tiling = plan_tiles(stencil, lanes, call.card(), {size, 16, 8, threads_for(size_of(type), height)},
                                  [&](Tiling& t) { staged = take_words(t, 4 * network_part_words); });
   if (!tiling) return false;
   dispatch_among<std::uint32_t, std::uint64_t, std::uint16_t>(lanes.in, [&]<class Lane>() {
-    launch_tiles(call, kernel_for<Lane>(side), *tiling, staged, {type, stencil.rounding}, hole);
+    launch_tiles(call, kernel_for<Lane>(height), *tiling, staged, {type, stencil.rounding}, hole);
   });
   return true;
 }

@@ -1,10 +1,11 @@
 // Writes the networks of network.hpp as straight-line C++, to the two files that its arguments name.
 //
-// The GPU's file specialises `MedianNetwork<side>`, `CubeNetwork<side>`, `ColumnNetwork<side>`, `HalfNetwork<side>` and
-// `SortingNetwork<count>`; the CPU's, `ColumnNetwork<side>` and `ColumnHalfNetwork<side>`. Each has a static
-// `run(ops)`, preceded by the macro TAMIS_NETWORK_FUNCTION, that calls `ops.load(x, y)`, `ops.min` and `ops.max` of two
-// or three values, and `ops.store(x, y, low, high)`. They may call `ops.max_beside(a, b, least)` where they have just
-// found the minimum of the same two. The CPU's hand over each lower half whole, by `ops.store_half(y, values...)`.
+// The GPU's file specialises `MedianNetwork<side>`, `CubeNetwork<side>`, `ColumnNetwork<side>`, `HalfNetwork<side>`,
+// `RowHalfNetwork<side>` and `SortingNetwork<count>`; the CPU's, `ColumnNetwork<side>` and the two for halves. Each has
+// a static `run(ops)`, preceded by the macro TAMIS_NETWORK_FUNCTION, that calls `ops.load(x, y)`, `ops.min` and
+// `ops.max` of two or three values, and `ops.store(x, y, low, high)`. They may call `ops.max_beside(a, b, least)` where
+// they have just found the minimum of the same two. The CPU's hand over each lower half whole, by
+// `ops.store_half(y, values...)`.
 #include <algorithm>
 #include <fstream>
 #include <map>
@@ -120,9 +121,10 @@ class NetworkFile {
 
 int main(int count, char** arguments) {
   if (count != 3) return 2;
-  NetworkFile gpu(arguments[1], {"MedianNetwork", "CubeNetwork", "ColumnNetwork", "HalfNetwork", "SortingNetwork"},
+  NetworkFile gpu(arguments[1],
+                  {"MedianNetwork", "CubeNetwork", "ColumnNetwork", "HalfNetwork", "RowHalfNetwork", "SortingNetwork"},
                   false);
-  NetworkFile cpu(arguments[2], {"ColumnNetwork", "ColumnHalfNetwork"}, true);
+  NetworkFile cpu(arguments[2], {"ColumnNetwork", "HalfNetwork", "RowHalfNetwork"}, true);
   for (const NetworkShape shape : median_network_shapes) gpu.add("MedianNetwork", shape);
   for (const NetworkShape shape : cube_network_shapes) gpu.add("CubeNetwork", shape);
   // A CPU's lanes are neighbours in a row, so its outputs share work only down a column.
@@ -130,7 +132,9 @@ int main(int count, char** arguments) {
   for (const int side : {3, 5}) gpu.add("ColumnNetwork", {side, 1, 4});
   for (const int side : half_network_sides) {
     gpu.add("HalfNetwork", {side, 4, 2}, NetworkBuilder::lower_halves);
-    cpu.add("ColumnHalfNetwork", {side, 1, 4}, NetworkBuilder::lower_halves);
+    cpu.add("HalfNetwork", {side, 1, 4}, NetworkBuilder::lower_halves);
+    gpu.add("RowHalfNetwork", {side, 4, 2, 1, true}, NetworkBuilder::lower_halves);
+    cpu.add("RowHalfNetwork", {side, 1, 4, 1, true}, NetworkBuilder::lower_halves);
   }
   for (const int size : sorting_network_sizes) gpu.add_sorter(size);
   return gpu.close() && cpu.close() ? 0 : 1;
