@@ -26,33 +26,37 @@ std::int64_t group_size(const Stencil& stencil) {
 /// The rows of an image's dst whose windows lie between src's top and bottom, in equal bands.
 struct Bands {
   /// They start on multiples of the window's height, as the tiles of a float box must.
-  explicit Bands(const Stencil& stencil)
-      : top(round_up(std::max<std::int64_t>(-stencil.origin.y, 0), stencil.window.height)),
-        height(stencil.window.height * std::max<std::int64_t>(ceil_div(least_folded_band, stencil.window.height), 8)) {
-    const std::int64_t end = stencil.src.size.height - (stencil.origin.y + stencil.window.height - 1);
-    count = std::max<std::int64_t>(std::min(end, stencil.dst.size.height) - top, 0) / height;
+  Bands(const Stencil& stencil, RowScale rows)
+      : scale(rows),
+        top(scale.dst * round_up(std::max<std::int64_t>(-stencil.origin.y, 0), stencil.window.height)),
+        height(scale.dst * stencil.window.height *
+               std::max<std::int64_t>(ceil_div(least_folded_band, stencil.window.height), 8)) {
+    const std::int64_t starts = stencil.src.size.height - (stencil.origin.y + stencil.window.height - 1);
+    const std::int64_t end = std::min(starts / scale.src * scale.dst, stencil.dst.size.height);
+    count = std::max<std::int64_t>(end - top, 0) / height;
   }
 
   /// Those of one image, as a batch. The images of a source overlap.
   [[nodiscard]] JobImages of(JobImages images, std::int64_t item) const {
-    const auto cut = [&](auto& view, std::int64_t first, std::int64_t rows) {
-      view = view.item(item).crop({0, first, view.size.width, rows}).batched(count, height * view.row_stride);
+    const auto cut = [&](auto& view, std::int64_t first, std::int64_t rows, std::int64_t step) {
+      view = view.item(item).crop({0, first, view.size.width, rows}).batched(count, step * view.row_stride);
     };
-    const std::int64_t first = top + std::exchange(images.stencil.origin.y, 0);
+    const std::int64_t first = scale.in_src(top) + std::exchange(images.stencil.origin.y, 0);
     images.for_each_source([&](ConstView& image, double /*border_value*/) {
-      cut(image, first, height + images.stencil.window.height - 1);
+      cut(image, first, scale.in_src(height - 1) + images.stencil.window.height, scale.in_src(height));
     });
-    images.for_each_like_dst([&](auto& view) { cut(view, top, height); });
+    images.for_each_like_dst([&](auto& view) { cut(view, top, height, height); });
     return images;
   }
 
+  RowScale scale;
   std::int64_t top;
   std::int64_t height;
   std::int64_t count;
 };
 
-std::int64_t band_group_size(const Stencil& stencil) {
-  const Bands bands(stencil);
+std::int64_t band_group_size(const Stencil& stencil, RowScale scale) {
+  const Bands bands(stencil, scale);
   return bands.count > 0 ? group_size(bands.of({stencil, {stencil.dst}}, 0).stencil) : 0;
 }
 
@@ -146,14 +150,17 @@ void fold_batch(const JobImages& images, const Call& call, const RunPart& run_pa
   });
 }
 
-void fold_bands(const JobImages& images, Call& call, const RunPart& run_part) {
-  const Bands bands(images.stencil);
+void fold_bands(const JobImages& images, Call& call, const RunPart& run_part, RowScale scale) {
+  const Bands bands(images.stencil, scale);
   const View& dst = images.stencil.dst;
   const auto [width, height] = dst.size;
   for (std::int64_t item = 0; item < dst.batch; ++item) fold_batch(bands.of(images, item), call, run_part);
   const std::int64_t bottom = bands.top + bands.count * bands.height;
   for (const Rect rest : {Rect{0, 0, width, bands.top}, Rect{0, bottom, width, height - bottom}}) {
-    if (rest.height > 0) run_part(images.within({rest, 0, dst.batch}), call);
+    if (rest.height == 0) continue;
+    JobImages part = images.within({rest, 0, dst.batch});
+    part.stencil.origin.y = images.stencil.origin.y + scale.in_src(rest.y);
+    run_part(part, call);
   }
 }
 
@@ -179,24 +186,24 @@ double bytes_to_fold(const JobImages& images, int copies) {
   return bytes;
 }
 
-Fit fit_folded(const Stencil& stencil, bool with_bands) {
+Fit fit_folded(const Stencil& stencil, RowScale scale) {
   const ConstView& src = stencil.src;
   const auto pixel = static_cast<std::size_t>(src.pixel_bytes());
   const bool in_registers = std::has_single_bit(pixel) && pixel <= 8 && stencil.channels == src.channels;
   const bool narrow =
       src.row_bytes() <= most_row_bytes_to_fold && (in_registers || src.size.width <= most_pixels_to_fold);
   // All of src is gathered, however small a region of it is filtered.
-  const bool preferred = narrow && (!with_bands || 2 * stencil.dst.size.area() >= src.size.area());
+  const bool preferred = narrow && 2 * scale.src * scale.src * stencil.dst.size.area() >= src.size.area();
   if (!worth_a_look(preferred) || !has_simd()) return Fit::unable;
   if (stencil.depth != nullptr) return fit_folded_slices(stencil, preferred);
-  const std::int64_t group = std::max(group_size(stencil), with_bands ? band_group_size(stencil) : 0);
+  const std::int64_t group = std::max(group_size(stencil), band_group_size(stencil, scale));
   return fit_if(group >= 2, preferred && group >= least_folded_group);
 }
 
-void fold(const JobImages& images, bool with_bands, Call& call, const RunPart& run_part) {
+void fold(const JobImages& images, Call& call, const RunPart& run_part, RowScale scale) {
   if (images.stencil.depth != nullptr) return fold_slices(images, call, run_part);
-  if (with_bands && band_group_size(images.stencil) > group_size(images.stencil))
-    return fold_bands(images, call, run_part);
+  if (band_group_size(images.stencil, scale) > group_size(images.stencil))
+    return fold_bands(images, call, run_part, scale);
   fold_batch(images, call, run_part);
 }
 

@@ -7,13 +7,20 @@
 
 namespace tamis::detail::cpu {
 
-/// Only `with_bands` is a tall image cut, which needs dst to have src's scale.
-Fit fit_folded(const Stencil& stencil, bool with_bands);
+/// So many rows of src make so many of dst. The window of dst's row y starts at y / dst x src, plus the origin.
+struct RowScale {
+  std::int64_t src = 1;
+  std::int64_t dst = 1;
+
+  [[nodiscard]] std::int64_t in_src(std::int64_t y) const { return y / dst * src; }
+};
+
+Fit fit_folded(const Stencil& stencil, RowScale scale = {});
 
 /// Runs a job on other images than its own.
 using RunPart = std::function<void(const JobImages& images, Call& call)>;
 
-void fold(const JobImages& images, bool with_bands, Call& call, const RunPart& run_part);
+void fold(const JobImages& images, Call& call, const RunPart& run_part, RowScale scale = {});
 
 /// How many images like src to fold into one: no more than are `affordable`, and otherwise at least `least`.
 std::int64_t images_to_fold(const Stencil& stencil, double affordable, std::int64_t least = 0);
@@ -26,15 +33,14 @@ double bytes_to_fold(const JobImages& images, int copies);
 Fit fit_folded_slices(const Stencil& stencil, bool is_narrow);
 void fold_slices(const JobImages& images, Call& call, const RunPart& run_part);
 
-template <class Job, bool WithBands = true>
+template <class Job>
 inline constexpr Method<Job> folded{
     "folded",
     [](const Job& job, const Call& /*call*/) {
-      return treats_channels_alike(job) ? fit_folded(job.stencil, WithBands) : Fit::unable;
+      return treats_channels_alike(job) ? fit_folded(job.stencil) : Fit::unable;
     },
     [](const Job& job, Call& call) {
-      fold(JobImages::of(job), WithBands, call,
-           [&](const JobImages& part, Call& own) { hand_on("folded", part.in(job), own); });
+      fold(JobImages::of(job), call, [&](const JobImages& part, Call& own) { hand_on("folded", part.in(job), own); });
       return true;
     },
     with_volumes};

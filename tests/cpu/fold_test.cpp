@@ -55,6 +55,31 @@ TEST_P(Folding, ChangesNoBit) {
   }
 }
 
+// The heights end the last band at each place near the bottom.
+TEST_P(Folding, ChangesNoBitOfATallPyramid) {
+  const auto expect_same = [](const Image& src, Size size, const auto& step) {
+    const ConstView from = src.view();
+    Image folded(from.type, size, from.channels, Host{}, from.batch);
+    Image plain = Image::like(folded);
+    step(from, folded.view());
+    EXPECT_EQ(last_method(), "folded");
+    const ForceMethod forced("rows");
+    step(from, plain.view());
+    EXPECT_EQ(std::memcmp(folded.view().data, plain.view().data, size.area() * from.batch * from.pixel_bytes()), 0)
+        << name(from.type) << ' ' << size.width << 'x' << size.height;
+  };
+  for (const Type type : {u8, f32}) {
+    for (std::int64_t height = 3200; height < 3370; ++height) {
+      const std::int64_t width = 2 + height % 5;
+      const Image src = noise(type, {width, height}, height % 7 == 0 ? 3 : 1, height % 11 == 0 ? 2 : 1);
+      const PyramidDownOptions options{height % 3 == 0 ? Border::wrap : Border::constant, 9};
+      expect_same(src, {(width + 1) / 2, (height + 1) / 2}, [&](ConstView a, View b) { pyramid_down(a, b, options); });
+      for (const int spare : {-1, 0, 1})
+        expect_same(src, {2 * width + spare, 2 * height + spare}, [](ConstView a, View b) { pyramid_up(a, b); });
+    }
+  }
+}
+
 TEST_P(Folding, ChangesNoBitOfAVolume) {
   const volume::Borders borders{Border::wrap, Border::mirror, Border::constant};
   const std::pair<const char*, std::function<void(volume::ConstView, volume::View)>> filters[] = {

@@ -99,7 +99,7 @@ template <class T, class Sum>
 void sum_converted(const std::array<const void*, 5> rows, Sum* sums, Sum* odd, std::int64_t count) {
   const hn::ScalableTag<Sum> d;
   constexpr std::int64_t lanes = hn::MaxLanes(d);
-  const auto column = [&](std::int64_t i) HWY_ATTR {
+  const auto column = [&](std::int64_t i) HWY_ATTR __attribute__((always_inline)) {
     const auto term = [&](int j, Sum weight) HWY_ATTR {
       return hn::Mul(load_as(d, static_cast<const T*>(rows[j]) + i), hn::Set(d, weight / 16));
     };
@@ -158,7 +158,7 @@ class Resampler {
     const Sum* odd = work_.as<Sum>(3);
     const auto result = result_of();
     for (std::int64_t y = 0; y < tile_.height; ++y) {
-      sum_columns<5>(2 * (tile_.y + y) - 2);
+      sum_columns<5>(2 * (tile_.y + y) + stencil_.origin.y);
       if (gap == 1) {
         fill(work_.as<Lane>(1), in_vectors(tile_.width), [=](std::int64_t x) {
           return result(Weights::down(sums[x], odd[x], sums[x + 1], odd[x + 1], sums[x + 2]));
@@ -175,7 +175,8 @@ class Resampler {
 
   void go_up() const {
     for (std::int64_t y = 0; y < tile_.height; ++y) {
-      const std::int64_t output = tile_.y + y < 2 * stencil_.src.size.height ? tile_.y + y : tile_.y + y - 2;
+      const std::int64_t row = 2 * (stencil_.origin.y + 1) + tile_.y + y;  // In the whole image, or in a band's source.
+      const std::int64_t output = row < 2 * stencil_.src.size.height ? row : row - 2;
       output % 2 == 0 ? sum_columns<3>(output / 2 - 1) : sum_columns<2>(output / 2);
       spread(work_.as<Sum>(0));
       std::byte* end = work_[1] + 2 * centres_ * pixel_bytes();
@@ -374,6 +375,18 @@ bool resample_by_rows(const PyramidStep& job, Call& call) {
   return true;
 }
 
+RowScale scale_of(const PyramidStep& job) { return job.goes_up ? RowScale{1, 2} : RowScale{2, 1}; }
+
+Fit fit_folding(const PyramidStep& job, const Call& /*call*/) { return fit_folded(job.stencil, scale_of(job)); }
+
+/// A band has an origin of its own, which only `rows` heeds.
+bool resample_folded(const PyramidStep& job, Call& call) {
+  fold(
+      JobImages::of(job), call, [&](const JobImages& part, Call& own) { resample_by_rows(part.in(job), own); },
+      scale_of(job));
+  return true;
+}
+
 }  // namespace
 }  // namespace cpu
 
@@ -381,7 +394,7 @@ template <>
 Methods<PyramidStep> cpu_methods() {
   static constexpr Method<PyramidStep> methods[] = {
       {"line", cpu::fit_line, cpu::resample_as_row},
-      cpu::folded<PyramidStep, false>,
+      {"folded", cpu::fit_folding, cpu::resample_folded},
       {"rows", cpu::fit_rows, cpu::resample_by_rows},
       in_steps<PyramidStep, cpu::Processor, resample_each_sample>,
   };
