@@ -25,7 +25,10 @@ struct HalfOps : WordOps<Lane> {
   std::uint32_t present[2][4] = {};
   int received[2][4] = {};  // These are all known at compile time.
 
-  __device__ void run() { std::conditional_t<Height == 1, RowHalfNetwork<Side>, HalfNetwork<Side>>::run(*this); }
+  /// Out of line, it would keep all of this in local memory, and take fifteen times as long.
+  __device__ __forceinline__ void run() {
+    std::conditional_t<Height == 1, RowHalfNetwork<Side>, HalfNetwork<Side>>::run(*this);
+  }
 
   /// A network loads each word once.
   [[nodiscard]] __device__ Word load(int x, int y) {
