@@ -72,6 +72,16 @@ TEST_P(DistanceMethods, GiveTheGeneralOnesBits) {
   }
 }
 
+// Each width crosses the vectors in its own way: in pieces of a tall image, and in several images to a piece.
+TEST_P(DistanceMethods, TakeEveryNarrowWidth) {
+  for (std::int64_t width = 2; width <= 64; ++width) {
+    SCOPED_TRACE(width);
+    const DistanceOptions options{.signed_distance = width % 3 == 0};
+    expect_as_general(sites_by_chance({width, 4500 / width}, 0.002), options, "narrow");
+    expect_as_general(sites_by_chance({width, 5}, 0.02, 20), options, "narrow");
+  }
+}
+
 // One site in a corner gives many different squares: beyond those that a float holds, and up to the largest i32.
 TEST_P(DistanceMethods, RoundRootsAsDoublesDo) {
   for (const Size size : {Size{300, 300}, {4200, 20}, {32'700, 6}, {46'340, 1}}) {

@@ -177,6 +177,19 @@ bool search_scaled(const double* gaps, double spacing, int limit, double* square
   return search_wide(gaps, limit, [&](int dx) { return costs[std::abs(dx)]; }, squares, count);
 }
 
+template <class T>
+void square_drops(const int32_t* drops, double spacing, T* heights, std::int64_t count) {
+  const hn::ScalableTag<T> d;
+  for (std::int64_t i = 0; i < count; i += hn::Lanes(d)) {
+    hn::Vec<decltype(d)> drop;
+    if constexpr (std::is_integral_v<T>) drop = hn::LoadU(di, drops + i);
+    if constexpr (!std::is_integral_v<T>) drop = hn::PromoteTo(dd, hn::LoadU(half_ints, drops + i));
+    const auto none = hn::Eq(drop, hn::Set(d, INT32_MIN));
+    const auto length = hn::Mul(hn::IfThenZeroElse(none, drop), hn::Set(d, static_cast<T>(spacing)));
+    hn::StoreU(hn::IfThenElse(none, hn::Set(d, no_square<T>), hn::Mul(length, length)), d, heights + i);
+  }
+}
+
 template <bool FindsColumns, class T>
 void search_each_row(const T* heights, int width, double spacing, T* squares, T* across, std::int64_t count) {
   const hn::ScalableTag<T> d;
@@ -340,6 +353,11 @@ bool search_scaled(const double* gaps, double spacing, int limit, double* square
 }
 
 template <class Square>
+void square_drops(const std::int32_t* drops, double spacing, Square* heights, std::int64_t count) {
+  TAMIS_DISPATCH(square_drops<Square>)(drops, spacing, heights, count);
+}
+
+template <class Square>
 void search_rows(const Square* heights, int width, double spacing, Square* squares, Square* across,
                  std::int64_t count) {
   TAMIS_DISPATCH(search_rows<Square>)(heights, width, spacing, squares, across, count);
@@ -359,6 +377,8 @@ void widen_squares(const Square* squares, Square largest, double unit, bool root
   TAMIS_DISPATCH(widen_squares<Square>)(squares, largest, unit, root, out, count);
 }
 
+template void square_drops(const std::int32_t*, double, std::int32_t*, std::int64_t);
+template void square_drops(const std::int32_t*, double, double*, std::int64_t);
 template void search_rows(const std::int32_t*, int, double, std::int32_t*, std::int32_t*, std::int64_t);
 template void search_rows(const double*, int, double, double*, double*, std::int64_t);
 template void take_roots(std::int32_t*, std::int32_t, double, std::int64_t);

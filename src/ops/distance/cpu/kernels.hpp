@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ops/distance/cpu/columns.hpp"
+#include "ops/distance/cpu/drops.hpp"
 
 namespace tamis::detail::cpu {
 
@@ -41,8 +42,9 @@ inline constexpr Square no_square = INT32_MAX;
 template <>
 inline constexpr double no_square<double> = HUGE_VAL;
 
-/// The most columns that `search_rows` takes.
-inline constexpr int widest_narrow = 64;
+/// The squared heights of `find_drops`'s results, for rows that are `spacing` apart. It runs to the end of a vector.
+template <class Square>
+void square_drops(const std::int32_t* drops, double spacing, Square* heights, std::int64_t count);
 
 /// For rows of `width` that lie end to end, and the squared `heights` from each pixel to a site in its column: the
 /// squared distances to the nearest sites and, unless it is null, the columns `across` to them. It reads

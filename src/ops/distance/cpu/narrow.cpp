@@ -12,17 +12,7 @@
 namespace tamis::detail::cpu {
 namespace {
 
-constexpr std::int64_t longest_piece = 2048;
 constexpr std::int64_t pieces_per_task = 32;
-
-/// A gap of this or more stands for none.
-constexpr std::uint32_t no_gap = 1U << 31;
-
-/// The gaps along a column, from the pixels just outside a piece to the nearest targets further out.
-struct Beyond {
-  std::uint32_t before = no_gap;
-  std::uint32_t after = no_gap;
-};
 
 /// A job whose images are one row each, and what those rows stand for. One row stands for a column that is `turned`.
 struct FlatJob : DistanceMap {
@@ -31,7 +21,8 @@ struct FlatJob : DistanceMap {
   bool turned;
   std::int64_t width;
   std::int64_t area;
-  std::int64_t piece;  ///< Whole rows, or whole images if a row holds several.
+  std::int64_t piece;                 ///< Whole rows, or whole images if a row holds several.
+  std::vector<std::uint32_t> row_of;  ///< For each pixel of a piece, if that has several images.
 };
 
 FlatJob::FlatJob(const DistanceMap& job)
@@ -45,6 +36,10 @@ FlatJob::FlatJob(const DistanceMap& job)
   region = {turned ? region.x : region.y * width, 0, region.size().area() * images, 1};
   if (turned) spacing = {spacing.y, spacing.x};
   piece = longest_piece - longest_piece % (area <= longest_piece ? area : width);
+  if (images == 1) return;
+  row_of.resize(longest_piece);
+  for (std::int64_t i = 0, y = 0; i < piece; i += width, y = y + 1 == area / width ? 0 : y + 1)
+    std::fill_n(row_of.begin() + i, width, y);
 }
 
 /// One image of a flat job.
@@ -63,9 +58,6 @@ class Line {
   [[nodiscard]] std::int64_t index_of(std::int64_t piece, int mark) const { return (2 * piece + mark) * job_.width; }
   /// Tells a piece's neighbours of its own targets.
   void announce(std::int64_t piece, std::string_view marks, char target);
-  /// The rows from each pixel of a piece down to the nearest target in its column, or INT32_MIN. The earlier wins a
-  /// tie.
-  void find_drops(std::int64_t piece, std::string_view marks, char target, std::int32_t* drops) const;
   /// The squared distances from a piece's pixels to their nearest targets, and those too unless `sites` is null.
   template <class Square>
   void find_nearest(std::int64_t piece, std::string_view marks, char target, Square* squares, Site* sites) const;
@@ -119,38 +111,19 @@ Line::Line(const FlatJob& job, std::int64_t item, const Call& call) : job_(job),
   }
 }
 
-void Line::find_drops(std::int64_t piece, std::string_view marks, char target, std::int32_t* drops) const {
-  std::uint32_t gaps[2][longest_piece];
-  const std::int64_t width = job_.width;
-  const std::int64_t count = std::min(std::ssize(marks), job_.area);
-  for (std::int64_t first = 0; first < std::ssize(marks); first += count) {
-    for (std::int64_t x = 0; x < width; ++x) {
-      auto [before, after] = beyond_.empty() ? Beyond{} : beyond_[index_of(piece, target) + x];
-      for (std::int64_t i = first + x, j = i + count - width; j >= first; i += width, j -= width) {
-        gaps[0][i] = before = (before + 1) & (marks[i] == target ? 0 : ~0U);
-        gaps[1][j] = after = (after + 1) & (marks[j] == target ? 0 : ~0U);
-      }
-    }
-  }
-  std::transform(gaps[0], gaps[0] + marks.size(), gaps[1], drops, [](std::uint32_t before, std::uint32_t after) {
-    return static_cast<std::int32_t>((before & after) >= no_gap ? no_gap : before <= after ? -before : after);
-  });
-}
-
 template <class Square>
 void Line::find_nearest(std::int64_t piece, std::string_view marks, char target, Square* squares, Site* sites) const {
   const std::int64_t count = std::ssize(marks);
   std::int32_t drops[longest_piece];
-  find_drops(piece, marks, target, drops);
+  find_drops({marks, static_cast<int>(job_.width), beyond_.empty() ? nullptr : &beyond_[index_of(piece, target)],
+              job_.row_of.empty() ? nullptr : job_.row_of.data(), static_cast<std::uint32_t>(job_.area / job_.width)},
+             target, drops);
 
   // The products are in the order of `DistanceMap::write`'s.
   const Spacing spacing = job_.isotropic() ? Spacing{1, 1} : job_.spacing;
   Square heights[longest_piece + 3 * widest_narrow];
   Square* own = job_.width == 1 ? squares : heights + widest_narrow;
-  std::transform(drops, drops + count, own, [step = static_cast<Square>(spacing.y)](Square drop) {
-    const Square length = drop == INT32_MIN ? 0 : drop * step;
-    return drop == INT32_MIN ? no_square<Square> : length * length;
-  });
+  square_drops(drops, spacing.y, own, count);
   Square across[longest_piece + widest_narrow];
   if (job_.width > 1)
     search_rows(own, static_cast<int>(job_.width), spacing.x, squares, sites != nullptr ? across : nullptr, count);
@@ -163,7 +136,8 @@ void Line::find_nearest(std::int64_t piece, std::string_view marks, char target,
     sites[i] = none ? Site{-1, -1} : job_.turned ? Site{site.y, site.x} : site;
     if (++pixel.x == job_.width) pixel = {0, pixel.y + 1 == height ? 0 : pixel.y + 1};
   }
-  if (const double unit = job_.spacing.x * job_.spacing.x; std::is_floating_point_v<Square> && job_.isotropic())
+  if (const double unit = job_.spacing.x * job_.spacing.x;
+      std::is_floating_point_v<Square> && job_.isotropic() && unit != 1)
     std::transform(squares, squares + count, squares, [=](double square) { return square * unit; });
 }
 
