@@ -3,6 +3,19 @@
 #include "core/chain.hpp"
 
 namespace tamis::detail {
+namespace {
+
+int cancelling_degree(const Moments& job) {
+  return std::visit([](const auto& own) { return own.cancelling_degree; }, job.formula);
+}
+
+/// Of those that cancel, in magnitude.
+double greatest_sum(const Moments& job, Type samples) {
+  const auto [low, high] = limits_of(samples);
+  return std::pow(high - low, cancelling_degree(job)) * static_cast<double>(job.stencil.window.area());
+}
+
+}  // namespace
 
 bool Moments::skips_absent() const {
   return std::visit([](const auto& own) { return own.skips_absent; }, formula);
@@ -14,13 +27,18 @@ int Moments::terms() const {
 
 bool Moments::computes_in_floats() const {
   if (skips_absent()) return false;
-  const int degree = std::visit([](const auto& own) { return own.cancelling_degree; }, formula);
   const auto fits = [&](const ConstView& image) {
-    const auto [low, high] = limits_of(image.type);
-    const double greatest_sum = std::pow(high - low, degree) * static_cast<double>(stencil.window.area());
-    return image.empty() || (fits_f32(image.type) && (degree == 0 || greatest_sum <= 0x1p24));
+    return image.empty() ||
+           (fits_f32(image.type) && (cancelling_degree(*this) == 0 || greatest_sum(*this, image.type) <= 0x1p24));
   };
   return fits(stencil.src) && fits(second) && fits(centres) && stencil.dst.type != Type::f64;
+}
+
+bool Moments::has_whole_sums(double below) const {
+  const auto fits = [&](const ConstView& image) {
+    return image.empty() || (!is_float(image.type) && greatest_sum(*this, image.type) < below);
+  };
+  return cancelling_degree(*this) > 0 && fits(stencil.src) && fits(second);
 }
 
 Moments Moments::in(const Band& band) const {

@@ -33,6 +33,8 @@ struct Moments : MomentImages {
 
   /// Floats will do if the types fit them, and any sums that cancel are whole numbers that they hold.
   [[nodiscard]] bool computes_in_floats() const;
+  /// Whether every sum is a whole number, and of less than that magnitude.
+  [[nodiscard]] bool has_whole_sums(double below) const;
 
   [[nodiscard]] bool skips_absent() const;
   [[nodiscard]] int terms() const;

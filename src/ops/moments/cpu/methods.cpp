@@ -8,6 +8,7 @@
 #include "cpu/gaps.hpp"
 #include "cpu/line.hpp"
 #include "cpu/processor.hpp"
+#include "cpu/quotient.hpp"
 #include "cpu/row_writer.hpp"
 #include "cpu/window.hpp"
 #include "ops/moments/cpu/kernels.hpp"
@@ -56,6 +57,11 @@ void write_with_holes(const Moments& job, const RowWriter& writer, std::int64_t 
   });
 }
 
+/// Each sample takes `digits` lanes.
+WindowReduction sums_of(const Moments& job, const MomentKernels& kernels, int digits) {
+  return {job.stencil, {}, Reduction::sum, kernels.sums, digits, job.has_whole_sums(largest_f64_sum)};
+}
+
 void sum_tile(const Moments& job, const MomentKernels& kernels, const ThreadTile& tile) {
   const int channels = job.stencil.src.channels;
   Stencil first = job.stencil;
@@ -100,14 +106,14 @@ void sum_tile(const Moments& job, const MomentKernels& kernels, const ThreadTile
   };
   ThreadTile of_all_terms = tile;
   of_all_terms.width += (kernels.terms - 1) * reader.samples() / channels;
-  WindowReduction(job.stencil, {}, Reduction::sum, kernels.sums).run(of_all_terms, load, store);
+  sums_of(job, kernels, 1).run(of_all_terms, load, store);
 }
 
 Fit fit_blocks(const Moments& /*job*/, const Call& /*call*/) { return fit_if(has_simd()); }
 
 bool moments_by_blocks(const Moments& job, Call& call) {
   const MomentKernels kernels = kernels_for(job);
-  const ThreadTiling tiling = WindowReduction(job.stencil, {}, Reduction::sum, kernels.sums, kernels.terms).tiling();
+  const ThreadTiling tiling = sums_of(job, kernels, kernels.terms).tiling();
   return for_each_tile_if_room(call, job.stencil, tiling,
                                [&](const ThreadTile& tile) { sum_tile(job, kernels, tile); });
 }
