@@ -292,7 +292,9 @@ def test_a_palette_keeps_its_transparency(tamis):
     mask.save("in.png", transparency=b"\xff\x80")
     tamis("scale", "--factor", 9, "--palette", "keep", "in.png", "out.png")
     assert np.asarray(Image.open("out.png")).tolist() == [[0, 9]]
-    assert Image.open("out.png").info["transparency"] == b"\xff\x80"
+    entries = Image.open("out.png").copy()
+    entries.putdata([0, 1])
+    assert np.asarray(entries.convert("RGBA")).tolist() == [[[1, 2, 3, 255], [4, 5, 6, 128]]]
     assert "transparency" in warning(tamis("convert", "--palette", "keep", "in.png", "out.tif"))
 
 
