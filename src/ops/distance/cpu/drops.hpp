@@ -19,8 +19,8 @@ struct Beyond {
   std::uint32_t after = no_gap;
 };
 
-/// Whole rows of one image, which has `beyond` for each column; or else whole images of `height` rows, which have
-/// `row_of` for each pixel. Those and the marks are read to the end of a vector.
+/// Part of an image, with `beyond` for each column; one whole image; or several of `height` rows, with `row_of` for
+/// each pixel. That and the marks are read to the end of a vector.
 struct Piece {
   std::string_view marks;
   int width;

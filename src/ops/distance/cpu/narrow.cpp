@@ -38,7 +38,8 @@ FlatJob::FlatJob(const DistanceMap& job)
   piece = longest_piece - longest_piece % (area <= longest_piece ? area : width);
   if (images == 1) return;
   row_of.resize(longest_piece);
-  for (std::int64_t i = 0, y = 0; i < piece; i += width, y = y + 1 == area / width ? 0 : y + 1)
+  const std::int64_t height = area / width;
+  for (std::int64_t i = 0, y = 0; i < std::min(piece, src.size.width); i += width, y = y + 1 == height ? 0 : y + 1)
     std::fill_n(row_of.begin() + i, width, y);
 }
 
