@@ -292,9 +292,10 @@ def test_a_palette_keeps_its_transparency(tamis):
     mask.save("in.png", transparency=b"\xff\x80")
     tamis("scale", "--factor", 9, "--palette", "keep", "in.png", "out.png")
     assert np.asarray(Image.open("out.png")).tolist() == [[0, 9]]
-    entries = Image.open("out.png").copy()
-    entries.putdata([0, 1])
-    assert np.asarray(entries.convert("RGBA")).tolist() == [[[1, 2, 3, 255], [4, 5, 6, 128]]]
+    entries = Image.open("out.png").resize((10, 1))
+    entries.putdata(range(10))
+    colours = np.asarray(entries.convert("RGBA"))[0].tolist()
+    assert colours == [[1, 2, 3, 255], [4, 5, 6, 128]] + [[0, 0, 0, 255]] * 8
     assert "transparency" in warning(tamis("convert", "--palette", "keep", "in.png", "out.tif"))
 
 
