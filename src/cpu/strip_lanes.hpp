@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "cpu/strips.hpp"
+#include "cpu/tuning.hpp"
 
 /// For the lambdas of a kernel that keeps its vectors in registers.
 #define TAMIS_INLINED HWY_ATTR __attribute__((always_inline))
@@ -71,10 +72,12 @@ HWY_INLINE void for_each_covered_row(std::int64_t down, Visit visit) {
 /// fast that it pays to ask for them early, in the rows that the strip before did not have.
 template <std::int64_t Block, std::int64_t SampleBytes, class Visit>
 HWY_INLINE void for_each_block(const Strip& strip, Visit visit) {
-  for (std::int64_t start = 0, count = strip.count; start < count; start += Block) {
-    const std::int64_t i = std::min(start, count - Block);
+  // GCC would send the arguments of `std::min` through memory here.
+  for (std::int64_t start = 0, last = strip.count - Block; start < last + Block; start += Block) {
+    const std::int64_t i = HWY_MIN(start, last);
+    const std::int64_t ahead = HWY_MIN(i * SampleBytes + tuning::bytes_to_prefetch_at_once, last * SampleBytes);
     for (int j = strip.covered - strip_height; SampleBytes >= 4 && j < strip.covered; ++j) {
-      const std::byte* next = strip.in[j] + std::min(i + 2 * Block, count - Block) * SampleBytes;
+      const std::byte* next = strip.in[j] + ahead;
       each_of<ceil_div(Block * SampleBytes, std::int64_t{64})>(
           [&](int n) TAMIS_INLINED { __builtin_prefetch(next + 64 * n); });
     }

@@ -219,15 +219,24 @@ SumStrip integer_kernel(const SumForm& form) {
   return kernel_of<Lanes<In, strip_vectors>>(form);
 }
 
+/// Null if the window has none of its own.
+template <class Lanes>
+SumStrip small_float_kernel(const SumForm& form) {
+  if (form.window == Size{3, 3}) return form.separable ? sum_square<Lanes, 3> : sum_small_grid<Lanes>;
+  return form.separable && form.window == Size{5, 5} ? sum_square<Lanes, 5> : nullptr;
+}
+
 template <class In, class Lane>
 SumStrip float_kernel(const SumForm& form) {
   using Present = PresentFloatSums<In, Lane>;
   using Plain = FloatSums<In, Lane>;
   if (form.present) return form.separable ? sum_columns_first<Present> : sum_strip<Present, false>;
-  // With more vectors to each turn of a loop, its loads and multiply-adds are the limit either way.
-  if constexpr (unrolls_small_windows && !many_registers && std::is_same_v<In, Lane>) {
-    if (form.window == Size{3, 3}) return form.separable ? sum_square<Plain, 3> : sum_small_grid<Plain>;
-    if (form.separable && form.window == Size{5, 5}) return sum_square<Plain, 5>;
+  if constexpr (unrolls_small_windows && std::is_same_v<In, Lane>) {
+    using Final = FinalSums<float_arithmetic(type_of<Lane>), In, Lane, 2>;
+    // With many registers, the loops are as quick unless there is nothing left to do but store.
+    using Small = std::conditional_t<many_registers, Final, Plain>;
+    const SumStrip kernel = small_float_kernel<Small>(form);
+    if (kernel != nullptr && (form.is_final || !many_registers)) return kernel;
   }
   return kernel_of<Plain>(form);
 }
@@ -328,12 +337,13 @@ bool can_sum_in_strips(const PresentSums& sums, bool separable) {
 bool sum_in_strips(const Call& call, const Stencil& stencil, WeightedSums sums) {
   const Arithmetic arithmetic = sums.last.arithmetic;
   SumStrip kernel = sums.present != nullptr ? byte_blur_for(sums) : nullptr;
-  if (kernel == nullptr)
-    kernel = strip_summer(stencil.src.type,
-                          {arithmetic, stencil.window, static_cast<bool>(sums.along_x), sums.present != nullptr,
-                           derivative_axis(sums.last), stencil.src.channels == 1});
   Stencil written = stencil;
   written.result = sums.division.output = written_type(stencil, sums);
+  if (kernel == nullptr)
+    kernel =
+        strip_summer(stencil.src.type, {arithmetic, stencil.window, static_cast<bool>(sums.along_x),
+                                        sums.present != nullptr, derivative_axis(sums.last), stencil.src.channels == 1,
+                                        sums.division.divisor == 1 && written.result == lanes_of(arithmetic)});
   const int taps = 2 * sums.along_x.across + sums.last.across * sums.last.down;
   const double cycles = (12.0 + taps) * size_of(lanes_of(arithmetic)) * (sums.present != nullptr ? 2 : 1) / 64;
   return for_each_strip(call, written, cycles, [&](const Strip& strip) { kernel(sums, strip); });

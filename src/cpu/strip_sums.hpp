@@ -17,6 +17,7 @@ struct SumForm {
   bool present = false;
   std::optional<Axis> derivative = {};
   bool is_one_channel = false;
+  bool is_final = false;  ///< Whether the sums are stored as they are.
 };
 
 /// Whether f32 lanes give exact results for a division of whole sums.

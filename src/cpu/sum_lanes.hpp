@@ -173,27 +173,30 @@ class LongMeans {
   bool truncates_;
 };
 
-/// Sums of bytes that are their own results.
-template <class In, int Vectors>
-struct ShortSums {
+/// Sums that are their own results.
+template <Arithmetic A, class In, class Lane, int Vectors>
+struct FinalSums {
   using Sample = In;
-  using Taps = LaneTaps<Arithmetic::i16, int16_t>;
+  using Taps = LaneTaps<A, Lane>;
   using V = typename Taps::V;
-  static constexpr std::int64_t lanes = HWY_LANES(int16_t);
+  static constexpr std::int64_t lanes = HWY_LANES(Lane);
   static constexpr int vectors = Vectors;
   static constexpr std::int64_t samples = Vectors * lanes;
-  static constexpr int parts = parts_for<int16_t>(samples);
+  static constexpr int parts = parts_for<Lane>(samples);
 
-  explicit ShortSums(const WeightedSums& /*sums*/) {}
+  explicit FinalSums(const WeightedSums& /*sums*/) {}
 
   HWY_INLINE void load(const Sample* from, V* to) const {
     each_of<Vectors>([&](int n) TAMIS_INLINED { to[n] = load_as(typename Taps::Tag(), from + n * lanes); });
   }
 
   HWY_INLINE void store(const V* sums, const Destination& to, std::int64_t i) const {
-    each_of<parts * Vectors>([&](int n) TAMIS_INLINED { to.put(sums[n], 2 * i + n * vector_bytes); });
+    each_of<parts * Vectors>([&](int n) TAMIS_INLINED { to.put(sums[n], i * sizeof(Lane) + n * vector_bytes); });
   }
 };
+
+template <class In, int Vectors>
+using ShortSums = FinalSums<Arithmetic::i16, In, int16_t, Vectors>;
 
 /// Floats or doubles, whose results are of that type or those that `rounds_results` names. A sample
 /// takes `Digits` vectors in turn.

@@ -21,7 +21,7 @@ inline constexpr std::int64_t most_ring_row_bytes = 18 << 10;
 inline constexpr std::int64_t most_float_box_row_bytes = 6 << 10;
 
 /// Reading a row asks for this much of the next one. Kernels ask for the rest, and for as many rows as they make at
-/// once.
+/// once. A strip asks this far ahead in its own rows.
 inline constexpr std::int64_t bytes_to_prefetch_at_once = 512;
 inline constexpr int rows_to_look_ahead = 4;
 
