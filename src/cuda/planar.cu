@@ -1,8 +1,8 @@
 // The method `planar`. A block for each of many channels would use only a sliver of every sector that it reads and
 // writes, so they are first transposed into planes, through shared memory. Limited by memory.
 #include "cuda/block.cuh"
+#include "cuda/processor.cuh"
 #include "cuda/rearranged.hpp"
-#include "cuda/samples.cuh"
 #include "cuda/vector_strip.hpp"
 
 namespace tamis::detail::gpu {
@@ -21,12 +21,6 @@ struct Transposition {
   int tile_pixels;
   int pitch;      ///< Of a plane's row in shared memory: an odd number of words.
   bool in_words;  ///< Whether a pixel's channels are whole, aligned words.
-
-  [[nodiscard]] TAMIS_HD std::int64_t tiles_in_a_row() const { return ceil_div(woven.size.width, tile_pixels); }
-  [[nodiscard]] TAMIS_HD int groups() const { return ceil_div(channels, tile_channels); }
-  [[nodiscard]] TAMIS_HD std::int64_t tiles() const {
-    return groups() * tiles_in_a_row() * woven.size.height * woven.batch;
-  }
 };
 
 /// Copies a thread's share of a grid, with `depth` loads in flight. Each place is `first + column + row * step`.
@@ -50,6 +44,26 @@ __device__ void copy_grid(int columns, int rows, const T* from, std::ptrdiff_t f
   });
 }
 
+/// Copies a tile's rows of `words`, one for each plane. However few those are, a thread has `depth` loads in flight.
+template <class Word>
+__device__ void copy_rows(int words, int rows, const Word* from, std::ptrdiff_t from_row, Word* to,
+                          std::ptrdiff_t to_row) {
+  constexpr int depth = 8;
+#pragma unroll 1
+  for (int first = static_cast<int>(threadIdx.x); first < words * rows; first += depth * threads) {
+    const auto for_each_word = [&](auto visit) {
+#pragma unroll
+      for (int i = 0; i < depth; ++i) {
+        const int row = small_quotient(first + i * threads, words);
+        if (row < rows) visit(i, first + i * threads - row * words, row);
+      }
+    };
+    Word values[depth];
+    for_each_word([&](int i, int word, int row) { values[i] = from[word + row * from_row]; });
+    for_each_word([&](int i, int word, int row) { to[word + row * to_row] = values[i]; });
+  }
+}
+
 /// Moves squares of as many pixels and channels as a word has samples, and transposes each in registers.
 template <class Sample, bool ToPlanes>
 __device__ void copy_squares(int channels, int pixels, Sample* woven, int pixel_step, int pitch) {
@@ -64,7 +78,7 @@ __device__ void copy_squares(int channels, int pixels, Sample* woven, int pixel_
       const auto in_plane = [&](int i) { return shared_at<std::uint32_t>(0) + (column * side + i) * pitch + square; };
       std::uint32_t words[side];
 #pragma unroll
-      for (int i = 0; i < side; ++i) words[i] = ToPlanes ? __ldg(in_pixel(i)) : *in_plane(i);
+      for (int i = 0; i < side; ++i) words[i] = *(ToPlanes ? in_pixel(i) : in_plane(i));
 #pragma unroll
       for (int i = 0; i < side; ++i) {
         if (ToPlanes || square * side + i < pixels)
@@ -75,16 +89,16 @@ __device__ void copy_squares(int channels, int pixels, Sample* woven, int pixel_
   });
 }
 
+/// `tiles` counts groups of channels, and then runs of pixels, rows and images.
 template <class Sample, bool ToPlanes>
-__global__ __launch_bounds__(threads) void transpose(const __grid_constant__ Transposition job) {
+__global__ __launch_bounds__(threads) void transpose(const __grid_constant__ Transposition job,
+                                                     const __grid_constant__ Places tiles) {
   using Word = WordOf<Sample>;
-  for (std::int64_t tile = blockIdx.x; tile < job.tiles(); tile += gridDim.x) {
-    const std::int64_t run = tile / job.groups();
-    const std::int64_t line = run / job.tiles_in_a_row();
-    const std::int64_t item = line / job.woven.size.height;
-    const std::int64_t y = line - item * job.woven.size.height;
-    const std::int64_t x = (run - line * job.tiles_in_a_row()) * job.tile_pixels;
-    const int first = static_cast<int>(tile - run * job.groups()) * tile_channels;
+  wait_for_stream();
+  for (std::int64_t tile = blockIdx.x; tile < tiles.count(); tile += gridDim.x) {
+    const auto [group, run, y, item] = tiles.voxel(tile);
+    const std::int64_t x = run * job.tile_pixels;
+    const int first = static_cast<int>(group) * tile_channels;
     const int channels = min(job.channels - first, tile_channels);
     const int pixels = static_cast<int>(min(job.woven.size.width - x, std::int64_t{job.tile_pixels}));
     const int words = ceil_div(pixels, samples_per_word<Sample>);
@@ -105,9 +119,9 @@ __global__ __launch_bounds__(threads) void transpose(const __grid_constant__ Tra
     if constexpr (ToPlanes) {
       copy_woven();
       __syncthreads();
-      copy_grid(words, channels, shared_at<Word>(0), 1, job.pitch, planes, 1, plane_step);
+      copy_rows(words, channels, shared_at<Word>(0), job.pitch, planes, plane_step);
     } else {
-      copy_grid(words, channels, planes, 1, plane_step, shared_at<Word>(0), 1, job.pitch);
+      copy_rows(words, channels, planes, plane_step, shared_at<Word>(0), job.pitch);
       __syncthreads();
       copy_woven();
     }
@@ -146,14 +160,18 @@ struct Planar {
     Transposition job{{const_cast<std::byte*>(advanced(static_cast<const std::byte*>(image.data), first * bytes)),
                        image.type, image.size, image.channels, image.row_stride, image.batch, image.batch_stride},
                       twin,
-                      channels,
-                      tile_bytes / (rows * bytes) / 32 * 32};
+                      channels};
     if (has_no_gaps(image)) job.woven.size = {image.size.area(), 1};
-    job.pitch = job.tile_pixels * bytes / word_bytes + 1;
     job.in_words = (places_in(job.woven, 0) | image.pixel_bytes() | channels * bytes) % 4 == 0;
-    Grid grid = grid_over(call, job.tiles() * threads, threads);
+    job.tile_pixels = tile_bytes / (rows * bytes) / 32 * 32;
+    job.pitch = job.tile_pixels * bytes / word_bytes + 1;
+    const Size size = job.woven.size;
+    const Places tiles(
+        {ceil_div(channels, tile_channels), ceil_div(size.width, job.tile_pixels), size.height, image.batch});
+    Grid grid = grid_over(call, tiles.count() * threads, threads);
+    grid.waits_itself = true;
     grid.shared_bytes = rows * job.pitch * word_bytes;
-    dispatch_size(image.type, [&]<class Sample>() { launch(call, transpose<Sample, ToPlanes>, grid, job); });
+    dispatch_size(image.type, [&]<class Sample>() { launch(call, transpose<Sample, ToPlanes>, grid, job, tiles); });
   }
 };
 

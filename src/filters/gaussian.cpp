@@ -25,10 +25,12 @@ void gaussian(ConstView src, View dst, const GaussianOptions& options, const Exe
 void gaussian_laplace(ConstView src, View dst, const GaussianLaplaceOptions& options, const Execution& execution) {
   StencilCall call("gaussian_laplace", src, dst, options, {real_type(src.type)}, execution);
   const double sigma_y = options.sigma_y.value_or(options.sigma);
-  const Blur twice_along_x(call, {options.sigma, 2}, {sigma_y}, options.window);
-  const Blur twice_along_y(call, {options.sigma}, {sigma_y, 2}, options.window);
-  run_on_whole_windows(twice_along_x.job.stencil, call,
-                       [&] { run_both(twice_along_x.job, Epilogue::plus, twice_along_y.job, call); });
+  call.in_planes([&] {
+    const Blur twice_along_x(call, {options.sigma, 2}, {sigma_y}, options.window);
+    const Blur twice_along_y(call, {options.sigma}, {sigma_y, 2}, options.window);
+    run_on_whole_windows(twice_along_x.job.stencil, call,
+                         [&] { run_both(twice_along_x.job, Epilogue::plus, twice_along_y.job, call); });
+  });
 }
 
 void difference_of_gaussians(ConstView src, View dst, const DifferenceOfGaussiansOptions& options,
@@ -37,11 +39,13 @@ void difference_of_gaussians(ConstView src, View dst, const DifferenceOfGaussian
   const Spacing low{options.low_sigma, options.low_sigma_y.value_or(options.low_sigma)};
   const Spacing high{options.high_sigma.value_or(usual_sigma_ratio * low.x),
                      options.high_sigma_y.value_or(options.high_sigma.value_or(usual_sigma_ratio * low.y))};
-  const Blur narrow(call, {low.x}, {low.y}, {}, "low_sigma");
-  const Blur wide(call, {high.x}, {high.y}, {}, "high_sigma");
-  check_sigma_order(call, low.x, high.x);
-  check_sigma_order(call, low.y, high.y);
-  run_on_whole_windows(wide.job.stencil, call, [&] { run_both(narrow.job, Epilogue::minus, wide.job, call); });
+  call.in_planes([&] {
+    const Blur narrow(call, {low.x}, {low.y}, {}, "low_sigma");
+    const Blur wide(call, {high.x}, {high.y}, {}, "high_sigma");
+    check_sigma_order(call, low.x, high.x);
+    check_sigma_order(call, low.y, high.y);
+    run_on_whole_windows(wide.job.stencil, call, [&] { run_both(narrow.job, Epilogue::minus, wide.job, call); });
+  });
 }
 
 }  // namespace tamis

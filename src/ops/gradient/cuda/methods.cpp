@@ -11,6 +11,13 @@ namespace {
 
 std::int64_t steps_for(const Gradient& /*job*/) { return 40; }
 
+/// In doubles, only `tiled` is quick, and it takes one channel.
+Fit fit_planes(const Gradient& job, const Call& call) {
+  const Fit usual = planar_method<Gradient>.fit(job, call);
+  const bool reads_most = job.stencil.src.size.area() <= 2 * job.stencil.dst.size.area();
+  return usual == Fit::able && !job.sums_in_floats() && reads_most ? Fit::preferred : usual;
+}
+
 /// It does what a mosaic would, without the copies.
 Fit fit_columns(const Gradient& job, const Call& call) {
   const bool preferred = fit_mosaic(job.stencil, call, {steps_for(job)}) == Fit::preferred;
@@ -39,7 +46,7 @@ template <>
 Methods<Gradient> cuda_methods() {
   using namespace gpu;
   static constexpr Method<Gradient> methods[] = {
-      {"line", fit_line, gradient_on_line},          planar_method<Gradient>,
+      {"line", fit_line, gradient_on_line},          {"planar", fit_planes, run_planar<Gradient>},
       {"columns", fit_columns, gradient_in_columns}, mosaic_method<steps_for, Gradient>,
       {"bytes", fit_bytes, gradient_of_bytes},       {"tiled", fit_tiled, gradient_in_tiles},
       {"strips", fit_strips, gradient_in_strips},    {"general", nullptr, gradient_general},
