@@ -32,6 +32,7 @@ auto oracle_for(const Scene& scene, Definition definition) {
 using Pyramids = PropertyTest;
 
 TEST_P(Pyramids, DownMatchesTheReference) {
+  if (GetParam().method == "columns") GTEST_SKIP() << "this method only goes up";
   holds_for([] {
     Scene scene = draw_plain_scene(affordable(150));
     scene.dst.size = {(scene.src.size.width + 1) / 2, (scene.src.size.height + 1) / 2};
@@ -45,7 +46,7 @@ TEST_P(Pyramids, DownMatchesTheReference) {
 }
 
 TEST_P(Pyramids, UpMatchesTheReference) {
-  if (GetParam().method == "strips") GTEST_SKIP() << "this method only goes down";
+  if (GetParam().method == "strips" || GetParam().method == "tiled") GTEST_SKIP() << "this method only goes down";
   holds_for([] {
     Scene scene = draw_plain_scene(affordable(600));
     const auto doubled = [](std::int64_t side) { return side == 0 ? 0 : 2 * side + one_of({-1, 0, 0, 1}); };

@@ -1,5 +1,4 @@
-// The general method for pyramids: each sample of the smaller image reads its own window, and sums it in doubles. With
-// no tile to fill, it also suits a GPU's small images and many channels on the way up.
+// The general method for pyramids: each sample of the smaller image reads its own window, and sums it in doubles.
 #pragma once
 
 #include "core/steps/numbers.hpp"

@@ -9,8 +9,9 @@ namespace tamis::detail {
 template <>
 Methods<PyramidStep> cuda_methods() {
   static constexpr Method<PyramidStep> methods[] = {
-      {"tiled", gpu::fit_tiled, gpu::resample_in_tiles},
+      {"tiled", gpu::fit_tiled, gpu::go_down_in_tiles},
       {"strips", gpu::fit_strips, gpu::go_down_in_strips},
+      {"columns", gpu::fit_columns, gpu::go_up_in_columns},
       in_steps<PyramidStep, gpu::Processor, resample_each_sample>,
   };
   return methods;

@@ -1,4 +1,5 @@
-// A block takes a tile of src, and each thread writes two rows of four outputs at a time. Limited by memory.
+// Going down, a block takes a tile of src, and each thread writes two rows of four outputs at a time. Limited by
+// memory.
 #include "cuda/float_tile.cuh"
 #include "ops/pyramid/cuda/methods.hpp"
 #include "ops/pyramid/tuning.hpp"
@@ -68,60 +69,25 @@ __global__ __launch_bounds__(max_threads, 4) void down_of_tile(const __grid_cons
   });
 }
 
-__global__ __launch_bounds__(max_threads, 4) void up_of_tile(const __grid_constant__ Tiling tiling,
-                                                             const __grid_constant__ View dst) {
-  const Tile tile(tiling);
-  load_floats(tiling, tile);
-  const Patch centres = tile.outputs();
-  const Patch outputs{2 * centres.x, 2 * centres.y, centres.item,
-                      static_cast<int>(min(dst.size.width - 2 * centres.x, std::int64_t{2} * centres.columns)),
-                      static_cast<int>(min(dst.size.height - 2 * centres.y, std::int64_t{2} * centres.rows))};
-  // The last cells of the tile that lie in src, which stand for those after them.
-  const int right = centres.columns + (centres.x + centres.columns < tiling.src.width ? 1 : 0);
-  const int bottom = centres.rows + (centres.y + centres.rows < tiling.src.height ? 1 : 0);
-  const int plane = static_cast<int>(threadIdx.y);
-  for_each_task(ceil_div(outputs.columns, 4), centres.rows, [&](int across, int down) {
-    float columns[2][4];
-#pragma unroll
-    for (int i = 0; i < 4; ++i) {
-      const auto at = [&](int j) {
-        return *cell_of<float>(tiling.in, min(2 * across + i, right), min(down + j, bottom), plane);
-      };
-      columns[0][i] = Weights::on(at(0), at(1), at(2));
-      columns[1][i] = Weights::between(at(1), at(2));
-    }
-    float results[8];
-#pragma unroll
-    for (int n = 0; n < 8; n += 2) {
-      const float* s = columns[n / 4] + n % 4 / 2;
-      results[n] = Weights::on(s[0], s[1], s[2]);
-      results[n + 1] = Weights::between(s[1], s[2]);
-    }
-    store_block<2>(results, dst, tiling.rounding, outputs, 4 * across, 2 * down, centres.channel + plane);
-  });
-}
-
 }  // namespace
 
 Fit fit_tiled(const PyramidStep& job, const Call& /*call*/) {
   const ConstView& src = job.stencil.src;
-  const bool fills_tiles = src.size.area() >= least_area_for_tiles && src.size.height >= least_side_for_tiles &&
-                           src.size.width >= (job.goes_up ? least_width_for_up_tiles : least_side_for_tiles);
-  const bool stores_far_apart = job.goes_up && src.channels > 2 && size_of(job.stencil.dst.type) >= 4;
-  return fit_if(job.computes_in_floats() && (!job.goes_up || job.distinct() == job.stencil.dst.size),
-                fills_tiles && !stores_far_apart && src.channels <= 4);
+  const bool fills_tiles =
+      src.size.area() >= least_area_for_tiles && std::min(src.size.width, src.size.height) >= least_side_for_tiles;
+  return fit_if(job.computes_in_floats() && !job.goes_up, fills_tiles && src.channels <= 4);
 }
 
-bool resample_in_tiles(const PyramidStep& job, Call& call) {
+bool go_down_in_tiles(const PyramidStep& job, Call& call) {
   Stencil stencil = job.stencil;
   stencil.dst.size = stencil.src.size;  // The tiles cover src. Only the kernel knows dst.
-  const bool in_bytes = !job.goes_up && size_of(stencil.src.type) == 1;
+  const bool in_bytes = size_of(stencil.src.type) == 1;
   const Type lane = in_bytes ? Type::u8 : Type::f32;
-  const TileShape shape{job.goes_up ? up_tile : in_bytes ? down_tile_of_bytes : down_tile, 16, 4, max_threads};
+  const TileShape shape{in_bytes ? down_tile_of_bytes : down_tile, 16, 4, max_threads};
   const auto tiling = plan_tiles(stencil, Lanes{lane, Type::f32}, call.card(), shape, [&](Tiling& t) {
     t.in = t.take((t.width + 4) * size_of(lane), t.height + t.window_height - 1);
   });
-  const auto kernel = job.goes_up ? up_of_tile : in_bytes ? down_of_tile<std::uint8_t> : down_of_tile<float>;
+  const auto kernel = in_bytes ? down_of_tile<std::uint8_t> : down_of_tile<float>;
   if (tiling) launch_tiles(call, kernel, *tiling, job.stencil.dst);
   return tiling.has_value();
 }
