@@ -153,6 +153,14 @@ __device__ void load_reals(const Tiling& tiling, const Tile& tile) {
     tile.load_lanes<Value>();
 }
 
+/// The same for a tiling from `plan_joint_tiles`. Only one, three or four channels move as vectors.
+template <class Value>
+__device__ void load_joint_reals(const Tiling& tiling, const Tile& tile) {
+  if (tiling.planes == 1 || (tiling.planes > 2 && tiling.src.channels <= 4)) return load_reals<Value>(tiling, tile);
+  load_any_values<Value>(tiling.src, tile.inputs(), tiling.in);
+  __syncthreads();
+}
+
 /// Writes `Rows` rows of four results to one channel of dst, from (x, y) of the `outputs` on and no further than they.
 template <int Rows, class Value>
 __device__ void store_block(const Value (&results)[Rows * 4], const View& dst, Rounding rounding, const Patch& outputs,

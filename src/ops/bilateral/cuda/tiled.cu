@@ -3,6 +3,7 @@
 #include "core/steps/absent.hpp"
 #include "cuda/cells.hpp"
 #include "cuda/float_tile.cuh"
+#include "cuda/joint_tiling.hpp"
 #include "ops/bilateral/cuda/methods.hpp"
 #include "ops/bilateral/cuda/powers.cuh"
 #include "ops/bilateral/tuning.hpp"
@@ -153,7 +154,7 @@ __global__ __launch_bounds__(bilateral_tile.threads, (Joint == 1 ? 3 : 2) - size
     *cell_of<Value>(table, i, j) = i < tiling.window_width ? static_cast<Value>(job.nearness(mask.get(), i, j, 1)) : 1;
   });
   const Tile tile(tiling);
-  load_reals<Value>(tiling, tile);
+  Joint == 2 ? load_joint_reals<Value>(tiling, tile) : load_reals<Value>(tiling, tile);
   if (job.absence.matters) {
     mark_absent<Value>(tiling, job, tile.inputs());
     __syncthreads();
@@ -182,6 +183,8 @@ template <class Value>
 auto kernel_for(const BilateralMean& job) {
   const bool adds = job.norm == Norm::l1;
   if constexpr (std::is_same_v<Value, float>) {
+    if (job.joint_channels == 2)
+      return adds ? bilateral_of_tile<Value, 2, Norm::l1> : bilateral_of_tile<Value, 2, Norm::l2>;
     if (job.joint_channels == 4)
       return adds ? bilateral_of_tile<Value, 4, Norm::l1> : bilateral_of_tile<Value, 4, Norm::l2>;
   }
@@ -201,8 +204,9 @@ bool start(const BilateralMean& job, Call& call) {
   };
   TileShape shape{bilateral_tile, 16, 2, bilateral_tile.threads};
   shape.outputs_per_thread = 8;
-  const auto tiling = plan_tiles(job.stencil, Lanes{type_of<Value>, type_of<Value>}, call.card(), shape, lay_out);
-  if (!tiling || tiling->planes < job.joint_channels) return false;
+  const auto plan = job.joint_channels == 1 ? plan_tiles : plan_joint_tiles;
+  const auto tiling = plan(job.stencil, Lanes{type_of<Value>, type_of<Value>}, call.card(), shape, lay_out);
+  if (!tiling) return false;
   launch_tiles(call, kernel_for<Value>(job), *tiling, job, CellParameter(call, job.mask), table,
                static_cast<Value>(job.range_falloff));
   return true;
@@ -212,7 +216,7 @@ bool start(const BilateralMean& job, Call& call) {
 
 Fit fit_tiled(const BilateralMean& job, const Call& /*call*/) {
   const int joint = job.joint_channels;
-  const bool in_planes = job.stencil.src.channels <= 4 && (joint == 3 || (joint == 4 && job.computes_in_floats()));
+  const bool in_planes = job.stencil.src.channels <= 4 && (joint == 3 || job.computes_in_floats());
   return fit_if(doubles_tell_the_missing(job) && (joint == 1 || in_planes));
 }
 

@@ -11,7 +11,7 @@ template <>
 Methods<Ridges> cuda_methods() {
   static constexpr Method<Ridges> methods[] = {{"line", fit_column, ridges_as_row},
                                                {"row", gpu::fit_row, gpu::ridges_along_row},
-                                               {"tiled", gpu::fit_tiled, gpu::ridges_in_tiles},
+                                               {"tiled", nullptr, gpu::ridges_in_tiles},
                                                in_steps<Ridges, gpu::Processor, grade_each_pixel>};
   return methods;
 }

@@ -8,7 +8,6 @@ namespace tamis::detail::gpu {
 Fit fit_row(const Ridges& job, const Call& call);
 bool ridges_along_row(const Ridges& job, Call& call);
 
-Fit fit_tiled(const Ridges& job, const Call& call);
 bool ridges_in_tiles(const Ridges& job, Call& call);
 
 }  // namespace tamis::detail::gpu

@@ -1,6 +1,7 @@
 // A block puts the strengths and directions of its tile, and of a frame of one pixel, in shared memory, and then grades
 // the tile from those. Limited by instructions.
 #include "cuda/float_tile.cuh"
+#include "cuda/joint_tiling.hpp"
 #include "ops/ridges/cuda/methods.hpp"
 #include "ops/ridges/tuning.hpp"
 
@@ -97,7 +98,7 @@ template <int Side, class Value>
 __global__ __launch_bounds__(ridge_tile.threads, sizeof(Value) == 4 ? 3 : 2) void ridges_of_tile(
     const __grid_constant__ Tiling tiling, const __grid_constant__ RidgePlan<Value> plan) {
   const Tile tile(tiling);
-  load_reals<Value>(tiling, tile);
+  load_joint_reals<Value>(tiling, tile);
   const Patch outputs = tile.outputs();
   for_each_joint_task(ceil_div(outputs.columns + 2, 4), ceil_div(outputs.rows + 2, rows),
                       [&](int across, int down) { measure_block<Side>(tiling, plan, 4 * across, rows * down); });
@@ -124,17 +125,13 @@ bool start(const Ridges& job, const Call& call) {
   TileShape shape{ridge_tile, 16, rows, ridge_tile.threads};
   if (stencil.dst.size.height <= flat_ridge_tile.height) shape = {flat_ridge_tile, 16, rows, ridge_tile.threads};
   shape = with_busy_threads(shape, stencil, call.card(), 2 * 4 * rows);
-  const auto tiling = plan_tiles(stencil, Lanes{type_of<Value>, Type::u8}, call.card(), shape, lay_out);
-  if (!tiling || tiling->planes < job.compared_channels) return false;
+  const auto tiling = plan_joint_tiles(stencil, Lanes{type_of<Value>, Type::u8}, call.card(), shape, lay_out);
+  if (!tiling) return false;
   launch_tiles(call, ridges_of_tile<Side, Value>, *tiling, plan);
   return true;
 }
 
 }  // namespace
-
-Fit fit_tiled(const Ridges& job, const Call& /*call*/) {
-  return fit_if(job.compared_channels == 1 || (job.compared_channels >= 3 && job.stencil.src.channels <= 4));
-}
 
 bool ridges_in_tiles(const Ridges& job, Call& call) {
   if (job.computes_in_floats()) return (job.side() == 3 ? start<3, float> : start<5, float>)(job, call);
