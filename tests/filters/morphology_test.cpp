@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "support/examples.hpp"
 #include "support/property.hpp"
 #include "support/weights.hpp"
 
@@ -65,6 +66,32 @@ TEST_P(Morphology, MatchesTheReference) {
         text(operation.name, text_if("cells", cells), text_if("heights", heights), reflect ? "" : " unreflected"), run,
         oracle};
   });
+}
+
+// The GPU lets an infinity stand for NaN, but only where no sum could be taken for it.
+TEST_P(Morphology, NanIsToldFromAnInfiniteSum) {
+  using reference::Real;
+  constexpr Real huge = std::numeric_limits<double>::max();
+  for (const std::int64_t rows : {3, 99}) {  // The taller mask goes in pieces.
+    for (const auto& [sample, height] :
+         {std::pair<Real, Real>{1, 2}, {-INFINITY, 2}, {-huge, 0x1p1000}, {-0x1p1000, huge}, {1, -INFINITY}}) {
+      Plane image{Type::f64, {8, rows + 9}};
+      image(1, 1) = NAN;
+      image(6, rows + 7) = sample;
+      Plane heights{Type::f64, {3, rows}};
+      heights(0, rows - 1) = height;
+      const Canvas src(device(), image);
+      const Canvas dst(device(), Shape{Type::f64, image.size});
+      const Canvas cells(Host{}, heights);
+      minimum(src, dst, {.window = Mask(3, rows).with_heights(cells)});
+      const reference::Window window{heights.size, {1, rows / 2}, Border::ignore};
+      const reference::Cells mask{.heights = heights.values};
+      const reference::MorphologyOf expected(image, reference::Morphology::minimum, window, mask);
+      const Values results = dst.samples();
+      for (std::int64_t i = 0; i < image.size.area(); ++i)
+        ASSERT_TRUE(expected({i % 8, i / 8}).accepts(results[i])) << rows << ' ' << sample << ' ' << height << ' ' << i;
+    }
+  }
 }
 
 TEST_P(Morphology, HeightsAreNotAddedToAnIgnoredBorder) {

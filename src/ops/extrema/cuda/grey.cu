@@ -24,6 +24,7 @@ struct HeightTable {
   WordOf<Sum>* cells;
   int2* extents;  ///< For each row: the first of the `taps` with a set cell, and the cell after its last. Then a spare.
   int* is_odd;    ///< Whether any height is `odd`.
+  int* is_huge;
   int* is_inexact;  ///< For 64-bit integers: whether any sample or result is too large for doubles, and dst must be
                     ///< redone.
   int pitch;
@@ -53,6 +54,9 @@ __device__ bool is_odd(Sum value) {
   return is_nan(value) || value == -loser<Sum, Maximum>;
 }
 
+/// The sum of two doubles that are not so large is finite.
+__device__ bool is_huge(double value) { return fabs(value) > 0x1p1022; }
+
 /// One block. A height beyond `most` saturates any sum, so it is clamped to what a `Sum` adds exactly. A flat
 /// mask has heights of -0, which change no sample.
 template <class Sum, bool Maximum>
@@ -60,6 +64,7 @@ __global__ void list_heights(const __grid_constant__ CellParameter mask, const _
                              int sign, double most, HeightTable<Sum> table) {
   const Cells heights = cells.get();
   bool odd = false;
+  bool huge = false;
   for (int i = static_cast<int>(threadIdx.x); i < table.pitch * table.height * table.slices;
        i += static_cast<int>(blockDim.x)) {
     const int x = i % table.pitch;
@@ -70,8 +75,10 @@ __global__ void list_heights(const __grid_constant__ CellParameter mask, const _
     const auto sum = static_cast<Sum>(fabs(height) > most ? copysign(most, height) : height);
     table.cells[i] = is_nan(sum) ? table.unset >> 1 : bits_as<WordOf<Sum>>(sum);
     odd |= is_odd<Maximum>(sum);
+    huge |= is_huge(sum);
   }
   odd = __syncthreads_or(odd);
+  huge = __syncthreads_or(huge);
   for (int row = static_cast<int>(threadIdx.x); row < table.height * table.slices;
        row += static_cast<int>(blockDim.x)) {
     int2 extent{};
@@ -83,6 +90,7 @@ __global__ void list_heights(const __grid_constant__ CellParameter mask, const _
   }
   if (threadIdx.x != 0) return;
   *table.is_odd = odd;
+  *table.is_huge = huge;
   table.extents[table.height * table.slices] = {};
   if (table.is_inexact != nullptr) *table.is_inexact = 0;
 }
@@ -186,6 +194,33 @@ __device__ bool has_odd_samples(const Tiling& tiling, const Patch& patch, const 
   return __syncthreads_or(odd);
 }
 
+/// If NaNs are all that is odd in those doubles, and no other sum can be the infinity that always wins, then that takes
+/// their place, and this is true.
+template <bool Maximum>
+__device__ bool make_nan_win(const Tiling& tiling, const Patch& patch, const HeightTable<double>& table) {
+  bool cannot = *table.is_huge != 0;
+  for_each_task(patch.columns, patch.rows, [&](int x, int y) {
+    const double sample = at<double>(tiling.in, x, y);
+    cannot |=
+        (is_huge(sample) && sample != loser<double, Maximum>) || bits_as<std::uint64_t>(sample) == top_bit<double>;
+  });
+  if (__syncthreads_or(cannot)) return false;
+  for_each_task(patch.columns, patch.rows, [&](int x, int y) {
+    if (double& sample = at<double>(tiling.in, x, y); is_nan(sample)) sample = -loser<double, Maximum>;
+  });
+  __syncthreads();
+  return true;
+}
+
+/// Undoes that in the outputs. `better` then leaves them as they are.
+template <bool Maximum>
+__device__ void restore_nan(const Tiling& tiling, const Tile& tile) {
+  for_each_task(tile.width(), tile.height(), [&](int x, int y) {
+    if (double& best = at<double>(tiling.out, x, y); best == -loser<double, Maximum>) best = NAN;
+  });
+  __syncthreads();
+}
+
 /// The value of the sample of `type` that `sum` becomes.
 template <class Sum>
 __device__ Sum rounded(Sum sum, Type type) {
@@ -215,7 +250,13 @@ __device__ void add_slice(const Tiling& tiling, const Tile& tile, const HeightTa
     patch.y += top;
     tile.load_lanes<Sum, true>(patch, table.height == tiling.window_height ? tile.whole_walk() : Walk{});
     if (table.ignores_border()) lose_the_border<Sum, Maximum>(tiling, patch, table);
-    if constexpr (sizeof(Sum) == 8) careful |= has_odd_samples<Maximum>(tiling, patch, table);
+    [[maybe_unused]] bool nan_wins = false;
+    if constexpr (sizeof(Sum) == 8) {
+      if (has_odd_samples<Maximum>(tiling, patch, table) && !careful) {
+        nan_wins = make_nan_win<Maximum>(tiling, patch, table);
+        careful = !nan_wins;
+      }
+    }
     const int first = slice * table.height + top;
     const int rows = min(table.height - top, tiling.window_height);
     if (careful)
@@ -223,6 +264,9 @@ __device__ void add_slice(const Tiling& tiling, const Tile& tile, const HeightTa
     else
       add_rows<Sum, Maximum>(tiling, tile, table, first, rows);
     __syncthreads();
+    if constexpr (sizeof(Sum) == 8) {
+      if (nan_wins) restore_nan<Maximum>(tiling, tile);
+    }
   }
 }
 
@@ -299,12 +343,13 @@ bool run_with(const Extremum& job, Call& call) {
   if (!tiling || 2 * cells * sizeof(Sum) >= call.scratch_left()) return false;
 
   const int rows = table.height * table.slices;
-  table.cells = call.scratch<WordOf<Sum>>(cells + 2 * rows + 4);  // One allocation, for all four.
+  table.cells = call.scratch<WordOf<Sum>>(cells + 2 * rows + 5);  // One allocation, for all five.
   table.extents = reinterpret_cast<int2*>(advanced(table.cells, static_cast<std::ptrdiff_t>(cells)));
   table.is_odd = reinterpret_cast<int*>(advanced(table.extents, rows + 1));
+  table.is_huge = advanced(table.is_odd, 1);
   const bool may_be_inexact = is_wide_integer(job.stencil.src.type);
   const Extremum placed = may_be_inexact ? with_cells_on_gpu(job, call) : job;
-  if (may_be_inexact) table.is_inexact = advanced(table.is_odd, 1);
+  if (may_be_inexact) table.is_inexact = advanced(table.is_odd, 2);
   const double most = sizeof(Sum) == 4 && !is_float(job.stencil.src.type) ? 0x1p17 : HUGE_VAL;
   launch(call, list_heights<Sum, Maximum>, {1, 1024}, {call, placed.mask}, {call, placed.heights}, job.height_sign,
          most, table);
