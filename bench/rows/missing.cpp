@@ -1,6 +1,7 @@
 // The filters of the benchmark again, for the rows that have missing samples.
 #include "reference/missing.hpp"
 
+#include "reference/gaussian.hpp"
 #include "row.hpp"
 
 namespace bench {
@@ -65,7 +66,7 @@ const std::vector<Filter>& missing_filters() {
          gaussian(src, dst, {.sigma = row.sigma(), .window = row.window, .missing = row.missing}, how);
        },
        [](const Row& row, const Plane& src, Point p, Rounding rounding) {
-         const std::vector<reference::Real> taps(row.float_weights.begin(), row.float_weights.end());
+         const std::vector taps = reference::Bell{row.sigma(), 0, row.window.width}.weights();
          return summed(row, src, p, rounding, {.along_x = taps, .along_y = taps, .whole = false});
        }},
       {"box",

@@ -158,8 +158,10 @@ class Limits {
       const std::string row = family.row(type, window) + holes;
       add_shapes(row);
       if (family.op == "canny") continue;  // It makes one plane of all channels.
-      const Call channels{family.row(type, window, "64") + holes, {size_.width / 8, size_.height / 8}};
-      all.push_back({"shape", channels, {row, size_}, 3});
+      for (const auto& [count, size] : {std::pair{"2", Size{size_.width, size_.height / 2}},
+                                        {"5", {size_.width, size_.height / 5}},
+                                        {"64", {size_.width / 8, size_.height / 8}}})
+        all.push_back({"shape", {family.row(type, window, count) + holes, size}, {row, size_}, 3});
     }
   }
 
@@ -173,8 +175,8 @@ class Limits {
 
   /// Holes as depth cameras, elevation models and NumPy have them.
   void add_missing() {
-    const std::pair<std::string, std::string> images[] = {
-        {"u8", "=0"}, {"u16", "=0"}, {"i16", "=-9999"}, {"f32", ""}, {"f32", "=-9999"}};
+    const std::pair<std::string, std::string> images[] = {{"u8", "=0"}, {"u16", "=0"},     {"i16", "=-9999"},
+                                                          {"f32", ""},  {"f32", "=-9999"}, {"f64", ""}};
     const std::pair<Family, double> limits[] = {{{"convolve", {}, {3, 7}}, 2.5},       {{"gaussian", {}, {5, 15}}, 2.5},
                                                 {{"box", {}, {3, 15}}, 2.5},           {{"sobel", {}, {3}}, 2.5},
                                                 {{"min", {}, {3, 15}}, 1.3},           {{"max", {}, {5}}, 1.3},

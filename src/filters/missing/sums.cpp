@@ -135,6 +135,26 @@ PlainSum sums_of(const Correlation& job, Call& call) {
 Weights weights_of(const BoxSum& job) { return Weights::of_box(as_volume(job.stencil), job.divisor); }
 Weights weights_of(const Correlation& job) { return Weights::of({job.weights, job.along_y}, job.divisor, job.exact()); }
 
+bool sum_at_once(const OfPresent<Correlation>& job, Call& call) { return run_at_once(job, call); }
+
+/// A GPU has no method for a box whose sums need doubles, but takes a small one as two factors.
+bool sum_at_once(const OfPresent<BoxSum>& job, Call& call) {
+  if (run_at_once(job, call)) return true;
+  if (!call.on_gpu() || fits_f32(job.stencil.src.type)) return false;
+  const auto repeated = []<class T>(const T& weight, std::int64_t count) {
+    return Cells{.data = reinterpret_cast<const std::byte*>(&weight),
+                 .type = type_of<T>,
+                 .width = static_cast<int>(count),
+                 .height = 1};
+  };
+  const std::int32_t one = 1;
+  const double scale = job.float_scale();
+  const auto [width, height] = job.stencil.window;
+  const Correlation factors{job.stencil, repeated(one, width),
+                            job.gain.exact ? repeated(one, height) : repeated(scale, height), job.divisor};
+  return run_at_once(OfPresent<Correlation>{factors, job.absence, job.gain}, call);
+}
+
 template <class Job>
 void sum_images(const Job& given, std::int64_t steps, StencilCall& call) {
   const Job job = with_line_as_row(given);
@@ -143,7 +163,7 @@ void sum_images(const Job& given, std::int64_t steps, StencilCall& call) {
   check_signs(weights, absence, call);
   const auto sum = [&](const Job& part, Call& own) {
     sum_present(as_volume(part.stencil), weights, absence, own, sums_of(part, own),
-                [&] { return run_at_once(OfPresent<Job>{part, absence, weights.gain()}, own); });
+                [&] { return sum_at_once(OfPresent<Job>{part, absence, weights.gain()}, own); });
   };
   keeping_missing(call, as_volume(given.stencil), [&] { in_a_good_shape(job, steps, absence, call, sum); });
 }

@@ -19,7 +19,8 @@ struct CorrelateTuning {
   UpTo<TileSize> present_tensor_tile[2];
   /// Behind a gate that is nearly always closed, what counts is how few blocks start.
   TileSize gated_tile;
-  TileSize plain_direct_tile;  ///< In place of the first direct one, for one channel of up to 32 bits.
+  TileSize wide_present_tile[2];  ///< For a full kernel, and a separable one.
+  TileSize plain_direct_tile;     ///< In place of the first direct one, for one channel of up to 32 bits.
   TileSize split_tile;
   TileSize ring_tile;
   TileSize piece_tile;
@@ -29,6 +30,7 @@ struct CorrelateTuning {
 
   /// A separable filter in one launch loads its halo anew for each tile. Beyond this side, two passes cost less.
   int most_fused_side;
+  int most_wide_present_side[2];  ///< Beyond it, a chain is sooner than those tiles.
   /// The first pass takes a long column in pieces of up to this many bytes, whose halo leaves room for a whole tile.
   int most_column_bytes;
   TileSize long_row_tile;
@@ -86,6 +88,7 @@ inline constexpr Measured<CorrelateTuning> correlate_tunings[] = {
       .present_separable_tile = {{17, {128, 32, 288}}, {33, {128, 32, 320}}, {any_size, {128, 48, 384}}},
       .present_tensor_tile = {{16, {128, 64, 128}}, {any_size, {128, 64, 256}}},
       .gated_tile = {256, 128, 384},
+      .wide_present_tile = {{64, 32, 128}, {112, 16, 128}},
       .plain_direct_tile = {128, 32, 128},
       .split_tile = {128, 64, 256},
       .ring_tile = {64, 32, 128},
@@ -94,6 +97,7 @@ inline constexpr Measured<CorrelateTuning> correlate_tunings[] = {
       .least_bytes_for_pieces = {{7, 300 << 10}, {any_size, 40 << 10}},
       .least_side_for_all_axes = 24,
       .most_fused_side = 81,
+      .most_wide_present_side = {17, 33},
       .most_column_bytes = 2048,
       .long_row_tile = {512, 8, 256},
       .least_tensor_products = 30'000'000,

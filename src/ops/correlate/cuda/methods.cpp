@@ -300,8 +300,10 @@ Fit fit_present_tensor(const OfPresent<Correlation>& job, const Call& call) {
 
 Fit fit_present(const OfPresent<Correlation>& job, const Call& call) {
   const auto [width, height] = job.stencil.window;
-  const int most = for_card(correlate_tunings, call.card()).most_fused_side;
-  return fit_if(true, !job.separable() || std::max(width, height) <= most);
+  const CorrelateTuning& limits = for_card(correlate_tunings, call.card());
+  if (sum_lanes(job.stencil, job.exact(), [] { return false; }).are_wide())
+    return fit_if(true, std::max(width, height) <= limits.most_wide_present_side[job.separable() ? 1 : 0]);
+  return fit_if(true, !job.separable() || std::max(width, height) <= limits.most_fused_side);
 }
 
 }  // namespace
