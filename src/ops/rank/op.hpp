@@ -102,7 +102,8 @@ Methods<Ranking> cuda_methods();
 /// The methods that take `counts` are the last of each list.
 inline void run_with_counts(const Ranking& job, Call& call) {
   const Methods<Ranking> all = methods_on<Ranking>(call.device());
-  run_best(Methods<Ranking>(std::ranges::find(all, "bit_sliced", &Method<Ranking>::name), all.end()), job, call);
+  const auto first = std::ranges::find(all, call.on_gpu() ? "sort" : "bit_sliced", &Method<Ranking>::name);
+  run_best(Methods<Ranking>(first, all.end()), job, call);
 }
 
 /// A window with no sample present gives the missing value, whatever `absence.out` is.
