@@ -33,16 +33,18 @@ void run(const CuboidSum& job, Call& call) {
   // A mean of floats is a mean of means, which cannot overflow. Integers are divided once, at the end.
   const Type source = stencil.src.front.type;
   const std::int64_t side = axis == Axis::z ? stencil.window.depth : stencil.window.height;
-  const std::int64_t divisor = is_float(source) && job.divisor != 1 ? side : 1;
-  const std::optional<Type> type = is_float(source) ? unrounded_sum_type(source, stencil.dst.front.type)
-                                                    : type_for_exact_sums(stencil, static_cast<double>(side), false);
+  const std::int64_t divisor = !job.is_exact && job.divisor != 1 ? side : 1;
+  const std::optional<Type> type = is_float(source)
+                                       ? unrounded_sum_type(source, stencil.dst.front.type)
+                                       : type_for_exact_sums(stencil, static_cast<double>(side), false,
+                                                             static_cast<double>(stencil.window.count()), job.divisor);
   if (!type || (!is_float(source) && job.divisor > max_window_side * max_window_side))
     return as_correlation(job, [&](const SeparableCorrelation& sums) { run(sums, call); });  // Too large for a box.
   const double border_value = stencil.border_value * (divisor == 1 ? static_cast<double>(side) : 1);
   in_two_passes(
       call, stencil, {*axis, *type, as_sample(*type, border_value)},
       [&](const Stencil& lines) { run(BoxSum{lines, divisor}, call); },
-      [&](const VolumeStencil& others) { run(CuboidSum{others, job.divisor / divisor}, call); });
+      [&](const VolumeStencil& others) { run(CuboidSum{others, job.divisor / divisor, job.is_exact}, call); });
 }
 
 void run(const CuboidExtremum& whole, Call& call) {

@@ -10,6 +10,7 @@ namespace tamis::detail {
 struct CuboidSum {
   VolumeStencil stencil;
   std::int64_t divisor;
+  bool is_exact = !is_float(stencil.src.front.type);  ///< Also for doubles that are sums of integers.
 };
 
 void run(const CuboidSum& job, Call& call);

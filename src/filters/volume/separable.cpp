@@ -22,6 +22,10 @@ void check_factor_on_gpu(const SeparableCorrelation& job, const char* argument, 
   }
 }
 
+double whole_gain(const SeparableCorrelation& job) {
+  return whole_magnitude(job.factors.x) * whole_magnitude(job.factors.y) * whole_magnitude(job.factors.z);
+}
+
 /// None if no type holds its results.
 std::optional<FirstPass> first_pass(const SeparableCorrelation& job, Axis axis, const Cells& factor) {
   if (factor.on_gpu) return FirstPass{axis, job.unrounded_type(), 0};
@@ -35,7 +39,8 @@ std::optional<FirstPass> first_pass(const SeparableCorrelation& job, Axis axis, 
   });
   // A float has no room to spare for weights that the other passes, or the divisor, undo.
   const Type real = gain > 0x1p-20 && gain < 0x1p20 ? job.unrounded_type() : Type::f64;
-  const std::optional<Type> type = job.exact() ? type_for_exact_sums(job.stencil, gain, negative) : real;
+  const std::optional<Type> type =
+      job.exact() ? type_for_exact_sums(job.stencil, gain, negative, whole_gain(job), job.divisor) : real;
   if (!type) return {};
   return FirstPass{axis, *type, as_sample(*type, border_value)};
 }
@@ -64,21 +69,24 @@ bool run_on_wide_integers(const SeparableCorrelation& job, Call& call) {
   const auto [x, y, z] = job.factors;
   constexpr int most_for_a_tall_window = 15;  // On a CPU.
   if (!job.exact() || (!call.on_gpu() && std::int64_t{y.width} * z.width <= most_for_a_tall_window)) return false;
-  return run_by_halves(job.stencil, whole_magnitude(x) * whole_magnitude(y) * whole_magnitude(z), job.divisor, call,
+  return run_by_halves(job.stencil, whole_gain(job), job.divisor, call,
                        [&](const VolumeStencil& half) { run(SeparableCorrelation{half, job.factors}, call); });
 }
 
 }  // namespace
 
-std::optional<Type> type_for_exact_sums(const VolumeStencil& stencil, double gain, bool has_negative_weights) {
+std::optional<Type> type_for_exact_sums(const VolumeStencil& stencil, double gain, bool has_negative_weights,
+                                        double whole_gain, std::int64_t divisor) {
   const auto [low, high] = limits_of(stencil.src.front.type);
   if (std::abs(stencil.border_value) * gain > 0x1p53) return {};
   const double largest = std::max(-low, high) * gain;
   if (low == 0 && !has_negative_weights && largest <= UINT16_MAX) return Type::u16;
-  for (const Type type : {Type::i16, Type::i32, Type::i64}) {
+  for (const Type type : {Type::i16, Type::i32}) {
     if (largest < limits_of(type).high) return type;
   }
-  return {};
+  // Every method divides whole doubles below these as it does integers.
+  if (std::max(-low, high) * whole_gain < 0x1p51 && divisor > 0 && divisor < std::int64_t{1} << 40) return Type::f64;
+  return largest < limits_of(Type::i64).high ? std::optional(Type::i64) : std::nullopt;
 }
 
 void run(const OnVolumes<Correlation>& whole, Call& call) {
