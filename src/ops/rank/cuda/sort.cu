@@ -109,27 +109,26 @@ __device__ std::uint32_t counts_in_word(const ConstView& counts, const Tile& til
 }
 
 /// Fills the planes `out`, given the tile's `first` window, by the first network that has room for its cells.
-template <int Count, int... Larger, class Lane>
+template <bool HasCounts, int Count, int... Larger, class Lane>
 __device__ void sort_all(const Tile& tile, const Tiling& tiling, const WordOps<Lane>& word_ops, int pitch, Window first,
                          Ranks ranks, const ConstView& counts) {
   if constexpr (sizeof...(Larger) > 0) {
-    if (first.count > Count) return sort_all<Larger...>(tile, tiling, word_ops, pitch, first, ranks, counts);
+    if (first.count > Count) return sort_all<HasCounts, Larger...>(tile, tiling, word_ops, pitch, first, ranks, counts);
   }
   // Whole warps, so that four neighbours can hand their results to one.
   for_each_task(round_up(tile.width(), 32), min(tile.height(), word_ops.rows_of(tiling)), [&](int x, int y) {
     SortOps<Lane, Count> ops{word_ops, first, {}};
     ops.window.corner += y * pitch + x * sizeof(WordOf<Lane>);
-    const std::uint32_t among =
-        counts.data == nullptr ? 0 : counts_in_word<Lane>(counts, tile, word_ops.rows_of(tiling), x, y);
+    const std::uint32_t among = HasCounts ? counts_in_word<Lane>(counts, tile, word_ops.rows_of(tiling), x, y) : 0;
     SortingNetwork<Count>::run(ops);
-    WordOf<Lane> four[4] = {counts.data == nullptr ? ops.result(ranks) : ops.result_among(among)};
+    WordOf<Lane> four[4] = {HasCounts ? ops.result_among(among) : ops.result(ranks)};
 #pragma unroll
     for (int i = 1; i < 4; ++i) four[i] = __shfl_down_sync(whole_warp, four[0], i);
     if (x % 4 == 0) word_ops.store(tiling, x / 4, y, four);
   });
 }
 
-template <class Lane, int... Counts>
+template <class Lane, bool HasCounts, int... Counts>
 __global__ __launch_bounds__(max_tile_threads,
                              1) void sort_windows(const __grid_constant__ Tiling tiling, Planes staged, int list_offset,
                                                   WordOps<Lane> word_ops, const __grid_constant__ CellParameter mask,
@@ -139,12 +138,12 @@ __global__ __launch_bounds__(max_tile_threads,
   if (threadIdx.x < 32 && threadIdx.y == 0)
     list_cells(list, mask.get(), tiling, staged.pitch, sizeof(WordOf<Lane>), statistic);
   stage(tile, tiling, word_ops, staged);
-  sort_all<Counts...>(tile, tiling, word_ops, staged.pitch, Window{my_plane(staged), list.offsets, list.count},
-                      list.ranks, counts);
+  sort_all<HasCounts, Counts...>(tile, tiling, word_ops, staged.pitch,
+                                 Window{my_plane(staged), list.offsets, list.count}, list.ranks, counts);
   tile.store<typename WordOps<Lane>::Out, WordOps<Lane>::pace>();
 }
 
-template <class Lane, int... Counts>
+template <class Lane, bool HasCounts, int... Counts>
 __global__ __launch_bounds__(max_tile_threads,
                              1) void sort_ring(const __grid_constant__ Tiling tiling, const __grid_constant__ Ring ring,
                                                WordOps<Lane> word_ops, const __grid_constant__ RingCells cells,
@@ -153,13 +152,13 @@ __global__ __launch_bounds__(max_tile_threads,
   const auto load = [&](const Tile& tile, const Planes& slot) { stage(tile, tiling, word_ops, slot); };
   march<typename WordOps<Lane>::Out, WordOps<Lane>::pace>(tiling, ring, load, [&](const Tile& tile, Slots slots) {
     cells.turn_to(slots);
-    sort_all<Counts...>(tile, tiling, word_ops, ring.first_slot.pitch,
-                        Window{my_plane(ring.first_slot), cells.offsets(), cells.count()},
-                        statistic.ranks(max(cells.count(), 1)), counts);
+    sort_all<HasCounts, Counts...>(tile, tiling, word_ops, ring.first_slot.pitch,
+                                   Window{my_plane(ring.first_slot), cells.offsets(), cells.count()},
+                                   statistic.ranks(max(cells.count(), 1)), counts);
   });
 }
 
-template <class Lane>
+template <class Lane, bool HasCounts>
 bool run_on_volumes(const Ranking& job, Lanes lanes, Call& call) {
   int list_offset = 0;
   const TileShape shape = for_slices({for_card(rank_tunings, call.card()).sort_tile, 32, 2}, job.stencil, call.card());
@@ -169,21 +168,21 @@ bool run_on_volumes(const Ranking& job, Lanes lanes, Call& call) {
     list_offset = t.take_bytes(RingCells::bytes_for(job.most_cells()));
   });
   if (!plan) return false;
-  launch_tiles(call, sort_ring<Lane, 9, 27, max_cells_in_a_long_sort>, plan->tiling, plan->ring,
+  launch_tiles(call, sort_ring<Lane, HasCounts, 9, 27, max_cells_in_a_long_sort>, plan->tiling, plan->ring,
                {job.stencil.src.type, job.stencil.rounding}, {call, job.mask, job.most_cells(), list_offset},
                job.statistic, job.counts);
   return true;
 }
 
-template <class Lane>
+template <class Lane, bool HasCounts>
 auto kernel_for() {
   if constexpr (sizeof(Lane) == 8)
-    return sort_windows<Lane, 9, max_sorted_cells, max_cells_in_a_long_sort>;
+    return sort_windows<Lane, HasCounts, 9, max_sorted_cells, max_cells_in_a_long_sort>;
   else
-    return sort_windows<Lane, 9, max_sorted_cells>;
+    return sort_windows<Lane, HasCounts, 9, max_sorted_cells>;
 }
 
-template <class Lane>
+template <class Lane, bool HasCounts>
 bool run_on(const Ranking& job, Lanes lanes, Call& call) {
   Planes staged;
   int list_offset = 0;
@@ -193,8 +192,8 @@ bool run_on(const Ranking& job, Lanes lanes, Call& call) {
     list_offset = t.take_bytes(sizeof(SortedCells));
   });
   if (!tiling) return false;
-  launch_tiles(call, kernel_for<Lane>(), *tiling, staged, list_offset, {job.stencil.src.type, job.stencil.rounding},
-               {call, job.mask}, job.statistic, job.counts);
+  launch_tiles(call, kernel_for<Lane, HasCounts>(), *tiling, staged, list_offset,
+               {job.stencil.src.type, job.stencil.rounding}, {call, job.mask}, job.statistic, job.counts);
   return true;
 }
 
@@ -203,7 +202,9 @@ bool run_on(const Ranking& job, Lanes lanes, Call& call) {
 bool rank_by_sorting(const Ranking& job, Call& call) {
   const Lanes lanes = lanes_for_networks(job.stencil.src.type);
   return dispatch_words(lanes, [&]<class Lane>() {
-    return (job.stencil.depth != nullptr ? run_on_volumes<Lane> : run_on<Lane>)(job, lanes, call);
+    if (job.stencil.depth != nullptr)
+      return (job.counts.empty() ? run_on_volumes<Lane, false> : run_on_volumes<Lane, true>)(job, lanes, call);
+    return (job.counts.empty() ? run_on<Lane, false> : run_on<Lane, true>)(job, lanes, call);
   });
 }
 
