@@ -34,7 +34,8 @@ bool run_by_halves(const VolumeStencil& whole, double magnitude, std::int64_t di
       half.write_to(doubles_like(part.dst, high));
       sum(half);
     }
-    run(Joining{doubles_like(part.dst, 0), doubles_like(part.dst, 1), part.dst, part.channels, divisor, part.rounding},
+    run(Joining{doubles_like(part.dst, 0), doubles_like(part.dst, 1), part.dst, part.channels, divisor, part.rounding,
+                magnitude},
         call);
   });
   record_method("halves");

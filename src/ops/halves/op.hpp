@@ -27,6 +27,7 @@ struct Joining {
   int channels;
   std::int64_t divisor;
   Rounding rounding;
+  double magnitude;  ///< That of the weights, which is at least 1.
 };
 
 template <>
