@@ -120,6 +120,15 @@ TEST(Networks, SortTheLowerHalfOfEachWindow) {
   }
 }
 
+TEST(Networks, SelectTheMiddleAndTheNext) {
+  for (const int count : middle_network_sizes) {
+    SCOPED_TRACE(testing::Message() << count << " inputs");
+    const Network network = NetworkBuilder::selector(count, count / 2, count / 2 + 1);
+    expect_selects(network, network.outputs[0].low, count / 2, 0, 0, count, 1);
+    expect_selects(network, network.outputs[0].high, count / 2 + 1, 0, 0, count, 1);
+  }
+}
+
 TEST(Networks, Sort) {
   for (const int count : sorting_network_sizes) {
     const Network network = NetworkBuilder::sorter(count);

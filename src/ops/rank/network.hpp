@@ -61,6 +61,7 @@ inline constexpr std::array<NetworkShape, 14> median_network_shapes{{{2, 4, 4},
 inline constexpr std::array<NetworkShape, 2> cube_network_shapes{{{3, 4, 2, 3}, {5, 4, 2, 5}}};
 inline constexpr std::array<int, 4> half_network_sides{3, 5, 7, 9};
 inline constexpr std::array<int, 4> sorting_network_sizes{9, 16, 27, 33};
+inline constexpr std::array<int, 10> middle_network_sizes{3, 5, 7, 9, 13, 15, 21, 27, 29, 37};
 
 class NetworkBuilder {
  public:
@@ -79,6 +80,14 @@ class NetworkBuilder {
     NetworkBuilder builder;
     const List list = builder.sorted({{}, {count, 1, 1}});
     for (int i = 0; i < count; ++i) builder.network_.outputs.push_back({i, 0, list[i], list[i]});
+    return builder.without_dead_nodes();
+  }
+
+  /// Its one output has the `low`-th and the `high`-th least of those.
+  static Network selector(int count, int low, int high) {
+    NetworkBuilder builder;
+    const List list = builder.sorted({{}, {count, 1, 1}});
+    builder.network_.outputs.push_back({0, 0, list[low], list[high]});
     return builder.without_dead_nodes();
   }
 

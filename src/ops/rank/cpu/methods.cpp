@@ -30,6 +30,7 @@ Fit fit_network(const Ranking& job, const Call& /*call*/) {
     return fit_if(side <= max_network_side,
                   side <= (job.takes_a_mean() ? most_network_side_for_a_mean : most_network_side[size_of(type)]));
   }
+  if (middle_kernel(key_type(type), job.count, job.statistic.ranks(job.count)).inputs > 0) return Fit::preferred;
   return fit_if(job.count <= max_network_cells,
                 job.count <= (job.takes_a_mean() ? most_network_cells_for_a_mean : most_network_cells));
 }

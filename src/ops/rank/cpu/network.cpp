@@ -1,5 +1,5 @@
 // Small windows by selection networks. A square's median shares its sorting down a column of outputs (network.hpp);
-// any other rank or mask sorts each window.
+// any other rank or mask sorts each window, in registers if it has few cells.
 #include <algorithm>
 
 #include "cpu/buffer.hpp"
@@ -18,9 +18,12 @@ class Plan {
   void run(const ThreadTile& tile) const;
 
  private:
+  void find_middles(const ThreadTile& tile) const;
+
   const Ranking& job_;
   Type lanes_;
   Unrolled unrolled_ = nullptr;
+  MiddleKernel middle_;
   const Program* program_ = nullptr;
   std::vector<Point> inputs_;  // For each of the program's loads.
   int height_ = unrolled_height;
@@ -31,6 +34,8 @@ Plan::Plan(const Ranking& job) : job_(job), lanes_(key_type(job.stencil.src.type
   const bool square = job.is_square_median();
   if (square) unrolled_ = unrolled_median(lanes_, static_cast<int>(window.width));
   if (unrolled_ != nullptr) return;
+  middle_ = middle_kernel(lanes_, job.count, job.statistic.ranks(job.count));
+  if (middle_.inputs > 0) return;
   program_ = square ? &median_program(static_cast<int>(window.width))
                     : &sorter_program(job.count, job.statistic.ranks(job.count));
   const std::vector<Point> cells = set_cells(job);
@@ -46,7 +51,31 @@ ThreadTiling Plan::tiling() const {
   return tiling;
 }
 
+/// Rows of the least and the greatest key move the rank to the middle.
+void Plan::find_middles(const ThreadTile& tile) const {
+  const std::int64_t pixel = job_.stencil.src.pixel_bytes();
+  const Rows extremes(2, tile.width * pixel);
+  dispatch_keys(lanes_, [&]<class T>() {
+    std::fill_n(extremes.as<T>(0), tile.width * pixel / sizeof(T), std::numeric_limits<T>::min());
+    std::fill_n(extremes.as<T>(1), tile.width * pixel / sizeof(T), std::numeric_limits<T>::max());
+  });
+  std::vector<const std::byte*> in(middle_.inputs, extremes[1]);
+  std::fill_n(in.begin() + job_.count, middle_.inputs / 2 - job_.statistic.ranks(job_.count).low, extremes[0]);
+  const std::vector<Point> cells = set_cells(job_);
+  const bool takes_a_mean = job_.takes_a_mean();
+  const std::int64_t step = row_step(job_.stencil);
+  select_in_bands(job_, tile, height_,
+                  [&](std::int64_t, const std::byte* const* rows, std::byte* const* out, std::int64_t bytes) {
+                    for (int r = 0; r < height_; ++r) {
+                      std::ranges::transform(cells, in.begin(),
+                                             [&](Point cell) { return rows[r * step + cell.y] + cell.x * pixel; });
+                      middle_.run(in.data(), out[r], takes_a_mean ? out[height_ + r] : nullptr, bytes);
+                    }
+                  });
+}
+
 void Plan::run(const ThreadTile& tile) const {
+  if (middle_.inputs > 0) return find_middles(tile);
   const std::int64_t pixel = job_.stencil.src.pixel_bytes();
   if (unrolled_ != nullptr) {
     return select_in_bands(job_, tile, height_,

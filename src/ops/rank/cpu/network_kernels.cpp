@@ -6,6 +6,7 @@
 #include "cpu/keys.hpp"
 #include "cpu/lookahead.hpp"
 #include "cpu/simd.hpp"
+#include "ops/rank/network.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "ops/rank/cpu/network_kernels.cpp"
@@ -13,6 +14,7 @@
 #include <hwy/highway.h>
 
 #if TAMIS_SIMD
+#include "cpu/strip_lanes.hpp"
 #include "ops/rank/cpu/network_lanes.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -47,6 +49,52 @@ void run_unrolled(const std::byte* const* in, std::int64_t pixel, std::byte* con
     ahead.fetch<unrolled_height>();
     ColumnNetwork<Side>::run(ops);
   }
+}
+
+template <class T, int Count>
+struct MiddleOps : Comparisons<T> {
+  using Tag = hn::ScalableTag<T>;
+  using V = hn::Vec<Tag>;
+
+  std::array<const std::byte*, Count> in;
+  std::byte* middles;
+  std::byte* next;
+  std::int64_t at = 0;
+
+  [[nodiscard]] HWY_INLINE V load(int i, int /*y*/) const {
+    V keys = hn::LoadU(Tag(), reinterpret_cast<const T*>(in[i] + at));
+    keep_in_register(keys);
+    return keys;
+  }
+  HWY_INLINE void store(int /*x*/, int /*y*/, V low, V high) const {
+    hn::StoreU(low, Tag(), reinterpret_cast<T*>(middles + at));
+    if (next != nullptr) hn::StoreU(high, Tag(), reinterpret_cast<T*>(next + at));
+  }
+};
+
+template <class T, int Count>
+void find_middles(const std::byte* const* in, std::byte* middles, std::byte* next, std::int64_t bytes) {
+  MiddleOps<T, Count> ops{{}, {}, middles, next};
+  std::copy_n(in, Count, ops.in.begin());
+  for (Lookahead ahead; ops.at < bytes; ops.at += HWY_LANES(uint8_t)) {
+    ahead.fetch<1>();
+    MiddleNetwork<Count>::run(ops);
+  }
+}
+
+/// The first from size `Index` on that has so many `inputs`. SSE4 has only the smallest.
+template <class T, std::size_t Index = 0>
+MiddleKernel middle_kernel_with(int inputs) {
+  if constexpr (Index < (unrolls_small_windows ? middle_network_sizes.size() : 4)) {
+    constexpr int size = middle_network_sizes[Index];
+    return size >= inputs ? MiddleKernel{size, find_middles<T, size>} : middle_kernel_with<T, Index + 1>(inputs);
+  }
+  return {};
+}
+
+MiddleKernel middle_kernel(Type lanes, int count, Ranks ranks) {
+  const int inputs = 2 * std::max(ranks.low, count - 1 - ranks.low) + 1;
+  return dispatch_keys(lanes, [&]<class T>() { return middle_kernel_with<T>(inputs); });
 }
 
 template <class T>
@@ -113,6 +161,10 @@ HWY_AFTER_NAMESPACE();
 namespace tamis::detail::cpu {
 
 Unrolled unrolled_median(Type lanes, int side) { return TAMIS_DISPATCH(unrolled_median)(lanes, side); }
+
+MiddleKernel middle_kernel(Type lanes, int count, Ranks ranks) {
+  return TAMIS_DISPATCH(middle_kernel)(lanes, count, ranks);
+}
 
 Interpreter interpreter(Type lanes) { return TAMIS_DISPATCH(interpreter)(lanes); }
 

@@ -14,7 +14,18 @@ using Unrolled = void (*)(const std::byte* const* in, std::int64_t pixel, std::b
 /// Null if no network is compiled for this side.
 Unrolled unrolled_median(Type lanes, int side);
 
-/// The same for both middles of the samples present, whose keys are below the greatest.
+/// One row of the middles of an odd number of rows, and unless `next` is null, of the keys that follow them in order.
+/// Overruns every row.
+struct MiddleKernel {
+  int inputs = 0;
+  void (*run)(const std::byte* const* in, std::byte* middles, std::byte* next, std::int64_t bytes) = nullptr;
+};
+
+/// The least that can find those ranks among `count` keys, if the rest of its inputs sort before or after them all. It
+/// has no inputs if there is none.
+MiddleKernel middle_kernel(Type lanes, int count, Ranks ranks);
+
+/// As `Unrolled`, for both middles of the samples present, whose keys are below the greatest.
 using SelectMiddles = void (*)(const std::byte* const* in, std::int64_t pixel, std::byte* const* out,
                                std::int64_t bytes, bool are_floats);
 

@@ -85,11 +85,7 @@ const Program& median_program(int side) {
 }
 
 const Program& sorter_program(int count, Ranks ranks) {
-  return kept({count, ranks.low, ranks.high}, [&] {
-    Network network = NetworkBuilder::sorter(count);
-    network.outputs = {{0, 0, network.outputs[ranks.low].low, network.outputs[ranks.high].low}};
-    return network;
-  });
+  return kept({count, ranks.low, ranks.high}, [&] { return NetworkBuilder::selector(count, ranks.low, ranks.high); });
 }
 
 }  // namespace tamis::detail::cpu

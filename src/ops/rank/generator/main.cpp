@@ -1,11 +1,11 @@
 // Writes the networks of network.hpp as straight-line C++, to the two files that its arguments name.
 //
 // The GPU's file specialises `MedianNetwork<side>`, `CubeNetwork<side>`, `ColumnNetwork<side>`, `HalfNetwork<side>`,
-// `RowHalfNetwork<side>` and `SortingNetwork<count>`; the CPU's, `ColumnNetwork<side>` and the two for halves. Each has
-// a static `run(ops)`, preceded by the macro TAMIS_NETWORK_FUNCTION, that calls `ops.load(x, y)`, `ops.min` and
-// `ops.max` of two or three values, and `ops.store(x, y, low, high)`. They may call `ops.max_beside(a, b, least)` where
-// they have just found the minimum of the same two. The CPU's hand over each lower half whole, by
-// `ops.store_half(y, values...)`.
+// `RowHalfNetwork<side>` and `SortingNetwork<count>`; the CPU's, `ColumnNetwork<side>`, the two for halves, and
+// `MiddleNetwork<count>`. Each has a static `run(ops)`, preceded by the macro TAMIS_NETWORK_FUNCTION, that calls
+// `ops.load(x, y)`, `ops.min` and `ops.max` of two or three values, and `ops.store(x, y, low, high)`. They may call
+// `ops.max_beside(a, b, least)` where they have just found the minimum of the same two. The CPU's hand over each lower
+// half whole, by `ops.store_half(y, values...)`.
 #include <algorithm>
 #include <fstream>
 #include <map>
@@ -102,9 +102,9 @@ class NetworkFile {
     write_body(out_, build(shape), for_cpu_);
   }
 
-  void add_sorter(int size) {
-    out_ << "template <>\nstruct SortingNetwork<" << size << "> {\n";
-    write_body(out_, NetworkBuilder::sorter(size), for_cpu_);
+  void add(const char* name, int size, const Network& network) {
+    out_ << "template <>\nstruct " << name << '<' << size << "> {\n";
+    write_body(out_, network, for_cpu_);
   }
 
   bool close() {
@@ -124,7 +124,7 @@ int main(int count, char** arguments) {
   NetworkFile gpu(arguments[1],
                   {"MedianNetwork", "CubeNetwork", "ColumnNetwork", "HalfNetwork", "RowHalfNetwork", "SortingNetwork"},
                   false);
-  NetworkFile cpu(arguments[2], {"ColumnNetwork", "HalfNetwork", "RowHalfNetwork"}, true);
+  NetworkFile cpu(arguments[2], {"ColumnNetwork", "HalfNetwork", "RowHalfNetwork", "MiddleNetwork"}, true);
   for (const NetworkShape shape : median_network_shapes) gpu.add("MedianNetwork", shape);
   for (const NetworkShape shape : cube_network_shapes) gpu.add("CubeNetwork", shape);
   // A CPU's lanes are neighbours in a row, so its outputs share work only down a column.
@@ -136,6 +136,8 @@ int main(int count, char** arguments) {
     gpu.add("RowHalfNetwork", {side, 4, 2, 1, true}, NetworkBuilder::lower_halves);
     cpu.add("RowHalfNetwork", {side, 1, 4, 1, true}, NetworkBuilder::lower_halves);
   }
-  for (const int size : sorting_network_sizes) gpu.add_sorter(size);
+  for (const int size : sorting_network_sizes) gpu.add("SortingNetwork", size, NetworkBuilder::sorter(size));
+  for (const int size : middle_network_sizes)
+    cpu.add("MiddleNetwork", size, NetworkBuilder::selector(size, size / 2, size / 2 + 1));
   return gpu.close() && cpu.close() ? 0 : 1;
 }
