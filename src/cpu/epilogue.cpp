@@ -87,10 +87,12 @@ void pack_floats(const Value* values, Stored* out, std::int64_t count, Rounding 
         hn::Clamp(hn::IfThenElseZero(hn::Eq(given, given), given), hn::Set(d, limits.low), hn::Set(d, limits.high));
     if (rounding == Rounding::toward_zero) number = hn::Trunc(number);
     number = hn::Add(number, magic);
-    hn::Vec<decltype(d32)> integer;
-    if constexpr (sizeof(Value) == 4) integer = hn::Sub(hn::BitCast(d32, number), hn::BitCast(d32, magic));
-    if constexpr (sizeof(Value) == 8) integer = hn::DemoteTo(d32, hn::Sub(number, magic));
-    hn::StoreU(hn::DemoteTo(narrow, integer), narrow, to);
+    if constexpr (sizeof(Value) == 4) {
+      hn::StoreU(hn::DemoteTo(narrow, hn::Sub(hn::BitCast(d32, number), hn::BitCast(d32, magic))), narrow, to);
+    } else {
+      const auto bits = hn::BitCast(hn::RebindToUnsigned<decltype(d)>(), number);
+      hn::StoreU(hn::BitCast(narrow, hn::TruncateTo(hn::RebindToUnsigned<decltype(narrow)>(), bits)), narrow, to);
+    }
   };
   // The last vector overlaps the one before. It is read first, since `out` may be `values`.
   const std::int64_t last = std::max<std::int64_t>(count - lanes, 0);

@@ -5,11 +5,26 @@
 
 namespace tamis::detail::cpu {
 
-/// `InRange`, except that a short float is not converted: its key is compared with those of the range's ends.
+/// `InRange`, except that floats do not become doubles. A short one's key is compared with those of the range's ends.
 template <class T>
 class RangeTest : public InRange<T> {
  public:
   using InRange<T>::InRange;
+};
+
+template <>
+class RangeTest<float> {
+ public:
+  explicit RangeTest(Range range) : low_(static_cast<float>(range.low)), high_(static_cast<float>(range.high)) {
+    if (low_ < range.low) low_ = std::nextafter(low_, INFINITY);
+    if (high_ > range.high) high_ = std::nextafter(high_, -INFINITY);
+  }
+
+  bool operator()(float sample) const { return (int{sample >= low_} & int{sample <= high_}) != 0; }
+
+ private:
+  float low_;
+  float high_;
 };
 
 template <class T>

@@ -32,9 +32,33 @@ void RowWriter::write(std::int64_t row, const std::byte* results) const {
   if (stencil_ == nullptr) return copy(row, results);
   const Epilogue& epilogue = stencil_->epilogue;
   const std::byte* others = epilogue.reads_other() ? address(epilogue.other, row) : nullptr;
-  if (is_direct()) return finish_row(*stencil_, results, others, address(dst_, row), samples());
-  finish_row(*stencil_, results, others, staged(1), samples());
-  copy(row, staged(1));
+  const auto finish = [&](std::int64_t first, std::int64_t count, std::byte* out) {
+    finish_row(*stencil_, results + first * size_of(result_), advanced(others, first * size_of(epilogue.other.type)),
+               out, count);
+  };
+  write_pieces(row, std::cref(finish));
+}
+
+void RowWriter::write_pieces(std::int64_t row, const MakePiece& make) const {
+  std::byte* out = address(dst_, row);
+  if (is_direct()) return make(0, samples(), out);
+  if (channels_ < dst_.channels) {
+    make(0, samples(), staged(1));
+    return copy(row, staged(1));
+  }
+  const int size = size_of(dst_.type);
+  const std::int64_t bytes = samples() * size;
+  const auto head = static_cast<std::int64_t>(-reinterpret_cast<std::uintptr_t>(out) % cache_line);
+  const std::int64_t tail = head + (bytes - head) / cache_line * cache_line;
+  if (head > 0) make(0, head / size, out);
+  for (std::int64_t at = head; at < tail; at += tuning::streamed_piece_bytes) {
+    alignas(cache_line) std::byte piece[tuning::streamed_piece_bytes];
+    const std::int64_t length = std::min(tuning::streamed_piece_bytes, tail - at);
+    make(at / size, length / size, piece);
+    stream_lines(piece, out + at, length);
+  }
+  if (tail < bytes) make(tail / size, (bytes - tail) / size, out + tail);
+  if (head > 0 || tail < bytes) prefetch_ends(std::min(row + 2, tile_.height - 1));
 }
 
 void RowWriter::write_short(std::int64_t first, std::span<std::byte* const> results, std::int64_t offset) const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <optional>
 #include <span>
 
@@ -18,6 +19,8 @@ struct LineStore {
 
 class RowWriter {
  public:
+  using MakePiece = std::function<void(std::int64_t first, std::int64_t count, std::byte* samples)>;
+
   /// Takes rows of the stencil's `result` type.
   RowWriter(const Stencil& stencil, const ThreadTile& tile);
   /// Takes rows of dst's own type, and writes the first `channels` of each pixel.
@@ -41,6 +44,10 @@ class RowWriter {
     make(staged(0));
     write(row, staged(0));
   }
+
+  /// Calls `make(first, count, samples)` for pieces that cover a row, in dst's own type. Short pieces that stream
+  /// overlap the loads of the next.
+  void write_pieces(std::int64_t row, const MakePiece& make) const;
 
   /// Calls `make(rows, store)` for several rows, of which `wanted` or all are written.
   template <int Count, class Make>

@@ -53,8 +53,10 @@ inline constexpr double volume_band_bytes = 6 << 20;
 
 /// An output this large will have left the cache before anyone reads it, so it is written past the cache.
 inline constexpr std::size_t least_bytes_to_stream = 7 << 20;
-/// But not several rows at once, if they are a multiple of this apart: loads from a src that is laid out alike then
-/// wait for those stores, and a call takes five times as long. Zen 5, which has AVX-512, shows none of it.
+/// What is made on the stack before it goes there.
+inline constexpr std::int64_t streamed_piece_bytes = 2048;
+/// Nothing streams for several rows at once, if they are a multiple of this apart: loads from a src that is laid out
+/// alike then wait for those stores, and a call takes five times as long. Zen 5, which has AVX-512, shows none of it.
 inline constexpr std::int64_t crowded_stride = 2048;
 
 }  // namespace tamis::detail::cpu::tuning

@@ -34,8 +34,10 @@ const Extremes* find_limits(Processor& processor, const Planes& planes) {
   const Interval finite = interval_of(type, {-DBL_MAX, DBL_MAX});
   processor.each_stretch(planes.pixels, [=] TAMIS_HD(typename Processor::Stretch stretch) {
     planes.with_samples(stretch, [&](const auto* samples, std::int64_t step) {
-      limits[stretch.first.item].merge(
-          extremes_within(finite, planes.is_missing, planes.src.ordinals, samples, step, stretch.count));
+      const auto among = [&](std::int64_t apart) {
+        return extremes_within(finite, planes.is_missing, planes.src.ordinals, samples, apart, stretch.count);
+      };
+      limits[stretch.first.item].merge(stretch.lanes == 1 && step == 1 ? among(1) : among(step));
     });
   });
   return limits;

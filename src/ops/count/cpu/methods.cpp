@@ -1,33 +1,76 @@
-// The CPU's one method of counting: bands of rows, on every thread.
+// The CPU's one method of counting: parts of rows, on every thread. Limited by memory.
 #include <atomic>
 
-#include "cpu/parallel.hpp"
+#include "cpu/processor.hpp"
 #include "cpu/range.hpp"
 #include "ops/count/op.hpp"
 
 namespace tamis::detail {
+namespace cpu {
 namespace {
 
+/// The counts for each place in a turn of whole pixels. They are as narrow as the samples, so that they vectorise
+/// alike, and are emptied before they overflow.
+template <class T>
+class Counters {
+ public:
+  Counters(const RangeCount& job, std::atomic<std::int64_t>* totals)
+      : in_range_(job.range),
+        channels_(job.src.channels),
+        totals_(totals),
+        counts_(std::min<std::int64_t>(ceil_div(512, channels_), job.src.size.area()) * channels_) {}
+
+  void add(const T* samples, std::int64_t count) {
+    for (std::int64_t first = 0; first < count; first += std::ssize(counts_)) {
+      add_turn(in_range_, samples + first, counts_.data(), std::min(count - first, std::ssize(counts_)));
+      if (++turns_ == std::numeric_limits<Count>::max()) hand_in();
+    }
+  }
+
+  void hand_in() {
+    for (int channel = 0; channel < channels_; ++channel) {
+      std::int64_t total = 0;
+      for (std::size_t i = channel; i < counts_.size(); i += channels_) total += std::exchange(counts_[i], 0);
+      totals_[channel] += total;
+    }
+    turns_ = 0;
+  }
+
+ private:
+  using Count = Unsigned<sizeof(T)>;
+
+  static void add_turn(RangeTest<T> in_range, const T* samples, Count* __restrict counts, std::int64_t count) {
+    for (std::int64_t i = 0; i < count; ++i) counts[i] += in_range(samples[i]) ? 1 : 0;
+  }
+
+  RangeTest<T> in_range_;
+  int channels_;
+  std::atomic<std::int64_t>* totals_;
+  std::vector<Count> counts_;
+  Count turns_ = 0;
+};
+
 bool count(const RangeCount& job, Call& call) {
-  const ConstView& src = job.src;
-  const std::int64_t rows_per_band = ceil_div(1 << 18, std::max<std::int64_t>(src.size.width * src.channels, 1));
-  const std::int64_t bands = src.empty() ? 0 : ceil_div(src.size.height, rows_per_band);
+  ConstView src = job.src;
+  if (src.row_stride == src.row_bytes()) src.size = {src.size.area(), 1};
+  const std::int64_t pixels_in_a_part = ceil_div(1 << 20, src.channels);
+  const Size part{std::clamp<std::int64_t>(src.size.width, 1, pixels_in_a_part),
+                  ceil_div(pixels_in_a_part, std::max<std::int64_t>(src.size.width, 1))};
+  const Lattice parts = Lattice{src.size.width, src.size.height, 1, src.batch}.blocks(part.width, part.height);
   std::vector<std::atomic<std::int64_t>> totals(src.batch * src.channels);
 
-  cpu::parallel_for(call, src.batch * bands, 2.0 * sample_bytes(src), [&](std::int64_t index) {
-    const std::int64_t item = index / bands;
-    const std::int64_t top = index % bands * rows_per_band;
-    for (int channel = 0; channel < src.channels; ++channel) {
-      totals[item * src.channels + channel] += dispatch(src.type, [&]<class T>() {
-        const cpu::RangeTest<T> in_range(job.range);
-        std::int64_t found = 0;
-        for (std::int64_t y = top; y < std::min(top + rows_per_band, src.size.height); ++y) {
-          const T* samples = src.row<T>(y, item) + channel;
-          for (std::int64_t x = 0; x < src.size.width; ++x) found += int{in_range(samples[x * src.channels])};
-        }
-        return found;
+  parallel_for(call, parts.count(), sample_bytes(src) / 8.0, [&](std::int64_t index) {
+    const Voxel p = parts.voxel(index);
+    const std::int64_t left = p.x * part.width;
+    const std::int64_t samples = std::min(part.width, src.size.width - left) * src.channels;
+    dispatch(src.type == Type::boolean ? Type::u8 : src.type, [&]<class T>() {
+      Counters<T> counters(job, &totals[p.item * src.channels]);
+      at_full_speed([&] {
+        for (std::int64_t y = p.y * part.height; y < std::min((p.y + 1) * part.height, src.size.height); ++y)
+          counters.add(src.row<T>(y, p.item) + left * src.channels, samples);
       });
-    }
+      counters.hand_in();
+    });
   });
   for (std::int64_t i = 0; i < std::ssize(totals); ++i) {
     std::byte* address = job.counts.row(0, i / src.channels) + i % src.channels * size_of(job.counts.type);
@@ -37,10 +80,11 @@ bool count(const RangeCount& job, Call& call) {
 }
 
 }  // namespace
+}  // namespace cpu
 
 template <>
 Methods<RangeCount> cpu_methods() {
-  static constexpr Method<RangeCount> methods[] = {{"general", nullptr, count}};
+  static constexpr Method<RangeCount> methods[] = {{"general", nullptr, cpu::count}};
   return methods;
 }
 

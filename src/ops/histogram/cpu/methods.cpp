@@ -1,38 +1,96 @@
 // The CPU's one method for histograms. Each thread counts for itself. Samples of up to 16 bits are counted by their
 // bits, if there are enough to repay it, and only the totals are put in bins.
+#include "cpu/epilogue.hpp"
 #include "cpu/processor.hpp"
 #include "ops/histogram/steps.hpp"
 
 namespace tamis::detail {
 namespace {
 
+/// Counts of indices. A short table is kept in several copies, since neighbours are mostly alike, and each would wait
+/// for the one before.
+class Table {
+ public:
+  Table(std::int64_t size, std::int64_t samples)
+      : size_(size),
+        apart_(size <= 1024 && samples >= 16 * size ? size + 16 : 0),
+        counts_(size + (copies - 1) * apart_) {}
+
+  template <class Index>
+  void add(const Index* indices, std::int64_t step, int count) {
+    std::uint32_t* const counts = counts_.data();
+    const std::int64_t apart = apart_;
+    for (; count >= copies; count -= copies) {
+      for (int copy = 0; copy < copies; ++copy, indices += step) ++(counts + copy * apart)[*indices];
+    }
+    for (; count > 0; --count, indices += step) ++counts[*indices];
+  }
+
+  /// Calls `visit(index, count)` unless that is 0.
+  template <class Visit>
+  void for_each(Visit visit) const {
+    for (std::int64_t i = 0; i < size_; ++i) {
+      std::uint32_t count = counts_[i];
+      for (int copy = 1; copy < copies && apart_ > 0; ++copy) count += counts_[copy * apart_ + i];
+      if (count > 0) visit(i, count);
+    }
+  }
+
+ private:
+  static constexpr int copies = 4;
+  std::int64_t size_;
+  std::int64_t apart_;
+  std::vector<std::uint32_t> counts_;
+};
+
+/// One more than the bin of each of up to a `stretch` of samples, or 0 for none.
+template <class Word>
+void find_bins(const Planes& planes, const Bins& bins, const Word* samples, std::int64_t step, int count,
+               std::int32_t* places) {
+  Word adjacent[cpu::stretch];
+  if (step > 1) {
+    for (int i = 0; i < count; ++i) adjacent[i] = samples[i * step];
+    samples = adjacent;
+  }
+  if (bins.are_well_spaced()) {
+    double values[cpu::stretch];
+    cpu::convert_row(planes.src.view.front.type, samples, Type::f64, values, count);
+    cpu::at_full_speed([&] {
+      std::transform(values, values + count, places,
+                     [bins](double value) { return static_cast<std::int32_t>(bins.of_number(value)) + 1; });
+    });
+  } else {
+    for (int i = 0; i < count; ++i) places[i] = static_cast<std::int32_t>(bins(planes.src, samples[i])) + 1;
+  }
+  if (const MissingTest is_missing = planes.is_missing) {
+    for (int i = 0; i < count; ++i) places[i] = is_missing.of_bits(samples[i]) ? 0 : places[i];
+  }
+}
+
 /// Counts the pixels of a plane from `begin` up to `end`.
 void count_part(const Planes& planes, std::int64_t plane, std::int64_t begin, std::int64_t end) {
-  const auto for_each_sample = [&](const auto& visit) {
-    for (std::int64_t i = begin, length = 0; i < end; i += length) {
-      const Voxel p = planes.pixels.voxel(plane * planes.pixels.per_item() + i);
-      length = std::min(end - i, planes.pixels.width - p.x);
-      planes.for_each_sample(Stretch<1>{p, static_cast<int>(length)}, visit);
-    }
-  };
   const Bins bins = planes.bins[plane];
-  const OrdinalView src = planes.src;
-  const auto bin_of = [=, is_missing = planes.is_missing](std::uint64_t bits) {
-    return is_missing.of_bits(bits) ? -1 : bins(src, bits);
-  };
-  const bool by_bits = src.ordinals.last < std::min<std::uint64_t>(end - begin, 1 << 16);
-  std::vector<std::uint32_t> counts(by_bits ? src.ordinals.last + 1 : bins.count() + 1);
-  std::uint32_t* own = counts.data();
-  cpu::at_full_speed([&] {
-    if (by_bits) return for_each_sample([=](std::uint64_t bits) { ++own[bits]; });
-    planes.is_missing ? for_each_sample([=](std::uint64_t bits) { ++own[bin_of(bits) + 1]; })
-                      : for_each_sample([=](std::uint64_t bits) { ++own[bins(src, bits) + 1]; });
-  });
-  for (std::int64_t i = 0; i < std::ssize(counts); ++i) {
-    if (counts[i] == 0) continue;
-    const std::int64_t bin = by_bits ? bin_of(i) : i - 1;
-    if (bin >= 0) atomic::add(planes.counts[plane * planes.room + bin], counts[i]);
+  const std::uint64_t last = planes.src.ordinals.last;
+  const bool by_bits = last < std::min<std::uint64_t>(end - begin, 1 << 16);
+  Table table(by_bits ? static_cast<std::int64_t>(last) + 1 : bins.count() + 1, end - begin);
+  for (std::int64_t i = begin, length = 0; i < end; i += length) {
+    const Voxel p = planes.pixels.voxel(plane * planes.pixels.per_item() + i);
+    length = std::min(end - i, planes.pixels.width - p.x);
+    planes.with_samples(Stretch<1>{p}, [&](const auto* samples, std::int64_t step) {
+      if (by_bits) return table.add(samples, step, static_cast<int>(length));
+      for (std::int64_t done = 0; done < length; done += cpu::stretch) {
+        const auto count = static_cast<int>(std::min(cpu::stretch, length - done));
+        std::int32_t places[cpu::stretch];
+        find_bins(planes, bins, samples + done * step, step, count, places);
+        table.add(places, 1, count);
+      }
+    });
   }
+  table.for_each([&](std::int64_t index, std::uint32_t count) {
+    const auto bits = static_cast<std::uint64_t>(index);
+    const std::int64_t bin = !by_bits ? index - 1 : planes.is_missing.of_bits(bits) ? -1 : bins(planes.src, bits);
+    if (bin >= 0) atomic::add(planes.counts[plane * planes.room + bin], count);
+  });
 }
 
 struct Tally {

@@ -1,4 +1,5 @@
 // The CPU's one method for each pointwise job: rows from src, through the writer. Limited by memory.
+#include "cpu/processor.hpp"
 #include "cpu/range.hpp"
 #include "cpu/row_writer.hpp"
 #include "ops/pointwise/op.hpp"
@@ -23,35 +24,57 @@ bool copy_rows(const Pointwise& given, Call& call) {
   return true;
 }
 
+/// Masks of all ones for the samples in range. `repeats` neighbours share a sample, and `first` counts those.
+template <class Word>
+void find_masks(const Selection& job, const std::byte* row, int repeats, std::int64_t first, std::int64_t count,
+                Word* masks) {
+  const std::int64_t begin = first / repeats;
+  const std::int64_t end = ceil_div(first + count, repeats);
+  dispatch(job.stencil.src.type, [&]<class T>() {
+    at_full_speed([=, samples = reinterpret_cast<const T*>(row), in_range = RangeTest<T>(job.range)] {
+      std::transform(samples + begin, samples + end, masks,
+                     [in_range](T sample) { return -static_cast<Word>(in_range(sample)); });
+    });
+  });
+  for (std::int64_t x = end - 1, i = count; repeats > 1 && i > 0; --x) {
+    const Word mask = masks[x - begin];
+    for (const std::int64_t least = std::max<std::int64_t>(x * repeats - first, 0); i > least;) masks[--i] = mask;
+  }
+}
+
+/// `out` may be either choice.
+template <class Word>
+void blend(const Word* masks, const Word* inside, const Word* outside, Word* out, std::int64_t count) {
+#pragma GCC ivdep
+  for (std::int64_t i = 0; i < count; ++i) out[i] = (inside[i] & masks[i]) | (outside[i] & ~masks[i]);
+}
+
 template <class Word>
 void select_tile(const Selection& job, const ThreadTile& tile) {
+  constexpr std::int64_t most = 2048 / sizeof(Word);
   const ConstView& src = job.stencil.src;
   const RowWriter writer(job.stencil.dst, job.stencil.channels, tile);
-  const std::int64_t count = writer.samples();
   const int repeats = job.stencil.dst.channels / src.channels;
-  std::vector<Word> masks(count);
-  const auto constant_row = [&](const Selection::Choice& choice) {
-    return std::vector<Word>(choice.image.empty() ? count : 0, static_cast<Word>(choice.sample));
-  };
-  const std::vector<Word> constants[] = {constant_row(job.inside), constant_row(job.outside)};
+  Word constants[2][most];
+  std::fill_n(constants[0], std::min(most, writer.samples()), job.inside.sample);
+  std::fill_n(constants[1], std::min(most, writer.samples()), job.outside.sample);
 
-  for (std::int64_t y = 0; y < tile.height; ++y) {
-    dispatch(src.type, [&]<class T>() {
-      const auto* samples = reinterpret_cast<const T*>(row_in(src, tile, y));
-      std::transform(samples, samples + count / repeats, masks.begin(),
-                     [in_range = RangeTest<T>(job.range)](T sample) { return -static_cast<Word>(in_range(sample)); });
-    });
-    for (std::int64_t x = tile.width - 1; x >= 0 && repeats > 1; --x)
-      std::fill_n(&masks[x * repeats], repeats, Word{masks[x]});
-    const auto row_of = [&](const ConstView& image, const std::vector<Word>& constant) {
-      return image.empty() ? constant.data() : reinterpret_cast<const Word*>(row_in(image, tile, y));
-    };
-    const Word* inside = row_of(job.inside.image, constants[0]);
-    const Word* outside = row_of(job.outside.image, constants[1]);
-    Word* results = masks.data();
-    for (std::int64_t i = 0; i < count; ++i) results[i] = (inside[i] & results[i]) | (outside[i] & ~results[i]);
-    writer.write(y, reinterpret_cast<const std::byte*>(results));
-  }
+  std::int64_t y = 0;
+  const RowWriter::MakePiece select = [&](std::int64_t first, std::int64_t total, std::byte* out) {
+    for (std::int64_t done = 0; done < total; done += most) {
+      const auto choice = [&](const ConstView& image, const Word* constant) {
+        return image.empty() ? constant : reinterpret_cast<const Word*>(row_in(image, tile, y)) + first + done;
+      };
+      const std::int64_t count = std::min(most, total - done);
+      Word masks[most];
+      find_masks(job, row_in(src, tile, y), repeats, first + done, count, masks);
+      at_full_speed([&] {
+        blend(masks, choice(job.inside.image, constants[0]), choice(job.outside.image, constants[1]),
+              reinterpret_cast<Word*>(out) + done, count);
+      });
+    }
+  };
+  for (; y < tile.height; ++y) writer.write_pieces(y, select);
 }
 
 bool select_rows(const Selection& given, Call& call) {
