@@ -60,6 +60,14 @@ std::int64_t band_group_size(const Stencil& stencil, RowScale scale) {
   return bands.count > 0 ? group_size(bands.of({stencil, {stencil.dst}}, 0).stencil) : 0;
 }
 
+/// The less there is to start for each row, and the more to move, the shorter the rows must be.
+bool repays_folding(const Stencil& stencil, RowScale scale) {
+  const std::int64_t samples = stencil.src.size.width * stencil.src.channels;
+  if (scale.dst > 1) return samples <= most_samples_to_fold_and_enlarge;
+  if (std::max(stencil.window.width, stencil.window.height) <= 5) return samples <= most_samples_to_fold_for_strips;
+  return stencil.src.size.width <= most_width_to_fold;
+}
+
 /// Room for a group of a batch's images, as the channels of one.
 class Folded {
  public:
@@ -190,8 +198,9 @@ Fit fit_folded(const Stencil& stencil, RowScale scale) {
   const ConstView& src = stencil.src;
   const auto pixel = static_cast<std::size_t>(src.pixel_bytes());
   const bool in_registers = std::has_single_bit(pixel) && pixel <= 8 && stencil.channels == src.channels;
-  const bool narrow =
-      src.row_bytes() <= most_row_bytes_to_fold && (in_registers || src.size.width <= most_pixels_to_fold);
+  const bool narrow = src.row_bytes() <= most_row_bytes_to_fold &&
+                      (in_registers || src.size.width <= most_pixels_to_fold) &&
+                      (stencil.depth != nullptr || repays_folding(stencil, scale));
   // All of src is gathered, however small a region of it is filtered.
   const bool preferred = narrow && 2 * scale.src * scale.src * stencil.dst.size.area() >= src.size.area();
   if (!worth_a_look(preferred) || !has_simd()) return Fit::unable;
