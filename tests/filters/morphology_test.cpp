@@ -72,14 +72,15 @@ TEST_P(Morphology, MatchesTheReference) {
 TEST_P(Morphology, NanIsToldFromAnInfiniteSum) {
   using reference::Real;
   constexpr Real huge = std::numeric_limits<double>::max();
-  for (const std::int64_t rows : {3, 99}) {  // The taller mask goes in pieces.
+  // The taller mask goes in pieces.
+  for (const auto& [rows, is_nan_first] : {std::pair<std::int64_t, bool>{3, true}, {99, true}, {99, false}}) {
     for (const auto& [sample, height] :
-         {std::pair<Real, Real>{1, 2}, {-INFINITY, 2}, {-huge, 0x1p1000}, {-0x1p1000, huge}, {1, -INFINITY}}) {
+         {std::pair<Real, Real>{1, 2}, {-INFINITY, 2}, {-huge, -0x1p1000}, {-0x1p1000, -huge}, {1, -INFINITY}}) {
       Plane image{Type::f64, {8, rows + 9}};
-      image(1, 1) = NAN;
-      image(6, rows + 7) = sample;
+      image(1, is_nan_first ? 1 : rows) = NAN;
+      image(6, is_nan_first ? rows + 7 : 0) = sample;
       Plane heights{Type::f64, {3, rows}};
-      heights(0, rows - 1) = height;
+      heights(0, is_nan_first ? rows - 1 : 0) = height;
       const Canvas src(device(), image);
       const Canvas dst(device(), Shape{Type::f64, image.size});
       const Canvas cells(Host{}, heights);

@@ -197,13 +197,17 @@ __device__ bool has_odd_samples(const Tiling& tiling, const Patch& patch, const 
 /// If NaNs are all that is odd in those doubles, and no other sum can be the infinity that always wins, then that takes
 /// their place, and this is true.
 template <bool Maximum>
-__device__ bool make_nan_win(const Tiling& tiling, const Patch& patch, const HeightTable<double>& table) {
+__device__ bool make_nan_win(const Tiling& tiling, const Tile& tile, const Patch& patch,
+                             const HeightTable<double>& table) {
   bool cannot = *table.is_huge != 0;
   for_each_task(patch.columns, patch.rows, [&](int x, int y) {
     const double sample = at<double>(tiling.in, x, y);
     cannot |=
         (is_huge(sample) && sample != loser<double, Maximum>) || bits_as<std::uint64_t>(sample) == top_bit<double>;
   });
+  for_each_task(tile.width(), tile.height(), [&](int x, int y) {
+    cannot |= at<double>(tiling.out, x, y) == -loser<double, Maximum>;
+  });  // From earlier pieces.
   if (__syncthreads_or(cannot)) return false;
   for_each_task(patch.columns, patch.rows, [&](int x, int y) {
     if (double& sample = at<double>(tiling.in, x, y); is_nan(sample)) sample = -loser<double, Maximum>;
@@ -253,7 +257,7 @@ __device__ void add_slice(const Tiling& tiling, const Tile& tile, const HeightTa
     [[maybe_unused]] bool nan_wins = false;
     if constexpr (sizeof(Sum) == 8) {
       if (has_odd_samples<Maximum>(tiling, patch, table) && !careful) {
-        nan_wins = make_nan_win<Maximum>(tiling, patch, table);
+        nan_wins = make_nan_win<Maximum>(tiling, tile, patch, table);
         careful = !nan_wins;
       }
     }

@@ -60,7 +60,8 @@ void find_bins(const Planes& planes, const Bins& bins, const Word* samples, std:
                      [bins](double value) { return static_cast<std::int32_t>(bins.of_number(value)) + 1; });
     });
   } else {
-    for (int i = 0; i < count; ++i) places[i] = static_cast<std::int32_t>(bins(planes.src, samples[i])) + 1;
+    for (int i = 0; i < count; ++i)
+      places[i] = static_cast<std::int32_t>(static_cast<std::uint64_t>(bins(planes.src, samples[i])) + 1);
   }
   if (const MissingTest is_missing = planes.is_missing) {
     for (int i = 0; i < count; ++i) places[i] = is_missing.of_bits(samples[i]) ? 0 : places[i];
