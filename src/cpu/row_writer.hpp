@@ -45,8 +45,8 @@ class RowWriter {
     write(row, staged(0));
   }
 
-  /// Calls `make(first, count, samples)` for pieces that cover a row, in dst's own type. Short pieces that stream
-  /// overlap the loads of the next.
+  /// Calls `make(first, count, samples)` for pieces that cover a row, in dst's own type. Those that stream are short,
+  /// so that one is on its way while the next is made.
   void write_pieces(std::int64_t row, const MakePiece& make) const;
 
   /// Calls `make(rows, store)` for several rows, of which `wanted` or all are written.

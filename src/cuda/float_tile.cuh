@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "cuda/joint_tiling.hpp"
 #include "cuda/tile.cuh"
 
 namespace tamis::detail::gpu {
@@ -153,10 +154,10 @@ __device__ void load_reals(const Tiling& tiling, const Tile& tile) {
     tile.load_lanes<Value>();
 }
 
-/// The same for a tiling from `plan_joint_tiles`. Only one, three or four channels move as vectors.
+/// The same for a tiling from `plan_joint_tiles`.
 template <class Value>
 __device__ void load_joint_reals(const Tiling& tiling, const Tile& tile) {
-  if (tiling.planes == 1 || (tiling.planes > 2 && tiling.src.channels <= 4)) return load_reals<Value>(tiling, tile);
+  if (move_as_vectors(tiling.planes, tiling.src.channels)) return load_reals<Value>(tiling, tile);
   load_any_values<Value>(tiling.src, tile.inputs(), tiling.in);
   __syncthreads();
 }

@@ -6,11 +6,15 @@
 
 namespace tamis::detail::gpu {
 
+/// Whether so many channels of a pixel move as vectors, as in any other tile.
+TAMIS_HD constexpr bool move_as_vectors(int wanted, int channels) {
+  return wanted == 1 || (wanted >= 3 && channels <= 4);
+}
+
 /// As `plan_tiles`, with a plane for each of src's channels unless the stencil has only one.
 inline std::optional<Tiling> plan_joint_tiles(const Stencil& stencil, Lanes lanes, const Card& card, TileShape shape,
                                               const std::function<void(Tiling&)>& lay_out) {
-  const int planes = stencil.src.channels;
-  if (stencil.channels == 1 || (stencil.channels >= 3 && planes <= 4)) {
+  if (move_as_vectors(stencil.channels, stencil.src.channels)) {
     const auto tiling = plan_tiles(stencil, lanes, card, shape, lay_out);
     return tiling && tiling->planes >= stencil.channels ? tiling : std::nullopt;
   }
@@ -19,7 +23,8 @@ inline std::optional<Tiling> plan_joint_tiles(const Stencil& stencil, Lanes lane
   shape.max_threads = 32 * stencil.channels;  // For the planner, which gives each plane whole warps.
   for (;;) {
     Tiling tiling = start_tiling(stencil, lanes, card, shape, stencil.channels);
-    tiling.threads = threads;
+    tiling.threads =
+        threads;  // They need not make whole warps. The tiling's walks then no longer hold, but none is used.
     lay_out(tiling);
     const bool is_least = shape.width == shape.width_step && shape.height == shape.height_step;
     if (tiling.shared_bytes <= card.shared_bytes / (is_least ? 1 : 3)) return tiling;

@@ -225,9 +225,9 @@ TEST_P(RanksOfPresent, MatchesTheReference) {
 
 TAMIS_INSTANTIATE(RanksOfPresent,
                   testing::ValuesIn(back_ends_named(Family::median,
-                                                    {"present", "present_bits", "present_thresholds", "rim", "sort",
-                                                     "bit_sliced", "histogram", "sorted_tile", "bisection", "line",
-                                                     "folded", "planar", "mosaic"})));
+                                                    {"present", "present_balance", "present_bits", "present_thresholds",
+                                                     "rim", "sort", "bit_sliced", "histogram", "sorted_tile",
+                                                     "bisection", "line", "folded", "planar", "mosaic"})));
 
 }  // namespace
 }  // namespace tamis::test

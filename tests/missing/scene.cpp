@@ -100,8 +100,9 @@ std::vector<BackEnd> back_ends_named(Family family, std::initializer_list<std::s
   for (const std::string_view method : names) {
     if (method == "rim") result.insert(result.end(), {{"cpu_rim", Host{}, 0, method}, {"cuda_rim", Cuda{}, 0, method}});
     if (!method.starts_with("present")) continue;
-    if (method != "present_strips") result.push_back({text("cuda_", method), Cuda{}, 0, method});
-    if (method != "present" && method != "present_strips" && method != "present_bits") continue;
+    const bool is_for_cpus = method == "present_strips" || method == "present_balance";
+    if (!is_for_cpus) result.push_back({text("cuda_", method), Cuda{}, 0, method});
+    if (!is_for_cpus && method != "present" && method != "present_bits") continue;
     for (const BackEnd& target : automatic_on_each_target())
       result.push_back(
           {text(target.name.substr(0, target.name.size() - 4), method), Host{}, target.simd_target, method});

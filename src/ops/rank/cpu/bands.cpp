@@ -37,6 +37,15 @@ std::vector<Point> set_cells(const Ranking& job) {
   return cells;
 }
 
+Rows extreme_keys(Type lanes, std::int64_t count) {
+  Rows rows(2, count * size_of(lanes));
+  dispatch_keys(lanes, [&]<class T>() {
+    std::fill_n(rows.as<T>(0), count, std::numeric_limits<T>::min());
+    std::fill_n(rows.as<T>(1), count, std::numeric_limits<T>::max());
+  });
+  return rows;
+}
+
 void select_in_bands(const Ranking& job, const ThreadTile& tile, int band_height, const SelectBand& select,
                      bool always_two) {
   const RowReader reader(job.stencil, tile);

@@ -5,6 +5,7 @@
 #include <functional>
 #include <vector>
 
+#include "cpu/buffer.hpp"
 #include "cpu/keys.hpp"
 #include "cpu/parallel.hpp"
 #include "ops/rank/op.hpp"
@@ -12,6 +13,9 @@
 namespace tamis::detail::cpu {
 
 std::vector<Point> set_cells(const Ranking& job);
+
+/// A row of the least key, and one of the greatest.
+Rows extreme_keys(Type lanes, std::int64_t count);
 
 /// From the padded rows that the windows of the band at `y` cover, writes `bytes` of each of its rows. `out` has the
 /// rows of the low rank and then those of the high one, which are unused if the ranks are equal. It may overrun every

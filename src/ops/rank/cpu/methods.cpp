@@ -54,6 +54,11 @@ Fit fit_present(const OfPresent<Ranking>& job, const Call& /*call*/) {
   return fit_if(has_simd() && job.has_half_network());
 }
 
+Fit fit_present_balance(const OfPresent<Ranking>& job, const Call& /*call*/) {
+  return fit_if(has_simd() && job.statistic.kind == Statistic::Kind::median &&
+                middle_kernel(key_type(job.stencil.src.type), job.count, job.statistic.ranks(job.count)).inputs > 0);
+}
+
 Fit fit_present_bits(const OfPresent<Ranking>& job, const Call& call) {
   const bool able = job.statistic.kind == Statistic::Kind::median && !is_float(job.stencil.src.type);
   return able ? fit_bit_sliced(job, call) : Fit::unable;
@@ -82,6 +87,7 @@ template <>
 Methods<OfPresent<Ranking>> cpu_methods() {
   static constexpr Method<OfPresent<Ranking>> methods[] = {
       {"present", cpu::fit_present, cpu::median_of_present},
+      {"present_balance", cpu::fit_present_balance, cpu::median_of_present_by_balance},
       {"present_bits", cpu::fit_present_bits, cpu::median_of_present_by_bit_slices}};
   return methods;
 }

@@ -18,6 +18,7 @@ inline TileRanks ranks_of(const Ranking& job, int rank, const ThreadTile& tile, 
 }
 
 bool median_of_present(const OfPresent<Ranking>& job, Call& call);
+bool median_of_present_by_balance(const OfPresent<Ranking>& job, Call& call);
 bool median_of_present_by_bit_slices(const OfPresent<Ranking>& job, Call& call);
 bool median_in_strips(const Ranking& job, Call& call);
 bool rank_by_network(const Ranking& job, Call& call);

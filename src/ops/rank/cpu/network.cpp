@@ -18,7 +18,7 @@ class Plan {
   void run(const ThreadTile& tile) const;
 
  private:
-  void find_middles(const ThreadTile& tile) const;
+  void run_padded(const ThreadTile& tile) const;
 
   const Ranking& job_;
   Type lanes_;
@@ -52,13 +52,9 @@ ThreadTiling Plan::tiling() const {
 }
 
 /// Rows of the least and the greatest key move the rank to the middle.
-void Plan::find_middles(const ThreadTile& tile) const {
+void Plan::run_padded(const ThreadTile& tile) const {
   const std::int64_t pixel = job_.stencil.src.pixel_bytes();
-  const Rows extremes(2, tile.width * pixel);
-  dispatch_keys(lanes_, [&]<class T>() {
-    std::fill_n(extremes.as<T>(0), tile.width * pixel / sizeof(T), std::numeric_limits<T>::min());
-    std::fill_n(extremes.as<T>(1), tile.width * pixel / sizeof(T), std::numeric_limits<T>::max());
-  });
+  const Rows extremes = extreme_keys(lanes_, tile.width * job_.stencil.src.channels);
   std::vector<const std::byte*> in(middle_.inputs, extremes[1]);
   std::fill_n(in.begin() + job_.count, middle_.inputs / 2 - job_.statistic.ranks(job_.count).low, extremes[0]);
   const std::vector<Point> cells = set_cells(job_);
@@ -75,7 +71,7 @@ void Plan::find_middles(const ThreadTile& tile) const {
 }
 
 void Plan::run(const ThreadTile& tile) const {
-  if (middle_.inputs > 0) return find_middles(tile);
+  if (middle_.inputs > 0) return run_padded(tile);
   const std::int64_t pixel = job_.stencil.src.pixel_bytes();
   if (unrolled_ != nullptr) {
     return select_in_bands(job_, tile, height_,

@@ -85,11 +85,12 @@ void find_middles(const std::byte* const* in, std::byte* middles, std::byte* nex
 /// The first from size `Index` on that has so many `inputs`. SSE4 has only the smallest.
 template <class T, std::size_t Index = 0>
 MiddleKernel middle_kernel_with(int inputs) {
-  if constexpr (Index < (unrolls_small_windows ? middle_network_sizes.size() : 4)) {
-    constexpr int size = middle_network_sizes[Index];
-    return size >= inputs ? MiddleKernel{size, find_middles<T, size>} : middle_kernel_with<T, Index + 1>(inputs);
+  constexpr int most = unrolls_small_windows ? middle_network_sizes.back() : 9;
+  constexpr int size = middle_network_sizes[Index];
+  if constexpr (size < most) {
+    if (size < inputs) return middle_kernel_with<T, Index + 1>(inputs);
   }
-  return {};
+  return size >= inputs ? MiddleKernel{size, find_middles<T, size>} : MiddleKernel{};
 }
 
 MiddleKernel middle_kernel(Type lanes, int count, Ranks ranks) {

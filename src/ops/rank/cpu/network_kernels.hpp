@@ -29,6 +29,10 @@ MiddleKernel middle_kernel(Type lanes, int count, Ranks ranks);
 using SelectMiddles = void (*)(const std::byte* const* in, std::int64_t pixel, std::byte* const* out,
                                std::int64_t bytes, bool are_floats);
 
+/// One row of those by a `MiddleKernel`.
+using BalanceHoles = void (*)(MiddleKernel kernel, const std::byte* const* in, std::byte* low, std::byte* high,
+                              std::int64_t bytes, bool are_floats);
+
 /// `in` has a row for each of the program's loads. `out` is as for a `SelectBand`.
 using Interpreter = void (*)(const Program& program, const std::byte* const* in, std::byte* slots,
                              std::byte* const* out, std::int64_t bytes);

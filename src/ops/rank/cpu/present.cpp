@@ -1,6 +1,8 @@
-// The median of the samples present in a small square or row, as in cuda/present.cu. A network for a column of four
-// outputs sorts the lower half of each window, in which missing samples come last, and the number present picks the
-// middle.
+// The median of the samples present in a small window, in which missing samples have the greatest key.
+//
+// For a square or a row, as in cuda/present.cu, a network for a column of four outputs sorts the lower half of each
+// window, and the number present picks the middle. For any other, every second hole becomes the least key, which
+// leaves the median in the middle.
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -9,9 +11,11 @@
 #include "cpu/row_reader.hpp"
 #include "cpu/row_writer.hpp"
 #include "cpu/simd.hpp"
+#include "ops/rank/cpu/bands.hpp"
 #include "ops/rank/cpu/means.hpp"
 #include "ops/rank/cpu/methods.hpp"
 #include "ops/rank/cpu/network_kernels.hpp"
+#include "ops/rank/network.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "ops/rank/cpu/present.cpp"
@@ -113,6 +117,55 @@ SelectMiddles selector_of_middles(Type lanes, Size window) {
   });
 }
 
+template <class T>
+void balance_holes(MiddleKernel kernel, const std::byte* const* in, std::byte* low, std::byte* high, std::int64_t bytes,
+                   bool are_floats) {
+  constexpr std::int64_t piece = 256;
+  const hn::ScalableTag<T> d;
+  const auto first = hn::Set(d, std::numeric_limits<T>::min());
+  const auto hole = hn::Set(d, std::numeric_limits<T>::max());
+  const auto keys_at = [](const std::byte* row, std::int64_t at) {
+    return reinterpret_cast<T*>(const_cast<std::byte*>(row) + at);
+  };
+  alignas(cache_line) std::byte balanced[middle_network_sizes.back()][piece];
+  alignas(cache_line) std::byte leasts[piece];
+  alignas(cache_line) std::byte parities[piece];
+  std::array<const std::byte*, middle_network_sizes.back()> rows;
+  std::ranges::copy(balanced, rows.begin());
+
+  for (std::int64_t begin = 0; begin < bytes; begin += piece) {
+    const std::int64_t length = std::min(piece, bytes - begin);
+    for (std::int64_t at = 0; at < length; at += vector_bytes) {
+      auto least = hole;
+      auto is_odd = hn::Zero(d);
+      for (int i = 0; i < kernel.inputs; ++i) {
+        const auto key = hn::LoadU(d, keys_at(in[i], begin + at));
+        const auto is_hole = hn::VecFromMask(d, hn::Eq(key, hole));
+        least = hn::Min(least, key);
+        is_odd = hn::Xor(is_odd, is_hole);
+        hn::Store(hn::Xor(key, hn::And(is_hole, is_odd)), d, keys_at(balanced[i], at));
+      }
+      hn::Store(least, d, keys_at(leasts, at));
+      hn::Store(is_odd, d, keys_at(parities, at));
+    }
+    kernel.run(rows.data(), low + begin, high + begin, length);
+    for (std::int64_t at = 0; at < length; at += vector_bytes) {
+      const auto least = hn::Load(d, keys_at(leasts, at));
+      const auto stands =
+          hn::Or(hn::Eq(least, hole), hn::Eq(least, are_floats ? first : hole));  // None is present, or a NaN is.
+      const auto middle = hn::IfThenElse(stands, least, hn::LoadU(d, keys_at(low, begin + at)));
+      const auto has_two = hn::AndNot(stands, hn::MaskFromVec(hn::Load(d, keys_at(parities, at))));
+      hn::StoreU(middle, d, keys_at(low, begin + at));
+      hn::StoreU(hn::IfThenElse(has_two, hn::LoadU(d, keys_at(high, begin + at)), middle), d,
+                 keys_at(high, begin + at));
+    }
+  }
+}
+
+BalanceHoles balancer_of_holes(Type lanes) {
+  return dispatch_keys(lanes, []<class T>() -> BalanceHoles { return balance_holes<T>; });
+}
+
 }  // namespace tamis::detail::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 #endif
@@ -125,7 +178,9 @@ SelectMiddles selector_of_middles(Type lanes, Size window) {
   return TAMIS_DISPATCH(selector_of_middles)(lanes, window);
 }
 
-void median_tile(const OfPresent<Ranking>& job, SelectMiddles select, const ThreadTile& tile) {
+BalanceHoles balancer_of_holes(Type lanes) { return TAMIS_DISPATCH(balancer_of_holes)(lanes); }
+
+void median_tile(const OfPresent<Ranking>& job, const SelectBand& select, const ThreadTile& tile) {
   const RowReader reader(job.stencil, tile);
   const RowWriter writer(job.stencil, tile);
   const KeyCode code(reader.type(), job.absence.is_missing, NanKey::least);
@@ -142,7 +197,7 @@ void median_tile(const OfPresent<Ranking>& job, SelectMiddles select, const Thre
       code.to_keys(ring.cyclic(loaded), reader.samples());
     }
     for (std::int64_t j = 0; j < kept; ++j) rows[j] = ring.cyclic(y + j);
-    select(rows.data(), job.stencil.src.pixel_bytes(), out.data(), writer.bytes(), is_float(reader.type()));
+    select(y, rows.data(), out.data(), writer.bytes());
     for (int r = 0; r < unrolled_height && y + r < tile.height; ++r) {
       for (std::byte* middles : {out[r], out[unrolled_height + r]}) code.from_keys(middles, writer.samples());
       take_means(reader.type(), out[r], out[unrolled_height + r], writer.samples(), job.stencil.rounding);
@@ -151,17 +206,45 @@ void median_tile(const OfPresent<Ranking>& job, SelectMiddles select, const Thre
   }
 }
 
-}  // namespace
-
-bool median_of_present(const OfPresent<Ranking>& job, Call& call) {
-  const SelectMiddles select = selector_of_middles(key_type(job.stencil.src.type), job.stencil.window);
-  if (select == nullptr) return false;
+bool for_each_median_tile(const OfPresent<Ranking>& job, Call& call,
+                          const std::function<void(const ThreadTile&)>& work) {
   const int bytes = size_of(job.stencil.src.type);
   ThreadTiling tiling =
       ring_tiling(job.stencil, 3 * job.stencil.window.height + 8, bytes, (6.0 * job.count + 16) * bytes / 32);
   tiling.row_multiple = unrolled_height;
-  return for_each_tile_if_room(call, job.stencil, tiling,
-                               [&](const ThreadTile& tile) { median_tile(job, select, tile); });
+  return for_each_tile_if_room(call, job.stencil, tiling, work);
+}
+
+}  // namespace
+
+bool median_of_present(const OfPresent<Ranking>& job, Call& call) {
+  const ConstView& src = job.stencil.src;
+  const SelectMiddles kernel = selector_of_middles(key_type(src.type), job.stencil.window);
+  const SelectBand select = [&](std::int64_t, const std::byte* const* in, std::byte* const* out, std::int64_t bytes) {
+    kernel(in, src.pixel_bytes(), out, bytes, is_float(src.type));
+  };
+  return kernel != nullptr &&
+         for_each_median_tile(job, call, [&](const ThreadTile& tile) { median_tile(job, select, tile); });
+}
+
+bool median_of_present_by_balance(const OfPresent<Ranking>& job, Call& call) {
+  const ConstView& src = job.stencil.src;
+  const Type lanes = key_type(src.type);
+  const MiddleKernel kernel = middle_kernel(lanes, job.count, job.statistic.ranks(job.count));
+  const BalanceHoles balance = balancer_of_holes(lanes);
+  const std::vector<Point> cells = set_cells(job);
+  return for_each_median_tile(job, call, [&](const ThreadTile& tile) {
+    const Rows extremes = extreme_keys(lanes, tile.width * src.channels);
+    std::vector<const std::byte*> in(kernel.inputs, extremes[1]);
+    const auto select = [&](std::int64_t, const std::byte* const* rows, std::byte* const* out, std::int64_t bytes) {
+      for (int r = 0; r < unrolled_height; ++r) {
+        std::ranges::transform(cells, in.begin(),
+                               [&](Point cell) { return rows[r + cell.y] + cell.x * src.pixel_bytes(); });
+        balance(kernel, in.data(), out[r], out[unrolled_height + r], bytes, is_float(src.type));
+      }
+    };
+    median_tile(job, select, tile);
+  });
 }
 
 }  // namespace tamis::detail::cpu
