@@ -44,11 +44,14 @@ std::optional<JobImages> both_ends(JobImages images, std::int64_t begin, std::in
 }  // namespace
 
 bool is_line(const JobImages& images) {
-  const ConstView& src = images.stencil.src;
-  const auto is_gapless_column = [](const ConstView& view) {
-    return view.size.width == 1 && view.row_stride == view.pixel_bytes();
+  const Stencil& stencil = images.stencil;
+  const ConstView& src = stencil.src;
+  const auto is_gapless = [&](const ConstView& view) {
+    return view.size.width == src.size.width && view.row_stride == view.row_bytes();
   };
-  return (src.size.height == 1 || images.all(is_gapless_column)) && src.channels == images.stencil.dst.channels;
+  const bool is_column = src.size.width == 1 || (stencil.window.width == 1 && stencil.origin.x == 0 &&
+                                                 stencil.channels == src.channels && src.channels <= 4);
+  return (src.size.height == 1 || (is_column && images.all(is_gapless))) && src.channels == stencil.dst.channels;
 }
 
 JobImages stacked(JobImages images) {
@@ -63,7 +66,11 @@ JobImages stacked(JobImages images) {
 bool turn_to_row(JobImages& images) {
   Stencil& stencil = images.stencil;
   if (stencil.src.size.height == 1) return false;
-  images.for_each([](auto& view) { see_as_row(view); });
+  stencil.channels *= static_cast<int>(stencil.src.size.width);
+  images.for_each([](auto& view) {
+    view.channels *= static_cast<int>(std::exchange(view.size.width, 1));
+    see_as_row(view);
+  });
   std::swap(stencil.window.width, stencil.window.height);
   std::swap(stencil.origin.x, stencil.origin.y);
   return true;

@@ -1,7 +1,8 @@
 // The method `line`, for an image of one row or one column, which would leave all but a line of each tile idle.
 //
 // No sample moves. A column is seen as a row. An operation's line.hpp then merges the window's rows into one if it can,
-// and the row is cut into pieces, which are seen as the rows of an ordinary image.
+// and the row is cut into pieces, which are seen as the rows of an ordinary image. A few columns that no window spans,
+// as in a table of time series, are the channels of one.
 #pragma once
 
 #include <utility>
@@ -18,13 +19,16 @@ void see_as_row(AnyView& view) {
   view.row_stride = view.row_bytes();
 }
 
-/// Whether src is one row, or one column with no gaps, and the other images are the same.
+/// Whether src is one row, or has no gaps and is one column or could be, and the other images are the same.
 bool is_line(const JobImages& images);
 
 template <class Job>
 bool is_line(const Job& job) {
+  constexpr std::int64_t most_columns = 8;
   const Size size = job.stencil.src.size;
-  return std::min(size.width, size.height) == 1 && is_line(JobImages::of(job));
+  const bool has_few_columns =
+      job.stencil.window.width == 1 && size.width <= most_columns && treats_channels_alike(job);
+  return (std::min(size.width, size.height) == 1 || has_few_columns) && is_line(JobImages::of(job));
 }
 
 /// The batch as one image, with a row for each of its own, which have no gaps.

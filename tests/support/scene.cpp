@@ -191,6 +191,10 @@ Scene draw_scene(Size window, double max_samples, std::optional<int> channels) {
   src.batch = chance(85) ? 1 : between(2, 4);
   src.size = draw_size(max_samples / src.channels / src.batch);
   if (chance(6)) make_awkward(scene, max_samples);
+  if (window.width == 1 && chance(40)) {  // A table of time series.
+    src.size = {between(2, 8), up_to(20'000, max_samples / 8 / src.channels / src.batch)};
+    scene.src_layout = {.at_end = chance(50)};
+  }
   if (forced_method() == "row") src.size = {up_to(9'000, max_samples / src.channels / src.batch), 1};
   if (forced_method() == "narrow") src.size.width = std::min(src.size.width, between(1, 40));
   const bool is_tiny = forced_method().starts_with("whole") || (forced_method() == "narrow" && chance(40));
