@@ -3,6 +3,7 @@
 #include <hwy/cache_control.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "cpu/copy.hpp"
 #include "cpu/epilogue.hpp"
@@ -10,6 +11,15 @@
 #include "cpu/tuning.hpp"
 
 namespace tamis::detail::cpu {
+namespace {
+
+/// The offsets between which a row of at least a cache line has whole ones.
+std::pair<std::int64_t, std::int64_t> whole_lines(const std::byte* row, std::int64_t bytes) {
+  const auto head = static_cast<std::int64_t>(-reinterpret_cast<std::uintptr_t>(row) % cache_line);
+  return {head, head + (bytes - head) / cache_line * cache_line};
+}
+
+}  // namespace
 
 RowWriter::RowWriter(const View& dst, int channels, const ThreadTile& tile)
     : dst_(dst),
@@ -48,8 +58,7 @@ void RowWriter::write_pieces(std::int64_t row, const MakePiece& make) const {
   }
   const int size = size_of(dst_.type);
   const std::int64_t bytes = samples() * size;
-  const auto head = static_cast<std::int64_t>(-reinterpret_cast<std::uintptr_t>(out) % cache_line);
-  const std::int64_t tail = head + (bytes - head) / cache_line * cache_line;
+  const auto [head, tail] = whole_lines(out, bytes);
   if (head > 0) make(0, head / size, out);
   for (std::int64_t at = head; at < tail; at += tuning::streamed_piece_bytes) {
     alignas(cache_line) std::byte piece[tuning::streamed_piece_bytes];
@@ -94,8 +103,7 @@ void RowWriter::copy(std::int64_t row, const std::byte* samples) const {
   if (channels_ < dst_.channels) {
     copy_leading(samples, out, tile_.width, dst_.pixel_bytes(), channels_ * size_of(dst_.type));
   } else if (streams_) {
-    const auto head = static_cast<std::int64_t>(-reinterpret_cast<std::uintptr_t>(out) % cache_line);
-    const std::int64_t tail = head + (bytes - head) / cache_line * cache_line;
+    const auto [head, tail] = whole_lines(out, bytes);
     std::memcpy(out, samples, head);
     stream_lines(samples + head, out + head, tail - head);
     std::memcpy(out + tail, samples + tail, bytes - tail);
