@@ -2,6 +2,7 @@
 #include "cpu/processor.hpp"
 #include "cpu/range.hpp"
 #include "cpu/row_writer.hpp"
+#include "cpu/tuning.hpp"
 #include "ops/pointwise/op.hpp"
 
 namespace tamis::detail {
@@ -51,7 +52,7 @@ void blend(const Word* masks, const Word* inside, const Word* outside, Word* out
 
 template <class Word>
 void select_tile(const Selection& job, const ThreadTile& tile) {
-  constexpr std::int64_t most = 2048 / sizeof(Word);
+  constexpr std::int64_t most = tuning::streamed_piece_bytes / sizeof(Word);
   const ConstView& src = job.stencil.src;
   const RowWriter writer(job.stencil.dst, job.stencil.channels, tile);
   const int repeats = job.stencil.dst.channels / src.channels;

@@ -14,7 +14,7 @@ namespace {
 void mark_nans(const ConstView& src, const std::vector<Point>& cells, const std::byte* const* rows, std::byte* results,
                std::byte* spare, std::int64_t bytes) {
   std::vector<const std::byte*> taps(cells.size());
-  std::ranges::transform(cells, taps.begin(), [&](Point cell) { return rows[cell.y] + cell.x * src.pixel_bytes(); });
+  point_at_cells(cells, rows, src.pixel_bytes(), taps);
   reducer(Reduction::maximum, key_type(src.type))(taps, spare, bytes);
   dispatch_keys(key_type(src.type), [&]<class T>() {
     auto* keys = reinterpret_cast<T*>(results);

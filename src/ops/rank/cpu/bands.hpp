@@ -2,6 +2,7 @@
 // Samples go through them as keys.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <vector>
 
@@ -13,6 +14,12 @@
 namespace tamis::detail::cpu {
 
 std::vector<Point> set_cells(const Ranking& job);
+
+/// Points the first of `starts` at each cell of the window that lies on `rows`, whose pixels are `pixel` bytes apart.
+inline void point_at_cells(const std::vector<Point>& cells, const std::byte* const* rows, std::int64_t pixel,
+                           std::vector<const std::byte*>& starts) {
+  std::ranges::transform(cells, starts.begin(), [=](Point cell) { return rows[cell.y] + cell.x * pixel; });
+}
 
 /// A row of the least key, and one of the greatest.
 Rows extreme_keys(Type lanes, std::int64_t count);

@@ -63,8 +63,7 @@ void Plan::run_padded(const ThreadTile& tile) const {
   select_in_bands(job_, tile, height_,
                   [&](std::int64_t, const std::byte* const* rows, std::byte* const* out, std::int64_t bytes) {
                     for (int r = 0; r < height_; ++r) {
-                      std::ranges::transform(cells, in.begin(),
-                                             [&](Point cell) { return rows[r * step + cell.y] + cell.x * pixel; });
+                      point_at_cells(cells, rows + r * step, pixel, in);
                       middle_.run(in.data(), out[r], takes_a_mean ? out[height_ + r] : nullptr, bytes);
                     }
                   });
@@ -81,11 +80,11 @@ void Plan::run(const ThreadTile& tile) const {
   }
   const Rows slots(1, std::int64_t{program_->slots} * Program::slot_bytes);
   std::vector<const std::byte*> in(inputs_.size());
-  select_in_bands(
-      job_, tile, height_, [&](std::int64_t, const std::byte* const* rows, std::byte* const* out, std::int64_t bytes) {
-        std::ranges::transform(inputs_, in.begin(), [&](Point input) { return rows[input.y] + input.x * pixel; });
-        interpreter(lanes_)(*program_, in.data(), slots[0], out, bytes);
-      });
+  select_in_bands(job_, tile, height_,
+                  [&](std::int64_t, const std::byte* const* rows, std::byte* const* out, std::int64_t bytes) {
+                    point_at_cells(inputs_, rows, pixel, in);
+                    interpreter(lanes_)(*program_, in.data(), slots[0], out, bytes);
+                  });
 }
 
 }  // namespace

@@ -238,8 +238,7 @@ bool median_of_present_by_balance(const OfPresent<Ranking>& job, Call& call) {
     std::vector<const std::byte*> in(kernel.inputs, extremes[1]);
     const auto select = [&](std::int64_t, const std::byte* const* rows, std::byte* const* out, std::int64_t bytes) {
       for (int r = 0; r < unrolled_height; ++r) {
-        std::ranges::transform(cells, in.begin(),
-                               [&](Point cell) { return rows[r + cell.y] + cell.x * src.pixel_bytes(); });
+        point_at_cells(cells, rows + r, src.pixel_bytes(), in);
         balance(kernel, in.data(), out[r], out[unrolled_height + r], bytes, is_float(src.type));
       }
     };

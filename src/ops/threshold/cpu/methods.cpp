@@ -1,5 +1,5 @@
-// The CPU's methods for thresholds: the shared steps, and a comparison of the samples themselves, which takes a third
-// of the instructions that their ordinals do.
+// The CPU's methods for thresholds: the shared steps, and a comparison of the samples themselves, which spares
+// the work of making their ordinals.
 #include "cpu/processor.hpp"
 #include "cpu/range.hpp"
 #include "ops/threshold/steps.hpp"
