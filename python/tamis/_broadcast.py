@@ -12,6 +12,7 @@ from ._dtypes import image_dtype, output_dtype
 from ._images import InputImage, OutputImage
 from ._libraries import DTYPES, NumPy, common_library
 from ._options import refuse_unknown, shared_options
+from ._plain import run_plain
 
 _OPTIONS = frozenset(PointwiseOptions.__annotations__)
 
@@ -34,6 +35,8 @@ def run_pointwise(
     become samples of the result.
     """
     refuse_unknown(name, options, _OPTIONS)
+    if not numbers and (result := run_plain([*images.values()], name, arguments, options, dtype)) is not None:
+        return result
     axes, channel_axis, out = options.get("axes"), options.get("channel_axis"), options.get("out")
     skip_alpha = options.get("skip_alpha")
     if skip_alpha and channel_axis is None:

@@ -181,7 +181,9 @@ class OutputImage:
             or not source.library.is_writable(out)
         ):
             raise TypeError(f"out is a {type(out).__name__}; it must be a writable array of the image's kind")
-        expected = tuple([shape[source.order.index(axis)] for axis in range(len(shape))])
+        expected = tuple(shape)
+        if source.order is not _PLAIN:
+            expected = tuple([shape[source.order.index(axis)] for axis in range(len(shape))])
         if tuple(out.shape) != expected:
             raise ValueError(f"out has the shape {tuple(out.shape)} but the result has {expected}")
         return source.arranged(out)

@@ -165,7 +165,6 @@ class Call:
         )
         if function.interleave and not source.interleaved:
             raise ValueError(f"{function.name} needs at least one channel, along channel_axis")
-        self.shape = tuple([source.array.shape[source.order.index(axis)] for axis in range(source.array.ndim)])
         if others:
             check_shapes(images)
         self.inputs = [
@@ -192,12 +191,14 @@ class Call:
         return OutputImage(source, shape, dtype)
 
     def run(self, *outputs: _core.Array | None) -> None:
-        shared = shared_options({"threads": self.function.threads, "missing": self.function.missing})
-        self.source.run(self.filter, outputs, shared, tuple(self.inputs))
+        options: dict[str, Any] = {"threads": self.function.threads} if self.function.threads else {}
+        if self.function.missing is not None:
+            options["missing"] = self.function.missing
+        self.source.run(self.filter, outputs, shared_options(options), tuple(self.inputs))
 
     def numbers(self, row: OutputImage) -> Any:
         """What was written to a `row`, with the image's other axes and then one along the row."""
-        source, others = self.source, self.function.others(len(self.shape))
+        source, others = self.source, self.function.others(self.source.array.ndim)
         filtered = source.order[source.batch_axes : source.batch_axes + source.count]
         numbers = source.library.permute(row.result(), [*others, *filtered])
         return numbers[(..., *(0,) * (source.count - 1), slice(None))]

@@ -11,7 +11,7 @@ from typing import Any, Unpack
 import numpy as np
 
 from . import _dask
-from ._arguments import Layout, PerAxis, at_least, check_exact, dtype_of, per_axis, real, whole
+from ._arguments import Layout, PerAxis, at_least, check_exact, dtype_of, per_axis, real, shape_of, whole
 from ._entry import public
 from ._region_call import Call, Function, Values, check_room, checked_connectivity, checked_range, greatest_label
 
@@ -45,9 +45,10 @@ def _numbered(
     call.run(labels.core, counts.core)
     count = call.number(counts)
     # On the CPU the library has checked. A GPU is waited for only if there can be too many.
-    pixels = math.prod(call.shape[axis] for axis in function.axes)
-    if call.source.core.gpu >= 0 and max_labels is None and pixels > most and 0 not in call.shape:
-        check_room(function.name, int(count.max()), labels.dtype)
+    if call.source.core.gpu >= 0 and max_labels is None:
+        shape = shape_of(image)
+        if math.prod(shape[axis] for axis in function.axes) > most and 0 not in shape:
+            check_room(function.name, int(count.max()), labels.dtype)
     return labels.result(), count
 
 

@@ -14,13 +14,12 @@ from ._arguments import Options, PerAxis, check_exact
 from ._axes import image_axes
 from ._dtypes import default_dtype, output_dtype
 from ._images import InputImage, OutputImage
-from ._libraries import DTYPES, KNOWN_TYPES, common_library, dtype_name, library_of
+from ._libraries import DTYPES, KNOWN_TYPES, common_library
 from ._options import refuse_unknown, shared_options
+from ._plain import run_plain
 
 _OPTIONS = frozenset(Options.__annotations__)
-_PLAIN_OPTIONS = _OPTIONS - {"out", "region", "axes", "channel_axis", "skip_alpha"}
 _TWO_PASSES = ("open", "close", "top_hat", "black_hat", "morphological_gradient")
-_PLAIN_DTYPES = frozenset(DTYPES) - {"bool"}
 
 
 @dataclass(frozen=True)
@@ -69,21 +68,8 @@ def run(
     image: Any, name: str, arguments: tuple[Any, ...], options: Mapping[str, Any], count: int, dtype: Any = None
 ) -> Any:
     """The result of a filter that has one output."""
-    # One image in and a new one out, which is most calls, saves microseconds by skipping the general case.
-    library = KNOWN_TYPES.get(type(image)) or (
-        None if _dask.is_lazy(image) or _masked.is_masked(image) else library_of(image)
-    )
-    if library is not None and _PLAIN_OPTIONS.issuperset(options):
-        array = library.adopt(image)
-        given = dtype_name(array.dtype)
-        if array.ndim == 2 and given in _PLAIN_DTYPES and (src := library.to_core(array)).fits(False, 2):
-            if "border_value" in options:
-                check_exact("border_value", options["border_value"], given)
-            function, inputs = _core.filters[name](*arguments), (src,)
-            default = default_dtype(name, given, function.result_type(inputs, 0))
-            result, dst = library.new_like(array, src, default if dtype is None else output_dtype(default, dtype, None))
-            function.run(inputs, (dst,), 0, library.stream(src.gpu), shared_options(options))
-            return library.give_back(result, image)
+    if (result := run_plain((image,), name, arguments, options, dtype)) is not None:
+        return result
     return run_outputs(image, name, arguments, options, count, {0: (dtype, options.get("out"))})[0]
 
 

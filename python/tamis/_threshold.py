@@ -34,7 +34,7 @@ def limits(function: Function, image: Any, dtype: str = "float64") -> Any:
 
 
 def edges_between(low: Any, high: Any, steps: Any) -> Any:
-    """The ends have a last axis of one, and `steps` counts the edges."""
+    """The ends are numbers or have a last axis of one, and `steps` counts the edges."""
     margin, bins = (low == high) * 0.5, len(steps) - 1
     low, high = (low - margin) / 2, (high + margin) / 2  # The difference of the halves cannot overflow.
     return 2 * (low + (high - low) / bins * (steps % bins)) * (steps < bins) + 2 * high * (steps == bins)
@@ -77,8 +77,7 @@ def _histogram(function: Function, image: Any, bins: int, range: list[float] | N
     if range is not None:
         call.run(counted.core)
         counts = call.numbers(counted)
-        zeros = counts[..., :1] * steps[:1]
-        return counts, edges_between(zeros + range[0], zeros + range[1], steps)
+        return counts, counts[..., :1] * 0 + edges_between(range[0], range[1], steps)
     found = call.row("float64", 2)
     call.run(counted.core, found.core)
     ends = call.numbers(found)

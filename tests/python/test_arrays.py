@@ -103,6 +103,28 @@ def test_out_may_overlap_other_images_of_a_batch(noise):
     np.testing.assert_array_equal(tamis.median(image, axes=(2, 3), out=image[::-1]), want)
 
 
+@pytest.mark.parametrize("call", [tamis.median, tamis.scale, lambda a, **out: tamis.subtract(a, a[::-1] // 2, **out)])
+def test_any_out_of_a_plain_call(noise, call):
+    image = noise((8, 9), np.int16)
+    want, own = call(image), image.copy()
+    assert call(own, out=own) is own
+    np.testing.assert_array_equal(own, want)
+    for out in (
+        np.zeros((8, 9), ">i2"),
+        np.zeros((9, 8), np.int16).T,
+        np.zeros((8, 18), "i2")[:, ::2],
+    ):
+        assert call(image, out=out) is out
+        np.testing.assert_array_equal(out, want)
+    with pytest.raises(TypeError, match="dtype is uint8 but out is int16"):
+        call(image, out=own, dtype=np.uint8)
+    with pytest.raises(ValueError, match="out has the shape"):
+        call(image, out=own[1:])
+    own.flags.writeable = False
+    with pytest.raises(TypeError, match="writable"):
+        call(image, out=own)
+
+
 def test_skipped_alpha_saturates():
     image = np.float32([[[1, 300], [1, -5], [1, 2.7]]])
     assert tamis.box(image, channel_axis=2, skip_alpha=True, dtype=np.uint8)[0, :, 1].tolist() == [255, 0, 3]
