@@ -1,6 +1,7 @@
 """Times pointwise functions, statistics and thin windows on one CPU thread beside OpenCV, and writes TSV.
 
-The two take turns on 1920x1080 blobs, and their results must agree.
+The two take turns on 1920x1080 blobs, and their results must agree. `call_ms` is Tamis's time on 8x8 pixels, which
+is nearly all Python's.
 """
 
 import argparse
@@ -37,6 +38,10 @@ def calls(a: Any) -> dict[str, tuple[Call, Call]]:
             lambda: tamis.scale(a, 0.5, out=our_bytes, threads=1),
             lambda: cv.convertScaleAbs(a, their_bytes, 0.5),
         ),
+        "scale and offset to u8": (
+            lambda: tamis.scale(a, 0.75, 3, out=our_bytes, threads=1),
+            lambda: cv.convertScaleAbs(a, their_bytes, 0.75, 3),
+        ),
         "threshold": (
             lambda: tamis.threshold(a, 100, out=our_bytes, threads=1),
             lambda: cv.compare(a, 100, cv.CMP_GT, their_bytes),
@@ -67,15 +72,18 @@ def main() -> None:
     cv2.setNumThreads(1)
     blobs = tamis.gaussian(np.random.default_rng(1).random((1080, 1920), np.float32), 3)
     levels = (blobs - blobs.min()) / np.ptp(blobs) * 250
-    print("call\tdtype\ttamis_ms\topencv_ms")
+    levels = np.round(levels * 256) / 256  # So that OpenCV's floats scale them exactly.
+    print("call\tdtype\ttamis_ms\topencv_ms\tcall_ms")
     for dtype in ("uint8", "uint16", "float32"):
+        tiny = calls(levels[:8, :8].astype(dtype))
         for name, pair in calls(levels.astype(dtype)).items():
             if not re.search(arguments.rows, f"{name} {dtype}"):
                 continue
             ours, theirs = (call() for call in pair)
             if not np.array_equal(ours, theirs // 255 if name == "threshold" else theirs):
                 sys.exit(f"{name} of {dtype}: Tamis and OpenCV differ")
-            times = np.min([[timeit.timeit(call, number=1) for call in pair] for _ in range(arguments.rounds)], axis=0)
+            turn = (*pair, tiny[name][0])
+            times = np.min([[timeit.timeit(call, number=1) for call in turn] for _ in range(arguments.rounds)], axis=0)
             print(name, dtype, *(f"{1000 * seconds:.3g}" for seconds in times), sep="\t", flush=True)
 
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "cpu/branchless.hpp"
+#include "cpu/scale.hpp"
 #include "cpu/simd.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -79,8 +80,7 @@ void pack_floats(const Value* values, Stored* out, std::int64_t count, Rounding 
   const hn::Rebind<int32_t, decltype(d)> d32;
   constexpr std::int64_t lanes = hn::MaxLanes(d);
   constexpr Limits limits = limits_of(type_of<T>);
-  // A sum with this is rounded to a whole number, which lies in its low bits.
-  const auto magic = hn::Set(d, 1.5 / std::numeric_limits<Value>::epsilon());
+  const auto magic = hn::Set(d, whole_in_low_bits<Value>);
   const auto pack = [&](const Value* from, Stored* to) HWY_ATTR {
     const auto given = hn::LoadU(d, from);
     auto number =
@@ -256,7 +256,10 @@ HWY_EXPORT(finish_row);
 
 void finish_row(const Stencil& stencil, const std::byte* results, const std::byte* others, std::byte* out,
                 std::int64_t count) {
-  HWY_DYNAMIC_DISPATCH(finish_row)(stencil, results, others, out, count);
+  const std::int64_t done = scale_leading(stencil, results, out, count);
+  results += done * size_of(stencil.result);
+  out += done * size_of(stencil.dst.type);
+  HWY_DYNAMIC_DISPATCH(finish_row)(stencil, results, others, out, count - done);
 }
 
 void convert_row(Type from, const void* in, Type to, void* out, std::int64_t count, Rounding rounding) {

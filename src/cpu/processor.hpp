@@ -22,6 +22,18 @@ void at_full_speed(const Loop& loop) {
   loop();
 }
 
+/// The same, but for AVX-512 where it can be. A third copy pays only for a short loop that compares or packs samples.
+template <class Loop>
+void at_full_width(const Loop& loop) {
+#if defined(__x86_64__) && defined(NDEBUG)
+  struct Widest {
+    [[gnu::target("avx512f,avx512vl,avx512dq,avx512bw"), gnu::flatten]] static void run(const Loop& loop) { loop(); }
+  };
+  if (best_target() <= HWY_AVX3) return Widest::run(loop);
+#endif
+  at_full_speed(loop);
+}
+
 class Processor {
  public:
   static constexpr bool on_gpu = false;

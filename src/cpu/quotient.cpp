@@ -116,7 +116,7 @@ void divide_to_words(const Division& division, std::byte* row, std::int64_t coun
   constexpr hn::ScalableTag<double> dd;
   constexpr hn::ScalableTag<int64_t> d64;
   const auto store = [=](auto finish) HWY_ATTR {
-    const auto shifter = hn::Set(dd, 0x1.8p52);  // As in `rounded`.
+    const auto shifter = hn::Set(dd, whole_in_low_bits<double>);
     const auto results = [=](std::int64_t i) HWY_ATTR {
       const auto sums = hn::LoadU(hn::Rebind<Sum, decltype(dd)>(), reinterpret_cast<const Sum*>(row) + i);
       if constexpr (std::is_same_v<Sum, double>) {

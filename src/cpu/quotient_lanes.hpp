@@ -44,7 +44,7 @@ class Divider {
 template <class V>
 HWY_INLINE auto rounded(V values) {
   const hn::DFromV<V> d;
-  const auto shifter = hn::Set(d, 1.5 / std::numeric_limits<hn::TFromV<V>>::epsilon());
+  const auto shifter = hn::Set(d, whole_in_low_bits<hn::TFromV<V>>);
   return hn::BitCast(hn::RebindToSigned<decltype(d)>(), hn::Add(values, shifter));
 }
 

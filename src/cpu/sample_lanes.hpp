@@ -17,6 +17,10 @@ namespace hn = hwy::HWY_NAMESPACE;
 /// Whether there are instructions for f16. Highway's stand-ins for them neither round nor keep infinities.
 inline constexpr bool converts_halves = HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2;
 
+/// A sum with this is rounded to a whole number, which lies in its low bits.
+template <class Float>
+inline constexpr Float whole_in_low_bits = 1.5 / std::numeric_limits<Float>::epsilon();
+
 /// Whole numbers that fit the mantissa of a float of their size, as such floats, less `excess`. Under the right
 /// exponent a number is its own mantissa, and only AVX-512 converts 64 bits.
 template <class D, class V>

@@ -159,7 +159,10 @@ void count_in_range(ConstView src, View counts, Range range, const Execution& ex
     call.refuse(ErrorCode::bad_type, "counts is ", counts.type, "; it must be i32 or i64");
   }
   if (call.is_describing()) return call.reaches({});
-  if (!counts.empty()) run(RangeCount{call.apart_from_outputs(src), counts, range}, call);
+  if (counts.empty()) return;
+  src = call.apart_from_outputs(src);
+  if (src.row_stride == src.row_bytes()) src.size = {src.size.area(), 1};  // Short rows would leave lanes idle.
+  run(RangeCount{src, counts, range}, call);
 }
 
 }  // namespace tamis

@@ -3,6 +3,8 @@
 #include <cstring>
 #include <random>
 
+#include "reference/pointwise.hpp"
+#include "reference/regions.hpp"
 #include "reference/samples.hpp"
 #include "support/back_end.hpp"
 #include "tamis/tamis.hpp"
@@ -300,6 +302,51 @@ TEST_P(Lanes, AnFftKeepsTheLeastToleranceThatItTakes) {
       for (std::int64_t i = 0; i < src.view().size.area(); ++i)
         worst = std::max(worst, std::abs(at(dst, i) - at(src, i)));
       EXPECT_LT(worst, tolerance / 2) << name(type) << ' ' << window.width;
+    }
+  }
+}
+
+TEST_P(Lanes, ScalingRoundsAsDoublesDo) {
+  // Every integer of 16 bits; and floats on and beside the ties of a product with 255.
+  const auto value = [](Type type, std::int64_t i) -> Real {
+    constexpr Real odd[] = {NAN, INFINITY, -INFINITY, 3e38, -3e38, -0.0, -0x1.8p23, 0x1p31, -1e-45};
+    if (type != f32) return reference::lowest(type) + i;
+    if (i < std::ssize(odd)) return odd[i];
+    const auto tie = static_cast<float>((i / 3 - 100 + 0.5L) / 255);
+    return i % 3 == 0 ? tie : std::nextafter(tie, i % 3 == 1 ? 1e9F : -1e9F);
+  };
+  constexpr ScaleOptions cases[] = {{255}, {0.5}, {-1}, {0}, {1 / 257.0}, {1, 0.5}, {0.1, -7}, {16'000}, {0x1p40}};
+  for (const Type from : {u8, u16, i16, f32}) {
+    const Size size{from == u8 ? 256 : 65'536, 1};
+    const Image src = image_of(from, size, [&](std::int64_t i) { return value(from, i); });
+    for (const Type to : {u8, u16, i16, f32}) {
+      for (const ScaleOptions& options : cases) {
+        Image dst(to, size);
+        scale(src, dst, options);
+        for (std::int64_t i = 0; i < size.width; ++i) {
+          const Real wanted = reference::to_sample(to, reference::scale(at(src, i), options.factor, options.offset));
+          ASSERT_TRUE(at(dst, i) == wanted || (std::isnan(wanted) && std::isnan(at(dst, i))))
+              << name(from) << ' ' << at(src, i) << " by " << options.factor << " to " << name(to);
+        }
+      }
+    }
+  }
+}
+
+TEST_P(Lanes, SamplesBesideAnEdgeFindTheirBins) {
+  constexpr std::int64_t bins = 100;
+  for (const Type type : {f32, f64}) {
+    for (const Range range : {Range{0, 1}, Range{-2.5, 0.1}, Range{1e6, 1e6 + 7}}) {
+      const Image src = image_of(type, {5 * (bins + 3), 1}, [&](std::int64_t i) {
+        const double edge = range.low + static_cast<double>(i / 5 - 1) * ((range.high - range.low) / bins);
+        return edge * (1 + (i % 5 - 2) * (type == f32 ? 0x1p-24L : 0x1p-53L));
+      });
+      reference::Numbers samples;
+      for (std::int64_t i = 0; i < src.view().size.width; ++i) samples.push_back(at(src, i));
+      Image counts(i32, {bins, 1});
+      histogram(src, {counts.view()}, {.range = range});
+      const reference::Numbers wanted = reference::histogram(samples, range, bins);
+      for (std::int64_t bin = 0; bin < bins; ++bin) EXPECT_EQ(at(counts, bin), wanted[bin]) << name(type) << ' ' << bin;
     }
   }
 }

@@ -49,8 +49,8 @@ class Pointwise : public PropertyTest {
 
   static Case scaling() {
     const Scene scene = draw();
-    const ScaleOptions options{one_of({1.0, 1.0, 0.5, 1 / 255.0, -3.7, 257.0, 1e12}), one_of({0.0, 0.0, 0.5, -128.0}),
-                               scene.rounding, scene.skip_alpha};
+    const ScaleOptions options{one_of({1.0, 1.0, 0.5, 1 / 255.0, -3.7, 257.0, 1e12, -0x1p40, double{0.1F}}),
+                               one_of({0.0, 0.0, 0.5, -128.0}), scene.rounding, scene.skip_alpha};
     const auto run = [=](ConstView src, View dst, const Execution& execution) { scale(src, dst, options, execution); };
     return {
         scene, text("scale by ", options.factor, " plus ", options.offset), run,
@@ -97,7 +97,7 @@ TEST_P(Pointwise, TheSecondImageMayBeDst) {
   EXPECT_EQ(b.samples(), (Values{0, 1, 1}));
 }
 
-TAMIS_INSTANTIATE(Pointwise, testing::Values(on_cpu, on_cuda));
+TAMIS_INSTANTIATE(Pointwise, testing::ValuesIn(automatic_everywhere()));
 
 }  // namespace
 }  // namespace tamis::test

@@ -163,7 +163,7 @@ TEST_P(Statistics, OtsuOfMorePlanesThanItTakesAtOnce) {
   });
 }
 
-TAMIS_INSTANTIATE(Statistics, testing::Values(on_cpu, on_cuda));
+TAMIS_INSTANTIATE(Statistics, testing::ValuesIn(automatic_everywhere()));
 
 }  // namespace
 }  // namespace tamis::test

@@ -52,6 +52,12 @@ std::vector<BackEnd> automatic_on_each_target() {
   return result;
 }
 
+std::vector<BackEnd> automatic_everywhere() {
+  std::vector<BackEnd> result = automatic_on_each_target();
+  result.push_back(on_cuda);
+  return result;
+}
+
 std::optional<std::int64_t> setting(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr && *value != 0 ? std::optional(std::stoll(value)) : std::nullopt;

@@ -31,6 +31,8 @@ std::vector<BackEnd> back_ends(Family family, bool for_volumes = false);
 
 /// The automatic choice on each SIMD target that this machine has.
 std::vector<BackEnd> automatic_on_each_target();
+/// The same, and on the GPU.
+std::vector<BackEnd> automatic_everywhere();
 
 /// The value of an environment variable.
 std::optional<std::int64_t> setting(const char* name);

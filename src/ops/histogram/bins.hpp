@@ -41,17 +41,17 @@ class Bins {
     return bin;
   }
 
-  /// Whether the edges are so much further apart than any rounding error that `of_number` holds.
-  [[nodiscard]] bool are_well_spaced() const {
+  struct Edges {
+    Range range;
+    double bins;
+    double step;
+    double per_step;
+  };
+  /// None unless they are much further apart than any rounding error.
+  [[nodiscard]] std::optional<Edges> well_spaced_edges() const {
     const double largest = std::max(std::abs(range_.low), std::abs(range_.high));
-    return !by_value_ && shrink_ == 1 && step_ > 0x1p-1000 && step_ > 0x1p-45 * largest;
-  }
-  /// The same bin, which only the nearest edge decides. It has no branch, so that loops over it vectorise.
-  [[nodiscard]] double of_number(double value) const {
-    const double nearest = std::nearbyint((value - range_.low) * per_step_);
-    const double bin = nearest - (value < range_.low + unfused_product(nearest, step_) ? 1 : 0);
-    const double last = static_cast<double>(count_ - 1);
-    return (int{value >= range_.low} & int{value <= range_.high}) == 0 ? -1 : bin < last ? bin : last;
+    if (by_value_ || shrink_ != 1 || !(step_ > 0x1p-1000 && step_ > 0x1p-45 * largest)) return std::nullopt;
+    return Edges{range_, static_cast<double>(count_), step_, per_step_};
   }
 
  private:

@@ -13,6 +13,7 @@ struct SortedBins {
 
   [[nodiscard]] std::int64_t planes() const { return pixels.items; }
   [[nodiscard]] TAMIS_HD std::int64_t length() const { return pixels.per_item(); }
+  [[nodiscard]] TAMIS_HD std::int64_t end(std::int64_t /*plane*/) const { return length(); }
   TAMIS_HD Members operator()(std::int64_t plane, std::int64_t place) const {
     const std::uint64_t* key = keys + plane * length() + place;
     const auto bin = static_cast<std::int64_t>(key[0] & no_bin);

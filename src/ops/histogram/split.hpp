@@ -2,7 +2,7 @@
 // picked.
 #pragma once
 
-#include "ops/histogram/op.hpp"
+#include "ops/histogram/bins.hpp"
 
 namespace tamis::detail {
 
@@ -38,6 +38,10 @@ struct Members {
 struct CountedBins {
   [[nodiscard]] std::int64_t planes() const { return counts.batch * counts.channels; }
   [[nodiscard]] std::int64_t length() const { return counts.size.width; }
+  /// A plane has no members from this place on.
+  [[nodiscard]] TAMIS_HD std::int64_t end(std::int64_t plane) const {
+    return bins != nullptr ? bins[plane].count() : counts.size.width;
+  }
   TAMIS_HD Members operator()(std::int64_t plane, std::int64_t bin) const {
     const auto* pixel = pixel_at<std::byte>(volume::ConstView{counts, 1}, {.item = plane / counts.channels}) +
                         bin * counts.pixel_bytes();
@@ -47,36 +51,37 @@ struct CountedBins {
   }
 
   ConstView counts;
+  const Bins* bins = nullptr;  ///< Each plane's, if they may be fewer than there is room for.
 };
 
 /// Returns each plane's best split. `members(plane, place)` come in the order of their bins.
 template <class Processor, class Lists>
 const Split* find_splits(Processor& processor, const Lists& members) {
   const std::int64_t planes = members.planes();
-  const std::int64_t places = members.length();
-  const auto length = static_cast<std::int64_t>(std::sqrt(places));
-  const std::int64_t chunks = ceil_div(places, length);
+  const auto length = static_cast<std::int64_t>(std::sqrt(members.length()));
+  const std::int64_t chunks = ceil_div(members.length(), length);
   auto* totals = processor.call.template scratch<Population>(planes * chunks);
   auto* splits = processor.call.template scratch<Split>(planes * chunks);
   auto* best = processor.call.template scratch<Split>(planes);
 
   const auto total_chunk = [=] TAMIS_HD(std::int64_t i) {
     Population total;
-    for (std::int64_t at = i % chunks * length, end = std::min(at + length, places); at < end; ++at)
+    for (std::int64_t at = i % chunks * length, end = std::min(at + length, members.end(i / chunks)); at < end; ++at)
       total.add(members(i / chunks, at).population());
     totals[i] = total;
   };
   processor.each(planes * chunks, total_chunk, 10.0 * length);
 
   const auto try_chunk = [=] TAMIS_HD(std::int64_t i) {
+    Split split = splits[i] = {};
+    if (totals[i].count == 0) return;
     Population lower;
     Population all;
     for (std::int64_t j = i - i % chunks, end = j + chunks; j < end; ++j) {
       if (j == i) lower = all;
       all.add(totals[j]);
     }
-    Split split;
-    for (std::int64_t at = i % chunks * length, end = std::min(at + length, places); at < end; ++at) {
+    for (std::int64_t at = i % chunks * length, end = std::min(at + length, members.end(i / chunks)); at < end; ++at) {
       const Members here = members(i / chunks, at);
       lower.add(here.population());
       if (!here.end_bin) continue;

@@ -10,16 +10,17 @@ namespace tamis::detail {
 inline constexpr std::int64_t otsu_bins = 256;
 inline constexpr std::int64_t most_otsu_values = 65'536;
 
-/// It computes in the samples' own size, so that it vectorises.
-template <class Word>
+/// It computes in the samples' own size, so that it vectorises. `AllCount` is for integers with none missing.
+template <bool AllCount, class Word>
 TAMIS_HD Extremes extremes_within(Interval wanted, MissingTest is_missing, const Ordinals<>& wide, const Word* samples,
                                   std::int64_t step, int count) {
   const Ordinals<Word> ordinals(wide);
   Word least = ordinals.last;
   Word greatest = 0;
   for (int i = 0; i < count; ++i) {
-    const Word ordinal = ordinals(samples[i * step]);
-    const Word unwanted = (Word{wanted.contains(ordinal)} & Word{!is_missing.of_bits(samples[i * step])}) - 1;
+    const Word bits = samples[i * step];
+    const Word ordinal = AllCount ? bits ^ ordinals.zero : ordinals(bits);
+    const Word unwanted = AllCount ? 0 : (Word{wanted.contains(ordinal)} & Word{!is_missing.of_bits(bits)}) - 1;
     least = std::min<Word>(least, ordinal | unwanted);
     greatest = std::max<Word>(greatest, ordinal & ~unwanted);
   }
@@ -32,12 +33,16 @@ const Extremes* find_limits(Processor& processor, const Planes& planes) {
   auto* limits = processor.template zeros<Extremes>(planes.pixels.items);
   const Type type = planes.src.view.front.type;
   const Interval finite = interval_of(type, {-DBL_MAX, DBL_MAX});
+  const bool all_count = !is_float(type) && !planes.is_missing;
   processor.each_stretch(planes.pixels, [=] TAMIS_HD(typename Processor::Stretch stretch) {
     planes.with_samples(stretch, [&](const auto* samples, std::int64_t step) {
-      const auto among = [&](std::int64_t apart) {
-        return extremes_within(finite, planes.is_missing, planes.src.ordinals, samples, apart, stretch.count);
+      const auto among = [&](std::int64_t apart, auto all) {
+        return extremes_within<decltype(all)::value>(finite, planes.is_missing, planes.src.ordinals, samples, apart,
+                                                     stretch.count);
       };
-      limits[stretch.first.item].merge(stretch.lanes == 1 && step == 1 ? among(1) : among(step));
+      limits[stretch.first.item].merge(stretch.lanes > 1 || step > 1 ? among(step, std::false_type{})
+                                       : all_count                   ? among(1, std::true_type{})
+                                                                     : among(1, std::false_type{}));
     });
   });
   return limits;
@@ -107,7 +112,7 @@ void bin_samples(const Binning& job, Processor& processor) {
     planes.counts = processor.template zeros<std::uint32_t>(planes.pixels.items * room);
     if (samples > 0) Tally::count(processor.call, planes);
     const ConstView row = host_view(planes.counts, {room, 1});
-    const CountedBins counted{row.batched(planes.pixels.items, row.row_stride)};
+    const CountedBins counted{row.batched(planes.pixels.items, row.row_stride), planes.bins};
     job.level.empty() ? write_counts(processor, job.counts, planes)
                       : write_levels(processor, job, planes, limits, find_splits(processor, counted));
   }

@@ -15,6 +15,11 @@ struct Thresholding {
   double level = 0;
   bool below = false;
   MissingTest is_missing = {};
+
+  /// One for each image, that is.
+  [[nodiscard]] TAMIS_HD bool writes_bytes_by_one_level() const {
+    return bytes_of(dst.front.type) == 1 && (dst.front.channels == 1 || levels.view.depth == 0);
+  }
 };
 
 template <>

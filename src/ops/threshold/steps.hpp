@@ -45,8 +45,7 @@ void write_chosen(Processor& processor, const Thresholding& job, const Interval*
     const Ordinals<Word> ordinal = ordinals;
     const MissingTest is_missing = job.is_missing;
     const int end = stretch.count * stretch.lanes;
-    const bool has_one_level = channels == 1 || job.levels.view.depth == 0;
-    if (has_one_level && bytes_of(job.dst.front.type) == 1) {
+    if (job.writes_bytes_by_one_level()) {
       const Interval wanted = *of_image;
       std::uint8_t* out = pixel_at<std::uint8_t>(job.dst, row) + stretch.first.x;
       for (int i = 0; i < end; i += stretch.lanes) out[i] = wanted.contains(ordinal(in[i]));

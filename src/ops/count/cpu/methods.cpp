@@ -1,6 +1,7 @@
 // The CPU's one method of counting: parts of rows, on every thread. Limited by memory.
 #include <atomic>
 
+#include "cpu/buffer.hpp"
 #include "cpu/processor.hpp"
 #include "cpu/range.hpp"
 #include "ops/count/op.hpp"
@@ -18,11 +19,12 @@ class Counters {
       : in_range_(job.range),
         channels_(job.src.channels),
         totals_(totals),
-        counts_(std::min<std::int64_t>(ceil_div(512, channels_), job.src.size.area()) * channels_) {}
+        turn_(std::min<std::int64_t>(ceil_div(2048 / sizeof(T), channels_), job.src.size.area()) * channels_),
+        counts_(1, turn_ * sizeof(Count)) {}
 
   void add(const T* samples, std::int64_t count) {
-    for (std::int64_t first = 0; first < count; first += std::ssize(counts_)) {
-      add_turn(in_range_, samples + first, counts_.data(), std::min(count - first, std::ssize(counts_)));
+    for (std::int64_t first = 0; first < count; first += turn_) {
+      add_turn(in_range_, samples + first, counts_.as<Count>(), std::min(count - first, turn_));
       if (++turns_ == std::numeric_limits<Count>::max()) hand_in();
     }
   }
@@ -30,7 +32,7 @@ class Counters {
   void hand_in() {
     for (int channel = 0; channel < channels_; ++channel) {
       std::int64_t total = 0;
-      for (std::size_t i = channel; i < counts_.size(); i += channels_) total += std::exchange(counts_[i], 0);
+      for (std::int64_t i = channel; i < turn_; i += channels_) total += std::exchange(counts_.as<Count>()[i], 0);
       totals_[channel] += total;
     }
     turns_ = 0;
@@ -40,19 +42,20 @@ class Counters {
   using Count = Unsigned<sizeof(T)>;
 
   static void add_turn(RangeTest<T> in_range, const T* samples, Count* __restrict counts, std::int64_t count) {
+#pragma GCC unroll 4
     for (std::int64_t i = 0; i < count; ++i) counts[i] += in_range(samples[i]) ? 1 : 0;
   }
 
   RangeTest<T> in_range_;
   int channels_;
   std::atomic<std::int64_t>* totals_;
-  std::vector<Count> counts_;
+  std::int64_t turn_;
+  Rows counts_;
   Count turns_ = 0;
 };
 
 bool count(const RangeCount& job, Call& call) {
-  ConstView src = job.src;
-  if (src.row_stride == src.row_bytes()) src.size = {src.size.area(), 1};
+  const ConstView& src = job.src;
   const std::int64_t pixels_in_a_part = ceil_div(1 << 20, src.channels);
   const Size part{std::clamp<std::int64_t>(src.size.width, 1, pixels_in_a_part),
                   ceil_div(pixels_in_a_part, std::max<std::int64_t>(src.size.width, 1))};
@@ -63,9 +66,9 @@ bool count(const RangeCount& job, Call& call) {
     const Voxel p = parts.voxel(index);
     const std::int64_t left = p.x * part.width;
     const std::int64_t samples = std::min(part.width, src.size.width - left) * src.channels;
-    dispatch(src.type == Type::boolean ? Type::u8 : src.type, [&]<class T>() {
+    dispatch(type_to_test(src.type), [&]<class T>() {
       Counters<T> counters(job, &totals[p.item * src.channels]);
-      at_full_speed([&] {
+      at_full_width([&] {
         for (std::int64_t y = p.y * part.height; y < std::min((p.y + 1) * part.height, src.size.height); ++y)
           counters.add(src.row<T>(y, p.item) + left * src.channels, samples);
       });

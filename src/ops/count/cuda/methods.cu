@@ -52,9 +52,8 @@ bool run_count(const RangeCount& job, Call& call) {
   check(call.function(), cudaMemsetAsync(totals, 0, outputs * sizeof(Count), call.execution().stream));
   if (!job.src.empty()) {
     const Grid grid = grid_over(call, outputs * ceil_div(job.src.size.area(), stretch) * 32, 64);
-    ConstView src = job.src;
-    if (src.row_stride == src.row_bytes()) src.size = {src.size.area(), 1};  // Short rows would leave lanes idle.
-    dispatch(src.type, [&]<class T>() { launch(call, count_stretches<T>, grid, src, InRange<T>(job.range), totals); });
+    dispatch(job.src.type,
+             [&]<class T>() { launch(call, count_stretches<T>, grid, job.src, InRange<T>(job.range), totals); });
   }
   launch(call, write_counts, grid_over(call, outputs), job.counts, totals);
   return true;

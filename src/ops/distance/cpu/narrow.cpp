@@ -70,10 +70,9 @@ class Line {
 
 std::string_view Line::marks_of(std::int64_t piece, char* room) const {
   const std::int64_t count = std::min(job_.piece, job_.src.size.width - piece * job_.piece);
-  dispatch(job_.src.type, [&]<class T>() {
-    const T* samples = job_.src.row<T>(0, item_) + piece * job_.piece;
-    std::transform(samples, samples + count, room, RangeTest<T>(job_.sites));
-  });
+  const Type type = job_.src.type;
+  marker_for(type, job_.sites)(job_.src.row(0, item_) + piece * job_.piece * size_of(type),
+                               reinterpret_cast<std::uint8_t*>(room), count);
   return {room, room + count};
 }
 

@@ -1,7 +1,7 @@
 // The CPU's one method for histograms. Each thread counts for itself. Samples of up to 16 bits are counted by their
 // bits, if there are enough to repay it, and only the totals are put in bins.
-#include "cpu/epilogue.hpp"
 #include "cpu/processor.hpp"
+#include "ops/histogram/cpu/places.hpp"
 #include "ops/histogram/steps.hpp"
 
 namespace tamis::detail {
@@ -46,19 +46,14 @@ class Table {
 /// One more than the bin of each of up to a `stretch` of samples, or 0 for none.
 template <class Word>
 void find_bins(const Planes& planes, const Bins& bins, const Word* samples, std::int64_t step, int count,
-               std::int32_t* places) {
+               std::int32_t (&places)[cpu::stretch]) {
   Word adjacent[cpu::stretch];
   if (step > 1) {
     for (int i = 0; i < count; ++i) adjacent[i] = samples[i * step];
     samples = adjacent;
   }
-  if (bins.are_well_spaced()) {
-    double values[cpu::stretch];
-    cpu::convert_row(planes.src.view.front.type, samples, Type::f64, values, count);
-    cpu::at_full_speed([&] {
-      std::transform(values, values + count, places,
-                     [bins](double value) { return static_cast<std::int32_t>(bins.of_number(value)) + 1; });
-    });
+  if (const std::optional<Bins::Edges> edges = bins.well_spaced_edges(); edges && cpu::has_simd()) {
+    cpu::find_places(*edges, planes.src.view.front.type, samples, count, places);
   } else {
     for (int i = 0; i < count; ++i)
       places[i] = static_cast<std::int32_t>(static_cast<std::uint64_t>(bins(planes.src, samples[i])) + 1);

@@ -25,29 +25,27 @@ bool copy_rows(const Pointwise& given, Call& call) {
   return true;
 }
 
-/// Masks of all ones for the samples in range. `repeats` neighbours share a sample, and `first` counts those.
-template <class Word>
-void find_masks(const Selection& job, const std::byte* row, int repeats, std::int64_t first, std::int64_t count,
-                Word* masks) {
+/// A mark for each of `count` samples of dst from `first` on, when `repeats` neighbours share one of src's.
+void find_marks(const Marker& mark, const std::byte* row, int size, int repeats, std::int64_t first, std::int64_t count,
+                std::uint8_t* marks) {
   const std::int64_t begin = first / repeats;
   const std::int64_t end = ceil_div(first + count, repeats);
-  dispatch(job.stencil.src.type, [&]<class T>() {
-    at_full_speed([=, samples = reinterpret_cast<const T*>(row), in_range = RangeTest<T>(job.range)] {
-      std::transform(samples + begin, samples + end, masks,
-                     [in_range](T sample) { return -static_cast<Word>(in_range(sample)); });
-    });
-  });
+  mark(row + begin * size, marks, end - begin);
   for (std::int64_t x = end - 1, i = count; repeats > 1 && i > 0; --x) {
-    const Word mask = masks[x - begin];
-    for (const std::int64_t least = std::max<std::int64_t>(x * repeats - first, 0); i > least;) masks[--i] = mask;
+    const std::uint8_t shared = marks[x - begin];
+    for (const std::int64_t least = std::max<std::int64_t>(x * repeats - first, 0); i > least;) marks[--i] = shared;
   }
 }
 
-/// `out` may be either choice.
+/// `out` may be any of the inputs.
 template <class Word>
-void blend(const Word* masks, const Word* inside, const Word* outside, Word* out, std::int64_t count) {
+void blend(RangeTest<std::uint8_t> in_range, const std::uint8_t* marks, const Word* inside, const Word* outside,
+           Word* out, std::int64_t count) {
 #pragma GCC ivdep
-  for (std::int64_t i = 0; i < count; ++i) out[i] = (inside[i] & masks[i]) | (outside[i] & ~masks[i]);
+  for (std::int64_t i = 0; i < count; ++i) {
+    const Word mask = -static_cast<Word>(in_range(marks[i]));
+    out[i] = (inside[i] & mask) | (outside[i] & ~mask);
+  }
 }
 
 template <class Word>
@@ -56,6 +54,9 @@ void select_tile(const Selection& job, const ThreadTile& tile) {
   const ConstView& src = job.stencil.src;
   const RowWriter writer(job.stencil.dst, job.stencil.channels, tile);
   const int repeats = job.stencil.dst.channels / src.channels;
+  const bool is_marks = type_to_test(src.type) == Type::u8 && repeats == 1;  // Then the blend tests src itself.
+  const RangeTest<std::uint8_t> in_range(is_marks ? job.range : Range{1, 1});
+  const Marker mark = marker_for(src.type, job.range);
   Word constants[2][most];
   std::fill_n(constants[0], std::min(most, writer.samples()), job.inside.sample);
   std::fill_n(constants[1], std::min(most, writer.samples()), job.outside.sample);
@@ -67,10 +68,12 @@ void select_tile(const Selection& job, const ThreadTile& tile) {
         return image.empty() ? constant : reinterpret_cast<const Word*>(row_in(image, tile, y)) + first + done;
       };
       const std::int64_t count = std::min(most, total - done);
-      Word masks[most];
-      find_masks(job, row_in(src, tile, y), repeats, first + done, count, masks);
-      at_full_speed([&] {
-        blend(masks, choice(job.inside.image, constants[0]), choice(job.outside.image, constants[1]),
+      const std::byte* row = row_in(src, tile, y);
+      std::uint8_t room[most];
+      if (!is_marks) find_marks(mark, row, size_of(src.type), repeats, first + done, count, room);
+      const std::uint8_t* marks = is_marks ? reinterpret_cast<const std::uint8_t*>(row) + first + done : room;
+      at_full_width([&] {
+        blend(in_range, marks, choice(job.inside.image, constants[0]), choice(job.outside.image, constants[1]),
               reinterpret_cast<Word*>(out) + done, count);
       });
     }

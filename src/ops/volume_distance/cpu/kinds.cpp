@@ -29,11 +29,6 @@ void mark_changes(const VolumeDistanceMap& job, const T* a, const T* b, std::int
   job.by_value ? mark(std::true_type{}) : mark(std::false_type{});
 }
 
-/// Loops over bools do not vectorise.
-Type type_to_read(const VolumeDistanceMap& job) {
-  return job.src.front.type == Type::boolean ? Type::u8 : job.src.front.type;
-}
-
 }  // namespace
 
 Runs find_runs(const VolumeDistanceMap& job, Call& call) {
@@ -50,7 +45,7 @@ Runs find_runs(const VolumeDistanceMap& job, Call& call) {
     for (std::int64_t band = 0; band < runs.bands(); ++band) {
       std::uint8_t bytes[Runs::band_depth / 8][strip];  // A vector holds four times as many of these as of words.
       for (auto& row : bytes) std::fill_n(row, count, 0);
-      dispatch(type_to_read(job), [&]<class T>() {
+      dispatch(type_to_test(job.src.front.type), [&]<class T>() {
         for (int k = band == 0 ? 1 : 0; k < Runs::band_depth && band * Runs::band_depth + k < size.depth; ++k) {
           const std::int64_t z = band * Runs::band_depth + k;
           const T* row = row_of<T>(job.src, item, y, z) + x;
@@ -68,7 +63,7 @@ Runs find_runs(const VolumeDistanceMap& job, Call& call) {
 
 void flag_row(const VolumeDistanceMap& job, std::int64_t item, std::int64_t y, std::int64_t z, std::uint8_t* flags) {
   const std::int64_t width = job.src.size().width;
-  dispatch(type_to_read(job), [&]<class T>() {
+  dispatch(type_to_test(job.src.front.type), [&]<class T>() {
     const T* row = row_of<T>(job.src, item, y, z);
     std::transform(row, row + width, flags,
                    [is_site = RangeTest<T>(job.sites)](T sample) { return is_site(sample) ? site_flag : 0; });

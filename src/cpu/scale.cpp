@@ -1,0 +1,99 @@
+#include "cpu/scale.hpp"
+
+#include "cpu/simd.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/scale.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#if TAMIS_SIMD
+#include "cpu/sample_lanes.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace tamis::detail::cpu::HWY_NAMESPACE {
+
+template <class To, class V>
+HWY_INLINE void store_saturated(V wholes, To* out) {
+  const hn::DFromV<V> d;
+  const hn::Rebind<To, decltype(d)> narrow;
+  // Highway 1.0.3 drops the sixteenth bit of what it demotes to bytes.
+  hn::StoreU(hn::DemoteTo(narrow, sizeof(To) == 1 ? hn::Min(wholes, hn::Set(d, UINT8_MAX)) : wholes), narrow, out);
+}
+
+template <class From, class To>
+void scale_in_doubles(const Epilogue& epilogue, const From* in, To* out, std::int64_t count) {
+  const hn::ScalableTag<double> d;
+  constexpr std::int64_t lanes = hn::MaxLanes(d);
+  const auto scaled = [d, in, factor = hn::Set(d, epilogue.factor), term = hn::Set(d, epilogue.term)](std::int64_t i)
+                          HWY_ATTR { return hn::Add(hn::Mul(load_as(d, in + i), factor), term); };
+  if constexpr (std::is_same_v<To, float>) {
+    const hn::Rebind<To, decltype(d)> narrow;
+#pragma GCC unroll 2
+    for (std::int64_t i = 0; i < count; i += lanes) hn::StoreU(hn::DemoteTo(narrow, scaled(i)), narrow, out + i);
+  } else {
+    const hn::Repartition<int32_t, decltype(d)> d32;
+    const auto rounded = [&](std::int64_t i) HWY_ATTR {
+      auto value = scaled(i);
+      if constexpr (std::is_same_v<From, float>)
+        value = hn::Clamp(hn::IfThenElseZero(hn::Eq(value, value), value), hn::Set(d, -0x1p30), hn::Set(d, 0x1p30));
+      return hn::BitCast(d32, hn::Add(value, hn::Set(d, whole_in_low_bits<double>)));
+    };
+    for (std::int64_t i = 0; i < count; i += 2 * lanes)
+      store_saturated(hn::ConcatEven(d32, rounded(i + lanes), rounded(i)), out + i);
+  }
+}
+
+/// A double holds the product of two floats exactly. So with no offset, one fused operation rounds as the doubles do.
+template <class From, class To>
+void multiply_in_floats(float by, const From* in, To* out, std::int64_t count) {
+  const hn::ScalableTag<float> d;
+  const hn::RebindToSigned<decltype(d)> d32;
+  const auto factor = hn::Set(d, by);
+  const auto offset = hn::Set(d, whole_in_low_bits<float>);
+  for (std::int64_t i = 0; i < count; i += hn::MaxLanes(d)) {
+    const auto sum = hn::MulAdd(load_as(d, in + i), factor, offset);
+    // The bits of floats that are not negative are in order, so a sum that is far from `offset` saturates.
+    const auto bits = hn::BitCast(d32, hn::IfThenElse(hn::Eq(sum, sum), hn::ZeroIfNegative(sum), offset));
+    store_saturated(hn::Sub(bits, hn::BitCast(d32, offset)), out + i);
+  }
+}
+
+template <class From, class To>
+void scale_samples(const Epilogue& epilogue, const From* in, To* out, std::int64_t count) {
+  if constexpr (HWY_NATIVE_FMA && std::is_integral_v<To>) {
+    const auto factor = static_cast<float>(epilogue.factor);
+    if (factor == epilogue.factor && epilogue.term == 0) return multiply_in_floats(factor, in, out, count);
+  }
+  scale_in_doubles(epilogue, in, out, count);
+}
+
+std::int64_t scale_leading(const Stencil& stencil, const std::byte* results, std::byte* out, std::int64_t count) {
+  count -= count % hn::MaxLanes(hn::ScalableTag<float>());
+  dispatch_tuned(stencil.result, [&]<class From>() HWY_ATTR {
+    dispatch_tuned(stencil.dst.type, [&]<class To>() HWY_ATTR {
+      scale_samples(stencil.epilogue, reinterpret_cast<const From*>(results), reinterpret_cast<To*>(out), count);
+    });
+  });
+  return count;
+}
+
+}  // namespace tamis::detail::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+#endif
+
+#if HWY_ONCE
+namespace tamis::detail::cpu {
+
+std::int64_t scale_leading(const Stencil& stencil, const std::byte* results, std::byte* out, std::int64_t count) {
+  const Epilogue& epilogue = stencil.epilogue;
+  // Integers are not clamped until they are in 32 bits.
+  const bool fits = epilogue.kind == Epilogue::Kind::scale && stencil.rounding == Rounding::nearest_even &&
+                    is_tuned(stencil.result) && is_tuned(stencil.dst.type) && has_simd() &&
+                    (is_float(stencil.result) ||
+                     std::abs(epilogue.factor) * limits_of(stencil.result).high + std::abs(epilogue.term) < 0x1p30);
+  return fits ? TAMIS_DISPATCH(scale_leading)(stencil, results, out, count) : 0;
+}
+
+}  // namespace tamis::detail::cpu
+#endif
