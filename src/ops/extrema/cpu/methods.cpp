@@ -10,12 +10,20 @@ namespace tamis::detail {
 namespace cpu {
 namespace {
 
-/// Beyond this, it is quicker to share extrema between windows. Measured on an Intel Xeon (Ice Lake).
+/// Beyond these, it is quicker to share extrema between windows. Measured on an Intel Xeon (Ice Lake), and on a Zen 5.
 constexpr int most_strip_width = 5;
+constexpr int most_cells_of_a_low_strip = 6;
+constexpr int most_cells_of_a_wide_strip = 17;
 
 Fit fit_strips(const Extremum& job, const Call& /*call*/) {
-  return fit_if(fits_strips(job.stencil) && !job.heights,
-                fills_strips(job.stencil) && job.stencil.window.width <= most_strip_width);
+  const auto [width, height] = job.stencil.window;
+  if (!has_simd() || job.heights || std::max(width, height) > most_strip_side) return Fit::unable;
+  int cells = 0;
+  for (int i = 0; i < width * height; ++i) cells += job.mask.is_set(i % width, i / width) ? 1 : 0;
+  const bool is_light = fits_strips(job.stencil)
+                            ? width <= most_strip_width || (job.mask && cells <= most_cells_of_a_wide_strip)
+                            : cells <= most_cells_of_a_low_strip;
+  return fit_if(true, fills_strips(job.stencil) && is_light);
 }
 
 Fit fit_sliding(const Extremum& job, const Call& /*call*/) { return fit_if(has_simd() && !job.heights); }

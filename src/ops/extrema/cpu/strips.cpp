@@ -180,7 +180,7 @@ FindMinima minima_finder(Type type, Ladder::Hole hole, const StripMask& mask) {
 StripMask strip_mask(const Extremum& job) {
   const Size window = job.stencil.window;
   StripMask mask{window, job.stencil.src.pixel_bytes()};
-  if (!job.mask && mask.has_short_halo()) return mask;
+  if (!job.mask && fits_strips(job.stencil) && mask.has_short_halo()) return mask;
   auto& [shared, upper, lower] = mask.cells.emplace();
   for (int j = 0; j <= window.height; ++j) {
     for (int x = 0; x < window.width; ++x) {
