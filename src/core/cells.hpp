@@ -56,6 +56,17 @@ struct Cells {
   /// For a mask. An absent one has every cell set.
   [[nodiscard]] TAMIS_HD bool is_set(int x, int y) const { return !*this || at<std::uint8_t>(x, y) != 0; }
 
+  /// `number` in every cell. It must outlive them.
+  template <class T>
+  static Cells repeating(const T& number, std::int64_t width, std::int64_t height = 1) {
+    return {reinterpret_cast<const std::byte*>(&number), type_of<T>, false, static_cast<int>(width),
+            static_cast<int>(height)};
+  }
+  static Cells ones(std::int64_t width, std::int64_t height = 1) {
+    static constexpr std::int32_t one = 1;
+    return repeating(one, width, height);
+  }
+
   /// Turned by 180 degrees.
   [[nodiscard]] Cells flipped() const {
     if (data == nullptr) return *this;

@@ -10,7 +10,7 @@ namespace tamis::detail {
 namespace {
 
 void mark_empty_windows(const CuboidExtremum& whole, const Absence& absence, Call& call) {
-  for_each_split(whole.stencil, {.outputs = {Type::u8}}, absence, call, [&](Split& band) {
+  for_each_split(whole.stencil, {.outputs = {Type::u8}}, absence, call, [&](const Split& band) {
     const VolumeStencil any_present = band.on_presence();
     run(CuboidExtremum{{any_present, {.maximum = true, .mask = whole.job.mask}}}, call);
     mark(band.stencil, absence.out_bits, any_present.dst, is_zero, call);
@@ -22,8 +22,8 @@ void run_on_floats(const CuboidExtremum& whole, const Absence& absence, Call& ca
   const Type type = whole.stencil.src.front.type;
   const Type real = real_type(type);
   const double identity = whole.job.maximum ? -HUGE_VAL : HUGE_VAL;
-  for_each_split(whole.stencil, {{type, real}, {type}}, absence, call, [&](Split& band) {
-    VolumeStencil stencil = band.on_values(0);
+  for_each_split(whole.stencil, {{type, real}, {type}}, absence, call, [&](const Split& band) {
+    VolumeStencil stencil = band.on_values();
     const volume::View floats = band.sources[1];
     for_each_stack({floats}, [&](auto images_of) {
       const View dst = images_of(floats);
@@ -47,8 +47,8 @@ void run_filled(const CuboidExtremum& whole, const Absence& absence, Call& call)
   const Type type = whole.stencil.src.front.type;
   if (whole.job.heights && !is_float(type)) return run_on_floats(whole, absence, call);
   const double identity = whole.on({.src = whole.stencil.src.front}).identity();
-  for_each_split(whole.stencil, {{type}}, absence, call,
-                 [&](Split& band) { run(CuboidExtremum{{band.on_values(identity), whole.job}}, call); });
+  for_each_split(whole.stencil, {.sources = {type}, .fill = identity}, absence, call,
+                 [&](const Split& band) { run(CuboidExtremum{{band.on_values(), whole.job}}, call); });
 }
 
 /// Whether a plain difference is missing wherever its other image is: as a NaN, or by saturating to 0.

@@ -20,14 +20,22 @@ bool make_border_missing(Stencil& stencil, const Absence& absence) {
 }
 
 Split::Split(const VolumeStencil& whole, const VolumeBand& band, std::span<const volume::View> sources,
-             std::span<const volume::View> outputs, const Absence& absence, Call& call)
+             std::span<const volume::View> outputs, double fill, const Absence& absence, Call& call)
     : part(band),
       stencil(band.of(whole)),
       sources(sources),
       outputs(outputs),
-      absence_(absence),
-      call_(call),
-      source_(source_of(whole, band.part)) {}
+      fill_(fill),
+      border_is_missing_(absence.border_is_missing),
+      source_(source_of(whole, band.part)) {
+  const volume::ConstView src = stencil.src.crop(source_);
+  const volume::View values = sources.size() > 1 ? sources.front() : volume::View{};
+  for_each_stack({src}, [&](auto images_of) {
+    run_aside(Filling{images_of(src), absence.is_missing, images_of(values), bits_of(src.front.type, fill),
+                      images_of(presence())},
+              call);
+  });
+}
 
 VolumeStencil Split::reading(const volume::View& src, double border_value) const {
   VolumeStencil result = stencil;
@@ -38,28 +46,18 @@ VolumeStencil Split::reading(const volume::View& src, double border_value) const
   return result;
 }
 
-void Split::split(const volume::View& values, std::uint64_t fill) {
-  const volume::ConstView src = stencil.src.crop(source_);
-  has_presence_ = true;
-  for_each_stack({src}, [&](auto images_of) {
-    run_aside(Filling{images_of(src), absence_.is_missing, images_of(values), fill, images_of(presence())}, call_);
-  });
+VolumeStencil Split::on_values() const {
+  return reading(sources.front(), border_is_missing_ ? fill_ : stencil.border_value);
 }
 
-VolumeStencil Split::on_values(double fill) {
-  split(sources.front(), bits_of(stencil.src.front.type, fill));
-  return reading(sources.front(), absence_.border_is_missing ? fill : stencil.border_value);
-}
-
-VolumeStencil Split::on_presence() {
-  if (!has_presence_) split({}, 0);
-  VolumeStencil result = reading(presence(), absence_.border_is_missing ? 0 : 1);
+VolumeStencil Split::on_presence() const {
+  VolumeStencil result = reading(presence(), border_is_missing_ ? 0 : 1);
   result.write_to(outputs.back());
   return result;
 }
 
 void for_each_split(const VolumeStencil& stencil, const Rooms& rooms, const Absence& absence, Call& call,
-                    const std::function<void(Split&)>& work) {
+                    const std::function<void(const Split&)>& work) {
   if (!has_work(stencil, call)) return;
   VolumeStencil shape = stencil;
   shape.dst.front.channels = stencil.src.front.channels;
@@ -69,8 +67,8 @@ void for_each_split(const VolumeStencil& stencil, const Rooms& rooms, const Abse
   all.push_back({Type::u8, covered});
   for (const Type type : rooms.outputs) all.push_back({type});
   for_each_band(call, shape, all, [&](const VolumeBand& band, auto room) {
-    Split split(stencil, band, room.first(rooms.sources.size() + 1), room.last(rooms.outputs.size()), absence, call);
-    work(split);
+    work({stencil, band, room.first(rooms.sources.size() + 1), room.last(rooms.outputs.size()), rooms.fill, absence,
+          call});
   });
 }
 

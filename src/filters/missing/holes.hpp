@@ -39,20 +39,20 @@ void mark(const VolumeStencil& stencil, std::uint64_t bits, const volume::ConstV
 struct Rooms {
   std::vector<Type> sources = {};  ///< Of the shape that the band's windows cover. The first is for the values.
   std::vector<Type> outputs = {};
+  double fill = 0;  ///< The value for each missing sample.
 };
 
 /// One band of a chain.
 class Split {
  public:
-  /// `sources` ends with the presence.
+  /// Makes the band's presence in the last of the `sources`, and its values in the first if that is another.
   Split(const VolumeStencil& whole, const VolumeBand& band, std::span<const volume::View> sources,
-        std::span<const volume::View> outputs, const Absence& absence, Call& call);
+        std::span<const volume::View> outputs, double fill, const Absence& absence, Call& call);
 
-  /// The stencil of the band, but on its values, which have `fill` for each missing sample. The presence is made with
-  /// them.
-  [[nodiscard]] VolumeStencil on_values(double fill);
+  /// The stencil of the band, but on its values.
+  [[nodiscard]] VolumeStencil on_values() const;
   /// The same on its presence, with the last of the `outputs` as its dst.
-  [[nodiscard]] VolumeStencil on_presence();
+  [[nodiscard]] VolumeStencil on_presence() const;
   [[nodiscard]] const volume::View& presence() const { return sources.back(); }
 
   VolumeBand part;
@@ -63,17 +63,15 @@ class Split {
 
  private:
   [[nodiscard]] VolumeStencil reading(const volume::View& src, double border_value) const;
-  void split(const volume::View& values, std::uint64_t fill);
 
-  const Absence& absence_;
-  Call& call_;
+  double fill_;
+  bool border_is_missing_;
   volume::Cuboid source_;
-  bool has_presence_ = false;
 };
 
 /// Calls `work` for each band.
 void for_each_split(const VolumeStencil& stencil, const Rooms& rooms, const Absence& absence, Call& call,
-                    const std::function<void(Split&)>& work);
+                    const std::function<void(const Split&)>& work);
 
 /// Has a border `ignore` made of missing samples instead. False if there can be none.
 bool make_border_missing(Stencil& stencil, const Absence& absence);
@@ -102,7 +100,7 @@ void in_a_good_shape(const Job& job, std::int64_t steps, const Absence& absence,
     work(part, own);
   };
   Stencil stencil = job.stencil;
-  make_border_missing(stencil, absence);
+  make_border_missing(stencil, absence);  // A new shape has the border copied in, which `ignore` cannot be.
   if (!run_reshaped({stencil, steps, on_part}, call)) work(job, call);
 }
 

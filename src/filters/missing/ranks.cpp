@@ -55,8 +55,8 @@ void rank_among_counts(const OnVolumes<Ranking>& whole, const Absence& absence, 
   const auto [kind, argument] = whole.job.statistic;
   const Call::ScratchScope scope(call);
   const MaskWeights weights(whole.job.mask, call);
-  for_each_split(whole.stencil, {{type}, {Type::i32}}, absence, call, [&](Split& band) {
-    VolumeStencil values = band.on_values(limits_of(type).high);
+  for_each_split(whole.stencil, {{type}, {Type::i32}, limits_of(type).high}, absence, call, [&](const Split& band) {
+    VolumeStencil values = band.on_values();
     const VolumeStencil counting = band.on_presence();
     const volume::View& counts = counting.dst;
     count_present(counting, weights.cells, call);

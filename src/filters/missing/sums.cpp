@@ -69,8 +69,8 @@ void rescale(const VolumeStencil& stencil, const Weights& weights, const Gain* g
              const Absence& absence, Call& call) {
   const Type type = weights.type_for_sums(stencil);
   const std::int64_t divisor = weights.exact ? 1 : weights.divisor;
-  for_each_split(stencil, {{stencil.src.front.type}, {type, type}}, absence, call, [&](Split& band) {
-    VolumeStencil sums = band.on_values(0);
+  for_each_split(stencil, {{stencil.src.front.type}, {type, type}}, absence, call, [&](const Split& band) {
+    VolumeStencil sums = band.on_values();
     sums.write_to(band.outputs[0]);
     sum(sums, divisor);
     const VolumeStencil present = band.on_presence();
@@ -141,17 +141,10 @@ bool sum_at_once(const OfPresent<Correlation>& job, Call& call) { return run_at_
 bool sum_at_once(const OfPresent<BoxSum>& job, Call& call) {
   if (run_at_once(job, call)) return true;
   if (!call.on_gpu() || fits_f32(job.stencil.src.type)) return false;
-  const auto repeated = []<class T>(const T& weight, std::int64_t count) {
-    return Cells{.data = reinterpret_cast<const std::byte*>(&weight),
-                 .type = type_of<T>,
-                 .width = static_cast<int>(count),
-                 .height = 1};
-  };
-  const std::int32_t one = 1;
   const double scale = job.float_scale();
   const auto [width, height] = job.stencil.window;
-  const Correlation factors{job.stencil, repeated(one, width),
-                            job.gain.exact ? repeated(one, height) : repeated(scale, height), job.divisor};
+  const Correlation factors{job.stencil, Cells::ones(width),
+                            job.gain.exact ? Cells::ones(height) : Cells::repeating(scale, height), job.divisor};
   return run_at_once(OfPresent<Correlation>{factors, job.absence, job.gain}, call);
 }
 
@@ -202,7 +195,7 @@ void run_on_present(const SeparableCorrelation& job, VolumeStencilCall& call) {
 
 void spoil(const VolumeStencil& stencil, std::span<const Spoilt> outputs, int compared, const Absence& absence,
            Call& call, const Gain* unless_rescaled) {
-  for_each_split(stencil, {.outputs = {Type::u8}}, absence, call, [&](Split& band) {
+  for_each_split(stencil, {.outputs = {Type::u8}}, absence, call, [&](const Split& band) {
     const VolumeStencil whole_windows = band.on_presence();
     run(CuboidExtremum{{whole_windows, {.maximum = false}}}, call);
     for (const auto& [view, bits] : outputs) {
