@@ -43,15 +43,21 @@ std::optional<JobImages> both_ends(JobImages images, std::int64_t begin, std::in
 
 }  // namespace
 
-bool is_line(const JobImages& images) {
-  const Stencil& stencil = images.stencil;
+bool has_the_shape_of_a_line(const Stencil& stencil, bool merge) {
+  constexpr std::int64_t most_columns = 8;
+  constexpr int most_channels = 4;
   const ConstView& src = stencil.src;
+  return std::min(src.size.width, src.size.height) == 1 ||
+         (merge && stencil.window.width == 1 && stencil.origin.x == 0 && src.size.width <= most_columns &&
+          stencil.channels == src.channels && src.channels <= most_channels);
+}
+
+bool lie_as_a_line(const JobImages& images) {
+  const ConstView& src = images.stencil.src;
   const auto is_gapless = [&](const ConstView& view) {
     return view.size.width == src.size.width && view.row_stride == view.row_bytes();
   };
-  const bool is_column = src.size.width == 1 || (stencil.window.width == 1 && stencil.origin.x == 0 &&
-                                                 stencil.channels == src.channels && src.channels <= 4);
-  return (src.size.height == 1 || (is_column && images.all(is_gapless))) && src.channels == stencil.dst.channels;
+  return (src.size.height == 1 || images.all(is_gapless)) && src.channels == images.stencil.dst.channels;
 }
 
 JobImages stacked(JobImages images) {

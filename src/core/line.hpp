@@ -19,16 +19,14 @@ void see_as_row(AnyView& view) {
   view.row_stride = view.row_bytes();
 }
 
-/// Whether src is one row, or has no gaps and is one column or could be, and the other images are the same.
-bool is_line(const JobImages& images);
+/// Whether src is one row or one column, or has a few columns that `merge` into the channels of one.
+bool has_the_shape_of_a_line(const Stencil& stencil, bool merge);
+/// Whether images with that shape have src's channels, and unless they are a row, its width and no gaps.
+bool lie_as_a_line(const JobImages& images);
 
 template <class Job>
 bool is_line(const Job& job) {
-  constexpr std::int64_t most_columns = 8;
-  const Size size = job.stencil.src.size;
-  const bool has_few_columns =
-      job.stencil.window.width == 1 && size.width <= most_columns && treats_channels_alike(job);
-  return (std::min(size.width, size.height) == 1 || has_few_columns) && is_line(JobImages::of(job));
+  return has_the_shape_of_a_line(job.stencil, treats_channels_alike(job)) && lie_as_a_line(JobImages::of(job));
 }
 
 /// The batch as one image, with a row for each of its own, which have no gaps.

@@ -5,7 +5,8 @@
 
 namespace tamis::detail::gpu {
 
-Fit fit_planar(const Stencil& stencil, const Call& call);
+/// With `needs_planes`, the operation has no quick method for several channels, however few or small.
+Fit fit_planar(const Stencil& stencil, const Call& call, bool needs_planes = false);
 
 /// Calls `work` for as few groups of channels as fit `share` of the scratch that is left. False, with nothing done, if
 /// not even one channel does.

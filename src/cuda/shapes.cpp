@@ -22,12 +22,12 @@ bool is_long_line(const Stencil& stencil, const Call& call) {
   return !has_at_most(stencil, call, tuning(call).least_for_line);
 }
 
-Fit fit_planar(const Stencil& stencil, const Call& call) {
+Fit fit_planar(const Stencil& stencil, const Call& call, bool needs_planes) {
   const ConstView& src = stencil.src;
   if (src.channels == 1) return Fit::unable;
-  return fit_if(true, !channels_go_together(stencil) && !has_at_most(stencil, call, tuning(call).least_for_planar) &&
-                          src.channels >= tuning(call).least_planar_channels[size_of(src.type)] &&
-                          src.size.area() <= 2 * stencil.dst.size.area());
+  const bool repays = !channels_go_together(stencil) && !has_at_most(stencil, call, tuning(call).least_for_planar) &&
+                      src.channels >= tuning(call).least_planar_channels[size_of(src.type)];
+  return fit_if(true, (repays || needs_planes) && src.size.area() <= 2 * stencil.dst.size.area());
 }
 
 Fit fit_mosaic(const Stencil& stencil, const Call& call, Effort effort) {

@@ -1,6 +1,7 @@
 #include "cuda/tiling.hpp"
 
 #include "core/rounding.hpp"
+#include "cuda/joint_tiling.hpp"
 #include "cuda/tuning.hpp"
 
 namespace tamis::detail::gpu {
@@ -204,6 +205,25 @@ std::optional<Tiling> plan_tiles(const Stencil& stencil, Lanes lanes, const Card
     if (auto tiling = attempt(shape, 1, card.shared_bytes)) return tiling;
   }
   return attempt(shape, 1, card.shared_bytes);
+}
+
+std::optional<Tiling> plan_joint_tiles(const Stencil& stencil, Lanes lanes, const Card& card, TileShape shape,
+                                       const std::function<void(Tiling&)>& lay_out) {
+  if (move_as_vectors(stencil.channels, stencil.src.channels)) {
+    const auto tiling = plan_tiles(stencil, lanes, card, shape, lay_out);
+    return tiling && tiling->planes >= stencil.channels ? tiling : std::nullopt;
+  }
+  if (stencil.channels > shape.threads || stencil.window.area() > 1 << 14) return {};
+  // The planner gives each plane whole warps. Here they need not be, since none of the tiling's walks is used.
+  shape.max_threads = 32 * stencil.channels;
+  for (;; shape = shrunk(shape, {2, 1})) {  // Wide tiles have longer runs of samples.
+    Tiling tiling = start_tiling(stencil, lanes, card, shape, stencil.channels);
+    tiling.threads = shape.threads / stencil.channels;
+    lay_out(tiling);
+    const bool is_least = shape.width == shape.width_step && shape.height == shape.height_step;
+    if (tiling.shared_bytes <= card.shared_bytes / (is_least ? 1 : 3)) return tiling;
+    if (is_least) return {};
+  }
 }
 
 }  // namespace tamis::detail::gpu

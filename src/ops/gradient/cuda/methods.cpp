@@ -13,9 +13,7 @@ std::int64_t steps_for(const Gradient& /*job*/) { return 40; }
 
 /// In doubles, only `tiled` is quick, and it takes one channel.
 Fit fit_planes(const Gradient& job, const Call& call) {
-  const Fit usual = planar_method<Gradient>.fit(job, call);
-  const bool reads_most = job.stencil.src.size.area() <= 2 * job.stencil.dst.size.area();
-  return usual == Fit::able && !job.sums_in_floats() && reads_most ? Fit::preferred : usual;
+  return treats_channels_alike(job) ? fit_planar(job.stencil, call, !job.sums_in_floats()) : Fit::unable;
 }
 
 /// It does what a mosaic would, without the copies.
