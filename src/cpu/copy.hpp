@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <type_traits>
 
 namespace tamis::detail::cpu {
@@ -14,6 +15,13 @@ void with_common_size(std::int64_t bytes, Use use) {
     return ((bytes == Sizes && (use(std::integral_constant<std::size_t, Sizes>()), true)) || ...);
   };
   if (!among.template operator()<1, 2, 3, 4, 6, 8, 12>()) use(bytes);
+}
+
+/// Copies `count` pieces of `bytes`, which are so many steps apart.
+template <class Bytes>
+void copy_each(const std::byte* in, std::ptrdiff_t in_step, std::byte* out, std::ptrdiff_t out_step, std::int64_t count,
+               Bytes bytes) {
+  for (std::int64_t i = 0; i < count; ++i) std::memcpy(out + i * out_step, in + i * in_step, bytes);
 }
 
 /// As `memcpy`, whose string instructions take several times as long on some processors if the two are not aligned

@@ -8,6 +8,7 @@
 #include "cpu/buffer.hpp"
 #include "cpu/parallel.hpp"
 #include "cpu/simd.hpp"
+#include "cpu/strips.hpp"
 #include "cpu/transpose.hpp"
 #include "cpu/tuning.hpp"
 
@@ -58,6 +59,11 @@ struct Bands {
 std::int64_t band_group_size(const Stencil& stencil, RowScale scale) {
   const Bands bands(stencil, scale);
   return bands.count > 0 ? group_size(bands.of({stencil, {stencil.dst}}, 0).stencil) : 0;
+}
+
+bool transposes_in_registers(const Stencil& stencil) {
+  const auto pixel = static_cast<std::size_t>(stencil.src.pixel_bytes());
+  return std::has_single_bit(pixel) && pixel <= 8 && stencil.channels == stencil.src.channels;
 }
 
 /// The less there is to start for each row, and the more to move, the shorter the rows must be.
@@ -196,10 +202,8 @@ double bytes_to_fold(const JobImages& images, int copies) {
 
 Fit fit_folded(const Stencil& stencil, RowScale scale) {
   const ConstView& src = stencil.src;
-  const auto pixel = static_cast<std::size_t>(src.pixel_bytes());
-  const bool in_registers = std::has_single_bit(pixel) && pixel <= 8 && stencil.channels == src.channels;
   const bool narrow = src.row_bytes() <= most_row_bytes_to_fold &&
-                      (in_registers || src.size.width <= most_pixels_to_fold) &&
+                      (transposes_in_registers(stencil) || src.size.width <= most_pixels_to_fold) &&
                       (stencil.depth != nullptr || repays_folding(stencil, scale));
   // All of src is gathered, however small a region of it is filtered.
   const bool preferred = narrow && 2 * scale.src * scale.src * stencil.dst.size.area() >= src.size.area();
@@ -207,6 +211,14 @@ Fit fit_folded(const Stencil& stencil, RowScale scale) {
   if (stencil.depth != nullptr) return fit_folded_slices(stencil, preferred);
   const std::int64_t group = std::max(group_size(stencil), band_group_size(stencil, scale));
   return fit_if(group >= 2, preferred && group >= least_folded_group);
+}
+
+bool strips_beat_folding(const Stencil& stencil) {
+  const View& dst = stencil.dst;
+  const bool is_wide = transposes_in_registers(stencil)
+                           ? dst.size.width >= least_width_to_beat_a_quick_fold && dst.row_bytes() >= cache_line
+                           : dst.size.width >= least_width_to_beat_a_slow_fold;
+  return is_wide && stencil.depth == nullptr && strips_go_side_by_side(dst);
 }
 
 void fold(const JobImages& images, Call& call, const RunPart& run_part, RowScale scale) {

@@ -16,6 +16,8 @@ struct RowScale {
 };
 
 Fit fit_folded(const Stencil& stencil, RowScale scale = {});
+/// Whether they would, for a job that they take.
+bool strips_beat_folding(const Stencil& stencil);
 
 /// Runs a job on other images than its own.
 using RunPart = std::function<void(const JobImages& images, Call& call)>;
@@ -44,5 +46,16 @@ inline constexpr Method<Job> folded{
       return true;
     },
     with_volumes};
+
+/// The same for a list in which strips follow.
+template <auto FitStrips, class Job>
+inline constexpr Method<Job> folded_or_strips{
+    "folded",
+    [](const Job& job, const Call& call) {
+      const Fit fit = folded<Job>.fit(job, call);
+      const bool yields = fit == Fit::preferred && strips_beat_folding(job.stencil) && FitStrips(job, call) == fit;
+      return yields ? Fit::able : fit;
+    },
+    folded<Job>.run, with_volumes};
 
 }  // namespace tamis::detail::cpu

@@ -25,6 +25,13 @@ struct ThreadTile : Rect {
   std::int64_t item = 0;
 };
 
+/// Where a tile's short rows lie in staged ones. Those of the same tile in the next images may follow, evenly spaced.
+struct Staging {
+  std::int64_t offset;  ///< In bytes, as is the step.
+  std::int64_t images = 1;
+  std::int64_t step = 0;
+};
+
 struct ThreadTiling {
   std::int64_t max_width;         ///< In pixels.
   double cycles;                  ///< For one sample, roughly.

@@ -100,23 +100,33 @@ void RowReader::read(std::int64_t row, std::byte* out) const {
   if (source.pixels != nullptr) prefetch_after(source);
 }
 
-void RowReader::read_short(std::int64_t first, std::span<std::byte* const> out, std::int64_t offset) const {
+void RowReader::read_short(std::int64_t first, std::span<std::byte* const> out, Staging staging) const {
+  const ConstView& src = stencil_.src;
   const std::int64_t y = corner_.y + first;
-  if (only_slice_ == nullptr || y < 0 || y + std::ssize(out) > stencil_.src.size.height) {
-    for (std::byte* row : out) copy(find(first++), row + offset);
+  if (y < 0 || y + std::ssize(out) > src.size.height) {
+    for (std::byte* const& row : out) {
+      if (const std::byte* pixels = find(first++).pixels)
+        copy_short(pixels, {&row, 1}, staging);
+      else
+        for (std::int64_t i = 0; i < staging.images; ++i) copy({}, row + staging.offset + i * staging.step);
+    }
     return;
   }
-  // Run by run, so that what kind each is is asked once.
-  const std::ptrdiff_t stride = stencil_.src.row_stride;
-  const std::byte* top = only_slice_ + y * stride;
+  copy_short(only_slice_ + y * src.row_stride, out, staging);
+}
+
+// Run by run, so that what kind each is is asked once.
+void RowReader::copy_short(const std::byte* top, std::span<std::byte* const> out, Staging staging) const {
   for (const Run& run : runs_) {
     const std::int64_t pieces = run.step == 1 ? 1 : run.count;
     const std::int64_t bytes = run.step == 1 ? run.count * pixel_ : pixel_;
-    with_common_size(bytes, [&, down = run.first < 0 ? 0 : stride](auto size) {
-      for (std::int64_t i = 0; i < pieces; ++i, offset += bytes) {
+    const std::ptrdiff_t down = run.first < 0 ? 0 : stencil_.src.row_stride;
+    const std::ptrdiff_t next = run.first < 0 ? 0 : stencil_.src.batch_stride;
+    with_common_size(bytes, [&](auto size) {
+      for (std::int64_t i = 0; i < pieces; ++i, staging.offset += bytes) {
         const std::byte* from = run.first < 0 ? constant_.data() : top + (run.first + i * run.step) * pixel_;
-        for (std::size_t r = 0; r < out.size(); ++r)
-          std::memcpy(out[r] + offset, from + static_cast<std::ptrdiff_t>(r) * down, size);
+        for (std::ptrdiff_t r = 0; r < std::ssize(out); ++r)
+          copy_each(from + r * down, next, out[r] + staging.offset, staging.step, staging.images, size);
       }
     });
   }

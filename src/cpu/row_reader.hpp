@@ -39,8 +39,8 @@ class RowReader {
   void read(std::int64_t row, Type type, std::byte* out) const;
   /// A row that may be overrun, valid until the next call.
   [[nodiscard]] const std::byte* row(std::int64_t row) const;
-  /// The rows from `first` on, each `offset` bytes into one of `out`. Nothing is fetched ahead, as suits short ones.
-  void read_short(std::int64_t first, std::span<std::byte* const> out, std::int64_t offset) const;
+  /// The rows from `first` on, for a window with no depth. Nothing is fetched ahead, as suits short ones.
+  void read_short(std::int64_t first, std::span<std::byte* const> out, Staging staging) const;
   /// Where the rows from `first` on lie in src, for a tile that needs no border to either side.
   void find_in_place(std::int64_t first, std::span<const std::byte*> rows) const;
   /// As doubles, or for integers as `Int128`s.
@@ -65,6 +65,8 @@ class RowReader {
   /// `pixels` is a row of src.
   void copy(const Run& run, const std::byte* pixels, std::byte* out) const;
   void copy(const SourceRow& source, std::byte* out) const;
+  /// From rows of src that begin with `top`.
+  void copy_short(const std::byte* top, std::span<std::byte* const> out, Staging staging) const;
   void prefetch_after(const SourceRow& source) const;
 
   const Stencil& stencil_;

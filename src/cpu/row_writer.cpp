@@ -70,14 +70,19 @@ void RowWriter::write_pieces(std::int64_t row, const MakePiece& make) const {
   if (head > 0 || tail < bytes) prefetch_ends(std::min(row + 2, tile_.height - 1));
 }
 
-void RowWriter::write_short(std::int64_t first, std::span<std::byte* const> results, std::int64_t offset) const {
-  if (stencil_ != nullptr || !is_direct()) {
-    for (const std::byte* row : results) write(first++, row + offset);
-    return;
+void RowWriter::write_short(std::int64_t first, std::span<std::byte* const> results, Staging staging) {
+  // Streaming would gain nothing, since most cache lines of short rows are partial.
+  const bool is_plain = stencil_ == nullptr && channels_ == dst_.channels;
+  for (const std::byte* row : results) {
+    row += staging.offset;
+    if (is_plain) {
+      copy_each(row, staging.step, address(dst_, first), dst_.batch_stride, staging.images, bytes());
+    } else {
+      for (std::int64_t i = 0; i < staging.images; ++i, ++tile_.item) write(first, row + i * staging.step);
+      tile_.item -= staging.images;
+    }
+    ++first;
   }
-  std::byte* out = address(dst_, first);
-  for (std::size_t r = 0, count = bytes(); r < results.size(); ++r)
-    std::memcpy(out + static_cast<std::ptrdiff_t>(r) * dst_.row_stride, results[r] + offset, count);
 }
 
 std::optional<LineStore> RowWriter::line_store(std::int64_t row) const {

@@ -34,8 +34,8 @@ class RowWriter {
   [[nodiscard]] std::int64_t bytes() const { return samples() * size_of(result_); }
 
   void write(std::int64_t row, const std::byte* results) const;
-  /// The same for short rows from `first` on, each `offset` bytes into one of `results`.
-  void write_short(std::int64_t first, std::span<std::byte* const> results, std::int64_t offset) const;
+  /// The same for short rows from `first` on.
+  void write_short(std::int64_t first, std::span<std::byte* const> results, Staging staging);
 
   /// Calls `make(results)`, which fills a row without overrunning it. That row is dst's own if it can be.
   template <class Make>

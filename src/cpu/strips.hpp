@@ -1,11 +1,13 @@
 // Small windows in one pass: a kernel reads a few rows where they lie in src, and writes its results straight to dst,
 // so its arithmetic overlaps the waits for memory. Only the two ends of each row, which need the border, are staged.
+// Small images are all ends, so several are staged side by side.
 #pragma once
 
 #include <functional>
 
 #include "cpu/row_writer.hpp"
 #include "cpu/simd.hpp"
+#include "cpu/tuning.hpp"
 
 namespace tamis::detail::cpu {
 
@@ -34,6 +36,11 @@ inline bool fits_strips(const Stencil& stencil, int most_side = most_strip_side)
 /// In a smaller image, too much of a strip would be thrown away or be border.
 inline bool fills_strips(const Stencil& stencil) {
   return stencil.dst.size.height >= strip_height - 1 && stencil.dst.size.width >= stencil.window.width;
+}
+
+inline bool strips_go_side_by_side(const View& dst) {
+  return dst.batch > 1 && dst.size.height <= tuning::most_height_side_by_side &&
+         2 * dst.row_bytes() <= tuning::side_by_side_row_bytes;
 }
 
 /// Covers dst with strips of the stencil's `result` type. `cycles` is a guess at one sample's. Returns false if there

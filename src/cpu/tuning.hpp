@@ -51,6 +51,14 @@ inline constexpr double most_folded_bytes = 1 << 20;
 inline constexpr double most_folded_volume_bytes = 10 << 20;
 inline constexpr double row_start_in_bytes = 160;
 
+/// Strips stage small images side by side, up to a row this long. More of them would crowd the cache's sets. From a
+/// Zen 5, as are the widths from which that beats folding: for pixels that are transposed in registers, and for others.
+inline constexpr std::int64_t side_by_side_row_bytes = 2 << 10;
+inline constexpr std::int64_t most_images_side_by_side = 16;
+inline constexpr std::int64_t most_height_side_by_side = 512;
+inline constexpr std::int64_t least_width_to_beat_a_quick_fold = 32;
+inline constexpr std::int64_t least_width_to_beat_a_slow_fold = 12;
+
 /// A band of a volume that lies between two passes should stay in the last-level cache, and be reused: fresh memory
 /// costs as much as a pass. The size is an estimate.
 inline constexpr double volume_band_bytes = 6 << 20;

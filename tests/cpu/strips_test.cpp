@@ -1,6 +1,7 @@
 // Strips on rows that are long enough to be read in place, which random cases seldom are. The methods that they are
 // compared with meet the reference at every length.
 #include <cstring>
+#include <utility>
 
 #include "support/examples.hpp"
 
@@ -14,6 +15,7 @@ struct Layout {
   int channels = 1;
   std::int64_t offset = 0;   ///< In samples, from a cache line.
   std::int64_t padding = 0;  ///< The samples between two rows.
+  std::int64_t batch = 1;
 };
 
 /// An image among other bytes, all of which are compared.
@@ -21,11 +23,12 @@ class Buffer {
  public:
   Buffer(Type type, const Layout& layout) {
     const std::int64_t stride = (layout.size.width * layout.channels + layout.padding) * size_of(type);
-    length_ = stride * layout.size.height + 2 * 64 * size_of(type);
+    length_ = stride * layout.size.height * layout.batch + 2 * 64 * size_of(type);
     bytes_.assign(length_ + 64, std::byte{0x5a});
     start_ = bytes_.data() + -reinterpret_cast<std::uintptr_t>(bytes_.data()) % 64;
     view = {start_ + layout.offset * size_of(type), type, layout.size, layout.channels};
     view.row_stride = stride;
+    view = view.batched(layout.batch, stride * layout.size.height);
   }
 
   bool operator==(const Buffer& other) const { return std::memcmp(start_, other.start_, length_) == 0; }
@@ -39,7 +42,8 @@ class Buffer {
 };
 
 /// Whole numbers, whose sums are exact in any order. The first few rows repeat.
-void fill(const View& image) {
+void fill(View image) {
+  image.size.height *= std::exchange(image.batch, 1);
   Noise random(1);
   for (std::int64_t y = 0; y < image.size.height; ++y) {
     if (y >= 23) std::memcpy(image.row(y), image.row(y - 23), image.row_bytes());
@@ -129,6 +133,19 @@ TEST_P(Strips, AgreeWithOtherMethodsAtEveryAlignment) {
     for (int turn = 0; turn < 8; ++turn) {
       const int channels = 1 + turn % 4;
       const Layout layout{{330 + below(300), 3 + below(12)}, channels, below(64), below(70)};
+      EXPECT_GE(expect_the_same_bits(type, type, layout, filters(borders[below(4)], channels > 1 && turn >= 4)), 4);
+    }
+  }
+}
+
+TEST_P(Strips, AgreeOnSmallImagesSideBySide) {
+  constexpr Border borders[] = {Border::replicate, Border::constant, Border::wrap, Border::mirror};
+  Noise random(3);
+  const auto below = [&](int end) { return static_cast<int>(end * random.real()); };
+  for (const Type type : {u8, i8, u16, f16, i32, f32, f64}) {
+    for (int turn = 0; turn < 8; ++turn) {
+      const int channels = 1 + turn % 4;
+      const Layout layout{{1 + below(40), 1 + below(14)}, channels, below(64), below(2) * below(9), 2 + below(40)};
       EXPECT_GE(expect_the_same_bits(type, type, layout, filters(borders[below(4)], channels > 1 && turn >= 4)), 4);
     }
   }

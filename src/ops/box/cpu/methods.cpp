@@ -36,7 +36,7 @@ template <>
 Methods<BoxSum> cpu_methods() {
   using namespace cpu;
   static constexpr Method<BoxSum> methods[] = {
-      line_method<box_on_line, BoxSum>,      folded<BoxSum>,
+      line_method<box_on_line, BoxSum>,      folded_or_strips<fit_strips, BoxSum>,
       {"strips", fit_strips, box_in_strips}, {"blocks", fit_blocks, box_by_blocks},
       {"general", nullptr, box_general},
   };

@@ -54,7 +54,7 @@ template <>
 Methods<Correlation> cpu_methods() {
   using namespace cpu;
   static constexpr Method<Correlation> methods[] = {
-      line_method<correlate_on_line, Correlation>,      folded<Correlation>,
+      line_method<correlate_on_line, Correlation>,      folded_or_strips<fit_strips, Correlation>,
       {"strips", fit_strips, correlate_in_strips},      {"fft", fit_fft, correlate_by_fft},
       {"taps", fit_taps, correlate_taps, with_volumes}, {"general", nullptr, correlate_general, with_volumes},
   };

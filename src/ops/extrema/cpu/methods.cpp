@@ -44,7 +44,7 @@ Methods<Extremum> cpu_methods() {
   using namespace cpu;
   static constexpr Method<Extremum> methods[] = {
       line_method<extremum_on_line, Extremum>,
-      folded<Extremum>,
+      folded_or_strips<fit_strips, Extremum>,
       {"strips", fit_strips, extremum_in_strips},
       {"sliding", fit_sliding, extremum_by_sliding, with_volumes},
       {"grey", fit_grey, extremum_by_grey_cells, with_volumes},

@@ -72,7 +72,7 @@ Methods<Ranking> cpu_methods() {
   using namespace cpu;
   static constexpr Method<Ranking> methods[] = {
       line_method<rank_on_line, Ranking>,
-      folded<Ranking>,
+      folded_or_strips<fit_strips, Ranking>,
       {"strips", fit_strips, median_in_strips},
       {"network", fit_network, rank_by_network, with_volumes},
       {"bit_sliced", fit_bit_sliced, rank_by_bit_slices, with_volumes},
