@@ -162,6 +162,9 @@ class Limits {
                                         {"5", {size_.width, size_.height / 5}},
                                         {"64", {size_.width / 8, size_.height / 8}}})
         all.push_back({"shape", {family.row(type, window, count) + holes, size}, {row, size_}, 3});
+      const std::string colour = family.row(type, window, "3") + holes;
+      const Size third{size_.width, size_.height / 3};
+      all.push_back({"shape", {colour, {32, 32}, third.area() / (32 * 32)}, {colour, third}, 3});
     }
   }
 

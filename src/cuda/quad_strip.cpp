@@ -9,9 +9,7 @@ bool QuadStrips::take(const Stencil& stencil) {
   const ConstView& src = stencil.src;
   const View& dst = stencil.dst;
   const std::int64_t centre = stencil.origin.x + stencil.window.width / 2;
-  const bool channels_fit = src.channels == 4
-                                ? stencil.channels >= 3
-                                : stencil.channels == src.channels && (src.channels == 1 || src.channels % 4 == 0);
+  const bool channels_fit = stencil.channels >= (src.channels == 4 ? 3 : src.channels);
   if ((stencil.window != Size{3, 3} && stencil.window != Size{5, 5}) || dst.type != src.type || !channels_fit ||
       !lies_within(centre, dst.size.width, src.size.width) || output_count(stencil) >= std::int64_t{1} << 32 ||
       (places_in(src, centre) | places_in(dst, 0) | dst.row_bytes()) % (4 * size_of(src.type)) != 0)
@@ -23,7 +21,12 @@ bool QuadStrips::take(const Stencil& stencil) {
 
 bool QuadStrips::are_sooner(const Stencil& stencil, const Call& call) {
   const ShapeTuning& tuning = for_card(shape_tunings, call.card());
-  return (stencil.src.channels > 1 || stencil.dst.row_bytes() <= tuning.most_row_bytes_for_quads) &&
+  const View& dst = stencil.dst;
+  if (dst.channels == 3 && dst.size.width > tuning.most_width_for_triples) {
+    return size_of(dst.type) > 1 && stencil.window.width == 3 &&
+           !has_at_most(stencil, call, tuning.least_for_wide_triples);
+  }
+  return (dst.channels > 1 || dst.row_bytes() <= tuning.most_row_bytes_for_quads) &&
          !has_at_most(stencil, call, tuning.least_for_quads);
 }
 
@@ -32,6 +35,7 @@ QuadStrips::QuadStrips(const Stencil& stencil)
       rows(ceil_div(height, ceil_div(height, most_quad_rows))),
       across(width * channels / 4, Rounding::toward_zero),
       down(ceil_div(height, rows), Rounding::toward_zero),
+      pixel(channels, Rounding::toward_zero),
       count(static_cast<std::uint32_t>(stencil.dst.batch) * across.divisor * down.divisor),
       fill_word(TileSource(stencil.src, stencil.border, stencil.border_value).fill[0]) {}
 

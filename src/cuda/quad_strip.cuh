@@ -6,15 +6,135 @@
 
 namespace tamis::detail::gpu {
 
+/// It has the four samples of each column of the windows in turn.
 template <class T, int Side>
+using QuadLine = typename VectorStrip<T, Side, 4, sizeof(T)>::Line;
+
+/// The columns of the windows, where a quad lies in one pixel or there is one channel. Of one channel, all but the
+/// middle column have only the sample that is new.
+template <class T, int Side>
+class WholeTaps {
+ public:
+  using Line = QuadLine<T, Side>;
+  using Loaded = Line;
+
+  __device__ WholeTaps(const QuadStrips& frame, int sample) : frame_(frame) {
+    const auto x = static_cast<int>(frame.pixel.of_index(sample));
+#pragma unroll
+    for (int i = 0; i < Side; ++i) {
+      const int place = x + i + (frame.channels == 1 && i > middle ? 3 : 0);
+      offsets_[i] = ((frame.along_x.index(place) - x) * frame.channels + sample) * sizeof(T);
+      outside_ |= frame.along_x.outside(place) ? 1 << i : 0;
+    }
+  }
+
+  __device__ void load(const std::byte* row, Line& line) const {
+    load_words<words>(line.bits + middle * words, row + offsets_[middle]);
+    const auto each_side = [&](auto load_one) {
+#pragma unroll
+      for (int i = 0; i < Side; ++i) {
+        if (i != middle) load_one(line.bits + i * words, row + offsets_[i]);
+      }
+    };
+    if (frame_.channels == 1)
+      each_side([](std::uint32_t* to, const std::byte* from) { *to = *reinterpret_cast<const Key<T>*>(from); });
+    else
+      each_side([](std::uint32_t* to, const std::byte* from) { load_words<words>(to, from); });
+  }
+
+  [[nodiscard]] __device__ Line completed(Line line, bool row_is_outside) const {
+    if (const unsigned filled = row_is_outside ? ~0U : outside_; frame_.filled && filled != 0) {
+#pragma unroll
+      for (int w = 0; w < Side * words; ++w) line.bits[w] = filled >> w / words & 1 ? frame_.fill_word : line.bits[w];
+    }
+    if (frame_.channels != 1) return line;
+    const Line loaded = line;
+#pragma unroll
+    for (int w = 0; w < Side * words; ++w) {
+      line.bits[w] = rearranged_word<sizeof(T)>(loaded.bits, w, [](int k) {
+        const int cell = k / 4 + k % 4;  // Along the row.
+        return cell < middle ? 4 * cell : cell < middle + 4 ? 3 * middle + cell : 4 * (cell - 3);
+      });
+    }
+    return line;
+  }
+
+ private:
+  static constexpr int words = sizeof(T);
+  static constexpr int middle = Side / 2;
+  const QuadStrips& frame_;
+  std::uint32_t offsets_[Side];
+  unsigned outside_ = 0;
+};
+
+/// The same where a quad may span two pixels. Its neighbours are then not aligned, and each sample has its own place.
+template <class T, int Side>
+class SplitTaps {
+  static constexpr int words = sizeof(T);
+  static constexpr int middle = Side / 2;
+  static constexpr int neighbours = 4 * (Side - 1);
+
+ public:
+  using Line = QuadLine<T, Side>;
+  struct Loaded {
+    std::uint32_t own[words];
+    std::uint32_t beside[neighbours];
+  };
+
+  __device__ SplitTaps(const QuadStrips& frame, int sample)
+      : frame_(frame), own_(((frame.along_x.origin + middle) * frame.channels + sample) * sizeof(T)) {
+#pragma unroll
+    for (int n = 0; n < neighbours; ++n) {
+      const auto x = static_cast<int>(frame.pixel.of_index(sample + n % 4));
+      const int place = x + column_of(n / 4);
+      offsets_[n] = ((frame.along_x.index(place) - x) * frame.channels + sample + n % 4) * sizeof(T);
+      outside_ |= frame.along_x.outside(place) ? 1 << n : 0;
+    }
+  }
+
+  __device__ void load(const std::byte* row, Loaded& loaded) const {
+    load_words<words>(loaded.own, row + own_);
+#pragma unroll
+    for (int n = 0; n < neighbours; ++n) loaded.beside[n] = *reinterpret_cast<const Key<T>*>(row + offsets_[n]);
+  }
+
+  [[nodiscard]] __device__ Line completed(Loaded loaded, bool row_is_outside) const {
+    if (const unsigned filled = row_is_outside ? ~0U : outside_; frame_.filled && filled != 0) {
+#pragma unroll
+      for (int n = 0; n < neighbours; ++n) loaded.beside[n] = filled >> n & 1 ? frame_.fill_word : loaded.beside[n];
+      for (std::uint32_t& word : loaded.own) word = row_is_outside ? frame_.fill_word : word;
+    }
+    Line line;
+#pragma unroll
+    for (int w = 0; w < words; ++w) {
+      line.bits[middle * words + w] = loaded.own[w];
+#pragma unroll
+      for (int i = 0; i < Side - 1; ++i) {
+        line.bits[column_of(i) * words + w] =
+            rearranged_word<sizeof(T)>(loaded.beside + 4 * i, w, [](int k) { return k * samples_per_word<T>; });
+      }
+    }
+    return line;
+  }
+
+ private:
+  static constexpr int column_of(int neighbour) { return neighbour < middle ? neighbour : neighbour + 1; }
+
+  const QuadStrips& frame_;
+  std::uint32_t own_;
+  std::uint32_t offsets_[neighbours];
+  unsigned outside_ = 0;
+};
+
+template <class T, int Side, bool Split>
 class QuadStrip {
   using Like = VectorStrip<T, Side, 4, sizeof(T)>;
+  using Taps = std::conditional_t<Split, SplitTaps<T, Side>, WholeTaps<T, Side>>;
 
  public:
   using Frame = QuadStrips;
   using Sample = T;
-  /// It has the four samples of each column of the windows in turn.
-  using Line = typename Like::Line;
+  using Line = QuadLine<T, Side>;
   static constexpr int side = Side;
   static constexpr int tap_stride = Like::tap_stride;
   static constexpr int words = Like::words;
@@ -33,15 +153,15 @@ class QuadStrip {
   /// As that of a `VectorStrip`.
   template <class Step>
   __device__ void walk(Step step) const {
-    constexpr int ahead = sizeof(T) == 1 ? 4 : 2;
+    constexpr int ahead = sizeof(T) == 1 && !Split ? 4 : 2;
     if (!has_outputs()) return;
     const Taps taps(frame_, sample_);
     const std::byte* image = frame_.src + item_ * frame_.src_batch_stride;
     const int lines = rows() + Side - 1;
-    const auto load = [&](int j, Line& line) {
+    const auto load = [&](int j, typename Taps::Loaded& line) {
       taps.load(image + std::ptrdiff_t{frame_.along_y.index(y_ + j)} * frame_.src_row_stride, line);
     };
-    Line ring[ahead];
+    typename Taps::Loaded ring[ahead];
 #pragma unroll
     for (int d = 0; d < ahead; ++d) load(d, ring[d]);
     std::byte* to = frame_.dst + item_ * frame_.dst_batch_stride +
@@ -68,59 +188,8 @@ class QuadStrip {
   }
 
  private:
-  /// The columns of the windows. Of one channel, all but the middle one have only the sample that is new.
-  class Taps {
-   public:
-    __device__ Taps(const QuadStrips& frame, int sample) : frame_(frame) {
-      const int x = small_quotient(sample, frame.channels);
-#pragma unroll
-      for (int i = 0; i < Side; ++i) {
-        const int place = x + i + (frame.channels == 1 && i > middle ? 3 : 0);
-        offsets_[i] = ((frame.along_x.index(place) - x) * frame.channels + sample) * sizeof(T);
-        outside_ |= frame.along_x.outside(place) ? 1 << i : 0;
-      }
-    }
-
-    __device__ void load(const std::byte* row, Line& line) const {
-      load_words<words>(line.bits + middle * words, row + offsets_[middle]);
-      const auto each_side = [&](auto load_one) {
-#pragma unroll
-        for (int i = 0; i < Side; ++i) {
-          if (i != middle) load_one(line.bits + i * words, row + offsets_[i]);
-        }
-      };
-      if (frame_.channels == 1)
-        each_side([](std::uint32_t* to, const std::byte* from) { *to = *reinterpret_cast<const Key<T>*>(from); });
-      else
-        each_side([](std::uint32_t* to, const std::byte* from) { load_words<words>(to, from); });
-    }
-
-    [[nodiscard]] __device__ Line completed(Line line, bool row_is_outside) const {
-      if (const unsigned filled = row_is_outside ? ~0U : outside_; frame_.filled && filled != 0) {
-#pragma unroll
-        for (int w = 0; w < Side * words; ++w) line.bits[w] = filled >> w / words & 1 ? frame_.fill_word : line.bits[w];
-      }
-      if (frame_.channels != 1) return line;
-      const Line loaded = line;
-#pragma unroll
-      for (int w = 0; w < Side * words; ++w) {
-        line.bits[w] = rearranged_word<sizeof(T)>(loaded.bits, w, [](int k) {
-          const int cell = k / 4 + k % 4;  // Along the row.
-          return cell < middle ? 4 * cell : cell < middle + 4 ? 3 * middle + cell : 4 * (cell - 3);
-        });
-      }
-      return line;
-    }
-
-   private:
-    static constexpr int middle = Side / 2;
-    const QuadStrips& frame_;
-    std::uint32_t offsets_[Side];
-    unsigned outside_ = 0;
-  };
-
   [[nodiscard]] __device__ int rows() const { return min(frame_.rows, frame_.height - y_); }
-  [[nodiscard]] __device__ int written() const { return frame_.written == 3 ? 3 : 4; }
+  [[nodiscard]] __device__ int written() const { return !Split && frame_.written == 3 ? 3 : 4; }
 
   __device__ void store(std::byte* to, const std::uint32_t (&results)[words]) const {
     if (written() == 4) return store_words<words>(to, results);
@@ -145,7 +214,9 @@ void dispatch_frame(const Stencil& stencil, const Call& call, Function function,
     dispatch_vectors<Side, Others...>(stencil, call, function, is_light);
   } else {
     dispatch_among<std::uint8_t, Others..., std::uint16_t>(with_bytes_as_u8(stencil).src.type, [&]<class T>() {
-      function.template operator()<QuadStrip<T, Side>>(QuadStrips(stencil));
+      if (QuadStrips::are_split(stencil))
+        return function.template operator()<QuadStrip<T, Side, true>>(QuadStrips(stencil));
+      function.template operator()<QuadStrip<T, Side, false>>(QuadStrips(stencil));
     });
   }
 }

@@ -12,10 +12,12 @@ namespace tamis::detail::gpu {
 struct QuadStrips : Strips {
   static constexpr int threads = VectorStrips::most_threads;
 
-  /// Whether dst is like src, with one channel or a multiple of four, and quads are aligned in both.
+  /// Whether dst is like src, and quads are aligned in both.
   static bool take(const Stencil& stencil);
   /// Whether the shape suits no other strip or tile.
   static bool are_sooner(const Stencil& stencil, const Call& call);
+  /// Whether a quad may span two pixels of several channels.
+  static bool are_split(const Stencil& stencil) { return stencil.src.channels > 1 && stencil.src.channels % 4 != 0; }
 
   explicit QuadStrips(const Stencil& stencil);
 
@@ -24,6 +26,7 @@ struct QuadStrips : Strips {
   int rows;        ///< The outputs down each strip.
   Divider across;  ///< By the strips side by side,
   Divider down;    ///< and above each other, in one image.
+  Divider pixel;   ///< By its samples.
   std::uint32_t count;
   std::uint32_t fill_word;
 };

@@ -12,6 +12,9 @@ struct ShapeTuning {
   Load least_for_line;
   Load least_for_quads;
   int most_row_bytes_for_quads;  ///< For one channel.
+  /// Vectors and tiles take three channels together. On wider images, quads beat only the tiles, for a large 3x3.
+  int most_width_for_triples;
+  Load least_for_wide_triples;
   int most_whole_side;
   /// Larger images of bytes go to a mosaic, if that has a quick method for them, as sums have the tensor cores.
   UpTo<int> most_whole_side_for_bytes[2];  ///< By the channels.
@@ -35,6 +38,8 @@ inline constexpr Measured<ShapeTuning> shape_tunings[] = {
      {.least_for_line = 2'000,
       .least_for_quads = 5'000,
       .most_row_bytes_for_quads = 128,
+      .most_width_for_triples = 64,
+      .least_for_wide_triples = 30'000,
       .most_whole_side = 48,
       .most_whole_side_for_bytes = {{1, 32}, {any_size, 20}},
       .least_for_planar = 5'000,

@@ -28,9 +28,11 @@ template <class Frame>
 Fit fit_vectors(const BoxSum& job, const Call& call) {
   const Stencil& stencil = job.stencil;
   const Type lane = lanes_for(job).in;
-  return fit_if((lane == Type::u8 || lane == Type::u16) &&
-                    (stencil.src.type != Type::i8 || stencil.window.width == 3) &&
-                    job.divisor == stencil.window.area() && Frame::take(stencil),
+  const Type type = stencil.src.type;
+  const bool takes_type =
+      ((lane == Type::u8 || lane == Type::u16) && (type != Type::i8 || stencil.window.width == 3)) ||
+      (type == Type::f32 && std::is_same_v<Frame, QuadStrips>);
+  return fit_if(takes_type && job.divisor == stencil.window.area() && Frame::take(stencil),
                 Frame::are_sooner(stencil, call));
 }
 
@@ -97,21 +99,13 @@ bool halves(const BoxSum& job, Call& call) {
   return true;
 }
 
-Cells ones(std::int64_t width, std::int64_t height = 1) {
-  static constexpr std::int32_t one = 1;
-  return {.data = reinterpret_cast<const std::byte*>(&one),
-          .type = Type::i32,
-          .width = static_cast<int>(width),
-          .height = static_cast<int>(height)};
-}
-
 Fit fit_long(const BoxSum& job, const Call& call) {
   return fit_if(long_sums_take(job.stencil), job.stencil.window.area() <= tuning(call).most_long_cells);
 }
 
 bool in_longs(const BoxSum& job, Call& call) {
   const auto [width, height] = job.stencil.window;
-  return sum_in_longs(job.stencil, ones(width, height), job.divisor, call);
+  return sum_in_longs(job.stencil, Cells::ones(width, height), job.divisor, call);
 }
 
 Fit fit_wide_vectors(const BoxSum& job, const Call& call) {
@@ -120,7 +114,7 @@ Fit fit_wide_vectors(const BoxSum& job, const Call& call) {
 
 bool wide_vectors(const BoxSum& job, Call& call) {
   const auto [width, height] = job.stencil.window;
-  return sum_in_wide_vectors(job.stencil, ones(width), ones(height), job.divisor, call);
+  return sum_in_wide_vectors(job.stencil, Cells::ones(width), Cells::ones(height), job.divisor, call);
 }
 
 Fit fit_whole(const BoxSum& job, const Call& call) {
@@ -130,12 +124,13 @@ Fit fit_whole(const BoxSum& job, const Call& call) {
 bool whole(const BoxSum& job, Call& call) {
   const auto [width, height] = job.stencil.window;
   const double greatest = is_float(job.stencil.src.type) ? 0 : greatest_sum(job);
-  return sum_whole_images({job.stencil, ones(width), ones(height), job.divisor, greatest}, call);
+  return sum_whole_images({job.stencil, Cells::ones(width), Cells::ones(height), job.divisor, greatest}, call);
 }
 
 PresentSum present_sum(const OfPresent<BoxSum>& job) {
   const auto [width, height] = job.stencil.window;
-  return {job.stencil, job.absence, job.gain, ones(width), ones(height), job.gain.exact ? 1 : job.float_scale()};
+  return {job.stencil,        job.absence,         job.gain,
+          Cells::ones(width), Cells::ones(height), job.gain.exact ? 1 : job.float_scale()};
 }
 
 }  // namespace

@@ -24,9 +24,9 @@ std::int64_t steps_for(const Extremum& job) { return 20 + 4 * job.mask.width + 3
 
 template <class Frame>
 Fit fit_vectors(const Extremum& job, const Call& call) {
-  return fit_if(
-      !job.mask && !job.heights && (job.missing || !is_float(job.stencil.src.type)) && Frame::take(job.stencil),
-      Frame::are_sooner(job.stencil, call));
+  const bool suits_samples = job.missing || !is_float(job.stencil.src.type) || std::is_same_v<Frame, QuadStrips>;
+  return fit_if(!job.mask && !job.heights && suits_samples && Frame::take(job.stencil),
+                Frame::are_sooner(job.stencil, call));
 }
 
 Fit fit_strips(const Extremum& job, const Call& call) {
