@@ -17,6 +17,16 @@ namespace {
 
 using namespace tuning;
 
+bool is_a_lane(std::int64_t bytes) { return bytes <= 8 && std::has_single_bit(static_cast<std::uint64_t>(bytes)); }
+
+/// How many parts of a pixel are transposed apart. The order of the folded channels does not matter, so a pixel that is
+/// no lane of a vector can go sample by sample.
+int parts_of_a_pixel(const Stencil& stencil) {
+  const ConstView& src = stencil.src;
+  return stencil.depth == nullptr && stencil.channels == src.channels && !is_a_lane(src.pixel_bytes()) ? src.channels
+                                                                                                       : 1;
+}
+
 std::int64_t group_size(const Stencil& stencil) {
   const ConstView& src = stencil.src;
   const double padded = static_cast<double>(src.size.width + stencil.window.width) *
@@ -62,8 +72,7 @@ std::int64_t band_group_size(const Stencil& stencil, RowScale scale) {
 }
 
 bool transposes_in_registers(const Stencil& stencil) {
-  const auto pixel = static_cast<std::size_t>(stencil.src.pixel_bytes());
-  return std::has_single_bit(pixel) && pixel <= 8 && stencil.channels == stencil.src.channels;
+  return is_a_lane(stencil.src.pixel_bytes() / parts_of_a_pixel(stencil)) && stencil.channels == stencil.src.channels;
 }
 
 /// The less there is to start for each row, and the more to move, the shorter the rows must be.
@@ -77,8 +86,8 @@ bool repays_folding(const Stencil& stencil, RowScale scale) {
 /// Room for a group of a batch's images, as the channels of one.
 class Folded {
  public:
-  Folded(const ConstView& batch, std::int64_t group)
-      : batch_(batch), memory_(1, group * batch.size.area() * batch.pixel_bytes()) {}
+  Folded(const ConstView& batch, std::int64_t group, int parts)
+      : batch_(batch), parts_(parts), memory_(1, group * batch.size.area() * batch.pixel_bytes()) {}
 
   [[nodiscard]] const ConstView& batch() const { return batch_; }
 
@@ -91,8 +100,8 @@ class Folded {
     const View folded = view(count);
     prefetch(first, count);
     for_each_run([&](std::int64_t y, std::int64_t pixels) {
-      transpose({batch_.row(y, first), batch_.batch_stride, folded.row(y), folded.pixel_bytes(), count, pixels,
-                 batch_.pixel_bytes()});
+      transpose({batch_.row(y, first), batch_.batch_stride, folded.row(y), folded.pixel_bytes() / parts_, count,
+                 pixels * parts_, batch_.pixel_bytes() / parts_});
     });
     return folded;
   }
@@ -102,8 +111,8 @@ class Folded {
     const View folded = view(count);
     prefetch(first, count);
     for_each_run([&](std::int64_t y, std::int64_t pixels) {
-      transpose({folded.row(y), folded.pixel_bytes(), batch.row(y, first), batch.batch_stride, pixels, count,
-                 batch.pixel_bytes(), channels * size_of(batch.type)});
+      transpose({folded.row(y), folded.pixel_bytes() / parts_, batch.row(y, first), batch.batch_stride, pixels * parts_,
+                 count, batch.pixel_bytes() / parts_, channels / parts_ * size_of(batch.type)});
     });
   }
 
@@ -126,6 +135,7 @@ class Folded {
   }
 
   ConstView batch_;
+  int parts_;  // Of a pixel.
   Rows memory_;
 };
 
@@ -144,7 +154,7 @@ void fold_batch(const JobImages& images, const Call& call, const RunPart& run_pa
     Call own(call.function(), execution);
     JobImages part = images;
     std::vector<Folded> rooms;
-    part.for_each([&](const ConstView& image) { rooms.emplace_back(image, group); });
+    part.for_each([&](const ConstView& image) { rooms.emplace_back(image, group, parts_of_a_pixel(stencil)); });
     for (std::int64_t first = index * share; first < std::min((index + 1) * share, batch); first += group) {
       const std::int64_t count = std::min(group, batch - first);
       auto room = rooms.cbegin();
@@ -186,7 +196,7 @@ std::int64_t images_to_fold(const Stencil& stencil, double affordable, std::int6
       {least, ceil_div(folded_row_bytes, src.row_bytes()), least_folded_bytes / (src.row_bytes() * src.size.height)});
   const std::int64_t most = std::min(static_cast<std::int64_t>(affordable), round_up(wanted, 16));
   // A folded pixel of an odd number of cache lines keeps a transposition from crowding into a few of the cache's sets.
-  const std::int64_t line = std::max<std::int64_t>(cache_line / src.pixel_bytes(), 1);
+  const std::int64_t line = std::max<std::int64_t>(cache_line * parts_of_a_pixel(stencil) / src.pixel_bytes(), 1);
   return most < line ? most : ((most / line - 1) | 1) * line;
 }
 
@@ -202,9 +212,10 @@ double bytes_to_fold(const JobImages& images, int copies) {
 
 Fit fit_folded(const Stencil& stencil, RowScale scale) {
   const ConstView& src = stencil.src;
-  const bool narrow = src.row_bytes() <= most_row_bytes_to_fold &&
-                      (transposes_in_registers(stencil) || src.size.width <= most_pixels_to_fold) &&
-                      (stencil.depth != nullptr || repays_folding(stencil, scale));
+  const bool narrow =
+      src.row_bytes() <= (stencil.depth == nullptr ? most_image_row_bytes_to_fold : most_row_bytes_to_fold) &&
+      (transposes_in_registers(stencil) || src.size.width <= most_pixels_to_fold) &&
+      (stencil.depth != nullptr || repays_folding(stencil, scale));
   // All of src is gathered, however small a region of it is filtered.
   const bool preferred = narrow && 2 * scale.src * scale.src * stencil.dst.size.area() >= src.size.area();
   if (!worth_a_look(preferred) || !has_simd()) return Fit::unable;
@@ -216,7 +227,9 @@ Fit fit_folded(const Stencil& stencil, RowScale scale) {
 bool strips_beat_folding(const Stencil& stencil) {
   const View& dst = stencil.dst;
   const bool is_wide = transposes_in_registers(stencil)
-                           ? dst.size.width >= least_width_to_beat_a_quick_fold && dst.row_bytes() >= cache_line
+                           ? dst.size.width >= least_width_to_beat_a_quick_fold &&
+                                 dst.size.width * dst.channels >= least_samples_to_beat_a_quick_fold &&
+                                 dst.row_bytes() >= cache_line
                            : dst.size.width >= least_width_to_beat_a_slow_fold;
   return is_wide && stencil.depth == nullptr && strips_go_side_by_side(dst);
 }

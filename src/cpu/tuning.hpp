@@ -35,7 +35,8 @@ inline constexpr std::int64_t most_chord_table_bytes = 2 << 20;
 /// to this many pixels if they must be moved one by one.
 inline constexpr std::int64_t most_row_bytes_to_fold = 256;
 inline constexpr std::int64_t most_pixels_to_fold = 48;
-/// Further limits for images, from a Zen 5: for any window, for one of up to 5x5, and for a step up a pyramid.
+/// Those for images, from a Zen 5: two for any window, for one of up to 5x5, and for a step up a pyramid.
+inline constexpr std::int64_t most_image_row_bytes_to_fold = 384;
 inline constexpr std::int64_t most_width_to_fold = 128;
 inline constexpr std::int64_t most_samples_to_fold_for_strips = 96;
 inline constexpr std::int64_t most_samples_to_fold_and_enlarge = 32;
@@ -56,7 +57,8 @@ inline constexpr double row_start_in_bytes = 160;
 inline constexpr std::int64_t side_by_side_row_bytes = 2 << 10;
 inline constexpr std::int64_t most_images_side_by_side = 16;
 inline constexpr std::int64_t most_height_side_by_side = 512;
-inline constexpr std::int64_t least_width_to_beat_a_quick_fold = 32;
+inline constexpr std::int64_t least_width_to_beat_a_quick_fold = 24;
+inline constexpr std::int64_t least_samples_to_beat_a_quick_fold = 32;
 inline constexpr std::int64_t least_width_to_beat_a_slow_fold = 12;
 
 /// A band of a volume that lies between two passes should stay in the last-level cache, and be reused: fresh memory

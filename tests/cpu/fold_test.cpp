@@ -35,8 +35,12 @@ TEST_P(Folding, ChangesNoBit) {
     std::int64_t batch;
   };
   for (const Type type : {u8, u16, f32, f64}) {
-    for (const auto& [size, channels, batch] :
-         {Images{{8, 8}, 1, 300}, {{28, 28}, 1, 37}, {{5, 3}, 3, 40}, {{2, 3001}, 1, 1}, {{3, 1500}, 2, 2}}) {
+    for (const auto& [size, channels, batch] : {Images{{8, 8}, 1, 300},
+                                                {{28, 28}, 1, 37},
+                                                {{5, 3}, 3, 40},
+                                                {{11, 9}, 3, 70},
+                                                {{2, 3001}, 1, 1},
+                                                {{3, 1500}, 2, 2}}) {
       const Image src = noise(type, size, channels, batch);
       for (const Filter& filter : every_filter(7)) {
         if (std::string_view(filter.name) == "distance_transform") break;
