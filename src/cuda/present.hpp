@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/absence.hpp"
+#include "cuda/quad_strip.hpp"
 #include "cuda/toeplitz.hpp"
-#include "cuda/vector_strip.hpp"
 
 namespace tamis::detail::gpu {
 
@@ -18,7 +18,13 @@ struct PresentSum {
 };
 
 bool sum_present_in_vectors(const PresentSum& sum, Call& call);
+bool sum_present_in_quads(const PresentSum& sum, Call& call);
 bool sum_present_by_toeplitz(const PresentSum& sum, Call& call);
+
+inline Fit fit_present_quads(const Stencil& stencil, bool is_separable, const Call& call) {
+  return fit_if(is_separable && stencil.window.width == 3 && is_tuned(stencil.src.type) && QuadStrips::take(stencil),
+                QuadStrips::are_sooner(stencil, call));
+}
 
 /// `SumOf(job)` gives the `PresentSum`.
 template <auto SumOf, class Job>
@@ -29,6 +35,12 @@ inline constexpr Method<Job> present_vectors_method{
                     VectorStrips::are_sooner(job.stencil, call));
     },
     [](const Job& job, Call& call) { return sum_present_in_vectors(SumOf(job), call); }};
+
+template <auto SumOf, class Job>
+inline constexpr Method<Job> present_quads_method{
+    "present_quads",
+    [](const Job& job, const Call& call) { return fit_present_quads(job.stencil, bool{SumOf(job).along_y}, call); },
+    [](const Job& job, Call& call) { return sum_present_in_quads(SumOf(job), call); }};
 
 template <auto SumOf, class Job>
 inline constexpr Method<Job> present_toeplitz_method{

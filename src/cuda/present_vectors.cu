@@ -1,7 +1,8 @@
-// 3x3 and 5x5 sums of the samples present, in floats; see vector_strip.hpp. Limited by instructions, and for floats by
-// memory.
+// 3x3 and 5x5 sums of the samples present, in floats; see vector_strip.hpp and quad_strip.hpp. Limited by instructions,
+// and for floats by memory.
 #include "cuda/present.cuh"
 #include "cuda/present.hpp"
+#include "cuda/quad_strip.cuh"
 #include "cuda/vector_sums.cuh"
 
 namespace tamis::detail::gpu {
@@ -30,7 +31,7 @@ struct Window<Shape, true> {
 
 template <class Shape, bool Separable>
 __global__ __launch_bounds__(VectorStrips::most_threads,
-                             3) void sum_present(const __grid_constant__ VectorStrips frame,
+                             3) void sum_present(const __grid_constant__ typename Shape::Frame frame,
                                                  const __grid_constant__ Weights weights,
                                                  const __grid_constant__ PresentMeans means) {
   using T = typename Shape::Sample;
@@ -60,7 +61,7 @@ __global__ __launch_bounds__(VectorStrips::most_threads,
   });
 }
 
-/// None unless they are far from the limits of floats, and floats hold an exact sum.
+/// None unless they are far from the limits of floats, floats hold an exact sum, and the means can be taken.
 std::optional<Weights> weights_of(const PresentSum& sum) {
   Weights weights{};
   float* next = weights.cells;
@@ -78,8 +79,10 @@ std::optional<Weights> weights_of(const PresentSum& sum) {
   };
   append(sum.weights.transposed(), sum.scale);
   if (sum.along_y) append(sum.along_y, 1);
-  const bool holds = !sum.gain.exact || magnitude * (greatest_in_lane(sum.stencil.src.type) + 1) <= 0x1p24;
-  return moderate && holds ? std::optional(weights) : std::nullopt;
+  const Type type = sum.stencil.src.type;
+  const bool holds = !sum.gain.exact || magnitude * (greatest_in_lane(type) + 1) <= 0x1p24;
+  return moderate && holds && PresentMeans::takes(sum.absence, sum.gain, {type, type}) ? std::optional(weights)
+                                                                                       : std::nullopt;
 }
 
 /// Two digits fill the registers, so a strip is at most eight samples wide.
@@ -100,11 +103,24 @@ void start(const PresentSum& sum, const Weights& weights, const Call& call) {
 bool sum_present_in_vectors(const PresentSum& sum, Call& call) {
   const Type type = sum.stencil.src.type;
   const std::optional<Weights> weights = weights_of(sum);
-  if (!weights || !PresentMeans::takes(sum.absence, sum.gain, {type, type})) return false;
+  if (!weights) return false;
   if (sum.stencil.channels == 3)
     start<std::uint8_t, 3>(sum, *weights, call);
   else
     dispatch_tuned(type, [&]<class T>() { start<T, 1>(sum, *weights, call); });
+  return true;
+}
+
+bool sum_present_in_quads(const PresentSum& sum, Call& call) {
+  const Stencil& stencil = sum.stencil;
+  const std::optional<Weights> weights = weights_of(sum);
+  if (!weights) return false;
+  const auto kernel = dispatch_tuned(stencil.src.type, [&]<class T>() {
+    return QuadStrips::are_split(stencil) ? sum_present<QuadStrip<T, 3, true>, true>
+                                          : sum_present<QuadStrip<T, 3, false>, true>;
+  });
+  const QuadStrips frame(stencil);
+  launch(call, kernel, frame.grid(), frame, *weights, {sum.absence, sum.gain, stencil.src.type, stencil.rounding});
   return true;
 }
 

@@ -32,11 +32,25 @@ Case sum_case(const HoleyScene& scene, const std::string& name, const HoleyScene
   });
 }
 
+/// The GPU's vectors and quads take few scenes, so for them only such ones are drawn.
+HoleyScene draw_scene_for(std::string_view method, double max_steps, bool is_sum) {
+  for (;;) {
+    HoleyScene scene = draw_holey_scene(max_steps, is_sum, !is_sum);
+    if (method != "vectors" && !method.ends_with("quads")) return scene;
+    Scene& images = scene.images;
+    const bool is_small = images.window == Size{3, 3} || images.window == Size{5, 5};
+    const bool fills_quads = method == "vectors" || images.dst.size.width * images.dst.channels % 4 == 0;
+    images.src_layout = images.dst_layout = {.row_alignment = 16};
+    if (scene.is_image && is_small && fills_quads && (size_of(images.src.type) <= 2 || images.src.type == Type::f32))
+      return scene;
+  }
+}
+
 using BoxOfPresent = PropertyTest;
 
 TEST_P(BoxOfPresent, MatchesTheReference) {
   holds_for([] {
-    const HoleyScene scene = draw_holey_scene(100 * affordable(100), true, false);
+    const HoleyScene scene = draw_scene_for(GetParam().method, 100 * affordable(100), true);
     const bool mean = chance(80);
     const auto run = [=](In from, Out to, How how) {
       scene.call<BoxOptions, volume::BoxOptions>(from, to, [&](auto src, auto dst, auto options) {
@@ -49,9 +63,9 @@ TEST_P(BoxOfPresent, MatchesTheReference) {
 }
 
 TAMIS_INSTANTIATE(BoxOfPresent,
-                  testing::ValuesIn(back_ends_named(Family::box,
-                                                    {"present", "present_strips", "present_vectors", "present_toeplitz",
-                                                     "rim", "line", "folded", "planar", "mosaic"})));
+                  testing::ValuesIn(back_ends_named(Family::box, {"present", "present_strips", "present_vectors",
+                                                                  "present_quads", "present_toeplitz", "rim", "line",
+                                                                  "folded", "planar", "mosaic"})));
 
 class WeightsOfPresent : public PropertyTest {
  protected:
@@ -107,13 +121,15 @@ class WeightsOfPresent : public PropertyTest {
 };
 
 TEST_P(WeightsOfPresent, MatchesTheReference) {
-  holds_for([] { return (chance(50) ? full : separable)(draw_holey_scene(100 * affordable(100), true, false)); });
+  holds_for(
+      [&] { return (chance(50) ? full : separable)(draw_scene_for(GetParam().method, 100 * affordable(100), true)); });
 }
 
 TAMIS_INSTANTIATE(WeightsOfPresent,
                   testing::ValuesIn(back_ends_named(Family::convolve,
-                                                    {"present", "present_strips", "present_vectors", "present_toeplitz",
-                                                     "present_tensor", "rim", "line", "folded", "planar", "mosaic"})));
+                                                    {"present", "present_strips", "present_vectors", "present_quads",
+                                                     "present_toeplitz", "present_tensor", "rim", "line", "folded",
+                                                     "planar", "mosaic"})));
 
 /// Sets `options.window`, and returns the options.
 template <class Options, class Src>
@@ -123,20 +139,6 @@ Options with_mask(Options options, const HoleyScene& scene, Src src, const std::
   return options;
 }
 
-/// The GPU's vectors and quads take few scenes, so for them only such ones are drawn.
-HoleyScene draw_scene_for(std::string_view method, double max_steps) {
-  for (;;) {
-    HoleyScene scene = draw_holey_scene(max_steps, false, true);
-    if (method != "vectors" && method != "quads") return scene;
-    Scene& images = scene.images;
-    const bool is_small = images.window == Size{3, 3} || images.window == Size{5, 5};
-    const bool fills_quads = method == "vectors" || images.dst.size.width * images.dst.channels % 4 == 0;
-    images.src_layout = images.dst_layout = {.row_alignment = 16};
-    if (scene.is_image && is_small && fills_quads && (size_of(images.src.type) <= 2 || images.src.type == Type::f32))
-      return scene;
-  }
-}
-
 using MorphologyOfPresent = PropertyTest;
 
 TEST_P(MorphologyOfPresent, MatchesTheReference) {
@@ -144,7 +146,7 @@ TEST_P(MorphologyOfPresent, MatchesTheReference) {
     using M = reference::Morphology;
     const auto operation = static_cast<M>(between(0, static_cast<int>(M::gradient)));
     const bool two_passes = operation >= M::open && operation != M::gradient;
-    const HoleyScene scene = draw_scene_for(method, two_passes ? 1e6 : 100 * affordable(100));
+    const HoleyScene scene = draw_scene_for(method, two_passes ? 1e6 : 100 * affordable(100), false);
     const Type type = scene.images.src.type;
     const std::optional<Operand> cells = draw_cells(scene.window.tall(), device(), 55);
     reference::Cells mask{cells ? cells->plane().values : std::vector<Real>{}};

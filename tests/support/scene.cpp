@@ -188,7 +188,7 @@ Scene draw_scene(Size window, double max_samples, std::optional<int> channels) {
   Shape& src = scene.src;
   src.type = forced_method() == "wide_vectors" ? one_of({u16, i32, u32, f32}) : draw_input_type();
   src.channels = channels.value_or(weighted<int>({{52, 1}, {22, 3}, {16, 4}, {5, 2}, {4, between(5, 9)}, {1, 70}}));
-  if (!channels && forced_method() == "quads" && chance(50)) src.channels = static_cast<int>(between(2, 13));
+  if (!channels && forced_method().ends_with("quads") && chance(50)) src.channels = static_cast<int>(between(2, 13));
   src.batch = chance(85) ? 1 : between(2, 4);
   src.size = draw_size(max_samples / src.channels / src.batch);
   if (chance(6)) make_awkward(scene, max_samples);
@@ -205,7 +205,7 @@ Scene draw_scene(Size window, double max_samples, std::optional<int> channels) {
   }
   // The GPU has kernels of their own for small windows on large images of whole vectors.
   const bool large = !is_tiny && window.width == window.height && window.width <= 5 && max_samples >= 5e5 &&
-                     chance(forced_method() == "quads" ? 70 : 20);
+                     chance(forced_method().ends_with("quads") ? 70 : 20);
   if (large) {
     src.size.width = 4 * between(20, 300);
     src.size.height =

@@ -93,7 +93,8 @@ Job with_line_as_row(const Job& job) {
 
 /// Calls `work(job, call)`, or for narrow images and many channels, calls it on parts of a better shape.
 template <class Job, class Work>
-void in_a_good_shape(const Job& job, std::int64_t steps, const Absence& absence, Call& call, Work work) {
+void in_a_good_shape(const Job& job, std::int64_t steps, const Absence& absence, Call& call, Work work,
+                     bool is_separable_sum = false) {
   const auto on_part = [&](const Stencil& stencil, Call& own) {
     Job part = job;
     part.stencil = stencil;
@@ -101,7 +102,7 @@ void in_a_good_shape(const Job& job, std::int64_t steps, const Absence& absence,
   };
   Stencil stencil = job.stencil;
   make_border_missing(stencil, absence);  // A new shape has the border copied in, which `ignore` cannot be.
-  if (!run_reshaped({stencil, steps, on_part}, call)) work(job, call);
+  if (!run_reshaped({stencil, steps, on_part, is_separable_sum}, call)) work(job, call);
 }
 
 /// Runs `work`, which writes the stencil's dst in any number of steps, and then does what `keep` asks.

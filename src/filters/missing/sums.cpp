@@ -158,7 +158,9 @@ void sum_images(const Job& given, std::int64_t steps, StencilCall& call) {
     sum_present(as_volume(part.stencil), weights, absence, own, sums_of(part, own),
                 [&] { return sum_at_once(OfPresent<Job>{part, absence, weights.gain()}, own); });
   };
-  keeping_missing(call, as_volume(given.stencil), [&] { in_a_good_shape(job, steps, absence, call, sum); });
+  const bool is_separable = !weights.on_gpu && (!weights.factors[0] || weights.factors[1]);
+  keeping_missing(call, as_volume(given.stencil),
+                  [&] { in_a_good_shape(job, steps, absence, call, sum, is_separable); });
 }
 
 }  // namespace

@@ -10,6 +10,8 @@ struct Reshaping {
   Stencil stencil;
   std::int64_t steps;  ///< A guess at one output's multiply-adds.
   std::function<void(const Stencil&, Call&)> work;
+  /// Of the samples present. With a small window, those have methods that take small images as they are.
+  bool is_separable_sum = false;
 };
 
 /// The method `line`. Only the work knows its cells, so no column is turned, and no rows of a window are merged. It may

@@ -165,6 +165,7 @@ Methods<OfPresent<BoxSum>> cuda_methods() {
   using namespace gpu;
   using Job = OfPresent<BoxSum>;
   static constexpr Method<Job> methods[] = {
+      present_quads_method<present_sum, Job>,
       present_vectors_method<present_sum, Job>,
       present_toeplitz_method<present_sum, Job>,
       {"present", nullptr, box_of_present},

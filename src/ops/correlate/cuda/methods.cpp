@@ -358,6 +358,7 @@ Methods<OfPresent<Correlation>> cuda_methods() {
   using namespace gpu;
   using Job = OfPresent<Correlation>;
   static constexpr Method<Job> methods[] = {
+      present_quads_method<present_sum, Job>,
       present_vectors_method<present_sum, Job>,
       present_toeplitz_method<present_sum, Job>,
       {"present_tensor", fit_present_tensor, correlate_present_on_tensor_cores},
