@@ -8,7 +8,7 @@ namespace tamis::detail::gpu {
 inline constexpr TileSize down_tile_of_bytes{256, 64, 256};
 inline constexpr TileSize down_tile{128, 32, 128};
 /// A smaller image leaves so much of a tile idle that the other methods are sooner.
-inline constexpr int least_area_for_tiles = 900;
+inline constexpr int least_area_for_tiles = 1600;
 inline constexpr int least_side_for_tiles = 8;
 /// Going up, the most rows of src that a thread walks, and the threads that a multiprocessor should have first.
 inline constexpr int most_rising_rows = 8;

@@ -3,7 +3,7 @@
 #include "cuda/epilogue.cuh"
 #include "cuda/lone_sample.cuh"
 #include "cuda/processor.cuh"
-#include "cuda/strip.hpp"
+#include "cuda/strip.cuh"
 #include "ops/pyramid/cuda/methods.hpp"
 
 namespace tamis::detail::gpu {
@@ -17,6 +17,16 @@ BorderLine windows_along(std::int64_t size, Border border, int side) {
   return {-(side / 2), size, size == 2 && border == Border::mirror ? Border::wrap : border};
 }
 
+/// Places along one axis of src.
+template <int Count>
+struct Neighbours {
+  [[nodiscard]] __device__ std::ptrdiff_t offset(int i) const { return std::ptrdiff_t{indices[i]} * step; }
+
+  int indices[Count];
+  int step;             ///< In bytes.
+  unsigned filled = 0;  ///< A bit for each that lies in a constant border.
+};
+
 /// In an image that is `OneColumn` wide, all of a window's columns are that one.
 template <class Sum, bool OneColumn>
 struct DownStrip {
@@ -27,13 +37,15 @@ struct DownStrip {
   __device__ void operator()(Voxel strip, std::int64_t /*index*/) const {
     const ConstView& src = stencil.src;
     const std::int64_t top = outputs * strip.z;
-    const std::array rows = indices<covered>(along_y, 2 * top);
-    const std::array columns = indices<side>(along_x, 2 * strip.y);
+    const Neighbours<covered> rows = cells_of<covered>(along_y, 2 * top, src.row_stride);
+    const Neighbours<side> columns = cells_of<side>(along_x, 2 * strip.y, src.pixel_bytes());
     Sum sums[covered];
     dispatch(src.type == Type::boolean ? Type::u8 : src.type, [&]<class T>() {
       if constexpr (!std::is_same_v<T, bool> && (sizeof(Sum) == 8 || fits_f32(type_of<T>)))
         weigh_rows(row_of<const T>(src, 0, strip.item) + strip.x, rows, columns, sums);
     });
+#pragma unroll
+    for (int j = 0; j < covered; ++j) sums[j] = rows.filled >> j & 1 ? outside : sums[j];
     Sum results[outputs];
 #pragma unroll
     for (int j = 0; j < outputs; ++j)
@@ -44,32 +56,36 @@ struct DownStrip {
   }
 
   Stencil stencil;
+  Sum outside = static_cast<Sum>(stencil.border_value);
   BorderLine along_x = windows_along(stencil.src.size.width, stencil.border, side);
   BorderLine along_y = windows_along(stencil.src.size.height, stencil.border, 5);
 
  private:
-  /// Those in src of `Count` neighbours. They are negative beyond a constant border.
   template <int Count>
-  [[nodiscard]] __device__ std::array<int, Count> indices(const BorderLine& line, std::int64_t first) const {
-    std::array<int, Count> all;
+  [[nodiscard]] __device__ Neighbours<Count> cells_of(const BorderLine& line, std::int64_t first,
+                                                      std::ptrdiff_t step) const {
+    Neighbours<Count> cells{.step = static_cast<int>(step)};
 #pragma unroll
     for (int i = 0; i < Count; ++i) {
-      const int place = static_cast<int>(first) + i;
-      all[i] = stencil.border == Border::constant && line.outside(place) ? -1 : line.index(place);
+      cells.indices[i] = line.index(static_cast<int>(first) + i);
+      cells.filled |= line.outside(static_cast<int>(first) + i) ? 1 << i : 0;
     }
-    return all;
+    if (stencil.border != Border::constant) cells.filled = 0;
+    return cells;
   }
 
+  /// Every cell is loaded, even beyond a constant border: under a condition, each would work out its whole address.
   template <class T>
-  __device__ void weigh_rows(const T* first, const std::array<int, covered>& rows, const std::array<int, side>& columns,
+  __device__ void weigh_rows(const T* first, const Neighbours<covered>& rows, const Neighbours<side>& columns,
                              Sum* sums) const {
-    const auto outside = static_cast<Sum>(stencil.border_value);
+    const T* tops[side];
+#pragma unroll
+    for (int i = 0; i < side; ++i) tops[i] = whole(moved(first, columns.offset(i)));
 #pragma unroll
     for (int j = 0; j < covered; ++j) {
-      const auto* row = reinterpret_cast<const std::byte*>(first) + rows[j] * stencil.src.row_stride;
       const auto at = [&](int i) {
-        if ((rows[j] | columns[i]) < 0) return outside;
-        return load_converted<Sum>(reinterpret_cast<const T*>(row) + std::int64_t{columns[i]} * stencil.src.channels);
+        const Sum sample = load_converted<Sum>(moved(tops[i], rows.offset(j)));
+        return columns.filled >> i & 1 ? outside : sample;
       };
       if constexpr (OneColumn)
         sums[j] = at(0);
@@ -99,8 +115,10 @@ BasicView<Void> upright(BasicView<Void> row) {
 }  // namespace
 
 Fit fit_strips(const PyramidStep& job, const Call& /*call*/) {
-  const auto [width, height] = job.stencil.src.size;
-  return fit_if(!job.goes_up && std::max(width, height) <= BorderLine::most_size);
+  const ConstView& src = job.stencil.src;
+  const std::int64_t step = std::max(src.size.height > 1 ? std::abs(src.row_stride) : 0, src.pixel_bytes());
+  return fit_if(!job.goes_up && std::max(src.size.width, src.size.height) <= BorderLine::most_size &&
+                step <= INT32_MAX);
 }
 
 bool go_down_in_strips(const PyramidStep& job, Call& call) {

@@ -75,7 +75,7 @@ Fit fit_tiled(const PyramidStep& job, const Call& /*call*/) {
   const ConstView& src = job.stencil.src;
   const bool fills_tiles =
       src.size.area() >= least_area_for_tiles && std::min(src.size.width, src.size.height) >= least_side_for_tiles;
-  return fit_if(job.computes_in_floats() && !job.goes_up, fills_tiles && src.channels <= 4);
+  return fit_if(job.computes_in_floats() && !job.goes_up, fills_tiles && src.channels <= 4 && src.channels != 2);
 }
 
 bool go_down_in_tiles(const PyramidStep& job, Call& call) {
