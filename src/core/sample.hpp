@@ -33,6 +33,9 @@ constexpr bool is_tuned(Type type) {
   return type == Type::u8 || type == Type::u16 || type == Type::i16 || type == Type::f32;
 }
 
+/// For code that reads a bool as the byte that it is. That saves a copy of it, and loops over bools do not vectorise.
+TAMIS_HD constexpr Type with_bool_as_u8(Type type) { return type == Type::boolean ? Type::u8 : type; }
+
 /// `size_of` for a type that has been checked, with no branch.
 TAMIS_HD constexpr int bytes_of(Type type) {
   constexpr std::uint64_t digits = [] {

@@ -31,7 +31,7 @@ void widen(const std::byte* in, std::byte* out, std::int64_t count) {
 
 void widen_integers(Type from, const std::byte* in, Type to, std::byte* out, std::int64_t count) {
   if (size_of(to) == 2) return (from == Type::i8 ? widen<int8_t, int16_t> : widen<uint8_t, uint16_t>)(in, out, count);
-  dispatch_among<uint8_t, int8_t, uint16_t, int16_t>(from == Type::boolean ? Type::u8 : from, [&]<class From>() {
+  dispatch_among<uint8_t, int8_t, uint16_t, int16_t>(with_bool_as_u8(from), [&]<class From>() {
     (to == Type::i32 ? widen<From, int32_t> : widen<From, float>)(in, out, count);
   });
 }

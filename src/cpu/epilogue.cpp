@@ -211,13 +211,12 @@ void subtract(const Epilogue& epilogue, const T* results, const T* others, T* ou
 }
 
 void extend(Type from, const std::byte* in, Type to, std::byte* out, std::int64_t count) {
-  dispatch_among<uint8_t, int8_t, uint16_t, int16_t, uint32_t, int32_t>(
-      from == Type::boolean ? Type::u8 : from, [=]<class T>() HWY_ATTR {
-        dispatch_size(to, [=]<class Word>() HWY_ATTR {
-          if constexpr (sizeof(Word) > sizeof(T))
-            widen(reinterpret_cast<const T*>(in), reinterpret_cast<std::make_signed_t<Word>*>(out), count);
-        });
-      });
+  dispatch_among<uint8_t, int8_t, uint16_t, int16_t, uint32_t, int32_t>(with_bool_as_u8(from), [=]<class T>() HWY_ATTR {
+    dispatch_size(to, [=]<class Word>() HWY_ATTR {
+      if constexpr (sizeof(Word) > sizeof(T))
+        widen(reinterpret_cast<const T*>(in), reinterpret_cast<std::make_signed_t<Word>*>(out), count);
+    });
+  });
 }
 
 void finish_row(const Stencil& stencil, const std::byte* results, const std::byte* others, std::byte* out,

@@ -16,7 +16,7 @@ struct RowScale {
 };
 
 Fit fit_folded(const Stencil& stencil, RowScale scale = {});
-/// Whether they would, for a job that they take.
+/// Whether strips are quicker, for a job that both take.
 bool strips_beat_folding(const Stencil& stencil);
 
 /// Runs a job on other images than its own.

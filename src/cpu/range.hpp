@@ -54,9 +54,6 @@ class RangeTest<T> {
   std::int16_t high_ = 0;
 };
 
-/// Loops over bools do not vectorise.
-constexpr Type type_to_test(Type type) { return type == Type::boolean ? Type::u8 : type; }
-
 /// Writes 1 for each of `count` samples that is in a range, and 0 for the others. `marks` may be `samples`.
 using Marker = std::function<void(const std::byte* samples, std::uint8_t* marks, std::int64_t count)>;
 Marker marker_for(Type type, Range range);

@@ -38,7 +38,7 @@ RowWriter::~RowWriter() {
   if (streams_) hwy::FlushStream();
 }
 
-void RowWriter::write(std::int64_t row, const std::byte* results) const {
+void RowWriter::write(Row row, const std::byte* results) const {
   if (stencil_ == nullptr) return copy(row, results);
   const Epilogue& epilogue = stencil_->epilogue;
   const std::byte* others = epilogue.reads_other() ? address(epilogue.other, row) : nullptr;
@@ -49,7 +49,7 @@ void RowWriter::write(std::int64_t row, const std::byte* results) const {
   write_pieces(row, std::cref(finish));
 }
 
-void RowWriter::write_pieces(std::int64_t row, const MakePiece& make) const {
+void RowWriter::write_pieces(Row row, const MakePiece& make) const {
   std::byte* out = address(dst_, row);
   if (is_direct()) return make(0, samples(), out);
   if (channels_ < dst_.channels) {
@@ -67,10 +67,10 @@ void RowWriter::write_pieces(std::int64_t row, const MakePiece& make) const {
     stream_lines(piece, out + at, length);
   }
   if (tail < bytes) make(tail / size, (bytes - tail) / size, out + tail);
-  if (head > 0 || tail < bytes) prefetch_ends(std::min(row + 2, tile_.height - 1));
+  if (head > 0 || tail < bytes) prefetch_ends({std::min(row.y + 2, tile_.height - 1), row.image});
 }
 
-void RowWriter::write_short(std::int64_t first, std::span<std::byte* const> results, Staging staging) {
+void RowWriter::write_short(std::int64_t first, std::span<std::byte* const> results, Staging staging) const {
   // Streaming would gain nothing, since most cache lines of short rows are partial.
   const bool is_plain = stencil_ == nullptr && channels_ == dst_.channels;
   for (const std::byte* row : results) {
@@ -78,8 +78,7 @@ void RowWriter::write_short(std::int64_t first, std::span<std::byte* const> resu
     if (is_plain) {
       copy_each(row, staging.step, address(dst_, first), dst_.batch_stride, staging.images, bytes());
     } else {
-      for (std::int64_t i = 0; i < staging.images; ++i, ++tile_.item) write(first, row + i * staging.step);
-      tile_.item -= staging.images;
+      for (std::int64_t i = 0; i < staging.images; ++i) write({first, i}, row + i * staging.step);
     }
     ++first;
   }
@@ -102,7 +101,7 @@ std::byte* RowWriter::staged(int row) const {
   return (*staged_)[row];
 }
 
-void RowWriter::copy(std::int64_t row, const std::byte* samples) const {
+void RowWriter::copy(Row row, const std::byte* samples) const {
   std::byte* out = address(dst_, row);
   const std::int64_t bytes = tile_.width * dst_.pixel_bytes();
   if (channels_ < dst_.channels) {
@@ -113,7 +112,7 @@ void RowWriter::copy(std::int64_t row, const std::byte* samples) const {
     stream_lines(samples + head, out + head, tail - head);
     std::memcpy(out + tail, samples + tail, bytes - tail);
     // The partial lines at either end do have to be read, and would hold up the stores behind them.
-    if (head > 0 || tail < bytes) prefetch_ends(std::min(row + 2, tile_.height - 1));
+    if (head > 0 || tail < bytes) prefetch_ends({std::min(row.y + 2, tile_.height - 1), row.image});
   } else {
     copy_bytes(samples, out, bytes);
   }

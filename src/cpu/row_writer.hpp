@@ -21,6 +21,14 @@ class RowWriter {
  public:
   using MakePiece = std::function<void(std::int64_t first, std::int64_t count, std::byte* samples)>;
 
+  /// A row of the tile, or of the same tile in a later image.
+  struct Row {
+    Row(std::int64_t y, std::int64_t image = 0) : y(y), image(image) {}  // NOLINT(google-explicit-constructor)
+
+    std::int64_t y;
+    std::int64_t image;
+  };
+
   /// Takes rows of the stencil's `result` type.
   RowWriter(const Stencil& stencil, const ThreadTile& tile);
   /// Takes rows of dst's own type, and writes the first `channels` of each pixel.
@@ -33,9 +41,9 @@ class RowWriter {
   [[nodiscard]] std::int64_t samples() const { return tile_.width * dst_.channels; }
   [[nodiscard]] std::int64_t bytes() const { return samples() * size_of(result_); }
 
-  void write(std::int64_t row, const std::byte* results) const;
+  void write(Row row, const std::byte* results) const;
   /// The same for short rows from `first` on.
-  void write_short(std::int64_t first, std::span<std::byte* const> results, Staging staging);
+  void write_short(std::int64_t first, std::span<std::byte* const> results, Staging staging) const;
 
   /// Calls `make(results)`, which fills a row without overrunning it. That row is dst's own if it can be.
   template <class Make>
@@ -47,7 +55,7 @@ class RowWriter {
 
   /// Calls `make(first, count, samples)` for pieces that cover a row, in dst's own type. Those that stream are short,
   /// so that one is on its way while the next is made.
-  void write_pieces(std::int64_t row, const MakePiece& make) const;
+  void write_pieces(Row row, const MakePiece& make) const;
 
   /// Calls `make(rows, store)` for several rows, of which `wanted` or all are written.
   template <int Count, class Make>
@@ -64,7 +72,7 @@ class RowWriter {
   }
 
   /// Asks for the first and the last cache line of a row of dst.
-  void prefetch_ends(std::int64_t row) const {
+  void prefetch_ends(Row row) const {
     prefetch_line<true>(address(dst_, row));
     prefetch_line<true>(address(dst_, row) + tile_.width * dst_.pixel_bytes() - 1);
   }
@@ -84,8 +92,8 @@ class RowWriter {
   [[nodiscard]] std::optional<LineStore> line_store(std::int64_t row) const;
 
   template <class Void>
-  [[nodiscard]] auto address(const BasicView<Void>& view, std::int64_t row) const -> decltype(view.row(0)) {
-    return view.row(tile_.y + row, tile_.item) + tile_.x * view.pixel_bytes();
+  [[nodiscard]] auto address(const BasicView<Void>& view, Row row) const -> decltype(view.row(0)) {
+    return view.row(tile_.y + row.y, tile_.item + row.image) + tile_.x * view.pixel_bytes();
   }
 
   template <class Visit>
@@ -97,7 +105,7 @@ class RowWriter {
 
   /// Row 0 is for results, and row 1 for dst's samples.
   [[nodiscard]] std::byte* staged(int row) const;
-  void copy(std::int64_t row, const std::byte* samples) const;
+  void copy(Row row, const std::byte* samples) const;
 
   View dst_;
   int channels_;

@@ -243,7 +243,7 @@ SumStrip float_kernel(const SumForm& form) {
 
 SumStrip strip_summer(Type type, const SumForm& form) {
   using enum Arithmetic;
-  return dispatch(type == Type::boolean ? Type::u8 : type, [&]<class In>() -> SumStrip {
+  return dispatch(with_bool_as_u8(type), [&]<class In>() -> SumStrip {
     if constexpr (std::is_integral_v<In> && !std::is_same_v<In, bool> && sizeof(In) <= 4) {
       if (form.arithmetic == additions) return integer_kernel<PairMeans, In>(form);
       if constexpr (sizeof(In) == 1) {

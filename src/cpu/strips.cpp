@@ -86,7 +86,7 @@ class Ends {
   }
 
   /// Their lines of dst have to be read first, and would hold up the stores behind them.
-  void prefetch(std::int64_t y) {
+  void prefetch(std::int64_t y) const {
     for (std::int64_t row = y; row < std::min(y + strip_height, height_); ++row)
       for_each_part([&](const Part& part, std::int64_t /*offset*/) { part.writer.prefetch_ends(row); });
   }
@@ -101,7 +101,7 @@ class Ends {
     kernel({&in_[top_], out_.data(), covered_, count_, {}});
     const auto wanted = std::span(out_).first(std::min<std::int64_t>(strip_height, height_ - y));
     for_each_part(
-        [&](Part& part, std::int64_t offset) { part.writer.write_short(y, wanted, staging(offset, out_size_)); });
+        [&](const Part& part, std::int64_t offset) { part.writer.write_short(y, wanted, staging(offset, out_size_)); });
     top_ = (top_ + strip_height) % covered_;
   }
 
@@ -120,7 +120,7 @@ class Ends {
 
   /// With the sample at which it starts in a staged row.
   template <class Visit>
-  void for_each_part(Visit visit) {
+  void for_each_part(Visit visit) const {
     if (parts_[0]) visit(parts_[0], 0);
     if (parts_[1]) visit(parts_[1], second_);
   }

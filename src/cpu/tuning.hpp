@@ -35,11 +35,11 @@ inline constexpr std::int64_t most_chord_table_bytes = 2 << 20;
 /// to this many pixels if they must be moved one by one.
 inline constexpr std::int64_t most_row_bytes_to_fold = 256;
 inline constexpr std::int64_t most_pixels_to_fold = 48;
-/// Those for images, from a Zen 5: two for any window, for one of up to 5x5, and for a step up a pyramid.
+/// For images, from a Zen 5, the first is higher. Their widths have further limits.
 inline constexpr std::int64_t most_image_row_bytes_to_fold = 384;
 inline constexpr std::int64_t most_width_to_fold = 128;
-inline constexpr std::int64_t most_samples_to_fold_for_strips = 96;
-inline constexpr std::int64_t most_samples_to_fold_and_enlarge = 32;
+inline constexpr std::int64_t most_samples_to_fold_for_strips = 96;   ///< For a window of up to 5x5.
+inline constexpr std::int64_t most_samples_to_fold_and_enlarge = 32;  ///< For a step up a pyramid.
 inline constexpr std::int64_t least_folded_group = 8;
 inline constexpr std::int64_t least_folded_band = 80;
 /// The length that a folded row should have; the least that repays a job's set-up; and the most that a folded image may

@@ -44,6 +44,9 @@ struct Weights {
     return weights;
   }
 
+  /// For an image: a box counts, and a full kernel, which is one factor, does not.
+  [[nodiscard]] bool are_host_factors() const { return !on_gpu && (!factors[0] || factors[1]); }
+
   [[nodiscard]] Gain gain() const { return Gain::of(total, one_sign || on_gpu, static_cast<double>(divisor), exact); }
 
   [[nodiscard]] Type type_for_sums(const VolumeStencil& stencil) const {
@@ -158,9 +161,8 @@ void sum_images(const Job& given, std::int64_t steps, StencilCall& call) {
     sum_present(as_volume(part.stencil), weights, absence, own, sums_of(part, own),
                 [&] { return sum_at_once(OfPresent<Job>{part, absence, weights.gain()}, own); });
   };
-  const bool is_separable = !weights.on_gpu && (!weights.factors[0] || weights.factors[1]);
   keeping_missing(call, as_volume(given.stencil),
-                  [&] { in_a_good_shape(job, steps, absence, call, sum, is_separable); });
+                  [&] { in_a_good_shape(job, steps, absence, call, sum, weights.are_host_factors()); });
 }
 
 }  // namespace

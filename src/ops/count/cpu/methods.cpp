@@ -66,7 +66,7 @@ bool count(const RangeCount& job, Call& call) {
     const Voxel p = parts.voxel(index);
     const std::int64_t left = p.x * part.width;
     const std::int64_t samples = std::min(part.width, src.size.width - left) * src.channels;
-    dispatch(type_to_test(src.type), [&]<class T>() {
+    dispatch(with_bool_as_u8(src.type), [&]<class T>() {
       Counters<T> counters(job, &totals[p.item * src.channels]);
       at_full_width([&] {
         for (std::int64_t y = p.y * part.height; y < std::min((p.y + 1) * part.height, src.size.height); ++y)

@@ -1,4 +1,4 @@
-// The minimum of 3x3 or 5x5 integers of 8 or 16 bits, or floats with holes; see vector_strip.hpp and quad_strip.hpp. A
+// The minimum of 3x3 or 5x5 integers of 8 or 16 bits, or of floats; see vector_strip.hpp and quad_strip.hpp. A
 // maximum is that of complements. Limited by memory.
 #include <functional>
 

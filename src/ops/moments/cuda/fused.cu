@@ -107,7 +107,7 @@ class Ribbon {
 
  private:
   static __device__ int thread() { return static_cast<int>(threadIdx.x); }
-  static __device__ Type read_as(Type type) { return type == Type::boolean ? Type::u8 : type; }
+  static __device__ Type read_as(Type type) { return with_bool_as_u8(type); }
   static __device__ Sum* row_of_sums(int term, int y, int pitch) {
     return shared_at<Sum>(0) + (term * rows + y) * pitch;
   }

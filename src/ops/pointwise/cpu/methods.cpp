@@ -54,7 +54,7 @@ void select_tile(const Selection& job, const ThreadTile& tile) {
   const ConstView& src = job.stencil.src;
   const RowWriter writer(job.stencil.dst, job.stencil.channels, tile);
   const int repeats = job.stencil.dst.channels / src.channels;
-  const bool is_marks = type_to_test(src.type) == Type::u8 && repeats == 1;  // Then the blend tests src itself.
+  const bool is_marks = with_bool_as_u8(src.type) == Type::u8 && repeats == 1;  // Then the blend tests src itself.
   const RangeTest<std::uint8_t> in_range(is_marks ? job.range : Range{1, 1});
   const Marker mark = marker_for(src.type, job.range);
   Word constants[2][most];

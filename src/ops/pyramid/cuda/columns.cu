@@ -88,7 +88,7 @@ struct RisingColumn {
  private:
   __device__ void widen(const Taps<Sum> (&taps)[outputs], std::array<int, turn> ys, std::int64_t item, Row* to) const {
     const ConstView& src = stencil.src;
-    dispatch(src.type == Type::boolean ? Type::u8 : src.type, [&]<class T>() {
+    dispatch(with_bool_as_u8(src.type), [&]<class T>() {
       if constexpr (!std::is_same_v<T, bool> && (sizeof(Sum) == 8 || fits_f32(type_of<T>))) {
 #pragma unroll
         for (int n = 0; n < turn * outputs; ++n)

@@ -40,7 +40,7 @@ struct DownStrip {
     const Neighbours<covered> rows = cells_of<covered>(along_y, 2 * top, src.row_stride);
     const Neighbours<side> columns = cells_of<side>(along_x, 2 * strip.y, src.pixel_bytes());
     Sum sums[covered];
-    dispatch(src.type == Type::boolean ? Type::u8 : src.type, [&]<class T>() {
+    dispatch(with_bool_as_u8(src.type), [&]<class T>() {
       if constexpr (!std::is_same_v<T, bool> && (sizeof(Sum) == 8 || fits_f32(type_of<T>)))
         weigh_rows(row_of<const T>(src, 0, strip.item) + strip.x, rows, columns, sums);
     });

@@ -40,7 +40,7 @@ void take_short_float_means(Type type, std::byte* low, const std::byte* high, st
 
 void take_means(Type type, std::byte* low, const std::byte* high, std::int64_t count, Rounding rounding) {
   if (is_short_float(type)) return take_short_float_means(type, low, high, count);
-  dispatch(type == Type::boolean ? Type::u8 : type, [&]<class T>() {
+  dispatch(with_bool_as_u8(type), [&]<class T>() {
     if constexpr (std::is_arithmetic_v<T> && !std::is_same_v<T, bool>) {
       auto* samples = reinterpret_cast<T*>(low);
       at_full_speed([=] {

@@ -45,7 +45,7 @@ Runs find_runs(const VolumeDistanceMap& job, Call& call) {
     for (std::int64_t band = 0; band < runs.bands(); ++band) {
       std::uint8_t bytes[Runs::band_depth / 8][strip];  // A vector holds four times as many of these as of words.
       for (auto& row : bytes) std::fill_n(row, count, 0);
-      dispatch(type_to_test(job.src.front.type), [&]<class T>() {
+      dispatch(with_bool_as_u8(job.src.front.type), [&]<class T>() {
         for (int k = band == 0 ? 1 : 0; k < Runs::band_depth && band * Runs::band_depth + k < size.depth; ++k) {
           const std::int64_t z = band * Runs::band_depth + k;
           const T* row = row_of<T>(job.src, item, y, z) + x;
@@ -63,7 +63,7 @@ Runs find_runs(const VolumeDistanceMap& job, Call& call) {
 
 void flag_row(const VolumeDistanceMap& job, std::int64_t item, std::int64_t y, std::int64_t z, std::uint8_t* flags) {
   const std::int64_t width = job.src.size().width;
-  dispatch(type_to_test(job.src.front.type), [&]<class T>() {
+  dispatch(with_bool_as_u8(job.src.front.type), [&]<class T>() {
     const T* row = row_of<T>(job.src, item, y, z);
     std::transform(row, row + width, flags,
                    [is_site = RangeTest<T>(job.sites)](T sample) { return is_site(sample) ? site_flag : 0; });
