@@ -71,8 +71,7 @@ void RowWriter::write_pieces(Row row, const MakePiece& make) const {
 }
 
 void RowWriter::write_short(std::int64_t first, std::span<std::byte* const> results, Staging staging) const {
-  // Streaming would gain nothing, since most cache lines of short rows are partial.
-  const bool is_plain = stencil_ == nullptr && channels_ == dst_.channels;
+  const bool is_plain = stencil_ == nullptr && is_direct();
   for (const std::byte* row : results) {
     row += staging.offset;
     if (is_plain) {

@@ -41,6 +41,9 @@ class RowWriter {
   [[nodiscard]] std::int64_t samples() const { return tile_.width * dst_.channels; }
   [[nodiscard]] std::int64_t bytes() const { return samples() * size_of(result_); }
 
+  /// Whether they go past the cache.
+  [[nodiscard]] bool streams() const { return streams_; }
+
   void write(Row row, const std::byte* results) const;
   /// The same for short rows from `first` on.
   void write_short(std::int64_t first, std::span<std::byte* const> results, Staging staging) const;

@@ -175,7 +175,8 @@ bool run_side_by_side(const Call& call, const Stencil& stencil, const ThreadTili
   parallel_for(call, ceil_div(dst.batch, group), cycles, [&](std::int64_t index) {
     const ThreadTile tile{{0, 0, dst.size.width, height}, index * group};
     Ends rows(stencil, tile, columns_of(tile, tile.width, tile.width), std::min(group, dst.batch - tile.item));
-    ImagesAhead next[] = {{stencil.src, dst.size, tile.item + group, group}, {dst, dst.size, tile.item + group, group}};
+    ImagesAhead next[] = {{stencil.src, dst.size, tile.item + group, group},
+                          {dst, dst.size, tile.item + group, RowWriter(stencil, tile).streams() ? 0 : group}};
     for (std::int64_t y = 0; y < height; y += strip_height) {
       for (ImagesAhead& images : next) images.fetch(std::min(y + strip_height, height), height);
       rows.run(y, kernel);

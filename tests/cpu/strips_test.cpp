@@ -189,6 +189,7 @@ TEST_P(Strips, AgreeWhenTheyStream) {
   const std::vector<Filter> some{all[0], all[4], all[5], all[9]};
   EXPECT_EQ(expect_the_same_bits(f32, f32, {{1300, 1450}, 1, 5, 12}, some), 4);
   EXPECT_EQ(expect_the_same_bits(u8, u8, {{1600, 1541}, 3, 1}, some), 4);
+  EXPECT_EQ(expect_the_same_bits(f32, f32, {{75, 50}, 3, 1, 0, 170}, some), 4);
 }
 
 TAMIS_INSTANTIATE(Strips, testing::ValuesIn(automatic_on_each_target()));

@@ -22,7 +22,7 @@ Fit fit_strips(const Extremum& job, const Call& /*call*/) {
   for (int i = 0; i < width * height; ++i) cells += job.mask.is_set(i % width, i / width) ? 1 : 0;
   const bool is_light = fits_strips(job.stencil)
                             ? width <= most_strip_width || (job.mask && cells <= most_cells_of_a_wide_strip)
-                            : cells <= most_cells_of_a_low_strip;
+                            : cells <= most_cells_of_a_low_strip && !strips_go_side_by_side(job.stencil.dst);
   return fit_if(true, fills_strips(job.stencil) && is_light);
 }
 
