@@ -48,7 +48,7 @@ constexpr Type key_lane(Type type) {
 /// The narrowest lane that holds the values of `type`. A 64-bit integer is rounded.
 constexpr Type value_lane(Type type) {
   if (is_tuned(type)) return type;
-  return with_bool_as_u8(type) == Type::i8 ? Type::i16 : fits_f32(type) ? Type::f32 : Type::f64;
+  return type == Type::boolean ? Type::u8 : type == Type::i8 ? Type::i16 : fits_f32(type) ? Type::f32 : Type::f64;
 }
 
 /// The lane for minima and maxima.

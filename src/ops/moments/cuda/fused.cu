@@ -50,7 +50,7 @@ class Ribbon {
     const Column& second = columns.back();
     const int height = rows + static_cast<int>(stencil_.window.height) - 1;
     const auto sums_as = [&]<class A, class B>(A, B) {
-      if (read_as(stencil_.src.type) != type_of<A> || read_as(other.type) != type_of<B>) return false;
+      if (with_bool_as_u8(stencil_.src.type) != type_of<A> || with_bool_as_u8(other.type) != type_of<B>) return false;
       sum_down<A, B>(first, second);
       return true;
     };
@@ -107,7 +107,6 @@ class Ribbon {
 
  private:
   static __device__ int thread() { return static_cast<int>(threadIdx.x); }
-  static __device__ Type read_as(Type type) { return with_bool_as_u8(type); }
   static __device__ Sum* row_of_sums(int term, int y, int pitch) {
     return shared_at<Sum>(0) + (term * rows + y) * pitch;
   }
