@@ -103,7 +103,7 @@ def test_out_may_overlap_other_images_of_a_batch(noise):
     np.testing.assert_array_equal(tamis.median(image, axes=(2, 3), out=image[::-1]), want)
 
 
-@pytest.mark.parametrize("call", [tamis.median, tamis.scale, lambda a, **out: tamis.subtract(a, a[::-1] // 2, **out)])
+@pytest.mark.parametrize("call", [tamis.box, tamis.scale, lambda a, **out: tamis.subtract(a, a[::-1] // 2, **out)])
 def test_any_out_of_a_plain_call(noise, call):
     image = noise((8, 9), np.int16)
     want, own = call(image), image.copy()
