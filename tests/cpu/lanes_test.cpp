@@ -312,7 +312,8 @@ TEST_P(Lanes, ScalingRoundsAsDoublesDo) {
     constexpr Real odd[] = {NAN, INFINITY, -INFINITY, 3e38, -3e38, -0.0, -0x1.8p23, 0x1p31, -1e-45};
     if (type != f32) return reference::lowest(type) + i;
     if (i < std::ssize(odd)) return odd[i];
-    const auto tie = static_cast<float>((i / 3 - 100 + 0.5L) / 255);
+    const std::int64_t below = i / 3 - 100;
+    const auto tie = static_cast<float>((below + 0.5L) / 255);
     return i % 3 == 0 ? tie : std::nextafter(tie, i % 3 == 1 ? 1e9F : -1e9F);
   };
   constexpr ScaleOptions cases[] = {{255}, {0.5}, {-1}, {0}, {1 / 257.0}, {1, 0.5}, {0.1, -7}, {16'000}, {0x1p40}};
@@ -338,7 +339,8 @@ TEST_P(Lanes, SamplesBesideAnEdgeFindTheirBins) {
   for (const Type type : {f32, f64}) {
     for (const Range range : {Range{0, 1}, Range{-2.5, 0.1}, Range{1e6, 1e6 + 7}}) {
       const Image src = image_of(type, {5 * (bins + 3), 1}, [&](std::int64_t i) {
-        const double edge = range.low + static_cast<double>(i / 5 - 1) * ((range.high - range.low) / bins);
+        const std::int64_t bin = i / 5 - 1;
+        const double edge = range.low + static_cast<double>(bin) * ((range.high - range.low) / bins);
         return edge * (1 + (i % 5 - 2) * (type == f32 ? 0x1p-24L : 0x1p-53L));
       });
       reference::Numbers samples;
