@@ -34,6 +34,31 @@ Values visible(const Canvas& canvas) {
   return values;
 }
 
+TEST_P(RegionExamples, RelabelsEachImageOfALargeBatch) {
+  const Size size{100, 3};
+  const std::int64_t batch = 15'000;
+  const auto count_in = [](std::int64_t item) { return 1 + item % 99; };
+  for (const Type type : {i32, i64}) {
+    Image src(type, size, 1, Host{}, batch);
+    Image wide(i64, size, 1, Host{}, batch);
+    for (std::int64_t item = 0; item < batch; ++item) {
+      for (std::int64_t i = 0; i < size.area(); ++i)
+        wide.view().row<std::int64_t>(i / 100, item)[i % 100] = i % (count_in(item) + 1) * (item + 1);
+    }
+    scale(wide, src);
+    Image labels(u8, size, 1, device(), batch);
+    Image counts(i64, {1, 1}, 1, device(), batch);
+    relabel(Image::from(src, device()), {labels, counts.view()});
+    labels = Image::from(labels, Host{});
+    counts = Image::from(counts, Host{});
+    for (std::int64_t item = 0; item < batch; ++item) {
+      ASSERT_EQ(*counts.view().row<std::int64_t>(0, item), count_in(item));
+      for (std::int64_t i = 0; i < size.area(); ++i)
+        ASSERT_EQ(labels.view().row<std::uint8_t>(i / 100, item)[i % 100], i % (count_in(item) + 1)) << item;
+    }
+  }
+}
+
 TEST_P(RegionExamples, TooManyLabels) {
   const Canvas count = blank(i64, {1, 1});
   Image labels(u16, {512, 512}, 1, device());

@@ -65,8 +65,12 @@ void number_values(const In& src, const Out& labels, const std::optional<View>& 
   RegionCall call("relabel", src, execution);
   call.check_integers("src", call.type());
   const Labels goal = call.labels(labels, count);
-  const Renumbering job{call.pixels(), call.src_apart(), goal};
-  call.perform([&] { run(job, call); });
+  const volume::ConstView values = call.src_apart();
+  const auto renumber = [&](const Group& group) {
+    const Lattice pixels = with_joined_rows(group.pixels, {values, goal.labels});
+    run(Renumbering{pixels, group(values), {group(goal.labels), group(goal.count)}}, call);
+  };
+  call.in_groups(renumber, pixels_renumbered_together);
 }
 
 void clear(const char* function, const In& src, const Out& dst, Areas which, std::int64_t min_area,

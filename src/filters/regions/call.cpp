@@ -2,6 +2,21 @@
 
 namespace tamis::detail {
 
+Lattice with_joined_rows(Lattice pixels, std::initializer_list<volume::ConstView> views, RowsJoin joining) {
+  const auto join = [&](std::int64_t& count, auto stride_of) {
+    const auto has_no_gaps = [&](const volume::ConstView& view) {
+      return count == 1 || stride_of(view) == pixels.width * view.front.pixel_bytes();
+    };
+    if (pixels.width * count > max_image_side || !std::ranges::all_of(views, has_no_gaps)) return false;
+    pixels.width *= std::exchange(count, 1);
+    return true;
+  };
+  if (join(pixels.height, [](const auto& view) { return view.front.row_stride; }) &&
+      join(pixels.depth, [](const auto& view) { return view.slice_stride; }) && joining == RowsJoin::across_images)
+    join(pixels.items, [](const auto& view) { return view.front.batch_stride; });
+  return pixels;
+}
+
 RegionCall::RegionCall(const char* function, const In& src, const Execution& execution, Channels channels,
                        const char* argument)
     : VolumeCall(function, src.view, {}, execution, argument), source_(argument), axes_(src.axes) {
@@ -94,10 +109,10 @@ void RegionCall::perform(const std::function<void()>& work, std::optional<Reach>
   work();
 }
 
-void RegionCall::in_groups(const std::function<void(const Group&)>& work) {
+void RegionCall::in_groups(const std::function<void(const Group&)>& work, std::int64_t most_pixels) {
   perform([&] {
     const Lattice all = pixels();
-    const std::int64_t most = max_region_pixels / std::max<std::int64_t>(all.per_item(), 1);
+    const std::int64_t most = std::max<std::int64_t>(most_pixels / std::max<std::int64_t>(all.per_item(), 1), 1);
     for (Group group{0, all}; group.first < all.items; group.first += most) {
       const ScratchScope scope(*this);
       group.pixels.items = std::min(most, all.items - group.first);

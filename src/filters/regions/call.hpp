@@ -37,6 +37,12 @@ struct Group {
   Lattice pixels;
 };
 
+enum class RowsJoin : std::uint8_t { within_images, across_images };
+
+/// For work to which it makes no difference where a sample lies: rows with no gaps between them count as one.
+Lattice with_joined_rows(Lattice pixels, std::initializer_list<volume::ConstView> views,
+                         RowsJoin joining = RowsJoin::within_images);
+
 class RegionCall : public VolumeCall {
  public:
   enum class Channels : std::uint8_t { one, any };
@@ -74,8 +80,8 @@ class RegionCall : public VolumeCall {
 
   /// Does `work`, unless the call only describes or the batch is empty.
   void perform(const std::function<void()>& work, std::optional<Reach> reach = {});
-  /// The same, for groups of at most `max_region_pixels`.
-  void in_groups(const std::function<void(const Group&)>& work);
+  /// The same, for groups of at most that many pixels, or else of one image.
+  void in_groups(const std::function<void(const Group&)>& work, std::int64_t most_pixels = max_region_pixels);
 
   /// A packed volume like a group of src's, with one channel of `type`.
   volume::View scratch_for(const Group& group, Type type);

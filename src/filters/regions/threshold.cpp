@@ -19,16 +19,6 @@ MissingTest missing_in(const RegionCall& call, const Options& options) {
   return checked_missing(call, "missing", options.missing, call.type());
 }
 
-/// Where a sample lies makes no difference here, so rows with no gaps between them count as one.
-Lattice with_joined_rows(Lattice pixels, std::initializer_list<volume::ConstView> views) {
-  const auto has_no_gaps = [](const volume::ConstView& view) {
-    return view.front.row_stride == view.front.row_bytes();
-  };
-  if (pixels.width * pixels.height <= max_image_side && std::ranges::all_of(views, has_no_gaps))
-    pixels.width *= std::exchange(pixels.height, 1);
-  return pixels;
-}
-
 void check_bins(const RegionCall& call, const ConstView& counts) {
   call.check_counts("counts", counts.type);
   if (!call.is_describing() && (counts.size.width < 1 || counts.size.height != 1))
@@ -83,7 +73,9 @@ void compare(const In& src, const Out& dst, const ThresholdOptions& options, con
     call.check_number("level", job.level = options.level->number, {-HUGE_VAL, HUGE_VAL});
   }
   job.src = call.src_apart();
-  job.pixels = with_joined_rows(job.pixels, {job.src.view, job.dst});
+  const bool has_one_level = options.level && !options.level->image;
+  job.pixels = with_joined_rows(job.pixels, {job.src.view, job.dst},
+                                has_one_level ? RowsJoin::across_images : RowsJoin::within_images);
   const auto work = [&] {
     const Call::ScratchScope scope(call);
     if (!options.level) {

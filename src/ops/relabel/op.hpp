@@ -6,6 +6,9 @@
 
 namespace tamis::detail {
 
+/// Small images go into one job until they have this many pixels, which repay a GPU's launches.
+inline constexpr std::int64_t pixels_renumbered_together = 1 << 22;
+
 struct Renumbering {
   Lattice pixels;
   OrdinalView src;

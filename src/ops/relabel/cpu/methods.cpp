@@ -5,21 +5,41 @@
 namespace tamis::detail {
 namespace {
 
-ValueList list_values(cpu::Processor& processor, const Renumbering& job, Lattice image, std::int64_t item) {
-  const OrdinalView src = job.src;
-  auto* values = processor.call.scratch<std::uint64_t>(image.count() + 1);
-  std::uint64_t* end = values;
+/// Writes the keys of the pixels from `begin` up to `end`, less most repeats. Returns where they stop.
+std::uint64_t* gather(const Renumbering& job, BatchKeys keys, std::int64_t begin, std::int64_t end,
+                      std::uint64_t* out) {
   constexpr int slot_bits = 12;
-  std::vector<std::uint64_t> recent(1 << slot_bits, *end++ = src.ordinals.zero);
-  job.pixels.walk(item * image.count(), (item + 1) * image.count(), [&](Voxel p, std::int64_t) {
-    const std::uint64_t ordinal = src(p);
-    if (std::exchange(recent[ordinal * 0x9e37'79b9'7f4a'7c15 >> (64 - slot_bits)], ordinal) != ordinal)
-      *end++ = ordinal;
+  std::vector<std::uint64_t> recent(1 << slot_bits, keys(0, job.src.ordinals.zero));
+  while (begin < end) {
+    const Voxel p = job.pixels.voxel(begin);
+    const std::int64_t count = std::min(end - begin, job.pixels.width - p.x);
+    with_words_at(job.src.view, p, [&](const auto* words) {
+      for (std::int64_t i = 0; i < count; ++i) {
+        if (words[i] == 0 || (i > 0 && words[i] == words[i - 1])) continue;
+        const std::uint64_t key = keys(p.item, job.src.ordinals(words[i]));
+        if (std::exchange(recent[key * 0x9e37'79b9'7f4a'7c15 >> (64 - slot_bits)], key) != key) *out++ = key;
+      }
+    });
+    begin += count;
+  }
+  return out;
+}
+
+ValueList list_values(cpu::Processor& processor, const Renumbering& job, BatchKeys keys) {
+  constexpr std::int64_t piece = 1 << 18;
+  const std::int64_t count = job.pixels.count();
+  auto* values = processor.call.scratch<std::uint64_t>(count + job.pixels.items);
+  std::vector<std::uint64_t*> stops(ceil_div(count, piece));
+  cpu::parallel_for(processor.call, std::ssize(stops), 2.0 * count, [&](std::int64_t i) {
+    stops[i] = gather(job, keys, i * piece, std::min(count, (i + 1) * piece), values + i * piece);
   });
+  std::uint64_t* end = stops.empty() ? values : stops[0];
+  for (std::int64_t i = 1; i < std::ssize(stops); ++i)
+    end = end == values + i * piece ? stops[i] : std::copy(values + i * piece, stops[i], end);
+  for (std::int64_t item = 0; item < job.pixels.items; ++item) *end++ = keys(item, job.src.ordinals.zero);
   std::sort(values, end);
   auto* length = processor.call.scratch<std::uint32_t>(1);
   *length = std::unique(values, end) - values;
-  job.goal.check_room(processor.call, *length - 1);
   return {values, length};
 }
 
