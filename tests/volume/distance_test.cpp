@@ -65,10 +65,19 @@ Expected expected_for(const reference::VolumeDistances& distances, const volume:
                           value * (slack + root_error), type, options.rounding);
 }
 
-Case draw_case(bool image) {
+/// One side is near a limit of the methods' words, or beyond them all.
+volume::Size draw_long_size(bool image) {
+  std::array sides{between(1, 5), between(1, 2), image ? 1 : between(1, 2)};
+  if (chance(50)) std::swap(sides[0], sides[1]);
+  sides[between(0, image ? 1 : 2)] = one_of({4096, 17'999, 23'160, 32'767, 50'000}) + between(0, 15) / 5;
+  return {sides[0], sides[1], sides[2]};
+}
+
+Case draw_case(bool image, bool is_long) {
   VolumeScene scene = draw_volume_scene({12, 12, 12}, one_of({3e3, 6e4}), 1);
-  if (image) {
-    const volume::Size size{between(1, 150), between(1, 150), 1};
+  if (image || is_long) {
+    const volume::Size size = is_long ? draw_long_size(image) : volume::Size{between(1, 150), between(1, 150), 1};
+    if (is_long) scene.images.src.batch = scene.images.dst.batch = chance(80) ? 1 : 2;
     scene.src = scene.dst = {size};
     scene.region.reset();
     if (chance(20)) scene.region = {size.width / 3, size.height / 4, 0, (size.width + 1) / 2, (size.height + 1) / 2, 1};
@@ -85,7 +94,7 @@ Case draw_case(bool image) {
   if (chance(20)) options.max_distance = one_of({0.0, 3.14159, 27.1828});
   scene.images.content = draw_labels(scene.src);
   const Kind kind = weighted<Kind>({{3, distance}, {1, squared}, {2, nearest}});
-  scene.images.dst.type = kind == nearest ? one_of({Type::i32, Type::i16}) : draw_output_type(Type::f32);
+  scene.images.dst.type = kind != nearest ? draw_output_type(Type::f32) : is_long || chance(50) ? Type::i32 : Type::i16;
   scene.images.dst.channels = kind != nearest ? 1 : image ? 2 : 3;
 
   const auto run = [=](volume::ConstView src, volume::View dst, const Execution& execution) {
@@ -119,7 +128,11 @@ Case draw_case(bool image) {
 using VolumeDistance = PropertyTest;
 
 TEST_P(VolumeDistance, MatchesTheReference) {
-  holds_for([] { return draw_case(chance(20)); });
+  holds_for([] { return draw_case(chance(20), false); });
+}
+
+TEST_P(VolumeDistance, TakesLongSides) {
+  holds_for([] { return draw_case(chance(60), true); });
 }
 
 TAMIS_INSTANTIATE(VolumeDistance, testing::ValuesIn(back_ends(Family::volume_distance)));

@@ -4,6 +4,8 @@
 // to the nearest of another kind: first along z (runs.hpp), then within its plane of y and z, then anywhere.
 #pragma once
 
+#include <array>
+
 #include "core/method.hpp"
 #include "core/rounding.hpp"
 #include "core/volume/views.hpp"
@@ -22,8 +24,8 @@ struct VolumeDistanceMap {
   Rounding rounding;
   volume::View distance;
   volume::View squared;
-  volume::View nearest;  ///< It has two channels for an image.
-  bool swapped = false;  ///< Whether y is the caller's z, and z the caller's y.
+  volume::View nearest;                     ///< It has two channels for an image.
+  std::array<int, 3> channels = {0, 1, 2};  ///< Those of `nearest` that x, y and z go to.
 
   [[nodiscard]] TAMIS_HD bool isotropic() const { return spacing.x == spacing.y && spacing.x == spacing.z; }
   /// Whether a voxel's nearest may be something other than a site.
@@ -43,7 +45,22 @@ struct VolumeDistanceMap {
     for (volume::View* output : {&job.distance, &job.squared, &job.nearest}) *output = with_y_and_z_swapped(*output);
     job.region = {region.x, region.z, region.y, region.width, region.depth, region.height};
     job.spacing = {spacing.x, spacing.z, spacing.y};
-    job.swapped = !swapped;
+    job.channels = {channels[0], channels[2], channels[1]};
+    return job;
+  }
+
+  /// The same job with x and z swapped. It must have one slice, since a row has no stride of its own.
+  [[nodiscard]] VolumeDistanceMap stood_on_end() const {
+    VolumeDistanceMap job = *this;
+    const auto stand = [](auto& view) {
+      if (view.empty()) return;
+      view.depth = std::exchange(view.front.size.width, 1);
+      view.slice_stride = view.front.pixel_bytes();
+    };
+    stand(job.src), stand(job.distance), stand(job.squared), stand(job.nearest);
+    job.region = {region.z, region.y, region.x, region.depth, region.height, region.width};
+    job.spacing = {spacing.z, spacing.y, spacing.x};
+    job.channels = {channels[2], channels[1], channels[0]};
     return job;
   }
 
@@ -91,13 +108,15 @@ struct VolumeDistanceMap {
       else
         store_number(type, address(squared), sign * area, rounding);
     }
-    const std::int64_t place[] = {found.x, swapped ? found.z : found.y, swapped ? found.y : found.z};
-    for (int i = 0; i < nearest.front.channels && !nearest.empty(); ++i) {
+    if (nearest.empty()) return;
+    const auto write_place = [&](int channel, std::int64_t place) {
+      if (channel >= nearest.front.channels) return;
       if (nearest.front.type == Type::i16)
-        reinterpret_cast<std::int16_t*>(address(nearest))[i] = static_cast<std::int16_t>(place[i]);
+        reinterpret_cast<std::int16_t*>(address(nearest))[channel] = static_cast<std::int16_t>(place);
       else
-        reinterpret_cast<std::int32_t*>(address(nearest))[i] = static_cast<std::int32_t>(place[i]);
-    }
+        reinterpret_cast<std::int32_t*>(address(nearest))[channel] = static_cast<std::int32_t>(place);
+    };
+    write_place(channels[0], found.x), write_place(channels[1], found.y), write_place(channels[2], found.z);
   }
 };
 

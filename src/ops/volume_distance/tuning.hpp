@@ -19,5 +19,7 @@ namespace tamis::detail::gpu::volume_distance_tuning {
 inline constexpr int stretch_length = 256;
 inline constexpr int block_warps = 4;
 inline constexpr int least_slices_to_turn = 16;
+/// An estimate. A deeper column is linked by several threads, which takes a second launch.
+inline constexpr std::int64_t least_bands_in_a_stretch = 64;
 
 }  // namespace tamis::detail::gpu::volume_distance_tuning

@@ -13,6 +13,9 @@ namespace {
 /// The rows that are transposed together. They fill the widest vector.
 constexpr std::int64_t rows_in_strip = 16;
 
+/// Up to this side, three squared sides are less than `far_square`.
+constexpr std::int64_t longest_side_for_ints = 18'000;
+
 /// How many slices a thread takes at a time, so that low ones too fill their strips.
 std::int64_t slices_in_slab(const VolumeDistanceMap& job) {
   return job.region.height >= 4 * rows_in_strip ? 1 : ceil_div(4 * rows_in_strip, job.src.size().height);
@@ -32,8 +35,9 @@ class SlabSolver {
         from_y_(tracked_rows_, size_.width * sizeof(Square)),
         from_z_(tracked_rows_, size_.width * sizeof(std::int32_t)),
         turned_(tracks() ? 3 : 2, size_.width * rows_in_strip * sizeof(Square)),
-        along_y_(size_.height, job.spacing.y),
-        along_x_(size_.width, job.spacing.x) {}
+        spacing_(job.isotropic() ? volume::Spacing{1, 1, 1} : job.spacing),
+        along_y_(size_.height, spacing_.y),
+        along_x_(size_.width, spacing_.x) {}
 
   void solve(std::int64_t first_plane, std::int64_t planes) {
     // The choice among equally near voxels must not depend on which slabs a thread had before.
@@ -59,7 +63,7 @@ class SlabSolver {
       flag_row(job_, item, y, z, flags);
       const Runs::Row runs = runs_.row(item, z / Runs::band_depth, y);
       const std::uint8_t zero_flags = job_.signed_distance ? 0 : site_flag;
-      square_runs(runs, z, job_.spacing.z, flags, zero_flags, squares_.as<Square>(top + y), size_.width);
+      square_runs(runs, z, spacing_.z, flags, zero_flags, squares_.as<Square>(top + y), size_.width);
       if (tracks()) place_runs(runs, z, flags, zero_flags, from_z_.as<std::int32_t>(top + y), size_.width);
     }
     const SquareRows<Square> rows{squares_.as<Square>(top),
@@ -93,12 +97,21 @@ class SlabSolver {
                              .distance = slices(job_.distance),
                              .squared = slices(job_.squared)};
     const RowOutputs<Square> outputs(images, {{0, 0, region.width, region.height}, plane % region.depth});
+    if (!std::is_integral_v<Square> && job_.isotropic()) scale_steps(top + region.y);
     if (tracks()) write_nearest(plane, top, slices(job_.nearest), largest_square<Square>(images));
     for (std::int64_t y = 0; y < region.height; ++y) {
       Square* squares = squares_.as<Square>(top + region.y + y) + region.x;
       sign_squares(flags_.as<std::uint8_t>(top + region.y + y) + region.x, job_.signed_distance ? site_flag : 0,
                    squares, region.width);
       outputs.write(y, squares, nullptr);
+    }
+  }
+
+  /// The outputs take doubles for areas.
+  void scale_steps(std::int64_t top) const {
+    const auto unit = VolumeDistanceMap::square<Square>(1, job_.spacing.x);
+    for (std::int64_t y = top; y < top + job_.region.height && unit != 1; ++y) {
+      for (Square& square : std::span(squares_.as<Square>(y), size_.width)) square *= unit;
     }
   }
 
@@ -124,7 +137,7 @@ class SlabSolver {
     const Square* from_x = from_x_.as<Square>(top + y);
     const Square* from_y = from_y_.as<Square>(top + y);
     const int channels = job_.nearest.front.channels;
-    const int y_channel = job_.swapped ? 2 : 1;
+    const int y_channel = job_.channels[1];
     for (std::int64_t x = job_.region.x; x < job_.region.x + job_.region.width; ++x, out += channels) {
       if (squares[x] >= far_square<Square> || squares[x] > largest) {
         std::fill_n(out, 3, -1);
@@ -147,7 +160,8 @@ class SlabSolver {
   Rows from_x_;  // Where each pass took a voxel's square from. See `SquareRows::sources`.
   Rows from_y_;
   Rows from_z_;
-  Rows turned_;  // A strip's squares, flags and sources. Afterwards, a row of `nearest`.
+  Rows turned_;              // A strip's squares, flags and sources. Afterwards, a row of `nearest`.
+  volume::Spacing spacing_;  // That of the passes, which count steps if they can.
   ColumnPass<Square> along_y_;
   ColumnPass<Square> along_x_;
 };
@@ -163,10 +177,11 @@ void solve_planes(const VolumeDistanceMap& job, const Runs& runs, std::int64_t f
 
 bool distance_by_bisection(const VolumeDistanceMap& job, Call& call) {
   const Runs runs = find_runs(job, call);
-  const auto solve = job.isotropic() ? solve_planes<std::int32_t> : solve_planes<double>;
+  const bool in_ints = job.isotropic() && std::max(job.src.size().width, job.src.depth) <= longest_side_for_ints;
+  const auto solve = in_ints ? solve_planes<std::int32_t> : solve_planes<double>;
   const auto [width, height] = job.src.front.size;
   const std::int64_t row_bytes =
-      (job.nearest.empty() ? 1 : 4) * Rows::stride_for(width * (job.isotropic() ? 4 : 8)) + Rows::stride_for(width);
+      (job.nearest.empty() ? 1 : 4) * Rows::stride_for(width * (in_ints ? 4 : 8)) + Rows::stride_for(width);
   for_each_run_of_planes(job, call, slices_in_slab(job), (slices_in_slab(job) * height + 3 * rows_in_strip) * row_bytes,
                          std::bind_front(solve, std::cref(job), std::cref(runs)));
   return true;

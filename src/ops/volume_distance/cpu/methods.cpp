@@ -8,10 +8,10 @@ namespace tamis::detail {
 namespace cpu {
 namespace {
 
-/// A vector's lanes are neighbouring columns.
+/// A vector's lanes are neighbouring columns. A thread keeps about a kilobyte for each, and doubles hold the squares.
 Fit fit_bisection(const VolumeDistanceMap& job, const Call& /*call*/) {
   const auto [width, height, depth] = job.src.size();
-  return fit_if(has_simd() && std::max(width, depth) <= longest_bisected_side, width >= 4);
+  return fit_if(has_simd() && std::max(width, height) <= 1 << 17 && depth <= 1 << 26, width >= 4);
 }
 
 }  // namespace

@@ -6,9 +6,6 @@
 
 namespace tamis::detail::cpu {
 
-/// Up to this side, three squared sides are less than `far_square`.
-inline constexpr std::int64_t longest_bisected_side = 18'000;
-
 bool distance_by_bisection(const VolumeDistanceMap& job, Call& call);
 bool distance_by_envelopes(const VolumeDistanceMap& job, Call& call);
 

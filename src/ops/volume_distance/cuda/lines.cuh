@@ -38,10 +38,10 @@ struct Offsets {
   static constexpr std::uint32_t no_way = 1U << 31;
 
   static __device__ Cost none() { return HUGE_VAL; }
-  static __device__ std::uint32_t way_along_z(int dz) { return static_cast<std::uint32_t>(dz) << 17; }
-  static __device__ std::uint32_t way_along_y(int dy) { return static_cast<std::uint32_t>(dy) << 18 >> 15; }
-  static __device__ int dz_of(std::uint32_t word) { return static_cast<int>(word) >> 17; }
-  static __device__ int dy_of(std::uint32_t word) { return static_cast<int>(word << 15) >> 18; }
+  static __device__ std::uint32_t way_along_z(int dz) { return static_cast<std::uint32_t>(dz) << 16; }
+  static __device__ std::uint32_t way_along_y(int dy) { return static_cast<std::uint32_t>(dy) << 19 >> 16; }
+  static __device__ int dz_of(std::uint32_t word) { return static_cast<int>(word) >> 16; }
+  static __device__ int dy_of(std::uint32_t word) { return static_cast<int>(word << 16) >> 19; }
   static __device__ bool has_way(std::uint32_t word) { return dz_of(word) != dz_of(no_way); }
 
   [[nodiscard]] __device__ Cost height(std::uint32_t word) const {

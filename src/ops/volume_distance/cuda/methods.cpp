@@ -7,7 +7,7 @@ template <>
 Methods<VolumeDistanceMap> cuda_methods() {
   using namespace gpu;
   static constexpr Method<VolumeDistanceMap> methods[] = {
-      {"search", [](const VolumeDistanceMap& job, const Call&) { return fit_if(is_searchable(job.src.size())); },
+      {"search", [](const VolumeDistanceMap& job, const Call&) { return fit_if(is_searchable(job)); },
        distance_by_search},
       {"general", nullptr, distance_by_envelopes},
   };

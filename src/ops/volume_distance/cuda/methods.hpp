@@ -5,10 +5,15 @@
 
 namespace tamis::detail::gpu {
 
-/// The search keeps a voxel's way to its nearest in one word.
-constexpr bool is_searchable(volume::Size size) {
-  return size.width <= 1 << 14 && size.height <= 1 << 13 && size.depth <= 1 << 14 &&
-         size.width * size.width + size.height * size.height + size.depth * size.depth < (1 << 29) - 1;
+/// The search keeps a voxel's way to its nearest in one word: as its square if it can, or else as steps along y and z.
+inline bool has_ways_as_squares(const VolumeDistanceMap& job) {
+  const auto [width, height, depth] = job.src.size();
+  return job.isotropic() && job.nearest.empty() && std::max({width, height, depth}) <= 1 << 15 &&
+         width * width + height * height + depth * depth < (1 << 29) - 1;
+}
+inline bool is_searchable(const VolumeDistanceMap& job) {
+  const auto [width, height, depth] = job.src.size();
+  return has_ways_as_squares(job) || (std::max(width, depth) <= 1 << 15 && height <= 1 << 12);
 }
 
 bool distance_by_search(const VolumeDistanceMap& job, Call& call);

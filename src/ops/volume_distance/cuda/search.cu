@@ -201,7 +201,7 @@ void run_passes(const VolumeDistanceMap& job, Call& call, const Form& for_column
   };
   const Type type = job.distance.front.type;
   const bool plain = (type == Type::f32 || type == Type::f64) && job.squared.empty() && job.nearest.empty() &&
-                     job.max_distance == HUGE_VAL;
+                     job.max_distance == HUGE_VAL && !(Form::keeps_places && job.isotropic() && job.spacing.x != 1);
   for (; slab.first < job.planes(); slab.first += most) {
     slab.planes = narrow(std::min(most, job.planes() - slab.first));
     dispatch(job.src.front.type, [&]<class T>() {
@@ -218,11 +218,11 @@ void run_passes(const VolumeDistanceMap& job, Call& call, const Form& for_column
 
 bool distance_by_search(const VolumeDistanceMap& given, Call& call) {
   // A search takes more steps where they are shorter, so the runs get the finer axis, if there are slices enough then.
-  const bool turns = given.spacing.y < given.spacing.z && given.region.height >= least_slices_to_turn &&
-                     is_searchable(given.turned().src.size());
+  const bool turns =
+      given.spacing.y < given.spacing.z && given.region.height >= least_slices_to_turn && is_searchable(given.turned());
   const VolumeDistanceMap job = turns ? given.turned() : given;
   const auto [x, y, z] = job.spacing;
-  if (job.isotropic() && job.nearest.empty())
+  if (has_ways_as_squares(job))
     run_passes(job, call, Squares{}, Squares{});
   else
     run_passes(job, call, Offsets{y * y, z * z, y * y}, Offsets{y * y, z * z, x * x});
