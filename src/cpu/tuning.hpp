@@ -28,8 +28,8 @@ inline constexpr int rows_to_look_ahead = 4;
 /// If the rows of a rectangular window would take more than this, it is faster to load them again than to keep them.
 inline constexpr std::int64_t most_column_ring_bytes = 4 << 20;
 
-/// With larger tables of chords than this, it is faster to keep one row's and add each chord to its own result.
-inline constexpr std::int64_t most_chord_table_bytes = 2 << 20;
+/// A mask's ring of rows may take this much, even if that leaves no room for some threads.
+inline constexpr std::int64_t least_bytes_to_scatter = 2 << 20;
 
 /// Each row costs about 60 ns to start. Up to this length it is quicker to fold images into the channels of one, or up
 /// to this many pixels if they must be moved one by one.

@@ -1,7 +1,8 @@
 // A rectangle goes down the columns by a `ColumnReduction`, then along the row by spans that grow a few times over;
 // wide sums of whole numbers run instead, adding what enters and subtracting what leaves.
-// Any other mask is a set of chords, read from tables of each row's extrema by length (Urbach and Wilkinson).
-// A small mask keeps the tables of all its rows. A large one keeps one row's, and a ring of unfinished results.
+// Any other mask is a set of chords, whose extrema are made from those of shorter ones (Urbach and Wilkinson). By
+// Horner's rule, chords of one length share that work: their rows are reduced first, and only the result is widened.
+// A mask too large for a ring of its rows keeps tables of one row's extrema instead, and a ring of unfinished results.
 #include "cpu/window.hpp"
 
 #include <algorithm>
@@ -52,8 +53,7 @@ std::vector<Chord> chords_of(const Cells& mask, Size window) {
   return chords;
 }
 
-WindowReduction::WindowReduction(const Stencil& stencil, const Cells& mask, Reduction reduction, Type lanes, int digits,
-                                 bool is_exact)
+WindowReduction::WindowReduction(const Stencil& stencil, Reduction reduction, Type lanes, int digits, bool is_exact)
     : stencil_(stencil),
       reduce_(reducer(reduction, lanes)),
       slide_(reduction == Reduction::sum && (is_exact || !is_float(lanes)) ? slider(lanes) : nullptr),
@@ -62,26 +62,31 @@ WindowReduction::WindowReduction(const Stencil& stencil, const Cells& mask, Redu
       sample_(digits * size_of(lanes)),
       pixel_(std::int64_t{stencil.src.channels} * sample_),
       lengths_{1} {
-  if (!mask) {
-    const auto width = static_cast<int>(stencil.window.width);
-    while (may_overlap_ && lengths_.back() * few_to_reduce < width) lengths_.push_back(lengths_.back() * radix);
-    if (!may_overlap_ && !runs_along_rows()) lengths_ = spans_to_sum(width);
-    return;
-  }
+  const auto width = static_cast<int>(stencil.window.width);
+  while (may_overlap_ && lengths_.back() * few_to_reduce < width) lengths_.push_back(lengths_.back() * radix);
+  if (!may_overlap_ && !runs_along_rows()) lengths_ = spans_to_sum(width);
+}
+
+WindowReduction::WindowReduction(const Call& call, const Stencil& stencil, const Cells& mask, Reduction extremum,
+                                 Type lanes)
+    : WindowReduction(stencil, extremum, lanes) {
+  if (!mask) return;
+  const auto share = static_cast<std::int64_t>(call.scratch_left()) / thread_limit(call);
+  scatters_ = ring_tiling(stencil, stencil.window.height + 2, sample_, 0).bytes >
+              std::max(share, tuning::least_bytes_to_scatter);
+  lengths_ = {1};
   chords_ = chords_of(mask, stencil.window);
   std::set<int> wanted;
   for (const Chord& chord : chords_) wanted.insert(chord.length);
   for (const int length : wanted) {
     while (lengths_.back() < length) lengths_.push_back(std::min(lengths_.back() * radix, length));
   }
-  for (const Chord& chord : chords_)
-    level_of_.push_back(static_cast<int>(std::ranges::lower_bound(lengths_, chord.length) - lengths_.begin()));
+  chords_by_level_.resize(lengths_.size());
+  for (const Chord& chord : chords_) chords_by_level_[level_of(chord)].push_back(chord);
 }
 
-bool WindowReduction::scatters() const {
-  if (chords_.empty()) return false;
-  const std::int64_t rows = stencil_.window.height * std::ssize(lengths_);
-  return ring_tiling(stencil_, rows, sample_, 0).bytes > tuning::most_chord_table_bytes;
+std::int64_t WindowReduction::level_of(const Chord& chord) const {
+  return std::ranges::lower_bound(lengths_, chord.length) - lengths_.begin();
 }
 
 bool WindowReduction::runs_along_rows() const {
@@ -94,12 +99,12 @@ ThreadTiling WindowReduction::tiling() const {
   const bool sums_floats = is_float(lanes_) && slide_ == nullptr;
   const auto keeping = [&](std::int64_t rows) {
     return ring_tiling(stencil_, rows, sample_,
-                       (8.0 + 3.0 * levels * row_step(stencil_) + std::ssize(chords_)) * sample_ / 32,
+                       (8.0 + 3.0 * (levels + row_step(stencil_)) + std::ssize(chords_)) * sample_ / 32,
                        sums_floats ? tuning::most_float_box_row_bytes : INT64_MAX);
   };
   ThreadTiling tiling = keeping(chords_.empty() ? height + levels + 4
-                                : scatters() ? std::min(height / row_step(stencil_), stencil_.dst.size.height) + levels
-                                             : height * levels + 1);
+                                : scatters_ ? std::min(height / row_step(stencil_), stencil_.dst.size.height) + levels
+                                            : height + 2);
   if (chords_.empty() && ColumnReduction::reloads(height, (tiling.max_width + stencil_.window.width - 1) * pixel_)) {
     tiling = keeping((slide_ != nullptr ? 2 : ColumnReduction::rows_to_reload(height)) + levels + 4);
     tiling.bytes = std::max(tiling.bytes, tuning::most_column_ring_bytes);  // A narrower tile may keep its rows.
@@ -111,7 +116,7 @@ ThreadTiling WindowReduction::tiling() const {
 void WindowReduction::run(const ThreadTile& tile, const LoadRow& load, const Store& store) const {
   if (chords_.empty() && runs_along_rows()) return run_sums(tile, load, store);
   if (chords_.empty()) return run_rectangle(tile, load, store);
-  scatters() ? run_chords_by_scattering(tile, load, store) : run_chords(tile, load, store);
+  scatters_ ? run_chords_by_scattering(tile, load, store) : run_chords(tile, load, store);
 }
 
 void WindowReduction::run_rectangle(const ThreadTile& tile, const LoadRow& load, const Store& store) const {
@@ -152,34 +157,28 @@ void WindowReduction::run_sums(const ThreadTile& tile, const LoadRow& load, cons
   });
 }
 
-void WindowReduction::tabulate(const Rows& tables, std::int64_t first, std::int64_t padded,
-                               std::vector<const std::byte*>& taps) const {
-  for (int k = 1; k < std::ssize(lengths_); ++k) {
-    taps.clear();
-    cover(taps, tables[first + k - 1], pixel_, lengths_[k - 1], lengths_[k]);
-    reduce_(taps, tables[first + k], (padded - lengths_[k] + 1) * pixel_);
-  }
-}
-
 void WindowReduction::run_chords(const ThreadTile& tile, const LoadRow& load, const Store& store) const {
   const std::int64_t height = stencil_.window.height;
-  const std::int64_t padded = tile.width + stencil_.window.width - 1;
-  const std::int64_t levels = std::ssize(lengths_);
-  const Rows tables(height * levels + 1, padded * pixel_);
-  std::byte* results = tables[height * levels];
+  const std::int64_t bytes = (tile.width + stencil_.window.width - 1) * pixel_;
+  const Rows ring(height, bytes);
+  const Rows partial(2, bytes);  // What is left to do at level k is to slide along these by `lengths_[k]`.
+  std::vector<const std::byte*> rows(2 * height);  // Twice round the ring, so that a window's rows are a run of it.
+  for (std::int64_t j = 0; j < height; ++j) rows[j] = rows[j + height] = ring[j];
 
   std::vector<const std::byte*> taps;
   for (std::int64_t y = 0, top = 0, loaded = 0; y < tile.height; ++y, top += row_step(stencil_)) {
-    for (; loaded < top + height; ++loaded) {
-      load(loaded, tables[loaded % height * levels]);
-      tabulate(tables, loaded % height * levels, padded, taps);
+    for (; loaded < top + height; ++loaded) load(loaded, ring.cyclic(loaded));
+    const std::byte* const* window = &rows[top % height];
+    for (std::int64_t k = std::ssize(lengths_) - 1; k >= 0; --k) {
+      taps.clear();
+      if (k + 1 < std::ssize(lengths_)) cover(taps, partial[(k + 1) % 2], pixel_, lengths_[k], lengths_[k + 1]);
+      const std::size_t widening = taps.size();
+      taps.resize(widening + chords_by_level_[k].size());
+      std::ranges::transform(chords_by_level_[k], taps.data() + widening,
+                             [&, pixel = pixel_](const Chord& chord) { return window[chord.y] + chord.x * pixel; });
+      reduce_(taps, partial[k % 2], (tile.width + lengths_[k] - 1) * pixel_);
     }
-    taps.resize(chords_.size());
-    for (std::size_t i = 0; i < chords_.size(); ++i) {
-      taps[i] = tables[(top + chords_[i].y) % height * levels + level_of_[i]] + chords_[i].x * pixel_;
-    }
-    reduce_(taps, results, tile.width * pixel_);
-    store(y, results);
+    store(y, partial[0]);
   }
 }
 
@@ -196,11 +195,15 @@ void WindowReduction::run_chords_by_scattering(const ThreadTile& tile, const Loa
   for (std::int64_t j = 0; j < tile.height + height - 1; ++j) {
     for (int k = 0; k < depth; ++k) {
       load(j * depth + k, tables[0]);
-      tabulate(tables, 0, padded, taps);
+      for (int level = 1; level < std::ssize(lengths_); ++level) {
+        taps.clear();
+        cover(taps, tables[level - 1], pixel_, lengths_[level - 1], lengths_[level]);
+        reduce_(taps, tables[level], (padded - lengths_[level] + 1) * pixel_);
+      }
       for (const int i : chords_in_slice[k]) {
         const std::int64_t y = j - chords_[i].y / depth;
         if (y < 0 || y >= tile.height) continue;
-        const std::byte* chord = tables[level_of_[i]] + chords_[i].x * pixel_;
+        const std::byte* chord = tables[level_of(chords_[i])] + chords_[i].x * pixel_;
         std::byte* result = results.cyclic(y);
         reduce_(std::array<const std::byte*, 2>{chord, i == 0 ? chord : result}, result, tile.width * pixel_);
       }

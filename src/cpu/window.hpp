@@ -27,10 +27,11 @@ class WindowReduction {
   /// Takes one row of results, in a buffer that it may change.
   using Store = std::function<void(std::int64_t row, std::byte* results)>;
 
-  /// A sum has no mask, and a window that spans slices has one. Each sample takes `digits` lanes, which are reduced
-  /// apart. A sum in f64 `is_exact` if all its samples and sums are whole numbers that a double holds.
-  WindowReduction(const Stencil& stencil, const Cells& mask, Reduction reduction, Type lanes, int digits = 1,
-                  bool is_exact = false);
+  /// Over a rectangle. Each sample takes `digits` lanes, which are reduced apart. A sum in f64 `is_exact` if all its
+  /// samples and sums are whole numbers that a double holds.
+  WindowReduction(const Stencil& stencil, Reduction reduction, Type lanes, int digits = 1, bool is_exact = false);
+  /// Over a mask, if there is one. A window that spans slices must have one.
+  WindowReduction(const Call& call, const Stencil& stencil, const Cells& mask, Reduction extremum, Type lanes);
 
   [[nodiscard]] ThreadTiling tiling() const;
 
@@ -42,20 +43,20 @@ class WindowReduction {
   void run_chords(const ThreadTile& tile, const LoadRow& load, const Store& store) const;
   void run_chords_by_scattering(const ThreadTile& tile, const LoadRow& load, const Store& store) const;
 
-  /// Fills the rows of `tables` after `first`, which has a padded row, with its extrema for each of `lengths_`.
-  void tabulate(const Rows& tables, std::int64_t first, std::int64_t padded, std::vector<const std::byte*>& taps) const;
-  [[nodiscard]] bool scatters() const;
+  /// Its length's place in `lengths_`.
+  [[nodiscard]] std::int64_t level_of(const Chord& chord) const;
   [[nodiscard]] bool runs_along_rows() const;
 
   const Stencil& stencil_;
   Reduce reduce_;
   Slide slide_;       // Null unless the sums are exact.
   bool may_overlap_;  // Whether taking a cell twice does no harm.
+  bool scatters_ = false;
   Type lanes_;
   int sample_;  // In bytes, as is a pixel.
   std::int64_t pixel_;
   std::vector<Chord> chords_;  // None for a rectangle.
-  std::vector<int> level_of_;  // For each chord, its length's place in `lengths_`.
+  std::vector<std::vector<Chord>> chords_by_level_;
   std::vector<int> lengths_;  // Ascending from 1, with every chord's among them, and each a few times the last at most.
 };
 

@@ -22,6 +22,24 @@ TEST_P(Volumes, DistanceTakesTheSpacingAcrossSlices) {
   EXPECT_EQ(dst.samples(), (Values{0, 1, 2, 3, 3, 2, 1, 0}));
 }
 
+TEST_P(Volumes, TakeAMaskWhoseRowsOutgrowTheScratchBound) {
+  const Stacking shape{{20, 3, 4}};
+  const Stacking window{{5, 201, 201}};
+  const Canvas src(device(), random_plane(u16, shape.tall()));
+  const Canvas dst(device(), Shape{u16, shape.tall()});
+  const Canvas expected(device(), Shape{u16, shape.tall()});
+  // Beyond the border, the far cells find nothing.
+  const volume::Mask core = volume::Mask::ellipsoid(2, 1, 1);
+  std::vector<std::uint8_t> cells(window.size.count());
+  const volume::View large{{cells.data(), u8, window.size.slice(), 1, 5}, 201, 5 * 201};
+  for (int z = 0; z < 3; ++z) copy(core.cells()->slice(z), large.crop({0, 99, 99, 5, 3, 3}).slice(z));
+  cells.front() = cells.back() = 1;
+  volume::minimum(shape.of(src.view()), shape.of(dst.view()),
+                  {.window = volume::Mask(large), .border = Border::ignore});
+  volume::minimum(shape.of(src.view()), shape.of(expected.view()), {.window = core, .border = Border::ignore});
+  EXPECT_EQ(dst.samples(), expected.samples());
+}
+
 TEST_P(Volumes, MistakesAreNamedAndNothingIsWritten) {
   using volume::View;
   const struct {

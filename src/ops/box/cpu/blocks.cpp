@@ -44,8 +44,7 @@ bool box_by_blocks(const BoxSum& given, Call& call) {
   const BoxSum job = narrowed(given);
   Division division = division_for(job);
   if (!division.choose_digits(job.stencil.src.type)) return false;
-  const WindowReduction window(job.stencil, {}, Reduction::sum, division.sums, division.digits,
-                               division.largest_sum > 0);
+  const WindowReduction window(job.stencil, Reduction::sum, division.sums, division.digits, division.largest_sum > 0);
   return for_each_tile_if_room(call, job.stencil, window.tiling(), [&](const ThreadTile& tile) {
     const RowReader reader(job.stencil, tile);
     const RowWriter writer(job.stencil, tile);
@@ -73,7 +72,7 @@ PresentSums present_sums(const OfPresent<BoxSum>& job) {
 bool box_of_present(const OfPresent<BoxSum>& job, Call& call) {
   const Stencil& stencil = job.stencil;
   const PresentSums sums = present_sums(job);
-  const WindowReduction window(stencil, {}, Reduction::sum, sums.lanes, sums.digits(),
+  const WindowReduction window(stencil, Reduction::sum, sums.lanes, sums.digits(),
                                sums.largest_sum > 0 && sums.largest_sum < largest_f64_sum);
   return for_each_tile_if_room(call, stencil, window.tiling(), [&](const ThreadTile& tile) {
     const RowReader reader(stencil, tile);

@@ -9,7 +9,7 @@ namespace tamis::detail::cpu {
 
 bool extremum_by_sliding(const Extremum& job, Call& call) {
   const Type type = job.stencil.src.type;
-  const WindowReduction window(job.stencil, job.mask, job.maximum ? Reduction::maximum : Reduction::minimum,
+  const WindowReduction window(call, job.stencil, job.mask, job.maximum ? Reduction::maximum : Reduction::minimum,
                                key_type(type));
   const KeyCode code(type, job.missing, job.maximum ? NanKey::greatest : NanKey::least);
   return for_each_tile_if_room(call, job.stencil, window.tiling(), [&](const ThreadTile& tile) {

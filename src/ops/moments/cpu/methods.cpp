@@ -59,7 +59,7 @@ void write_with_holes(const Moments& job, const RowWriter& writer, std::int64_t 
 
 /// Each sample takes `digits` lanes.
 WindowReduction sums_of(const Moments& job, const MomentKernels& kernels, int digits) {
-  return {job.stencil, {}, Reduction::sum, kernels.sums, digits, job.has_whole_sums(largest_f64_sum)};
+  return {job.stencil, Reduction::sum, kernels.sums, digits, job.has_whole_sums(largest_f64_sum)};
 }
 
 void sum_tile(const Moments& job, const MomentKernels& kernels, const ThreadTile& tile) {
