@@ -34,24 +34,6 @@ void for_each_part(volume::Size whole, volume::Size size, Visit visit) {
   }
 }
 
-/// Makes each slice one long row, if no view has padding between its rows. The window must be a single column along z.
-void join_rows(VolumeStencil& stencil) {
-  ConstView& src = stencil.src.front;
-  View& dst = stencil.dst.front;
-  if (src.row_stride != src.row_bytes() || dst.row_stride != dst.row_bytes() || src.size.area() > max_image_side)
-    return;
-  src.size = dst.size = {src.size.area(), 1};
-}
-
-VolumeStencil with_y_and_z_swapped(VolumeStencil stencil) {
-  stencil.src = detail::with_y_and_z_swapped(stencil.src);
-  stencil.dst = detail::with_y_and_z_swapped(stencil.dst);
-  std::swap(stencil.window.height, stencil.window.depth);
-  std::swap(stencil.origin.y, stencil.origin.z);
-  std::swap(stencil.border.y, stencil.border.z);
-  return stencil;
-}
-
 }  // namespace
 
 Cuboid source_of(const VolumeStencil& stencil, Cuboid part) {
@@ -173,16 +155,9 @@ void in_two_passes(Call& call, const VolumeStencil& stencil, const FirstPass& pa
 
     lines.src = lines.src.crop(source);
     lines.write_to(between[0]);
-    if (along_z) {
-      lines.window = {1, 1, stencil.window.depth};
-      lines.origin = {0, 0, origin.z};
-      join_rows(lines);
-      lines = with_y_and_z_swapped(lines);
-    } else {
-      lines.window = {1, stencil.window.height, 1};
-      lines.origin = {0, origin.y, 0};
-    }
-    for_each_batch(lines, call, first);
+    lines.window = along_z ? volume::Size{1, 1, stencil.window.depth} : volume::Size{1, stencil.window.height, 1};
+    lines.origin = along_z ? volume::Point{0, 0, origin.z} : volume::Point{0, origin.y, 0};
+    for_each_batch(flat_if_possible(lines), call, first);
 
     others.src = between[0];
     others.border_value = pass.border_value;

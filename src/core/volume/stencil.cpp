@@ -3,6 +3,40 @@
 #include "core/depth.hpp"
 
 namespace tamis::detail {
+namespace {
+
+/// Makes each slice one long row, if the window is a single column along z and no view has padding between its rows.
+void join_rows(VolumeStencil& stencil) {
+  ConstView& src = stencil.src.front;
+  View& dst = stencil.dst.front;
+  ConstView& other = stencil.epilogue.other;
+  const auto is_dense = [](const ConstView& view) { return view.empty() || view.row_stride == view.row_bytes(); };
+  if (stencil.window.width == 1 && stencil.origin.x == 0 && src.size == dst.size && src.size.area() <= max_image_side &&
+      is_dense(src) && is_dense(dst) && is_dense(other)) {
+    src.size = dst.size = {src.size.area(), 1};
+    if (!other.empty()) other.size = src.size;
+  }
+}
+
+}  // namespace
+
+VolumeStencil flat_if_possible(VolumeStencil stencil) {
+  const bool stays_in_rows =
+      stencil.window.height == 1 && lies_within(stencil.origin.y, stencil.dst.size().height, stencil.src.size().height);
+  if (stencil.empty() || stencil.stays_in_slices() || !stays_in_rows) return stencil;
+  join_rows(stencil);
+  if (!stencil.epilogue.other.empty()) {
+    const volume::ConstView other = with_y_and_z_swapped(stencil.other());
+    stencil.epilogue.other = other.front;
+    stencil.other_slice_stride = other.slice_stride;
+  }
+  stencil.src = with_y_and_z_swapped(stencil.src);
+  stencil.dst = with_y_and_z_swapped(stencil.dst);
+  std::swap(stencil.window.height, stencil.window.depth);
+  std::swap(stencil.origin.y, stencil.origin.z);
+  std::swap(stencil.border.y, stencil.border.z);
+  return stencil;
+}
 
 std::optional<Border> VolumeStencil::border_in_slices() const {
   const Size size = dst.front.size;

@@ -34,6 +34,9 @@ struct VolumeStencil {
   /// The border that serves for both x and y; none if they differ and the windows reach both.
   [[nodiscard]] std::optional<Border> border_in_slices() const;
 
+  /// Whether `for_each_batch` gives stencils with no depth.
+  [[nodiscard]] bool is_flat() const { return stays_in_slices() && border_in_slices(); }
+
   /// For a stencil without a region.
   [[nodiscard]] Reach reach() const;
 
@@ -45,6 +48,9 @@ struct VolumeStencil {
     epilogue = {};
   }
 };
+
+/// The same work with y and z swapped, if that keeps a window of one row within slices. Its cells keep their order.
+VolumeStencil flat_if_possible(VolumeStencil stencil);
 
 /// The same work, as a volume of one slice.
 VolumeStencil as_volume(const Stencil& stencil);

@@ -82,24 +82,34 @@ void rank_in_steps(const OnVolumes<Ranking>& whole, const Absence& absence, Call
   if (whole.job.mask.on_gpu || !run_with_rim(whole.stencil, absence, call, plain, chain)) chain(whole.stencil);
 }
 
-}  // namespace
-
-void run_on_present(const Ranking& job, StencilCall& call) {
-  const Absence& absence = call.absence();
-  if (!absence) return run(job, call);
+void rank_images(const Ranking& job, const Absence& absence, Call& call) {
   const auto rank = [&](const Ranking& part, Call& own) {
     if (!absence.is_missing.of_bits(absence.out_bits) || !run_at_once(OfPresent<Ranking>{part, absence}, own))
       rank_in_steps({as_volume(part.stencil), part}, absence, own);
   };
   // Merging a window's rows would change another rank's share of the cells.
   const Ranking shaped = job.statistic.kind == Statistic::Kind::median ? with_line_as_row(job) : job;
-  const std::int64_t steps = 100 + 10 * std::min(job.most_cells(), 90);
-  keeping_missing(call, as_volume(job.stencil), [&] { in_a_good_shape(shaped, steps, absence, call, rank); });
+  in_a_good_shape(shaped, 100 + 10 * std::min(job.most_cells(), 90), absence, call, rank);
 }
 
-void run_on_present(const OnVolumes<Ranking>& job, VolumeStencilCall& call) {
+void rank_volumes(const OnVolumes<Ranking>& whole, Absence absence, Call& call) {
+  if (whole.stencil.empty() || !whole.stencil.is_flat()) return rank_in_steps(whole, absence, call);
+  const Border border = *whole.stencil.border_in_slices();
+  absence.border_is_missing &= border == Border::ignore || border == Border::constant;  // It may be another axis's.
+  for_each_batch(whole.stencil, call, [&](const Stencil& batch) { rank_images(whole.on(batch), absence, call); });
+}
+
+}  // namespace
+
+void run_on_present(const Ranking& job, StencilCall& call) {
+  if (!call.absence()) return run(job, call);
+  keeping_missing(call, as_volume(job.stencil), [&] { rank_images(job, call.absence(), call); });
+}
+
+void run_on_present(const OnVolumes<Ranking>& given, VolumeStencilCall& call) {
+  const OnVolumes<Ranking> job{flat_if_possible(given.stencil), given.job};
   if (!call.absence()) return run_in_one_pass(job, call);
-  keeping_missing(call, job.stencil, [&] { rank_in_steps(job, call.absence(), call); });
+  keeping_missing(call, given.stencil, [&] { rank_volumes(job, call.absence(), call); });
 }
 
 }  // namespace tamis::detail

@@ -10,8 +10,6 @@ namespace {
 
 using volume::Axis;
 
-constexpr std::int32_t one = 1;
-
 bool changes_nothing(const Cells& factor) { return factor.width == 1 && !factor.on_gpu && factor.number(0) == 1; }
 
 /// A first pass takes its type, and the constant that it leaves, from its weights.
@@ -108,8 +106,7 @@ void run(const SeparableCorrelation& job, Call& call) {
     return run_in_one_pass(OnVolumes<Correlation>{job.stencil, {{}, job.factors.x, job.factors.y, job.divisor}}, call);
 
   SeparableCorrelation rest = job;
-  const Cells factor =
-      std::exchange(axis == Axis::z ? rest.factors.z : rest.factors.y, Cells::dense(&one, Type::i32, 1, 1));
+  const Cells factor = std::exchange(axis == Axis::z ? rest.factors.z : rest.factors.y, Cells::ones(1));
   const std::optional<FirstPass> pass = first_pass(job, *axis, factor);
   if (!pass) return run_as_tall_window(job, call);
   in_two_passes(

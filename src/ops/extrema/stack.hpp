@@ -1,8 +1,6 @@
 // The last step of a mask that goes in parts.
 #pragma once
 
-#include <vector>
-
 #include "core/depth.hpp"
 #include "ops/extrema/op.hpp"
 
@@ -12,8 +10,8 @@ namespace tamis::detail {
 /// `stride` bytes after the one before.
 inline void run_through_stack(Extremum job, int count, std::ptrdiff_t stride, Call& call) {
   const Depth depth{.window = count, .src_slices = count, .src_slice_stride = stride};
-  const std::vector<std::uint8_t> ones(count, 1);  // The methods for volumes take no rectangles.
-  job.mask = Cells::dense(ones.data(), Type::u8, 1, count);
+  constexpr std::uint8_t set = 1;  // The methods for volumes take no rectangles.
+  job.mask = Cells::repeating(set, 1, count);
   job.stencil.window = {1, count};
   job.stencil.origin = {};
   job.stencil.depth = &depth;
