@@ -59,11 +59,36 @@ void multiply_in_floats(float by, const From* in, To* out, std::int64_t count) {
   }
 }
 
+/// Floats round to the same bytes as doubles do, except near a tie. A vector that has one of those is done again.
+void estimate_in_floats(const Epilogue& epilogue, const float* in, std::uint8_t* out, std::int64_t count) {
+  const hn::ScalableTag<float> d;
+  const hn::RebindToSigned<decltype(d)> d32;
+  constexpr std::int64_t lanes = hn::MaxLanes(d);
+  const auto factor = hn::Set(d, static_cast<float>(epilogue.factor));
+  const auto term = hn::Set(d, static_cast<float>(epilogue.term));
+  const auto offset = hn::Set(d, whole_in_low_bits<float>);
+  const auto clear_of_ties = hn::Set(d, static_cast<float>(0.5 - (256 + std::abs(epilogue.term)) * 0x1p-22));
+  for (std::int64_t i = 0; i < count; i += lanes) {
+    const auto value = hn::MulAdd(hn::LoadU(d, in + i), factor, term);
+    const auto clamped = hn::Clamp(value, hn::Zero(d), hn::Set(d, UINT8_MAX));
+    const auto sum = hn::Add(clamped, offset);
+    const auto is_clear = hn::Lt(hn::AbsDiff(clamped, hn::Sub(sum, offset)), clear_of_ties);
+    if (hn::AllTrue(d, hn::And(is_clear, hn::Eq(value, value))))
+      store_saturated(hn::Sub(hn::BitCast(d32, sum), hn::BitCast(d32, offset)), out + i);
+    else
+      scale_in_doubles(epilogue, in + i, out + i, lanes);
+  }
+}
+
 template <class From, class To>
 void scale_samples(const Epilogue& epilogue, const From* in, To* out, std::int64_t count) {
   if constexpr (HWY_NATIVE_FMA && std::is_integral_v<To>) {
     const auto factor = static_cast<float>(epilogue.factor);
     if (factor == epilogue.factor && epilogue.term == 0) return multiply_in_floats(factor, in, out, count);
+  }
+  if constexpr (HWY_NATIVE_FMA && std::is_same_v<From, float> && std::is_same_v<To, std::uint8_t>) {
+    if (std::isnormal(static_cast<float>(epilogue.factor)) && std::abs(epilogue.term) < 0x1p14)
+      return estimate_in_floats(epilogue, in, out, count);
   }
   scale_in_doubles(epilogue, in, out, count);
 }

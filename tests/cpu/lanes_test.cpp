@@ -316,7 +316,18 @@ TEST_P(Lanes, ScalingRoundsAsDoublesDo) {
     const auto tie = static_cast<float>((below + 0.5L) / 255);
     return i % 3 == 0 ? tie : std::nextafter(tie, i % 3 == 1 ? 1e9F : -1e9F);
   };
-  constexpr ScaleOptions cases[] = {{255}, {0.5}, {-1}, {0}, {1 / 257.0}, {1, 0.5}, {0.1, -7}, {16'000}, {0x1p40}};
+  constexpr ScaleOptions cases[] = {{255},
+                                    {0.5},
+                                    {-1},
+                                    {0},
+                                    {1 / 257.0},
+                                    {1, 0.5},
+                                    {0.1, -7},
+                                    {16'000},
+                                    {0x1p40},
+                                    {255, 3},
+                                    {255 + 0x1p-20, -16'000},
+                                    {255 - 0x1p-18}};
   for (const Type from : {u8, u16, i16, f32}) {
     const Size size{from == u8 ? 256 : 65'536, 1};
     const Image src = image_of(from, size, [&](std::int64_t i) { return value(from, i); });
