@@ -22,11 +22,7 @@ std::pair<std::int64_t, std::int64_t> whole_lines(const std::byte* row, std::int
 }  // namespace
 
 RowWriter::RowWriter(const View& dst, int channels, const ThreadTile& tile)
-    : dst_(dst),
-      channels_(channels),
-      tile_(tile),
-      result_(dst.type),
-      streams_(sample_bytes(dst) >= tuning::least_bytes_to_stream && bytes() >= 4 * cache_line && has_simd()) {}
+    : dst_(dst), channels_(channels), tile_(tile), result_(dst.type), streams_(streams(dst, tile.width)) {}
 
 RowWriter::RowWriter(const Stencil& stencil, const ThreadTile& tile) : RowWriter(stencil.dst, stencil.channels, tile) {
   if (stencil.has_plain_store()) return;
@@ -36,6 +32,11 @@ RowWriter::RowWriter(const Stencil& stencil, const ThreadTile& tile) : RowWriter
 
 RowWriter::~RowWriter() {
   if (streams_) hwy::FlushStream();
+}
+
+bool RowWriter::streams(const View& dst, std::int64_t width) {
+  return sample_bytes(dst) >= tuning::least_bytes_to_stream && width * dst.pixel_bytes() >= 4 * cache_line &&
+         has_simd();
 }
 
 void RowWriter::write(Row row, const std::byte* results) const {

@@ -41,8 +41,8 @@ class RowWriter {
   [[nodiscard]] std::int64_t samples() const { return tile_.width * dst_.channels; }
   [[nodiscard]] std::int64_t bytes() const { return samples() * size_of(result_); }
 
-  /// Whether they go past the cache.
-  [[nodiscard]] bool streams() const { return streams_; }
+  /// Whether rows of that many pixels go past the cache.
+  [[nodiscard]] static bool streams(const View& dst, std::int64_t width);
 
   void write(Row row, const std::byte* results) const;
   /// The same for short rows from `first` on.

@@ -176,7 +176,7 @@ bool run_side_by_side(const Call& call, const Stencil& stencil, const ThreadTili
     const ThreadTile tile{{0, 0, dst.size.width, height}, index * group};
     Ends rows(stencil, tile, columns_of(tile, tile.width, tile.width), std::min(group, dst.batch - tile.item));
     ImagesAhead next[] = {{stencil.src, dst.size, tile.item + group, group},
-                          {dst, dst.size, tile.item + group, RowWriter(stencil, tile).streams() ? 0 : group}};
+                          {dst, dst.size, tile.item + group, RowWriter::streams(dst, tile.width) ? 0 : group}};
     for (std::int64_t y = 0; y < height; y += strip_height) {
       for (ImagesAhead& images : next) images.fetch(std::min(y + strip_height, height), height);
       rows.run(y, kernel);
