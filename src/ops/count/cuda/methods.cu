@@ -10,7 +10,7 @@ namespace {
 using Count = unsigned long long;
 
 /// The pixels that a warp counts before it adds to the total.
-constexpr std::int64_t stretch = 16'384;
+constexpr std::int64_t stretch = 4096;
 
 template <class T>
 __global__ void count_stretches(ConstView src, InRange<T> in_range, Count* totals) {

@@ -1,4 +1,4 @@
-// The GPU's one method for measurements. A warp walks down 32 columns, a thread on each. Threads that hand in the same
+// The GPU's one method for measurements. A thread walks down a stretch of one column. Threads that hand in the same
 // label at once merge their parts first, since atomic additions to one large label's totals would queue.
 #include "cuda/lanes.cuh"
 #include "cuda/processor.cuh"
@@ -37,11 +37,10 @@ template <class Pass>
 __global__ void tally_patches(const __grid_constant__ Places patches, const __grid_constant__ Lattice pixels,
                               const __grid_constant__ OrdinalView labels, std::int64_t lines,
                               const __grid_constant__ Pass pass) {
-  for (std::int64_t i = first_index() / 32; i < patches.count(); i += index_step() / 32) {
-    Voxel p = patches.voxel(i);
-    p.x = 32 * p.x + threadIdx.x % 32;
+  for (std::int64_t i = first_index(); i < round_up(patches.count(), 32); i += index_step()) {
+    Voxel p = patches.voxel(min(i, patches.count() - 1));
     p.y *= patch_height;
-    const int rows = p.x < pixels.width ? static_cast<int>(min(pixels.height - p.y, std::int64_t{patch_height})) : 0;
+    const int rows = i < patches.count() ? static_cast<int>(min(pixels.height - p.y, std::int64_t{patch_height})) : 0;
     std::uint64_t bits = rows > 0 ? bits_at(labels.view, p) : 0;
     std::int64_t line = -1;
     typename Pass::Part part{};
@@ -61,8 +60,8 @@ __global__ void tally_patches(const __grid_constant__ Places patches, const __gr
 
 template <class Pass>
 void tally(Processor& processor, const Measurement& job, const Pass& pass) {
-  const Places patches(job.pixels.blocks(32, patch_height));
-  launch(processor.call, tally_patches<Pass>, grid_over(processor.call, 32 * patches.count(), 128), patches, job.pixels,
+  const Places patches(job.pixels.blocks(1, patch_height));
+  launch(processor.call, tally_patches<Pass>, grid_over(processor.call, patches.count(), 128), patches, job.pixels,
          job.labels, job.lines, pass);
 }
 
