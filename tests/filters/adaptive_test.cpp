@@ -84,7 +84,8 @@ TEST_P(Bilateral, MatchesTheReference) {
   holds_for([] {
     Size window = draw_window();
     while (window.area() > 3000) window = draw_window();
-    Scene scene = draw_scene(window, affordable(12.0 * window.area()));
+    const auto channels = chance(15) ? std::optional<int>(between(5, 18)) : std::nullopt;
+    Scene scene = draw_scene(window, affordable(12.0 * window.area()), channels);
     scene.anchor = {};
     const std::optional<Operand> cells = draw_cells(window, device(), 50);
     scene.dst.type = draw_output_type(scene.src.type);

@@ -1,4 +1,4 @@
-// The bilateral filter straight from the image, for what no tile holds: any number of joint channels, and volumes. A
+// The bilateral filter straight from the image, for what no tile holds: many joint channels, and volumes. A
 // few lanes share a pixel's joint channels, and add up their parts of each distance. Limited by instructions.
 #include <bit>
 
