@@ -1,5 +1,6 @@
 // The CPU's one method for gradients: both sums from a ring of converted rows, and then each output from those two
 // rows. Limited by memory, or by roots and arc tangents if they are wanted.
+#include <numbers>
 #include <optional>
 
 #include "cpu/epilogue.hpp"
@@ -12,6 +13,8 @@
 #define HWY_TARGET_INCLUDE "ops/gradient/cpu/methods.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
+// After the target's own header.
+#include <hwy/contrib/math/math-inl.h>
 
 HWY_BEFORE_NAMESPACE();
 namespace tamis::detail::cpu::HWY_NAMESPACE {
@@ -74,6 +77,27 @@ void take_lengths(const Value* xs, const Value* ys, double* lengths, std::int64_
   for (std::int64_t i = 0; i < count && doubtful > 0; ++i) lengths[i] = Gradient::euclidean(xs[i], ys[i]);
 }
 
+/// As `atan2`, by way of the first octant. It overruns the rows.
+template <class Value>
+void take_angles(const Value* xs, const Value* ys, Value* angles, std::int64_t count) {
+  const hn::ScalableTag<Value> d;
+  const auto pi = hn::Set(d, std::numbers::pi_v<Value>);
+  const auto half_pi = hn::Set(d, std::numbers::pi_v<Value> / 2);
+  for (std::int64_t i = 0; i < count; i += hn::Lanes(d)) {
+    const auto x = hn::LoadU(d, xs + i);
+    const auto y = hn::LoadU(d, ys + i);
+    const auto is_steep = hn::Gt(hn::Abs(y), hn::Abs(x));
+    const auto less = hn::Abs(hn::IfThenElse(is_steep, x, y));
+    const auto more = hn::Abs(hn::IfThenElse(is_steep, y, x));
+    // Two zeros or two infinities have no quotient.
+    const auto of_equals = hn::IfThenZeroElse(hn::Eq(more, hn::Zero(d)), hn::Set(d, 1));
+    auto angle = hn::Atan(d, hn::IfThenElse(hn::Eq(less, more), of_equals, hn::Div(less, more)));
+    angle = hn::IfThenElse(is_steep, hn::Sub(half_pi, angle), angle);
+    angle = hn::IfThenElse(hn::Lt(x, hn::Zero(d)), hn::Sub(pi, angle), angle);
+    hn::StoreU(hn::CopySign(angle, y), d, angles + i);
+  }
+}
+
 template <class Value>
 void gradient_in(const Gradient& job, const ThreadTile& tile) {
   const Stencil& stencil = job.stencil;
@@ -102,21 +126,20 @@ void gradient_in(const Gradient& job, const ThreadTile& tile) {
       writers[output]->write_from(
           y, [&](std::byte* out) { convert_row(type_of<T>, values, type, out, count, stencil.rounding); });
     };
-    const auto derive = [&](Gradient::Output output, auto formula) HWY_ATTR {
-      if (!writers[output]) return;
-      auto* values = rows.as<decltype(formula(Value{}, Value{}))>(2);
-      for (std::int64_t i = 0; i < count; ++i) values[i] = formula(xs[i], ys[i]);
-      write(output, values);
-    };
+    auto* derived = rows.as<Value>(2);
     write(Gradient::x, xs);
     write(Gradient::y, ys);
-    if (job.norm == Norm::l1) {
-      derive(Gradient::magnitude, [](Value x, Value y) { return Gradient::manhattan(x, y); });
+    if (writers[Gradient::magnitude] && job.norm == Norm::l1) {
+      std::transform(xs, xs + count, ys, derived, [](Value x, Value y) { return Gradient::manhattan(x, y); });
+      write(Gradient::magnitude, derived);
     } else if (writers[Gradient::magnitude]) {
       take_lengths(xs, ys, rows.as<double>(2), count);
       write(Gradient::magnitude, rows.as<double>(2));
     }
-    derive(Gradient::angle, [](Value x, Value y) { return std::atan2(y, x); });
+    if (writers[Gradient::angle]) {
+      take_angles(xs, ys, derived, count);
+      write(Gradient::angle, derived);
+    }
   }
 }
 
@@ -135,7 +158,7 @@ namespace {
 HWY_EXPORT(gradient_tile);
 
 bool gradient_by_rows(const Gradient& job, Call& call) {
-  const double cycles = job.outputs[Gradient::angle].empty() ? 4 : 40;
+  const double cycles = job.outputs[Gradient::angle].empty() ? 4 : 6;
   const ThreadTiling tiling = ring_tiling(job.stencil, job.weights.side + 8, sizeof(double), cycles);
   for_each_tile(call, job.stencil, tiling,
                 [&](const ThreadTile& tile) { HWY_DYNAMIC_DISPATCH(gradient_tile)(job, tile); });
