@@ -8,7 +8,7 @@
 
 namespace tamis::detail {
 
-/// Calls `visit(image)` for all that the job has, unless its goal is `Summits`.
+/// Calls `visit(image)` for all that the job has.
 template <class Visit>
 void for_each_image(Components& job, Visit visit) {
   visit(job.members.src.front);
@@ -16,11 +16,12 @@ void for_each_image(Components& job, Visit visit) {
   if (auto* goal = std::get_if<FirstPixels>(&job.goal)) visit(goal->dst.front);
   if (auto* goal = std::get_if<Choice>(&job.goal))
     visit(goal->dst.front), visit(goal->marks.src.front), visit(goal->backdrop.front);
+  if (auto* goal = std::get_if<Summits>(&job.goal))
+    visit(goal->dst.front), visit(goal->terrain.heights.view.front), visit(goal->terrain.mask.view.front);
 }
 
 inline Fit fit_column(const Components& given, const Call& /*call*/) {
-  if (given.pixels.width > 1 || given.pixels.height == 1 || std::holds_alternative<Summits>(given.goal))
-    return Fit::unable;
+  if (given.pixels.width > 1 || given.pixels.height == 1) return Fit::unable;
   Components job = given;
   bool gapless = true;
   for_each_image(job,
@@ -33,6 +34,7 @@ inline bool find_in_row(const Components& column, Call& call) {
   std::swap(row.pixels.width, row.pixels.height);
   for_each_image(row, [](auto& image) { see_as_row(image); });
   if (auto* choice = std::get_if<Choice>(&row.goal)) std::swap(choice->seed.x, choice->seed.y);
+  if (auto* summits = std::get_if<Summits>(&row.goal)) std::swap(summits->spacing.x, summits->spacing.y);
   hand_on("line", row, call);
   return true;
 }

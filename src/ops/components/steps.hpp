@@ -114,8 +114,7 @@ void find_components(const Components& job, Processor& processor, const Componen
   const auto* choice = std::get_if<Choice>(&job.goal);
   const auto* summits = std::get_if<Summits>(&job.goal);
   if (summits != nullptr) {
-    const PackUnsurpassed<grain<Processor>> pack{job.pixels, job.connectivity, job.members.src, summits->terrain};
-    pack_into(processor, runs, runs.set, pack, 2000);
+    pack_unsurpassed(processor, job, runs, summits->terrain);
   } else {
     pack_members(processor, runs, job.members, runs.set, choice != nullptr ? choice->seed : volume::Point{});
     if (job.by_value) pack_changes(processor, runs, job.members.src);

@@ -6,25 +6,64 @@
 
 namespace tamis::detail {
 
-template <int Grain>
+/// All its pixels meet their neighbours in one direction at a time.
+template <class Word, int Grain>
 struct PackUnsurpassed {
   TAMIS_HD std::uint64_t operator()(Voxel first, int count) const {
-    std::uint64_t bits = 0;
-    for (int k = 0; k < count; ++k) {
-      const Voxel p = first.moved(k);
-      if (terrain.is_wall(p)) continue;
-      const std::uint64_t level = levels(p);
-      const auto is_higher = [&](Voxel q, int) { return levels(q) > level && !terrain.is_wall(q); };
-      if (!pixels.any_neighbour(p, connectivity, is_higher)) bits |= std::uint64_t{1} << k;
+    std::uint64_t rest = open_from(first, 0) << (64 - count) >> (64 - count);
+    const Lattice& all = runs.pixels;
+    for (int dz = first.z > 0 ? -1 : 0; dz <= (first.z + 1 < all.depth ? 1 : 0); ++dz) {
+      for (int dy = first.y > 0 ? -1 : 0; dy <= (first.y + 1 < all.height ? 1 : 0); ++dy) {
+        for (int dx = -1; dx <= 1 && rest != 0; ++dx) {
+          if (is_neighbour(dx, dy, dz, connectivity)) rest &= ~surpassed(first, count, first.moved(0, dy, dz), dx);
+        }
+      }
     }
-    return bits;
+    return rest;
   }
 
-  Lattice pixels;
+  /// A bit for each pixel that is lower than the one `dx` beside it in the `other` row.
+  [[nodiscard]] TAMIS_HD std::uint64_t surpassed(Voxel first, int count, Voxel other, int dx) const {
+    const int begin = first.x + dx < 0 ? 1 : 0;
+    const int end = first.x + dx + count > runs.pixels.width ? count - 1 : count;
+    const Word* own = pixel_at<Word>(levels, first.moved(begin));
+    const Word* others = pixel_at<Word>(levels, other.moved(begin + dx));
+    const auto is_lower = [&](int k) { return ordinals(own[k]) < ordinals(others[k]); };
+    return std::uint64_t{bits_where<Grain>(end - begin, is_lower)} << begin & open_from(other, dx);
+  }
+
+  /// The bits of `open` from `dx` beside p on, as far as p's word reaches.
+  [[nodiscard]] TAMIS_HD std::uint64_t open_from(Voxel p, int dx) const {
+    const std::uint64_t* word = open + runs.word_of(p);
+    const std::uint64_t bits = dx < 0   ? word[0] << 1 | (p.x >= 64 ? word[-1] >> 63 : 0)
+                               : dx > 0 ? word[0] >> 1 | (p.x / 64 + 1 < runs.words.width ? word[1] << 63 : 0)
+                                        : word[0];
+    return bits >> (p.x & 63);
+  }
+
+  Runs runs;
+  const std::uint64_t* open;  ///< A bit for each pixel that is no wall.
   int connectivity;
-  OrdinalView levels;
-  Terrain terrain;
+  volume::ConstView levels;
+  Ordinals<Word> ordinals;
 };
+
+/// Makes the pixels that have no higher neighbour the members.
+template <class Processor>
+void pack_unsurpassed(Processor& processor, const Components& job, const Runs& runs, const Terrain& terrain) {
+  std::uint64_t* open = runs.starts;
+  pack_members(processor, runs, {terrain.heights.view, {-HUGE_VAL, HUGE_VAL}, false}, open);
+  if (terrain.mask.view.depth > 0) {
+    pack_members(processor, runs, {terrain.mask.view}, runs.set);
+    processor.each(runs.words.count(), [=] TAMIS_HD(std::int64_t word) { open[word] &= runs.set[word]; });
+  }
+  const volume::ConstView& levels = job.members.src;
+  dispatch_size(levels.front.type, [&]<class Word>() {
+    const PackUnsurpassed<Word, grain<Processor>> pack{runs, open, job.connectivity, levels,
+                                                       Ordinals<Word>(levels.front.type)};
+    pack_into(processor, runs, runs.set, pack, 400);
+  });
+}
 
 /// Leaves only each plateau's summit in `set`.
 template <class Processor>
