@@ -83,6 +83,12 @@ bool repays_folding(const Stencil& stencil, RowScale scale) {
   return stencil.src.size.width <= most_width_to_fold;
 }
 
+/// So few images that they fill no side of a transposition's squares move one sample at a time.
+bool repays_group(const Stencil& stencil, std::int64_t images) {
+  const bool fills_squares = images * stencil.src.pixel_bytes() / parts_of_a_pixel(stencil) >= transposed_square_bytes;
+  return images >= least_folded_group && (fills_squares || stencil.src.size.width <= most_width_to_fold_a_few);
+}
+
 /// Room for a group of a batch's images, as the channels of one.
 class Folded {
  public:
@@ -157,6 +163,8 @@ void fold_batch(const JobImages& images, const Call& call, const RunPart& run_pa
     part.for_each([&](const ConstView& image) { rooms.emplace_back(image, group, parts_of_a_pixel(stencil)); });
     for (std::int64_t first = index * share; first < std::min((index + 1) * share, batch); first += group) {
       const std::int64_t count = std::min(group, batch - first);
+      if (first > 0 && count < group && !repays_group(stencil, count))
+        return run_part(images.within({{0, 0, stencil.dst.size.width, stencil.dst.size.height}, first, count}), own);
       auto room = rooms.cbegin();
       part.for_each_source([&](ConstView& image, double /*border_value*/) { image = room++->gather(first, count); });
       part.for_each_input([&](ConstView& image) {
@@ -221,7 +229,7 @@ Fit fit_folded(const Stencil& stencil, RowScale scale) {
   if (!worth_a_look(preferred) || !has_simd()) return Fit::unable;
   if (stencil.depth != nullptr) return fit_folded_slices(stencil, preferred);
   const std::int64_t group = std::max(group_size(stencil), band_group_size(stencil, scale));
-  return fit_if(group >= 2, preferred && group >= least_folded_group);
+  return fit_if(group >= 2, preferred && repays_group(stencil, group));
 }
 
 bool strips_beat_folding(const Stencil& stencil) {

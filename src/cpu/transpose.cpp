@@ -94,7 +94,8 @@ bool transpose_in_registers(const Transposition& matrix) { return TAMIS_DISPATCH
 
 void transpose(const Transposition& matrix) {
   const bool whole = matrix.copied_bytes == matrix.element_bytes;
-  if (whole && std::min(matrix.rows, matrix.columns) * matrix.element_bytes >= 16 && transpose_in_registers(matrix))
+  if (whole && std::min(matrix.rows, matrix.columns) * matrix.element_bytes >= transposed_square_bytes &&
+      transpose_in_registers(matrix))
     return;
   with_common_size(matrix.copied_bytes, [m = matrix](auto bytes) {
     for (std::int64_t i = 0; i < m.rows; ++i) {

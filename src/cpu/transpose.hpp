@@ -17,7 +17,9 @@ struct Transposition {
   std::int64_t copied_bytes = element_bytes;  ///< The rest of each element of `out` is left as it is.
 };
 
-/// In registers for whole elements of 1, 2, 4 or 8 bytes, in a matrix of at least 16 bytes each way.
+inline constexpr std::int64_t transposed_square_bytes = 16;
+
+/// In registers for whole elements of 1, 2, 4 or 8 bytes, in a matrix of at least such a square.
 void transpose(const Transposition& matrix);
 
 }  // namespace tamis::detail::cpu

@@ -40,6 +40,7 @@ inline constexpr std::int64_t most_image_row_bytes_to_fold = 384;
 inline constexpr std::int64_t most_width_to_fold = 128;
 inline constexpr std::int64_t most_samples_to_fold_for_strips = 96;   ///< For a window of up to 5x5.
 inline constexpr std::int64_t most_samples_to_fold_and_enlarge = 32;  ///< For a step up a pyramid.
+inline constexpr std::int64_t most_width_to_fold_a_few = 24;
 inline constexpr std::int64_t least_folded_group = 8;
 inline constexpr std::int64_t least_folded_band = 80;
 /// The length that a folded row should have; the least that repays a job's set-up; and the most that a folded image may
