@@ -157,29 +157,32 @@ __global__ void judge(std::int64_t batch, Notes notes) {
   }
 }
 
-/// The side that makes the least work of `outputs`, or 0 if the window is too long.
-std::int64_t side_for(std::int64_t outputs, std::int64_t window, const CorrelateTuning& tuning) {
-  std::int64_t best = 0;
-  double least = HUGE_VAL;
-  for (const auto& [side, cost] : tuning.fft_sides) {
-    if (side < window) continue;
-    const double work = cost * static_cast<double>(side * ceil_div(outputs, side - window + 1));
-    if (work < least) best = side, least = work;
-  }
-  return best;
+/// The planes that the scratch has room for, beside the weights' spectrum and cuFFT's work area, which is no larger
+/// than they are.
+std::int64_t planes_that_fit(const Stencil& stencil, Size block, const Call& call) {
+  const std::int64_t room =
+      static_cast<std::int64_t>(call.scratch_left()) - 8 * (stencil.window.area() + stencil.dst.batch) - 4096;
+  return (room / (8 * block.area()) - 1) / 2;
 }
 
 }  // namespace
 
 std::optional<FftBlocks> plan_fft(const Stencil& stencil, const Call& call) {
-  const CorrelateTuning& tuning = for_card(correlate_tunings, call.card());
-  const auto [width, height] = stencil.dst.size;
-  FftBlocks blocks{{side_for(width, stencil.window.width, tuning), side_for(height, stencil.window.height, tuning)}};
-  if (blocks.size.area() == 0) return {};
-  blocks.outputs = {blocks.size.width - stencil.window.width + 1, blocks.size.height - stencil.window.height + 1};
-  blocks.across = ceil_div(width, blocks.outputs.width);
-  blocks.pairs = ceil_div(blocks.across * ceil_div(height, blocks.outputs.height), 2);
-  return blocks;
+  const auto& sides = for_card(correlate_tunings, call.card()).fft_sides;
+  std::optional<FftBlocks> best;
+  double least = HUGE_VAL;
+  for (const auto& [width, cost_along_x] : sides) {
+    for (const auto& [height, cost_along_y] : sides) {
+      FftBlocks blocks{{width, height}, {width - stencil.window.width + 1, height - stencil.window.height + 1}};
+      if (blocks.outputs.width < 1 || blocks.outputs.height < 1 || planes_that_fit(stencil, blocks.size, call) < 1)
+        continue;
+      blocks.across = ceil_div(stencil.dst.size.width, blocks.outputs.width);
+      blocks.pairs = ceil_div(blocks.across * ceil_div(stencil.dst.size.height, blocks.outputs.height), 2);
+      const double work = cost_along_x * cost_along_y * static_cast<double>(blocks.pairs * blocks.size.area());
+      if (work < least) best = blocks, least = work;
+    }
+  }
+  return best;
 }
 
 bool correlate_by_fft(const Correlation& given, Call& call) {
@@ -188,13 +191,9 @@ bool correlate_by_fft(const Correlation& given, Call& call) {
   const std::int64_t batch = stencil.dst.batch;
   const std::int64_t total = blocks.pairs * stencil.channels * batch;
   const std::int64_t area = blocks.size.area();
-  // Beside the planes there are the weights' spectrum, and cuFFT's work area, which is no larger than they are.
-  const std::int64_t room =
-      static_cast<std::int64_t>(call.scratch_left()) - 8 * given.weights.count() - 8 * batch - 4096;
   const std::int64_t band_bytes = for_card(correlate_tunings, call.card()).fft_band_bytes;
   const std::int64_t fitting =
-      std::min((room / (8 * area) - 1) / 2, std::max<std::int64_t>(band_bytes / (8 * area), 1));
-  if (fitting < 1) return false;
+      std::clamp<std::int64_t>(band_bytes / (8 * area), 1, planes_that_fit(stencil, blocks.size, call));
   const auto whole_plan = static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(fitting));
   const auto each = static_cast<int>(std::min({whole_plan, total, most_planes}));
 

@@ -61,7 +61,7 @@ struct FftBlocks {
   std::int64_t across;
   std::int64_t pairs;
 };
-/// Empty if the window is too large.
+/// Empty if the window is too large, for a block or for the scratch bound.
 std::optional<FftBlocks> plan_fft(const Stencil& stencil, const Call& call);
 bool correlate_by_fft(const Correlation& job, Call& call);
 
