@@ -1,5 +1,6 @@
 // The CPU's one method of counting: parts of rows, on every thread. Limited by memory.
 #include <atomic>
+#include <numeric>
 
 #include "cpu/buffer.hpp"
 #include "cpu/processor.hpp"
@@ -30,16 +31,20 @@ class Counters {
   }
 
   void hand_in() {
-    for (int channel = 0; channel < channels_; ++channel) {
-      std::int64_t total = 0;
-      for (std::int64_t i = channel; i < turn_; i += channels_) total += std::exchange(counts_.as<Count>()[i], 0);
+    Count* counts = counts_.as<Count>();
+    if (channels_ == 1) *totals_ += std::accumulate(counts, counts + turn_, Total{0});
+    for (int channel = 0; channel < channels_ && channels_ > 1; ++channel) {
+      Total total = 0;
+      for (std::int64_t i = channel; i < turn_; i += channels_) total += counts[i];
       totals_[channel] += total;
     }
+    std::fill_n(counts, turn_, 0);
     turns_ = 0;
   }
 
  private:
   using Count = Unsigned<sizeof(T)>;
+  using Total = std::uint32_t;  // It holds a part's pixels.
 
   static void add_turn(RangeTest<T> in_range, const T* samples, Count* __restrict counts, std::int64_t count) {
 #pragma GCC unroll 4
@@ -71,8 +76,8 @@ bool count(const RangeCount& job, Call& call) {
       at_full_width([&] {
         for (std::int64_t y = p.y * part.height; y < std::min((p.y + 1) * part.height, src.size.height); ++y)
           counters.add(src.row<T>(y, p.item) + left * src.channels, samples);
+        counters.hand_in();
       });
-      counters.hand_in();
     });
   });
   for (std::int64_t i = 0; i < std::ssize(totals); ++i) {

@@ -28,15 +28,16 @@ std::uint64_t* gather(const Renumbering& job, BatchKeys keys, std::int64_t begin
 ValueList list_values(cpu::Processor& processor, const Renumbering& job, BatchKeys keys) {
   constexpr std::int64_t piece = 1 << 18;
   const std::int64_t count = job.pixels.count();
-  auto* values = processor.call.scratch<std::uint64_t>(count + job.pixels.items);
+  auto* values = processor.call.scratch<std::uint64_t>(job.pixels.items + count);
+  std::uint64_t* end = values;
+  for (std::int64_t item = 0; item < job.pixels.items; ++item) *end++ = keys(item, job.src.ordinals.zero);
+  const auto start_of = [first = end](std::int64_t i) { return first + i * piece; };
   std::vector<std::uint64_t*> stops(ceil_div(count, piece));
   cpu::parallel_for(processor.call, std::ssize(stops), 2.0 * count, [&](std::int64_t i) {
-    stops[i] = gather(job, keys, i * piece, std::min(count, (i + 1) * piece), values + i * piece);
+    stops[i] = gather(job, keys, i * piece, std::min(count, (i + 1) * piece), start_of(i));
   });
-  std::uint64_t* end = stops.empty() ? values : stops[0];
-  for (std::int64_t i = 1; i < std::ssize(stops); ++i)
-    end = end == values + i * piece ? stops[i] : std::copy(values + i * piece, stops[i], end);
-  for (std::int64_t item = 0; item < job.pixels.items; ++item) *end++ = keys(item, job.src.ordinals.zero);
+  for (std::int64_t i = 0; i < std::ssize(stops); ++i)
+    end = end == start_of(i) ? stops[i] : std::copy(start_of(i), stops[i], end);
   std::sort(values, end);
   auto* length = processor.call.scratch<std::uint32_t>(1);
   *length = std::unique(values, end) - values;
