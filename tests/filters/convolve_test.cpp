@@ -56,7 +56,19 @@ class Convolve : public PropertyTest {
   static Case full() {
     const Size window = draw_window();
     const Scene scene = draw_linear_scene(window, affordable(window.area() / 2.0));
-    const Operand weights(draw_weights(window, chance(is_float(scene.src.type) ? 20 : 60)), device());
+    return full_with(scene, {draw_weights(window, chance(is_float(scene.src.type) ? 20 : 60)), device()});
+  }
+
+  /// From these sizes on, sums in fixed point have too few bits for some float weights.
+  static Case large_on_bytes() {
+    const Size window{between(44, 95), between(44, 95)};
+    Scene scene = draw_scene(window, affordable(window.area() / 2.0));
+    while (scene.src.type != Type::u8) scene = draw_scene(window, affordable(window.area() / 2.0));
+    scene.dst.type = Type::u8;
+    return full_with(scene, {draw_weights(window, false), device()});
+  }
+
+  static Case full_with(const Scene& scene, const Operand& weights) {
     const std::int32_t divisor = draw_divisor(weights.plane());
     const bool flipped = chance(50);
     const auto run = [=](ConstView src, View dst, const Execution& execution) {
@@ -159,8 +171,10 @@ class Convolve : public PropertyTest {
 
 TEST_P(Convolve, MatchesTheReference) {
   if (GetParam().method == "fft") return holds_for(tolerant);
-  holds_for(
-      [] { return weighted<Case (*)()>({{12, full}, {4, separable}, {3, blur}, {1, derivative}, {2, tolerant}})(); });
+  holds_for([] {
+    return weighted<Case (*)()>(
+        {{12, full}, {4, separable}, {3, blur}, {1, derivative}, {2, tolerant}, {1, large_on_bytes}})();
+  });
 }
 
 TAMIS_INSTANTIATE(Convolve, testing::ValuesIn(back_ends(Family::convolve)));

@@ -11,6 +11,13 @@ TAMIS_HD inline double weight_at(const Correlation& job, int x, int y) {
   return job.separable() ? job.weights.number(x) * job.along_y.number(y) : job.weights.number(x, y);
 }
 
+template <class Visit>
+void for_each_weight(const Correlation& job, Visit visit) {
+  for (int y = 0; y < job.stencil.window.height; ++y) {
+    for (int x = 0; x < job.stencil.window.width; ++x) visit(weight_at(job, x, y));
+  }
+}
+
 struct WeightTotals {
   double sum = 0;
   double magnitude = 0;  ///< The sum of the magnitudes; NaN if a weight is.
@@ -33,8 +40,8 @@ struct FixedPoint {
   FixedPoint() = default;
 
   /// With `by_bytes`, which is for an exact job, the sums are those of one byte of the samples, and the bias is the
-  /// high byte's.
-  TAMIS_HD FixedPoint(const Correlation& job, const WeightTotals& totals, bool by_bytes) {
+  /// high byte's. Float weights get `proven_bits` after the point, if that is not 0.
+  TAMIS_HD FixedPoint(const Correlation& job, const WeightTotals& totals, bool by_bytes, int proven_bits = 0) {
     const double reach = greatest_in_lane(by_bytes ? Type::u8 : job.stencil.src.type);
     const std::int64_t divisor = job.divisor < 0 ? -job.divisor : job.divisor;
     if (job.exact()) {
@@ -47,19 +54,36 @@ struct FixedPoint {
       return;
     }
 
-    // Each weight is off by at most half of 2^-bits, and together they may move the result by 1/32.
     const auto taps = static_cast<double>(job.stencil.window.area());
     const auto unit = [&](int bits) { return static_cast<double>(1 << bits) / static_cast<double>(divisor); };
     const auto holds = [&](int bits) {
       return bits <= 30 && Divider::holds((totals.magnitude * unit(bits) + taps) * reach, 1 << bits);
     };
-    int bits = 1;
-    while (bits < 30 && static_cast<double>(1 << bits) < 16 * taps * reach) ++bits;
+    int bits = proven_bits != 0 ? proven_bits : bits_for_any_weights(job);
     if (!holds(bits)) return;
     digits = digits_for(totals.largest * unit(bits));
-    while (holds(bits + 1) && digits_for(totals.largest * unit(bits + 1)) == digits) ++bits;  // These come free.
+    while (proven_bits == 0 && holds(bits + 1) && digits_for(totals.largest * unit(bits + 1)) == digits)
+      ++bits;  // These come free.
     scale = job.divisor < 0 ? -unit(bits) : unit(bits);
     divider = Divider(1U << bits, job.stencil.rounding);
+  }
+
+  /// Each weight is off by at most half of 2^-bits, and together they may move the result by 1/32.
+  TAMIS_HD static int bits_for_any_weights(const Correlation& job) {
+    const double least = 16.0 * static_cast<double>(job.stencil.window.area()) * greatest_in_lane(job.stencil.src.type);
+    int bits = 1;
+    while (bits < 30 && static_cast<double>(1 << bits) < least) ++bits;
+    return bits;
+  }
+
+  /// Whether these host weights stay within that on bytes. Only errors of one sign add up there.
+  [[nodiscard]] bool is_close_for(const Correlation& job) const {
+    double errors[2] = {};
+    for_each_weight(job, [&](double weight) {
+      const double error = rint(weight * scale) - weight * scale;
+      errors[error > 0 ? 1 : 0] += fabs(error);
+    });
+    return 32 * UINT8_MAX * fmax(errors[0], errors[1]) <= fabs(scale * static_cast<double>(job.divisor));
   }
 
   /// Digit `place` of a weight's integer, as a byte from -128 to 127.

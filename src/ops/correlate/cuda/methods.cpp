@@ -199,9 +199,9 @@ Fit fit_fft(const Correlation& job, const Call& call) {
   if (!blocks) return Fit::unable;
   const CorrelateTuning& limits = tuning(call);
   const double samples = 2.0 * blocks->size.area() * blocks->pairs * job.stencil.channels * job.stencil.dst.batch;
-  const double speed_up = fit_tensor(job, call) == Fit::preferred         ? limits.tensor_speed_up
-                          : fit_split_floats(job, call) == Fit::preferred ? limits.split_speed_up
-                                                                          : 1;
+  const double speed_up = fit_tensor(job, call) == Fit::preferred && tensor_sums_fit(job, call) ? limits.tensor_speed_up
+                          : fit_split_floats(job, call) == Fit::preferred                       ? limits.split_speed_up
+                                                                                                : 1;
   const double products = 1.0 * output_count(job.stencil) * job.weight_count() / speed_up;
   const bool pays = samples * limits.fft_products_per_sample + limits.fft_products_to_launch < products;
   return fit_if(worth_a_look(pays) && has_fourier(), pays);

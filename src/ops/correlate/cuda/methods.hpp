@@ -17,6 +17,8 @@ bool correlate_by_toeplitz(const Correlation& job, Call& call);
 bool correlate_in_ring(const Correlation& job, Call& call);
 bool correlate_along_all_axes(const SeparableCorrelation& job, Call& call);
 bool correlate_unrolled(const Correlation& job, Call& call);
+/// False if float weights would send a job on to another method. Those on the GPU are taken to add up to 1.
+bool tensor_sums_fit(const Correlation& job, const Call& call);
 bool correlate_on_tensor_cores(const Correlation& job, Call& call, Gate gate);
 bool correlate_split_floats(const Correlation& job, Call& call, Gate gate);
 bool correlate_separably(const Correlation& job, Call& call);

@@ -38,7 +38,7 @@ __global__ void write_matrices(Correlation job, const __grid_constant__ CellPara
   __syncthreads();
   totals = {};
   for (const double* part : partial) totals = totals + WeightTotals{part[0], part[1], part[2]};
-  FixedPoint format(job, totals, matrices.by_bytes);
+  FixedPoint format(job, totals, matrices.by_bytes, matrices.proven_bits);
   if (format.digits > matrices.most_digits) format.digits = 0;
   if (blockIdx.x == 0 && thread == 0) *matrices.format = format;
 
@@ -97,23 +97,36 @@ __global__ __launch_bounds__(roomy_threads, Blocks) void correlate_tensor(const 
   Tile(tiling).store<AnyNarrowLane, Finish::sixteen>();  // Worked out anew, since there are no registers to keep it in.
 }
 
-int digits_for(const Correlation& job, const CorrelateTuning& tuning, bool by_bytes) {
-  if (job.has_gpu_weights()) return job.exact() || job.weights.count() > tuning.most_three_digit_taps ? 2 : 3;
-  WeightTotals totals;
-  for (int y = 0; y < job.stencil.window.height; ++y) {
-    for (int x = 0; x < job.stencil.window.width; ++x) totals = totals + WeightTotals::of(weight_at(job, x, y));
-  }
-  totals.magnitude *= job.exact() ? 1 : 1 + 1e-9;  // The GPU adds in another order, and must not find it too large.
-  return FixedPoint(job, totals, by_bytes).digits;
-}
-
 }  // namespace
 
-DigitMatrices::DigitMatrices(const Correlation& job, const Call& call, bool by_bytes)
-    : by_bytes(by_bytes),
-      most_digits(digits_for(job, for_card(correlate_tunings, call.card()), by_bytes)),
-      bytes(most_digits * static_cast<int>(job.stencil.window.height * sizeof(uint2)) *
-            pairs_per_row(static_cast<int>(job.stencil.window.width))) {}
+DigitMatrices::DigitMatrices(const Correlation& job, const Call& call, bool by_bytes) : by_bytes(by_bytes) {
+  if (job.has_gpu_weights())
+    most_digits =
+        job.exact() || job.weights.count() > for_card(correlate_tunings, call.card()).most_three_digit_taps ? 2 : 3;
+  else
+    choose_digits(job);
+  bytes = most_digits * static_cast<int>(job.stencil.window.height * sizeof(uint2)) *
+          pairs_per_row(static_cast<int>(job.stencil.window.width));
+}
+
+void DigitMatrices::choose_digits(const Correlation& job) {
+  WeightTotals totals;
+  for_each_weight(job, [&](double weight) { totals = totals + WeightTotals::of(weight); });
+  totals.magnitude *= job.exact() ? 1 : 1 + 1e-9;  // The GPU adds in another order, and must not find it too large.
+  most_digits = FixedPoint(job, totals, by_bytes).digits;
+  // The sums of a large kernel may need bits that its weights can spare: most are out by far less than they could be.
+  for (int spared = 1; spared <= 2 && most_digits == 0 && !job.exact(); ++spared) {
+    const int bits = FixedPoint::bits_for_any_weights(job) - spared;
+    if (const FixedPoint fewer(job, totals, by_bytes, bits); fewer.digits != 0 && fewer.is_close_for(job))
+      most_digits = fewer.digits, proven_bits = bits;
+  }
+}
+
+bool tensor_sums_fit(const Correlation& job, const Call& call) {
+  if (job.exact()) return true;
+  return (job.has_gpu_weights() ? FixedPoint(job, {.sum = 1, .magnitude = 1}, false).digits
+                                : DigitMatrices(job, call).most_digits) != 0;
+}
 
 Gate DigitMatrices::prepare(const Correlation& job, Call& call, Gate gate) {
   const CellParameter weights(call, job.weights);

@@ -96,11 +96,16 @@ struct DigitMatrices {
 
   bool by_bytes;  ///< See `FixedPoint`.
   /// Those that there is room for: what host weights need, or nearly all others do. 0 if sums would overflow.
-  int most_digits;
+  int most_digits = 0;
+  int proven_bits = 0;  ///< See `FixedPoint`.
   int bytes;
   int shared = 0;  ///< The offset in shared memory at which a block keeps its copy.
   FixedPoint* format = nullptr;
   uint2* pairs = nullptr;  ///< By digit, kernel row and offset.
+
+ private:
+  /// For weights on the host.
+  void choose_digits(const Correlation& job);
 };
 
 }  // namespace tamis::detail::gpu
