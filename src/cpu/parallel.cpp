@@ -124,6 +124,13 @@ bool for_each_tile_if_room(const Call& call, const Stencil& stencil, const Threa
   return true;
 }
 
+bool for_each_tile_if_one_fits(const Call& call, const Stencil& stencil, const ThreadTiling& tiling,
+                               const std::function<void(const ThreadTile&)>& work) {
+  if (tiling.bytes > most_bytes_for_a_lone_thread) return for_each_tile_if_room(call, stencil, tiling, work);
+  for_each_tile(call, stencil, tiling, work);
+  return true;
+}
+
 std::int64_t tile_width(const Stencil& stencil, std::int64_t samples) {
   return std::min(std::max(samples / stencil.src.channels, 2 * stencil.window.width), stencil.dst.size.width);
 }

@@ -47,6 +47,9 @@ void for_each_tile(const Call& call, const Stencil& stencil, const ThreadTiling&
 /// The same, unless even one tile's working memory would break the scratch bound. Then it returns false.
 bool for_each_tile_if_room(const Call& call, const Stencil& stencil, const ThreadTiling& tiling,
                            const std::function<void(const ThreadTile&)>& work);
+/// The same, but one thread may exceed the bound, up to `most_bytes_for_a_lone_thread`.
+bool for_each_tile_if_one_fits(const Call& call, const Stencil& stencil, const ThreadTiling& tiling,
+                               const std::function<void(const ThreadTile&)>& work);
 
 /// The width of a tile whose rows have about `samples`, unless the padding would then outweigh the tile or dst is
 /// narrower.

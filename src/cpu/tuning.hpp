@@ -28,6 +28,9 @@ inline constexpr int rows_to_look_ahead = 4;
 /// If the rows of a rectangular window would take more than this, it is faster to load them again than to keep them.
 inline constexpr std::int64_t most_column_ring_bytes = 4 << 20;
 
+/// What one thread may take, whatever the scratch bound, for a rank or a transform that would otherwise take hours.
+inline constexpr std::int64_t most_bytes_for_a_lone_thread = 256 << 20;
+
 /// A mask's ring of rows may take this much, even if that leaves no room for some threads.
 inline constexpr std::int64_t least_bytes_to_scatter = 2 << 20;
 

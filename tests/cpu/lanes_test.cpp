@@ -210,6 +210,31 @@ TEST_P(Lanes, EveryTypeHasFastOrderFilters) {
   }
 }
 
+TEST_P(Lanes, TransformsAndSparseMediansMayExceedTheScratchBound) {
+  const Image src = noise(u8, {300, 40});
+  Image dst = Image::like(src);
+  median(src, dst, {.window = Mask::cross({1401, 1401})});
+  EXPECT_EQ(last_method(), "bit_sliced");
+  const Image weights = noise(f32, {901, 901});
+  correlate(src, dst, Kernel(weights), {.tolerance = 1e-4});
+  EXPECT_EQ(last_method(), "fft");
+}
+
+TEST_P(Lanes, AMedianWhoseTileBreaksTheScratchBoundIsStillSorted) {
+  const Image src = noise(u16, {70, 50});
+  const RankOptions options{.window = {1401, 1401}, .border = Border::wrap};
+  Image dst = Image::like(src);
+  median(src, dst, options);
+  EXPECT_EQ(last_method(), "sorted_tile");
+  RankOptions corner = options;
+  corner.region = Rect{68, 49, 2, 1};
+  Image expected(u16, corner.region->size());
+  const ForceMethod general("general");
+  median(src, expected, corner);
+  EXPECT_TRUE(std::ranges::equal(std::span(expected.view().row<std::uint16_t>(0), 2),
+                                 std::span(dst.view().row<std::uint16_t>(49) + 68, 2)));
+}
+
 TEST_P(Lanes, AMaskWhoseTablesWouldBreakTheScratchBoundStillSlides) {
   for (const auto& [size, radius] : {std::pair{Size{30, 6}, 200}, std::pair{Size{40, 150}, 60}}) {
     const Image src = image_of(u16, size, [](std::int64_t i) { return i; });

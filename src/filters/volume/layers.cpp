@@ -11,7 +11,8 @@ namespace {
 
 /// Of the mask's cuboid. From here on, layers win on an H200.
 constexpr std::int64_t least_cells = 2'000;
-constexpr std::int64_t least_unseen_cells = 12'000;  ///< The same for a mask on the GPU, on an H100.
+constexpr std::int64_t least_unseen_cells = 12'000;     ///< The same for a mask on the GPU, on an H100.
+constexpr std::int64_t least_cells_on_a_cpu = 150'000;  ///< On a Zen 5.
 /// An estimate of the set cells that a layer must stand for, to repay its passes.
 constexpr std::int64_t least_cells_in_a_layer = 100;
 
@@ -132,9 +133,9 @@ bool run_layers(const CuboidExtremum& whole, Call& call) {
 Fit fit_layers(const CuboidExtremum& whole, const Call& call) {
   const Extremum& job = whole.job;
   const volume::Size window = whole.stencil.window;
+  const std::int64_t least = !call.on_gpu() ? least_cells_on_a_cpu : job.mask.on_gpu ? least_unseen_cells : least_cells;
   return fit_if(job.mask && !job.heights && window.depth > 1 && !whole.stencil.empty(),
-                call.on_gpu() && window.count() >= (job.mask.on_gpu ? least_unseen_cells : least_cells) &&
-                    forced_method().empty());
+                window.count() >= least && forced_method().empty());
 }
 
 }  // namespace

@@ -62,6 +62,11 @@ inline constexpr int most_network_cells_for_a_mean = 36;
 /// Where histograms, or a sorted tile, catch up with bit slices. Work is cells x bytes x ranks.
 inline constexpr int most_sliced_work_for_byte_rectangles = 360;
 inline constexpr int most_sliced_work = 850;
+/// A sorted tile walks past the cells that a mask leaves out. `sparseness` is all its cells over those that are set.
+/// Its effect, and that of AVX-512, are from a Zen 5.
+constexpr double most_sliced_work_for_masks(double sparseness, bool has_avx512) {
+  return (570 + 230 * sparseness) * (has_avx512 ? 2.2 : 1);
+}
 
 }  // namespace cpu::rank_tuning
 }  // namespace tamis::detail

@@ -9,6 +9,7 @@
 #include "cpu/convert.hpp"
 #include "cpu/copy.hpp"
 #include "cpu/quotient.hpp"
+#include "cpu/tuning.hpp"
 #include "ops/correlate/cpu/fourier.hpp"
 #include "ops/correlate/cpu/methods.hpp"
 #include "ops/correlate/cpu/tuning.hpp"
@@ -68,7 +69,8 @@ std::vector<std::int64_t> sides_for(std::int64_t window, std::int64_t outputs) {
   return sides;
 }
 
-/// The quickest that fits the scratch bound. It does not depend on the threads, since the results' bits depend on it.
+/// The quickest that fits the scratch bound, or that has to exceed it. It does not depend on the threads, since the
+/// results' bits depend on it.
 std::optional<Plan> plan_for(const Correlation& job, const Call& call) {
   const std::optional<Type> lanes = lanes_for(job);
   if (!lanes) return {};
@@ -81,7 +83,9 @@ std::optional<Plan> plan_for(const Correlation& job, const Call& call) {
       const Size step{width - window.width + 1, height - window.height + 1};
       const std::int64_t plane_bytes = 2 * width * height * size_of(*lanes);
       const std::int64_t bytes = plane_bytes * (1 + dst.channels);
-      if (static_cast<std::size_t>(bytes + plane_bytes) > call.scratch_left()) break;
+      const bool is_small_for_window = width <= 2 * window.width && height <= 2 * window.height;
+      const auto room = static_cast<std::int64_t>(call.scratch_left());
+      if (bytes + plane_bytes > std::max(room, is_small_for_window ? tuning::most_bytes_for_a_lone_thread : 0)) break;
       const double planes = static_cast<double>(ceil_div(dst.size.width, step.width)) *
                             ceil_div(dst.size.height, 2 * step.height) * job.stencil.channels * dst.batch;
       const double taps =

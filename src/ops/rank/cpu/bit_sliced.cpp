@@ -310,8 +310,8 @@ ThreadTiling tiling_for(const Ranking& job) {
 }
 
 bool select_by_bits(const Ranking& job, std::optional<std::uint64_t> sentinel, Call& call) {
-  return for_each_tile_if_room(call, job.stencil, tiling_for(job),
-                               [&](const ThreadTile& tile) { bits_tile(job, tile, sentinel); });
+  return for_each_tile_if_one_fits(call, job.stencil, tiling_for(job),
+                                   [&](const ThreadTile& tile) { bits_tile(job, tile, sentinel); });
 }
 
 }  // namespace

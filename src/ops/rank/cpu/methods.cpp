@@ -35,13 +35,16 @@ Fit fit_network(const Ranking& job, const Call& /*call*/) {
                 job.count <= (job.takes_a_mean() ? most_network_cells_for_a_mean : most_network_cells));
 }
 
+double most_work_for_bit_slices(const Ranking& job) {
+  if (!job.mask) return size_of(job.stencil.src.type) == 1 ? most_sliced_work_for_byte_rectangles : most_sliced_work;
+  const double sparseness = static_cast<double>(job.stencil.window.area()) / std::max(job.count, 1);
+  return most_sliced_work_for_masks(sparseness, best_target() == HWY_AVX3);
+}
+
 Fit fit_bit_sliced(const Ranking& job, const Call& /*call*/) {
-  const Type type = job.stencil.src.type;
-  const int work = job.count * size_of(type) * (job.takes_a_mean() ? 2 : 1);
-  return fit_if(
-      has_simd() && job.count < 1 << long_count_digits,
-      job.stencil.depth != nullptr ||
-          work <= (size_of(type) == 1 && !job.mask ? most_sliced_work_for_byte_rectangles : most_sliced_work));
+  const int work = job.count * size_of(job.stencil.src.type) * (job.takes_a_mean() ? 2 : 1);
+  return fit_if(has_simd() && job.count < 1 << long_count_digits,
+                job.stencil.depth != nullptr || work <= most_work_for_bit_slices(job));
 }
 
 Fit fit_histogram(const Ranking& job, const Call& /*call*/) {

@@ -18,13 +18,23 @@
 namespace tamis::detail::cpu {
 namespace {
 
+/// Places and groups are numbered in 16 bits.
+bool can_number(Size tile, Size window) {
+  const Size padded{tile.width + window.width, tile.height + window.height};
+  return std::max({padded.width, padded.height, padded.area() / group_size}) < INT16_MAX;
+}
+
 /// A larger tile sorts less padding for each output, but puts more strangers between a window's samples.
 ThreadTiling tiling_for(const Stencil& stencil) {
   const auto side = [](std::int64_t window, std::int64_t image) {
     return std::min(std::max<std::int64_t>(48, std::min(2 * window, 200 + window / 2)), image);
   };
-  const std::int64_t width = side(stencil.window.width, stencil.dst.size.width);
-  const std::int64_t height = side(stencil.window.height, stencil.dst.size.height);
+  std::int64_t width = side(stencil.window.width, stencil.dst.size.width);
+  std::int64_t height = side(stencil.window.height, stencil.dst.size.height);
+  while (!can_number({width, height}, stencil.window) && width * height > 32 * 32) {
+    std::int64_t& longer = width > height ? width : height;
+    longer -= longer / 8;
+  }
   const std::int64_t each = 4 * std::max(4, size_of(stencil.src.type)) + 10 + stencil.src.pixel_bytes();
   return {.max_width = width,
           .cycles = 150,
@@ -158,9 +168,8 @@ void rank_tile(const Ranking& job, const ThreadTile& tile) {
 
 bool rank_by_sorted_tile(const Ranking& job, Call& call) {
   const ThreadTiling tiling = tiling_for(job.stencil);
-  const Size padded{tiling.max_width + job.stencil.window.width, tiling.max_height + job.stencil.window.height};
-  if (std::max({padded.width, padded.height, padded.area() / group_size}) >= INT16_MAX) return false;
-  return for_each_tile_if_room(call, job.stencil, tiling, [&](const ThreadTile& tile) {
+  if (!can_number({tiling.max_width, tiling.max_height}, job.stencil.window)) return false;
+  return for_each_tile_if_one_fits(call, job.stencil, tiling, [&](const ThreadTile& tile) {
     dispatch(job.stencil.src.type, [&]<class T>() { rank_tile<T>(job, tile); });
   });
 }
