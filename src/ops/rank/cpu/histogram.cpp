@@ -27,19 +27,20 @@ namespace hn = hwy::HWY_NAMESPACE;
 constexpr int bins = 16;
 
 /// Element i counts the values up to i.
-struct alignas(2 * bins) Counts {
-  using Tag = hn::CappedTag<uint16_t, bins>;
+template <class Count>
+struct alignas(sizeof(Count) * bins) CountsOf {
+  using Tag = hn::CappedTag<Count, bins>;
   static constexpr int lanes = hn::MaxLanes(Tag());
 
-  uint16_t up_to[bins];
+  Count up_to[bins];
 
-  HWY_INLINE void add(const Counts& more) {
+  HWY_INLINE void add(const CountsOf& more) {
     for (int i = 0; i < bins; i += lanes) hn::Store(hn::Add(vector(i), more.vector(i)), Tag(), up_to + i);
   }
-  HWY_INLINE void subtract(const Counts& fewer) {
+  HWY_INLINE void subtract(const CountsOf& fewer) {
     for (int i = 0; i < bins; i += lanes) hn::Store(hn::Sub(vector(i), fewer.vector(i)), Tag(), up_to + i);
   }
-  HWY_INLINE void slide(const Counts& more, const Counts& fewer) {
+  HWY_INLINE void slide(const CountsOf& more, const CountsOf& fewer) {
     for (int i = 0; i < bins; i += lanes)
       hn::Store(hn::Add(vector(i), hn::Sub(more.vector(i), fewer.vector(i))), Tag(), up_to + i);
   }
@@ -55,14 +56,19 @@ struct alignas(2 * bins) Counts {
 };
 
 /// The counts for one value.
-constexpr std::array<Counts, bins> just = [] {
-  std::array<Counts, bins> table{};
+template <class Count>
+constexpr auto counts_of_one = [] {
+  std::array<CountsOf<Count>, bins> table{};
   for (int value = 0; value < bins; ++value) std::fill(table[value].up_to + value, table[value].up_to + bins, 1);
   return table;
 }();
 
 /// The histograms of one channel's columns.
+template <class Count>
 class Histograms {
+  using Counts = CountsOf<Count>;
+  static constexpr const auto& just = counts_of_one<Count>;
+
  public:
   Histograms(std::int64_t columns, std::int64_t channels)
       : columns_(columns), channels_(channels), high_(columns), low_(bins * (columns | 1)) {}
@@ -111,7 +117,7 @@ class Histograms {
           for (std::int64_t i = low_at[bin]; i < x; ++i) counts.slide(columns[i + width], columns[i]);
         }
         for (int i = 0; i < bins; i += Counts::lanes)
-          hn::Store(counts.vector(i), Counts::Tag(), low_windows[bin].up_to + i);
+          hn::Store(counts.vector(i), typename Counts::Tag(), low_windows[bin].up_to + i);
         low_at[bin] = x;
         return static_cast<uint8_t>(bin * bins + counts.find(bin == 0 ? rank : rank - window.up_to[bin - 1]));
       });
@@ -130,8 +136,9 @@ class Histograms {
 };
 
 /// Row `y` of one channel of the tile. `high` is left alone unless the job takes a mean.
-HWY_FLATTEN void select_row(const Histograms& histograms, const Ranking& job, const ThreadTile& tile, int channel,
-                            std::int64_t y, uint8_t* low, uint8_t* high) {
+template <class Count>
+HWY_FLATTEN void select_row(const Histograms<Count>& histograms, const Ranking& job, const ThreadTile& tile,
+                            int channel, std::int64_t y, uint8_t* low, uint8_t* high) {
   const std::int64_t width = job.stencil.window.width;
   const std::int64_t step = job.stencil.src.channels;
   const Ranks ranks = job.ranks(job.count);
@@ -147,7 +154,8 @@ HWY_FLATTEN void select_row(const Histograms& histograms, const Ranking& job, co
   });
 }
 
-void histogram_tile(const Ranking& job, const ThreadTile& tile) {
+template <class Count>
+void count_tile(const Ranking& job, const ThreadTile& tile) {
   const Stencil& stencil = job.stencil;
   const auto [width, height] = stencil.window;
   const RowReader reader(stencil, tile);
@@ -157,7 +165,7 @@ void histogram_tile(const Ranking& job, const ThreadTile& tile) {
   const auto row = [&](std::int64_t j) { return reinterpret_cast<const uint8_t*>(ring.cyclic(j)); };
   auto* low = results.as<uint8_t>(0);
   auto* high = results.as<uint8_t>(1);
-  std::vector<Histograms> channels(stencil.channels, Histograms(tile.width + width - 1, stencil.src.channels));
+  std::vector channels(stencil.channels, Histograms<Count>(tile.width + width - 1, stencil.src.channels));
 
   for (std::int64_t j = 0; j < reader.height(); ++j) {
     reader.read(j, ring.cyclic(j));
@@ -176,6 +184,10 @@ void histogram_tile(const Ranking& job, const ThreadTile& tile) {
   }
 }
 
+void histogram_tile(const Ranking& job, const ThreadTile& tile) {
+  job.count <= UINT16_MAX ? count_tile<uint16_t>(job, tile) : count_tile<uint32_t>(job, tile);
+}
+
 }  // namespace tamis::detail::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 #endif
@@ -187,17 +199,19 @@ namespace {
 
 void histogram_tile(const Ranking& job, const ThreadTile& tile) { TAMIS_DISPATCH(histogram_tile)(job, tile); }
 
-/// A column takes 544 bytes, and a tile's should stay in the second-level cache.
-ThreadTiling tiling_for(const Stencil& stencil) {
+/// A column takes 272 counts, and a tile's should stay in the second-level cache.
+ThreadTiling tiling_for(const Ranking& job) {
+  const Stencil& stencil = job.stencil;
   const std::int64_t width = tile_width(stencil, 512);
   const std::int64_t samples = (width + stencil.window.width) * stencil.src.channels;
-  return {width, 30, samples * 544 + stencil.window.height * Rows::stride_for(samples)};
+  return {width, 30,
+          samples * 272 * (job.count <= UINT16_MAX ? 2 : 4) + stencil.window.height * Rows::stride_for(samples)};
 }
 
 }  // namespace
 
 bool rank_by_histograms(const Ranking& job, Call& call) {
-  return for_each_tile_if_room(call, job.stencil, tiling_for(job.stencil),
+  return for_each_tile_if_room(call, job.stencil, tiling_for(job),
                                [&](const ThreadTile& tile) { histogram_tile(job, tile); });
 }
 

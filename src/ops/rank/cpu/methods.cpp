@@ -48,7 +48,7 @@ Fit fit_bit_sliced(const Ranking& job, const Call& /*call*/) {
 }
 
 Fit fit_histogram(const Ranking& job, const Call& /*call*/) {
-  return fit_if(has_simd() && size_of(job.stencil.src.type) == 1 && !job.mask && job.count <= UINT16_MAX);
+  return fit_if(has_simd() && size_of(job.stencil.src.type) == 1 && !job.mask);
 }
 
 Fit fit_sorted_tile(const Ranking& /*job*/, const Call& /*call*/) { return fit_if(has_simd()); }
