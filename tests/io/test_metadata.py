@@ -220,9 +220,10 @@ def test_one_page_of_an_imagej_stack(tamis, noise, truncate):
     tamis("convert", "--page", 3, "in.tif", "out.tif")
     with tifffile.TiffFile("out.tif") as file:
         said = file.imagej_metadata
-        assert (said["unit"], said["Labels"], said["min"], said["max"]) == ("cm", "µ3", 3, 4)
+        # Only some versions of tifffile give a lone label or table in a list.
+        assert (said["unit"], np.squeeze(said["Labels"]).item(), said["min"], said["max"]) == ("cm", "µ3", 3, 4)
         assert file.pages[0].tags.valueof("XResolution") == (10, 3)
-        assert_array_equal(said["LUTs"], LUTS[1])
+        assert_array_equal(np.squeeze(said["LUTs"]), LUTS[1])
         assert_array_equal(file.asarray(), stack[1, 1])
 
 
