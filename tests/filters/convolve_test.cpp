@@ -62,9 +62,7 @@ class Convolve : public PropertyTest {
   /// From these sizes on, sums in fixed point have too few bits for some float weights.
   static Case large_on_bytes() {
     const Size window{between(44, 95), between(44, 95)};
-    Scene scene = draw_scene(window, affordable(window.area() / 2.0));
-    while (scene.src.type != Type::u8) scene = draw_scene(window, affordable(window.area() / 2.0));
-    scene.dst.type = Type::u8;
+    const Scene scene = draw_scene(window, affordable(window.area() / 2.0), {}, Type::u8);
     return full_with(scene, {draw_weights(window, false), device()});
   }
 

@@ -183,10 +183,10 @@ Type draw_output_type(Type input) {
   return chance(70) ? input : one_of({u8, i8, u16, i16, i16, i32, i64, f16, f32, f32, f64, u32, u64, bf16, boolean});
 }
 
-Scene draw_scene(Size window, double max_samples, std::optional<int> channels) {
+Scene draw_scene(Size window, double max_samples, std::optional<int> channels, std::optional<Type> type) {
   Scene scene{.src_layout = draw_layout(), .window = window};
   Shape& src = scene.src;
-  src.type = forced_method() == "wide_vectors" ? one_of({u16, i32, u32, f32}) : draw_input_type();
+  src.type = type ? *type : forced_method() == "wide_vectors" ? one_of({u16, i32, u32, f32}) : draw_input_type();
   src.channels = channels.value_or(weighted<int>({{52, 1}, {22, 3}, {16, 4}, {5, 2}, {4, between(5, 9)}, {1, 70}}));
   if (!channels && forced_method().ends_with("quads") && chance(50)) src.channels = static_cast<int>(between(2, 13));
   src.batch = chance(85) ? 1 : between(2, 4);

@@ -61,7 +61,7 @@ Type draw_input_type();
 Type draw_output_type(Type input);
 
 /// src has at most about `max_samples`, and dst has its type.
-Scene draw_scene(Size window, double max_samples, std::optional<int> channels = {});
+Scene draw_scene(Size window, double max_samples, std::optional<int> channels = {}, std::optional<Type> type = {});
 
 /// Weights, cells or heights, laid out at random: on the host, or for a call on a GPU perhaps there.
 class Operand {
