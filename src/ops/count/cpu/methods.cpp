@@ -44,7 +44,7 @@ class Counters {
 
  private:
   using Count = Unsigned<sizeof(T)>;
-  using Total = std::uint32_t;  // It holds a part's pixels.
+  using Total = std::common_type_t<Count, std::uint32_t>;  // It holds a part's pixels.
 
   static void add_turn(RangeTest<T> in_range, const T* samples, Count* __restrict counts, std::int64_t count) {
 #pragma GCC unroll 4
