@@ -1,5 +1,6 @@
 // Regions whose answers are written out, and refusals.
 #include <cfloat>
+#include <numeric>
 
 #include "regions/stage.hpp"
 #include "support/every_filter.hpp"
@@ -72,6 +73,17 @@ TEST_P(RegionExamples, TooManyLabels) {
     call();
     EXPECT_EQ(count.samples(), Values{Real(65'536 - missing)});
   }
+}
+
+TEST_P(RegionExamples, ARefusedRelabellingWritesNoCount) {
+  if (device().is_cuda()) GTEST_SKIP() << "a GPU saturates the labels";
+  Image values(i32, {256, 1});
+  std::iota(values.view().row<std::int32_t>(0), values.view().row<std::int32_t>(0) + 256, 1);
+  Image labels(u8, {256, 1});
+  const Canvas count = blank(i64, {1, 1});
+  const Values before = count.samples();
+  EXPECT_TRUE(is_refused([&] { relabel(values, {labels, count}); }, bad_type, "256 labels, but u8 holds only 255"));
+  EXPECT_EQ(count.samples(), before);
 }
 
 TEST_P(RegionExamples, ASnakeIsOneAreaAndOneBasin) {

@@ -67,15 +67,16 @@ void renumber(const Renumbering& job, Processor& processor) {
   BatchKeys keys{8 * size_of(job.src.view.front.type)};
   if (keys.value_bits == 64 && items > 1) keys = {32, List(processor, job, keys)};
   const ValueList list = List(processor, job, keys);
+  const auto start_of = [=]
+      TAMIS_HD(std::int64_t item) { return item == items ? *list.length : list.place_of(keys.start_of(item)); };
+  if constexpr (!Processor::on_gpu) {
+    for (std::int64_t i = 0; i < items; ++i) job.goal.check_room(processor.call, start_of(i + 1) - start_of(i) - 1);
+  }
   auto* starts = processor.call.template scratch<std::uint32_t>(items + 1);
   processor.each(items + 1, [=] TAMIS_HD(std::int64_t item) {
-    const auto start_of = [&](std::int64_t i) { return i == items ? *list.length : list.place_of(keys.start_of(i)); };
     starts[item] = start_of(item);
     if (item < items) Cell{job.goal.count, {.item = item}}.set_whole(start_of(item + 1) - starts[item] - 1);
   });
-  if constexpr (!Processor::on_gpu) {
-    for (std::int64_t i = 0; i < items; ++i) job.goal.check_room(processor.call, starts[i + 1] - starts[i] - 1);
-  }
   write_places(processor, job, keys, list, starts);
 }
 
