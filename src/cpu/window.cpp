@@ -188,8 +188,9 @@ void WindowReduction::run_chords_by_scattering(const ThreadTile& tile, const Loa
   const std::int64_t padded = tile.width + stencil_.window.width - 1;
   const Rows tables(std::ssize(lengths_), padded * pixel_);
   const Rows results(std::min(height, tile.height), tile.width * pixel_);
-  std::vector<std::vector<int>> chords_in_slice(depth);
-  for (int i = 0; i < std::ssize(chords_); ++i) chords_in_slice[chords_[i].y % depth].push_back(i);
+  std::vector<std::vector<std::pair<int, const std::byte*>>> chords_in_slice(depth);  // With their places in `tables`.
+  for (int i = 0; i < std::ssize(chords_); ++i)
+    chords_in_slice[chords_[i].y % depth].emplace_back(i, tables[level_of(chords_[i])] + chords_[i].x * pixel_);
 
   std::vector<const std::byte*> taps;
   for (std::int64_t j = 0; j < tile.height + height - 1; ++j) {
@@ -200,10 +201,9 @@ void WindowReduction::run_chords_by_scattering(const ThreadTile& tile, const Loa
         cover(taps, tables[level - 1], pixel_, lengths_[level - 1], lengths_[level]);
         reduce_(taps, tables[level], (padded - lengths_[level] + 1) * pixel_);
       }
-      for (const int i : chords_in_slice[k]) {
+      for (const auto& [i, chord] : chords_in_slice[k]) {
         const std::int64_t y = j - chords_[i].y / depth;
         if (y < 0 || y >= tile.height) continue;
-        const std::byte* chord = tables[level_of(chords_[i])] + chords_[i].x * pixel_;
         std::byte* result = results.cyclic(y);
         reduce_(std::array<const std::byte*, 2>{chord, i == 0 ? chord : result}, result, tile.width * pixel_);
       }

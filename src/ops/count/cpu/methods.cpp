@@ -32,11 +32,14 @@ class Counters {
 
   void hand_in() {
     Count* counts = counts_.as<Count>();
-    if (channels_ == 1) *totals_ += std::accumulate(counts, counts + turn_, Total{0});
-    for (int channel = 0; channel < channels_ && channels_ > 1; ++channel) {
-      Total total = 0;
-      for (std::int64_t i = channel; i < turn_; i += channels_) total += counts[i];
-      totals_[channel] += total;
+    if (channels_ == 1) {
+      *totals_ += std::accumulate(counts, counts + turn_, Total{0});
+    } else {
+      for (int channel = 0; channel < channels_; ++channel) {
+        Total total = 0;
+        for (std::int64_t i = channel; i < turn_; i += channels_) total += counts[i];
+        totals_[channel] += total;
+      }
     }
     std::fill_n(counts, turn_, 0);
     turns_ = 0;
