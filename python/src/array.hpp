@@ -31,6 +31,10 @@ struct Array {
   [[nodiscard]] Device device() const;
   /// Whether views with `filtered_axes` axes, 3 for a volume, can describe it as it lies in memory.
   [[nodiscard]] bool fits(bool interleaved, std::size_t filtered_axes) const;
+  /// Whether it fits too, with the shape and device of `image`, which has two axes.
+  [[nodiscard]] bool fits_beside(const Array& image) const {
+    return shape == image.shape && gpu == image.gpu && fits(false, 2);
+  }
   /// One image, or for weights one row or a grid. `offset` is in bytes.
   [[nodiscard]] View image(bool interleaved, std::ptrdiff_t offset = 0) const;
   /// One volume, or a block of weights.

@@ -93,6 +93,7 @@ void define(nb::module_& module) {
       .def("dense_like", &Array::dense_like)
       .def("bools_as_bytes", &Array::bools_as_bytes)
       .def("fits", &Array::fits)
+      .def("fits_beside", &Array::fits_beside)
       .def_ro("strides", &Array::strides)
       .def_ro("gpu", &Array::gpu);
 

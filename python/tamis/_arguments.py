@@ -18,6 +18,7 @@ Region = tuple[slice, ...]
 Border = Literal["replicate", "reflect", "mirror", "wrap", "constant", "ignore"]
 Rounding = Literal["nearest_even", "toward_zero"]
 
+_NUMBERS = (int, float, np.generic)
 _GREATEST_BFLOAT16 = float.fromhex("0x1.fep127")
 
 
@@ -85,7 +86,7 @@ def dtype_of(image: Any) -> str:
 
 
 def is_number(value: Any) -> bool:
-    return isinstance(value, int | float | np.generic)
+    return isinstance(value, _NUMBERS)
 
 
 def required(name: str, array: Any) -> Any:

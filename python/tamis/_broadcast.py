@@ -34,7 +34,8 @@ def run_pointwise(
     `mask` names the input that the library can take with one channel for all. `numbers` are the arguments that
     become samples of the result.
     """
-    refuse_unknown(name, options, _OPTIONS)
+    if not _OPTIONS.issuperset(options):
+        refuse_unknown(name, options, _OPTIONS)
     if not numbers and (result := run_plain([*images.values()], name, arguments, options, dtype)) is not None:
         return result
     axes, channel_axis, out = options.get("axes"), options.get("channel_axis"), options.get("out")

@@ -6,6 +6,8 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ParamSpec, TypeVar
 
+import numpy as np
+
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
 
@@ -22,6 +24,9 @@ IMAGES = frozenset(
     {"image", "guide", "labels", "marker", "markers", "mask", "a", "b", "condition", "if_true", "if_false", "out"}
 )
 
+# The commonest kinds of argument, which need no detour. To ask `_chooser` takes longer.
+_DIRECT = frozenset({np.ndarray, int, float, str, tuple})
+
 
 def public(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
     FUNCTIONS[function.__name__] = function
@@ -31,7 +36,8 @@ def public(function: Callable[Parameters, Result]) -> Callable[Parameters, Resul
         if "torch._dynamo" in sys.modules and sys.modules["torch"].compiler.is_dynamo_compiling():
             return _by_operator(function, arguments, keywords)
         for value in (*arguments, *keywords.values()) if keywords else arguments:
-            if (choose := _chooser(type(value))) and (detour := choose(value)):  # type: ignore[arg-type]
+            kind: Any = type(value)
+            if kind not in _DIRECT and (choose := _chooser(kind)) and (detour := choose(value)):
                 return detour(function, arguments, keywords)
         return function(*arguments, **keywords)
 

@@ -1,5 +1,6 @@
 """Checks the options that filters share, and tells a user of SciPy what they are called here."""
 
+import functools
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
@@ -36,9 +37,8 @@ SCIPY_BORDERS = {
     "grid-constant": "constant",
 }
 
-_SHARED = frozenset({"threads", "anchor", "border", "border_value", "rounding", "skip_alpha"})
 _MISSING = frozenset({"missing", "missing_out", "keep_missing"})
-_DEFAULTS = _core.shared_options(0, None, None, 0, "nearest_even", None, False)
+_NOT_THREADS = _MISSING | {"anchor", "border", "border_value", "rounding", "skip_alpha"}
 
 
 def refuse_unknown(
@@ -54,6 +54,8 @@ def shared_options(
     options: Mapping[str, Any], part: Part | None = None, zyx: PerAxis | None = None
 ) -> _core.SharedOptions:
     """Those of `options` that the library takes, with the region as `part`. A volume gives its `InputImage.zyx`."""
+    if part is None and _NOT_THREADS.isdisjoint(options) and type(threads := options.get("threads", 0)) is int:
+        return _of_threads(threads)
     shared = _of_the_window(options, part, zyx)
     if _MISSING.isdisjoint(options):
         return shared
@@ -64,9 +66,12 @@ def shared_options(
     return shared.with_missing(value, out, keep)
 
 
+@functools.lru_cache
+def _of_threads(threads: int) -> _core.SharedOptions:
+    return _of_the_window({"threads": threads}, None, None)
+
+
 def _of_the_window(options: Mapping[str, Any], part: Part | None, zyx: PerAxis | None) -> _core.SharedOptions:
-    if part is None and _SHARED.isdisjoint(options):
-        return _DEFAULTS
     get = options.get
     threads, anchor, rounding = get("threads", 0), get("anchor"), get("rounding", "nearest_even")
     border, border_value = get("border"), get("border_value", 0)  # Without a border, the filter's own applies.

@@ -15,6 +15,7 @@ from ._dtypes import image_dtype
 from ._entry import public
 from ._libraries import common_library
 from ._masked import is_masked, unmasked
+from ._plain import run_plain
 from ._region_call import Call, Function, checked_range
 
 __all__ = ["histogram", "otsu", "threshold"]
@@ -130,6 +131,11 @@ def threshold(
     >>> threshold(np.uint8([[1, 2, 3, 50, 60]])).tolist()
     [[False, False, False, True, True]]
     """
+    if type(image) is np.ndarray and missing is None and is_number(level) and layout.keys() <= {"threads"}:
+        number = sample_range("level", level, level, dtype_of(image))[1]
+        chosen = run_plain((image,), "threshold", (number, bool(below)), {"out": out, **layout}, dtype)
+        if chosen is not None:
+            return chosen
     if is_masked(image):
         samples, sentinel = unmasked(image, missing)
         if is_number(level):  # A Python float takes the precision of the image, which may be narrower than the samples.
