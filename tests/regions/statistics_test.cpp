@@ -125,7 +125,7 @@ TEST_P(Statistics, Histogram) {
 
 TEST_P(Statistics, OtsuAndThreshold) {
   on_random_stages([](Stage& stage) {
-    const int channels = one_of({1, 1, 3});
+    const int channels = stage.grid.size.count() < 2000 && chance(15) ? 70 : one_of({1, 1, 3});
     const Prop& src = stage.input(any_type(), Look::terrain, channels);
     const Type exact = describe(otsu, {.type = src.type()}, OtsuOptions{}).type;
     const Prop& level = stage.table(chance(60) ? exact : any_type(), {1, 1}, channels);
@@ -135,8 +135,8 @@ TEST_P(Statistics, OtsuAndThreshold) {
 
     ThresholdOptions options{.below = chance(30), .missing = missing};
     if (chance(70))
-      options.level =
-          chance(50) ? ImageOrNumber(level.view.front) : one_of({-HUGE_VAL, -0.5, 0.0, 50.0, 0x1p63, HUGE_VAL});
+      options.level = chance(50) ? ImageOrNumber(level.view.front)
+                                 : one_of({-HUGE_VAL, -0.5, 0.0, 50.0, 0x1p53 - 1, 0x1p63, HUGE_VAL});
     const Prop& dst = stage.output(chance(50) ? Type::boolean : any_type(), channels);
     TAMIS_ON(stage, threshold, src, dst, options);
     dst.expect([&](std::int64_t i) {
@@ -160,6 +160,24 @@ TEST_P(Statistics, OtsuOfMorePlanesThanItTakesAtOnce) {
     const Prop& level = stage.table(Type::u8, {1, 1}, 3);
     otsu(src, level);
     level.expect([&](std::int64_t i) { return Numbers{reference::otsu(src.picture[i])}; });
+  });
+}
+
+// On either side of the sizes at which a back end counts a plane in another way.
+TEST_P(Statistics, OtsuOfPlanesOfManySizes) {
+  with_seed(0, [] {
+    for (const std::int64_t width : {1, 63, 64, 128, 129, 4096, 4097, 16'384, 32'769, 65'536, 65'537}) {
+      for (const Type type : {Type::u8, Type::i16, Type::u64, Type::f32}) {
+        Stage stage(device());
+        stage.grid.axes = 2;
+        stage.grid.size = {width, 1, 1};
+        stage.batch = width < 5000 ? 5 : 2;
+        const Prop& src = stage.input(type, Look::terrain);
+        const Prop& level = stage.table(describe(otsu, {.type = type}, OtsuOptions{}).type, {1, 1});
+        otsu(src, level);
+        level.expect([&](std::int64_t i) { return Numbers{reference::otsu(src.picture[i])}; });
+      }
+    }
   });
 }
 

@@ -6,12 +6,14 @@
 
 namespace tamis::detail {
 
-struct Population {
-  TAMIS_HD void add(const Population& other) { count += other.count, moment += other.moment; }
+template <class Whole>
+struct BasicPopulation {
+  TAMIS_HD void add(const BasicPopulation& other) { count += other.count, moment += other.moment; }
 
-  __uint128_t count = 0;
-  __uint128_t moment = 0;  ///< The sum of the members' bins.
+  Whole count = 0;
+  Whole moment = 0;  ///< The sum of the members' bins.
 };
+using Population = BasicPopulation<__uint128_t>;
 
 struct Split {
   double score = 0;
@@ -19,9 +21,11 @@ struct Split {
 };
 
 /// The variance between the classes, times the square of the whole count. The difference is exact, so ties stay ties.
-TAMIS_HD inline double score_of(const Population& lower, const Population& all) {
+template <class Whole>
+TAMIS_HD double score_of(const BasicPopulation<Whole>& lower, const BasicPopulation<Whole>& all) {
+  using Signed = std::conditional_t<sizeof(Whole) == sizeof(Int128), Int128, std::int64_t>;
   if (lower.count == all.count) return 0;
-  const auto gap = static_cast<double>(static_cast<Int128>(all.moment * lower.count - lower.moment * all.count));
+  const auto gap = static_cast<double>(static_cast<Signed>(all.moment * lower.count - lower.moment * all.count));
   return gap * gap / (static_cast<double>(lower.count) * static_cast<double>(all.count - lower.count));
 }
 

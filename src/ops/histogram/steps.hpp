@@ -3,7 +3,7 @@
 
 #include <cfloat>
 
-#include "ops/histogram/sorted.hpp"
+#include "ops/histogram/split.hpp"
 
 namespace tamis::detail {
 
@@ -86,17 +86,17 @@ void write_counts(Processor& processor, const View& counts, const Planes& planes
   });
 }
 
-/// A back end's `Tally` has `count`, which adds each sample to its plane's counts, and `sort`, which is the sooner for
-/// planes with `bins_per_sorted_sample` or more.
+/// A back end's `Tally` has `count`, which adds each sample to its plane's counts; `write`, which does as
+/// `write_counts`; and `split_few`, which finds Otsu's splits sooner if `are_few(samples, room)`.
 template <class Processor, class Tally>
 void bin_samples(const Binning& job, Processor& processor) {
   const Type type = job.src.view.front.type;
   const std::int64_t for_otsu = is_float(type) || size_of(type) == 1 ? otsu_bins : most_otsu_values;
   const std::int64_t room = job.level.empty() ? std::max<std::int64_t>(job.counts.size.width, 1) : for_otsu;
   const std::int64_t samples = job.pixels.per_item();
-  const bool sorts = !job.level.empty() && samples > 0 && samples * Tally::bins_per_sorted_sample <= room;
+  const bool are_few = !job.level.empty() && samples > 0 && Tally::are_few(samples, room);
   const std::int64_t all = job.pixels.items * job.src.view.front.channels;
-  const std::int64_t group = std::clamp<std::int64_t>(sorts ? (1 << 20) / samples : (2 << 20) / room, 1, 16'384);
+  const std::int64_t group = std::clamp<std::int64_t>(are_few ? (1 << 20) / samples : (2 << 20) / room, 1, 16'384);
   for (Planes planes{job.src, job.is_missing, job.pixels, 0, room}; planes.first < all; planes.first += group) {
     const Call::ScratchScope scope(processor.call);
     planes.pixels.items = std::min(group, all - planes.first);
@@ -104,16 +104,15 @@ void bin_samples(const Binning& job, Processor& processor) {
     const Extremes* limits = !job.range || !job.limits.empty() ? find_limits(processor, planes) : nullptr;
     choose_bins(processor, job, planes, limits);
     if (job.counts.empty() && job.level.empty()) continue;
-    if (sorts) {
-      const SortedBins sorted = Tally::sort(processor.call, list_bins(processor, planes));
-      write_levels(processor, job, planes, limits, find_splits(processor, sorted));
+    if (are_few) {
+      write_levels(processor, job, planes, limits, Tally::split_few(processor, planes));
       continue;
     }
     planes.counts = processor.template zeros<std::uint32_t>(planes.pixels.items * room);
     if (samples > 0) Tally::count(processor.call, planes);
     const ConstView row = host_view(planes.counts, {room, 1});
     const CountedBins counted{row.batched(planes.pixels.items, row.row_stride), planes.bins};
-    job.level.empty() ? write_counts(processor, job.counts, planes)
+    job.level.empty() ? Tally::write(processor, job.counts, planes)
                       : write_levels(processor, job, planes, limits, find_splits(processor, counted));
   }
 }

@@ -1,7 +1,10 @@
 // The CPU's one method for histograms. Each thread counts for itself. Samples of up to 16 bits are counted by their
 // bits, if there are enough to repay it, and only the totals are put in bins.
-#include "cpu/processor.hpp"
-#include "ops/histogram/cpu/places.hpp"
+#include <numeric>
+#include <span>
+
+#include "ops/histogram/cpu/few.hpp"
+#include "ops/histogram/cpu/walk.hpp"
 #include "ops/histogram/steps.hpp"
 
 namespace tamis::detail {
@@ -26,13 +29,22 @@ class Table {
     for (; count > 0; --count, indices += step) ++counts[*indices];
   }
 
+  std::uint32_t operator[](std::int64_t index) const {
+    std::uint32_t count = counts_[index];
+    for (int copy = 1; copy < copies && apart_ > 0; ++copy) count += counts_[copy * apart_ + index];
+    return count;
+  }
+
   /// Calls `visit(index, count)` unless that is 0.
   template <class Visit>
   void for_each(Visit visit) const {
-    for (std::int64_t i = 0; i < size_; ++i) {
-      std::uint32_t count = counts_[i];
-      for (int copy = 1; copy < copies && apart_ > 0; ++copy) count += counts_[copy * apart_ + i];
-      if (count > 0) visit(i, count);
+    constexpr std::int64_t block = 64;  // Most of a long table is often empty.
+    for (std::int64_t first = 0; first < size_; first += block) {
+      const std::span counts(counts_.data() + first, std::min(block, size_ - first));
+      if (apart_ == 0 && std::reduce(counts.begin(), counts.end(), 0U, std::bit_or{}) == 0) continue;
+      for (std::int64_t i = first; i < first + std::ssize(counts); ++i) {
+        if (const std::uint32_t count = (*this)[i]; count > 0) visit(i, count);
+      }
     }
   }
 
@@ -43,54 +55,35 @@ class Table {
   std::vector<std::uint32_t> counts_;
 };
 
-/// One more than the bin of each of up to a `stretch` of samples, or 0 for none.
-template <class Word>
-void find_bins(const Planes& planes, const Bins& bins, const Word* samples, std::int64_t step, int count,
-               std::int32_t (&places)[cpu::stretch]) {
-  Word adjacent[cpu::stretch];
-  if (step > 1) {
-    for (int i = 0; i < count; ++i) adjacent[i] = samples[i * step];
-    samples = adjacent;
-  }
-  if (const std::optional<Bins::Edges> edges = bins.well_spaced_edges(); edges && cpu::has_simd()) {
-    cpu::find_places(*edges, planes.src.view.front.type, samples, count, places);
-  } else {
-    for (int i = 0; i < count; ++i)
-      places[i] = static_cast<std::int32_t>(static_cast<std::uint64_t>(bins(planes.src, samples[i])) + 1);
-  }
-  if (const MissingTest is_missing = planes.is_missing) {
-    for (int i = 0; i < count; ++i) places[i] = is_missing.of_bits(samples[i]) ? 0 : places[i];
-  }
-}
-
 /// Counts the pixels of a plane from `begin` up to `end`.
 void count_part(const Planes& planes, std::int64_t plane, std::int64_t begin, std::int64_t end) {
   const Bins bins = planes.bins[plane];
   const std::uint64_t last = planes.src.ordinals.last;
-  const bool by_bits = last < std::min<std::uint64_t>(end - begin, 1 << 16);
+  const bool by_bits = last <= UINT16_MAX && std::cmp_less(std::max<std::uint64_t>(last, 4096), end - begin);
   Table table(by_bits ? static_cast<std::int64_t>(last) + 1 : bins.count() + 1, end - begin);
-  for (std::int64_t i = begin, length = 0; i < end; i += length) {
-    const Voxel p = planes.pixels.voxel(plane * planes.pixels.per_item() + i);
-    length = std::min(end - i, planes.pixels.width - p.x);
-    planes.with_samples(Stretch<1>{p}, [&](const auto* samples, std::int64_t step) {
-      if (by_bits) return table.add(samples, step, static_cast<int>(length));
-      for (std::int64_t done = 0; done < length; done += cpu::stretch) {
-        const auto count = static_cast<int>(std::min(cpu::stretch, length - done));
-        std::int32_t places[cpu::stretch];
-        find_bins(planes, bins, samples + done * step, step, count, places);
-        table.add(places, 1, count);
-      }
-    });
+  if (by_bits) {
+    cpu::for_each_row(planes, plane, begin, end,
+                      [&](const auto* samples, std::int64_t step, int count) { table.add(samples, step, count); });
+  } else {
+    cpu::for_each_place(planes, plane, begin, end,
+                        [&](const std::int32_t* places, int count) { table.add(places, 1, count); });
+  }
+  std::uint32_t* totals = planes.counts + plane * planes.room;
+  if (!by_bits && end - begin == planes.pixels.per_item()) {  // No other thread has a part in these totals.
+    for (std::int64_t bin = 0; bin < bins.count(); ++bin) totals[bin] = table[bin + 1];
+    return;
   }
   table.for_each([&](std::int64_t index, std::uint32_t count) {
     const auto bits = static_cast<std::uint64_t>(index);
     const std::int64_t bin = !by_bits ? index - 1 : planes.is_missing.of_bits(bits) ? -1 : bins(planes.src, bits);
-    if (bin >= 0) atomic::add(planes.counts[plane * planes.room + bin], count);
+    if (bin >= 0) atomic::add(totals[bin], count);
   });
 }
 
 struct Tally {
-  static constexpr int bins_per_sorted_sample = 4;
+  static bool are_few(std::int64_t samples, std::int64_t room) {
+    return samples <= std::min(16 * room, cpu::most_few_samples);
+  }
 
   static void count(Call& call, const Planes& planes) {
     const double cycles = 5.0 * planes.pixels.count();
@@ -101,12 +94,16 @@ struct Tally {
     });
   }
 
-  static SortedBins sort(Call& call, SortedBins bins) {
-    const std::int64_t length = bins.length();
-    const auto sort_plane = [=](std::int64_t i) { std::sort(bins.keys + i * length, bins.keys + (i + 1) * length); };
-    cpu::Processor(call).each(bins.planes(), sort_plane, 50.0 * length);
-    return bins;
+  static void write(cpu::Processor& processor, const View& counts, const Planes& planes) {
+    if (counts.channels > 1) return write_counts(processor, counts, planes);
+    const auto write_row = [&](std::int64_t plane) {
+      cpu::convert_row(Type::u32, planes.counts + plane * planes.room, counts.type, counts.row(0, planes.item(plane)),
+                       planes.room);
+    };
+    processor.each(planes.pixels.items, write_row, 50.0 + planes.room);
   }
+
+  static constexpr auto split_few = cpu::split_few;
 };
 
 }  // namespace

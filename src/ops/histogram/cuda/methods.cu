@@ -2,6 +2,7 @@
 // straight into the totals. CUB's histogram would need the limits on the host.
 #include "cuda/processor.cuh"
 #include "cuda/sort.hpp"
+#include "ops/histogram/cuda/sorted.hpp"
 #include "ops/histogram/steps.hpp"
 
 namespace tamis::detail {
@@ -33,7 +34,7 @@ __global__ void count_in_bins(const __grid_constant__ Planes planes) {
 }
 
 struct Tally {
-  static constexpr int bins_per_sorted_sample = 2;
+  static bool are_few(std::int64_t samples, std::int64_t room) { return 2 * samples <= room; }
 
   static void count(Call& call, const Planes& planes) {
     const std::int64_t wanted = ceil_div(planes.pixels.blocks(stretch_length).per_item(), 8);
@@ -41,10 +42,15 @@ struct Tally {
     launch(call, count_in_bins, {dim3(blocks, planes.pixels.items), 256}, planes);
   }
 
-  static SortedBins sort(Call& call, SortedBins bins) {
+  static constexpr auto write = write_counts<Processor>;
+
+  static const Split* split_few(Processor& processor, const Planes& planes) {
+    Call& call = processor.call;
+    SortedBins bins = list_bins(processor, planes);
     const std::int64_t count = bins.pixels.count();
     const int bits = SortedBins::bin_bits + std::bit_width<std::uint64_t>(bins.planes() - 1);
-    return {bins.pixels, gpu::sort(call, bins.keys, call.scratch<std::uint64_t>(count), count, bits)};
+    bins.keys = sort(call, bins.keys, call.scratch<std::uint64_t>(count), count, bits);
+    return find_splits(processor, bins);
   }
 };
 

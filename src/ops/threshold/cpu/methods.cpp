@@ -1,5 +1,5 @@
-// The CPU's methods for thresholds: the shared steps, and a comparison of the samples themselves, which spares
-// the work of making their ordinals.
+// The CPU's methods for thresholds. Beside the shared steps, `samples` spares the work of making ordinals, and
+// `channels` repeats a pixel's levels along a row, so that they fill vectors.
 #include "cpu/processor.hpp"
 #include "cpu/range.hpp"
 #include "ops/threshold/steps.hpp"
@@ -9,7 +9,9 @@ namespace cpu {
 namespace {
 
 Fit fit_samples(const Thresholding& job, const Call& /*call*/) {
-  return fit_if(job.writes_bytes_by_one_level() && !job.is_missing && !is_wide_integer(job.src.view.front.type));
+  const bool doubles_hold_the_ends =
+      !is_wide_integer(job.src.view.front.type) || (job.levels.view.depth == 0 && std::abs(job.level) < 0x1p53);
+  return fit_if(job.writes_bytes_by_one_level() && !job.is_missing && doubles_hold_the_ends);
 }
 
 bool compare_samples(const Thresholding& job, Call& call) {
@@ -29,12 +31,55 @@ bool compare_samples(const Thresholding& job, Call& call) {
   return true;
 }
 
+Fit fit_channels(const Thresholding& job, const Call& /*call*/) {
+  return fit_if(size_of(job.dst.front.type) == 1 && !job.writes_bytes_by_one_level());
+}
+
+template <class Word>
+void compare_turn(Ordinals<Word> ordinals, MissingTest is_missing, const Word* samples, const Word* lows,
+                  const Word* highs, std::uint8_t* out, std::int64_t count) {
+#pragma GCC ivdep
+  for (std::int64_t i = 0; i < count; ++i) {
+    const Word bits = samples[i];
+    const Word ordinal = ordinals(bits);
+    out[i] = int{ordinal >= lows[i]} & int{ordinal <= highs[i]} & int{!is_missing.of_bits(bits)};
+  }
+}
+
+template <class Word>
+void compare_stretch(const Thresholding& job, Processor::Stretch stretch) {
+  const int channels = job.dst.front.channels;
+  const std::int64_t count = std::int64_t{stretch.count} * channels;
+  const std::int64_t turn = std::min<std::int64_t>(stretch.count, channels < 64 ? 64 : 1) * channels;
+  std::vector<Word> ends(2 * turn);
+  Word* lows = ends.data();
+  Word* highs = lows + turn;
+  for (int channel = 0; channel < channels; ++channel) {
+    const Interval chosen = chosen_by(job, stretch.first.item, channel);
+    for (std::int64_t i = channel; i < turn; i += channels)
+      lows[i] = static_cast<Word>(chosen.low), highs[i] = static_cast<Word>(chosen.high);
+  }
+  const Ordinals<Word> ordinals(job.src.ordinals);
+  const Word* in = pixel_at<Word>(job.src.view, stretch.first);
+  auto* out = pixel_at<std::uint8_t>(job.dst, stretch.first);
+  for (std::int64_t i = 0; i < count; i += turn)
+    compare_turn(ordinals, job.is_missing, in + i, lows, highs, out + i, std::min(turn, count - i));
+}
+
+bool compare_channels(const Thresholding& job, Call& call) {
+  dispatch_size(job.src.view.front.type, [&]<class Word>() {
+    Processor(call).each_stretch(job.pixels, [&](Processor::Stretch stretch) { compare_stretch<Word>(job, stretch); });
+  });
+  return true;
+}
+
 }  // namespace
 }  // namespace cpu
 
 template <>
 Methods<Thresholding> cpu_methods() {
   static constexpr Method<Thresholding> methods[] = {{"samples", cpu::fit_samples, cpu::compare_samples},
+                                                     {"channels", cpu::fit_channels, cpu::compare_channels},
                                                      in_steps<Thresholding, cpu::Processor, apply_threshold>};
   return methods;
 }
