@@ -1,5 +1,7 @@
 #include "cpu/scale.hpp"
 
+#include <bit>
+
 #include "cpu/simd.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -60,21 +62,25 @@ void multiply_in_floats(float by, const From* in, To* out, std::int64_t count) {
 }
 
 /// Floats round to the same bytes as doubles do, except near a tie. A vector that has one of those is done again.
+///
+/// From 256 to 512, a float's bits are a byte and 15 bits of fraction. A half and the greatest error are added too, so
+/// the byte is rounded, and the fraction is less than twice that error near a tie.
 void estimate_in_floats(const Epilogue& epilogue, const float* in, std::uint8_t* out, std::int64_t count) {
   const hn::ScalableTag<float> d;
-  const hn::RebindToSigned<decltype(d)> d32;
+  const hn::RebindToUnsigned<decltype(d)> d32;
+  const hn::Rebind<std::uint8_t, decltype(d)> d8;
   constexpr std::int64_t lanes = hn::MaxLanes(d);
+  // In units of the last place, of which each of three roundings may take a half, and more if the offset is large.
+  const std::uint32_t error = std::bit_ceil(static_cast<std::uint32_t>(3 + std::abs(epilogue.term) / 256));
   const auto factor = hn::Set(d, static_cast<float>(epilogue.factor));
-  const auto term = hn::Set(d, static_cast<float>(epilogue.term));
-  const auto offset = hn::Set(d, whole_in_low_bits<float>);
-  const auto clear_of_ties = hn::Set(d, static_cast<float>(0.5 - (256 + std::abs(epilogue.term)) * 0x1p-22));
+  const auto term = hn::Set(d, static_cast<float>(epilogue.term + 256.5 + error * 0x1p-15));
+  const auto clear_of_ties = hn::Set(d32, 0x8000 - 2 * error);
+  const auto least = hn::Set(d, 256.5F);
   for (std::int64_t i = 0; i < count; i += lanes) {
     const auto value = hn::MulAdd(hn::LoadU(d, in + i), factor, term);
-    const auto clamped = hn::Clamp(value, hn::Zero(d), hn::Set(d, UINT8_MAX));
-    const auto sum = hn::Add(clamped, offset);
-    const auto is_clear = hn::Lt(hn::AbsDiff(clamped, hn::Sub(sum, offset)), clear_of_ties);
-    if (hn::AllTrue(d, hn::And(is_clear, hn::Eq(value, value))))
-      store_saturated(hn::Sub(hn::BitCast(d32, sum), hn::BitCast(d32, offset)), out + i);
+    const auto bits = hn::BitCast(d32, hn::Min(hn::IfThenElse(hn::Gt(value, least), value, least), hn::Set(d, 511.5F)));
+    if (hn::AllFalse(d32, hn::Eq(hn::And(bits, clear_of_ties), hn::Zero(d32))))
+      hn::StoreU(hn::TruncateTo(d8, hn::ShiftRight<15>(bits)), d8, out + i);
     else
       scale_in_doubles(epilogue, in + i, out + i, lanes);
   }

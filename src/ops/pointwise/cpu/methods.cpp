@@ -13,7 +13,11 @@ const std::byte* row_in(const ConstView& view, const ThreadTile& tile, std::int6
   return view.row(tile.y + y, tile.item) + tile.x * view.pixel_bytes();
 }
 
-ThreadTiling tiling_for(const Stencil& stencil) { return {tile_width(stencil, 16384), 2}; }
+/// To start a tile takes as long as several thousand bytes do. One that skips alpha is staged, and so must fit the
+/// cache.
+ThreadTiling tiling_for(const Stencil& stencil) {
+  return {tile_width(stencil, stencil.channels < stencil.dst.channels ? 1 << 14 : 1 << 16), 2};
+}
 
 bool copy_rows(const Pointwise& given, Call& call) {
   const Stencil stencil = with_long_rows(given).stencil;
