@@ -228,6 +228,24 @@ TEST_P(CountInRange, MatchesTheReference) {
   });
 }
 
+TEST_P(CountInRange, TakesManySmallImagesAndALargeOne) {
+  for (const Shape& shape :
+       {Shape{Type::u8, {8, 8}, 1, 9000}, {Type::u8, {20, 30}, 3, 400}, {Type::u8, {1500, 800}, 1, 2}}) {
+    Picture picture(shape.batch * shape.channels, Plane{shape.type, shape.size, Values(shape.size.area(), 0)});
+    Values wanted;
+    for (Plane& plane : picture) {
+      const std::int64_t ones = shape.size.area() - std::ssize(wanted) % 61;
+      std::fill_n(plane.values.begin(), ones, 1);
+      wanted.push_back(ones);
+    }
+    Canvas src(device(), shape);
+    src.write(src.view(), picture);
+    const Canvas counts(device(), Shape{Type::i32, {1, 1}, shape.channels, shape.batch});
+    count_in_range(src, counts, {1, 1});
+    EXPECT_TRUE(counts.samples() == wanted) << text(shape.size);
+  }
+}
+
 TAMIS_INSTANTIATE(CountInRange, testing::Values(on_cpu, on_cuda));
 
 }  // namespace
