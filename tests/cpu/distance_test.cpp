@@ -45,20 +45,20 @@ TEST_P(DistanceMethods, GiveTheGeneralOnesBits) {
     std::int64_t batch;
     std::string_view method;
   };
-  // The widest have squares beyond 32 bits, and envelopes of more than one chunk.
+  // Wide ones go in pieces. The widest have squares beyond 32 bits, and envelopes of more than one chunk.
   for (const auto& [size, batch, method] : {Images{{301, 90}, 1, "search"},
                                             {{9, 7}, 300, "narrow"},
                                             {{64, 75}, 2, "narrow"},
                                             {{3, 50'001}, 1, "narrow"},
                                             {{65, 7}, 30, "search"},
-                                            {{70'001, 2}, 1, "search"},
+                                            {{33'000, 3}, 1, "search"},
+                                            {{140'001, 2}, 1, "search"},
                                             {{70'001, 1}, 1, "line"},
                                             {{1, 7000}, 2, "line"}}) {
     int number = 0;
     for (const double share : {0.0, 0.0001, 0.002, 0.3, 0.9995}) {
       const Image src = sites_by_chance(size, share, batch);
       for (const Spacing spacing : {Spacing{1, 1}, {0.3, 0.3}, {0.7, 1.3}}) {
-        if (size.width > 70'000 && size.height > 1 && spacing.x == 0.3) continue;
         if (method == "narrow" && spacing.x != spacing.y) continue;  // It would leave near ties to another.
         DistanceOptions options{.spacing = spacing, .signed_distance = ++number % 2 == 0};
         if (number % 5 == 0) options.max_distance = 12.5;
@@ -70,6 +70,17 @@ TEST_P(DistanceMethods, GiveTheGeneralOnesBits) {
       }
     }
   }
+}
+
+// The search and the envelope take turns along these rows, so the envelope must pass over pieces and go on.
+TEST_P(DistanceMethods, ChangeTheirWayAlongAWideRow) {
+  const Size size{600'000, 2};
+  Image src = sites_by_chance(size, 0.2);
+  for (const auto& [x, length] : {std::pair{16'000, 900}, {330'000, 70'000}, {599'000, 1000}}) {
+    for (std::int64_t y = 0; y < size.height; ++y) std::fill_n(src.view().row<std::uint8_t>(y) + x, length, 1);
+  }
+  expect_as_general(src, {}, "search");
+  expect_as_general(src, {.spacing = {0.7, 1.3}, .signed_distance = true}, "search");
 }
 
 // Each width crosses the vectors in its own way: in pieces of a tall image, and in several images to a piece.

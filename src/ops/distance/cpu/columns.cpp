@@ -76,8 +76,7 @@ Columns::Columns(const DistanceMap& job, std::int64_t item, bool inverted, void*
 }
 
 void Columns::nearest_rows(std::int64_t y, std::int64_t x, std::int64_t count, std::int32_t* rows) const {
-  const Band whole = band(y / band_height);
-  const Band own{whole.bits + x, whole.above + x, whole.below + x};
+  const Band own = band(y / band_height).from(x);
   const auto row = static_cast<int>(y % band_height);
   const auto nearer = [from = static_cast<std::uint32_t>(y)](std::uint32_t up, std::uint32_t down) {
     return std::min(up, down) >= none ? -1 : static_cast<std::int32_t>(up <= down ? from - up : from + down);

@@ -20,6 +20,8 @@ class Columns {
     std::uint32_t* bits;   ///< Bit r is for the band's row r.
     std::uint32_t* above;  ///< The gap from the band's first row up to a site above it.
     std::uint32_t* below;  ///< The gap from the band's last row down to a site below it.
+
+    [[nodiscard]] Band from(std::int64_t x) const { return {bits + x, above + x, below + x}; }
   };
 
   /// The bytes that `memory` must have.

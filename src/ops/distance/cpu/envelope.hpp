@@ -17,23 +17,24 @@ class Envelope {
   /// `aspect` is the spacing of rows over that of columns.
   Envelope(std::int64_t width, Number aspect) : aspect_(aspect), width_(width), rows_(std::min(width, chunk)) {}
 
-  /// Covers row `y` from `begin` up to `end` with calls of `visit(from, to, site)`, for columns that share a nearest
-  /// site. With no site, its x is -1.
+  void start_row(const Columns& columns, std::int64_t y) { columns_ = &columns, y_ = y, next_ = count_ = 0; }
+
+  /// Covers that row from `x` up to `end` with calls of `visit(from, to, site)`, for columns that share a nearest site.
+  /// With no site, its x is -1. It may be called again for columns further on.
   template <class Visit>
-  void for_each(const Columns& columns, std::int64_t y, std::int64_t begin, std::int64_t end, Visit visit) {
-    std::int64_t x = begin;
-    count_ = 0;
-    for (std::int64_t next = 0; next < width_;) {
-      next = extend(columns, y, next);
+  void for_each(std::int64_t x, std::int64_t end, Visit visit) {
+    for (;; extend()) {
       std::int64_t done = 0;
       for (; done + 1 < count_; ++done) {
         const Parabola& own = parabolas_[done];
         const std::int64_t stop = takeover(own, parabolas_[done + 1], end);
         if (stop <= x) continue;
-        if (next < width_ && !is_final(own, stop - 1, next)) break;
+        if (next_ < width_ && !is_final(own, stop - 1, next_)) break;
         visit(std::exchange(x, stop), stop, Point{own.x, own.y});
+        if (x == end) break;
       }
       count_ = std::shift_left(parabolas_.begin(), parabolas_.begin() + count_, done) - parabolas_.begin();
+      if (x == end || next_ == width_) break;
     }
     if (x < end) visit(x, end, count_ > 0 ? Point{parabolas_[0].x, parabolas_[0].y} : Point{-1, -1});
   }
@@ -67,10 +68,12 @@ class Envelope {
     return x < next && own.at_zero + static_cast<Product>(2 * x) * (next - own.x) <= static_cast<Product>(next) * next;
   }
 
-  /// Takes in a chunk of columns from `left`, and returns the one after them.
-  std::int64_t extend(const Columns& columns, std::int64_t y, std::int64_t left) {
+  /// Takes in the next chunk of columns.
+  void extend() {
+    const std::int64_t left = next_;
+    const std::int64_t y = y_;
     const std::int64_t count = std::min(chunk, width_ - left);
-    columns.nearest_rows(y, left, count, rows_.data());
+    columns_->nearest_rows(y, left, count, rows_.data());
     if (std::ssize(parabolas_) < count_ + count) parabolas_.resize(count_ + count);
     Parabola* const first = parabolas_.data();
     Parabola* end = first + count_;
@@ -83,11 +86,14 @@ class Envelope {
       *end++ = next;
     }
     count_ = end - first;
-    return left + count;
+    next_ = left + count;
   }
 
   Number aspect_;
   std::int64_t width_;
+  const Columns* columns_ = nullptr;
+  std::int64_t y_ = 0;
+  std::int64_t next_ = 0;  // The first column that has not been taken in.
   std::vector<std::int32_t> rows_;
   std::vector<Parabola> parabolas_;
   std::int64_t count_ = 0;  // Of those, the ones in use.

@@ -12,7 +12,8 @@ void solve_band(const DistanceMap& job, const ThreadTile& band, const Columns& s
   Envelope<Number> envelope(job.src.size.width, static_cast<Number>(job.spacing.y / job.spacing.x));
   for (std::int64_t y = band.y; y < band.y + band.height; ++y) {
     const auto write = [&](const Columns& targets, bool inside) {
-      envelope.for_each(targets, y, band.x, band.x + band.width, [&](std::int64_t begin, std::int64_t end, Point site) {
+      envelope.start_row(targets, y);
+      envelope.for_each(band.x, band.x + band.width, [&](std::int64_t begin, std::int64_t end, Point site) {
         for (std::int64_t x = begin; x < end; ++x) {
           if (!inside || site != Point{x, y}) job.write(band.item, {x, y}, site, inside);
         }

@@ -10,8 +10,6 @@ namespace {
 
 /// A double holds the square of a side up to this long exactly, and the sum of two.
 constexpr std::int64_t longest_exact_side = 1 << 26;
-/// A search keeps a few rows of doubles for each thread.
-constexpr std::int64_t widest_search = 1 << 18;
 
 /// Whether the pixels of each image, and of its region, lie end to end.
 bool is_one_stretch(const DistanceMap& job) {
@@ -34,10 +32,7 @@ Fit fit_narrow(const DistanceMap& job, const Call& /*call*/) {
 
 Fit fit_search(const DistanceMap& job, const Call& /*call*/) {
   const auto [width, height] = job.src.size;
-  // Doubles take a spacing in before they are squared, and `DistanceMap::write` takes equal ones in after.
-  const bool doubles =
-      (!job.isotropic() || job.spacing.x == 1) && width <= widest_search && height <= longest_exact_side;
-  return fit_if(has_simd() && (has_small_squares(job) || doubles));
+  return fit_if(has_simd() && std::max(width, height) <= longest_exact_side);
 }
 
 }  // namespace
