@@ -69,6 +69,7 @@ Expected expected_for(const reference::VolumeDistances& distances, const volume:
 volume::Size draw_long_size(bool image) {
   std::array sides{between(1, 5), between(1, 2), image ? 1 : between(1, 2)};
   if (chance(50)) std::swap(sides[0], sides[1]);
+  if (chance(15)) sides = {1, 1, 1};
   sides[between(0, image ? 1 : 2)] = one_of({4096, 17'999, 23'160, 32'767, 50'000}) + between(0, 15) / 5;
   return {sides[0], sides[1], sides[2]};
 }
@@ -76,7 +77,8 @@ volume::Size draw_long_size(bool image) {
 Case draw_case(bool image, bool is_long) {
   VolumeScene scene = draw_volume_scene({12, 12, 12}, one_of({3e3, 6e4}), 1);
   if (image || is_long) {
-    const volume::Size size = is_long ? draw_long_size(image) : volume::Size{between(1, 150), between(1, 150), 1};
+    const auto side = [] { return chance(20) ? 1 : between(1, 150); };
+    const volume::Size size = is_long ? draw_long_size(image) : volume::Size{side(), side(), 1};
     if (is_long) scene.images.src.batch = scene.images.dst.batch = chance(80) ? 1 : 2;
     scene.src = scene.dst = {size};
     scene.region.reset();

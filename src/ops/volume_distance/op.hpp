@@ -49,15 +49,15 @@ struct VolumeDistanceMap {
     return job;
   }
 
-  /// The same job with x and z swapped. It must have one slice, since a row has no stride of its own.
-  [[nodiscard]] VolumeDistanceMap stood_on_end() const {
+  /// A row has no stride of its own, so the job must have one slice, or else slices of one voxel with no gaps.
+  [[nodiscard]] VolumeDistanceMap with_x_and_z_swapped() const {
     VolumeDistanceMap job = *this;
-    const auto stand = [](auto& view) {
+    const auto turn = [](auto& view) {
       if (view.empty()) return;
-      view.depth = std::exchange(view.front.size.width, 1);
+      std::swap(view.depth, view.front.size.width);
       view.slice_stride = view.front.pixel_bytes();
     };
-    stand(job.src), stand(job.distance), stand(job.squared), stand(job.nearest);
+    turn(job.src), turn(job.distance), turn(job.squared), turn(job.nearest);
     job.region = {region.z, region.y, region.x, region.depth, region.height, region.width};
     job.spacing = {spacing.z, spacing.y, spacing.x};
     job.channels = {channels[2], channels[1], channels[0]};

@@ -91,11 +91,7 @@ class SlabSolver {
     const auto slices = [&](const volume::View& output) {
       return output.empty() ? View{} : output.slices(plane / region.depth);
     };
-    const DistanceMap images{.spacing = {job_.spacing.x, job_.spacing.x},
-                             .max_distance = job_.max_distance,
-                             .rounding = job_.rounding,
-                             .distance = slices(job_.distance),
-                             .squared = slices(job_.squared)};
+    const DistanceMap images = outputs_of(job_, slices(job_.distance), slices(job_.squared));
     const RowOutputs<Square> outputs(images, {{0, 0, region.width, region.height}, plane % region.depth});
     if (!std::is_integral_v<Square> && job_.isotropic()) scale_steps(top + region.y);
     if (tracks()) write_nearest(plane, top, slices(job_.nearest), largest_square<Square>(images));

@@ -8,10 +8,21 @@ namespace tamis::detail {
 namespace cpu {
 namespace {
 
+Fit fit_line(const VolumeDistanceMap& job, const Call& /*call*/) {
+  const auto [width, height, depth] = job.src.size();
+  const auto has_no_gaps = [](const volume::ConstView& view) {
+    return view.empty() || view.slice_stride == view.front.pixel_bytes();
+  };
+  const bool is_line =
+      height == 1 &&
+      (depth == 1 || (width == 1 && has_no_gaps(job.src) && has_no_gaps(job.distance) && has_no_gaps(job.squared)));
+  return fit_if(has_simd() && is_line && width * depth <= longest_side_for_doubles && job.nearest.empty());
+}
+
 /// A vector's lanes are neighbouring columns. A thread keeps about a kilobyte for each, and doubles hold the squares.
 Fit fit_bisection(const VolumeDistanceMap& job, const Call& /*call*/) {
   const auto [width, height, depth] = job.src.size();
-  return fit_if(has_simd() && std::max(width, height) <= 1 << 17 && depth <= 1 << 26, width >= 4);
+  return fit_if(has_simd() && std::max(width, height) <= 1 << 17 && depth <= longest_side_for_doubles, width >= 4);
 }
 
 }  // namespace
@@ -33,6 +44,7 @@ template <>
 Methods<VolumeDistanceMap> cpu_methods() {
   using namespace cpu;
   static constexpr Method<VolumeDistanceMap> methods[] = {
+      {"line", fit_line, distance_along_line},
       {"bisection", fit_bisection, distance_by_bisection},
       {"general", nullptr, distance_by_envelopes},
   };

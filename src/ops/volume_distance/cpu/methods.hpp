@@ -2,10 +2,24 @@
 
 #include <functional>
 
+#include "ops/distance/op.hpp"
 #include "ops/volume_distance/op.hpp"
 
 namespace tamis::detail::cpu {
 
+/// A double holds the square of a side up to this long exactly.
+inline constexpr std::int32_t longest_side_for_doubles = 1 << 26;
+
+/// What `RowOutputs` needs, to write these images of the job's outputs.
+inline DistanceMap outputs_of(const VolumeDistanceMap& job, const View& distance, const View& squared) {
+  return {.spacing = {job.spacing.x, job.spacing.x},
+          .max_distance = job.max_distance,
+          .rounding = job.rounding,
+          .distance = distance,
+          .squared = squared};
+}
+
+bool distance_along_line(const VolumeDistanceMap& job, Call& call);
 bool distance_by_bisection(const VolumeDistanceMap& job, Call& call);
 bool distance_by_envelopes(const VolumeDistanceMap& job, Call& call);
 

@@ -79,7 +79,7 @@ void solve(const VolumeDistanceMap& job, Call& call) {
 bool distance_by_envelopes(const VolumeDistanceMap& given, Call& call) {
   // No thread has to walk along z, so that is the place for the longer side of an image.
   const auto [width, height, depth] = given.src.size();
-  const VolumeDistanceMap job = height == 1 && width > depth ? given.turned().stood_on_end() : given;
+  const VolumeDistanceMap job = height == 1 && width > depth ? given.turned().with_x_and_z_swapped() : given;
   job.isotropic() ? solve<std::int64_t>(job, call) : solve<double>(job, call);
   return true;
 }
