@@ -228,13 +228,16 @@ TEST_P(CountInRange, MatchesTheReference) {
   });
 }
 
-TEST_P(CountInRange, TakesManySmallImagesAndALargeOne) {
-  for (const Shape& shape :
-       {Shape{Type::u8, {8, 8}, 1, 9000}, {Type::u8, {20, 30}, 3, 400}, {Type::u8, {1500, 800}, 1, 2}}) {
+TEST_P(CountInRange, TakesManyImagesPixelsOrChannels) {
+  for (const Shape& shape : {Shape{Type::u8, {8, 8}, 1, 9000},
+                             {Type::u8, {20, 30}, 3, 400},
+                             {Type::u8, {1500, 800}, 1, 2},
+                             {Type::u8, {1, 1}, 400'000}}) {
     Picture picture(shape.batch * shape.channels, Plane{shape.type, shape.size, Values(shape.size.area(), 0)});
     Values wanted;
     for (Plane& plane : picture) {
-      const std::int64_t ones = shape.size.area() - std::ssize(wanted) % 61;
+      const std::int64_t ones =
+          shape.size.area() - std::ssize(wanted) % std::min<std::int64_t>(61, shape.size.area() + 1);
       std::fill_n(plane.values.begin(), ones, 1);
       wanted.push_back(ones);
     }

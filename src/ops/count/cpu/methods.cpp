@@ -81,7 +81,7 @@ bool count(const RangeCount& job, Call& call) {
   const std::int64_t pixels_in_a_part = ceil_div(1 << 20, src.channels);
   const Size part{std::clamp<std::int64_t>(src.size.width, 1, pixels_in_a_part),
                   ceil_div(pixels_in_a_part, std::max<std::int64_t>(src.size.width, 1))};
-  const std::int64_t images_in_a_part = ceil_div(pixels_in_a_part / 4, std::max<std::int64_t>(src.size.area(), 1));
+  const std::int64_t images_in_a_part = ceil_div(pixels_in_a_part, std::max<std::int64_t>(4 * src.size.area(), 1));
   const Lattice parts = Lattice{src.size.width, src.size.height, 1, ceil_div(src.batch, images_in_a_part)}.blocks(
       part.width, part.height);
   const bool shares_images = parts.per_item() > 1;
