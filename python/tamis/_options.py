@@ -38,7 +38,7 @@ SCIPY_BORDERS = {
 }
 
 _MISSING = frozenset({"missing", "missing_out", "keep_missing"})
-_NOT_THREADS = _MISSING | {"anchor", "border", "border_value", "rounding", "skip_alpha"}
+_SHARED_BESIDE_THREADS = _MISSING | {"anchor", "border", "border_value", "rounding", "skip_alpha"}
 
 
 def refuse_unknown(
@@ -54,7 +54,11 @@ def shared_options(
     options: Mapping[str, Any], part: Part | None = None, zyx: PerAxis | None = None
 ) -> _core.SharedOptions:
     """Those of `options` that the library takes, with the region as `part`. A volume gives its `InputImage.zyx`."""
-    if part is None and _NOT_THREADS.isdisjoint(options) and type(threads := options.get("threads", 0)) is int:
+    if (
+        part is None
+        and _SHARED_BESIDE_THREADS.isdisjoint(options)
+        and type(threads := options.get("threads", 0)) is int
+    ):
         return _of_threads(threads)
     shared = _of_the_window(options, part, zyx)
     if _MISSING.isdisjoint(options):

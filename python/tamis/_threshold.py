@@ -131,7 +131,8 @@ def threshold(
     >>> threshold(np.uint8([[1, 2, 3, 50, 60]])).tolist()
     [[False, False, False, True, True]]
     """
-    if type(image) is np.ndarray and missing is None and is_number(level) and layout.keys() <= {"threads"}:
+    is_plain = type(image) is np.ndarray and image.ndim == 2 and missing is None and layout.keys() <= {"threads"}
+    if is_plain and is_number(level):
         number = sample_range("level", level, level, dtype_of(image))[1]
         chosen = run_plain((image,), "threshold", (number, bool(below)), {"out": out, **layout}, dtype)
         if chosen is not None:

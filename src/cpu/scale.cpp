@@ -75,7 +75,7 @@ void estimate_in_floats(const Epilogue& epilogue, const float* in, std::uint8_t*
   const auto factor = hn::Set(d, static_cast<float>(epilogue.factor));
   const auto term = hn::Set(d, static_cast<float>(epilogue.term + 256.5 + error * 0x1p-15));
   const auto clear_of_ties = hn::Set(d32, 0x8000 - 2 * error);
-  const auto least = hn::Set(d, 256.5F);
+  const auto least = hn::Set(d, 256.5F);  // NaN must become this too, which `Max` does not promise.
   for (std::int64_t i = 0; i < count; i += lanes) {
     const auto value = hn::MulAdd(hn::LoadU(d, in + i), factor, term);
     const auto bits = hn::BitCast(d32, hn::Min(hn::IfThenElse(hn::Gt(value, least), value, least), hn::Set(d, 511.5F)));

@@ -27,14 +27,14 @@ class Counters {
   void add(const T* samples, std::int64_t count) {
     for (std::int64_t first = 0; first < count; first += turn_) {
       add_turn(in_range_, samples + first, counts_.as<Count>(), std::min(count - first, turn_));
-      if (++turns_ == std::numeric_limits<Count>::max()) empty();
+      if (++turns_ == std::numeric_limits<Count>::max()) drain();
     }
   }
 
   /// Calls `take(channel, count)` for what has been added since the last time.
   template <class Take>
   void hand_in(Take take) {
-    empty();
+    drain();
     for (int channel = 0; channel < channels_; ++channel) take(channel, std::exchange(totals_[channel], 0));
   }
 
@@ -42,13 +42,13 @@ class Counters {
   using Count = Unsigned<sizeof(T)>;
   using Total = std::common_type_t<Count, std::uint32_t>;  // It holds a part's pixels.
 
-  /// A turn takes long to empty, so even a small image has several.
+  /// A turn takes long to drain, so even a small image has several.
   static std::int64_t pixels_in_a_turn(const ConstView& src) {
     const std::int64_t wanted = round_up(src.size.area() / 16 + 1, cache_line);
     return std::min({wanted, src.size.area(), ceil_div(2048, src.pixel_bytes())});
   }
 
-  void empty() {
+  void drain() {
     Count* counts = counts_.as<Count>();
     if (channels_ == 1) {
       totals_[0] += std::accumulate(counts, counts + turn_, Total{0});
@@ -100,7 +100,10 @@ bool count(const RangeCount& job, Call& call) {
             counters.add(src.row<T>(y, item) + left * src.channels, samples);
           counters.hand_in([&](int channel, std::int64_t count) {
             std::int64_t& total = totals[item * src.channels + channel];
-            shares_images ? atomic::add(total, count) : total = count;
+            if (shares_images)
+              atomic::add(total, count);
+            else
+              total = count;
           });
         }
       });

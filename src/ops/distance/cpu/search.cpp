@@ -1,5 +1,5 @@
-// Most rows are settled by a short search to either side, in vectors and with no branch for each pixel. A row that has
-// a pixel far from every site takes the envelope instead.
+// Most rows are settled by a short search to either side, in vectors and with no branch for each pixel. A piece of one
+// that has a pixel far from every site takes the envelope instead.
 #include <algorithm>
 #include <span>
 
@@ -149,7 +149,7 @@ void solve_band(const DistanceMap& job, const ThreadTile& band, const Columns& s
         inside->solve(piece);
         take_inside(inside->squares(), inside->sites(), outside.squares(), outside.sites(), piece.width);
       }
-      if (y == 0 || piece.width < band.width)
+      if (y == 0 || piece.width < band.width)  // Whole rows share their writers.
         outputs.emplace(job, ThreadTile{{x, band.y - job.region.y, piece.width, band.height}, band.item});
       outputs->write(y, outside.squares(), outside.sites());
     }

@@ -20,8 +20,8 @@ class Splitter {
 
   Split split(std::int64_t plane) {
     const std::int64_t bins = planes_.bins[plane].count();
-    const std::span places(filled_.data(),
-                           bins <= 4 * samples_ ? count_densely(plane, bins) : count_sparsely(plane, bins));
+    std::int32_t* const end = bins <= 4 * samples_ ? count_densely(plane, bins) : count_sparsely(plane, bins);
+    const std::span places(filled_.data(), end);
     counts_[0] = 0;
     BasicPopulation<std::int64_t> all;
     for (const std::int64_t place : places) all.add({counts_[place], counts_[place] * (place - 1)});
@@ -74,7 +74,8 @@ class Splitter {
 const Split* split_few(Processor& processor, const Planes& planes) {
   const std::int64_t items = planes.pixels.items;
   const double cycles = 8.0 * planes.pixels.count();
-  const std::int64_t parts = std::min<std::int64_t>(items, 4 * threads_for(processor.call, cycles) - 3);
+  // Each part pays for fresh tables, so there are only enough to keep the threads busy.
+  const std::int64_t parts = std::min<std::int64_t>(items, 4 * threads_for(processor.call, cycles));
   const std::int64_t most_bins = std::ranges::max(std::span(planes.bins, items), {}, &Bins::count).count();
   auto* splits = processor.call.scratch<Split>(items);
   parallel_for(processor.call, parts, cycles, [&](std::int64_t part) {

@@ -6,7 +6,7 @@
 
 namespace tamis::detail::cpu {
 
-/// Up to this many samples, the products in a split's score fit 64 bits.
+/// One thread takes a whole plane, and scores its splits in 64 bits. A larger one is worth sharing.
 inline constexpr std::int64_t most_few_samples = 1 << 16;
 
 /// Each plane's best split, in scratch.

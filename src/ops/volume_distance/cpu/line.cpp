@@ -43,9 +43,8 @@ void square_ways(const VolumeDistanceMap& job, const std::uint8_t* flags, std::i
   std::int32_t ahead[piece_length];
   std::int32_t steps_back = first - 1 - ends.before;
   std::int32_t steps_ahead = ends.after - (first + count - 1);
-  const auto unless_start = [&](std::int32_t i) {
-    return int{starts_run(flags[i])} - 1;
-  };  // No branch would be guessed.
+  // A mask, since short runs would defeat the prediction of a branch.
+  const auto unless_start = [&](std::int32_t i) { return int{starts_run(flags[i])} - 1; };
   for (std::int32_t i = 0, j = count - 1; j >= 0; ++i, --j) {
     back[i] = steps_back = (steps_back & unless_start(i)) + 1;
     ahead[j] = steps_ahead;
@@ -73,7 +72,7 @@ bool distance_along_line(const VolumeDistanceMap& given, Call& call) {
   auto* ends = call.scratch<Runs::Ends>(batch * pieces);
 
   VolumeDistanceMap with_kinds = job;
-  with_kinds.signed_distance = true;
+  with_kinds.signed_distance = true;  // Or else the flags would not say where runs start.
   parallel_for(call, batch, 1.0 * batch * width, [&](std::int64_t item) {
     flag_row(with_kinds, item, 0, 0, flags + item * width);
     link_pieces(std::span(flags + item * width, width), std::span(ends + item * pieces, pieces));
